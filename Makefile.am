@@ -1,0 +1,24 @@
+# One non-recursive build: each folder adds to these variables in its own local.mk.
+
+AM_CPPFLAGS = -I$(top_srcdir)/src -D_POSIX_C_SOURCE=200809L
+AM_CFLAGS = -std=c11 -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
+
+noinst_LIBRARIES = libdshade.a
+libdshade_a_SOURCES =
+
+bin_PROGRAMS = dshade
+dshade_SOURCES =
+dshade_LDADD = libdshade.a -lm
+
+check_LIBRARIES =
+check_PROGRAMS =
+EXTRA_DIST = bootstrap tools
+
+include src/base/local.mk
+include src/front/local.mk
+include src/ir/local.mk
+include src/opt/local.mk
+include src/diff/local.mk
+include src/emit/local.mk
+include src/cli/local.mk
+include tests/unit/local.mk

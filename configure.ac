@@ -1,0 +1,30 @@
+AC_PREREQ([2.69])
+AC_INIT([dshade], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/local.mk])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects serial-tests tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_SUBST([ARFLAGS], [cr])
+
+AC_ARG_ENABLE([debug], AS_HELP_STRING([--enable-debug], [validate the IR after each pass]))
+AC_ARG_ENABLE([sanitizers], AS_HELP_STRING([--enable-sanitizers], [build with AddressSanitizer and UBSan]))
+AC_ARG_ENABLE([werror], AS_HELP_STRING([--enable-werror], [make compiler warnings errors]))
+AS_IF([test "$enable_debug" = yes], [AC_DEFINE([DSHADE_DEBUG], [1], [Validate the IR after each pass.])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AS_IF([test "$enable_werror" = yes], [WERROR_CFLAGS=-Werror])
+AC_SUBST([SANITIZER_CFLAGS])
+AC_SUBST([WERROR_CFLAGS])
+
+AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
+
+dnl Only the tests need these, so dshade itself builds without them.
+PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (Debian: check)])])
+PKG_CHECK_MODULES([VULKAN], [vulkan], [], [AC_MSG_WARN([make check needs Vulkan (Debian: libvulkan-dev)])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,1 @@
+libdshade_a_SOURCES +=

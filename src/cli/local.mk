@@ -1,0 +1,1 @@
+dshade_SOURCES +=
