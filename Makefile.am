@@ -12,6 +12,9 @@ dshade_LDADD = libdshade.a -lm
 
 check_LIBRARIES =
 check_PROGRAMS =
+EXTRA_LIBRARIES =
+EXTRA_PROGRAMS =
+CLEANFILES =
 EXTRA_DIST = bootstrap tools
 
 include src/base/local.mk
@@ -21,4 +24,6 @@ include src/opt/local.mk
 include src/diff/local.mk
 include src/emit/local.mk
 include src/cli/local.mk
+include samples/host/local.mk
+include tests/local.mk
 include tests/unit/local.mk

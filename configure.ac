@@ -25,6 +25,7 @@ AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: utha
 dnl Only the tests need these, so dshade itself builds without them.
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (Debian: check)])])
 PKG_CHECK_MODULES([VULKAN], [vulkan], [], [AC_MSG_WARN([make check needs Vulkan (Debian: libvulkan-dev)])])
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.70], [], [AC_MSG_WARN([make check needs GLib (Debian: libglib2.0-dev)])])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,0 +1,405 @@
+// The Vulkan calls behind host.h: one device, one descriptor set, one command buffer.
+#include "host.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <vulkan/vulkan.h>
+
+enum { MOST_EXTENSIONS = 512, MOST_QUEUE_FAMILIES = 16, MOST_STATISTICS = 64 };
+
+typedef struct {
+    VkPhysicalDeviceFeatures2 core;
+    VkPhysicalDeviceVulkan11Features v11;
+    VkPhysicalDeviceVulkan12Features v12;
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics;
+    VkPhysicalDeviceComputeShaderDerivativesFeaturesNV derivatives;
+    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics;
+} Features;
+
+typedef struct {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+} Buffer;
+
+struct HostPipeline {
+    VkPipeline handle;
+    HostPipeline *next;
+};
+
+struct Host {
+    VkInstance instance;
+    VkPhysicalDevice gpu;
+    VkPhysicalDeviceProperties properties;
+    VkExtensionProperties extensions[MOST_EXTENSIONS];
+    uint32_t extension_count;
+    Features features;
+    uint32_t queue_family;
+    VkDevice device;
+    VkQueue queue;
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout layout;
+    VkDescriptorPool descriptor_pool;
+    VkDescriptorSet set;
+    VkCommandPool command_pool;
+    VkCommandBuffer commands;
+    Buffer buffers[HOST_BINDINGS];
+    HostPipeline *pipelines;
+};
+
+static bool succeeded(VkResult result, const char *function)
+{
+    if (result < 0)
+        fprintf(stderr, "vulkan: %s failed with VkResult %d\n", function, result);
+    return result >= 0;
+}
+
+#define CALL(function, ...) succeeded(function(__VA_ARGS__), #function)
+
+static bool find_device(Host *host)
+{
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_2};
+    VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+    uint32_t count = 1;
+    if (vkCreateInstance(&info, NULL, &host->instance) < 0 ||
+        vkEnumeratePhysicalDevices(host->instance, &count, &host->gpu) < 0 || !count) {
+        fputs("vulkan: no device; lavapipe (Debian: mesa-vulkan-drivers) is one that needs no GPU\n", stderr);
+        return false;
+    }
+    vkGetPhysicalDeviceProperties(host->gpu, &host->properties);
+
+    VkQueueFamilyProperties families[MOST_QUEUE_FAMILIES];
+    count = MOST_QUEUE_FAMILIES;
+    vkGetPhysicalDeviceQueueFamilyProperties(host->gpu, &count, families);
+    while (host->queue_family < count && !(families[host->queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT))
+        host->queue_family++;
+    if (host->queue_family == count || host->properties.apiVersion < VK_API_VERSION_1_2) {
+        fprintf(stderr, "vulkan: %s has no Vulkan 1.2 compute queue\n", host_device_name(host));
+        return false;
+    }
+    host->extension_count = MOST_EXTENSIONS;
+    return CALL(vkEnumerateDeviceExtensionProperties, host->gpu, NULL, &host->extension_count, host->extensions);
+}
+
+static void chain(Features *features, void *feature, VkStructureType type)
+{
+    VkBaseOutStructure link = {type, features->core.pNext};
+    memcpy(feature, &link, sizeof link);
+    features->core.pNext = feature;
+}
+
+static bool create_device(Host *host)
+{
+    Features *features = &host->features;
+    features->core.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
+    chain(features, &features->v11, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
+    chain(features, &features->v12, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+
+    // The KHR extension took over the NV one's structure.
+    const char *derivatives = "VK_KHR_compute_shader_derivatives";
+    const struct {
+        const char *name;
+        void *feature;
+        VkStructureType type;
+    } wanted[] = {
+        {"VK_EXT_shader_atomic_float", &features->atomics,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT},
+        {host_has_extension(host, derivatives) ? derivatives : "VK_NV_compute_shader_derivatives",
+         &features->derivatives, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COMPUTE_SHADER_DERIVATIVES_FEATURES_NV},
+        {"VK_KHR_pipeline_executable_properties", &features->statistics,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR},
+    };
+    const char *enabled[sizeof wanted / sizeof *wanted];
+    uint32_t count = 0;
+    for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++)
+        if (host_has_extension(host, wanted[i].name)) {
+            enabled[count++] = wanted[i].name;
+            chain(features, wanted[i].feature, wanted[i].type);
+        }
+    vkGetPhysicalDeviceFeatures2(host->gpu, &features->core);
+    features->core.features.robustBufferAccess = VK_FALSE; // its bounds checks would show in timings
+
+    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = host->queue_family,
+                                     .queueCount = 1,
+                                     .pQueuePriorities = &(float){1}};
+    VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               .pNext = &features->core,
+                               .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue,
+                               .enabledExtensionCount = count,
+                               .ppEnabledExtensionNames = enabled};
+    if (!CALL(vkCreateDevice, host->gpu, &info, NULL, &host->device))
+        return false;
+    vkGetDeviceQueue(host->device, host->queue_family, 0, &host->queue);
+    return true;
+}
+
+static bool create_descriptors(Host *host)
+{
+    VkDescriptorSetLayoutBinding bindings[HOST_BINDINGS];
+    for (uint32_t i = 0; i < HOST_BINDINGS; i++)
+        bindings[i] =
+            (VkDescriptorSetLayoutBinding){i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    VkDescriptorSetLayoutCreateInfo set_layout = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                                  .bindingCount = HOST_BINDINGS,
+                                                  .pBindings = bindings};
+    VkPipelineLayoutCreateInfo layout = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1, .pSetLayouts = &host->set_layout};
+    VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, HOST_BINDINGS};
+    VkDescriptorPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &size};
+    if (!CALL(vkCreateDescriptorSetLayout, host->device, &set_layout, NULL, &host->set_layout) ||
+        !CALL(vkCreatePipelineLayout, host->device, &layout, NULL, &host->layout) ||
+        !CALL(vkCreateDescriptorPool, host->device, &pool, NULL, &host->descriptor_pool))
+        return false;
+    VkDescriptorSetAllocateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                       .descriptorPool = host->descriptor_pool,
+                                       .descriptorSetCount = 1,
+                                       .pSetLayouts = &host->set_layout};
+    return CALL(vkAllocateDescriptorSets, host->device, &set, &host->set);
+}
+
+static bool create_commands(Host *host)
+{
+    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                    .queueFamilyIndex = host->queue_family};
+    if (!CALL(vkCreateCommandPool, host->device, &pool, NULL, &host->command_pool))
+        return false;
+    VkCommandBufferAllocateInfo commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                            .commandPool = host->command_pool,
+                                            .commandBufferCount = 1};
+    return CALL(vkAllocateCommandBuffers, host->device, &commands, &host->commands);
+}
+
+Host *host_open(void)
+{
+    Host *host = calloc(1, sizeof *host);
+    if (!host) {
+        perror("vulkan");
+        return NULL;
+    }
+    if (find_device(host) && create_device(host) && create_descriptors(host) && create_commands(host))
+        return host;
+    host_close(host);
+    return NULL;
+}
+
+static void destroy_buffer(Host *host, Buffer *buffer)
+{
+    vkDestroyBuffer(host->device, buffer->handle, NULL);
+    vkFreeMemory(host->device, buffer->memory, NULL);
+    *buffer = (Buffer){0};
+}
+
+void host_close(Host *host)
+{
+    while (host->pipelines) {
+        HostPipeline *pipeline = host->pipelines;
+        host->pipelines = pipeline->next;
+        vkDestroyPipeline(host->device, pipeline->handle, NULL);
+        free(pipeline);
+    }
+    if (host->device) {
+        for (int i = 0; i < HOST_BINDINGS; i++)
+            destroy_buffer(host, &host->buffers[i]);
+        vkDestroyCommandPool(host->device, host->command_pool, NULL);
+        vkDestroyDescriptorPool(host->device, host->descriptor_pool, NULL);
+        vkDestroyPipelineLayout(host->device, host->layout, NULL);
+        vkDestroyDescriptorSetLayout(host->device, host->set_layout, NULL);
+        vkDestroyDevice(host->device, NULL);
+    }
+    vkDestroyInstance(host->instance, NULL);
+    free(host);
+}
+
+const char *host_device_name(const Host *host)
+{
+    return host->properties.deviceName;
+}
+
+bool host_has_extension(const Host *host, const char *name)
+{
+    for (uint32_t i = 0; i < host->extension_count; i++)
+        if (!strcmp(host->extensions[i].extensionName, name))
+            return true;
+    return false;
+}
+
+// Vulkan promises every buffer such a type. One on the device itself is faster.
+static uint32_t mappable_memory_type(const Host *host, uint32_t allowed)
+{
+    VkPhysicalDeviceMemoryProperties memory;
+    vkGetPhysicalDeviceMemoryProperties(host->gpu, &memory);
+    VkMemoryPropertyFlags wanted = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    uint32_t best = UINT32_MAX;
+    for (uint32_t i = 0; i < memory.memoryTypeCount; i++) {
+        VkMemoryPropertyFlags flags = memory.memoryTypes[i].propertyFlags;
+        if (!(allowed >> i & 1) || (flags & wanted) != wanted)
+            continue;
+        if (flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT)
+            return i;
+        best = i < best ? i : best;
+    }
+    return best;
+}
+
+void *host_buffer(Host *host, uint32_t binding, size_t bytes)
+{
+    if (binding >= HOST_BINDINGS) {
+        fprintf(stderr, "vulkan: binding %u is past this host's %d\n", binding, HOST_BINDINGS);
+        return NULL;
+    }
+    Buffer *buffer = &host->buffers[binding];
+    destroy_buffer(host, buffer);
+    VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = bytes, .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
+    if (!CALL(vkCreateBuffer, host->device, &info, NULL, &buffer->handle))
+        return NULL;
+
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(host->device, buffer->handle, &needs);
+    VkMemoryAllocateInfo memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                   .allocationSize = needs.size,
+                                   .memoryTypeIndex = mappable_memory_type(host, needs.memoryTypeBits)};
+    void *mapped;
+    if (!CALL(vkAllocateMemory, host->device, &memory, NULL, &buffer->memory) ||
+        !CALL(vkBindBufferMemory, host->device, buffer->handle, buffer->memory, 0) ||
+        !CALL(vkMapMemory, host->device, buffer->memory, 0, bytes, 0, &mapped))
+        return NULL;
+
+    VkDescriptorBufferInfo range = {buffer->handle, 0, VK_WHOLE_SIZE};
+    VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                  .dstSet = host->set,
+                                  .dstBinding = binding,
+                                  .descriptorCount = 1,
+                                  .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                  .pBufferInfo = &range};
+    vkUpdateDescriptorSets(host->device, 1, &write, 0, NULL);
+    return memset(mapped, 0, bytes);
+}
+
+// The name of the feature behind a SPIR-V capability, if the device lacks it. Drivers need not check, and may crash.
+static const char *missing_feature(const Features *has, uint32_t capability)
+{
+    switch (capability) {
+    case 9: return has->v12.shaderFloat16 ? NULL : "shaderFloat16";
+    case 10: return has->core.features.shaderFloat64 ? NULL : "shaderFloat64";
+    case 11: return has->core.features.shaderInt64 ? NULL : "shaderInt64";
+    case 22: return has->core.features.shaderInt16 ? NULL : "shaderInt16";
+    case 4433: return has->v11.storageBuffer16BitAccess ? NULL : "storageBuffer16BitAccess";
+    case 5288: return has->derivatives.computeDerivativeGroupQuads ? NULL : "computeDerivativeGroupQuads";
+    case 5350: return has->derivatives.computeDerivativeGroupLinear ? NULL : "computeDerivativeGroupLinear";
+    case 6033: return has->atomics.shaderBufferFloat32AtomicAdd ? NULL : "shaderBufferFloat32AtomicAdd";
+    default: return NULL;
+    }
+}
+
+static bool device_can_run(const Host *host, const char *path, const uint32_t *words, size_t count)
+{
+    enum { MAGIC = 0x07230203, HEADER_WORDS = 5, OP_CAPABILITY = 0x00020011 };
+    if (count < HEADER_WORDS || words[0] != MAGIC) {
+        fprintf(stderr, "vulkan: %s is not SPIR-V\n", path);
+        return false;
+    }
+    for (size_t i = HEADER_WORDS; i + 1 < count && words[i] == OP_CAPABILITY; i += 2) {
+        const char *feature = missing_feature(&host->features, words[i + 1]);
+        if (feature) {
+            fprintf(stderr, "vulkan: %s needs %s, which %s lacks\n", path, feature, host_device_name(host));
+            return false;
+        }
+    }
+    return true;
+}
+
+static uint32_t *read_words(const char *path, size_t *count)
+{
+    FILE *file = fopen(path, "rb");
+    long bytes = file && !fseek(file, 0, SEEK_END) ? ftell(file) : -1;
+    uint32_t *words = bytes >= 0 && !fseek(file, 0, SEEK_SET) ? malloc((size_t)bytes + 1) : NULL;
+    if (words)
+        *count = fread(words, sizeof *words, (size_t)bytes / sizeof *words, file);
+    else
+        fprintf(stderr, "vulkan: %s: %s\n", path, strerror(errno));
+    if (file)
+        fclose(file);
+    return words;
+}
+
+static bool create_pipeline(Host *host, const uint32_t *words, size_t count, VkPipeline *pipeline)
+{
+    VkShaderModuleCreateInfo code = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = count * sizeof *words, .pCode = words};
+    VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                                  .pName = "main"},
+                                        .layout = host->layout};
+    if (host->features.statistics.pipelineExecutableInfo)
+        info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+    if (!CALL(vkCreateShaderModule, host->device, &code, NULL, &info.stage.module))
+        return false;
+    bool built = CALL(vkCreateComputePipelines, host->device, VK_NULL_HANDLE, 1, &info, NULL, pipeline);
+    vkDestroyShaderModule(host->device, info.stage.module, NULL);
+    return built;
+}
+
+HostPipeline *host_load(Host *host, const char *path)
+{
+    size_t count = 0;
+    uint32_t *words = read_words(path, &count);
+    HostPipeline *pipeline = malloc(sizeof *pipeline);
+    bool built = words && pipeline && device_can_run(host, path, words, count) &&
+                 create_pipeline(host, words, count, &pipeline->handle);
+    free(words);
+    if (!built) {
+        free(pipeline);
+        return NULL;
+    }
+    pipeline->next = host->pipelines;
+    host->pipelines = pipeline;
+    return pipeline;
+}
+
+bool host_dispatch(Host *host, const HostPipeline *pipeline, uint32_t x, uint32_t y, uint32_t z)
+{
+    VkCommandBuffer commands = host->commands;
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    if (!CALL(vkBeginCommandBuffer, commands, &begin))
+        return false;
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->handle);
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, host->layout, 0, 1, &host->set, 0, NULL);
+    vkCmdDispatch(commands, x, y, z);
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
+                               VK_ACCESS_HOST_READ_BIT | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                         VK_PIPELINE_STAGE_HOST_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 1, &barrier, 0, NULL, 0,
+                         NULL);
+    VkSubmitInfo submit = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    return CALL(vkEndCommandBuffer, commands) && CALL(vkQueueSubmit, host->queue, 1, &submit, VK_NULL_HANDLE) &&
+           CALL(vkQueueWaitIdle, host->queue);
+}
+
+long host_statistic(const Host *host, const HostPipeline *pipeline, const char *name)
+{
+    if (!host->features.statistics.pipelineExecutableInfo)
+        return -1;
+    PFN_vkGetPipelineExecutableStatisticsKHR get_statistics =
+        (PFN_vkGetPipelineExecutableStatisticsKHR)vkGetDeviceProcAddr(host->device,
+                                                                      "vkGetPipelineExecutableStatisticsKHR");
+    VkPipelineExecutableInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
+                                        .pipeline = pipeline->handle};
+    VkPipelineExecutableStatisticKHR all[MOST_STATISTICS];
+    uint32_t count = MOST_STATISTICS;
+    for (uint32_t i = 0; i < count; i++)
+        all[i] = (VkPipelineExecutableStatisticKHR){.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR};
+    if (!CALL(get_statistics, host->device, &info, &count, all))
+        return -1;
+    for (uint32_t i = 0; i < count; i++)
+        if (!strcmp(all[i].name, name))
+            return (long)all[i].value.u64;
+    return -1;
+}

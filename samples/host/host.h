@@ -1,0 +1,35 @@
+// A small Vulkan host for compute shaders, shared by the tests, the benchmark and the samples.
+// Set 0 holds up to HOST_BINDINGS storage buffers, which stay mapped. A call that fails says why on stderr.
+#ifndef DSHADE_HOST_H
+#define DSHADE_HOST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { HOST_BINDINGS = 8 };
+
+typedef struct Host Host;
+typedef struct HostPipeline HostPipeline;
+
+// Opens the first device, with all that it has of the features that gradient shaders use. NULL on failure.
+Host *host_open(void);
+// Frees the host with its buffers and pipelines.
+void host_close(Host *host);
+
+const char *host_device_name(const Host *host);
+bool host_has_extension(const Host *host, const char *name);
+
+// Puts a new zeroed buffer at `binding`, in place of any earlier one, and returns its memory. NULL on failure.
+void *host_buffer(Host *host, uint32_t binding, size_t bytes);
+
+// Builds the entry point `main` of a SPIR-V file. NULL on failure, as when it needs a feature that the device lacks.
+HostPipeline *host_load(Host *host, const char *path);
+
+// Runs x by y by z groups, and waits until the buffers hold their results.
+bool host_dispatch(Host *host, const HostPipeline *pipeline, uint32_t x, uint32_t y, uint32_t z);
+
+// The driver's own figure for a pipeline, such as "VGPRs"; -1 where it has none of that name.
+long host_statistic(const Host *host, const HostPipeline *pipeline, const char *name);
+
+#endif

@@ -1,0 +1,73 @@
+// The judge of one shader test in one language; tests/run starts one for each, in a folder of its own.
+// It shares no code with dshade. It ends at its first verdict, so it frees nothing.
+#ifndef DSHADE_TESTS_RUNNER_H
+#define DSHADE_TESTS_RUNNER_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#include "host.h"
+
+typedef struct {
+    const char *dshade;
+    const char *folder;    // where the test's includes are
+    const char *name;      // its file name, without the extension
+    const char *extension; // "hlsl" or "glsl"
+    bool hlsl;
+    const char *text; // with its directives
+} Test;
+
+// verdict.c
+G_NORETURN void pass(void);
+G_NORETURN void skip(const char *format, ...) G_GNUC_PRINTF(1, 2);
+G_NORETURN void fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// source.c
+Test test_read(const char *dshade, const char *path, const char *extension);
+// The text after each "// name: ", ending in NULL.
+char **directives(const Test *test, const char *name);
+// The words of all such lines, split as a shell would.
+char **directive_words(const Test *test, const char *name);
+bool has_directive(const Test *test, const char *name);
+bool directive_has_word(const Test *test, const char *name, const char *word);
+// The numbers in `text`, as doubles.
+GArray *parse_numbers(const char *text);
+// Overwrites `numbers` with the directive's `count`, if the test has it.
+void directive_numbers(const Test *test, const char *name, double *numbers, unsigned count);
+bool matches(const char *pattern, const char *text);
+// HLSL that both languages can spell, in the test's language.
+const char *in_language(const Test *test, const char *hlsl);
+// The test's text with its directives blanked, so that they cannot meet their own expectations.
+char *source_text(const Test *test);
+char *without_annotations(const char *source);
+
+// tools.c
+typedef struct {
+    int status;
+    char *out, *err;
+} Outcome;
+
+bool have_dxc(void);
+char *read_file(const char *path);
+const char *write_file(const char *path, const char *text);
+Outcome run_dshade(const Test *test, const char *const *more_flags, const char *input, const char *output);
+// Compiles with every compiler at hand, and returns the SPIR-V files, ending in NULL.
+char **compile_everywhere(const Test *test, const char *path, const char *stage);
+// Compiles source that dshade has not touched, with REFERENCE defined.
+char *compile_reference(const Test *test, const char *source);
+
+// messages.c
+// Runs dshade on `source` and holds its status, messages and output to the test. Returns the output's path.
+const char *transpile(const Test *test, const char *source, const char *const *more_flags);
+
+// device.c
+Host *open_device(void);
+float *device_floats(Host *host, unsigned binding, size_t count);
+void run_shader(Host *host, const char *spirv, unsigned groups);
+bool runs_long_loops(Host *host);
+bool is_close(double got, double wanted, double tolerance);
+
+// function.c
+void check_function(const Test *test);
+
+#endif
