@@ -1,1 +1,14 @@
-libdshade_a_SOURCES +=
+libdshade_a_SOURCES += \
+	src/base/arena.c \
+	src/base/arena.h \
+	src/base/context.c \
+	src/base/context.h \
+	src/base/diagnostic.h \
+	src/base/dialect.h \
+	src/base/edit.h \
+	src/base/map.c \
+	src/base/map.h \
+	src/base/source.h \
+	src/base/table.h \
+	src/base/text.c \
+	src/base/text.h

@@ -1,0 +1,36 @@
+/* Memory that lives until its arena is destroyed, and growable arrays in it. */
+#ifndef DSHADE_BASE_ARENA_H
+#define DSHADE_BASE_ARENA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Arena Arena;
+
+Arena *arena_create(void);
+void arena_destroy(Arena *arena);
+
+/* Zeroed, and never NULL: running out of memory aborts. */
+void *arena_alloc(Arena *arena, size_t count, size_t size);
+
+/* `items`, or a larger copy of it, with room for element number `count`. */
+void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size);
+
+#define NEW(arena, T) ((T *)arena_alloc((arena), 1, sizeof(T)))
+#define NEW_ARRAY(arena, T, count) ((T *)arena_alloc((arena), (count), sizeof(T)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A zeroed VEC is empty. The item that is pushed must not itself push to the same VEC. */
+#define VEC(T)                                                                                                         \
+    struct {                                                                                                           \
+        T *items;                                                                                                      \
+        size_t count, capacity;                                                                                        \
+    }
+#define PUSH(arena, vec, ...)                                                                                          \
+    ((vec).items = arena_grow((arena), (vec).items, (vec).count, &(vec).capacity, sizeof(*(vec).items)),               \
+     (vec).items[(vec).count] = (__VA_ARGS__), (void)(vec).count++)
+#define LAST(vec) ((vec).items[(vec).count - 1])
+#define FOR_EACH(index, vec) for (size_t index = 0; index < (vec).count; index++)
+
+#endif

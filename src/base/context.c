@@ -1,0 +1,51 @@
+#include "base/context.h"
+
+#include <string.h>
+
+#include "base/table.h"
+
+typedef struct NameEntry {
+    UT_hash_handle hh;
+    char bytes[];
+} NameEntry;
+
+Context *context_create(void)
+{
+    Arena *arena = arena_create();
+    Context *context = NEW(arena, Context);
+    context->arena = arena;
+    return context;
+}
+
+void context_destroy(Context *context)
+{
+    arena_destroy(context->arena);
+}
+
+Name intern_bytes(Context *context, const char *bytes, size_t length)
+{
+    Arena *arena = context->arena;
+    NameEntry *entry;
+    HASH_FIND(hh, context->names, bytes, length, entry);
+    if (!entry) {
+        entry = arena_alloc(arena, 1, sizeof(NameEntry) + length + 1);
+        memcpy(entry->bytes, bytes, length);
+        HASH_ADD_KEYPTR(hh, context->names, entry->bytes, length, entry);
+    }
+    return entry->bytes;
+}
+
+Name intern(Context *context, const char *string)
+{
+    return intern_bytes(context, string, strlen(string));
+}
+
+Name intern_format(Context *context, const char *format, ...)
+{
+    Text text = {.arena = context->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&text, format, arguments);
+    va_end(arguments);
+    return intern(context, text_string(&text));
+}

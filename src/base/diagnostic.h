@@ -1,0 +1,27 @@
+/* Errors, warnings and their notes. They collect in the context, and the command line prints them. */
+#ifndef DSHADE_BASE_DIAGNOSTIC_H
+#define DSHADE_BASE_DIAGNOSTIC_H
+
+#include <stdio.h>
+
+#include "base/source.h"
+
+typedef enum Severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
+
+struct Diagnostic {
+    Severity severity;
+    Span span; /* with no source where the message has no place */
+    const char *message;
+};
+
+/* `span` is copied, and may be NULL. A note belongs to the error or warning before it. */
+void report_error(Context *context, const Span *span, const char *format, ...) PRINTF_LIKE(3, 4);
+void report_warning(Context *context, const Span *span, const char *format, ...) PRINTF_LIKE(3, 4);
+void report_note(Context *context, const Span *span, const char *format, ...) PRINTF_LIKE(3, 4);
+
+bool has_errors(const Context *context);
+
+/* An error or warning that repeats an earlier one is left out, with its notes. */
+void print_diagnostics(const Context *context, FILE *stream, bool colour);
+
+#endif

@@ -1,0 +1,22 @@
+/* A table from pointers to pointers or small numbers: the side tables of passes. It has no order to leak into output.
+ */
+#ifndef DSHADE_BASE_MAP_H
+#define DSHADE_BASE_MAP_H
+
+#include "base/arena.h"
+
+typedef struct MapSlot MapSlot;
+
+/* Start one as `{.arena = arena}`. A key that was never put gives NULL or 0. */
+typedef struct Map {
+    Arena *arena;
+    MapSlot *slots;
+    size_t count, capacity;
+} Map;
+
+void *map_get(const Map *map, const void *key);
+void map_put(Map *map, const void *key, const void *value);
+size_t map_number(const Map *map, const void *key);
+void map_put_number(Map *map, const void *key, size_t number);
+
+#endif

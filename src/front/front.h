@@ -1,0 +1,18 @@
+/* From tokens to IR: finds what the file and the options ask for, and lowers just the declarations that it reaches. */
+#ifndef DSHADE_FRONT_FRONT_H
+#define DSHADE_FRONT_FRONT_H
+
+#include "front/preprocess.h"
+#include "ir/ir.h"
+
+typedef VEC(const char *) Strings;
+
+typedef struct FrontOptions {
+    Strings forward, backward, checked; /* `noise` or `noise(vec3)` */
+    Strings wrt, no_diff;
+} FrontOptions;
+
+/* Adds the functions that `checked` names to `*checked`. */
+Module *read_module(Context *context, const Preprocessed *file, const FrontOptions *options, Functions *checked);
+
+#endif

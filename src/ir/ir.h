@@ -1,0 +1,252 @@
+/* The IR: structured SSA.
+ *
+ * Control flow is nested regions, which take parameters and yield values. Arrays and structs are values like any
+ * other: INSERT gives a changed copy, and the printer turns that into an assignment in place. Loads and stores remain
+ * only for globals and resources.
+ *
+ * The front end writes a looser source form, with variables and jumps; finish_source_form turns it into this one. */
+#ifndef DSHADE_IR_IR_H
+#define DSHADE_IR_IR_H
+
+#include "base/edit.h"
+#include "base/map.h"
+#include "ir/ops.h"
+#include "ir/type.h"
+
+typedef struct Value Value;
+typedef struct Inst Inst;
+typedef struct Region Region;
+typedef struct Function Function;
+typedef struct Global Global;
+typedef VEC(Value *) Values;
+typedef VEC(Function *) Functions;
+typedef VEC(Global *) Globals;
+
+typedef enum ValueKind {
+    VALUE_CONSTANT,  /* the same `number` in every place; an array or a struct can only be zero */
+    VALUE_UNDEFINED, /* an array, or a struct with one, that nothing has been written to */
+    VALUE_RESULT,    /* number `index` of `inst` */
+    VALUE_PARAM,     /* number `index` of `region` */
+} ValueKind;
+
+typedef union Number {
+    double real;
+    int64_t integer; /* bools too */
+} Number;
+
+/* Constants belong to the module, and are equal when their pointers are. */
+struct Value {
+    const Type *type;
+    Name name;
+    union {
+        Inst *inst;
+        Region *region;
+        Number number;
+    };
+    uint32_t index;
+    uint8_t kind;
+    bool named_by_user; /* so the printer keeps it as a variable */
+};
+
+typedef struct Lanes {
+    uint8_t count, at[4];
+} Lanes;
+
+/* A LOOP's operands are (start, end, carried values...), and its region's parameters (counter, carried values...).
+ * Before each trip it stops unless `counter test end`. Each trip yields (whether to go on, carried values...), and
+ * then `step` is added to the counter. Its results are the carried values. */
+typedef struct Counter {
+    Op test; /* LESS, LESS_EQUAL, GREATER or GREATER_EQUAL; OP_LOOP where only the yield ends the loop */
+    int32_t step;
+} Counter;
+
+enum { LOOP_START, LOOP_END, LOOP_CARRIED };
+
+typedef enum Unrolling { UNROLL_UNSAID, UNROLL_ALWAYS, UNROLL_NEVER } Unrolling;
+
+typedef struct LoopHints {
+    uint32_t max_iters; /* 0 where none is given */
+    Unrolling unrolling;
+    const char *comment;
+} LoopHints;
+
+struct Inst {
+    Op op;
+    Lanes lanes;
+    Values operands, results;
+    Region *regions[2]; /* IF: then, else. LOOP and BLOCK: body. REPEAT: body, step. */
+    union {
+        Function *callee;
+        Global *global;
+        Inst *target;
+        const char *note;
+        Counter counter;
+    };
+    const LoopHints *hints; /* may be NULL */
+    const Span *span;
+    Region *parent;
+    Inst *previous, *next;
+};
+
+struct Region {
+    Values params, yields;
+    Inst *first, *last;
+    Inst *owner; /* NULL for a function's body */
+};
+
+#define FOR_INSTS(inst, region) for (Inst *inst = (region)->first; inst; inst = inst->next)
+#define FOR_INSTS_REVERSED(inst, region) for (Inst *inst = (region)->last; inst; inst = inst->previous)
+/* Every instruction at any depth, each before those in its regions. */
+#define FOR_NESTED(inst, region) for (Inst *inst = (region)->first; inst; inst = next_nested(inst, region))
+
+typedef enum Storage {
+    STORAGE_READ_ONLY, /* constants, uniforms, inputs, read-only blocks, and the handles of all resources */
+    STORAGE_PRIVATE,   /* each thread has its own: mutable globals, static locals, a stage's outputs */
+    STORAGE_MEMORY,    /* other threads see it: writable blocks and group memory */
+} Storage;
+
+struct Global {
+    Name name; /* an expression that gives it at the top of the file: `PI`, `shapes::count`, `ubo` */
+    Name stem;
+    const Type *type;
+    Storage storage;
+    bool written;          /* by any function that was lowered */
+    Value *constant;       /* of a scalar that cannot change once compiled; else NULL */
+    Function *initializer; /* returns its first value; NULL where the host gives that */
+    Site site;
+    const Span *span;
+};
+
+typedef enum Direction {
+    DIRECTION_IN = 1,
+    DIRECTION_OUT = 2,
+    DIRECTION_INOUT = 3,
+} Direction;
+
+typedef struct Param {
+    Name name;
+    const Type *type;
+    Direction direction;
+    bool no_diff;
+    bool is_place;   /* of a built-in, such as an atomic: the operand is a place in memory */
+    bool is_tangent; /* the derivative of the parameter before it, or of the result */
+    Global *global;  /* the global that it stands in for */
+} Param;
+
+typedef enum DerivativeKind {
+    FORWARD_PLAIN, /* f_fwd */
+    BACKWARD_PLAIN,
+    FORWARD_PAIRS, /* fwd_diff(f) */
+    BACKWARD_PAIRS,
+    DERIVATIVE_KINDS
+} DerivativeKind;
+
+typedef enum Preference { PREFER_NOTHING, PREFER_RECOMPUTE, PREFER_CHECKPOINT } Preference;
+
+enum {
+    EFFECT_READS = 1 << 0, /* memory that can change */
+    EFFECT_WRITES = 1 << 1,
+};
+
+/* A function's inputs are its `in` and `inout` parameters: the operands of a CALL, and the parameters of its body.
+ * Its outputs are its result, unless void, then its `out` and `inout` parameters: the results of a CALL, and the
+ * yields of its body. */
+struct Function {
+    Name name; /* as a call at the top of the file spells it: `shapes::Ball::make`, `cube<float>`; a method's is bare */
+    Name stem; /* an identifier to make other names from: `Ball_make`, `cube` */
+    VEC(Param) params;
+    const Type *result;
+    bool no_diff_result;
+    Region *body; /* NULL for a built-in with no operation of its own, or a function that is only declared */
+
+    bool is_method; /* the first parameter is the object */
+    bool is_built_in;
+    bool reinterprets;       /* a built-in that turns floats into bits or bits into floats: f32tof16, packUnorm4x8 */
+    bool generated;          /* the file does not define it, so the output must, under a free name like `stem` */
+    bool exact_name;         /* generated, and named `stem` even where other functions are: they are its overloads */
+    unsigned effects;        /* of one with no body */
+    Diagnostics unsupported; /* why it has no body: reported only if a derivative needs one */
+
+    bool no_diff; /* its outputs are constants */
+    Function *forward_rule, *backward_rule, *substitute;
+    Preference preference;
+
+    /* One that module_derivative declared. */
+    Function *primal;
+    DerivativeKind kind;
+    Function *derivatives[DERIVATIVE_KINDS];
+    Globals wrt;   /* of a primal: the globals that its plain derivatives take gradients for */
+    bool *not_wrt; /* of a primal: for each parameter, whether --wrt left it out; NULL for none */
+
+    const char *comment;
+    const Span *span;
+    Site site;            /* of its definition; a generated function goes after that of its source */
+    uint32_t declared_by; /* the end of its first declaration */
+};
+
+/* Tokens [first, end) of the user's text, inside the declaration at `site`, are to read as the name of a generated
+ * `function` or `type`, or else as `text`. One with first == end and no text only asks that they be declared there. */
+typedef struct Mention {
+    uint32_t first, end;
+    Site site;
+    Function *function;
+    const Type *type;
+    const char *text;
+} Mention;
+
+typedef struct Module {
+    Context *context;
+    Arena *arena;
+    Types *types;
+    struct ConstantEntry *constants;
+    Functions requested; /* derivatives that the output must have even if nothing mentions them */
+    VEC(Mention) mentions;
+    Map used_names;      /* number 1 for each identifier and macro name in the file */
+    Map global_names;    /* number 1 for each name that the file declares outside functions and structs */
+    TokenRanges reached; /* the declarations that were lowered, whose macros shaped the derivatives */
+} Module;
+
+Module *module_create(Context *context);
+
+/* A function with no parameters and no body yet. */
+Function *function_create(Module *module, Name name, const Type *result);
+
+/* The declaration of a derivative, the same one each time. diff/ gives it its body. */
+Function *module_derivative(Module *module, Function *primal, DerivativeKind kind);
+
+/* Of a numeric type, whichever its scalar. */
+Value *constant(Module *module, const Type *type, double number);
+Value *constant_number(Module *module, const Type *type, Number number);
+Value *constant_int(Module *module, int64_t number);
+Value *constant_bool(Module *module, bool truth);
+Value *zero(Module *module, const Type *type);
+Value *undefined(Module *module, const Type *type);
+
+/* The constant that `value` is or that it names, or NULL. */
+const Value *constant_of(const Value *value);
+double constant_real(const Value *constant);
+/* Whether it is that literal number in every place. */
+bool is_number(const Value *value, double number);
+/* Its instruction, if that is an `op`; else NULL. */
+Inst *defined_by(const Value *value, Op op);
+/* The region that it is defined in; NULL for a constant. */
+Region *value_region(const Value *value);
+/* Whether `inner` is `outer` or lies in it. */
+bool region_within(const Region *inner, const Region *outer);
+
+Inst *next_nested(const Inst *inst, const Region *top);
+/* The values that `inst` or its regions use from outside it, once each, in order of use. */
+Values free_values(Arena *arena, const Inst *inst);
+/* The VARIABLE, GLOBAL or resource that a place lies in. */
+Value *place_root(Value *place);
+
+void inst_unlink(Inst *inst);
+/* Before `next`, or at the end where that is NULL. */
+void inst_link(Inst *inst, Region *region, Inst *next);
+
+/* The parameter behind an input or an output; NULL for the result. */
+Param *function_input(const Function *function, size_t index);
+Param *function_output(const Function *function, size_t index);
+bool function_returns(const Function *function);
+
+#endif
