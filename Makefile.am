@@ -15,7 +15,7 @@ check_PROGRAMS =
 EXTRA_LIBRARIES =
 EXTRA_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = bootstrap tools
+EXTRA_DIST = bootstrap docs tools
 
 include src/base/local.mk
 include src/front/local.mk
@@ -25,5 +25,10 @@ include src/diff/local.mk
 include src/emit/local.mk
 include src/cli/local.mk
 include samples/host/local.mk
+include bench/local.mk
 include tests/local.mk
 include tests/unit/local.mk
+
+.PHONY: lint
+lint:
+	@$(srcdir)/tools/lint

@@ -1,0 +1,13 @@
+# `make bench` measures dshade beside slangc. WORKLOADS may name some of the files; the default is all.
+EXTRA_PROGRAMS += bench/probe
+CLEANFILES += bench/probe$(EXEEXT)
+bench_probe_CPPFLAGS = $(host_cppflags)
+bench_probe_LDADD = $(host_libs)
+
+EXTRA_DIST += bench/compare.py bench/shaders.py bench/workloads
+
+.PHONY: bench
+bench: dshade$(EXEEXT) bench/probe$(EXEEXT)
+	@$(srcdir)/tools/install-packages time python3 python3-pip
+	@eval "$$($(srcdir)/tests/toolchain)" && python3 -B $(srcdir)/bench/compare.py --probe bench/probe$(EXEEXT) \
+		--tool ./dshade$(EXEEXT) --tool slangc $(WORKLOADS)
