@@ -6,10 +6,10 @@
 
 enum { PROGRAM_FLOATS = 256 };
 
-static bool is_met(const char *need)
+static bool is_met(const Test *test, const char *need)
 {
     if (!strcmp(need, "dxc"))
-        return have_dxc();
+        return !test->hlsl || have_dxc();
     if (!strcmp(need, "long-loops"))
         return runs_long_loops(open_device());
     if (!g_str_has_prefix(need, "VK_"))
@@ -61,7 +61,7 @@ int main(int argc, char **argv)
         fail("usage: judge DSHADE FILE hlsl|glsl");
     Test test = test_read(argv[1], argv[2], argv[3]);
     for (char **need = directive_words(&test, "needs"); *need; need++)
-        if (!is_met(*need))
+        if (!is_met(&test, *need))
             skip("needs %s", *need);
     check(&test);
     pass();

@@ -1,8 +1,8 @@
+#version 300 es
 // A backward loop and a struct's Differential need nothing newer than ES 3.00.
 // flags: --fwd glow --bwd glow
 // compiles: frag
 // contains: glow_bwd(
-#version 300 es
 precision highp float;
 struct Lamp { vec2 position; int rings; };
 uniform Lamp lamp;
