@@ -8,6 +8,7 @@ EXTRA_DIST += bench/compare.py bench/shaders.py bench/workloads
 
 .PHONY: bench
 bench: dshade$(EXEEXT) bench/probe$(EXEEXT)
+	@test -z "$(SANITIZER_CFLAGS)" || { echo "make bench needs a build without --enable-sanitizers" >&2; exit 1; }
 	@$(srcdir)/tools/install-packages time python3 python3-pip
 	@eval "$$($(srcdir)/tests/toolchain)" && python3 -B $(srcdir)/bench/compare.py --probe bench/probe$(EXEEXT) \
 		--tool ./dshade$(EXEEXT) --tool slangc $(WORKLOADS)
