@@ -146,6 +146,7 @@ typedef enum Preference { PREFER_NOTHING, PREFER_RECOMPUTE, PREFER_CHECKPOINT } 
 enum {
     EFFECT_READS = 1 << 0, /* memory that can change */
     EFFECT_WRITES = 1 << 1,
+    EFFECT_RULES = 1 << 2, /* has or calls a user's rule, which must run once for each call */
 };
 
 /* A function's inputs are its `in` and `inout` parameters: the operands of a CALL, and the parameters of its body.
@@ -166,6 +167,9 @@ struct Function {
     bool exact_name;         /* generated, and named `stem` even where other functions are: they are its overloads */
     unsigned effects;        /* of one with no body */
     Diagnostics unsupported; /* why it has no body: reported only if a derivative needs one */
+
+    bool summarized; /* `effects` holds for its body */
+    bool is_derived; /* made by differentiation, so the user's rules that it needs are explicit calls */
 
     bool no_diff; /* its outputs are constants */
     Function *forward_rule, *backward_rule, *substitute;
@@ -239,6 +243,12 @@ Inst *next_nested(const Inst *inst, const Region *top);
 Values free_values(Arena *arena, const Inst *inst);
 /* The VARIABLE, GLOBAL or resource that a place lies in. */
 Value *place_root(Value *place);
+
+/* Whether it gives the same results wherever it stands and does nothing else; never so for control. */
+bool is_pure(const Inst *inst);
+/* Of a LOAD, STORE, DISCARD or CALL. */
+unsigned inst_effects(const Inst *inst);
+void summarize_effects(Function *function);
 
 void inst_unlink(Inst *inst);
 /* Before `next`, or at the end where that is NULL. */

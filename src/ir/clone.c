@@ -1,0 +1,147 @@
+#include "ir/clone.h"
+
+Cloner cloner_for(Builder *builder)
+{
+    return (Cloner){.builder = builder, .copies = {.arena = builder->module->arena}};
+}
+
+Value *cloned(const Cloner *cloner, Value *value)
+{
+    Value *copy = map_get(&cloner->copies, value);
+    return copy ? copy : value;
+}
+
+Values cloned_all(const Cloner *cloner, Values values)
+{
+    Values copies = values_copy(cloner->copies.arena, values);
+    FOR_EACH (i, copies)
+        copies.items[i] = cloned(cloner, copies.items[i]);
+    return copies;
+}
+
+void bind_value(Cloner *cloner, const Value *original, Value *copy)
+{
+    map_put(&cloner->copies, original, name_value(copy, original->name, original->named_by_user));
+}
+
+void bind_values(Cloner *cloner, Values originals, Values copies)
+{
+    FOR_EACH (i, originals)
+        bind_value(cloner, originals.items[i], copies.items[i]);
+}
+
+Values clone_region(Cloner *cloner, const Region *region, Values arguments)
+{
+    FOR_EACH (i, arguments)
+        bind_value(cloner, region->params.items[i], arguments.items[i]);
+    FOR_INSTS (inst, region) {
+        cloner->builder->span = inst->span;
+        if (cloner->visit)
+            cloner->visit(cloner, inst);
+        else
+            clone_inst(cloner, inst);
+    }
+    return cloned_all(cloner, region->yields);
+}
+
+static void clone_if(Cloner *cloner, Inst *inst)
+{
+    Builder *builder = cloner->builder;
+    Value *condition = cloned(cloner, inst->operands.items[0]);
+    if (condition->kind == VALUE_CONSTANT) {
+        bind_values(cloner, inst->results, clone_region(cloner, inst->regions[!condition->number.integer], NO_VALUES));
+        return;
+    }
+    Inst *branch = build_inst(builder, OP_IF, VALUES(condition));
+    Values yields[2];
+    for (int side = 0; side < 2; side++) {
+        builder_enter(builder, branch->regions[side]);
+        yields[side] = clone_region(cloner, inst->regions[side], NO_VALUES);
+        builder_leave(builder);
+    }
+    FOR_EACH (i, inst->results) {
+        Value *then = yields[0].items[i], *otherwise = yields[1].items[i];
+        bind_value(cloner, inst->results.items[i],
+                   then == otherwise ? then : add_if_result(builder->module, branch, then, otherwise));
+    }
+}
+
+Inst *clone_loop_head(Cloner *cloner, const Inst *loop)
+{
+    Inst *copy = build_loop(cloner->builder, cloned(cloner, loop->operands.items[LOOP_START]), loop->counter,
+                            cloned(cloner, loop->operands.items[LOOP_END]));
+    copy->hints = loop->hints;
+    copy->span = loop->span;
+    bind_value(cloner, loop->regions[0]->params.items[0], copy->regions[0]->params.items[0]);
+    return copy;
+}
+
+static void clone_loop(Cloner *cloner, Inst *inst)
+{
+    Builder *builder = cloner->builder;
+    const Region *body = inst->regions[0];
+    Inst *loop = clone_loop_head(cloner, inst);
+    Values carried = values_from(body->params, 1);
+    FOR_EACH (i, carried) {
+        Value *first = cloned(cloner, carried_first(carried.items[i]));
+        bool changes = carried_next(carried.items[i]) != carried.items[i];
+        bind_value(cloner, carried.items[i], changes ? add_carried(builder->module, loop, first) : first);
+    }
+    builder_enter(builder, loop->regions[0]);
+    Values yields = clone_region(cloner, body, NO_VALUES);
+    builder_leave(builder);
+    loop->regions[0]->yields.items[0] = yields.items[0];
+    FOR_EACH (i, carried) {
+        Value *copy = cloned(cloner, carried.items[i]);
+        bool changes = value_region(copy) == loop->regions[0];
+        if (changes)
+            set_next(copy, yields.items[i + 1]);
+        bind_value(cloner, inst->results.items[i], changes ? carried_result(copy) : copy);
+    }
+}
+
+void clone_inst(Cloner *cloner, Inst *inst)
+{
+    Builder *builder = cloner->builder;
+    const Value *result = inst->results.count ? inst->results.items[0] : NULL;
+    builder->span = inst->span;
+    if (inst->regions[0]) {
+        (inst->op == OP_IF ? clone_if : clone_loop)(cloner, inst);
+        return;
+    }
+    Values x = cloned_all(cloner, inst->operands);
+    if (inst->op == OP_CALL) {
+        bind_values(cloner, inst->results, build_call(builder, inst->callee, x));
+    } else if (!result) {
+        Inst *copy = build_inst(builder, inst->op, x);
+        copy->lanes = inst->lanes;
+        copy->note = inst->note;
+    } else if (inst->op == OP_GLOBAL) {
+        bind_value(cloner, result, build_global(builder, inst->global));
+    } else if (inst->op == OP_EXTRACT && !builder->verbatim) {
+        bind_value(cloner, result, build_extract(builder, x.items[0], values_from(x, 1)));
+    } else if (inst->op == OP_INSERT) {
+        bind_value(cloner, result, build_insert(builder, x.items[0], values_from(x, 2), x.items[1]));
+    } else {
+        bind_value(cloner, result, build_op(builder, inst->op, result->type, x, inst->lanes));
+    }
+}
+
+Values inline_region(Builder *builder, const Region *region, Values arguments)
+{
+    Cloner cloner = cloner_for(builder);
+    const Span *span = builder->span;
+    Values yields = clone_region(&cloner, region, arguments);
+    builder->span = span;
+    return yields;
+}
+
+void rewrite_body(Module *module, Function *function, Cloner *cloner)
+{
+    const Region *old = function->body;
+    Builder *builder = NEW(module->arena, Builder);
+    *builder = builder_for(module, function);
+    cloner->builder = builder;
+    cloner->copies = (Map){.arena = module->arena};
+    function->body->yields = clone_region(cloner, old, function->body->params);
+}

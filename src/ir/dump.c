@@ -1,0 +1,76 @@
+#include "ir/dump.h"
+
+typedef struct Dumper {
+    Text text;
+    Map numbers;
+} Dumper;
+
+static const char *spell(Dumper *dumper, const Type *type)
+{
+    return type_spelling(dumper->text.arena, type, LANGUAGE_HLSL);
+}
+
+static void dump_value(Dumper *dumper, const Value *value)
+{
+    if (value->kind == VALUE_UNDEFINED) {
+        text_add(&dumper->text, "undefined");
+    } else if (value->kind == VALUE_CONSTANT) {
+        text_format(&dumper->text, "%s(%.9g)", spell(dumper, value->type), constant_real(value));
+    } else {
+        if (!map_number(&dumper->numbers, value))
+            map_put_number(&dumper->numbers, value, dumper->numbers.count + 1);
+        text_format(&dumper->text, "%s%%%zu", value->name ? value->name : "", map_number(&dumper->numbers, value));
+    }
+}
+
+static void dump_values(Dumper *dumper, Values values, bool typed)
+{
+    FOR_EACH (i, values) {
+        text_add(&dumper->text, i ? ", " : "");
+        if (typed)
+            text_format(&dumper->text, "%s ", spell(dumper, values.items[i]->type));
+        dump_value(dumper, values.items[i]);
+    }
+}
+
+static void dump_region(Dumper *dumper, const Region *region, int indent);
+
+static void dump_inst(Dumper *dumper, const Inst *inst, int indent)
+{
+    Text *text = &dumper->text;
+    text_format(text, "%*s", indent, "");
+    dump_values(dumper, inst->results, true);
+    text_format(text, "%s%s ", inst->results.count ? " = " : "", op_info(inst->op)->name);
+    if (inst->op == OP_CALL || inst->op == OP_GLOBAL)
+        text_format(text, "%s ", inst->op == OP_CALL ? inst->callee->name : inst->global->name);
+    if (inst->op == OP_LOOP && inst->counter.test != OP_LOOP)
+        text_format(text, "%s %+d ", op_info(inst->counter.test)->symbol, inst->counter.step);
+    for (int i = 0; i < inst->lanes.count; i++)
+        text_format(text, "%c%s", "xyzw"[inst->lanes.at[i]], i + 1 == inst->lanes.count ? " " : "");
+    dump_values(dumper, inst->operands, false);
+    for (int i = 0; i < 2 && inst->regions[i]; i++)
+        dump_region(dumper, inst->regions[i], indent);
+    text_add(text, "\n");
+}
+
+static void dump_region(Dumper *dumper, const Region *region, int indent)
+{
+    text_add(&dumper->text, " (");
+    dump_values(dumper, region->params, true);
+    text_add(&dumper->text, ") {\n");
+    FOR_INSTS (inst, region)
+        dump_inst(dumper, inst, indent + 2);
+    text_format(&dumper->text, "%*syield ", indent + 2, "");
+    dump_values(dumper, region->yields, false);
+    text_format(&dumper->text, "\n%*s}", indent, "");
+}
+
+const char *dump_function(Module *module, const Function *function)
+{
+    Dumper dumper = {{.arena = module->arena}, {.arena = module->arena}};
+    text_add(&dumper.text, function->name);
+    if (function->body)
+        dump_region(&dumper, function->body, 0);
+    text_add(&dumper.text, "\n");
+    return text_string(&dumper.text);
+}

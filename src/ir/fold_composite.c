@@ -1,0 +1,250 @@
+/* Parts that are put into a composite and taken out again.
+ *
+ * No rewrite here reads from an older version of a value that is changed in place: that would keep the old version
+ * alive, and cost a copy. */
+#include "ir/fold.h"
+
+enum { MOST_INSERTS_SEARCHED = 64 };
+
+/* Lane `index` of a vector, or a scalar. */
+typedef struct Lane {
+    Value *source;
+    uint8_t index;
+} Lane;
+
+bool is_split_struct(const Type *type)
+{
+    return type->kind == TYPE_STRUCT &&
+           (type->pair_of || (!type_contains(type, TYPE_ARRAY) && !type_contains(type, TYPE_RESOURCE)));
+}
+
+static bool is_literal(const Value *value)
+{
+    return !value_region(value) || defined_by(value, OP_CONSTRUCT) || defined_by(value, OP_SPLAT);
+}
+
+static Lane trace_lane(Module *module, Value *value, uint32_t index)
+{
+    if (defined_by(value, OP_SWIZZLE))
+        return trace_lane(module, value->inst->operands.items[0], value->inst->lanes.at[index]);
+    Value *scalar = uniform_scalar(module, value);
+    if (scalar)
+        return scalar == value ? (Lane){scalar, 0} : trace_lane(module, scalar, 0);
+    if (defined_by(value, OP_CONSTRUCT))
+        for (Value **part = value->inst->operands.items;; index -= (*part++)->type->count)
+            if (index < (*part)->type->count)
+                return trace_lane(module, *part, index);
+    if (defined_by(value, OP_SET_LANES))
+        for (uint32_t i = 0; i < value->inst->lanes.count; i++)
+            if (value->inst->lanes.at[i] == index)
+                return trace_lane(module, value->inst->operands.items[1], i);
+    return (Lane){value, (uint8_t)index};
+}
+
+static Value *build_as_is(Builder *builder, Op op, const Type *type, Values operands, Lanes lanes)
+{
+    builder->verbatim = true;
+    Value *value = build_op(builder, op, type, operands, lanes);
+    builder->verbatim = false;
+    return value;
+}
+
+static Value *pick(Builder *builder, Value *source, Lanes lanes)
+{
+    const Type *type = type_vector(builder->module->types, source->type->scalar, lanes.count);
+    if (source->type->kind == TYPE_SCALAR)
+        return build_splat(builder, type, source);
+    bool whole = type == source->type;
+    for (int i = 0; i < lanes.count; i++)
+        whole = whole && lanes.at[i] == i;
+    return whole ? source : build_as_is(builder, OP_SWIZZLE, type, VALUES(source), lanes);
+}
+
+/* The shortest way to put those lanes side by side. */
+static Value *gather(Builder *builder, const Type *type, const Lane *lanes)
+{
+    Value *parts[4] = {0};
+    size_t count = 0;
+    bool one_source = true;
+    for (uint32_t i = 1; i < type->count; i++)
+        one_source = one_source && lanes[i].source == lanes[0].source;
+    for (uint32_t i = 0; i < type->count;) {
+        Value *source = lanes[i].source;
+        Lanes run = {0};
+        do
+            run.at[run.count++] = lanes[i++].index;
+        while (i < type->count && lanes[i].source == source && (one_source || source->type->kind == TYPE_VECTOR));
+        parts[count++] = pick(builder, source, run);
+    }
+    return count == 1 ? parts[0] : build_as_is(builder, OP_CONSTRUCT, type, (Values){parts, count, 0}, (Lanes){0});
+}
+
+static Value *fold_vector(Builder *builder, const Type *type, Values parts)
+{
+    Lane lanes[4] = {0};
+    uint32_t count = 0;
+    FOR_EACH (i, parts)
+        for (uint32_t k = 0; k < parts.items[i]->type->count; k++)
+            lanes[count++] = trace_lane(builder->module, parts.items[i], k);
+    return gather(builder, type, lanes);
+}
+
+static Value *fold_swizzle(Builder *builder, const Type *type, Value *value, Lanes picked)
+{
+    Lane lanes[4] = {0};
+    bool mixed = false;
+    for (int i = 0; i < picked.count; i++) {
+        lanes[i] = trace_lane(builder->module, value, picked.at[i]);
+        mixed = mixed || lanes[i].source != lanes[0].source;
+    }
+    return mixed && defined_by(value, OP_SET_LANES) ? pick(builder, value, picked) : gather(builder, type, lanes);
+}
+
+static Value *fold_set_lanes(Builder *builder, Value *whole, Value *part, Lanes changed)
+{
+    Lane lanes[4] = {0};
+    bool differs = false;
+    for (uint32_t i = 0; i < whole->type->count; i++)
+        lanes[i] = trace_lane(builder->module, whole, i);
+    for (uint32_t i = 0; i < changed.count; i++) {
+        Lane lane = trace_lane(builder->module, part, i), *old = &lanes[changed.at[i]];
+        differs = differs || lane.source != old->source || lane.index != old->index;
+        *old = lane;
+    }
+    if (!differs)
+        return whole;
+    if (is_literal(whole) || changed.count == whole->type->count)
+        return gather(builder, whole->type, lanes);
+    const Inst *earlier = defined_by(whole, OP_SET_LANES);
+    bool overwrites = earlier && earlier->lanes.count == changed.count;
+    for (int i = 0; overwrites && i < changed.count; i++)
+        overwrites = earlier->lanes.at[i] == changed.at[i];
+    return overwrites ? build_set_lanes(builder, earlier->operands.items[0], changed, part) : NULL;
+}
+
+/* The composite that `part` is part number `index` of, or NULL. */
+static Value *whole_of(const Value *part, size_t index)
+{
+    const Inst *extract = defined_by(part, OP_EXTRACT);
+    bool matches = extract && extract->operands.count == 2 && is_number(extract->operands.items[1], (double)index);
+    return matches ? extract->operands.items[0] : NULL;
+}
+
+static Value *fold_construct(Builder *builder, const Type *type, Values parts)
+{
+    if (type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR)
+        return fold_vector(builder, type, parts);
+    Value *whole = parts.count ? whole_of(parts.items[0], 0) : NULL;
+    bool all_zero = true;
+    FOR_EACH (i, parts) {
+        all_zero = all_zero && is_number(parts.items[i], 0);
+        if (whole_of(parts.items[i], i) != whole)
+            whole = NULL;
+    }
+    if (all_zero)
+        return zero(builder->module, type);
+    return whole && whole->type == type ? whole : NULL;
+}
+
+typedef enum Overlap { OVERLAP_NONE, OVERLAP_UNKNOWN, OVERLAP_INSIDE } Overlap;
+
+/* Where `path` lies, seen from the part at `outer`. */
+static Overlap overlap(Values path, Values outer)
+{
+    Overlap found = path.count < outer.count ? OVERLAP_UNKNOWN : OVERLAP_INSIDE;
+    for (size_t i = 0; i < path.count && i < outer.count; i++) {
+        if (path.items[i] == outer.items[i])
+            continue;
+        if (path.items[i]->kind == VALUE_CONSTANT && outer.items[i]->kind == VALUE_CONSTANT)
+            return OVERLAP_NONE;
+        found = OVERLAP_UNKNOWN;
+    }
+    return found;
+}
+
+static bool same_path(Values a, Values b)
+{
+    return a.count == b.count && overlap(a, b) == OVERLAP_INSIDE;
+}
+
+/* Such an index stands only in code that never runs, and compilers reject it even there. */
+static bool out_of_range(const Type *type, Values path)
+{
+    FOR_EACH (i, path) {
+        bool known = path.items[i]->kind == VALUE_CONSTANT;
+        if (known && type->count && (uint64_t)path.items[i]->number.integer >= type->count)
+            return true;
+        type = type_part(type, known ? (uint32_t)path.items[i]->number.integer : 0);
+    }
+    return false;
+}
+
+static Value *fold_extract(Builder *builder, const Type *type, Value *whole, Values path)
+{
+    Module *module = builder->module;
+    Value *older = whole;
+    for (int i = 0; i < MOST_INSERTS_SEARCHED && defined_by(older, OP_INSERT); i++) {
+        Values x = older->inst->operands, inserted = values_from(x, 2);
+        Overlap found = overlap(path, inserted);
+        if (found == OVERLAP_INSIDE)
+            return build_extract(builder, x.items[1], values_from(path, inserted.count));
+        if (found == OVERLAP_UNKNOWN)
+            break;
+        older = x.items[0];
+    }
+    if (older->kind == VALUE_UNDEFINED || out_of_range(whole->type, path))
+        return undefined(module, type);
+    if (older->kind == VALUE_CONSTANT)
+        return type_is_numeric(older->type) ? constant_number(module, type, older->number) : zero(module, type);
+    if (defined_by(older, OP_SPLAT))
+        return build_splat(builder, type, older->inst->operands.items[0]);
+    if (path.items[0]->kind != VALUE_CONSTANT)
+        return NULL;
+    uint32_t index = (uint32_t)path.items[0]->number.integer;
+    if (whole->type->kind != TYPE_VECTOR && defined_by(older, OP_CONSTRUCT))
+        return build_extract(builder, older->inst->operands.items[index], values_from(path, 1));
+    bool steps = whole->type->kind == TYPE_VECTOR ||
+                 (path.count > 1 && (is_split_struct(whole->type) || whole->type->kind == TYPE_MATRIX));
+    return steps ? build_extract(builder, build_part(builder, whole, index), values_from(path, 1)) : NULL;
+}
+
+static Value *rebuild_with(Builder *builder, Value *whole, Value *part, Values path)
+{
+    Values parts = {0};
+    for (uint32_t i = 0; i < whole->type->count; i++) {
+        Value *old = build_part(builder, whole, i);
+        Value *new = is_number(path.items[0], i) ? build_insert(builder, old, values_from(path, 1), part) : old;
+        PUSH(builder->module->arena, parts, new);
+    }
+    return build_construct(builder, whole->type, parts);
+}
+
+static Value *fold_insert(Builder *builder, Value *whole, Value *part, Values path)
+{
+    const Type *type = whole->type;
+    const Inst *extract = defined_by(part, OP_EXTRACT), *earlier = defined_by(whole, OP_INSERT);
+    if (out_of_range(type, path) || (is_number(whole, 0) && is_number(part, 0)) ||
+        (extract && extract->operands.items[0] == whole && same_path(path, values_from(extract->operands, 1))))
+        return whole;
+    if (earlier && same_path(path, values_from(earlier->operands, 2)))
+        return build_insert(builder, earlier->operands.items[0], path, part);
+    if (path.items[0]->kind != VALUE_CONSTANT)
+        return NULL;
+    if (type->kind == TYPE_VECTOR)
+        return build_set_lanes(builder, whole, (Lanes){1, {(uint8_t)path.items[0]->number.integer}}, part);
+    bool rebuilds = is_split_struct(type) || (type->kind == TYPE_MATRIX && is_literal(whole));
+    return rebuilds ? rebuild_with(builder, whole, part, path) : NULL;
+}
+
+Value *fold_composite(Builder *builder, Op op, const Type *type, Values operands, Lanes lanes)
+{
+    Value **x = operands.items;
+    switch (op) {
+    case OP_CONSTRUCT: return fold_construct(builder, type, operands);
+    case OP_SPLAT: return x[0]->kind == VALUE_CONSTANT ? constant_number(builder->module, type, x[0]->number) : NULL;
+    case OP_EXTRACT: return fold_extract(builder, type, x[0], values_from(operands, 1));
+    case OP_INSERT: return fold_insert(builder, x[0], x[1], values_from(operands, 2));
+    case OP_SWIZZLE: return fold_swizzle(builder, type, x[0], lanes);
+    default: return fold_set_lanes(builder, x[0], x[1], lanes);
+    }
+}

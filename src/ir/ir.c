@@ -1,0 +1,181 @@
+/* Modules, functions, and questions about instructions. */
+#include "ir/ir.h"
+
+Module *module_create(Context *context)
+{
+    Arena *arena = context->arena;
+    Module *module = NEW(arena, Module);
+    *module = (Module){context, arena, NEW(arena, Types), .used_names = {arena}, .global_names = {arena}};
+    module->types->context = context;
+    return module;
+}
+
+Function *function_create(Module *module, Name name, const Type *result)
+{
+    Function *function = NEW(module->arena, Function);
+    function->name = function->stem = name;
+    function->result = result;
+    return function;
+}
+
+bool function_returns(const Function *function)
+{
+    return function->result->kind != TYPE_VOID;
+}
+
+static Param *nth_param(const Function *function, Direction direction, size_t index)
+{
+    FOR_EACH (i, function->params)
+        if ((function->params.items[i].direction & direction) && !index--)
+            return &function->params.items[i];
+    return NULL;
+}
+
+Param *function_input(const Function *function, size_t index)
+{
+    return nth_param(function, DIRECTION_IN, index);
+}
+
+Param *function_output(const Function *function, size_t index)
+{
+    if (function_returns(function) && !index--)
+        return NULL;
+    return nth_param(function, DIRECTION_OUT, index);
+}
+
+Inst *defined_by(const Value *value, Op op)
+{
+    return value->kind == VALUE_RESULT && value->inst->op == op ? value->inst : NULL;
+}
+
+Region *value_region(const Value *value)
+{
+    if (value->kind == VALUE_RESULT)
+        return value->inst->parent;
+    return value->kind == VALUE_PARAM ? value->region : NULL;
+}
+
+bool region_within(const Region *inner, const Region *outer)
+{
+    while (inner && inner != outer)
+        inner = inner->owner ? inner->owner->parent : NULL;
+    return inner != NULL;
+}
+
+Inst *next_nested(const Inst *inst, const Region *top)
+{
+    for (int i = 0; i < 2; i++)
+        if (inst->regions[i] && inst->regions[i]->first)
+            return inst->regions[i]->first;
+    while (!inst->next) {
+        const Region *region = inst->parent;
+        if (region == top)
+            return NULL;
+        inst = region->owner;
+        if (region == inst->regions[0] && inst->regions[1] && inst->regions[1]->first)
+            return inst->regions[1]->first;
+    }
+    return inst->next;
+}
+
+static void see_values(Values values, Map *seen, Values *fresh)
+{
+    FOR_EACH (i, values) {
+        if (!value_region(values.items[i]) || map_number(seen, values.items[i]))
+            continue;
+        map_put_number(seen, values.items[i], 1);
+        if (fresh)
+            PUSH(seen->arena, *fresh, values.items[i]);
+    }
+}
+
+static void collect_free(const Inst *inst, Map *seen, Values *free)
+{
+    see_values(inst->operands, seen, free);
+    for (int i = 0; i < 2 && inst->regions[i]; i++) {
+        see_values(inst->regions[i]->params, seen, NULL);
+        FOR_INSTS (inner, inst->regions[i])
+            collect_free(inner, seen, free);
+        see_values(inst->regions[i]->yields, seen, free);
+    }
+    see_values(inst->results, seen, NULL);
+}
+
+Values free_values(Arena *arena, const Inst *inst)
+{
+    Map seen = {.arena = arena};
+    Values free = {0};
+    collect_free(inst, &seen, &free);
+    return free;
+}
+
+Value *place_root(Value *place)
+{
+    while (defined_by(place, OP_ELEMENT))
+        place = place->inst->operands.items[0];
+    return place;
+}
+
+static bool can_change(Value *place)
+{
+    Value *root = place_root(place);
+    if (defined_by(root, OP_VARIABLE))
+        return true;
+    if (defined_by(root, OP_GLOBAL) && root->inst->global->storage != STORAGE_READ_ONLY)
+        return true;
+    while (defined_by(place, OP_ELEMENT)) {
+        place = place->inst->operands.items[0];
+        if (place->type->writable)
+            return true;
+    }
+    return false;
+}
+
+unsigned inst_effects(const Inst *inst)
+{
+    switch (inst->op) {
+    case OP_LOAD: return can_change(inst->operands.items[0]) ? EFFECT_READS : 0;
+    case OP_STORE:
+    case OP_DISCARD: return EFFECT_WRITES;
+    case OP_CALL:
+        if (inst->callee->summarized || (inst->callee->is_built_in && !inst->callee->body))
+            return inst->callee->effects;
+        return EFFECT_READS | EFFECT_WRITES;
+    default: return 0;
+    }
+}
+
+bool is_pure(const Inst *inst)
+{
+    return !(op_info(inst->op)->flags & PINNED) && !inst_effects(inst);
+}
+
+void summarize_effects(Function *function)
+{
+    if (function->body) {
+        function->effects = 0;
+        FOR_NESTED (inst, function->body)
+            function->effects |= inst_effects(inst);
+    }
+    if (function->is_derived)
+        function->effects &= ~(unsigned)EFFECT_RULES;
+    if (function->forward_rule || function->backward_rule)
+        function->effects |= EFFECT_RULES;
+    function->summarized = true;
+}
+
+void inst_unlink(Inst *inst)
+{
+    *(inst->previous ? &inst->previous->next : &inst->parent->first) = inst->next;
+    *(inst->next ? &inst->next->previous : &inst->parent->last) = inst->previous;
+    inst->parent = NULL;
+}
+
+void inst_link(Inst *inst, Region *region, Inst *next)
+{
+    inst->parent = region;
+    inst->next = next;
+    inst->previous = next ? next->previous : region->last;
+    *(inst->previous ? &inst->previous->next : &region->first) = inst;
+    *(next ? &next->previous : &region->last) = inst;
+}

@@ -1,0 +1,153 @@
+/* Turns variables into values: an IF yields, and a LOOP carries, each outer variable that it stores to. */
+#include "ir/clone.h"
+#include "ir/source_form.h"
+
+typedef struct Promoter {
+    Cloner cloner;
+    Map contents; /* of each variable that is in scope */
+} Promoter;
+
+static Value *variable_of(Value *place)
+{
+    Value *root = place_root(place);
+    if (!defined_by(root, OP_VARIABLE))
+        return NULL;
+    for (; place != root; place = place->inst->operands.items[0])
+        if (place->inst->operands.items[0]->type->kind == TYPE_RESOURCE)
+            return NULL;
+    return root;
+}
+
+static Values path_to(Promoter *promoter, const Value *place)
+{
+    if (!defined_by(place, OP_ELEMENT))
+        return NO_VALUES;
+    Values path = path_to(promoter, place->inst->operands.items[0]);
+    PUSH(promoter->contents.arena, path, cloned(&promoter->cloner, place->inst->operands.items[1]));
+    return path;
+}
+
+static Value *load(Promoter *promoter, Value *place)
+{
+    Value *whole = map_get(&promoter->contents, place_root(place));
+    return build_extract(promoter->cloner.builder, whole, path_to(promoter, place));
+}
+
+static void assign(Promoter *promoter, const Value *variable, Value *value)
+{
+    map_put(&promoter->contents, variable, name_value(value, variable->name, variable->named_by_user));
+}
+
+static void store(Promoter *promoter, const Inst *inst)
+{
+    Builder *builder = promoter->cloner.builder;
+    Value *place = inst->operands.items[0], *variable = place_root(place);
+    Value *value = cloned(&promoter->cloner, inst->operands.items[1]);
+    if (inst->lanes.count)
+        value = build_set_lanes(builder, load(promoter, place), inst->lanes, value);
+    assign(promoter, variable,
+           build_insert(builder, map_get(&promoter->contents, variable), path_to(promoter, place), value));
+}
+
+/* Variables that are declared inside have no contents yet. */
+static Values stored_variables(Promoter *promoter, const Inst *construct)
+{
+    Arena *arena = promoter->contents.arena;
+    Map seen = {.arena = arena};
+    Values variables = {0};
+    for (int i = 0; i < 2 && construct->regions[i]; i++)
+        FOR_NESTED (inst, construct->regions[i]) {
+            Value *variable = inst->op == OP_STORE ? variable_of(inst->operands.items[0]) : NULL;
+            if (variable && map_get(&promoter->contents, variable) && !map_number(&seen, variable)) {
+                map_put_number(&seen, variable, 1);
+                PUSH(arena, variables, variable);
+            }
+        }
+    return variables;
+}
+
+static Values append_contents(Promoter *promoter, Values values, Values variables)
+{
+    FOR_EACH (i, variables)
+        PUSH(promoter->contents.arena, values, map_get(&promoter->contents, variables.items[i]));
+    return values;
+}
+
+static void assign_all(Promoter *promoter, Values variables, Values values)
+{
+    FOR_EACH (i, variables)
+        assign(promoter, variables.items[i], values.items[i]);
+}
+
+static void promote_if(Promoter *promoter, const Inst *inst)
+{
+    Cloner *cloner = &promoter->cloner;
+    Builder *builder = cloner->builder;
+    Values variables = stored_variables(promoter, inst), before = append_contents(promoter, NO_VALUES, variables);
+    Inst *branch = build_inst(builder, OP_IF, cloned_all(cloner, inst->operands));
+    Values yields[2];
+    for (int side = 0; side < 2; side++) {
+        assign_all(promoter, variables, before);
+        builder_enter(builder, branch->regions[side]);
+        yields[side] = append_contents(promoter, clone_region(cloner, inst->regions[side], NO_VALUES), variables);
+        builder_leave(builder);
+    }
+    FOR_EACH (i, yields[0])
+        add_if_result(builder->module, branch, yields[0].items[i], yields[1].items[i]);
+    bind_values(cloner, inst->results, branch->results);
+    assign_all(promoter, variables, values_from(branch->results, inst->results.count));
+}
+
+static void promote_loop(Promoter *promoter, const Inst *inst)
+{
+    Cloner *cloner = &promoter->cloner;
+    Builder *builder = cloner->builder;
+    Values variables = stored_variables(promoter, inst);
+    Values firsts = append_contents(promoter, cloned_all(cloner, values_from(inst->operands, LOOP_CARRIED)), variables);
+    Inst *loop = clone_loop_head(cloner, inst);
+    Region *body = loop->regions[0];
+    FOR_EACH (i, firsts)
+        add_carried(builder->module, loop, firsts.items[i]);
+    bind_values(cloner, inst->regions[0]->params, body->params);
+    assign_all(promoter, variables, values_from(body->params, inst->regions[0]->params.count));
+    builder_enter(builder, body);
+    body->yields = append_contents(promoter, clone_region(cloner, inst->regions[0], NO_VALUES), variables);
+    builder_leave(builder);
+    bind_values(cloner, inst->results, loop->results);
+    assign_all(promoter, variables, values_from(loop->results, inst->results.count));
+}
+
+static void promote(Cloner *cloner, Inst *inst)
+{
+    Promoter *promoter = (Promoter *)cloner;
+    Value *result = inst->results.count ? inst->results.items[0] : NULL;
+    bool takes_place = inst->op == OP_LOAD || inst->op == OP_STORE || inst->op == OP_ELEMENT;
+    Value *place = takes_place && variable_of(inst->operands.items[0]) ? inst->operands.items[0] : NULL;
+    if (inst->op == OP_VARIABLE)
+        assign(promoter, result, undefined(cloner->builder->module, result->type));
+    else if (inst->op == OP_IF)
+        promote_if(promoter, inst);
+    else if (inst->op == OP_LOOP)
+        promote_loop(promoter, inst);
+    else if (!place)
+        clone_inst(cloner, inst);
+    else if (inst->op == OP_LOAD)
+        bind_value(cloner, result, load(promoter, place));
+    else if (inst->op == OP_STORE)
+        store(promoter, inst);
+    else if (!variable_of(result))
+        bind_value(cloner, result,
+                   build_element(cloner->builder, load(promoter, place), cloned(cloner, inst->operands.items[1])));
+}
+
+void promote_variables(Module *module, Function *function)
+{
+    Promoter promoter = {{.visit = promote}, {.arena = module->arena}};
+    rewrite_body(module, function, &promoter.cloner);
+}
+
+void finish_source_form(Module *module, Function *function)
+{
+    remove_jumps(module, function);
+    promote_variables(module, function);
+}
