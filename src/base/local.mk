@@ -3,11 +3,13 @@ libdshade_a_SOURCES += \
 	src/base/arena.h \
 	src/base/context.c \
 	src/base/context.h \
+	src/base/diagnostic.c \
 	src/base/diagnostic.h \
 	src/base/dialect.h \
 	src/base/edit.h \
 	src/base/map.c \
 	src/base/map.h \
+	src/base/source.c \
 	src/base/source.h \
 	src/base/table.h \
 	src/base/text.c \

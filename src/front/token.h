@@ -18,6 +18,7 @@ typedef struct Token {
     Span span;
     TokenKind kind;
     bool starts_line, follows_space;
+    bool unexpandable; /* it named a macro inside that macro's own expansion */
 } Token;
 
 typedef VEC(Token) Tokens;

@@ -1,11 +1,12 @@
 # One program for each tests/unit/NAME.c, which defines unit_suite(). To add one, add a line:
 #     unit_tests += tests/unit/NAME.test
 unit_tests =
+unit_tests += tests/unit/preprocess.test
 
 check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 
 check_LIBRARIES += tests/unit/libmain.a
-tests_unit_libmain_a_SOURCES = tests/unit/main.c tests/unit/unit.h
+tests_unit_libmain_a_SOURCES = tests/unit/main.c tests/unit/sources.h tests/unit/unit.h
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 LDADD = tests/unit/libmain.a libdshade.a $(CHECK_LIBS) -lm

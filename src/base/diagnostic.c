@@ -1,0 +1,192 @@
+#include "base/diagnostic.h"
+
+#include <string.h>
+
+#include "base/table.h"
+
+enum {
+    MAX_SHOWN = 50,      /* errors, and as many warnings */
+    MAX_CHAIN_NOTES = 8, /* of macros, or of includes */
+    EXCERPT_MARGIN = 100 /* bytes of a long line, on each side of the caret */
+};
+
+static void report(Context *context, Severity severity, const Span *span, const char *format, va_list arguments)
+    PRINTF_LIKE(4, 0);
+
+static void report(Context *context, Severity severity, const Span *span, const char *format, va_list arguments)
+{
+    Text message = {.arena = context->arena};
+    text_vformat(&message, format, arguments);
+    Diagnostic *diagnostic = NEW(context->arena, Diagnostic);
+    *diagnostic = (Diagnostic){severity, span ? *span : (Span){0}, text_string(&message)};
+    PUSH(context->arena, context->diagnostics, diagnostic);
+}
+
+void report_error(Context *context, const Span *span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(context, SEVERITY_ERROR, span, format, arguments);
+    va_end(arguments);
+}
+
+void report_warning(Context *context, const Span *span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(context, SEVERITY_WARNING, span, format, arguments);
+    va_end(arguments);
+}
+
+void report_note(Context *context, const Span *span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(context, SEVERITY_NOTE, span, format, arguments);
+    va_end(arguments);
+}
+
+bool has_errors(const Context *context)
+{
+    FOR_EACH (i, context->diagnostics)
+        if (context->diagnostics.items[i]->severity == SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
+typedef struct Seen {
+    UT_hash_handle hh;
+} Seen;
+
+typedef struct Printer {
+    Arena *arena;
+    Text text;
+    bool colour;
+    Seen *seen;
+} Printer;
+
+static void set_style(Printer *printer, const char *style)
+{
+    if (printer->colour)
+        text_format(&printer->text, "\033[%sm", style);
+}
+
+/* Control characters in a user's text must not reach the terminal. */
+static void add_printable(Printer *printer, const char *bytes, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        text_append(&printer->text, (unsigned char)bytes[i] < ' ' && bytes[i] != '\t' ? "?" : bytes + i, 1);
+}
+
+static bool continues_character(char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
+static void add_excerpt(Printer *printer, const Span *span)
+{
+    const Source *source = span->source;
+    uint32_t start = source->line_starts.items[physical_line(source, span->start) - 1];
+    uint32_t caret = span->start > start ? span->start : start, end = caret;
+    if (caret - start > 2 * EXCERPT_MARGIN)
+        start = caret - EXCERPT_MARGIN;
+    while (start < caret && continues_character(source->text[start]))
+        start++;
+    while (end < source->length && !line_end_length(source, end) &&
+           (end - caret < 2 * EXCERPT_MARGIN || continues_character(source->text[end])))
+        end++;
+    add_printable(printer, source->text + start, end - start);
+    text_add(&printer->text, "\n");
+    for (uint32_t at = start; at < caret; at++)
+        if (!continues_character(source->text[at]))
+            text_add(&printer->text, source->text[at] == '\t' ? "\t" : " ");
+    set_style(printer, "1;32");
+    text_add(&printer->text, "^");
+    for (uint32_t at = caret + 1; at < span->end && at < end; at++)
+        if (!continues_character(source->text[at]))
+            text_add(&printer->text, "~");
+    set_style(printer, "0");
+    text_add(&printer->text, "\n");
+}
+
+static void add_heading(Printer *printer, Severity severity, const Span *span, const char *message)
+{
+    static const char *const words[] = {"note", "warning", "error"}, *const styles[] = {"1;36", "1;35", "1;31"};
+    set_style(printer, "1");
+    if (span->source) {
+        Location location = span_location(span);
+        add_printable(printer, location.path, strlen(location.path));
+        text_format(&printer->text, ":%u:%u: ", location.line, location.column);
+    } else {
+        text_add(&printer->text, "dshade: ");
+    }
+    set_style(printer, styles[severity]);
+    text_format(&printer->text, "%s: ", words[severity]);
+    set_style(printer, "0");
+    add_printable(printer, message, strlen(message));
+    text_add(&printer->text, "\n");
+}
+
+static void add_message(Printer *printer, Severity severity, const Span *span, const char *message)
+{
+    add_heading(printer, severity, span, message);
+    if (span->source)
+        add_excerpt(printer, span_outermost(span));
+}
+
+/* From the outermost macro inwards. Of a long chain, the innermost. */
+static void add_macro_notes(Printer *printer, const Span *span, int room)
+{
+    if (!span->expansion || !room)
+        return;
+    add_macro_notes(printer, &span->expansion->call, room - 1);
+    Span spelling = {span->source, NULL, span->start, span->end};
+    add_message(printer, SEVERITY_NOTE, &spelling,
+                format_string(printer->arena, "expanded from macro '%s'", span->expansion->macro));
+}
+
+static void add_include_notes(Printer *printer, const Source *source)
+{
+    for (int i = 0; i < MAX_CHAIN_NOTES && source->included_at.source; i++, source = source->included_at.source)
+        add_heading(printer, SEVERITY_NOTE, &source->included_at, "in the file included here");
+}
+
+static bool is_repeat(Printer *printer, const Diagnostic *diagnostic)
+{
+    Arena *arena = printer->arena;
+    Location at = span_location(&diagnostic->span);
+    const char *key = format_string(arena, "%s:%u:%u:%s", at.path, at.line, at.column, diagnostic->message);
+    Seen *seen;
+    HASH_FIND_STR(printer->seen, key, seen);
+    if (seen)
+        return true;
+    seen = NEW(arena, Seen);
+    HASH_ADD_KEYPTR(hh, printer->seen, key, strlen(key), seen);
+    return false;
+}
+
+void print_diagnostics(const Context *context, FILE *stream, bool colour)
+{
+    Printer printer = {.arena = context->arena, .text = {.arena = context->arena}, .colour = colour};
+    size_t counts[SEVERITY_ERROR + 1] = {0}, left_out = 0;
+    bool shown = true;
+    FOR_EACH (i, context->diagnostics) {
+        const Diagnostic *diagnostic = context->diagnostics.items[i];
+        bool is_note = diagnostic->severity == SEVERITY_NOTE;
+        if (!is_note) {
+            bool is_new = !is_repeat(&printer, diagnostic);
+            shown = is_new && ++counts[diagnostic->severity] <= MAX_SHOWN;
+            left_out += is_new && !shown;
+        }
+        if (!shown)
+            continue;
+        add_message(&printer, diagnostic->severity, &diagnostic->span, diagnostic->message);
+        if (!is_note && diagnostic->span.source) {
+            add_macro_notes(&printer, &diagnostic->span, MAX_CHAIN_NOTES);
+            add_include_notes(&printer, span_outermost(&diagnostic->span)->source);
+        }
+    }
+    if (left_out)
+        add_heading(&printer, SEVERITY_NOTE, &(Span){0}, format_string(printer.arena, "%zu more not shown", left_out));
+    fputs(text_string(&printer.text), stream);
+}

@@ -1,0 +1,112 @@
+#include "base/source.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+Source *source_create(Arena *arena, const char *path, const char *text, size_t length)
+{
+    Source *source = NEW(arena, Source);
+    *source = (Source){.path = path, .text = text, .length = length};
+    PUSH(arena, source->line_starts, length >= 3 && !memcmp(text, "\xEF\xBB\xBF", 3) ? 3 : 0);
+    for (uint32_t at = 0; at < length; at++)
+        if (text[at] <= '\r' && line_end_length(source, at) == 1)
+            PUSH(arena, source->line_starts, at + 1);
+    return source;
+}
+
+bool read_stream(FILE *stream, Text *text)
+{
+    struct stat status;
+    if (!fstat(fileno(stream), &status) && status.st_size > 0 && status.st_size <= MAX_SOURCE_BYTES) {
+        text->capacity = (size_t)status.st_size + 1;
+        text->bytes = NEW_ARRAY(text->arena, char, text->capacity);
+    }
+    char chunk[1 << 14];
+    for (size_t count; (count = fread(chunk, 1, sizeof chunk, stream));) {
+        if (text->length + count > MAX_SOURCE_BYTES) {
+            errno = EFBIG;
+            return false;
+        }
+        text_append(text, chunk, count);
+    }
+    return !ferror(stream);
+}
+
+uint32_t line_end_length(const Source *source, uint32_t at)
+{
+    if (at >= source->length || (source->text[at] != '\n' && source->text[at] != '\r'))
+        return 0;
+    return source->text[at] == '\r' && at + 1 < source->length && source->text[at + 1] == '\n' ? 2 : 1;
+}
+
+uint32_t physical_line(const Source *source, uint32_t at)
+{
+    size_t low = 1, high = source->line_starts.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (source->line_starts.items[middle] <= at)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (uint32_t)low;
+}
+
+void source_mark_line(Arena *arena, Source *source, uint32_t at, uint32_t line, const char *path)
+{
+    PUSH(arena, source->marks, (LineMark){physical_line(source, at) + 1, line, path});
+}
+
+const Span *span_outermost(const Span *span)
+{
+    while (span->expansion)
+        span = &span->expansion->call;
+    return span;
+}
+
+/* The last mark at or before `line`, or one that changes nothing. */
+static LineMark mark_for(const Source *source, uint32_t line)
+{
+    size_t low = 0, high = source->marks.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (source->marks.items[middle].first <= line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? source->marks.items[low - 1] : (LineMark){1, 1, source->path};
+}
+
+Location span_location(const Span *span)
+{
+    if (!span || !span->source)
+        return (Location){"", 0, 0};
+    span = span_outermost(span);
+    uint32_t line = physical_line(span->source, span->start);
+    uint32_t line_start = span->source->line_starts.items[line - 1];
+    LineMark mark = mark_for(span->source, line);
+    return (Location){mark.path, mark.line + line - mark.first,
+                      span->start > line_start ? span->start - line_start + 1 : 1};
+}
+
+const char *path_as_text(Arena *arena, const char *path)
+{
+    char *text = NEW_ARRAY(arena, char, strlen(path) + 1);
+    for (size_t i = 0; path[i]; i++) {
+        text[i] = path[i];
+        if ((unsigned char)path[i] < ' ' || path[i] == '"' || path[i] == '*')
+            text[i] = '?';
+        else if (path[i] == '\\')
+            text[i] = '/';
+    }
+    return text;
+}
+
+const char *span_label(Arena *arena, const Span *span)
+{
+    Location location = span_location(span);
+    const char *slash = strrchr(location.path, '/');
+    return format_string(arena, "%s:%u", path_as_text(arena, slash ? slash + 1 : location.path), location.line);
+}

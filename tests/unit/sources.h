@@ -1,0 +1,103 @@
+// For tests that preprocess text, and files in a folder of their own. Check runs each test in its own process.
+#ifndef DSHADE_TESTS_SOURCES_H
+#define DSHADE_TESTS_SOURCES_H
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/diagnostic.h"
+#include "front/lex.h"
+#include "front/preprocess.h"
+#include "unit.h"
+
+static Context *context;
+static PreprocessOptions options;
+static VEC(const char *) made;
+
+static inline void set_up(void)
+{
+    context = context_create();
+    options = (PreprocessOptions){.dialect = {LANGUAGE_HLSL, 2021, false}};
+    made.count = made.capacity = 0;
+}
+
+static inline void tear_down(void)
+{
+    while (made.count)
+        remove(made.items[--made.count]);
+    context_destroy(context);
+}
+
+static inline TCase *add_case(Suite *suite, const char *name)
+{
+    TCase *tests = tcase_create(name);
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_set_timeout(tests, 60);
+    suite_add_tcase(suite, tests);
+    return tests;
+}
+
+// With no text, a folder.
+static inline void save(const char *path, const char *text)
+{
+    if (!made.count) {
+        char folder[] = "/tmp/dshade-test-XXXXXX";
+        ck_assert(mkdtemp(folder) && !chdir(folder));
+        PUSH(context->arena, made, intern(context, folder));
+    }
+    PUSH(context->arena, made, path);
+    if (!text) {
+        ck_assert(!mkdir(path, 0700));
+        return;
+    }
+    FILE *file = fopen(path, "wb");
+    ck_assert(file && fputs(text, file) >= 0 && !fclose(file));
+}
+
+static inline void define(const char *text)
+{
+    PUSH(context->arena, options.macros, (MacroOption){true, text});
+}
+
+static inline Preprocessed *read_text(const char *text)
+{
+    return preprocess(context, "main.hlsl", text, strlen(text), &options);
+}
+
+static inline const char *messages(void)
+{
+    char *bytes;
+    size_t length;
+    FILE *stream = open_memstream(&bytes, &length);
+    print_diagnostics(context, stream, false);
+    fclose(stream);
+    const char *copy = intern(context, bytes);
+    free(bytes);
+    return copy;
+}
+
+static inline const char *spaced(Tokens tokens)
+{
+    Text text = {.arena = context->arena};
+    FOR_EACH (i, tokens)
+        if (tokens.items[i].kind != TOKEN_END)
+            text_format(&text, "%s%s", text.length ? " " : "", tokens.items[i].text);
+    return text_string(&text);
+}
+
+// What valid `text` preprocesses to, with one space between tokens.
+static inline const char *tokens_of(const char *text)
+{
+    Tokens tokens = read_text(text)->tokens;
+    ck_assert_str_eq(messages(), "");
+    return spaced(tokens);
+}
+
+static inline void assert_holds(const char *text, const char *part)
+{
+    ck_assert_msg(strstr(text, part), "no '%s' in:\n%.3000s", part, text);
+}
+
+#endif
