@@ -174,12 +174,11 @@ static void obey_options(Preprocessor *pp)
     if (token_spells(&hash, "#") && token_spells(&word, "version"))
         obey_directive(pp, lex(lexer).span);
     uint32_t at = lexer->starts_line ? lexer->at : lexer->at + line_end_length(lexer->source, lexer->at);
+    pp->out->top = at;
     Span place = {lexer->source, NULL, at, at};
     FOR_EACH (i, pp->options->macros) {
         const char *text = option_directive(pp, &pp->options->macros.items[i]);
-        Source *source = source_create(pp->arena, "<command line>", text, strlen(text));
-        pp_record(pp, DIRECTIVE_OPTION, place)->included = source;
-        pp_read_source(pp, source, NULL, MACRO_OF_OPTION);
+        pp_read_source(pp, source_create(pp->arena, "<command line>", text, strlen(text)), NULL, MACRO_OF_OPTION);
     }
     FOR_EACH (i, pp->options->forced_includes)
         pp_force_include(pp, pp->options->forced_includes.items[i], place);

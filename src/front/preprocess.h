@@ -73,7 +73,7 @@ typedef enum DirectiveKind {
     DIRECTIVE_OTHER,
     DIRECTIVE_DEFINE,
     DIRECTIVE_INCLUDE,
-    DIRECTIVE_OPTION, /* -D, -U or -include, with an empty span where it took effect */
+    DIRECTIVE_FORCED_INCLUDE, /* -include, with an empty span at `top` */
     DIRECTIVE_ONCE,
     DIRECTIVE_PRAGMA,
     DIRECTIVE_VERSION,
@@ -87,7 +87,7 @@ typedef struct Directive {
     uint32_t token;                 /* the number of tokens before it */
     const Conditional *conditional; /* the innermost that is open after it */
     const Macro *macro;             /* of DEFINE */
-    const Source *included;         /* of INCLUDE and OPTION; NULL where the file was not to be read again */
+    const Source *included;         /* of either include; NULL where the file was not to be read again */
 } Directive;
 
 typedef struct Preprocessed {
@@ -97,6 +97,7 @@ typedef struct Preprocessed {
 
     /* How the tokens came about, for writing the text back. Each list is in order of reading. */
     const Source *source;
+    uint32_t top; /* where -D and -include took effect: its start, or the line after a #version that opens it */
     VEC(const char *) included_paths; /* each once */
     VEC(Directive) directives;
     VEC(MacroCall) calls;

@@ -195,7 +195,7 @@ void pp_include(Preprocessor *pp, Span *directive)
 void pp_force_include(Preprocessor *pp, const char *name, Span place)
 {
     const char *path = is_file(name) ? name : find_header(pp, (HeaderName){name, false});
-    include_file(pp, DIRECTIVE_OPTION, name, path, place);
+    include_file(pp, DIRECTIVE_FORCED_INCLUDE, name, path, place);
 }
 
 bool pp_has_include(Preprocessor *pp, const Span *span, Tokens tokens)

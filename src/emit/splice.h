@@ -1,0 +1,16 @@
+/* Writes the user's text back, with edits made and includes expanded. All else stays byte for byte. */
+#ifndef DSHADE_EMIT_SPLICE_H
+#define DSHADE_EMIT_SPLICE_H
+
+#include "base/edit.h"
+#include "front/preprocess.h"
+
+typedef struct SpliceOptions {
+    bool only_derivatives; /* just the whole lines, to be included after the file */
+    bool line_directives;
+} SpliceOptions;
+
+/* The macros that shaped the tokens in `reached` are guarded with an #error. */
+Text splice(Context *context, const Preprocessed *file, Edits edits, TokenRanges reached, SpliceOptions options);
+
+#endif

@@ -1,0 +1,186 @@
+/* A derivative holds only for the macros that it was made with. This finds them, and writes the #error that keeps a
+ * later -D from changing a function and not its derivative. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "emit/splice/state.h"
+
+typedef struct Search {
+    Arena *arena;
+    Map seen; /* symbols and conditionals */
+    Map shaping;
+    Symbols queue;
+} Search;
+
+/* Whether a name is a macro, and which, depends on the conditionals around its definitions, inactive ones too. */
+static void follow(Search *search, Symbol *symbol)
+{
+    if (symbol && !symbol->guards_include && !map_number(&search->seen, symbol)) {
+        map_put_number(&search->seen, symbol, 1);
+        PUSH(search->arena, search->queue, symbol);
+    }
+}
+
+static void depend_on(Search *search, Symbol *symbol)
+{
+    bool predefined = symbol->macro && symbol->macro->origin == MACRO_PREDEFINED;
+    bool open = symbol->open_test && !predefined && strcmp(symbol->name, "__cplusplus") != 0;
+    if ((symbol->given || open) && !symbol->guards_include)
+        map_put_number(&search->shaping, symbol, 1);
+    follow(search, symbol);
+}
+
+static void depend_on_conditional(Search *search, const Conditional *conditional)
+{
+    for (; conditional && !map_number(&search->seen, conditional); conditional = conditional->parent) {
+        map_put_number(&search->seen, conditional, 1);
+        FOR_EACH (i, conditional->tested)
+            depend_on(search, conditional->tested.items[i]);
+    }
+}
+
+static int by_first(const void *a, const void *b)
+{
+    const TokenRange *left = a, *right = b;
+    return (left->first > right->first) - (left->first < right->first);
+}
+
+/* In order, and none overlapping another. */
+static TokenRanges merged(Arena *arena, TokenRanges ranges)
+{
+    TokenRanges sorted = {NEW_ARRAY(arena, TokenRange, ranges.count), 0, ranges.count};
+    memcpy(sorted.items, ranges.items, ranges.count * sizeof(TokenRange));
+    qsort(sorted.items, ranges.count, sizeof(TokenRange), by_first);
+    FOR_EACH (i, ranges) {
+        TokenRange range = sorted.items[i];
+        if (!sorted.count || range.first >= LAST(sorted).end)
+            sorted.items[sorted.count++] = range;
+        else if (range.end > LAST(sorted).end)
+            LAST(sorted).end = range.end;
+    }
+    return sorted;
+}
+
+/* An empty [first, end) counts where it is strictly inside a range. */
+static bool overlaps(TokenRanges ranges, uint32_t first, uint32_t end)
+{
+    size_t low = 0, high = ranges.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (ranges.items[middle].end <= first)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < ranges.count && ranges.items[low].first < end;
+}
+
+Map find_shaping_macros(const Splicer *splicer, TokenRanges reached)
+{
+    const Preprocessed *file = splicer->file;
+    Search search = {.arena = splicer->arena, .seen = {.arena = splicer->arena}, .shaping = {.arena = splicer->arena}};
+    if (!reached.count || !splicer->declarations.count)
+        return search.shaping;
+    reached = merged(splicer->arena, reached);
+    FOR_EACH (i, reached)
+        for (uint32_t token = reached.items[i].first; token < reached.items[i].end; token++)
+            follow(&search, map_get(&file->symbol_of_name, file->tokens.items[token].text));
+    FOR_EACH (i, file->calls) {
+        const MacroCall *call = &file->calls.items[i];
+        if (overlaps(reached, call->first, call->end))
+            FOR_EACH (k, call->expanded)
+                depend_on(&search, call->expanded.items[k]);
+    }
+    FOR_EACH (i, file->conditionals)
+        if (overlaps(reached, file->conditionals.items[i]->first, file->conditionals.items[i]->end))
+            depend_on_conditional(&search, file->conditionals.items[i]);
+    FOR_EACH (i, search.queue) {
+        const Symbol *symbol = search.queue.items[i];
+        FOR_EACH (k, symbol->definitions)
+            if (symbol->definitions.items[k].token < LAST(reached).end)
+                depend_on_conditional(&search, symbol->definitions.items[k].conditional);
+    }
+    return search.shaping;
+}
+
+/* Its value, if every compiler's #if can compare that; else NULL. */
+static const char *integer_of(Arena *arena, const Macro *macro)
+{
+    if (!macro || macro->takes_arguments)
+        return NULL;
+    const Token *token = macro->body.items;
+    size_t count = macro->body.count;
+    for (; count > 2 && token_spells(token, "(") && token_spells(&token[count - 1], ")"); count -= 2)
+        token++;
+    bool negative = count == 2 && token_spells(token, "-");
+    if (count != 1U + negative || token[negative].kind != TOKEN_NUMBER)
+        return NULL;
+    char *rest;
+    long long value = strtoll(token[negative].text, &rest, 0);
+    return *rest || value > INT32_MAX ? NULL : format_string(arena, "%lld", negative ? -value : value);
+}
+
+typedef struct Guard {
+    Text condition, assumed;
+} Guard;
+
+static void add_check(Guard *guard, const char *fails, const char *assumed)
+{
+    text_format(&guard->condition, "%s%s", guard->condition.length ? " || " : "", fails);
+    text_format(&guard->assumed, "%s%s", guard->assumed.length ? ", " : "", assumed);
+}
+
+/* At the top of the output, each macro is as -D gave it. After the file, each is as the file left it. */
+static void check_symbol(const Splicer *splicer, Guard *guard, const Symbol *symbol)
+{
+    Arena *arena = splicer->arena;
+    Name name = symbol->name;
+    bool after_file = splicer->options.only_derivatives;
+    const Macro *macro = after_file ? symbol->macro : symbol->given;
+    const Macro *fallback = !after_file && !macro ? symbol->open_test->fallback : NULL;
+    const char *value = integer_of(arena, macro ? macro : fallback);
+    if (value) {
+        const char *differs = format_string(arena, "%s != %s", name, value);
+        if (fallback)
+            differs = format_string(arena, "(defined(%s) && %s)", name, differs);
+        else if (after_file)
+            differs = format_string(arena, "!defined(%s) || %s", name, differs);
+        add_check(guard, differs, format_string(arena, "%s=%s", name, value));
+    } else if (!macro) {
+        add_check(guard, format_string(arena, "defined(%s)", name), format_string(arena, "no %s", name));
+    } else if (after_file) {
+        add_check(guard, format_string(arena, "!defined(%s)", name), name);
+    }
+}
+
+/* A value that #if cannot compare is defined outright, so that the compiler objects if it has another. */
+static void add_definition(const Splicer *splicer, Text *text, const Symbol *symbol, bool shaping)
+{
+    const Macro *macro = splicer->options.only_derivatives ? symbol->macro : symbol->given;
+    if (macro && shaping && !integer_of(splicer->arena, macro))
+        text_format(text, "%s\n", definition_text(splicer, macro));
+    else if (macro && !splicer->options.only_derivatives)
+        text_format(text, "#ifndef %s\n%s\n#endif\n", symbol->name, definition_text(splicer, macro));
+}
+
+const char *macro_preamble(const Splicer *splicer, const Map *shaping)
+{
+    Arena *arena = splicer->arena;
+    Guard guard = {.condition = {.arena = arena}, .assumed = {.arena = arena}};
+    Text definitions = {.arena = arena};
+    FOR_EACH (i, splicer->file->symbols) {
+        const Symbol *symbol = splicer->file->symbols.items[i];
+        add_definition(splicer, &definitions, symbol, map_number(shaping, symbol));
+        if (map_number(shaping, symbol))
+            check_symbol(splicer, &guard, symbol);
+    }
+    if (!guard.condition.length)
+        return text_string(&definitions);
+    const char *check = format_string(
+        arena,
+        "#if %s\n#error \"The derivatives here were made with %s. Run dshade again with the new macros.\"\n#endif\n",
+        guard.condition.bytes, guard.assumed.bytes);
+    if (splicer->options.only_derivatives)
+        return format_string(arena, "%s%s", check, text_string(&definitions));
+    return format_string(arena, "%s%s", text_string(&definitions), check);
+}
