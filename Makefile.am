@@ -9,6 +9,7 @@ libdshade_a_SOURCES =
 bin_PROGRAMS = dshade
 dshade_SOURCES =
 dshade_LDADD = libdshade.a -lm
+dist_man1_MANS = man/dshade.1
 
 check_LIBRARIES =
 check_PROGRAMS =

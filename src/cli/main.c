@@ -1,0 +1,83 @@
+/* The program: options, the pipeline, and the exit status. */
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/diagnostic.h"
+#include "cli/files.h"
+#include "diff/diff.h"
+#include "emit/emit.h"
+
+enum { STATUS_DONE, STATUS_WRONG_INPUT, STATUS_WRONG_CALL };
+
+/* The file with its derivatives; nothing once a stage has reported an error. */
+static Text translate(Context *context, const Options *options, const Preprocessed *file)
+{
+    Text nothing = {0}, report = {.arena = context->arena};
+    Functions checked = {0};
+    Module *module = read_module(context, file, &options->front, &checked);
+    if (has_errors(context))
+        return nothing;
+
+    DiffOptions diff = {options->budget, options->dump_ir ? stderr : NULL, options->report ? &report : NULL};
+    differentiate(module, &diff);
+    if (has_errors(context))
+        return nothing;
+    fputs(text_string(&report), stderr);
+
+    Edits edits = emit_module(module, file->dialect);
+    if (has_errors(context))
+        return nothing;
+    return splice(context, file, edits, module->reached, options->splice);
+}
+
+static void run(Context *context, const Options *options)
+{
+    Text input = read_input(context, options->input);
+    if (has_errors(context))
+        return;
+    const char *path = options->input ? options->input : "<stdin>";
+    Preprocessed *file = preprocess(context, path, text_string(&input), input.length, &options->preprocess);
+    if (has_errors(context))
+        return;
+    Text output = options->preprocess_only ? preprocessed_text(context, file) : translate(context, options, file);
+    if (!has_errors(context) && options->dependency_file)
+        write_dependencies(context, options, file);
+    if (!has_errors(context))
+        write_output(context, options->output, output);
+}
+
+static bool wants_colour(void)
+{
+    const char *terminal = getenv("TERM"), *no_colour = getenv("NO_COLOR");
+    return isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0 && !(no_colour && *no_colour);
+}
+
+static int obey(Context *context, int count, char **arguments)
+{
+    Options options = parse_options(context, count, arguments);
+    if (has_errors(context))
+        return STATUS_WRONG_CALL;
+    if (options.help) {
+        write_output(context, NULL, help_text(context->arena));
+    } else if (options.version) {
+        Text version = {.arena = context->arena};
+        text_add(&version, "dshade " PACKAGE_VERSION "\n");
+        write_output(context, NULL, version);
+    } else {
+        run(context, &options);
+    }
+    return has_errors(context) ? STATUS_WRONG_INPUT : STATUS_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    /* A limit on file size is then an error like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    Context *context = context_create();
+    int status = obey(context, argc, argv);
+    print_diagnostics(context, stderr, wants_colour());
+    context_destroy(context);
+    return status;
+}

@@ -1,0 +1,279 @@
+/* One table describes the options, both to the parser and to --help. */
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/diagnostic.h"
+#include "diff/diff.h"
+#include "front/lex.h"
+
+/* X(name, spelling, what follows it, help); one with no help is refused as not supported. */
+#define OPTIONS(X)                                                                                                     \
+    X(OUTPUT, "-o", "OUT", "write to OUT, not to standard output")                                                     \
+    X(FORWARD, "--fwd", "NAME", "add NAME_fwd; 'noise(vec3)' takes one overload")                                      \
+    X(BACKWARD, "--bwd", "NAME", "add NAME_bwd")                                                                       \
+    X(WRT, "--wrt", "A,B", "only these inputs, uniforms or globals carry gradients")                                   \
+    X(NO_DIFF, "--no-diff", "NAME", "treat the results of function NAME as constants")                                 \
+    X(BUDGET, "--budget", "BYTES", "memory that a thread's loops may store")                                           \
+    X(ONLY_DERIVATIVES, "--only-derivatives", NULL, "write just the new declarations, to include after FILE")          \
+    X(LINE_DIRECTIVES, "--line-directives", NULL, "emit #line, so that later errors point at FILE")                    \
+    X(REPORT, "--report", NULL, "tell what each derivative stores and recomputes")                                     \
+    X(LANGUAGE, "-x", "hlsl|glsl", "the language, where FILE's extension does not tell")                               \
+    X(HLSL_VERSION, "-HV", "2018|2021", "the version of HLSL; 2021 by default")                                        \
+    X(FOLDER, "-I", "FOLDER", "look for included files there too")                                                     \
+    X(DEFINE, "-D", "NAME[=BODY]", "define a macro")                                                                   \
+    X(UNDEFINE, "-U", "NAME", "undefine a macro")                                                                      \
+    X(INCLUDE, "-include", "FILE", "include that file first")                                                          \
+    X(PREPROCESS, "-E", NULL, "only preprocess")                                                                       \
+    X(DEPENDENCIES, "-MD", NULL, "also write a make rule that lists the files read")                                   \
+    X(DEPENDENCY_FILE, "-MF", "FILE", "write that rule to FILE")                                                       \
+    X(DEPENDENCY_TARGET, "-MT", "TARGET", "make TARGET the rule's target")                                             \
+    X(DUMP_IR, "--dump-ir", NULL, "show the IR after each stage")                                                      \
+    X(HELP, "--help", NULL, "show this help")                                                                          \
+    X(VERSION, "--version", NULL, "show the version")                                                                  \
+    X(ENTRY, "--entry", "NAME", NULL)                                                                                  \
+    X(STAGE, "--stage", "STAGE", NULL)                                                                                 \
+    X(VALIDATE, "--validate", NULL, NULL)
+
+typedef enum OptionKind {
+#define X(name, ...) OPTION_##name,
+    OPTIONS(X)
+#undef X
+        OPTION_COUNT
+} OptionKind;
+
+static const struct {
+    const char *spelling, *operand, *help;
+} table[] = {
+#define X(name, ...) {__VA_ARGS__},
+    OPTIONS(X)
+#undef X
+};
+
+static const char *const extensions[][16] = {
+    [LANGUAGE_HLSL] = {".hlsl", ".hlsli", ".fx", ".fxh"},
+    [LANGUAGE_GLSL] = {".glsl", ".comp", ".frag", ".vert", ".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen",
+                       ".rint", ".rahit", ".rchit", ".rmiss", ".rcall"},
+};
+
+static const char spirv_way_out[] = "write source, and compile that with dxc or glslang";
+
+typedef struct Parser {
+    Context *context;
+    Options options;
+    Strings files;
+    bool given[OPTION_COUNT];
+} Parser;
+
+Text help_text(Arena *arena)
+{
+    Text text = {.arena = arena};
+    text_add(&text, "usage: dshade [options] FILE [-o OUT]\n\n"
+                    "Writes an HLSL or GLSL file back with derivative functions added.\n"
+                    "A FILE of - is standard input.\n\n");
+    for (OptionKind kind = 0; kind < OPTION_COUNT; kind++) {
+        const char *operand = table[kind].operand ? table[kind].operand : "";
+        if (table[kind].help)
+            text_format(&text, "  %-20s %s\n", format_string(arena, "%s %s", table[kind].spelling, operand),
+                        table[kind].help);
+    }
+    text_add(&text, "\nExit status: 0 done, 1 the input is wrong or a check failed, 2 the call is wrong.\n");
+    return text;
+}
+
+static void refuse(Parser *parser, OptionKind kind, const char *value)
+{
+    report_error(parser->context, NULL, "expected %s after %s, but found '%s'", table[kind].operand,
+                 table[kind].spelling, value);
+}
+
+static size_t whole_number(Parser *parser, OptionKind kind, const char *value)
+{
+    char *end;
+    errno = 0;
+    unsigned long long number = strtoull(value, &end, 10);
+    if (!isdigit((unsigned char)*value) || *end || errno || number > INT32_MAX)
+        report_error(parser->context, NULL, "expected a whole number up to %d after %s, but found '%s'", INT32_MAX,
+                     table[kind].spelling, value);
+    return number;
+}
+
+static void add_names(Parser *parser, Strings *names, const char *list)
+{
+    size_t before = names->count;
+    for (const char *at = list; *(at += strspn(at, ", ")); at += strcspn(at, ", "))
+        PUSH(parser->context->arena, *names, intern_bytes(parser->context, at, strcspn(at, ", ")));
+    if (names->count == before)
+        refuse(parser, OPTION_WRT, list);
+}
+
+static void add_macro(Parser *parser, OptionKind kind, const char *value)
+{
+    if (!is_identifier_byte(*value) || isdigit((unsigned char)*value))
+        refuse(parser, kind, value);
+    PUSH(parser->context->arena, parser->options.preprocess.macros, (MacroOption){kind == OPTION_DEFINE, value});
+}
+
+/* Whether it is the second of the option's two words. */
+static bool choose(Parser *parser, OptionKind kind, const char *value, const char *first, const char *second)
+{
+    if (strcmp(value, first) != 0 && strcmp(value, second) != 0)
+        refuse(parser, kind, value);
+    return !strcmp(value, second);
+}
+
+static void take_value(Parser *parser, OptionKind kind, const char *value)
+{
+    Arena *arena = parser->context->arena;
+    Options *options = &parser->options;
+    Dialect *dialect = &options->preprocess.dialect;
+    switch (kind) {
+    case OPTION_OUTPUT: options->output = strcmp(value, "-") ? value : NULL; break;
+    case OPTION_FORWARD: PUSH(arena, options->front.forward, value); break;
+    case OPTION_BACKWARD: PUSH(arena, options->front.backward, value); break;
+    case OPTION_WRT: add_names(parser, &options->front.wrt, value); break;
+    case OPTION_NO_DIFF: PUSH(arena, options->front.no_diff, value); break;
+    case OPTION_BUDGET: options->budget = whole_number(parser, kind, value); break;
+    case OPTION_LANGUAGE:
+        dialect->language = choose(parser, kind, value, "hlsl", "glsl") ? LANGUAGE_GLSL : LANGUAGE_HLSL;
+        break;
+    case OPTION_HLSL_VERSION: dialect->version = choose(parser, kind, value, "2018", "2021") ? 2021 : 2018; break;
+    case OPTION_FOLDER: PUSH(arena, options->preprocess.include_folders, value); break;
+    case OPTION_DEFINE:
+    case OPTION_UNDEFINE: add_macro(parser, kind, value); break;
+    case OPTION_INCLUDE: PUSH(arena, options->preprocess.forced_includes, value); break;
+    case OPTION_DEPENDENCY_FILE: options->dependency_file = value; break;
+    case OPTION_DEPENDENCY_TARGET: PUSH(arena, options->dependency_targets, value); break;
+    default: break;
+    }
+}
+
+/* OPTION_COUNT for none. Sets `*value` where the argument holds that too: `-Iinclude`, `--bwd=f`. */
+static OptionKind find_option(const char *argument, const char **value)
+{
+    for (OptionKind kind = 0; kind < OPTION_COUNT; kind++) {
+        size_t length = strlen(table[kind].spelling);
+        if (strncmp(argument, table[kind].spelling, length) != 0)
+            continue;
+        bool is_long = argument[1] == '-';
+        if (!argument[length])
+            return kind;
+        if (table[kind].operand && (!is_long || argument[length] == '=')) {
+            *value = argument + length + is_long;
+            return kind;
+        }
+    }
+    return strcmp(argument, "-h") ? OPTION_COUNT : OPTION_HELP;
+}
+
+/* Whether it took `next`, which may be NULL, as its value. */
+static bool take_option(Parser *parser, const char *argument, const char *next)
+{
+    const char *joined = NULL;
+    OptionKind kind = find_option(argument, &joined);
+    if (kind == OPTION_COUNT) {
+        report_error(parser->context, NULL, "unknown option '%s'; dshade --help lists them", argument);
+        return false;
+    }
+    const char *value = joined ? joined : next;
+    parser->given[kind] = true;
+    if (!table[kind].help)
+        report_error(parser->context, NULL, "%s is not supported%s%s", table[kind].spelling,
+                     kind == OPTION_VALIDATE ? "" : "; ", kind == OPTION_VALIDATE ? "" : spirv_way_out);
+    else if (table[kind].operand && (!value || !*value))
+        report_error(parser->context, NULL, "expected %s after %s", table[kind].operand, table[kind].spelling);
+    else if (table[kind].operand)
+        take_value(parser, kind, value);
+    return table[kind].operand && !joined;
+}
+
+/* From its dot on; empty where there is none. */
+static const char *extension_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot : path + strlen(path);
+}
+
+static void infer_language(Parser *parser)
+{
+    const char *input = parser->options.input;
+    for (Language language = 0; input && language < COUNT_OF(extensions); language++)
+        for (const char *const *extension = extensions[language]; *extension; extension++)
+            if (!strcasecmp(extension_of(input), *extension)) {
+                parser->options.preprocess.dialect.language = language;
+                return;
+            }
+    report_error(parser->context, NULL, "cannot tell the language of '%s'; pass -x hlsl or -x glsl",
+                 input ? input : "<stdin>");
+}
+
+static void settle_input(Parser *parser)
+{
+    Context *context = parser->context;
+    Strings files = parser->files;
+    if (files.count > 1) {
+        report_error(context, NULL, "expected one input file, but found '%s' and '%s'", files.items[0], files.items[1]);
+        return;
+    }
+    if (!files.count && !parser->given[OPTION_LANGUAGE]) {
+        report_error(context, NULL, "no input file; the usage is: dshade [options] FILE [-o OUT]");
+        return;
+    }
+    parser->options.input = files.count && strcmp(files.items[0], "-") ? files.items[0] : NULL;
+    if (!parser->given[OPTION_LANGUAGE])
+        infer_language(parser);
+    if (parser->options.preprocess.dialect.language == LANGUAGE_GLSL)
+        parser->options.preprocess.dialect.version = 0;
+}
+
+static void settle_outputs(Parser *parser)
+{
+    Context *context = parser->context;
+    Options *options = &parser->options;
+    const char *output = options->output;
+    if (output && !strcasecmp(extension_of(output), ".spv"))
+        report_error(context, NULL, "writing SPIR-V is not supported; %s", spirv_way_out);
+    if (parser->given[OPTION_DEPENDENCIES] && !options->dependency_file) {
+        if (output)
+            options->dependency_file =
+                format_string(context->arena, "%.*s.d", (int)(extension_of(output) - output), output);
+        else
+            report_error(context, NULL, "-MD needs -o or -MF, to name its file");
+    }
+    if (options->dependency_file && !output && !options->dependency_targets.count)
+        report_error(context, NULL, "-MF needs -o or -MT, to name the rule's target");
+    if (options->dependency_targets.count && !options->dependency_file && !parser->given[OPTION_DEPENDENCIES])
+        report_error(context, NULL, "-MT needs -MD or -MF");
+}
+
+Options parse_options(Context *context, int count, char **arguments)
+{
+    Parser parser = {.context = context};
+    Options *options = &parser.options;
+    *options = (Options){.budget = DEFAULT_BUDGET, .preprocess.dialect.version = 2021};
+    bool only_files = false;
+    for (int i = 1; i < count; i++) {
+        if (only_files || arguments[i][0] != '-' || !arguments[i][1])
+            PUSH(context->arena, parser.files, arguments[i]);
+        else if (!strcmp(arguments[i], "--"))
+            only_files = true;
+        else
+            i += take_option(&parser, arguments[i], arguments[i + 1]);
+    }
+    options->help = parser.given[OPTION_HELP];
+    options->version = parser.given[OPTION_VERSION];
+    options->preprocess_only = parser.given[OPTION_PREPROCESS];
+    options->report = parser.given[OPTION_REPORT];
+    options->dump_ir = parser.given[OPTION_DUMP_IR];
+    options->splice.only_derivatives = parser.given[OPTION_ONLY_DERIVATIVES];
+    options->splice.line_directives = parser.given[OPTION_LINE_DIRECTIVES];
+    if (!options->help && !options->version && !has_errors(context)) {
+        settle_input(&parser);
+        settle_outputs(&parser);
+    }
+    return *options;
+}

@@ -1,0 +1,25 @@
+/* The command line. */
+#ifndef DSHADE_CLI_OPTIONS_H
+#define DSHADE_CLI_OPTIONS_H
+
+#include "emit/splice.h"
+#include "front/front.h"
+
+typedef struct Options {
+    const char *input;  /* NULL for standard input */
+    const char *output; /* NULL for standard output */
+    const char *dependency_file;
+    Strings dependency_targets;
+    bool help, version, preprocess_only, report, dump_ir;
+    size_t budget;
+    PreprocessOptions preprocess;
+    FrontOptions front;
+    SpliceOptions splice;
+} Options;
+
+/* Reports an error for each thing that is wrong with the call. */
+Options parse_options(Context *context, int count, char **arguments);
+
+Text help_text(Arena *arena);
+
+#endif
