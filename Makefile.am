@@ -21,9 +21,11 @@ EXTRA_DIST = bootstrap docs tools
 include src/base/local.mk
 include src/front/local.mk
 include src/ir/local.mk
+include src/ir/interpret/local.mk
 include src/opt/local.mk
 include src/diff/local.mk
 include src/emit/local.mk
+include src/check/local.mk
 include src/cli/local.mk
 include samples/host/local.mk
 include bench/local.mk

@@ -11,7 +11,7 @@
 
 enum { STATUS_DONE, STATUS_WRONG_INPUT, STATUS_WRONG_CALL };
 
-/* The file with its derivatives; nothing once a stage has reported an error. */
+/* The file with its derivatives. Nothing once there is an error, or for a --check with no OUT. */
 static Text translate(Context *context, const Options *options, const Preprocessed *file)
 {
     Text nothing = {0}, report = {.arena = context->arena};
@@ -20,11 +20,21 @@ static Text translate(Context *context, const Options *options, const Preprocess
     if (has_errors(context))
         return nothing;
 
+    Functions asked_for = module->requested;
+    request_derivatives(module, checked);
     DiffOptions diff = {options->budget, options->dump_ir ? stderr : NULL, options->report ? &report : NULL};
     differentiate(module, &diff);
     if (has_errors(context))
         return nothing;
     fputs(text_string(&report), stderr);
+
+    if (checked.count) {
+        Text verdicts = check_derivatives(module, checked, &options->check, file->dialect.language);
+        write_output(context, NULL, verdicts);
+        if (has_errors(context) || !options->output)
+            return nothing;
+        module->requested = asked_for;
+    }
 
     Edits edits = emit_module(module, file->dialect);
     if (has_errors(context))

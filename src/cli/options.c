@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -22,6 +23,11 @@
     X(ONLY_DERIVATIVES, "--only-derivatives", NULL, "write just the new declarations, to include after FILE")          \
     X(LINE_DIRECTIVES, "--line-directives", NULL, "emit #line, so that later errors point at FILE")                    \
     X(REPORT, "--report", NULL, "tell what each derivative stores and recomputes")                                     \
+    X(CHECK, "--check", "NAME", "compare NAME's derivatives with finite differences")                                  \
+    X(AT, "--at", "[INPUT=]A,B", "check with an input, or all parameters, at these numbers")                           \
+    X(RANGE, "--range", "[INPUT=]LOW:HIGH", "check with an input, or all floats, in this range")                       \
+    X(POINTS, "--points", "N", "check at that many points")                                                            \
+    X(SEED, "--seed", "N", "check at other points")                                                                    \
     X(LANGUAGE, "-x", "hlsl|glsl", "the language, where FILE's extension does not tell")                               \
     X(HLSL_VERSION, "-HV", "2018|2021", "the version of HLSL; 2021 by default")                                        \
     X(FOLDER, "-I", "FOLDER", "look for included files there too")                                                     \
@@ -78,7 +84,7 @@ Text help_text(Arena *arena)
     for (OptionKind kind = 0; kind < OPTION_COUNT; kind++) {
         const char *operand = table[kind].operand ? table[kind].operand : "";
         if (table[kind].help)
-            text_format(&text, "  %-20s %s\n", format_string(arena, "%s %s", table[kind].spelling, operand),
+            text_format(&text, "  %-24s %s\n", format_string(arena, "%s %s", table[kind].spelling, operand),
                         table[kind].help);
     }
     text_add(&text, "\nExit status: 0 done, 1 the input is wrong or a check failed, 2 the call is wrong.\n");
@@ -91,14 +97,14 @@ static void refuse(Parser *parser, OptionKind kind, const char *value)
                  table[kind].spelling, value);
 }
 
-static size_t whole_number(Parser *parser, OptionKind kind, const char *value)
+static size_t whole_number(Parser *parser, OptionKind kind, const char *value, unsigned least)
 {
     char *end;
     errno = 0;
     unsigned long long number = strtoull(value, &end, 10);
-    if (!isdigit((unsigned char)*value) || *end || errno || number > INT32_MAX)
-        report_error(parser->context, NULL, "expected a whole number up to %d after %s, but found '%s'", INT32_MAX,
-                     table[kind].spelling, value);
+    if (!isdigit((unsigned char)*value) || *end || errno || number < least || number > INT32_MAX)
+        report_error(parser->context, NULL, "expected a whole number from %u to %d after %s, but found '%s'", least,
+                     INT32_MAX, table[kind].spelling, value);
     return number;
 }
 
@@ -116,6 +122,25 @@ static void add_macro(Parser *parser, OptionKind kind, const char *value)
     if (!is_identifier_byte(*value) || isdigit((unsigned char)*value))
         refuse(parser, kind, value);
     PUSH(parser->context->arena, parser->options.preprocess.macros, (MacroOption){kind == OPTION_DEFINE, value});
+}
+
+static void add_placement(Parser *parser, OptionKind kind, const char *value)
+{
+    Context *context = parser->context;
+    const char *equals = strchr(value, '='), *at = equals ? equals + 1 : value;
+    Placement placement = {equals ? intern_bytes(context, value, (size_t)(equals - value)) : NULL,
+                           .is_range = kind == OPTION_RANGE};
+    bool valid = equals != value;
+    for (char *end; valid; at = end + 1) {
+        PUSH(context->arena, placement.numbers, strtod(at, &end));
+        valid = end > at && isfinite(LAST(placement.numbers)) && (!*end || *end == (placement.is_range ? ':' : ','));
+        if (!*end)
+            break;
+    }
+    if (!valid || (placement.is_range &&
+                   (placement.numbers.count != 2 || placement.numbers.items[0] > placement.numbers.items[1])))
+        refuse(parser, kind, value);
+    PUSH(context->arena, parser->options.check.placements, placement);
 }
 
 /* Whether it is the second of the option's two words. */
@@ -137,7 +162,12 @@ static void take_value(Parser *parser, OptionKind kind, const char *value)
     case OPTION_BACKWARD: PUSH(arena, options->front.backward, value); break;
     case OPTION_WRT: add_names(parser, &options->front.wrt, value); break;
     case OPTION_NO_DIFF: PUSH(arena, options->front.no_diff, value); break;
-    case OPTION_BUDGET: options->budget = whole_number(parser, kind, value); break;
+    case OPTION_BUDGET: options->budget = whole_number(parser, kind, value, 0); break;
+    case OPTION_CHECK: PUSH(arena, options->front.checked, value); break;
+    case OPTION_AT:
+    case OPTION_RANGE: add_placement(parser, kind, value); break;
+    case OPTION_POINTS: options->check.points = whole_number(parser, kind, value, 1); break;
+    case OPTION_SEED: options->check.seed = whole_number(parser, kind, value, 0); break;
     case OPTION_LANGUAGE:
         dialect->language = choose(parser, kind, value, "hlsl", "glsl") ? LANGUAGE_GLSL : LANGUAGE_HLSL;
         break;
@@ -250,6 +280,15 @@ static void settle_outputs(Parser *parser)
         report_error(context, NULL, "-MT needs -MD or -MF");
 }
 
+static void settle_check(Parser *parser)
+{
+    for (OptionKind kind = OPTION_AT; kind <= OPTION_SEED; kind++)
+        if (parser->given[kind] && !parser->given[OPTION_CHECK])
+            report_error(parser->context, NULL, "%s needs --check NAME", table[kind].spelling);
+    if (parser->given[OPTION_CHECK] && parser->given[OPTION_PREPROCESS])
+        report_error(parser->context, NULL, "-E stops before --check could run; drop one of them");
+}
+
 Options parse_options(Context *context, int count, char **arguments)
 {
     Parser parser = {.context = context};
@@ -274,6 +313,7 @@ Options parse_options(Context *context, int count, char **arguments)
     if (!options->help && !options->version && !has_errors(context)) {
         settle_input(&parser);
         settle_outputs(&parser);
+        settle_check(&parser);
     }
     return *options;
 }

@@ -2,6 +2,7 @@
 #ifndef DSHADE_CLI_OPTIONS_H
 #define DSHADE_CLI_OPTIONS_H
 
+#include "check/check.h"
 #include "emit/splice.h"
 #include "front/front.h"
 
@@ -14,6 +15,7 @@ typedef struct Options {
     size_t budget;
     PreprocessOptions preprocess;
     FrontOptions front;
+    CheckOptions check;
     SpliceOptions splice;
 } Options;
 

@@ -1,6 +1,7 @@
 # One program for each tests/unit/NAME.c, which defines unit_suite(). To add one, add a line:
 #     unit_tests += tests/unit/NAME.test
 unit_tests =
+unit_tests += tests/unit/interpret.test
 unit_tests += tests/unit/preprocess.test
 unit_tests += tests/unit/splice.test
 
@@ -8,6 +9,6 @@ check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 
 check_LIBRARIES += tests/unit/libmain.a
-tests_unit_libmain_a_SOURCES = tests/unit/main.c tests/unit/sources.h tests/unit/unit.h
+tests_unit_libmain_a_SOURCES = tests/unit/functions.h tests/unit/main.c tests/unit/sources.h tests/unit/unit.h
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 LDADD = tests/unit/libmain.a libdshade.a $(CHECK_LIBS) -lm

@@ -1,0 +1,308 @@
+/* Operators and intrinsics. Each one that has a kink or a jump notes which side of it the operands lie on. */
+#include <math.h>
+
+#include "ir/evaluate.h"
+#include "ir/interpret/state.h"
+
+static const double pi = 3.14159265358979323846;
+
+/* One instruction's operands and result. */
+typedef struct Operation {
+    Interpreter *interpreter;
+    const Inst *inst;
+    const Type *type; /* of the first operand */
+    size_t lanes;     /* likewise */
+    const Number *x[3];
+    Number *result;
+} Operation;
+
+static double chosen(const Operation *operation, double choice)
+{
+    note_choice(operation->interpreter, choice);
+    return choice;
+}
+
+/* -1, 0 or 1. */
+static double side(const Operation *operation, double a, double b)
+{
+    return chosen(operation, (a > b) - (a < b));
+}
+
+static double clamped(const Operation *operation, double x, double low, double high)
+{
+    side(operation, x, low);
+    side(operation, fmax(x, low), high);
+    return fmin(fmax(x, low), high);
+}
+
+static double power(const Operation *operation, double base, double exponent)
+{
+    if (side(operation, base, 0) < 0 && exponent == trunc(exponent) && !constant_of(operation->inst->operands.items[1]))
+        operation->interpreter->run->undefined = true;
+    return pow(base, exponent);
+}
+
+static double smooth_step(double low, double high, double x)
+{
+    double t = fmin(fmax((x - low) / (high - low), 0), 1);
+    return t * t * (3 - 2 * t);
+}
+
+static double piecewise_lane(const Operation *operation, double a, double b, double c)
+{
+    switch (operation->inst->op) {
+    case OP_ABS: side(operation, a, 0); return fabs(a);
+    case OP_SIGN: return side(operation, a, 0);
+    case OP_FLOOR: return chosen(operation, floor(a));
+    case OP_CEIL: return chosen(operation, ceil(a));
+    case OP_TRUNC: return chosen(operation, trunc(a));
+    case OP_ROUND:
+    case OP_ROUND_EVEN: return chosen(operation, nearbyint(a));
+    case OP_FRAC: return a - chosen(operation, floor(a));
+    case OP_FMOD: return a - b * chosen(operation, trunc(a / b));
+    case OP_MOD: return a - b * chosen(operation, floor(a / b));
+    case OP_MIN: side(operation, a, b); return fmin(a, b);
+    case OP_MAX: side(operation, a, b); return fmax(a, b);
+    case OP_CLAMP: return clamped(operation, a, b, c);
+    case OP_SATURATE: return clamped(operation, a, 0, 1);
+    case OP_STEP: return chosen(operation, b >= a);
+    case OP_SQRT: side(operation, a, 0); return sqrt(a);
+    case OP_POW: return power(operation, a, b);
+    case OP_ASIN: side(operation, fabs(a), 1); return asin(a);
+    case OP_ACOS: side(operation, fabs(a), 1); return acos(a);
+    case OP_ACOSH: side(operation, a, 1); return acosh(a);
+    default: side(operation, b > 0 ? 1 : a, 0); return atan2(a, b);
+    }
+}
+
+static double real_lane(const Operation *operation, double a, double b, double c)
+{
+    switch (operation->inst->op) {
+    case OP_ADD: return a + b;
+    case OP_SUB: return a - b;
+    case OP_MUL: return a * b;
+    case OP_DIV: return a / b;
+    case OP_NEG: return -a;
+    case OP_SMOOTHSTEP: return smooth_step(a, b, c);
+    case OP_LERP: return a + c * (b - a);
+    case OP_MAD: return a * b + c;
+    case OP_RCP: return 1 / a;
+    case OP_RSQRT: return 1 / sqrt(a);
+    case OP_EXP: return exp(a);
+    case OP_EXP2: return exp2(a);
+    case OP_LOG: return log(a);
+    case OP_LOG2: return log2(a);
+    case OP_LOG10: return log10(a);
+    case OP_RADIANS: return a * pi / 180;
+    case OP_DEGREES: return a * 180 / pi;
+    case OP_SIN: return sin(a);
+    case OP_COS: return cos(a);
+    case OP_TAN: return tan(a);
+    case OP_ATAN: return atan(a);
+    case OP_SINH: return sinh(a);
+    case OP_COSH: return cosh(a);
+    case OP_TANH: return tanh(a);
+    case OP_ASINH: return asinh(a);
+    case OP_ATANH: return atanh(a);
+    case OP_GUARD: return a == 0 ? 0 : b;
+    default: return piecewise_lane(operation, a, b, c);
+    }
+}
+
+static Number exact(const Operation *operation, Op op, Number a, Number b)
+{
+    Number result = {0};
+    if (!evaluate_exact(op, operation->type->scalar, (Number[]){a, b}, &result))
+        operation->interpreter->run->undefined = true;
+    return result;
+}
+
+static Number integer_lane(const Operation *operation, Number a, Number b, Number c)
+{
+    Number zero = {0};
+    switch (operation->inst->op) {
+    case OP_SIGN:
+        return (Number){.integer =
+                            exact(operation, OP_GREATER, a, zero).integer - exact(operation, OP_LESS, a, zero).integer};
+    case OP_CLAMP: return exact(operation, OP_MIN, exact(operation, OP_MAX, a, b), c);
+    case OP_MAD: return exact(operation, OP_ADD, exact(operation, OP_MUL, a, b), c);
+    default: return exact(operation, operation->inst->op, a, b);
+    }
+}
+
+static Number reinterpreted(Scalar from, Scalar to, Number number)
+{
+    if (scalar_is_float(from) == scalar_is_float(to))
+        return convert_number(from, to, number);
+    if (from == SCALAR_DOUBLE || to == SCALAR_DOUBLE)
+        return number;
+    union {
+        float real;
+        uint32_t bits;
+    } single;
+    if (scalar_is_float(from)) {
+        single.real = (float)number.real;
+        return (Number){.integer = wrap_integer(to, single.bits)};
+    }
+    single.bits = (uint32_t)number.integer;
+    return (Number){.real = single.real};
+}
+
+static Number any_lane(const Operation *operation, Scalar to, Number a, Number b, Number c)
+{
+    Scalar from = operation->type->scalar;
+    switch (operation->inst->op) {
+    case OP_CONVERT: return convert_number(from, to, a);
+    case OP_BITCAST: return reinterpreted(from, to, a);
+    case OP_IS_NAN: return (Number){.integer = isnan(a.real) != 0};
+    case OP_IS_INF: return (Number){.integer = isinf(a.real) != 0};
+    case OP_IS_FINITE: return (Number){.integer = isfinite(a.real) != 0};
+    case OP_SHARE: return (Number){.real = c.integer ? a.real / 2 : b.integer ? a.real : 0};
+    default:
+        if (scalar_is_float(to))
+            return (Number){.real = real_lane(operation, a.real, b.real, c.real)};
+        return integer_lane(operation, a, b, c);
+    }
+}
+
+static void compute_lanes(const Operation *operation)
+{
+    Scalar to = operation->inst->results.items[0]->type->scalar;
+    bool leaves_floats = scalar_is_float(operation->type->scalar) && !scalar_is_float(to);
+    for (size_t i = 0; i < operation->lanes; i++) {
+        operation->result[i] = any_lane(operation, to, operation->x[0][i], operation->x[1][i], operation->x[2][i]);
+        if (leaves_floats)
+            chosen(operation, (double)operation->result[i].integer);
+    }
+}
+
+/* Of `count` lanes of `a`, and of every `stride`th of `b`. */
+static Number inner_product(const Operation *operation, const Number *a, const Number *b, size_t count, size_t stride)
+{
+    Number sum = {0};
+    for (size_t i = 0; i < count; i++)
+        sum = exact(operation, OP_ADD, sum, exact(operation, OP_MUL, a[i], b[i * stride]));
+    return sum;
+}
+
+static double dot(const Operation *operation, const Number *a, const Number *b)
+{
+    return inner_product(operation, a, b, operation->lanes, 1).real;
+}
+
+static double length(const Operation *operation, const Number *a)
+{
+    double squared = dot(operation, a, a);
+    side(operation, squared, 0);
+    return sqrt(squared);
+}
+
+static Number folded(const Operation *operation, Op op)
+{
+    Number result = operation->x[0][0];
+    for (size_t i = 1; i < operation->lanes; i++)
+        result = exact(operation, op, result, operation->x[0][i]);
+    return result;
+}
+
+/* p a + q b, of the first two operands. */
+static void combine(const Operation *operation, double p, double q, Number *result)
+{
+    for (size_t i = 0; i < operation->lanes; i++)
+        result[i].real = p * operation->x[0][i].real + q * operation->x[1][i].real;
+}
+
+static void refract(const Operation *operation)
+{
+    double cosine = dot(operation, operation->x[0], operation->x[1]), ratio = operation->x[2]->real;
+    double radicand = 1 - ratio * ratio * (1 - cosine * cosine);
+    if (side(operation, radicand, 0) < 0)
+        combine(operation, 0, 0, operation->result);
+    else
+        combine(operation, ratio, -(ratio * cosine + sqrt(radicand)), operation->result);
+}
+
+static void compute_geometry(const Operation *operation)
+{
+    const Number *a = operation->x[0], *b = operation->x[1];
+    Number *result = operation->result, difference[4] = {0};
+    switch (operation->inst->op) {
+    case OP_ANY: *result = folded(operation, OP_OR); break;
+    case OP_ALL: *result = folded(operation, OP_AND); break;
+    case OP_SUM: *result = folded(operation, OP_ADD); break;
+    case OP_DOT: *result = inner_product(operation, a, b, operation->lanes, 1); break;
+    case OP_LENGTH: result->real = length(operation, a); break;
+    case OP_DISTANCE:
+        combine(operation, 1, -1, difference);
+        result->real = length(operation, difference);
+        break;
+    case OP_CROSS:
+        for (size_t i = 0; i < 3; i++)
+            result[i].real = a[(i + 1) % 3].real * b[(i + 2) % 3].real - a[(i + 2) % 3].real * b[(i + 1) % 3].real;
+        break;
+    case OP_NORMALIZE: combine(operation, 1 / length(operation, a), 0, result); break;
+    case OP_REFLECT: combine(operation, 1, -2 * dot(operation, a, b), result); break;
+    case OP_REFRACT: refract(operation); break;
+    default: combine(operation, side(operation, dot(operation, b, operation->x[2]), 0) < 0 ? 1 : -1, 0, result); break;
+    }
+}
+
+static double determinant(const Number *matrix, size_t size);
+
+static double cofactor(const Number *matrix, size_t size, size_t row, size_t column)
+{
+    Number minor[9] = {0}, *next = minor;
+    for (size_t i = 0; i < size * size; i++)
+        if (i / size != row && i % size != column)
+            *next++ = matrix[i];
+    return ((row + column) % 2 ? -1 : 1) * determinant(minor, size - 1);
+}
+
+static double determinant(const Number *matrix, size_t size)
+{
+    double sum = size ? 0 : 1;
+    for (size_t column = 0; column < size; column++)
+        sum += matrix[column].real * cofactor(matrix, size, 0, column);
+    return sum;
+}
+
+/* A vector is a row on the left, and a column on the right. */
+static Number product_cell(const Operation *operation, size_t cell)
+{
+    const Type *right = operation->inst->operands.items[1]->type;
+    size_t inner = right->count, columns = right->kind == TYPE_MATRIX ? right->element->count : 1;
+    return inner_product(operation, operation->x[0] + cell / columns * inner, operation->x[1] + cell % columns, inner,
+                         columns);
+}
+
+static Number matrix_cell(const Operation *operation, size_t cell)
+{
+    const Number *a = operation->x[0];
+    size_t rows = operation->type->count, last_lanes = LAST(operation->inst->operands)->type->count;
+    switch (operation->inst->op) {
+    case OP_MATMUL: return product_cell(operation, cell);
+    case OP_OUTER: return (Number){.real = a[cell / last_lanes].real * operation->x[1][cell % last_lanes].real};
+    case OP_TRANSPOSE: return a[cell % rows * operation->type->element->count + cell / rows];
+    case OP_DETERMINANT: return (Number){.real = determinant(a, rows)};
+    default: return (Number){.real = cofactor(a, rows, cell % rows, cell / rows) / determinant(a, rows)};
+    }
+}
+
+void compute(Interpreter *interpreter, const Inst *inst)
+{
+    const Value *first = inst->operands.items[0], *result = inst->results.items[0];
+    Operation operation = {interpreter, inst, first->type, cell_count(interpreter, first->type),
+                           .result = cells_of(interpreter, result)};
+    /* The first operand stands in for those that are missing. */
+    operation.x[0] = cells_of(interpreter, first);
+    for (size_t i = 1; i < COUNT_OF(operation.x); i++)
+        operation.x[i] = i < inst->operands.count ? cells_of(interpreter, inst->operands.items[i]) : operation.x[0];
+    Shape shape = op_info(inst->op)->shape;
+    if (shape == SHAPE_REDUCE || shape == SHAPE_VECTOR)
+        compute_geometry(&operation);
+    else if (inst->op >= OP_MATMUL && inst->op <= OP_INVERSE)
+        for (size_t cell = cell_count(interpreter, result->type); cell--;)
+            operation.result[cell] = matrix_cell(&operation, cell);
+    else
+        compute_lanes(&operation);
+}

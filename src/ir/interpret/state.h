@@ -1,0 +1,43 @@
+/* What the parts of the interpreter share. */
+#ifndef DSHADE_IR_INTERPRET_STATE_H
+#define DSHADE_IR_INTERPRET_STATE_H
+
+#include "ir/interpret.h"
+
+struct Interpreter {
+    Module *module;
+    Arena *arena;
+    Seeding seeding;
+    Run *run;
+    uint64_t run_number;
+
+    Map cells;       /* of each Value: one row serves all calls, because none recurses */
+    Map cell_counts; /* of structs */
+    Map running;     /* number 1 for each function that has yet to return */
+
+    VEC(Number) recorded;
+    size_t replayed;
+
+    struct MemoryCell *memory;
+    Map given;      /* the cells of each global that was set */
+    Map started_in; /* for each global, the last run that gave it its first value */
+    bool starting;  /* an initializer is running, which sees only first values */
+};
+
+/* A place has one cell, its address. */
+Number *cells_of(Interpreter *interpreter, const Value *value);
+/* Its parameters' cells must be filled. */
+void run_body(Interpreter *interpreter, Function *function, const Span *call);
+/* The index, or 0 if it is out of range; then the run is marked undefined, and `*in_range` cleared. */
+uint32_t checked_index(Interpreter *interpreter, const Type *whole, const Value *index, bool *in_range);
+void note_choice(Interpreter *interpreter, double choice);
+
+/* GLOBAL, ELEMENT, LOAD or STORE. */
+void access_memory(Interpreter *interpreter, const Inst *inst);
+/* A built-in that reads a resource gives seeded results, the same ones for the same operands. */
+void read_resource(Interpreter *interpreter, const Inst *call);
+
+/* CONVERT, BITCAST, or any operation from ADD on. */
+void compute(Interpreter *interpreter, const Inst *inst);
+
+#endif
