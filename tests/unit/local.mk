@@ -2,6 +2,7 @@
 #     unit_tests += tests/unit/NAME.test
 unit_tests =
 unit_tests += tests/unit/interpret.test
+unit_tests += tests/unit/operations.test
 unit_tests += tests/unit/preprocess.test
 unit_tests += tests/unit/splice.test
 
