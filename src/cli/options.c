@@ -253,7 +253,7 @@ static void settle_input(Parser *parser)
         report_error(context, NULL, "no input file; the usage is: dshade [options] FILE [-o OUT]");
         return;
     }
-    parser->options.input = files.count && strcmp(files.items[0], "-") ? files.items[0] : NULL;
+    parser->options.input = files.count && strcmp(files.items[0], "-") != 0 ? files.items[0] : NULL;
     if (!parser->given[OPTION_LANGUAGE])
         infer_language(parser);
     if (parser->options.preprocess.dialect.language == LANGUAGE_GLSL)

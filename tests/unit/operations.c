@@ -51,14 +51,14 @@ static Value *use_by_shape(Op op, Size size)
     bool mixes_lanes = info->shape == SHAPE_VECTOR || info->shape == SHAPE_REDUCE;
     if ((mixes_lanes && size.rows > 1) || (op == OP_CROSS && size.columns != 3))
         return NULL;
-    Value *x[3] = {0};
-    for (int i = 0; i < info->arity; i++)
+    Value *x[3] = {any_input(operand_scalar(op), size)};
+    for (int i = 1; i < info->arity; i++)
         x[i] = any_input(operand_scalar(op), op == OP_REFRACT && i == 2 ? sizes[0] : size);
     if (op == OP_GUARD)
         x[1] = times(x[0], x[1]);
     if (op == OP_ACOSH)
         x[0] = build2(&builder, OP_ADD, x[0], constant(module, x[0]->type, 1));
-    if (op == OP_REM)
+    if (op == OP_REM && x[1])
         x[1] = build2(&builder, OP_ADD, x[1], constant(module, x[1]->type, 1));
     Value *result = x[2]   ? build3(&builder, op, x[0], x[1], x[2])
                     : x[1] ? build2(&builder, op, x[0], x[1])
