@@ -270,7 +270,8 @@ Value *build_bitcast(Builder *builder, const Type *type, Value *value)
 /* Constant indices are all ints, so that equal ones are the same value. */
 static Value *plain_index(Builder *builder, Value *index)
 {
-    return index->kind == VALUE_CONSTANT ? constant_int(builder->module, index->number.integer) : index;
+    bool is_plain = index->kind == VALUE_CONSTANT && index->type->kind == TYPE_SCALAR;
+    return is_plain ? constant_int(builder->module, index->number.integer) : index;
 }
 
 static const Type *step_type(const Type *type, const Value *index)
