@@ -14,4 +14,43 @@ libdshade_a_SOURCES += \
 	src/front/preprocess.h \
 	src/front/token.h
 
-libdshade_a_SOURCES +=
+# From tokens to IR.
+libdshade_a_SOURCES += \
+	src/front/calls.c \
+	src/front/choices.c \
+	src/front/construct.c \
+	src/front/convert.c \
+	src/front/cursor.c \
+	src/front/expansions.c \
+	src/front/expressions.c \
+	src/front/externals.c \
+	src/front/front.c \
+	src/front/front.h \
+	src/front/functions.c \
+	src/front/globals.c \
+	src/front/intrinsics.c \
+	src/front/locals.c \
+	src/front/loops.c \
+	src/front/lower.h \
+	src/front/numbers.c \
+	src/front/operands.c \
+	src/front/operators.c \
+	src/front/overloads.c \
+	src/front/pairs.c \
+	src/front/parse.c \
+	src/front/reach.c \
+	src/front/reader.h \
+	src/front/requests.c \
+	src/front/resources.c \
+	src/front/rules.c \
+	src/front/scopes.c \
+	src/front/skim.c \
+	src/front/statements.c \
+	src/front/suggest.c \
+	src/front/survey.c \
+	src/front/syntax.c \
+	src/front/templates.c \
+	src/front/types.c \
+	src/front/vocabulary.c \
+	src/front/words.c \
+	src/front/words.h

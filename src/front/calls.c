@@ -1,0 +1,207 @@
+/* Calls. Arguments are copied in, and copied out from left to right. */
+#include <string.h>
+
+#include "front/lower.h"
+
+static Value *copy_in(Front *front, const Param *param, Operand argument, bool no_diff)
+{
+    if (param->is_place)
+        return argument.place;
+    Value *value = convert(front, argument, param->type);
+    return no_diff ? detached(front, value) : value;
+}
+
+static void copy_out(Front *front, Operand target, Value *value)
+{
+    if (value->type == target.type || !derives_from(front, target.type, value->type)) {
+        store(front, target, convert(front, of_value(value, target.token), target.type));
+        return;
+    }
+    for (uint32_t i = 0; i < value->type->count; i++)
+        store(front, member_of(front, target, value->type->fields[i].name, target.token),
+              build_part(front->now.builder, value, i));
+}
+
+static bool has_object(const Front *front, const Function *function)
+{
+    const Decl *decl = map_get(&front->decl_of, function);
+    return decl && takes_object(decl);
+}
+
+Operand call_function(Front *front, Function *function, Operands arguments, uint32_t token, bool no_diff)
+{
+    Values inputs = {0};
+    builder_on(front, token);
+    FOR_EACH (i, function->params) {
+        const Param *param = &function->params.items[i];
+        Operand argument = arguments.items[i];
+        if ((param->direction & DIRECTION_OUT) && !is_assignable(argument) && (i || !has_object(front, function)))
+            fail(front, argument.token, "'%s' writes to its parameter '%s', so this must be a variable that can change",
+                 text_at(front, token), param->name);
+        if (param->direction & DIRECTION_IN) {
+            Value *input = copy_in(front, param, argument, no_diff);
+            PUSH(front->arena, inputs, input);
+        }
+    }
+    reach_function(front, function);
+    Values outputs = build_call(builder_on(front, token), function, inputs);
+    size_t next = function_returns(function);
+    FOR_EACH (i, function->params) {
+        if (!(function->params.items[i].direction & DIRECTION_OUT))
+            continue;
+        Value *output = outputs.items[next++];
+        if (is_assignable(arguments.items[i]))
+            copy_out(front, arguments.items[i], no_diff ? detached(front, output) : output);
+    }
+    if (!function_returns(function))
+        return of_nothing(front, token);
+    return of_value(no_diff ? detached(front, outputs.items[0]) : outputs.items[0], token);
+}
+
+static Operand default_argument(Front *front, const Decl *decl, size_t index, uint32_t token)
+{
+    uint32_t at = decl->signature->defaults.items[index];
+    if (!at)
+        fail(front, token, "too few arguments for '%s'", decl->name);
+    State saved = visit(front, decl, at);
+    Value *value = lower_initializer(front, decl->signature->params.items[index].type, parse_initializer(front));
+    front->now = saved;
+    return of_value(value, token);
+}
+
+/* With no `object`, a method is called on the current one. */
+static Operand call_chosen(Front *front, const Call *call, Candidate best, const Operand *object, bool no_diff)
+{
+    if (best.cost == NO_CONVERSION || best.ambiguous)
+        fail_overload(front, call, best);
+    Function *function = chosen_function(front, best);
+    uint32_t token = call->path.token;
+    Operands arguments = {0};
+    if (has_object(front, function))
+        PUSH(front->arena, arguments, object ? *object : this_object(front, token));
+    FOR_EACH (i, call->arguments)
+        PUSH(front->arena, arguments, call->arguments.items[i]);
+    for (size_t i = call->arguments.count; arguments.count < function->params.count; i++) {
+        Operand argument = default_argument(front, best.decl, i, token);
+        PUSH(front->arena, arguments, argument);
+    }
+    return call_function(front, function, arguments, token, no_diff);
+}
+
+static Decl *find_method(Front *front, const Type *type, Name name, uint32_t token)
+{
+    const Decl *owner = map_get(&front->decl_of, type);
+    return owner && owner->members ? lookup_in(front, owner->members, name, token) : NULL;
+}
+
+Operand call_operator(Front *front, const char *symbol, Operands arguments, uint32_t token)
+{
+    Name name = intern_format(front->context, "operator%s", symbol);
+    Call call = {
+        .path = {.decl = find_method(front, arguments.items[0].type, name, token), .name = name, .token = token},
+        .arguments = {arguments.items + 1, arguments.count - 1, 0}};
+    if (!call.path.decl)
+        fail(front, token, "'%s' has no '%s'", spell(front, arguments.items[0].type), name);
+    return call_chosen(front, &call, choose_overload(front, &call), &arguments.items[0], false);
+}
+
+static Operands with_object(Front *front, Operand object, Exprs arguments)
+{
+    Operands all = {0}, rest = lower_all(front, arguments);
+    PUSH(front->arena, all, object);
+    FOR_EACH (i, rest)
+        PUSH(front->arena, all, rest.items[i]);
+    return all;
+}
+
+static _Noreturn void fail_method(Front *front, const Type *type, const Path *path)
+{
+    const Decl *owner = map_get(&front->decl_of, type);
+    Names names = {0};
+    for (size_t i = 0; owner && i < owner->members->decls.count; i++)
+        PUSH(front->arena, names, owner->members->decls.items[i]->name);
+    report_error(front->context, span_at(front, path->token), "'%s' has no method '%s'", spell(front, type),
+                 path->name);
+    suggest(front, path->name, names);
+    give_up(front);
+}
+
+static Operand call_method(Front *front, const Expr *expr)
+{
+    const Expr *callee = expr->left;
+    Operand object = lower(front, callee->left);
+    const Type *type = object.type;
+    uint32_t token = callee->token;
+    if (type->kind == TYPE_RESOURCE)
+        return call_resource_method(front, &callee->path, with_object(front, object, expr->items), expr->no_diff);
+    if (type->pair_of && !expr->items.count && (callee->word == W_GET_PRIMAL || callee->word == W_GET_DIFFERENTIAL))
+        return member_of(front, object, intern(front->context, callee->word == W_GET_PRIMAL ? "p" : "d"), token);
+    if (!front->hlsl && type->element && !expr->items.count && !strcmp(callee->path.name, "length"))
+        return type->count ? of_value(constant_int(front->module, type->count), token)
+                           : length_of_buffer(front, object, token);
+    Call call = {.path = callee->path};
+    call.path.decl = find_method(front, type, call.path.name, token);
+    if (!call.path.decl)
+        fail_method(front, type, &call.path);
+    if (call.path.decl->kind == DECL_FIELD)
+        return call_operator(front, "()",
+                             with_object(front, member_of(front, object, call.path.name, token), expr->items), token);
+    call.arguments = lower_all(front, expr->items);
+    return call_chosen(front, &call, choose_overload(front, &call), &object, expr->no_diff);
+}
+
+/* The file's own function of a built-in's name is one more overload of it, unless it is in a namespace or a struct. */
+static bool means_built_in(Front *front, const Call *call, Candidate best)
+{
+    const Path *path = &call->path;
+    if ((path->within && path->within != front->top) ||
+        !find_built_in(&front->built_ins, path->name, call->arguments.count))
+        return false;
+    if (best.cost == NO_CONVERSION || !best.decl)
+        return best.cost == NO_CONVERSION;
+    FOR_EACH (i, call->arguments)
+        if (!type_is_numeric(call->arguments.items[i].type))
+            return false;
+    return best.cost >= COST_OF_CHANGE && home_of(best.decl) == front->top;
+}
+
+static Operand call_named(Front *front, const Expr *expr)
+{
+    Call call = call_of(front, expr->left);
+    const Path *path = &call.path;
+    Word word = path->decl || call.operators.count ? W_NAME : expr->left->word;
+    call.arguments = lower_all(front, expr->items);
+    builder_on(front, path->token);
+    if (word == W_DETACH && call.arguments.count == 1)
+        return apply_unary(front, W_NO_DIFF, call.arguments.items[0], path->token);
+    if (word == W_DIFF_PAIR && call.arguments.count)
+        return of_value(make_pair(front, pair_for(front, path, call.arguments.items[0]), call.arguments, path->token),
+                        path->token);
+    if (call.operators.count)
+        return call_function(front, choose_derivative(front, &call), call.arguments, path->token, expr->no_diff);
+    Candidate best = choose_overload(front, &call);
+    if (means_built_in(front, &call, best) || (!path->decl && !front->hlsl && names_resource(front, path->name)))
+        return call_built_in(front, path, call.arguments, expr->no_diff);
+    return call_chosen(front, &call, best, NULL, expr->no_diff);
+}
+
+static bool names_object(Front *front, const Expr *callee)
+{
+    Decl *decl = callee->path.decl;
+    return front->hlsl && decl && (decl->kind == DECL_LOCAL || decl->kind == DECL_GLOBAL || decl->kind == DECL_FIELD) &&
+           variable_type(front, decl)->kind == TYPE_STRUCT;
+}
+
+Operand lower_call(Front *front, const Expr *call)
+{
+    const Expr *callee = call->left;
+    if (callee->kind == EXPR_MEMBER)
+        return call_method(front, call);
+    if (callee->kind == EXPR_TYPE_MEMBER)
+        return of_value(
+            apply_differential(front, callee->word, callee->type, lower_all(front, call->items), call->token),
+            call->token);
+    if (callee->kind == EXPR_DERIVATIVE || (callee->kind == EXPR_NAME && !names_object(front, callee)))
+        return call_named(front, call);
+    return call_operator(front, "()", with_object(front, lower(front, callee), call->items), call->token);
+}

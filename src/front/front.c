@@ -1,0 +1,45 @@
+/* The front end from start to end. reader.h says how its parts fit together. */
+#include "front/lower.h"
+
+static Front *front_create(Context *context, const Preprocessed *file, const FrontOptions *options)
+{
+    Arena *arena = context->arena;
+    Module *module = module_create(context);
+    Front *front = NEW(arena, Front);
+    *front = (Front){.context = context,
+                     .arena = arena,
+                     .module = module,
+                     .types = module->types,
+                     .dialect = file->dialect,
+                     .hlsl = file->dialect.language == LANGUAGE_HLSL,
+                     .options = options};
+    Map *const maps[] = {&front->flag_starts, &front->namesakes, &front->type_names,        &front->built_ins,
+                         &front->methods,     &front->made,      &front->decl_of,           &front->rules_of,
+                         &front->plain_names, &front->watched,   &front->no_diff_built_ins, &front->linked,
+                         &front->reached,     &front->wrt};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        maps[i]->arena = arena;
+    return front;
+}
+
+static void read_all(Front *front, void *checked)
+{
+    watch_names(front);
+    read_requests(front, checked);
+    index_rules(front);
+    survey_file(front);
+    lower_reached(front);
+    check_rules(front);
+    check_requests(front);
+}
+
+Module *read_module(Context *context, const Preprocessed *file, const FrontOptions *options, Functions *checked)
+{
+    Front *front = front_create(context, file, options);
+    classify_tokens(front, file);
+    declare_built_in_types(front);
+    declare_built_ins(front);
+    skim_file(front);
+    attempt(front, read_all, checked);
+    return front->module;
+}

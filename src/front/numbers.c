@@ -1,0 +1,70 @@
+/* Numeric literals. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "front/lower.h"
+
+/* clang-format off */
+static const struct {
+    unsigned languages;
+    const char *suffix;
+    Scalar scalar;
+} suffixes[] = {
+    {BOTH, "f", SCALAR_FLOAT}, {HLSL, "h", SCALAR_HALF}, {BOTH, "hf", SCALAR_HALF}, {HLSL, "l", SCALAR_DOUBLE},
+    {BOTH, "lf", SCALAR_DOUBLE}, {BOTH, "u", SCALAR_UINT}, {BOTH, "l", SCALAR_INT64}, {HLSL, "ll", SCALAR_INT64},
+    {BOTH, "ul", SCALAR_UINT64}, {HLSL, "lu", SCALAR_UINT64}, {HLSL, "ull", SCALAR_UINT64},
+    {HLSL, "llu", SCALAR_UINT64}, {GLSL, "s", SCALAR_INT16}, {GLSL, "us", SCALAR_UINT16},
+};
+/* clang-format on */
+
+static Scalar scalar_of_suffix(Front *front, const Expr *literal, const char *suffix, size_t length, bool is_real)
+{
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        bool fits = scalar_is_float(suffixes[i].scalar) == is_real || (!is_real && suffixes[i].scalar == SCALAR_FLOAT);
+        if (fits && speaks(front, suffixes[i].languages) && strlen(suffixes[i].suffix) == length &&
+            !strncasecmp(suffix, suffixes[i].suffix, length))
+            return suffixes[i].scalar;
+    }
+    fail(front, literal->token, "'%s' is not a number", text_at(front, literal->token));
+}
+
+static bool is_real(const char *text)
+{
+    const char *after = text + strspn(text, "0123456789");
+    bool is_swizzle = *after == '.' && after[1] && !after[1 + strspn(after + 1, "xyzwrgba")];
+    return (*after == '.' && !is_swizzle) || *after == 'e' || *after == 'E';
+}
+
+static Scalar plain_integer(const Front *front, uint64_t number)
+{
+    if (number > UINT32_MAX)
+        return number > INT64_MAX ? SCALAR_UINT64 : SCALAR_INT64;
+    return front->hlsl && number > INT32_MAX ? SCALAR_UINT : SCALAR_INT;
+}
+
+void read_number(Front *front, Expr *literal, const char **rest)
+{
+    const char *text = text_at(front, literal->token);
+    bool real = is_real(text);
+    char *suffix;
+    errno = 0;
+    double number = real ? strtod(text, &suffix) : 0;
+    uint64_t integer = real ? 0 : strtoull(text, &suffix, 0);
+    if (!real && errno)
+        fail(front, literal->token, "'%s' does not fit in 64 bits", text);
+    size_t length = strcspn(suffix, ".");
+    Scalar scalar = length ? scalar_of_suffix(front, literal, suffix, length, real)
+                    : real ? SCALAR_FLOAT
+                           : plain_integer(front, integer);
+    const Type *type = type_scalar(front->types, scalar);
+    *rest = suffix + length + (suffix[length] == '.');
+    literal->value = scalar_is_float(scalar)
+                         ? constant(front->module, type, real ? number : (double)integer)
+                         : constant_number(front->module, type, (Number){.integer = (int64_t)integer});
+    if (front->hlsl && !length)
+        literal->precise =
+            real ? constant(front->module, type_scalar(front->types, SCALAR_DOUBLE), number) : literal->value;
+}

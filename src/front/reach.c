@@ -1,0 +1,71 @@
+/* The work list: each function and global that a derivative reaches is lowered once. */
+#include "front/lower.h"
+
+static bool first_reach(Front *front, const void *thing)
+{
+    if (front->now.typing_only || map_number(&front->reached, thing))
+        return false;
+    map_put_number(&front->reached, thing, 1);
+    return true;
+}
+
+void reach_function(Front *front, Function *function)
+{
+    if (!function || !first_reach(front, function))
+        return;
+    PUSH(front->arena, front->pending_functions, function);
+}
+
+void reach_global(Front *front, Decl *decl)
+{
+    if (first_reach(front, decl))
+        PUSH(front->arena, front->pending_globals, decl);
+}
+
+static void try_body(Front *front, void *data)
+{
+    Decl *definition = data;
+    lower_body(front, definition, definition->function);
+}
+
+static void lower_function(Front *front, Function *function)
+{
+    Diagnostics *diagnostics = &front->context->diagnostics;
+    Decl *definition = map_get(&front->decl_of, function);
+    link_rules(front, function);
+    reach_function(front, function->primal);
+    reach_function(front, function->forward_rule);
+    reach_function(front, function->backward_rule);
+    reach_function(front, function->substitute);
+    if (!definition)
+        return;
+    FOR_EACH (i, definition->declarations) {
+        const Decl *decl = definition->declarations.items[i];
+        note_reached(front, decl);
+        function->no_diff = function->no_diff || decl->no_diff || (decl->pattern && decl->pattern->no_diff);
+    }
+    size_t reported = diagnostics->count;
+    if (!definition->body_at || attempt(front, try_body, definition))
+        return;
+    function->body = NULL;
+    if (function->generated)
+        return; /* the output cannot do without it */
+    for (size_t i = reported; i < diagnostics->count; i++)
+        PUSH(front->arena, function->unsupported, diagnostics->items[i]);
+    diagnostics->count = reported;
+}
+
+static void try_initializer(Front *front, void *decl)
+{
+    lower_global_initializer(front, decl);
+}
+
+void lower_reached(Front *front)
+{
+    size_t functions = 0, globals = 0;
+    while (functions < front->pending_functions.count || globals < front->pending_globals.count)
+        if (functions < front->pending_functions.count)
+            lower_function(front, front->pending_functions.items[functions++]);
+        else
+            quietly(front, try_initializer, front->pending_globals.items[globals++]);
+}

@@ -1,0 +1,169 @@
+/* Scopes, and what a name means in them. */
+#include "front/lower.h"
+
+Scope *scope_create(Front *front, ScopeKind kind, Scope *parent)
+{
+    Scope *scope = NEW(front->arena, Scope);
+    *scope = (Scope){
+        .kind = kind, .parent = parent, .by_name = {.arena = front->arena}, .definitions = {.arena = front->arena}};
+    return scope;
+}
+
+Decl *declare(Front *front, Scope *scope, DeclKind kind, Name name, uint32_t token)
+{
+    Decl *decl = NEW(front->arena, Decl);
+    decl->kind = kind;
+    decl->name = name;
+    decl->scope = scope;
+    decl->name_at = token;
+    decl->visible_from = scope->kind == SCOPE_MEMBERS ? 0 : token;
+    decl->older = map_get(&scope->by_name, name);
+    map_put(&scope->by_name, name, decl);
+    PUSH(front->arena, scope->decls, decl);
+    return decl;
+}
+
+static Decl *own_decl(const Front *front, const Scope *scope, Name name, uint32_t token)
+{
+    Decl *decl = map_get(&scope->by_name, name);
+    bool in_order = scope->kind == SCOPE_LOCAL || !front->now.sees_later;
+    while (decl && ((in_order && decl->visible_from > token) || decl->is_specialization))
+        decl = decl->older;
+    return decl;
+}
+
+Decl *lookup_in(Front *front, const Scope *scope, Name name, uint32_t token)
+{
+    Decl *decl = own_decl(front, scope, name, token);
+    if (decl || !scope->imports.count)
+        return decl;
+    VEC(const Scope *) scopes = {0};
+    Map seen = {.arena = front->arena};
+    PUSH(front->arena, scopes, scope);
+    for (size_t i = 0; i < scopes.count && !(decl = own_decl(front, scopes.items[i], name, token)); i++) {
+        FOR_EACH (j, scopes.items[i]->imports) {
+            const Scope *import = scopes.items[i]->imports.items[j];
+            if (!map_number(&seen, import))
+                PUSH(front->arena, scopes, import);
+            map_put_number(&seen, import, 1);
+        }
+    }
+    return decl;
+}
+
+Decl *lookup(Front *front, Name name, uint32_t token)
+{
+    Decl *decl = NULL;
+    for (const Scope *scope = front->now.scope; scope && !decl; scope = scope->parent)
+        decl = lookup_in(front, scope, name, token);
+    return decl;
+}
+
+static Scope *members_of(Front *front, const Path *path)
+{
+    Decl *decl = path->decl;
+    if (!decl)
+        fail_undeclared(front, path, "namespace or type");
+    if (decl->kind == DECL_TYPEDEF || decl->kind == DECL_UNKNOWN)
+        decl = map_get(&front->decl_of, decl_type(front, decl));
+    if (!decl || !decl->members)
+        fail(front, path->token, "'%s' is no namespace, struct or enum", path->name);
+    return decl->members;
+}
+
+static void parse_arguments_of(Front *front, Path *path)
+{
+    Decl *decl = path->decl->pattern ? path->decl->pattern : path->decl;
+    bool is_template = decl->template_at;
+    for (const Decl *other = decl; other && other->kind == DECL_FUNCTION; other = other->older)
+        is_template = is_template || other->template_at;
+    if (!is_template)
+        return;
+    path->arguments = parse_template_arguments(front);
+    if (decl->kind != DECL_FUNCTION)
+        path->decl = instantiate(front, decl, path->arguments, path->token);
+}
+
+Path parse_path(Front *front)
+{
+    Scope *within = take(front, W_SCOPE) ? front->top : NULL;
+    for (;;) {
+        take(front, W_TEMPLATE);
+        Path path = {.token = front->now.at, .within = within};
+        path.name = expect_name(front, "a name");
+        path.decl = within ? lookup_in(front, within, path.name, path.token) : lookup(front, path.name, path.token);
+        if (path.decl && peek(front) == W_LESS)
+            parse_arguments_of(front, &path);
+        Word next = word_at(front, front->now.at + 1);
+        if (peek(front) != W_SCOPE)
+            return path;
+        if (next >= W_DIFFERENTIAL && next <= W_DADD &&
+            !(path.decl && path.decl->members &&
+              lookup_in(front, path.decl->members, text_at(front, front->now.at + 1), front->now.at)))
+            return path;
+        within = members_of(front, &path);
+        front->now.at++;
+    }
+}
+
+Decl *enclosing_struct(const Scope *scope)
+{
+    for (; scope; scope = scope->parent)
+        if (scope->owner && scope->owner->kind == DECL_STRUCT)
+            return scope->owner;
+    return NULL;
+}
+
+bool is_local(const Scope *scope)
+{
+    while (scope && scope->kind != SCOPE_LOCAL)
+        scope = scope->parent;
+    return scope;
+}
+
+static void add_qualified_name(Front *front, Text *text, const Decl *decl)
+{
+    const Scope *scope = decl->scope->kind == SCOPE_TEMPLATE ? decl->scope->parent : decl->scope;
+    if (scope->owner) {
+        add_qualified_name(front, text, scope->owner);
+        text_add(text, "::");
+    }
+    text_add(text, decl->name);
+    FOR_EACH (i, decl->arguments) {
+        TemplateArgument argument = decl->arguments.items[i];
+        text_add(text, i ? ", " : "<");
+        if (!argument.value)
+            text_add(text, spell(front, argument.type));
+        else if (argument.type->name)
+            text_format(text, "(%s)%lld", argument.type->name, (long long)argument.value->number.integer);
+        else
+            text_format(text, "%lld", (long long)argument.value->number.integer);
+    }
+    if (decl->arguments.count)
+        text_add(text, text->bytes[text->length - 1] == '>' ? " >" : ">");
+}
+
+Name qualified_name(Front *front, const Decl *decl)
+{
+    Text text = {.arena = front->arena};
+    add_qualified_name(front, &text, decl);
+    return intern(front->context, text_string(&text));
+}
+
+State visit(Front *front, const Decl *decl, uint32_t token)
+{
+    State saved = front->now;
+    descend(front);
+    front->now.at = token;
+    front->now.scope = decl->scope;
+    front->now.half_closed = front->now.in_angles = front->now.sees_later = front->now.wants_constant = false;
+    for (const Scope *scope = decl->scope; scope; scope = scope->parent)
+        front->now.sees_later = front->now.sees_later || scope->kind == SCOPE_TEMPLATE;
+    return saved;
+}
+
+void note_reached(Front *front, const Decl *decl)
+{
+    if (decl->end)
+        PUSH(front->arena, front->module->reached, (TokenRange){decl->first, decl->end});
+}

@@ -1,0 +1,267 @@
+/* Templates. An instance is a copy of the template's Decl, in a scope that binds its parameters. */
+#include "front/lower.h"
+
+typedef struct Parameter {
+    Name name;
+    uint32_t type_at; /* of a value parameter; else 0 */
+    uint32_t default_at;
+} Parameter;
+
+typedef VEC(Parameter) Parameters;
+
+/* The start of the next item in angle brackets that close before `end`, or `end`. */
+static uint32_t next_in_angles(const Front *front, uint32_t at, uint32_t end)
+{
+    while (at < end && word_at(front, at) != W_COMMA)
+        at = skip_angles(front, at) != at ? skip_angles(front, at) : skip_token(front, at);
+    return at < end ? at + 1 : end;
+}
+
+static Parameters parameters_of(const Front *front, const Decl *pattern)
+{
+    Parameters parameters = {0};
+    uint32_t end = skip_angles(front, pattern->template_at) - 1;
+    for (uint32_t at = pattern->template_at + 1; at < end; at = next_in_angles(front, at, end)) {
+        bool is_type = word_at(front, at) == W_TYPENAME || word_at(front, at) == W_STRUCT;
+        uint32_t type_at = skip_qualifiers(front, at, NULL), name = is_type ? at + 1 : skip_type_name(front, type_at);
+        uint32_t after = name + is_name(front, name);
+        PUSH(front->arena, parameters,
+             (Parameter){text_at(front, name), is_type ? 0 : type_at,
+                         word_at(front, after) == W_ASSIGN ? after + 1 : 0});
+    }
+    return parameters;
+}
+
+bool take_closing_angle(Front *front)
+{
+    if (peek(front) != W_SHIFT_RIGHT)
+        return take(front, W_GREATER);
+    front->now.half_closed = true;
+    return true;
+}
+
+static TemplateArgument parse_template_argument(Front *front)
+{
+    uint32_t at = skip_qualifiers(front, front->now.at, NULL);
+    if (starts_type(front, at) && word_at(front, at + 1) != W_PAREN) {
+        front->now.at = at;
+        return (TemplateArgument){parse_type(front), NULL};
+    }
+    bool in_angles = front->now.in_angles;
+    front->now.in_angles = true;
+    Value *value = parse_constant(front, "a template's argument");
+    front->now.in_angles = in_angles;
+    return (TemplateArgument){value->type, value};
+}
+
+TemplateArguments parse_template_arguments(Front *front)
+{
+    TemplateArguments arguments = {0};
+    expect(front, W_LESS, "'<'");
+    if (take_closing_angle(front))
+        return arguments;
+    do {
+        TemplateArgument argument = parse_template_argument(front);
+        PUSH(front->arena, arguments, argument);
+    } while (take(front, W_COMMA));
+    if (!take_closing_angle(front))
+        fail_expected(front, "'>' after the template's arguments");
+    return arguments;
+}
+
+void hide_template_parameters(Front *front, const Decl *pattern, Scope *scope)
+{
+    Parameters parameters = parameters_of(front, pattern);
+    FOR_EACH (i, parameters)
+        declare(front, scope, DECL_UNKNOWN, parameters.items[i].name, 0);
+}
+
+static TemplateArgument bind_parameter(Front *front, Parameter parameter, TemplateArgument argument, uint32_t token)
+{
+    if (!argument.type && !parameter.default_at)
+        fail(front, token, "nothing gives the template's parameter '%s'", parameter.name);
+    if (!argument.type) {
+        front->now.at = parameter.default_at;
+        argument = parse_template_argument(front);
+        front->now.half_closed = false;
+    }
+    if (!argument.value != !parameter.type_at)
+        fail(front, token, "the template's parameter '%s' must be a %s", parameter.name,
+             parameter.type_at ? "constant" : "type");
+    if (argument.value) {
+        front->now.at = parameter.type_at;
+        argument.type = parse_type_name(front);
+        if (argument.type->kind != TYPE_SCALAR || type_is_float(argument.type))
+            fail(front, parameter.type_at, "a template's parameter must be a type or an integer");
+        argument.value = constant_number(front->module, argument.type, argument.value->number);
+    }
+    Decl *decl = declare(front, front->now.scope, argument.value ? DECL_CONSTANT : DECL_TYPEDEF, parameter.name, 0);
+    decl->type = argument.type;
+    decl->constant = argument.value;
+    return argument;
+}
+
+static bool same_arguments(TemplateArguments a, TemplateArguments b)
+{
+    for (size_t i = 0; i < a.count && i < b.count; i++) {
+        const Value *x = a.items[i].value, *y = b.items[i].value;
+        if (x && y ? x->number.integer != y->number.integer : x != y || a.items[i].type != b.items[i].type)
+            return false;
+    }
+    return true;
+}
+
+bool specializes(Front *front, const Decl *special, const Decl *instance)
+{
+    if (!special->special_at)
+        return true;
+    if (special->template_at && word_at(front, special->template_at + 1) != W_GREATER)
+        unsupported(front, special->name_at, "a partial specialization", "specialize the template in full");
+    State saved = visit(front, special, special->special_at);
+    bool same = same_arguments(parse_template_arguments(front), instance->arguments);
+    front->now = saved;
+    return same;
+}
+
+size_t specificity(const Front *front, const Decl *instance)
+{
+    if (!instance->pattern)
+        return SIZE_MAX;
+    size_t count = 0;
+    for (uint32_t at = instance->parameters_at; at < front->partner[instance->parameters_at]; at++)
+        count += word_at(front, at) == W_LESS || word_at(front, at) == W_BRACKET ||
+                 map_get(&front->type_names, text_at(front, at));
+    return count;
+}
+
+bool has_generated_argument(const Decl *instance)
+{
+    FOR_EACH (i, instance->arguments)
+        if (innermost(instance->arguments.items[i].type)->generated)
+            return true;
+    return false;
+}
+
+static Decl *create_instance(Front *front, Decl *pattern, Scope *scope, TemplateArguments arguments)
+{
+    Decl *instance = NEW(front->arena, Decl);
+    *instance = *pattern;
+    instance->arguments = arguments;
+    for (Decl *other = map_get(&pattern->scope->by_name, pattern->name); other; other = other->older)
+        if (other->kind == DECL_STRUCT && other->is_specialization && specializes(front, other, instance))
+            *instance = *other;
+    instance->arguments = arguments;
+    instance->scope = scope;
+    instance->pattern = pattern;
+    instance->template_at = instance->visible_from = 0;
+    instance->is_specialization = false;
+    instance->instances = (Decls){0};
+    instance->older = NULL;
+    /* What is generated for it must come after the types that it is made of. */
+    FOR_EACH (i, arguments)
+        if (innermost(arguments.items[i].type)->site.end > instance->site.end)
+            instance->site = innermost(arguments.items[i].type)->site;
+    if (instance->kind == DECL_STRUCT) {
+        map_put(&scope->by_name, instance->name, instance);
+        skim_instance(front, instance);
+    }
+    return instance;
+}
+
+Decl *instantiate(Front *front, Decl *pattern, TemplateArguments arguments, uint32_t token)
+{
+    enum { MAX_INSTANCES = 2000 };
+    Parameters parameters = parameters_of(front, pattern);
+    if (arguments.count > parameters.count)
+        fail(front, token, "'%s' takes %zu template arguments, not %zu", pattern->name, parameters.count,
+             arguments.count);
+    State saved = visit(front, pattern, pattern->template_at);
+    Scope *scope = front->now.scope = scope_create(front, SCOPE_TEMPLATE, pattern->scope);
+    TemplateArguments bound = {0};
+    FOR_EACH (i, parameters) {
+        TemplateArgument given = i < arguments.count ? arguments.items[i] : (TemplateArgument){0};
+        given = bind_parameter(front, parameters.items[i], given, token);
+        PUSH(front->arena, bound, given);
+    }
+    front->now = saved;
+    FOR_EACH (i, pattern->instances)
+        if (same_arguments(pattern->instances.items[i]->arguments, bound))
+            return pattern->instances.items[i];
+    if (pattern->instances.count == MAX_INSTANCES)
+        fail(front, token, "'%s' has more than %d instances", pattern->name, MAX_INSTANCES);
+    Decl *instance = create_instance(front, pattern, scope, bound);
+    PUSH(front->arena, pattern->instances, instance);
+    return instance;
+}
+
+typedef struct Deduction {
+    Parameters parameters;
+    TemplateArguments *arguments;
+} Deduction;
+
+static TemplateArgument count_argument(Front *front, uint32_t count)
+{
+    Value *value = constant_int(front->module, count);
+    return (TemplateArgument){value->type, value};
+}
+
+/* What would stand in the angle brackets of a type. */
+static TemplateArguments arguments_of(Front *front, const Type *type)
+{
+    const Decl *decl = map_get(&front->decl_of, type);
+    if (decl)
+        return decl->arguments;
+    TemplateArguments arguments = {0};
+    const Type *first = type_is_numeric(type) ? type_scalar(front->types, type->scalar)
+                        : type->pair_of       ? type->pair_of
+                                              : type->element;
+    PUSH(front->arena, arguments, (TemplateArgument){first, NULL});
+    PUSH(front->arena, arguments, count_argument(front, type->count));
+    if (type->kind == TYPE_MATRIX)
+        PUSH(front->arena, arguments, count_argument(front, type->element->count));
+    return arguments;
+}
+
+/* Holds the type or constant that is spelt at `at` against `actual`. */
+static void match(Front *front, Deduction *deduction, uint32_t at, TemplateArgument actual)
+{
+    at = skip_qualifiers(front, at, NULL);
+    while (word_at(front, at + 1) == W_SCOPE && lookup(front, text_at(front, at), at))
+        at += 2;
+    Word next = word_at(front, at + 1);
+    FOR_EACH (i, deduction->parameters) {
+        bool alone = next >= W_NAME || next == W_COMMA || next == W_GREATER || next == W_SHIFT_RIGHT ||
+                     next == W_BRACKET || next == W_CLOSE_BRACKET || next == W_CLOSE_PAREN;
+        if (alone && deduction->parameters.items[i].name == text_at(front, at) && !deduction->arguments->items[i].type)
+            deduction->arguments->items[i] = actual;
+    }
+    if (next != W_LESS || !actual.type || actual.value)
+        return;
+    descend(front);
+    TemplateArguments inner = arguments_of(front, actual.type);
+    uint32_t end = skip_angles(front, at + 1) - 1;
+    at += 2;
+    for (size_t i = 0; i < inner.count && at < end; i++, at = next_in_angles(front, at, end))
+        match(front, deduction, at, inner.items[i]);
+    ascend(front);
+}
+
+void deduce(Front *front, const Decl *pattern, TypeList types, TemplateArguments *arguments)
+{
+    Deduction deduction = {parameters_of(front, pattern), arguments};
+    while (arguments->count < deduction.parameters.count)
+        PUSH(front->arena, *arguments, (TemplateArgument){0});
+    State saved = visit(front, pattern, pattern->parameters_at);
+    uint32_t at = pattern->parameters_at + 1, end = front->partner[pattern->parameters_at];
+    for (size_t i = 0; i < types.count && at < end; i++) {
+        const Type *type = types.items[i];
+        uint32_t type_at = skip_qualifiers(front, at, NULL), next = skip_type_name(front, type_at);
+        for (next += is_name(front, next); type && word_at(front, next) == W_BRACKET; next = skip_token(front, next)) {
+            match(front, &deduction, next + 1, count_argument(front, type->count));
+            type = type->kind == TYPE_ARRAY ? type->element : NULL;
+        }
+        match(front, &deduction, type_at, (TemplateArgument){type, NULL});
+        at = skip_item(front, next) + 1;
+    }
+    front->now = saved;
+}

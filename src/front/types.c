@@ -1,0 +1,376 @@
+/* Parsing types, and resolving the structs, enums and typedefs that they name. */
+#include <string.h>
+
+#include "front/lower.h"
+
+/* Other names for scalars; in GLSL, each with the prefix of its vectors. */
+static const struct {
+    unsigned languages;
+    const char *name, *prefix;
+    Scalar scalar;
+} aliases[] = {
+    {HLSL, "dword", NULL, SCALAR_UINT},       {HLSL, "float16_t", NULL, SCALAR_HALF},
+    {BOTH, "int32_t", "i32", SCALAR_INT},     {BOTH, "uint32_t", "u32", SCALAR_UINT},
+    {BOTH, "float32_t", "f32", SCALAR_FLOAT}, {BOTH, "float64_t", "f64", SCALAR_DOUBLE},
+};
+
+static void name_type(Front *front, Name name, const Type *type)
+{
+    map_put(&front->type_names, name, type);
+    PUSH(front->arena, front->built_in_names, name);
+}
+
+static void name_shapes(Front *front, const char *name, const char *prefix, Scalar scalar)
+{
+    Context *context = front->context;
+    name_type(front, intern(context, name), type_scalar(front->types, scalar));
+    for (uint32_t least = front->hlsl ? 1 : 2, rows = least; rows <= 4; rows++) {
+        name_type(front, intern_format(context, front->hlsl ? "%s%u" : "%svec%u", front->hlsl ? name : prefix, rows),
+                  type_vector(front->types, scalar, rows));
+        for (uint32_t columns = least; columns <= 4 && (front->hlsl || scalar_is_float(scalar)); columns++) {
+            const Type *matrix = type_matrix(front->types, scalar, rows, columns);
+            name_type(front,
+                      intern_format(context, front->hlsl ? "%s%ux%u" : "%smat%ux%u", front->hlsl ? name : prefix, rows,
+                                    columns),
+                      matrix);
+            if (!front->hlsl && rows == columns)
+                name_type(front, intern_format(context, "%smat%u", prefix, rows), matrix);
+        }
+    }
+}
+
+void declare_built_in_types(Front *front)
+{
+    name_type(front, intern(front->context, "void"), type_void(front->types));
+#define X(name, in_hlsl, in_glsl, prefix, bytes)                                                                       \
+    if (front->hlsl || strncmp(in_hlsl, "min", 3) != 0)                                                                \
+        name_shapes(front, front->hlsl ? (in_hlsl) : (in_glsl), prefix, SCALAR_##name);
+    SCALARS(X)
+#undef X
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (speaks(front, aliases[i].languages))
+            name_shapes(front, aliases[i].name, aliases[i].prefix, aliases[i].scalar);
+}
+
+const Type *built_in_type(Front *front, const char *name)
+{
+    return map_get(&front->type_names, intern(front->context, name));
+}
+
+const Type *innermost(const Type *type)
+{
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    return type;
+}
+
+const Type *printed_differential(Front *front, uint32_t token)
+{
+    Name name = text_at(front, token);
+    const char *suffix = map_number(&front->watched, name) ? strstr(name, DIFFERENTIAL_SUFFIX) : NULL;
+    if (!suffix || strcmp(suffix, DIFFERENTIAL_SUFFIX) != 0 || lookup(front, name, token))
+        return NULL;
+    Decl *decl = lookup(front, intern_bytes(front->context, name, (size_t)(suffix - name)), token);
+    if (!decl || decl->kind != DECL_STRUCT || decl->template_at)
+        return NULL;
+    const Type *differential = type_differential(front->types, decl_type(front, decl));
+    return differential && differential->generated ? differential : NULL;
+}
+
+static bool names_type(const Decl *decl)
+{
+    return decl->kind == DECL_STRUCT || decl->kind == DECL_ENUM || decl->kind == DECL_TYPEDEF;
+}
+
+bool starts_type(Front *front, uint32_t at)
+{
+    Word word = word_at(front, at);
+    if (word == W_STRUCT || word == W_ENUM || word == W_UNSIGNED || word == W_TYPENAME)
+        return true;
+    if (word < W_NAME && word != W_SCOPE)
+        return false;
+    Name name = text_at(front, at);
+    Decl *decl = lookup(front, name, at);
+    if (!decl && word != W_SCOPE)
+        return word == W_VECTOR || word == W_MATRIX || word == W_PAIR || word == W_CONSTANT_BUFFER ||
+               map_get(&front->type_names, name) || printed_differential(front, at) ||
+               (word_at(front, at + 1) != W_PAREN && names_resource(front, name));
+    if (word == W_SCOPE || word_at(front, names_type(decl) ? skip_angles(front, at + 1) : at + 1) == W_SCOPE) {
+        State saved = front->now;
+        front->now.at = at;
+        decl = parse_path(front).decl;
+        front->now = saved;
+    }
+    return decl && names_type(decl);
+}
+
+const Type *differential_type(Front *front, const Type *type, uint32_t token)
+{
+    const Type *differential = type_differential(front->types, type);
+    if (!differential)
+        fail(front, token, "'%s' has no Differential, because nothing in it carries a gradient", spell(front, type));
+    return differential;
+}
+
+const Type *pair_type(Front *front, const Type *type, uint32_t token)
+{
+    differential_type(front, type, token);
+    return type_pair(front->types, type);
+}
+
+static uint32_t shape_argument(Front *front, TemplateArguments arguments, size_t index, uint32_t token)
+{
+    if (index >= arguments.count)
+        return 4;
+    const Value *value = arguments.items[index].value;
+    if (!value || value->number.integer < 1)
+        fail(front, token, "expected a size from 1 to 4 as argument %zu of '%s'", index + 1, text_at(front, token));
+    if (value->number.integer > 4)
+        unsupported(front, token, "a vector of more than four lanes", "use an array");
+    return (uint32_t)value->number.integer;
+}
+
+static const Type *parse_built_in_template(Front *front)
+{
+    uint32_t token = front->now.at++;
+    Word word = word_at(front, token);
+    TemplateArguments arguments = peek(front) == W_LESS ? parse_template_arguments(front) : (TemplateArguments){0};
+    const Type *first = arguments.count && !arguments.items[0].value ? arguments.items[0].type : NULL;
+    if (word == W_PAIR || word == W_CONSTANT_BUFFER) {
+        if (!first || arguments.count != 1)
+            fail(front, token, "expected one type in angle brackets after '%s'", text_at(front, token));
+        return word == W_PAIR ? pair_type(front, first, token) : first;
+    }
+    if (arguments.count && (!first || first->kind != TYPE_SCALAR))
+        fail(front, token, "expected a scalar type as the first argument of '%s'", text_at(front, token));
+    Scalar scalar = first ? first->scalar : SCALAR_FLOAT;
+    uint32_t count = shape_argument(front, arguments, 1, token);
+    return word == W_VECTOR ? type_vector(front->types, scalar, count)
+                            : type_matrix(front->types, scalar, count, shape_argument(front, arguments, 2, token));
+}
+
+static const Type *parse_unsigned(Front *front)
+{
+    const Type *type = map_get(&front->type_names, text_at(front, ++front->now.at));
+    if (!type)
+        return type_scalar(front->types, SCALAR_UINT);
+    front->now.at++;
+    Scalar scalar = type->scalar;
+    bool is_signed = scalar != SCALAR_BOOL && !scalar_is_float(scalar) && !scalar_is_unsigned(scalar);
+    return type_with_scalar(front->types, type, is_signed ? scalar + 1 : scalar);
+}
+
+/* A struct, enum or block that is defined right here. */
+static Decl *parse_definition(Front *front)
+{
+    const uint8_t *token = &front->words[front->now.at];
+    Scope *scope = front->now.scope;
+    if (scope->kind == SCOPE_LOCAL && (peek(front) == W_STRUCT || peek(front) == W_ENUM) &&
+        !map_get(&scope->definitions, token) && !is_name(front, skip_type(front, front->now.at))) {
+        uint32_t at = front->now.at;
+        skim_local(front);
+        front->now.at = at;
+    }
+    Decl *decl = map_get(&scope->definitions, token);
+    if (decl)
+        front->now.at = skip_token(front, decl->body_at);
+    return decl;
+}
+
+static const Type *parse_named_type(Front *front)
+{
+    Decl *defined = parse_definition(front);
+    if (defined)
+        return decl_type(front, defined);
+    if (!take(front, W_STRUCT) && !take(front, W_ENUM))
+        take(front, W_TYPENAME);
+    uint32_t at = front->now.at;
+    Word word = peek(front);
+    if (word < W_NAME && word != W_SCOPE)
+        fail_expected(front, "a type");
+    Name name = text_at(front, at);
+    if (word == W_UNSIGNED)
+        return parse_unsigned(front);
+    if (!lookup(front, name, at)) {
+        if (word == W_VECTOR || word == W_MATRIX || word == W_PAIR || word == W_CONSTANT_BUFFER)
+            return parse_built_in_template(front);
+        if (map_get(&front->type_names, name))
+            return map_get(&front->type_names, text_at(front, front->now.at++));
+        if (printed_differential(front, at))
+            return printed_differential(front, front->now.at++);
+        if (names_resource(front, name))
+            return parse_resource(front);
+    }
+    Path path = parse_path(front);
+    if (!path.decl || path.decl->kind == DECL_UNKNOWN)
+        fail_undeclared(front, &path, "type");
+    if (!names_type(path.decl))
+        fail(front, path.token, "expected a type, found '%s'", path.name);
+    if (path.decl->template_at)
+        path.decl = instantiate(front, path.decl, path.arguments, path.token);
+    return decl_type(front, path.decl);
+}
+
+const Type *parse_type_name(Front *front)
+{
+    descend(front);
+    const Type *type = parse_named_type(front);
+    while ((peek(front) == W_DOT || peek(front) == W_SCOPE) && word_at(front, front->now.at + 1) == W_DIFFERENTIAL) {
+        type = differential_type(front, type, front->now.at + 1);
+        front->now.at += 2;
+    }
+    ascend(front);
+    return type;
+}
+
+const Type *parse_lengths(Front *front, const Type *element)
+{
+    uint32_t token = front->now.at;
+    if (!take(front, W_BRACKET))
+        return element;
+    descend(front);
+    bool given = peek(front) != W_CLOSE_BRACKET, in_angles = front->now.in_angles;
+    front->now.in_angles = false;
+    int64_t length = given ? parse_constant(front, "an array's length")->number.integer : 0;
+    front->now.in_angles = in_angles;
+    expect(front, W_CLOSE_BRACKET, "']' after the array's length");
+    element = parse_lengths(front, element);
+    if (given && length < 1)
+        fail(front, token + 1, "an array's length must be at least 1, not %lld", (long long)length);
+    if (element->kind == TYPE_VOID)
+        fail(front, token, "an array cannot hold 'void'");
+    if (length > MAX_ARRAY_SCALARS || (size_t)length * type_scalar_count(element) > MAX_ARRAY_SCALARS)
+        unsupported(front, token, format_string(front->arena, "an array of more than %d numbers", MAX_ARRAY_SCALARS),
+                    "keep the data in a buffer");
+    ascend(front);
+    return type_array(front->types, element, (uint32_t)length);
+}
+
+const Type *parse_type(Front *front)
+{
+    return parse_lengths(front, parse_type_name(front));
+}
+
+typedef VEC(Field) Fields;
+
+/* Gives whether the struct is marked IDifferentiable. */
+static bool parse_bases(Front *front, Decl *decl, Fields *fields)
+{
+    bool marked = false;
+    front->now.at = skip_angles(front, decl->name_at + 1);
+    for (bool more = take(front, W_COLON); more; more = take(front, W_COMMA)) {
+        if (take(front, W_IDIFFERENTIABLE)) {
+            marked = true;
+            continue;
+        }
+        uint32_t token = front->now.at;
+        const Type *type = parse_type_name(front);
+        const Decl *base = map_get(&front->decl_of, type);
+        if (!base || base->kind != DECL_STRUCT)
+            fail(front, token, "expected a struct to derive from, found '%s'", spell(front, type));
+        PUSH(front->arena, decl->members->imports, base->members);
+        for (uint32_t i = 0; i < type->count; i++)
+            PUSH(front->arena, *fields, type->fields[i]);
+        marked = marked || type->marked;
+    }
+    return marked;
+}
+
+static Field read_field(Front *front, Decl *member, Fields before)
+{
+    uint32_t after = skip_attributes(front, member->name_at + 1);
+    if (word_at(front, after) == W_COLON && !is_name(front, after + 1))
+        unsupported(front, member->name_at, "a bit field", "use a whole integer, with shifts and masks");
+    FOR_EACH (i, before)
+        if (before.items[i].name == member->name)
+            unsupported(front, member->name_at, "a second field of the same name", "rename one of them");
+    return (Field){member->name, decl_type(front, member), member->qualifiers & QUALIFIER(W_NO_DIFF)};
+}
+
+static const Type *resolve_struct(Front *front, Decl *decl)
+{
+    Fields fields = {0};
+    bool marked = parse_bases(front, decl, &fields);
+    Fields inherited = fields;
+    FOR_EACH (i, decl->members->decls) {
+        Decl *member = decl->members->decls.items[i];
+        if (marked && word_at(front, member->name_at) == W_DIFFERENTIAL)
+            unsupported(front, member->name_at, "a Differential type of the user's own",
+                        "remove it: dshade makes one of the fields that carry gradients");
+        if (member->kind != DECL_FIELD)
+            continue;
+        Field field = read_field(front, member, inherited);
+        PUSH(front->arena, fields, field);
+    }
+    Type *type = type_struct(front->types, qualified_name(front, decl), fields.items, (uint32_t)fields.count);
+    if (type_scalar_count(type) > MAX_ARRAY_SCALARS)
+        unsupported(front, decl->name_at,
+                    format_string(front->arena, "a struct of more than %d numbers", MAX_ARRAY_SCALARS), NULL);
+    type->stem = *decl->name ? decl->name : intern(front->context, "Record");
+    type->site = decl->site;
+    type->marked = marked;
+    type->generated = !*decl->name || is_local(decl->scope);
+    map_put(&front->decl_of, type, decl);
+    return type;
+}
+
+static const Type *resolve_enum(Front *front, Decl *decl)
+{
+    front->now.at = decl->name_at + 1;
+    Scalar scalar = take(front, W_COLON) ? parse_type_name(front)->scalar : SCALAR_INT;
+    if (!*decl->name || is_local(decl->scope))
+        return type_scalar(front->types, scalar);
+    Type *type = (Type *)type_enum(front->types, qualified_name(front, decl), scalar);
+    type->site = decl->site;
+    map_put(&front->decl_of, type, decl);
+    return type;
+}
+
+static const Type *resolve_declarator(Front *front, const Decl *decl)
+{
+    const Type *type = parse_type(front);
+    front->now.at = decl->name_at + 1;
+    return parse_lengths(front, type);
+}
+
+const Type *decl_type(Front *front, Decl *decl)
+{
+    if (decl->type)
+        return decl->type;
+    if (decl->kind == DECL_UNKNOWN)
+        fail_undeclared(front, &(Path){.decl = decl, .name = decl->name, .token = front->now.at - 1}, "type");
+    State saved = visit(front, decl, decl->type_at);
+    decl->type = decl->kind == DECL_STRUCT ? resolve_struct(front, decl)
+                 : decl->kind == DECL_ENUM ? resolve_enum(front, decl)
+                                           : resolve_declarator(front, decl);
+    front->now = saved;
+    if (decl->kind != DECL_FIELD)
+        note_reached(front, decl);
+    return decl->type;
+}
+
+Value *enumerator_value(Front *front, Decl *decl)
+{
+    int64_t next = 0;
+    for (size_t i = 0; !decl->constant; i++) {
+        Decl *member = decl->scope->decls.items[i];
+        if (!member->constant) {
+            const Type *type = decl_type(front, decl->scope->owner);
+            State saved = visit(front, member, member->name_at + 1);
+            if (take(front, W_ASSIGN))
+                next = parse_constant(front, "an enumerator's value")->number.integer;
+            member->constant = constant_number(front->module, type, (Number){.integer = next});
+            front->now = saved;
+        }
+        next = (int64_t)((uint64_t)member->constant->number.integer + 1);
+    }
+    return decl->constant;
+}
+
+bool derives_from(const Front *front, const Type *derived, const Type *base)
+{
+    const Decl *decl = map_get(&front->decl_of, derived);
+    while (decl && decl->type != base)
+        decl = decl->members->imports.count ? decl->members->imports.items[0]->owner : NULL;
+    return decl;
+}
