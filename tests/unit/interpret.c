@@ -237,6 +237,35 @@ START_TEST(the_path_changes_only_across_a_kink)
     ck_assert_uint_ne(run_at(1.1, RUN_AS_WRITTEN).path, run_at(1, RUN_AS_WRITTEN).path);
 }
 
+static const struct {
+    const char *name;
+    int count;
+    Number operands[4];
+    int64_t result;
+} bit_examples[] = {
+    {"reversebits", 1, {{.integer = 6}}, 0x60000000},
+    {"countbits", 1, {{.integer = -2}}, 31},
+    {"findLSB", 1, {{.integer = 12}}, 2},
+    {"findLSB", 1, {{.integer = 0}}, -1},
+    {"findMSB", 1, {{.integer = -9}}, 3},
+    {"bitfieldExtract", 3, {{.integer = 0x1E0}, {.integer = 4}, {.integer = 4}}, -2},
+    {"bitfieldInsert", 4, {{.integer = 0xFFF}, {.integer = 0x12}, {.integer = 4}, {.integer = 4}}, 0xF2F},
+};
+
+START_TEST(works_on_bits)
+{
+    const Type *type = shaped(SCALAR_INT, 1, 1);
+    start_function("f");
+    Function *callee = function_create(module, bit_examples[_i].name, type);
+    callee->is_built_in = true;
+    for (int i = 0; i < bit_examples[_i].count; i++)
+        input(type);
+    callee->params = function->params;
+    finish_function(build_call(&builder, callee, function->body->params).items[0]);
+    run(function, bit_examples[_i].operands, RUN_AS_WRITTEN);
+    ck_assert_int_eq(outputs[0].integer, bit_examples[_i].result);
+}
+
 START_TEST(a_built_in_with_no_body_is_refused)
 {
     Value *x = start_with_float("f");
@@ -254,6 +283,7 @@ Suite *unit_suite(void)
     TCase *tests = add_case(suite, "all");
     tcase_add_loop_test(tests, computes_with_floats, 0, COUNT_OF(real_examples));
     tcase_add_loop_test(tests, computes_with_integers, 0, COUNT_OF(integer_examples));
+    tcase_add_loop_test(tests, works_on_bits, 0, COUNT_OF(bit_examples));
     tcase_add_test(tests, a_loop_swaps_its_carried_values);
     tcase_add_test(tests, an_endless_loop_meets_the_limit);
     tcase_add_test(tests, an_index_out_of_range_is_undefined);

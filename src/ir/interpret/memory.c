@@ -65,20 +65,19 @@ static bool is_one_cell(const Type *type)
     return type->kind == TYPE_SCALAR || type->kind == TYPE_RESOURCE;
 }
 
-/* Gives the end of what it filled. */
-static Number *load(Interpreter *interpreter, uint64_t address, const Type *type, Number *cells)
+Number *load_cells(Interpreter *interpreter, uint64_t address, const Type *type, Number *cells)
 {
     if (is_one_cell(type)) {
         *cells = load_scalar(interpreter, address, type);
         return cells + 1;
     }
     for (uint32_t i = 0; i < type->count; i++)
-        cells = load(interpreter, mix_bits(address, i), type_part(type, i), cells);
+        cells = load_cells(interpreter, mix_bits(address, i), type_part(type, i), cells);
     return cells;
 }
 
 /* Gives the end of what it took. */
-static const Number *store(Interpreter *interpreter, uint64_t address, const Type *type, const Number *cells)
+static const Number *store_cells(Interpreter *interpreter, uint64_t address, const Type *type, const Number *cells)
 {
     if (is_one_cell(type)) {
         MemoryCell *cell = find_cell(interpreter, address, true);
@@ -87,11 +86,11 @@ static const Number *store(Interpreter *interpreter, uint64_t address, const Typ
         return cells + 1;
     }
     for (uint32_t i = 0; i < type->count; i++)
-        cells = store(interpreter, mix_bits(address, i), type_part(type, i), cells);
+        cells = store_cells(interpreter, mix_bits(address, i), type_part(type, i), cells);
     return cells;
 }
 
-static uint64_t hash_name(const char *name)
+uint64_t hash_name(const char *name)
 {
     uint64_t hash = 0;
     for (; *name; name++)
@@ -116,7 +115,7 @@ static uint64_t start_global(Interpreter *interpreter, const Global *global)
         first = cells_of(interpreter, global->initializer->body->yields.items[0]);
     }
     if (first)
-        store(interpreter, address, global->type, first);
+        store_cells(interpreter, address, global->type, first);
     interpreter->starting = was_starting;
     return address;
 }
@@ -143,31 +142,11 @@ void access_memory(Interpreter *interpreter, const Inst *inst)
         cells_of(interpreter, inst->results.items[0])->integer =
             (int64_t)element_address(interpreter, address, x[0]->type, x[1]);
     else if (inst->op == OP_LOAD)
-        load(interpreter, address, x[0]->type, cells_of(interpreter, inst->results.items[0]));
+        load_cells(interpreter, address, x[0]->type, cells_of(interpreter, inst->results.items[0]));
     else if (!inst->lanes.count || x[0]->type->kind == TYPE_SCALAR)
-        store(interpreter, address, x[1]->type, cells_of(interpreter, x[1]));
+        store_cells(interpreter, address, x[1]->type, cells_of(interpreter, x[1]));
     else
         for (int i = 0; i < inst->lanes.count; i++)
-            store(interpreter, mix_bits(address, inst->lanes.at[i]), x[0]->type->element,
-                  cells_of(interpreter, x[1]) + i);
-}
-
-void read_resource(Interpreter *interpreter, const Inst *call)
-{
-    uint64_t address = hash_name(call->callee->name);
-    FOR_EACH (i, call->operands) {
-        const Value *operand = call->operands.items[i];
-        for (size_t lane = 0; lane < cell_count(interpreter, operand->type); lane++) {
-            Number number = cells_of(interpreter, operand)[lane];
-            if (type_is_float(operand->type)) {
-                number.real = (float)number.real;
-                note_choice(interpreter, number.real);
-            }
-            address = mix_bits(address, (uint64_t)number.integer);
-        }
-    }
-    FOR_EACH (i, call->results) {
-        const Value *result = call->results.items[i];
-        load(interpreter, mix_bits(address, i), result->type, cells_of(interpreter, result));
-    }
+            store_cells(interpreter, mix_bits(address, inst->lanes.at[i]), x[0]->type->element,
+                        cells_of(interpreter, x[1]) + i);
 }

@@ -247,11 +247,8 @@ static Function *function_to_run(const Interpreter *interpreter, Function *funct
 static void run_bodiless(Interpreter *interpreter, const Inst *call, const Function *callee)
 {
     Context *context = interpreter->module->context;
-    bool takes_resource = call->operands.count && call->operands.items[0]->type->kind == TYPE_RESOURCE;
-    if (callee->is_built_in && takes_resource && !(callee->effects & EFFECT_WRITES)) {
-        read_resource(interpreter, call);
+    if (call->callee->is_built_in && run_built_in(interpreter, call))
         return;
-    }
     refuse(interpreter, call->span, callee->is_built_in ? "the built-in" : "the function", callee);
     FOR_EACH (i, callee->unsupported)
         report_note(context, &callee->unsupported.items[i]->span, "%s", callee->unsupported.items[i]->message);
@@ -270,26 +267,24 @@ static void note_ruled_call(Interpreter *interpreter, Function *callee, Values i
     gather(interpreter, LAST(*calls).inputs, inputs);
 }
 
-static void run_call(Interpreter *interpreter, const Inst *call)
+static void run_defined(Interpreter *interpreter, const Inst *call, Function *callee)
 {
-    Function *declared = call->callee, *callee = function_to_run(interpreter, declared);
-    if (!callee->body) {
-        run_bodiless(interpreter, call, callee);
-        return;
-    }
     Values params = callee->body->params;
     copy_values(interpreter, params, call->operands);
-    FOR_EACH (i, params)
-        if (function_input(declared, i)->no_diff)
-            hold(interpreter, params.items[i]);
     run_body(interpreter, callee, call->span);
     copy_values(interpreter, call->results, callee->body->yields);
-    FOR_EACH (i, call->results) {
-        const Param *param = function_output(declared, i);
-        if (declared->no_diff || (param ? param->no_diff : declared->no_diff_result))
-            hold(interpreter, call->results.items[i]);
-    }
     note_ruled_call(interpreter, callee, params);
+}
+
+static void run_call(Interpreter *interpreter, const Inst *call)
+{
+    Function *callee = function_to_run(interpreter, call->callee);
+    if (callee->body)
+        run_defined(interpreter, call, callee);
+    else
+        run_bodiless(interpreter, call, callee);
+    for (size_t i = 0; i < call->results.count && call->callee->no_diff; i++)
+        hold(interpreter, call->results.items[i]);
 }
 
 static void run_region(Interpreter *interpreter, const Region *region)

@@ -34,8 +34,12 @@ void note_choice(Interpreter *interpreter, double choice);
 
 /* GLOBAL, ELEMENT, LOAD or STORE. */
 void access_memory(Interpreter *interpreter, const Inst *inst);
-/* A built-in that reads a resource gives seeded results, the same ones for the same operands. */
-void read_resource(Interpreter *interpreter, const Inst *call);
+/* Gives the end of what it filled. */
+Number *load_cells(Interpreter *interpreter, uint64_t address, const Type *type, Number *cells);
+uint64_t hash_name(const char *name);
+
+/* One with no body. False if it is not supported. */
+bool run_built_in(Interpreter *interpreter, const Inst *call);
 
 /* CONVERT, BITCAST, or any operation from ADD on. */
 void compute(Interpreter *interpreter, const Inst *inst);
