@@ -188,8 +188,7 @@ static Operand call_named(Front *front, const Expr *expr)
 static bool names_object(Front *front, const Expr *callee)
 {
     Decl *decl = callee->path.decl;
-    return front->hlsl && decl && (decl->kind == DECL_LOCAL || decl->kind == DECL_GLOBAL || decl->kind == DECL_FIELD) &&
-           variable_type(front, decl)->kind == TYPE_STRUCT;
+    return front->hlsl && is_variable(decl) && variable_type(front, decl)->kind == TYPE_STRUCT;
 }
 
 Operand lower_call(Front *front, const Expr *call)

@@ -66,6 +66,13 @@ static const External functions[] = {
                                 "atomicCompSwap"},
     {GLSL, "i", "uint", CHANGES, "atomicCounter atomicCounterIncrement atomicCounterDecrement"},
 
+    {HLSL, "", "float", EFFECT_READS, "RayTMin RayTCurrent"},
+    {HLSL, "", "float3", 0, "WorldRayOrigin WorldRayDirection ObjectRayOrigin ObjectRayDirection"},
+    {HLSL, "", "float3x4", 0, "ObjectToWorld3x4 WorldToObject3x4 ObjectToWorld WorldToObject"},
+    {HLSL, "", "float4x3", 0, "ObjectToWorld4x3 WorldToObject4x3"},
+    {HLSL, "", "uint", 0, "RayFlags InstanceIndex InstanceID GeometryIndex PrimitiveIndex HitKind"},
+    {HLSL, "", "uint3", 0, "DispatchRaysIndex DispatchRaysDimensions"},
+
     {HLSL, "", "uint", 0, "WaveGetLaneCount WaveGetLaneIndex"},
     {HLSL, "", "bool", NEIGHBOURS, "WaveIsFirstLane IsHelperLane"},
     {HLSL, "i", "bool", NEIGHBOURS, "WaveActiveAnyTrue WaveActiveAllTrue QuadAny QuadAll"},
@@ -132,10 +139,14 @@ static const struct {
     {"uint", STORAGE_READ_ONLY, "gl_LocalInvocationIndex gl_SubgroupSize gl_SubgroupInvocationID gl_SubgroupID "
                                 "gl_NumSubgroups"},
     {"int", STORAGE_READ_ONLY, "gl_VertexID gl_VertexIndex gl_InstanceID gl_InstanceIndex gl_PrimitiveID gl_SampleID "
-                               "gl_InvocationID gl_ViewIndex gl_DrawID gl_BaseVertex gl_BaseInstance"},
+                               "gl_InvocationID gl_ViewIndex gl_DrawID gl_BaseVertex gl_BaseInstance "
+                               "gl_GeometryIndexEXT gl_InstanceCustomIndexEXT"},
     {"bool", STORAGE_READ_ONLY, "gl_FrontFacing gl_HelperInvocation"},
     {"vec2", STORAGE_READ_ONLY, "gl_PointCoord gl_SamplePosition"},
-    {"vec3", STORAGE_READ_ONLY, "gl_TessCoord"},
+    {"vec3", STORAGE_READ_ONLY, "gl_TessCoord gl_BaryCoordEXT gl_WorldRayOriginEXT gl_WorldRayDirectionEXT "
+                                "gl_ObjectRayOriginEXT gl_ObjectRayDirectionEXT"},
+    {"float", STORAGE_READ_ONLY, "gl_RayTminEXT gl_RayTmaxEXT gl_HitTEXT"},
+    {"mat4x3", STORAGE_READ_ONLY, "gl_ObjectToWorldEXT gl_WorldToObjectEXT"},
     {"vec4", STORAGE_READ_ONLY, "gl_FragCoord"},
     {"vec4", STORAGE_PRIVATE, "gl_Position gl_FragColor"},
     {"float", STORAGE_PRIVATE, "gl_PointSize gl_FragDepth"},

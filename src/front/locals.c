@@ -6,13 +6,14 @@ static bool declares_type(Word word)
     return word == W_TYPEDEF || word == W_USING || word == W_PRECISION;
 }
 
-bool starts_declaration(const Front *front, uint32_t at)
+bool starts_declaration(Front *front, uint32_t at)
 {
     at = skip_qualifiers(front, at, NULL);
     Word word = word_at(front, at);
     if (declares_type(word) || word == W_STRUCT || word == W_ENUM)
         return true;
-    return (word >= W_NAME || word == W_SCOPE) && is_name(front, skip_type(front, at));
+    return (word >= W_NAME || word == W_SCOPE) && is_name(front, skip_type(front, at)) &&
+           !(word_at(front, at + 1) == W_LESS && is_variable(lookup(front, text_at(front, at), at)));
 }
 
 bool starts_let(Front *front, uint32_t at)
@@ -20,7 +21,7 @@ bool starts_let(Front *front, uint32_t at)
     if (word_at(front, at) != W_LET || !is_name(front, at + 1))
         return false;
     const Decl *decl = lookup(front, text_at(front, at), at);
-    return !decl || decl->kind == DECL_LOCAL || decl->kind == DECL_GLOBAL || decl->kind == DECL_FIELD;
+    return !decl || is_variable(decl);
 }
 
 /* Enters any type that is declared at `type_at`, and gives the token of the first variable. */

@@ -230,8 +230,8 @@ Expr *parse_condition(Front *front);
 void jump(Front *front, Op op, Inst *target);
 void lower_discard(Front *front);
 bool ends_in_jump(const Region *region);
-/* By its shape alone. */
-bool starts_declaration(const Front *front, uint32_t at);
+/* By its shape, so its type need not be known. */
+bool starts_declaration(Front *front, uint32_t at);
 /* Whether `let` or `var` starts a declaration here. */
 bool starts_let(Front *front, uint32_t at);
 /* The variables that are declared at `at`, with no types yet; just one for a parameter. The cursor ends after them. */

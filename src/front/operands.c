@@ -70,6 +70,9 @@ Value *load(Front *front, Operand operand)
         return operand.value;
     if (!operand.place)
         fail(front, operand.token, "expected a value, but this gives 'void'");
+    if (operand.type->kind == TYPE_ARRAY && !operand.type->count)
+        unsupported(front, operand.token, "a copy of an array whose length dshade does not know",
+                    "use its elements where they are");
     const Span *span = front->now.builder->span;
     Builder *builder = builder_on(front, operand.token);
     Value *value = build_load(builder, operand.place);

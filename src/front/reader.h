@@ -125,7 +125,8 @@ typedef struct State {
     bool sees_later;  /* names that are declared further down count too */
     bool typing_only; /* the IR will be thrown away, so nothing is reached */
     bool wants_constant;
-    bool quiet; /* messages will be thrown away */
+    bool host_sets_lengths; /* an array whose length is a specialization constant counts as unsized */
+    bool quiet;             /* messages will be thrown away */
     unsigned depth;
     Scope *scope;
     Body *body;
@@ -251,6 +252,8 @@ Path parse_path(Front *front);
 /* The struct that `scope` is, or is in; or NULL. */
 Decl *enclosing_struct(const Scope *scope);
 bool is_local(const Scope *scope);
+/* `decl` may be NULL. */
+bool is_variable(const Decl *decl);
 /* As the top of the file spells it. */
 Name qualified_name(Front *front, const Decl *decl);
 /* Moves to `token` of the decl's declaration, and gives the state to go back to. */

@@ -27,7 +27,9 @@ static Decl *own_decl(const Front *front, const Scope *scope, Name name, uint32_
 {
     Decl *decl = map_get(&scope->by_name, name);
     bool in_order = scope->kind == SCOPE_LOCAL || !front->now.sees_later;
-    while (decl && ((in_order && decl->visible_from > token) || decl->is_specialization))
+    /* Outside the bodies of methods, a field hides nothing above it: `Light Light;` */
+    while (decl && ((in_order && decl->visible_from > token) || decl->is_specialization ||
+                    (decl->kind == DECL_FIELD && scope == front->now.scope && decl->name_at > token)))
         decl = decl->older;
     return decl;
 }
@@ -121,6 +123,11 @@ bool is_local(const Scope *scope)
     return scope;
 }
 
+bool is_variable(const Decl *decl)
+{
+    return decl && (decl->kind == DECL_LOCAL || decl->kind == DECL_GLOBAL || decl->kind == DECL_FIELD);
+}
+
 static void add_qualified_name(Front *front, Text *text, const Decl *decl)
 {
     const Scope *scope = decl->scope->kind == SCOPE_TEMPLATE ? decl->scope->parent : decl->scope;
@@ -157,6 +164,7 @@ State visit(Front *front, const Decl *decl, uint32_t token)
     front->now.at = token;
     front->now.scope = decl->scope;
     front->now.half_closed = front->now.in_angles = front->now.sees_later = front->now.wants_constant = false;
+    front->now.host_sets_lengths = false;
     for (const Scope *scope = decl->scope; scope; scope = scope->parent)
         front->now.sees_later = front->now.sees_later || scope->kind == SCOPE_TEMPLATE;
     return saved;

@@ -208,7 +208,7 @@ static uint32_t skim_record(Skimmer *skimmer, Head *head, uint32_t keyword)
     map_put(&skimmer->scope->definitions, &front->words[keyword], decl);
     if (word == W_ENUM)
         skim_enumerators(skimmer, decl, scoped);
-    else
+    else if (decl->kind == DECL_STRUCT)
         skim_members(skimmer, head, decl);
     return end;
 }
@@ -296,7 +296,7 @@ static void skim_typed(Skimmer *skimmer, Head *head, uint32_t at)
     while (is_name(front, at) && is_name(front, at + 1) && word_at(front, at) != W_OPERATOR)
         at++;
     Scope *scope = skim_qualifier(skimmer, &at);
-    if (!scope || !is_name(front, at))
+    if (!scope || !is_name(front, at) || (scope->owner && scope->owner->kind == DECL_ENUM))
         return;
     if (word_at(front, at) == W_OPERATOR || word_at(front, skip_angles(front, at + 1)) == W_PAREN) {
         skim_function(skimmer, head, scope, at);

@@ -10,8 +10,8 @@ static const struct {
     const char *patterns;
 } foreign[] = {
     {HLSL, "vk dx Ray* RAY_* COMMITTED_* CANDIDATE_* HIT_KIND_* BuiltIn* Trace* *Patch *Stream Wave* Quad* "
-           "*DescriptorHeap DispatchRays* DispatchMesh SetMeshOutputCounts World* Object* Instance* Primitive* "
-           "GeometryIndex HitKind ReportHit IgnoreHit AcceptHitAndEndSearch CallShader Evaluate* GetAttributeAtVertex "
+           "*DescriptorHeap DispatchMesh SetMeshOutputCounts "
+           "HitObject ReportHit IgnoreHit AcceptHitAndEndSearch CallShader Evaluate* GetAttributeAtVertex "
            "GetRenderTarget* Process*TessFactors* Interlocked* Feedback* *Node*Record* *pack_*8* *8_t4_packed dot?add* "
            "msad4 printf abort noise string tex?D* texCUBE* static_cast auto min10float* min12int* _Static_assert "
            "CheckAccessFullyMapped createDynamicObject This typealias"},
@@ -95,7 +95,7 @@ void fail_undeclared(Front *front, const Path *path, const char *what)
         give_up(front);
     bool is_known = path->decl && path->decl->kind == DECL_UNKNOWN;
     Names names = names_in_sight(front, path);
-    if (is_known || (is_foreign(front, path->name) && !nearest(path->name, names)))
+    if (is_known || (is_foreign(front, path->name) && (!strcmp(what, "type") || !nearest(path->name, names))))
         unsupported(front, path->token, format_string(front->arena, "'%s'", path->name),
                     "move it to a function of its own whose results need no gradient, or give that function a rule");
     report_error(front->context, span_at(front, path->token), "undeclared %s '%s'", what, path->name);

@@ -93,6 +93,18 @@ static void follow_scopes(Front *front, Survey *survey, unsigned *depth)
     open_scope(front, opens_for ? skip_statement(front, at) : front->partner[at]);
 }
 
+static void refuse_slang(Front *front, const Passage *passage)
+{
+    const Decl *decl = passage->decl;
+    uint32_t at = skip_qualifiers(front, passage->first, NULL);
+    if (word_at(front, at) == W_SLANG_DECLARATION && !lookup(front, text_at(front, at), at))
+        unsupported(front, at, format_string(front->arena, "'%s'", text_at(front, at)), NULL);
+    if (decl && decl->kind == DECL_UNKNOWN && decl->special_at)
+        unsupported(front, decl->name_at, "a generic", "write it as a template");
+    if (word_at(front, at) == W_INTERFACE)
+        unsupported(front, at, "an interface that uses derivatives", "switch on a field of one struct");
+}
+
 static void survey_passage(Front *front, void *data)
 {
     const Passage *passage = data;
@@ -103,6 +115,7 @@ static void survey_passage(Front *front, void *data)
         return;
     }
     front->now.scope = passage->scope;
+    refuse_slang(front, passage);
     if (function)
         enter_function(front, function);
     unsigned depth = 0;

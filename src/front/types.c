@@ -223,32 +223,67 @@ const Type *parse_type_name(Front *front)
     return type;
 }
 
-const Type *parse_lengths(Front *front, const Type *element)
+static void read_length(Front *front, void *length)
 {
-    uint32_t token = front->now.at;
-    if (!take(front, W_BRACKET))
-        return element;
-    descend(front);
-    bool given = peek(front) != W_CLOSE_BRACKET, in_angles = front->now.in_angles;
     front->now.in_angles = false;
-    int64_t length = given ? parse_constant(front, "an array's length")->number.integer : 0;
-    front->now.in_angles = in_angles;
+    *(int64_t *)length = parse_constant(front, "an array's length")->number.integer;
     expect(front, W_CLOSE_BRACKET, "']' after the array's length");
-    element = parse_lengths(front, element);
+}
+
+/* 0 where it is left out. */
+static int64_t parse_length(Front *front)
+{
+    uint32_t token = front->now.at++;
+    int64_t length = 0;
+    bool given = peek(front) != W_CLOSE_BRACKET;
+    if (given && front->now.host_sets_lengths)
+        given = quietly(front, read_length, &length);
+    else if (given && !attempt(front, read_length, &length))
+        give_up(front);
     if (given && length < 1)
         fail(front, token + 1, "an array's length must be at least 1, not %lld", (long long)length);
+    front->now.at = skip_token(front, token);
+    return length;
+}
+
+static const Type *array_of(Front *front, const Type *element, int64_t length, uint32_t token)
+{
+    enum { MOST_DIMENSIONS = 32 };
+    int dimensions = 1;
+    for (const Type *inner = element; inner->kind == TYPE_ARRAY; inner = inner->element)
+        dimensions++;
     if (element->kind == TYPE_VOID)
         fail(front, token, "an array cannot hold 'void'");
+    if (dimensions > MOST_DIMENSIONS)
+        unsupported(front, token, format_string(front->arena, "an array of more than %d dimensions", MOST_DIMENSIONS),
+                    NULL);
     if (length > MAX_ARRAY_SCALARS || (size_t)length * type_scalar_count(element) > MAX_ARRAY_SCALARS)
         unsupported(front, token, format_string(front->arena, "an array of more than %d numbers", MAX_ARRAY_SCALARS),
                     "keep the data in a buffer");
-    ascend(front);
     return type_array(front->types, element, (uint32_t)length);
+}
+
+const Type *parse_lengths(Front *front, const Type *element)
+{
+    uint32_t token = front->now.at;
+    if (peek(front) != W_BRACKET)
+        return element;
+    descend(front);
+    int64_t length = parse_length(front);
+    const Type *type = array_of(front, parse_lengths(front, element), length, token);
+    ascend(front);
+    return type;
 }
 
 const Type *parse_type(Front *front)
 {
-    return parse_lengths(front, parse_type_name(front));
+    const Type *type = parse_type_name(front);
+    /* Slang's `float[2][3]` is three of `float[2]`; GLSL's is two of `float[3]`. */
+    while (front->hlsl && peek(front) == W_BRACKET) {
+        uint32_t token = front->now.at;
+        type = array_of(front, type, parse_length(front), token);
+    }
+    return parse_lengths(front, type);
 }
 
 typedef VEC(Field) Fields;
@@ -329,6 +364,9 @@ static const Type *resolve_enum(Front *front, Decl *decl)
 static const Type *resolve_declarator(Front *front, const Decl *decl)
 {
     const Type *type = parse_type(front);
+    front->now.host_sets_lengths = decl->kind == DECL_GLOBAL ? storage_of(front, decl) != STORAGE_PRIVATE &&
+                                                                   !find_initializer(front, decl->name_at)
+                                                             : decl->kind == DECL_FIELD && decl->scope->owner->is_block;
     front->now.at = decl->name_at + 1;
     return parse_lengths(front, type);
 }

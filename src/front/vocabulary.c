@@ -279,8 +279,7 @@ static void edit_name(Front *front, Survey *survey)
     bool has_member = (end > at + 1 && is_differential_word(word_at(front, end - 1))) ||
                       (word_at(front, end) == W_DOT && is_differential_word(word_at(front, end + 1)));
     if (has_member && (word_at(front, end - 1) == W_DIFFERENTIAL || starts_type(front, at))) {
-        const Decl *decl = lookup(front, text_at(front, at), at);
-        if (!decl || (decl->kind != DECL_LOCAL && decl->kind != DECL_GLOBAL && decl->kind != DECL_FIELD))
+        if (!is_variable(lookup(front, text_at(front, at), at)))
             edit_type(front, survey);
         return;
     }

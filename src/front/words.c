@@ -58,6 +58,7 @@ static const struct {
     {W_DZERO, BOTH, "dzero"}, {W_DADD, BOTH, "dadd"}, {W_LET, BOTH, "let var"}, {W_DETACH, BOTH, "detach"},
     {W_GET_PRIMAL, BOTH, "getPrimal"}, {W_GET_DIFFERENTIAL, BOTH, "getDifferential"},
     {W_IDIFFERENTIABLE, BOTH, "IDifferentiable"},
+    {W_SLANG_DECLARATION, HLSL, "__init __subscript __generic __func_extension extension typealias import"},
     {W_DIFFERENTIABLE, BOTH, "Differentiable BackwardDifferentiable"},
     {W_FORWARD_DIFFERENTIABLE, BOTH, "ForwardDifferentiable"},
     {W_MAX_ITERS, BOTH, "MaxIters"}, {W_FORCE_UNROLL, BOTH, "ForceUnroll"},
