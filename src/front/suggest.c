@@ -97,7 +97,7 @@ void fail_undeclared(Front *front, const Path *path, const char *what)
     Names names = names_in_sight(front, path);
     if (is_known || (is_foreign(front, path->name) && (!strcmp(what, "type") || !nearest(path->name, names))))
         unsupported(front, path->token, format_string(front->arena, "'%s'", path->name),
-                    "move it to a function of its own whose results need no gradient, or give that function a rule");
+                    "move it to a function of its own, whose arguments need no gradient");
     report_error(front->context, span_at(front, path->token), "undeclared %s '%s'", what, path->name);
     front->now.sees_later = true;
     const Decl *later = path->within ? NULL : lookup(front, path->name, path->token);

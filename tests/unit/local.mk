@@ -3,6 +3,8 @@
 unit_tests =
 unit_tests += tests/unit/interpret.test
 unit_tests += tests/unit/operations.test
+unit_tests += tests/unit/front_errors.test
+unit_tests += tests/unit/lowering.test
 unit_tests += tests/unit/preprocess.test
 unit_tests += tests/unit/splice.test
 
@@ -10,6 +12,6 @@ check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 
 check_LIBRARIES += tests/unit/libmain.a
-tests_unit_libmain_a_SOURCES = tests/unit/functions.h tests/unit/main.c tests/unit/sources.h tests/unit/unit.h
+tests_unit_libmain_a_SOURCES = tests/unit/functions.h tests/unit/main.c tests/unit/modules.h tests/unit/sources.h tests/unit/unit.h
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 LDADD = tests/unit/libmain.a libdshade.a $(CHECK_LIBS) -lm

@@ -1,0 +1,48 @@
+// For tests that read text into IR.
+#ifndef DSHADE_TESTS_MODULES_H
+#define DSHADE_TESTS_MODULES_H
+
+#include "front/front.h"
+#include "ir/validate.h"
+#include "sources.h"
+
+static FrontOptions flags;
+
+// Text that starts with #version is GLSL. What keeps a requested function from having a body counts as a message.
+static inline Module *read_source(const char *text)
+{
+    if (!strncmp(text, "#version", strlen("#version")))
+        options.dialect = (Dialect){LANGUAGE_GLSL, 0, false};
+    Module *module = read_module(context, read_text(text), &flags, &(Functions){0});
+    flags = (FrontOptions){0};
+    FOR_EACH (i, module->requested) {
+        const Function *primal = module->requested.items[i]->primal;
+        FOR_EACH (j, primal->unsupported)
+            PUSH(context->arena, context->diagnostics, primal->unsupported.items[j]);
+        if (primal->body)
+            ck_assert_pstr_eq(find_fault(module, primal), NULL);
+    }
+    return module;
+}
+
+static inline Module *read_for(const char *name, const char *text)
+{
+    PUSH(context->arena, flags.forward, name);
+    return read_source(text);
+}
+
+static inline uint32_t next_random(uint32_t *state, uint32_t count)
+{
+    *state = *state * 1664525U + 1013904223U;
+    return (*state >> 8) % count;
+}
+
+static inline const char *repeated(const char *text, int times)
+{
+    Text all = {.arena = context->arena};
+    while (times--)
+        text_add(&all, text);
+    return text_string(&all);
+}
+
+#endif
