@@ -76,7 +76,7 @@ static Operand call_chosen(Front *front, const Call *call, Candidate best, const
         fail_overload(front, call, best);
     Function *function = chosen_function(front, best);
     uint32_t token = call->path.token;
-    Operands arguments = {0};
+    Operands arguments = {NEW_ARRAY(front->arena, Operand, function->params.count), 0, function->params.count};
     if (has_object(front, function))
         PUSH(front->arena, arguments, object ? *object : this_object(front, token));
     FOR_EACH (i, call->arguments)

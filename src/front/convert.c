@@ -160,7 +160,7 @@ const Type *common_type(Front *front, const Operand *operands, size_t count)
         if (operands[i].type->scalar > *highest)
             *highest = operands[i].type->scalar;
     }
-    bool literal_wins = typed == SCALAR_BOOL || (!scalar_is_float(typed) && literal > SCALAR_UINT && literal > typed);
+    bool literal_wins = typed == SCALAR_BOOL || (!scalar_is_float(typed) && scalar_is_float(literal));
     return type_with_scalar(front->types, shape, literal_wins ? literal : typed);
 }
 

@@ -16,117 +16,116 @@ enum {
 /* A result is the name of a type; or the number of the argument whose type it has; or a scalar and `#`, for the shape
  * of the first argument; or one of the words that resource_result knows. */
 typedef struct External {
-    unsigned languages;
+    unsigned languages, flags;
     const char *modes, *result;
-    unsigned flags;
     const char *names;
 } External;
 
 /* clang-format off */
 static const External functions[] = {
-    {HLSL, "i", "0", NEIGHBOURS, "ddx ddy ddx_fine ddy_fine ddx_coarse ddy_coarse fwidth"},
-    {GLSL, "i", "0", NEIGHBOURS, "dFdx dFdy dFdxFine dFdyFine dFdxCoarse dFdyCoarse fwidth fwidthFine fwidthCoarse"},
+    {HLSL, NEIGHBOURS, "i", "0", "ddx ddy ddx_fine ddy_fine ddx_coarse ddy_coarse fwidth"},
+    {GLSL, NEIGHBOURS, "i", "0", "dFdx dFdy dFdxFine dFdyFine dFdxCoarse dFdyCoarse fwidth fwidthFine fwidthCoarse"},
 
-    {HLSL, "i", "0", 0, "NonUniformResourceIndex reversebits firstbithigh firstbitlow"},
-    {HLSL, "i", "uint#", 0, "countbits"},
-    {HLSL, "i", "int4", 0, "D3DCOLORtoUBYTE4"},
-    {HLSL, "i", "uint#", BITS, "f32tof16"},
-    {HLSL, "i", "float#", BITS, "f16tof32"},
-    {HLSL, "ii", "double#", BITS, "asdouble"},
-    {HLSL, "ioo", "void", BITS, "asuint"},
-    {HLSL, "i", "half#", BITS, "asfloat16"},
-    {HLSL, "i", "int16_t#", BITS, "asint16"},
-    {HLSL, "i", "uint16_t#", BITS, "asuint16"},
-    {GLSL, "iI*", "0", 0, "nonuniformEXT bitfieldReverse bitfieldExtract bitfieldInsert"},
-    {GLSL, "i", "int#", 0, "bitCount findLSB findMSB"},
-    {GLSL, "iio", "0", 0, "uaddCarry usubBorrow"},
-    {GLSL, "iioo", "void", 0, "umulExtended imulExtended"},
-    {GLSL, "i", "uint", BITS, "packUnorm2x16 packSnorm2x16 packUnorm4x8 packSnorm4x8 packHalf2x16 packFloat2x16"},
-    {GLSL, "i", "vec2", BITS, "unpackUnorm2x16 unpackSnorm2x16 unpackHalf2x16"},
-    {GLSL, "i", "vec4", BITS, "unpackUnorm4x8 unpackSnorm4x8"},
-    {GLSL, "i", "f16vec2", BITS, "unpackFloat2x16"},
-    {GLSL, "i", "double", BITS, "packDouble2x32"},
-    {GLSL, "i", "uvec2", BITS, "unpackDouble2x32"},
-    {GLSL, "i", "int16_t#", BITS, "float16BitsToInt16 halfBitsToInt16"},
-    {GLSL, "i", "uint16_t#", BITS, "float16BitsToUint16 halfBitsToUint16"},
-    {GLSL, "i", "float16_t#", BITS, "int16BitsToFloat16 uint16BitsToFloat16 int16BitsToHalf uint16BitsToHalf"},
-    {GLSL, "i", "int64_t#", BITS, "doubleBitsToInt64"},
-    {GLSL, "i", "uint64_t#", BITS, "doubleBitsToUint64"},
-    {GLSL, "i", "double#", BITS, "int64BitsToDouble uint64BitsToDouble"},
+    {HLSL, 0, "i", "0", "NonUniformResourceIndex reversebits firstbithigh firstbitlow"},
+    {HLSL, 0, "i", "uint#", "countbits"},
+    {HLSL, 0, "i", "int4", "D3DCOLORtoUBYTE4"},
+    {HLSL, BITS, "i", "uint#", "f32tof16"},
+    {HLSL, BITS, "i", "float#", "f16tof32"},
+    {HLSL, BITS, "ii", "double#", "asdouble"},
+    {HLSL, BITS, "ioo", "void", "asuint"},
+    {HLSL, BITS, "i", "half#", "asfloat16"},
+    {HLSL, BITS, "i", "int16_t#", "asint16"},
+    {HLSL, BITS, "i", "uint16_t#", "asuint16"},
+    {GLSL, 0, "iI*", "0", "nonuniformEXT bitfieldReverse bitfieldExtract bitfieldInsert"},
+    {GLSL, 0, "i", "int#", "bitCount findLSB findMSB"},
+    {GLSL, 0, "iio", "0", "uaddCarry usubBorrow"},
+    {GLSL, 0, "iioo", "void", "umulExtended imulExtended"},
+    {GLSL, BITS, "i", "uint", "packUnorm2x16 packSnorm2x16 packUnorm4x8 packSnorm4x8 packHalf2x16 packFloat2x16"},
+    {GLSL, BITS, "i", "vec2", "unpackUnorm2x16 unpackSnorm2x16 unpackHalf2x16"},
+    {GLSL, BITS, "i", "vec4", "unpackUnorm4x8 unpackSnorm4x8"},
+    {GLSL, BITS, "i", "f16vec2", "unpackFloat2x16"},
+    {GLSL, BITS, "i", "double", "packDouble2x32"},
+    {GLSL, BITS, "i", "uvec2", "unpackDouble2x32"},
+    {GLSL, BITS, "i", "int16_t#", "float16BitsToInt16 halfBitsToInt16"},
+    {GLSL, BITS, "i", "uint16_t#", "float16BitsToUint16 halfBitsToUint16"},
+    {GLSL, BITS, "i", "float16_t#", "int16BitsToFloat16 uint16BitsToFloat16 int16BitsToHalf uint16BitsToHalf"},
+    {GLSL, BITS, "i", "int64_t#", "doubleBitsToInt64"},
+    {GLSL, BITS, "i", "uint64_t#", "doubleBitsToUint64"},
+    {GLSL, BITS, "i", "double#", "int64BitsToDouble uint64BitsToDouble"},
 
-    {HLSL, "", "void", CHANGES, "GroupMemoryBarrier GroupMemoryBarrierWithGroupSync DeviceMemoryBarrier "
+    {HLSL, CHANGES, "", "void", "GroupMemoryBarrier GroupMemoryBarrierWithGroupSync DeviceMemoryBarrier "
                                 "DeviceMemoryBarrierWithGroupSync AllMemoryBarrier AllMemoryBarrierWithGroupSync"},
-    {GLSL, "", "void", CHANGES, "barrier memoryBarrier memoryBarrierShared memoryBarrierBuffer memoryBarrierImage "
+    {GLSL, CHANGES, "", "void", "barrier memoryBarrier memoryBarrierShared memoryBarrierBuffer memoryBarrierImage "
                                 "groupMemoryBarrier subgroupBarrier subgroupMemoryBarrier"},
-    {HLSL, "piO", "void", CHANGES, "InterlockedAdd InterlockedMin InterlockedMax InterlockedAnd InterlockedOr "
+    {HLSL, CHANGES, "piO", "void", "InterlockedAdd InterlockedMin InterlockedMax InterlockedAnd InterlockedOr "
                                    "InterlockedXor InterlockedExchange"},
-    {HLSL, "piiO", "void", CHANGES, "InterlockedCompareExchange InterlockedCompareStore "
+    {HLSL, CHANGES, "piiO", "void", "InterlockedCompareExchange InterlockedCompareStore "
                                     "InterlockedCompareExchangeFloatBitwise InterlockedCompareStoreFloatBitwise"},
-    {GLSL, "piI", "0", CHANGES, "atomicAdd atomicMin atomicMax atomicAnd atomicOr atomicXor atomicExchange "
+    {GLSL, CHANGES, "piI", "0", "atomicAdd atomicMin atomicMax atomicAnd atomicOr atomicXor atomicExchange "
                                 "atomicCompSwap"},
-    {GLSL, "i", "uint", CHANGES, "atomicCounter atomicCounterIncrement atomicCounterDecrement"},
+    {GLSL, CHANGES, "i", "uint", "atomicCounter atomicCounterIncrement atomicCounterDecrement"},
 
-    {HLSL, "", "float", EFFECT_READS, "RayTMin RayTCurrent"},
-    {HLSL, "", "float3", 0, "WorldRayOrigin WorldRayDirection ObjectRayOrigin ObjectRayDirection"},
-    {HLSL, "", "float3x4", 0, "ObjectToWorld3x4 WorldToObject3x4 ObjectToWorld WorldToObject"},
-    {HLSL, "", "float4x3", 0, "ObjectToWorld4x3 WorldToObject4x3"},
-    {HLSL, "", "uint", 0, "RayFlags InstanceIndex InstanceID GeometryIndex PrimitiveIndex HitKind"},
-    {HLSL, "", "uint3", 0, "DispatchRaysIndex DispatchRaysDimensions"},
+    {HLSL, EFFECT_READS, "", "float", "RayTMin RayTCurrent"},
+    {HLSL, 0, "", "float3", "WorldRayOrigin WorldRayDirection ObjectRayOrigin ObjectRayDirection"},
+    {HLSL, 0, "", "float3x4", "ObjectToWorld3x4 WorldToObject3x4 ObjectToWorld WorldToObject"},
+    {HLSL, 0, "", "float4x3", "ObjectToWorld4x3 WorldToObject4x3"},
+    {HLSL, 0, "", "uint", "RayFlags InstanceIndex InstanceID GeometryIndex PrimitiveIndex HitKind"},
+    {HLSL, 0, "", "uint3", "DispatchRaysIndex DispatchRaysDimensions"},
 
-    {HLSL, "", "uint", 0, "WaveGetLaneCount WaveGetLaneIndex"},
-    {HLSL, "", "bool", NEIGHBOURS, "WaveIsFirstLane IsHelperLane"},
-    {HLSL, "i", "bool", NEIGHBOURS, "WaveActiveAnyTrue WaveActiveAllTrue QuadAny QuadAll"},
-    {HLSL, "i", "bool#", NEIGHBOURS, "WaveActiveAllEqual"},
-    {HLSL, "i", "uint", NEIGHBOURS, "WaveActiveCountBits WavePrefixCountBits"},
-    {HLSL, "i", "uint4", NEIGHBOURS, "WaveActiveBallot WaveMatch"},
-    {HLSL, "iI", "0", NEIGHBOURS, "WaveActiveSum WaveActiveProduct WaveActiveMin WaveActiveMax WaveActiveBitAnd "
+    {HLSL, 0, "", "uint", "WaveGetLaneCount WaveGetLaneIndex"},
+    {HLSL, NEIGHBOURS, "", "bool", "WaveIsFirstLane IsHelperLane"},
+    {HLSL, NEIGHBOURS, "i", "bool", "WaveActiveAnyTrue WaveActiveAllTrue QuadAny QuadAll"},
+    {HLSL, NEIGHBOURS, "i", "bool#", "WaveActiveAllEqual"},
+    {HLSL, NEIGHBOURS, "i", "uint", "WaveActiveCountBits WavePrefixCountBits"},
+    {HLSL, NEIGHBOURS, "i", "uint4", "WaveActiveBallot WaveMatch"},
+    {HLSL, NEIGHBOURS, "iI", "0", "WaveActiveSum WaveActiveProduct WaveActiveMin WaveActiveMax WaveActiveBitAnd "
                                   "WaveActiveBitOr WaveActiveBitXor WavePrefixSum WavePrefixProduct WaveReadLaneAt "
                                   "WaveReadLaneFirst QuadReadAcrossX QuadReadAcrossY QuadReadAcrossDiagonal "
                                   "QuadReadLaneAt"},
-    {GLSL, "I", "bool", NEIGHBOURS, "subgroupElect subgroupAll subgroupAny subgroupAllEqual"},
-    {GLSL, "i", "uvec4", NEIGHBOURS, "subgroupBallot"},
-    {GLSL, "i", "uint", NEIGHBOURS, "subgroupBallotBitCount subgroupBallotInclusiveBitCount "
+    {GLSL, NEIGHBOURS, "I", "bool", "subgroupElect subgroupAll subgroupAny subgroupAllEqual"},
+    {GLSL, NEIGHBOURS, "i", "uvec4", "subgroupBallot"},
+    {GLSL, NEIGHBOURS, "i", "uint", "subgroupBallotBitCount subgroupBallotInclusiveBitCount "
                                     "subgroupBallotExclusiveBitCount subgroupBallotFindLSB subgroupBallotFindMSB"},
-    {GLSL, "iI", "0", NEIGHBOURS, "subgroupAdd subgroupMul subgroupMin subgroupMax subgroupAnd subgroupOr subgroupXor "
+    {GLSL, NEIGHBOURS, "iI", "0", "subgroupAdd subgroupMul subgroupMin subgroupMax subgroupAnd subgroupOr subgroupXor "
                                   "subgroupInclusiveAdd subgroupInclusiveMul subgroupInclusiveMin subgroupInclusiveMax "
                                   "subgroupExclusiveAdd subgroupExclusiveMul subgroupExclusiveMin subgroupExclusiveMax "
                                   "subgroupBroadcast subgroupBroadcastFirst subgroupShuffle subgroupShuffleXor "
                                   "subgroupShuffleUp subgroupShuffleDown subgroupQuadBroadcast "
                                   "subgroupQuadSwapHorizontal subgroupQuadSwapVertical subgroupQuadSwapDiagonal"},
 
-    {HLSL, "iiI*", "float4", NEIGHBOURS, "tex1D tex2D tex3D texCUBE tex2Dbias tex2Dproj tex2Dlod tex2Dgrad tex3Dlod "
+    {HLSL, NEIGHBOURS, "iiI*", "float4", "tex1D tex2D tex3D texCUBE tex2Dbias tex2Dproj tex2Dlod tex2Dgrad tex3Dlod "
                                          "texCUBElod"},
-    {GLSL, "iiI*", "texel", NEIGHBOURS, "texture textureProj textureOffset textureProjOffset texture1D texture2D "
+    {GLSL, NEIGHBOURS, "iiI*", "texel", "texture textureProj textureOffset textureProjOffset texture1D texture2D "
                                         "texture3D textureCube texture2DProj"},
-    {GLSL, "iI*", "texel", FETCHES, "textureLod textureLodOffset textureProjLod textureProjLodOffset textureGrad "
+    {GLSL, FETCHES, "iI*", "texel", "textureLod textureLodOffset textureProjLod textureProjLodOffset textureGrad "
                                     "textureGradOffset textureProjGrad textureProjGradOffset texelFetch "
                                     "texelFetchOffset texture2DLod textureCubeLod imageLoad subpassLoad"},
-    {GLSL, "iiI*", "gather", 0, "textureGather textureGatherOffset textureGatherOffsets"},
-    {GLSL, "iI", "size", 0, "textureSize imageSize"},
-    {GLSL, "i", "int", 0, "textureQueryLevels textureSamples imageSamples"},
-    {GLSL, "ii", "vec2", NEIGHBOURS, "textureQueryLod"},
-    {GLSL, "iiiI", "void", EFFECT_WRITES, "imageStore"},
-    {GLSL, "iiiI*", "2", CHANGES, "imageAtomicAdd imageAtomicMin imageAtomicMax imageAtomicAnd imageAtomicOr "
+    {GLSL, 0, "iiI*", "gather", "textureGather textureGatherOffset textureGatherOffsets"},
+    {GLSL, 0, "iI", "size", "textureSize imageSize"},
+    {GLSL, 0, "i", "int", "textureQueryLevels textureSamples imageSamples"},
+    {GLSL, NEIGHBOURS, "ii", "vec2", "textureQueryLod"},
+    {GLSL, EFFECT_WRITES, "iiiI", "void", "imageStore"},
+    {GLSL, CHANGES, "iiiI*", "2", "imageAtomicAdd imageAtomicMin imageAtomicMax imageAtomicAnd imageAtomicOr "
                                   "imageAtomicXor imageAtomicExchange imageAtomicCompSwap"},
 };
 
 static const External methods[] = {
-    {HLSL, "iiiI*", "texel", NEIGHBOURS, "Sample SampleBias"},
-    {HLSL, "iI*", "texel", FETCHES, "SampleLevel SampleGrad Load SubpassLoad"},
-    {HLSL, "iiiI*", "float", NEIGHBOURS, "SampleCmp CalculateLevelOfDetail CalculateLevelOfDetailUnclamped"},
-    {HLSL, "iiiI*", "float", 0, "SampleCmpLevelZero SampleCmpLevel"},
-    {HLSL, "iiiI*", "gather", 0, "Gather GatherRed GatherGreen GatherBlue GatherAlpha GatherCmp GatherCmpRed "
+    {HLSL, NEIGHBOURS, "iiiI*", "texel", "Sample SampleBias"},
+    {HLSL, FETCHES, "iI*", "texel", "SampleLevel SampleGrad Load SubpassLoad"},
+    {HLSL, NEIGHBOURS, "iiiI*", "float", "SampleCmp CalculateLevelOfDetail CalculateLevelOfDetailUnclamped"},
+    {HLSL, 0, "iiiI*", "float", "SampleCmpLevelZero SampleCmpLevel"},
+    {HLSL, 0, "iiiI*", "gather", "Gather GatherRed GatherGreen GatherBlue GatherAlpha GatherCmp GatherCmpRed "
                                  "GatherCmpGreen GatherCmpBlue GatherCmpAlpha"},
-    {HLSL, "ieO*", "void", 0, "GetDimensions"},
-    {HLSL, "ii", "uint2", FETCHES, "Load2"},
-    {HLSL, "ii", "uint3", FETCHES, "Load3"},
-    {HLSL, "ii", "uint4", FETCHES, "Load4"},
-    {HLSL, "iiI", "void", EFFECT_WRITES, "Store Store2 Store3 Store4 Append"},
-    {HLSL, "i", "texel", CHANGES, "Consume"},
-    {HLSL, "i", "uint", CHANGES, "IncrementCounter DecrementCounter"},
-    {HLSL, "iiiO", "void", CHANGES, "InterlockedAdd InterlockedMin InterlockedMax InterlockedAnd InterlockedOr "
+    {HLSL, 0, "ieO*", "void", "GetDimensions"},
+    {HLSL, FETCHES, "ii", "uint2", "Load2"},
+    {HLSL, FETCHES, "ii", "uint3", "Load3"},
+    {HLSL, FETCHES, "ii", "uint4", "Load4"},
+    {HLSL, EFFECT_WRITES, "iiI", "void", "Store Store2 Store3 Store4 Append"},
+    {HLSL, CHANGES, "i", "texel", "Consume"},
+    {HLSL, CHANGES, "i", "uint", "IncrementCounter DecrementCounter"},
+    {HLSL, CHANGES, "iiiO", "void", "InterlockedAdd InterlockedMin InterlockedMax InterlockedAnd InterlockedOr "
                                     "InterlockedXor InterlockedExchange"},
-    {HLSL, "iiiiO", "void", CHANGES, "InterlockedCompareExchange InterlockedCompareStore"},
+    {HLSL, CHANGES, "iiiiO", "void", "InterlockedCompareExchange InterlockedCompareStore"},
 };
 
 static const struct {

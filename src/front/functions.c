@@ -191,7 +191,8 @@ Function *function_of(Front *front, Decl *decl)
         return decl->function;
     signature_of(front, decl);
     Decls declarations = declarations_of(front, decl);
-    Decl *definition = definition_among(front, declarations, decl), *first = LAST(declarations);
+    Decl *definition = definition_among(front, declarations, decl),
+         *first = declarations.count ? LAST(declarations) : decl;
     Decl *owner = enclosing_struct(home_of(decl));
     definition->declarations = declarations;
 

@@ -64,7 +64,7 @@ const Type *variable_type(Front *front, Decl *decl)
 
 Value *constant_value(Front *front, Decl *decl)
 {
-    if (!decl->constant && is_qualified(decl, W_CONST) && decl->type_at && !comes_from_host(front, decl) &&
+    if (!decl->constant && is_qualified(decl, W_CONST) && decl->type_at && !is_qualified(decl, W_UNIFORM) &&
         !is_specialization_constant(front, decl) && find_initializer(front, decl->name_at))
         decl->constant = scratch_value(front, decl, true);
     return decl->constant;
@@ -87,8 +87,8 @@ Global *global_of(Front *front, Decl *decl)
                        .storage = storage_of(front, decl),
                        .site = decl->site,
                        .span = span_at(front, decl->name_at)};
-    if (type->kind == TYPE_SCALAR && quietly(front, find_constant, decl) && decl->constant &&
-        decl->constant->kind == VALUE_CONSTANT)
+    if (type->kind == TYPE_SCALAR && !comes_from_host(front, decl) && quietly(front, find_constant, decl) &&
+        decl->constant && decl->constant->kind == VALUE_CONSTANT)
         global->constant = decl->constant;
     map_put(&front->decl_of, global, decl);
     return decl->global = global;

@@ -138,7 +138,7 @@ static void give_body(Front *front, const BuiltIn *built_in, Function *function,
     Builder builder = builder_for(front->module, function);
     front->now.builder = &builder;
     front->now.body = &(Body){.function = function};
-    Operands arguments = {0};
+    Operands arguments = {NEW_ARRAY(front->arena, Operand, function->params.count), 0, function->params.count};
     size_t input = 0;
     FOR_EACH (i, function->params) {
         const Param *param = &function->params.items[i];
@@ -171,7 +171,7 @@ Function *built_in_function(Front *front, const Path *path, Operands arguments)
     const BuiltIn *built_in = built_in_for(front, path, arguments.count);
     if (built_in->result)
         return external_function(front, built_in, path, arguments);
-    Operands converted = {0};
+    Operands converted = {NEW_ARRAY(front->arena, Operand, arguments.count), 0, arguments.count};
     const Type *common = built_in->expand ? NULL : type_for(front, built_in->op, arguments.items);
     FOR_EACH (i, arguments) {
         const Type *type = common ? common : arguments.items[i].type;

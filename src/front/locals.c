@@ -69,10 +69,23 @@ static Value *create_variable(Front *front, const Decl *decl)
     return build_variable(cases ? &before : builder_on(front, decl->name_at), decl->type, decl->name);
 }
 
+/* A static local is read as a plain one, which is right while every call finds the same value in it. */
+static void refuse_changing_start(Front *front, const Decl *decl)
+{
+    for (uint32_t at = decl->name_at + 1; at < decl->visible_from; at++) {
+        Decl *used =
+            is_name(front, at) && word_at(front, at - 1) != W_DOT ? lookup(front, text_at(front, at), at) : NULL;
+        if (!used || !is_variable(used) || (used->kind == DECL_GLOBAL && storage_of(front, used) == STORAGE_READ_ONLY))
+            continue;
+        if (used->kind != DECL_LOCAL || !(used->constant || is_qualified(used, W_STATIC)))
+            unsupported(front, at, "a static local whose initializer can change",
+                        "remove 'static', or declare it outside the function");
+    }
+}
+
 static void lower_variable_declaration(Front *front, Decl *decl)
 {
-    if (is_qualified(decl, W_STATIC) && !is_qualified(decl, W_CONST))
-        unsupported(front, decl->name_at, "a static local variable", "declare it outside the function");
+
     const Type *type = decl->is_inferred ? NULL : decl_type(front, decl);
     uint32_t assign = find_initializer(front, decl->name_at);
     Value *value = NULL;
@@ -90,6 +103,11 @@ static void lower_variable_declaration(Front *front, Decl *decl)
         fail(front, decl->name_at, "'%s' needs an initializer or a complete type", decl->name);
     decl->type = type;
     decl->place = create_variable(front, decl);
+    if (is_qualified(decl, W_STATIC)) {
+        refuse_changing_start(front, decl);
+        map_put(&front->decl_of, decl->place, decl);
+        value = value ? value : zero(front->module, type);
+    }
     if (value)
         build_store(builder_on(front, decl->name_at), decl->place, value);
     if (value && is_qualified(decl, W_CONST) && value->kind == VALUE_CONSTANT)

@@ -168,7 +168,7 @@ const char *spell_arguments(Front *front, Operands arguments);
 Operand lower_call(Front *front, const Expr *call);
 Operand call_function(Front *front, Function *function, Operands arguments, uint32_t token, bool no_diff);
 /* A struct's `operator+` and the like; the object is the first argument. */
-Operand call_operator(Front *front, const char *decl, Operands arguments, uint32_t token);
+Operand call_operator(Front *front, const char *symbol, Operands arguments, uint32_t token);
 
 /* intrinsics.c, expansions.c, externals.c */
 typedef struct BuiltIn BuiltIn;
@@ -246,9 +246,9 @@ typedef struct Survey {
     VEC(uint32_t) untyped_pairs; /* each diffPair whose arguments are not understood */
 } Survey;
 
-/* Takes out any vocabulary that starts at `at`, and may move `next` on. `survey` is a Survey. */
-void edit_vocabulary(Front *front, void *survey);
-void edit_untyped_pairs(Front *front, void *survey);
+/* Takes out any vocabulary that starts at `at`, and may move `next` on. `data` is a Survey. */
+void edit_vocabulary(Front *front, void *data);
+void edit_untyped_pairs(Front *front, void *data);
 void mention_text(Front *front, const Survey *survey, uint32_t first, uint32_t end, const char *text);
 
 #endif

@@ -10,13 +10,13 @@
 /* clang-format off */
 static const struct {
     unsigned languages;
-    const char *suffix;
     Scalar scalar;
+    const char *suffix;
 } suffixes[] = {
-    {BOTH, "f", SCALAR_FLOAT}, {HLSL, "h", SCALAR_HALF}, {BOTH, "hf", SCALAR_HALF}, {HLSL, "l", SCALAR_DOUBLE},
-    {BOTH, "lf", SCALAR_DOUBLE}, {BOTH, "u", SCALAR_UINT}, {BOTH, "l", SCALAR_INT64}, {HLSL, "ll", SCALAR_INT64},
-    {BOTH, "ul", SCALAR_UINT64}, {HLSL, "lu", SCALAR_UINT64}, {HLSL, "ull", SCALAR_UINT64},
-    {HLSL, "llu", SCALAR_UINT64}, {GLSL, "s", SCALAR_INT16}, {GLSL, "us", SCALAR_UINT16},
+    {BOTH, SCALAR_FLOAT, "f"}, {HLSL, SCALAR_HALF, "h"}, {BOTH, SCALAR_HALF, "hf"}, {HLSL, SCALAR_DOUBLE, "l"},
+    {BOTH, SCALAR_DOUBLE, "lf"}, {BOTH, SCALAR_UINT, "u"}, {BOTH, SCALAR_INT64, "l"}, {HLSL, SCALAR_INT64, "ll"},
+    {BOTH, SCALAR_UINT64, "ul"}, {HLSL, SCALAR_UINT64, "lu"}, {HLSL, SCALAR_UINT64, "ull"},
+    {HLSL, SCALAR_UINT64, "llu"}, {GLSL, SCALAR_INT16, "s"}, {GLSL, SCALAR_UINT16, "us"},
 };
 /* clang-format on */
 

@@ -97,6 +97,8 @@ void note_write(Front *front, Operand target)
     if (!is_assignable(target))
         fail(front, target.token, "this cannot be assigned to");
     Value *root = place_root(target.place);
+    if (map_get(&front->decl_of, root))
+        unsupported(front, target.token, "a static local that changes", "declare it outside the function");
     if (root == front->now.body->object.place)
         front->now.body->writes_object = true;
     if (defined_by(root, OP_GLOBAL) && !front->now.typing_only)
@@ -151,7 +153,7 @@ static bool read_lanes(const Front *front, const char *name, uint32_t count, Lan
 {
     static const char *const sets[] = {"xyzw", "rgba", "stpq"};
     size_t length = strlen(name);
-    for (size_t set = 0; set < COUNT_OF(sets) - front->hlsl && length <= 4; set++) {
+    for (size_t set = 0; set < (front->hlsl ? 2 : COUNT_OF(sets)) && length <= 4; set++) {
         if (strspn(name, sets[set]) != length)
             continue;
         for (; *name; name++)

@@ -116,12 +116,47 @@ static void try_built_in(Front *front, void *data)
         }
 }
 
+static void add_overloads(Front *front, Decls *overloads, Decl *last)
+{
+    for (size_t i = 0; i < overloads->count && last; i++)
+        if (overloads->items[i] == last)
+            return;
+    for (Decl *decl = last; decl && decl->kind != DECL_LOCAL; decl = decl->older)
+        if (decl->kind == DECL_FUNCTION && !decl->is_specialization)
+            PUSH(front->arena, *overloads, decl);
+}
+
+/* A bare name also means what `using` has brought in, and what stands beside the arguments' types. */
+static Decls overloads_in_sight(Front *front, const Call *call)
+{
+    const Path *path = &call->path;
+    Decls overloads = {0};
+    add_overloads(front, &overloads, path->decl);
+    if (path->within || (path->decl && home_of(path->decl)->kind != SCOPE_NAMESPACE))
+        return overloads;
+    bool hidden = false;
+    for (const Scope *scope = front->now.scope; scope && !hidden; scope = scope->parent) {
+        for (size_t i = 0; i < scope->imports.count && scope->kind != SCOPE_MEMBERS; i++)
+            add_overloads(front, &overloads, lookup_in(front, scope->imports.items[i], path->name, path->token));
+        if ((hidden = map_get(&scope->by_name, path->name)))
+            add_overloads(front, &overloads, lookup_in(front, scope, path->name, path->token));
+    }
+    FOR_EACH (i, call->arguments) {
+        const Type *type = call->arguments.items[i].type;
+        const Decl *decl = type && type->name ? map_get(&front->decl_of, type) : NULL;
+        if (decl && home_of(decl)->kind == SCOPE_NAMESPACE)
+            add_overloads(front, &overloads, lookup_in(front, home_of(decl), path->name, path->token));
+    }
+    return overloads;
+}
+
 static Candidates candidates_of(Front *front, const Call *call)
 {
     Candidates candidates = {0};
-    for (Decl *named = call->path.decl; named && named->kind != DECL_LOCAL; named = named->older) {
-        if (named->kind != DECL_FUNCTION || named->is_specialization ||
-            (call->path.arguments.count && !named->template_at))
+    Decls overloads = overloads_in_sight(front, call);
+    FOR_EACH (i, overloads) {
+        Decl *named = overloads.items[i];
+        if (call->path.arguments.count && !named->template_at)
             continue;
         Candidate candidate = {.decl = named->template_at ? instance_for(front, named, call) : named};
         if (!candidate.decl || !try_signature(front, candidate.decl))

@@ -82,7 +82,7 @@ static Function *helper(Front *front, Word word, Name stem, const Type *result, 
     State saved = front->now;
     Builder builder = builder_for(front->module, function);
     front->now.builder = &builder;
-    Operands arguments = {0};
+    Operands arguments = {NEW_ARRAY(front->arena, Operand, count), 0, count};
     FOR_EACH (i, function->body->params)
         PUSH(front->arena, arguments, of_value(function->body->params.items[i], NO_TOKEN));
     Value *value = word == W_DIFF_PAIR ? make_pair(front, result, arguments, NO_TOKEN)

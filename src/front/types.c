@@ -6,12 +6,12 @@
 /* Other names for scalars; in GLSL, each with the prefix of its vectors. */
 static const struct {
     unsigned languages;
-    const char *name, *prefix;
     Scalar scalar;
+    const char *name, *prefix;
 } aliases[] = {
-    {HLSL, "dword", NULL, SCALAR_UINT},       {HLSL, "float16_t", NULL, SCALAR_HALF},
-    {BOTH, "int32_t", "i32", SCALAR_INT},     {BOTH, "uint32_t", "u32", SCALAR_UINT},
-    {BOTH, "float32_t", "f32", SCALAR_FLOAT}, {BOTH, "float64_t", "f64", SCALAR_DOUBLE},
+    {HLSL, SCALAR_UINT, "dword", NULL},       {HLSL, SCALAR_HALF, "float16_t", NULL},
+    {BOTH, SCALAR_INT, "int32_t", "i32"},     {BOTH, SCALAR_UINT, "uint32_t", "u32"},
+    {BOTH, SCALAR_FLOAT, "float32_t", "f32"}, {BOTH, SCALAR_DOUBLE, "float64_t", "f64"},
 };
 
 static void name_type(Front *front, Name name, const Type *type)
@@ -41,12 +41,15 @@ static void name_shapes(Front *front, const char *name, const char *prefix, Scal
 
 void declare_built_in_types(Front *front)
 {
-    name_type(front, intern(front->context, "void"), type_void(front->types));
-#define X(name, in_hlsl, in_glsl, prefix, bytes)                                                                       \
-    if (front->hlsl || strncmp(in_hlsl, "min", 3) != 0)                                                                \
-        name_shapes(front, front->hlsl ? (in_hlsl) : (in_glsl), prefix, SCALAR_##name);
-    SCALARS(X)
+    static const char *const prefixes[] = {
+#define X(name, in_hlsl, in_glsl, prefix, bytes) prefix,
+        SCALARS(X)
 #undef X
+    };
+    name_type(front, intern(front->context, "void"), type_void(front->types));
+    for (Scalar scalar = 0; scalar < SCALAR_COUNT; scalar++)
+        if (front->hlsl || (scalar != SCALAR_MIN16INT && scalar != SCALAR_MIN16UINT && scalar != SCALAR_MIN16FLOAT))
+            name_shapes(front, spell(front, type_scalar(front->types, scalar)), prefixes[scalar], scalar);
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
         if (speaks(front, aliases[i].languages))
             name_shapes(front, aliases[i].name, aliases[i].prefix, aliases[i].scalar);

@@ -36,7 +36,9 @@ static const struct {
      "more than one overload of 'g' takes (float) | there is 'float g(float2 v)' | there is 'float g(float3 v)' | "
      "cast the arguments to the types that are meant"},
 
-    {IN_F("static float last; return last;"), "a static local variable is not supported | declare it outside the function"},
+    {IN_F("static float sum; sum += x; return sum;"), "a static local that changes is not supported | declare it outside the function"},
+    {IN_F("static const float first = x; return first;"),
+     "a static local whose initializer can change is not supported | remove 'static', or declare it outside the function"},
     {IN_F("RayDesc ray; return x;"), "'RayDesc' is not supported | move it to a function of its own, whose arguments need no gradient"},
     {"struct S { uint a : 4; };" IN_F("S s; return x;"), "a bit field is not supported | use a whole integer, with shifts and masks"},
     {IN_F("float a[1 << 25]; return x;"), "an array of more than 16777216 numbers is not supported | keep the data in a buffer"},

@@ -82,6 +82,9 @@ static const struct {
      "S s = {x}, t = {3}; return s[4] + s(1) + (s < t);", 12},
     {"struct Light { float a; }; struct S { Light Light; };", "S s = {x}; return s.Light.a;", 2},
     {"namespace a { namespace b { static const float K = 3; float g() { return K; } } } using namespace a;", "return b::g() * ::a::b::K;", 9},
+    {"float g(float a) { return 1; } namespace n { float g(float2 a) { return 2; } struct S { float a; }; float h(S s) { return s.a; } }",
+     "n::S s = {5}; float y = h(s); using namespace n; return y * 100 + g(x.xx) * 10 + g(x);", 521},
+    {"const int N = 2;", "static float table[N] = {3, 4}, none; return table[int(x) - 1] + none;", 4},
     {"enum E { A, B = 5, C }; enum class F : uint { X = C + 1 };", "E e = C; return e + (uint)F::X + (e == B);", 13},
 
     // Built-ins that are expanded.
