@@ -34,6 +34,8 @@ Value *constant_number(Module *module, const Type *type, Number number)
 {
     if (!type_is_float(type))
         number.integer = wrap_integer(type->scalar, number.integer);
+    else if (number.real == 0)
+        number.integer = 0; /* -0 is the same constant as 0 */
     else if (type->scalar != SCALAR_DOUBLE)
         number.real = (float)number.real;
     return unique(module, VALUE_CONSTANT, type, number);

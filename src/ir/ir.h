@@ -67,7 +67,8 @@ typedef enum Unrolling { UNROLL_UNSAID, UNROLL_ALWAYS, UNROLL_NEVER } Unrolling;
 typedef struct LoopHints {
     uint32_t max_iters; /* 0 where none is given */
     Unrolling unrolling;
-    const char *comment;
+    const char *comment; /* of a loop of a backward sweep: how it works, and what it costs */
+    size_t stored_bytes;
 } LoopHints;
 
 struct Inst {
@@ -155,6 +156,7 @@ enum {
 struct Function {
     Name name; /* as a call at the top of the file spells it: `shapes::Ball::make`, `cube<float>`; a method's is bare */
     Name stem; /* an identifier to make other names from: `Ball_make`, `cube` */
+    Name detail; /* what tells it from other generated functions with that stem; may be NULL */
     VEC(Param) params;
     const Type *result;
     bool no_diff_result;

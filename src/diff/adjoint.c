@@ -1,0 +1,250 @@
+#include "diff/adjoint.h"
+
+Adjoints adjoints_for(Builder *builder)
+{
+    return (Adjoints){builder, {.arena = builder->module->arena}};
+}
+
+Mask stronger_mask(Mask a, Mask b)
+{
+    return a > b ? a : b;
+}
+
+/* A number that one use takes unmasked reaches the result. The parts of anything larger are not told apart. */
+Mask sum_mask(const Type *type, Mask a, Mask b)
+{
+    bool is_one_thing = type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR;
+    if (is_one_thing || a == MASK_ABSENT || b == MASK_ABSENT)
+        return a < b ? a : b;
+    return stronger_mask(a, b);
+}
+
+Value *build_whole_sum(Builder *builder, Value *a, Value *b)
+{
+    Module *module = builder->module;
+    const Type *type = a->type;
+    if (is_number(a, 0) || is_number(b, 0))
+        return is_number(a, 0) ? b : a;
+    if (type_is_numeric(type))
+        return build2(builder, OP_ADD, a, b);
+    if (type->kind == TYPE_STRUCT) {
+        for (uint32_t i = 0; i < type->count; i++) {
+            Value *field = build_part(builder, a, i), *sum = build_whole_sum(builder, field, build_part(builder, b, i));
+            a = build_insert(builder, a, VALUES(constant_int(module, i)), sum);
+        }
+        return a;
+    }
+    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+    Values index = VALUES(loop->regions[0]->params.items[0]);
+    Value *sums = add_carried(module, loop, a);
+    builder_enter(builder, loop->regions[0]);
+    Value *cell = build_extract(builder, sums, index);
+    set_next(sums, build_insert(builder, sums, index, build_whole_sum(builder, cell, build_extract(builder, b, index))));
+    builder_leave(builder);
+    return carried_result(sums);
+}
+
+Term without_gate(Builder *builder, Term term)
+{
+    if (term.gate)
+        term.value = build2(builder, OP_GUARD, term.gate, term.value);
+    term.gate = NULL;
+    return term;
+}
+
+Lanes lanes_of(Term term)
+{
+    return term.lanes.count ? term.lanes : (Lanes){(uint8_t)term.value->type->count, {0, 1, 2, 3}};
+}
+
+static unsigned lane_set(Lanes lanes)
+{
+    unsigned set = 0;
+    for (int i = 0; i < lanes.count; i++)
+        set |= 1U << lanes.at[i];
+    return set;
+}
+
+static Lanes lanes_in(unsigned set)
+{
+    Lanes lanes = {0};
+    for (uint8_t lane = 0; lane < 4; lane++)
+        if (set >> lane & 1)
+            lanes.at[lanes.count++] = lane;
+    return lanes;
+}
+
+/* Where each of `lanes` stands in `all`. */
+static Lanes positions_in(Lanes all, Lanes lanes)
+{
+    Lanes positions = {0};
+    for (int i = 0; i < lanes.count; i++)
+        for (uint8_t k = 0; k < all.count; k++)
+            if (all.at[k] == lanes.at[i])
+                positions.at[positions.count++] = k;
+    return positions;
+}
+
+static Term picked(Builder *builder, Term term, Lanes positions)
+{
+    term.value = build_swizzle(builder, term.value, positions);
+    if (term.gate && term.gate->type->kind != TYPE_SCALAR)
+        term.gate = build_swizzle(builder, term.gate, positions);
+    return term;
+}
+
+Term term_in_lanes(Builder *builder, Term term, Lanes lanes)
+{
+    Lanes own = lanes_of(term), shared = lanes_in(lane_set(own) & lane_set(lanes));
+    if (!shared.count)
+        return (Term){0};
+    term = picked(builder, term, positions_in(own, shared));
+    term.lanes = positions_in(lanes, shared);
+    return term;
+}
+
+static Term normalized(Builder *builder, const Type *type, Term term)
+{
+    if (!term.lanes.count)
+        return term;
+    Lanes rising = lanes_in(lane_set(term.lanes));
+    term = picked(builder, term, positions_in(term.lanes, rising));
+    term.lanes = rising.count == type->count ? (Lanes){0} : rising;
+    return term;
+}
+
+static Value *named(Builder *builder, const Value *tangent, Term term)
+{
+    if (!tangent->name || !term.lanes.count)
+        return name_value(term.value, tangent->name, tangent->named_by_user);
+    char letters[5] = {0};
+    for (int i = 0; i < term.lanes.count; i++)
+        letters[i] = "xyzw"[term.lanes.at[i]];
+    return name_value(term.value, intern_format(builder->module->context, "%s_%s", tangent->name, letters), false);
+}
+
+static Terms *terms_for(Adjoints *adjoints, const Value *tangent)
+{
+    Terms *terms = map_get(&adjoints->terms, tangent);
+    if (!terms) {
+        terms = NEW(adjoints->terms.arena, Terms);
+        map_put(&adjoints->terms, tangent, terms);
+    }
+    return terms;
+}
+
+void add_term(Adjoints *adjoints, const Value *tangent, Term term)
+{
+    Builder *builder = adjoints->builder;
+    if (!term.value || is_number(term.value, 0))
+        return;
+    term = normalized(builder, tangent->type, term);
+    if (is_number(term.value, 0))
+        return;
+    Terms *terms = terms_for(adjoints, tangent);
+    FOR_EACH (i, *terms) {
+        Term *old = &terms->items[i];
+        if (lane_set(old->lanes) != lane_set(term.lanes) || !old->gate != !term.gate)
+            continue;
+        if (old->gate != term.gate) {
+            Term settled = without_gate(builder, *old);
+            *old = term;
+            add_term(adjoints, tangent, settled);
+            return;
+        }
+        old->value = build_whole_sum(builder, old->value, term.value);
+        old->mask = sum_mask(tangent->type, old->mask, term.mask);
+        if (!old->gate)
+            named(builder, tangent, *old);
+        return;
+    }
+    PUSH(adjoints->terms.arena, *terms, term);
+}
+
+Terms take_terms(Adjoints *adjoints, const Value *tangent)
+{
+    Terms *terms = terms_for(adjoints, tangent), taken = *terms;
+    *terms = (Terms){0};
+    return taken;
+}
+
+static Value *add_in_lanes(Builder *builder, Value *whole, Lanes lanes, Value *part)
+{
+    return build_set_lanes(builder, whole, lanes, build2(builder, OP_ADD, build_swizzle(builder, whole, lanes), part));
+}
+
+/* The sum of terms for lanes of a vector. One for all lanes comes first in it, so that it is added to in place. */
+static Term gathered(Builder *builder, const Type *type, Terms terms)
+{
+    Value *whole = NULL, *parts = zero(builder->module, type);
+    Mask masks[4] = {MASK_ABSENT, MASK_ABSENT, MASK_ABSENT, MASK_ABSENT}, mask = MASK_NONE;
+    unsigned set = 0;
+    FOR_EACH (i, terms) {
+        Term term = terms.items[i];
+        Lanes lanes = lanes_of(term);
+        for (int k = 0; k < lanes.count; k++)
+            masks[lanes.at[k]] = sum_mask(type, masks[lanes.at[k]], term.mask);
+        if (term.lanes.count)
+            parts = add_in_lanes(builder, parts, lanes, term.value);
+        else
+            whole = term.value;
+        set |= lane_set(term.lanes);
+    }
+    Lanes covered = lanes_in(set);
+    for (int k = 0; k < covered.count; k++)
+        mask = stronger_mask(mask, masks[covered.at[k]]);
+    parts = build_swizzle(builder, parts, covered);
+    if (!whole)
+        return (Term){parts, NULL, covered.count == type->count ? (Lanes){0} : covered, mask};
+    for (uint32_t k = 0; k < type->count; k++)
+        mask = stronger_mask(mask, masks[k] == MASK_ABSENT ? MASK_UNUSED : masks[k]);
+    return (Term){add_in_lanes(builder, whole, covered, parts), NULL, {0}, mask};
+}
+
+Term take_sum(Adjoints *adjoints, const Value *tangent)
+{
+    Builder *builder = adjoints->builder;
+    Terms terms = take_terms(adjoints, tangent);
+    if (terms.count > 1) {
+        for (int gated = 0; gated < 2; gated++)
+            FOR_EACH (i, terms)
+                if (!terms.items[i].gate == !gated)
+                    add_term(adjoints, tangent, without_gate(builder, terms.items[i]));
+        terms = take_terms(adjoints, tangent);
+    }
+    if (!terms.count)
+        return (Term){.mask = MASK_ABSENT};
+    Term sum = terms.count == 1 ? terms.items[0] : gathered(builder, tangent->type, terms);
+    named(builder, tangent, sum);
+    return sum;
+}
+
+Term take_whole(Adjoints *adjoints, const Value *tangent, Mask empty)
+{
+    Builder *builder = adjoints->builder;
+    Terms *terms = terms_for(adjoints, tangent);
+    if (terms->count == 1)
+        terms->items[0] = without_gate(builder, terms->items[0]);
+    Term sum = take_sum(adjoints, tangent);
+    Value *nothing = zero(builder->module, tangent->type);
+    if (!sum.value)
+        return (Term){.value = nothing, .mask = MASK_ABSENT};
+    if (sum.lanes.count)
+        sum = (Term){.value = build_set_lanes(builder, nothing, sum.lanes, sum.value), .mask = stronger_mask(sum.mask, empty)};
+    named(builder, tangent, sum);
+    return sum;
+}
+
+Term take_accumulator(Adjoints *adjoints, const Value *tangent)
+{
+    Terms *terms = terms_for(adjoints, tangent);
+    FOR_EACH (i, *terms) {
+        Term term = terms->items[i];
+        if (!term.gate && !term.lanes.count) {
+            terms->items[i] = terms->items[--terms->count];
+            named(adjoints->builder, tangent, term);
+            return term;
+        }
+    }
+    return (Term){.value = zero(adjoints->builder->module, tangent->type), .mask = MASK_ABSENT};
+}

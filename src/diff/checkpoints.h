@@ -1,0 +1,29 @@
+/* The rungs that keep the whole state at a few trips, and run the trips between them again. */
+#ifndef DSHADE_DIFF_CHECKPOINTS_H
+#define DSHADE_DIFF_CHECKPOINTS_H
+
+#include "diff/tape.h"
+
+/* The state that the needed state depends on. */
+typedef struct Checkpoints {
+    Reversal *reversal;
+    bool *kept; /* for each of the state */
+    size_t bytes;
+} Checkpoints;
+
+Checkpoints plan_checkpoints(Reversal *reversal);
+/* `state`, with NULL for what is not kept. */
+Values kept_state(const Checkpoints *checkpoints, Values state);
+
+/* Each of these works on one array for each of the state, or NULL. */
+Values make_checkpoints(const Checkpoints *checkpoints, uint32_t count);
+Values carry_checkpoints(const Checkpoints *checkpoints, Inst *loop, Values slots);
+Values put_checkpoint(const Checkpoints *checkpoints, Values slots, Value *index, Values state);
+/* Results of an IF whose other side leaves them as they are. */
+Values merge_checkpoints(const Checkpoints *checkpoints, Inst *branch, Values changed, Values old);
+Values get_checkpoint(const Checkpoints *checkpoints, Values slots, Value *index);
+
+/* For any number of trips. */
+void reverse_with_binomial_checkpoints(const Checkpoints *checkpoints, uint32_t count);
+
+#endif

@@ -1,0 +1,60 @@
+#include "diff/diff.h"
+
+#include "diff/differ.h"
+#include "diff/report.h"
+
+/* Points calls at the functions that the output has. A variant that only took globals as parameters is the user's own
+ * function, and a helper that was also asked for has the name that was asked for. */
+static void redirect_calls(const Differ *differ, const Function *function, Map *seen)
+{
+    if (!function->body || !function->generated || map_number(seen, function))
+        return;
+    map_put_number(seen, function, 1);
+    FOR_NESTED (inst, function->body) {
+        if (inst->op != OP_CALL)
+            continue;
+        while (map_get(&differ->replacements, inst->callee))
+            inst->callee = map_get(&differ->replacements, inst->callee);
+        while (inst->operands.count && !function_input(inst->callee, inst->operands.count - 1))
+            inst->operands.count--;
+        redirect_calls(differ, inst->callee, seen);
+    }
+}
+
+static Functions derivatives_of(const Module *module)
+{
+    Functions all = {0};
+    Map seen = {.arena = module->arena};
+    for (size_t i = 0; i < module->requested.count + module->mentions.count; i++) {
+        bool is_mention = i >= module->requested.count;
+        Function *function = is_mention ? module->mentions.items[i - module->requested.count].function : module->requested.items[i];
+        if (function && function->primal && !map_number(&seen, function)) {
+            map_put_number(&seen, function, 1);
+            PUSH(module->arena, all, function);
+        }
+    }
+    return all;
+}
+
+void differentiate(Module *module, const DiffOptions *options)
+{
+    Arena *arena = module->arena;
+    Map empty = {.arena = arena}, seen = empty;
+    Differ differ = {module, arena, options, {empty, empty}, empty, empty, empty, empty, empty, .discarded = NEW(arena, Global)};
+    Name flag = intern(module->context, "discarded");
+    *differ.discarded = (Global){flag, flag, type_scalar(module->types, SCALAR_BOOL), STORAGE_PRIVATE, .written = true};
+
+    Functions derivatives = derivatives_of(module);
+    FOR_EACH (i, derivatives) {
+        Globals wrt = derivatives.items[i]->primal->wrt;
+        FOR_EACH (k, wrt)
+            map_put_number(&differ.wrt, wrt.items[k], 1);
+    }
+    FOR_EACH (i, derivatives)
+        derive(&differ, derivatives.items[i]);
+    for (size_t i = 0; i < derivatives.count && !differ.failed; i++) {
+        redirect_calls(&differ, derivatives.items[i], &seen);
+        if (options->report)
+            report_derivative(options->report, derivatives.items[i]);
+    }
+}

@@ -1,0 +1,48 @@
+/* What the stages of differentiation share.
+ *
+ * A function is prepared (prepare.h), its active values are found (activity.h), and it is linearized (linear.h): that
+ * is forward mode. Transposing the linear part (transpose.h) is backward mode. request.c fits the results to the
+ * signatures that users call. */
+#ifndef DSHADE_DIFF_DIFFER_H
+#define DSHADE_DIFF_DIFFER_H
+
+#include "diff/diff.h"
+#include "ir/clone.h"
+
+typedef enum Mode { MODE_FORWARD, MODE_BACKWARD } Mode;
+
+typedef struct Differ {
+    Module *module;
+    Arena *arena;
+    const DiffOptions *options;
+    Map prepared[2];  /* by Mode: function → Prepared */
+    Map memo;         /* interned key → what was made for it */
+    Map linears;      /* function → its Linear, for those that are to be transposed */
+    Map replacements; /* generated function → the one that calls of it end up going to */
+    Map wrt;          /* number 1 for each global that some derivative takes a gradient for */
+    Map deriving;     /* number 1 for each derivative that has been started */
+    Global *discarded;
+    VEC(const Inst *) calls; /* that led to the function in hand */
+    unsigned generated;
+    bool failed;
+} Differ;
+
+/* Gives a declared derivative its body, unless an error stops that. */
+void derive(Differ *differ, Function *derivative);
+
+/* An error, then the calls that led there, then the way out. */
+void refuse(Differ *differ, const Span *span, const char *cause, const char *way_out);
+
+/* The user's rule that stands for the function's body in that mode, or NULL. */
+Function *rule_for(const Function *function, Mode mode);
+
+/* A function with no parameters yet, which the output declares after `source`. */
+Function *generate_function(Differ *differ, const Function *source, const char *suffix);
+
+/* Simplifies and dumps it. */
+void finish_function(Differ *differ, Function *function, const char *stage);
+
+/* `function`, or an earlier one from the same source that reads the same. */
+Function *unique_function(Differ *differ, Function *function);
+
+#endif

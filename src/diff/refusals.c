@@ -1,0 +1,63 @@
+/* The errors for a gradient that would otherwise be lost in silence. */
+#include "base/diagnostic.h"
+#include "diff/linear.h"
+
+enum { DEEPEST_SEARCH = 64 };
+
+/* Where the bits that `inst` takes were made from a float; `inst` itself if that is not in this function. */
+static const Inst *origin_of_bits(const Flow *flow, const Inst *inst)
+{
+    const Inst *origin = inst;
+    for (int depth = 0; depth < DEEPEST_SEARCH; depth++) {
+        const Value *bits = NULL;
+        FOR_EACH (i, origin->operands) {
+            unsigned taint = taint_of(flow, origin->operands.items[i]);
+            if (depth && (taint & TAINT_VARIED))
+                return origin;
+            if ((taint & TAINT_BITS) && origin->operands.items[i]->kind == VALUE_RESULT)
+                bits = origin->operands.items[i];
+        }
+        if (!bits)
+            break;
+        origin = bits->inst;
+    }
+    return inst;
+}
+
+static void refuse_bits(Differ *differ, const Flow *flow, const Inst *inst)
+{
+    const Inst *origin = origin_of_bits(flow, inst);
+    const char *way = origin->op == OP_CALL ? origin->callee->name : "asuint, asint, floatBitsToUint or floatBitsToInt";
+    refuse(differ, origin->span,
+           format_string(differ->arena, "a value goes from float to bits (%s) and back, so its gradient would be lost", way),
+           "give the function a rule with [ForwardDerivative], or make it a constant with detach() or --no-diff");
+    if (origin != inst)
+        report_note(differ->module->context, inst->span, "the bits become a float here");
+}
+
+void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst)
+{
+    Context *context = differ->module->context;
+    const Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
+    if (!callee || callee->reinterprets) {
+        refuse_bits(differ, flow, inst);
+        return;
+    }
+    const char *name = callee->name, *cause = "has no body here, so it has no derivative";
+    const char *way_out = "give it a rule with [ForwardDerivativeOf], or make its result a constant with --no-diff";
+    FOR_EACH (i, callee->unsupported)
+        PUSH(differ->arena, context->diagnostics, callee->unsupported.items[i]);
+    if (callee->unsupported.count) {
+        report_note(context, inst->span, "a gradient passes through this call of '%s'", name);
+        report_note(context, NULL, "%s", way_out);
+        differ->failed = true;
+        return;
+    }
+    if (callee->is_built_in) {
+        bool looks_up = inst->operands.count && inst->operands.items[0]->type->kind == TYPE_RESOURCE;
+        cause = looks_up ? "gets a coordinate that carries a gradient, and has no rule for it: not supported"
+                         : "gets a value that carries a gradient, and has no rule for it: not supported";
+        way_out = "wrap that argument in detach(), or make the call in a function that has a [ForwardDerivative] rule";
+    }
+    refuse(differ, inst->span, format_string(differ->arena, "'%s' %s", name, cause), way_out);
+}

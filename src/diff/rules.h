@@ -1,0 +1,21 @@
+/* The forward rule of each operation. */
+#ifndef DSHADE_DIFF_RULES_H
+#define DSHADE_DIFF_RULES_H
+
+#include "diff/flow.h"
+
+typedef struct Dual {
+    Value *value;
+    Value *tangent; /* NULL for a type that carries no gradient */
+    unsigned taint;
+} Dual;
+
+typedef VEC(Dual) Duals;
+
+/* The tangent of `result`, which `inst` gives for the operands `x`. */
+Value *tangent_of(Builder *builder, Mode mode, const Inst *inst, const Dual *x, Value *result);
+
+/* The same for the operations that put composites together and take them apart. */
+Value *composite_tangent(Builder *builder, const Inst *inst, const Dual *x);
+
+#endif

@@ -1,0 +1,211 @@
+/* Fits the user's rules, which take DifferentialPairs, to the plain signature. */
+#include "diff/prepare.h"
+#include "diff/transpose.h"
+#include "ir/fold.h"
+#include "ir/signature.h"
+
+enum { MOST_INLINING_ROUNDS = 16 };
+
+static Dual unpack(Builder *builder, Value *value, bool paired)
+{
+    if (!paired)
+        return (Dual){value, NULL, 0};
+    Value *primal = build_part(builder, value, 0);
+    return (Dual){primal, build_part(builder, value, 1), 0};
+}
+
+static Duals call_forward_rule(Builder *builder, const Linear *linear, Function *rule, Duals inputs)
+{
+    const Function *source = linear->source;
+    Arena *arena = builder->module->arena;
+    Values arguments = {0};
+    FOR_EACH (i, inputs) {
+        Dual input = inputs.items[i];
+        Value *argument = input.tangent ? build_construct(builder, function_input(rule, i)->type, VALUES(input.value, input.tangent))
+                                        : input.value;
+        PUSH(arena, arguments, argument);
+    }
+    Values results = build_call(builder, rule, arguments);
+    Duals outputs = {0};
+    FOR_EACH (i, results) {
+        const Param *param = function_output(source, i);
+        size_t index = param ? (size_t)(param - source->params.items) : source->params.count;
+        Dual output = unpack(builder, results.items[i], linear->paired[index]);
+        PUSH(arena, outputs, output);
+    }
+    return outputs;
+}
+
+typedef struct Inliner {
+    Cloner cloner;
+    Differ *differ;
+    const Linear *linear;
+    bool inlined;
+} Inliner;
+
+static void inline_linear_call(Cloner *cloner, Inst *inst)
+{
+    Inliner *inliner = (Inliner *)cloner;
+    if (inst->op == OP_CALL && inst->callee->primal)
+        derive(inliner->differ, inst->callee);
+    if (inst->op != OP_CALL || !inst->callee->body || !is_linear(inliner->linear, inst)) {
+        clone_inst(cloner, inst);
+        return;
+    }
+    inliner->inlined = true;
+    bind_values(cloner, inst->results, inline_region(cloner->builder, inst->callee->body, cloned_all(cloner, inst->operands)));
+}
+
+/* A tangent that passes through a pair or a call looks as if it reached all of the outputs, until that is inlined. */
+static void expose_tangents(Differ *differ, Linear *linear)
+{
+    for (int round = 0; round < MOST_INLINING_ROUNDS; round++) {
+        Inliner inliner = {{.visit = inline_linear_call}, differ, linear, false};
+        rewrite_body(differ->module, linear->function, &inliner.cloner);
+        linear->function->is_derived = true;
+        finish_function(differ, linear->function, "inlining a rule");
+        mark_linear(differ, linear);
+        if (!inliner.inlined)
+            return;
+    }
+}
+
+static bool is_linear_or_zero(const Linear *linear, const Value *value)
+{
+    return is_linear(linear, value) || is_number(value, 0) || value->kind == VALUE_UNDEFINED;
+}
+
+static bool merges_linearly(const Linear *linear, Values results, Values from)
+{
+    FOR_EACH (i, results)
+        if (is_linear(linear, results.items[i]) && !is_linear_or_zero(linear, from.items[i]))
+            return false;
+    return true;
+}
+
+static bool keeps_linearity(const Linear *linear, const Inst *inst)
+{
+    Values x = inst->operands;
+    if (inst->op == OP_IF)
+        return !is_linear(linear, x.items[0]) && merges_linearly(linear, inst->results, inst->regions[0]->yields) &&
+               merges_linearly(linear, inst->results, inst->regions[1]->yields);
+    if (inst->op == OP_LOOP)
+        return merges_linearly(linear, inst->results, values_from(x, LOOP_CARRIED)) &&
+               merges_linearly(linear, inst->results, values_from(inst->regions[0]->yields, 1));
+    Linearity linearity = operation_linearity(inst->op);
+    if (linearity == LINEAR_NEVER || !inst->results.count || (inst->op == OP_CONVERT && !type_is_float(inst->results.items[0]->type)))
+        return false;
+    if (linearity == LINEAR_IN_ONE)
+        return !is_linear(linear, x.items[1]) || (inst->op != OP_DIV && !is_linear(linear, x.items[0]));
+    FOR_EACH (i, x)
+        if (is_data_operand(inst, i) ? !is_linear_or_zero(linear, x.items[i]) : is_linear(linear, x.items[i]))
+            return false;
+    return true;
+}
+
+/* Where the rule first does something to `.d` that cannot be transposed; NULL if it never does. */
+static const Span *find_nonlinearity(const Linear *linear, const Function *rule)
+{
+    const Region *body = linear->function->body;
+    FOR_NESTED (inst, body)
+        if (is_linear(linear, inst) && !keeps_linearity(linear, inst))
+            return inst->span;
+    FOR_EACH (i, body->yields) {
+        const Param *param = function_output(linear->function, i);
+        const Value *yield = body->yields.items[i];
+        if (param && param->is_tangent ? !is_linear_or_zero(linear, yield) : is_linear(linear, yield))
+            return rule->span;
+    }
+    return NULL;
+}
+
+/* The first write that a call of `function` may make. Where there is none, its effects are now summed up. */
+static const Inst *find_write(Function *function, Map *seen)
+{
+    if (!function->body || map_number(seen, function))
+        return NULL;
+    map_put_number(seen, function, 1);
+    FOR_NESTED (inst, function->body) {
+        bool looks_inside = inst->op == OP_CALL && !inst->callee->is_built_in;
+        const Inst *write = looks_inside ? find_write(inst->callee, seen) : inst_effects(inst) & EFFECT_WRITES ? inst : NULL;
+        if (write)
+            return write;
+    }
+    summarize_effects(function);
+    return NULL;
+}
+
+static void make_transposable(Differ *differ, Linear *linear, const Function *rule)
+{
+    const char *way_out = format_string(differ->arena, "give '%s' a [BackwardDerivative] rule too", linear->source->stem);
+    expose_tangents(differ, linear);
+    const Span *span = find_nonlinearity(linear, rule);
+    const Inst *write = find_write(linear->function, &(Map){.arena = differ->arena});
+    if (span || write)
+        refuse(differ, write ? write->span : span,
+               format_string(differ->arena, "the forward rule '%s' %s, so it cannot serve a backward derivative", rule->name,
+                             write ? "has a side effect" : "is not linear in '.d'"),
+               way_out);
+}
+
+Linear *linear_from_rule(Differ *differ, Function *function, Mode mode)
+{
+    Name key = intern_format(differ->module->context, "rule %p %d", (void *)function, mode);
+    Linear *linear = map_get(&differ->memo, key);
+    if (linear)
+        return linear;
+    Function *rule = rule_for(function, mode);
+    linear = declare_linear(differ, function, paired_by(differ, function, FORWARD_PAIRS));
+    map_put(&differ->memo, key, linear);
+    if (rule != function->forward_rule) {
+        linear->backward_rule = rule;
+        linear->function->effects = EFFECT_RULES;
+        linear->function->summarized = true;
+        map_put(&differ->linears, linear->function, linear);
+        return linear;
+    }
+    Builder builder;
+    Duals inputs = open_linear(&builder, differ->module, linear);
+    close_linear(differ, linear, mode, call_forward_rule(&builder, linear, rule, inputs));
+    linear->has_rule_values = true;
+    linear->is_adapter = mode == MODE_FORWARD;
+    if (mode == MODE_BACKWARD)
+        make_transposable(differ, linear, rule);
+    return linear;
+}
+
+Function *adapt_backward_rule(Differ *differ, const Linear *linear)
+{
+    Module *module = differ->module;
+    Function *adapter = declare_transposed(differ, linear), *rule = linear->backward_rule;
+    const Function *source = linear->source;
+    Builder builder = builder_for(module, adapter);
+    Value **given = adapter->body->params.items;
+    Values arguments = {0}, accumulators = {0}, inputs = {0};
+    FOR_EACH (i, source->params) {
+        const Param *param = &source->params.items[i];
+        Value *value = param->direction & DIRECTION_IN ? *given++ : NULL, *adjoint = linear->paired[i] ? *given++ : NULL;
+        Value *argument = value ? value : adjoint;
+        if (value)
+            PUSH(differ->arena, inputs, value);
+        if (value && adjoint) {
+            Value *none = zero(module, adjoint->type);
+            bool accumulates = param->direction == DIRECTION_IN;
+            argument = build_construct(&builder, type_pair(module->types, param->type), VALUES(value, accumulates ? none : adjoint));
+            PUSH(differ->arena, accumulators, accumulates ? adjoint : none);
+        }
+        if (argument && !param->global)
+            PUSH(differ->arena, arguments, argument);
+    }
+    if (linear->paired[source->params.count])
+        PUSH(differ->arena, arguments, *given);
+    if (function_returns(source))
+        PUSH(differ->arena, adapter->body->yields, build_call(&builder, linear->source, inputs).items[0]);
+    Values pairs = values_from(build_call(&builder, rule, arguments), function_returns(rule));
+    for (size_t i = 0, taken = 0; taken < accumulators.count; i++)
+        if (pairs.items[i]->type->pair_of) {
+            Value *sum = build_whole_sum(&builder, accumulators.items[taken++], build_part(&builder, pairs.items[i], 1));
+            PUSH(differ->arena, adapter->body->yields, sum);
+        }
+    return adapter;
+}

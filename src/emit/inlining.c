@@ -1,0 +1,189 @@
+/* Decides which values get a statement of their own. One that is used once goes inline, up to a readable width; a
+ * swizzle or a field goes inline however often it is used. Neither may pass a write to a variable that it reads. */
+#include <string.h>
+
+#include "emit/layout.h"
+
+enum { WIDEST_EXPRESSION = 88, WIDTH_OF_A_NAME = 7 };
+
+static bool has_constant_operands(const Inst *inst, size_t first)
+{
+    for (size_t i = first; i < inst->operands.count; i++)
+        if (inst->operands.items[i]->kind != VALUE_CONSTANT)
+            return false;
+    return true;
+}
+
+/* A texture's offset must be a literal. */
+static bool is_integer_literal(const Inst *inst)
+{
+    const Type *type = inst->results.items[0]->type;
+    return inst->op == OP_CONSTRUCT && type->kind == TYPE_VECTOR && !type_is_float(type) && has_constant_operands(inst, 0);
+}
+
+static bool is_fixed_place(const Value *place)
+{
+    while (defined_by(place, OP_ELEMENT) && has_constant_operands(place->inst, 1))
+        place = place->inst->operands.items[0];
+    return defined_by(place, OP_GLOBAL);
+}
+
+/* As short to spell again as a name would be, and free to compute. */
+static bool is_cheap(const Inst *inst)
+{
+    const Type *type = inst->results.items[0]->type;
+    switch (inst->op) {
+    case OP_SWIZZLE:
+    case OP_SPLAT: return true;
+    case OP_NEG: return !inst->results.items[0]->name;
+    case OP_EXTRACT: return has_constant_operands(inst, 1) || type_contains(type, TYPE_ARRAY);
+    case OP_LOAD: return is_pure(inst) && (is_fixed_place(inst->operands.items[0]) || type_contains(type, TYPE_ARRAY));
+    default: return is_integer_literal(inst);
+    }
+}
+
+static bool is_expression(const Layout *layout, const Inst *inst)
+{
+    if (inst->results.count != 1 || inst->regions[0] || changed_operand(inst, 0) || (inst_effects(inst) & EFFECT_WRITES))
+        return false;
+    if (inst->op == OP_CALL)
+        return function_returns(inst->callee);
+    return !(layout->emitter->is_hlsl && inst->op == OP_CONSTRUCT && !type_is_numeric(inst->results.items[0]->type));
+}
+
+static size_t width_of(Layout *layout, const Value *value)
+{
+    if (!value_region(value))
+        return 3;
+    const Slot *slot = slot_of(layout, value);
+    if (value->kind == VALUE_RESULT && !slot->wants_statement)
+        return slot->width;
+    return value->name ? strlen(value->name) : WIDTH_OF_A_NAME;
+}
+
+static size_t measure(Layout *layout, const Inst *inst)
+{
+    const char *function = inst->op == OP_CALL ? inst->callee->stem : built_in_name(layout->emitter, inst);
+    size_t width = function ? strlen(function) + 2 : inst->op == OP_CONSTRUCT || inst->op == OP_CONVERT ? 8 : 0;
+    if (inst->op == OP_GLOBAL)
+        return strlen(inst->global->name);
+    FOR_EACH (i, inst->operands)
+        width += width_of(layout, inst->operands.items[i]) + (i ? 3 : 0);
+    return width + inst->lanes.count;
+}
+
+/* Gives statements to its widest operands until it fits a line. */
+static void narrow(Layout *layout, const Inst *inst, Slot *slot)
+{
+    for (slot->width = measure(layout, inst); slot->width > WIDEST_EXPRESSION; slot->width = measure(layout, inst)) {
+        Slot *widest = NULL;
+        FOR_EACH (i, inst->operands) {
+            const Value *operand = inst->operands.items[i];
+            Slot *own = operand->kind == VALUE_RESULT && !is_place(operand) ? slot_of(layout, operand) : NULL;
+            if (own && !own->wants_statement && !is_integer_literal(operand->inst) && (!widest || own->width > widest->width))
+                widest = own;
+        }
+        if (!widest || widest->width < WIDEST_EXPRESSION / 4)
+            return;
+        widest->wants_statement = true;
+    }
+}
+
+void choose_statements(Layout *layout)
+{
+    FOR_NESTED (inst, layout->function->body) {
+        FOR_EACH (i, inst->results) {
+            const Value *result = inst->results.items[i];
+            Slot *slot = slot_of(layout, result);
+            bool is_shared = slot->uses.count > 1 || (slot->uses.count && slot->uses.items[0].region != inst->parent);
+            slot->wants_statement = !is_place(result) && (!is_expression(layout, inst) || (is_shared && !is_cheap(inst)) ||
+                                                          (result->named_by_user && !is_integer_literal(inst)));
+        }
+        if (inst->results.count && !inst->regions[0])
+            narrow(layout, inst, slot_of(layout, inst->results.items[0]));
+    }
+}
+
+/* UINT32_MAX where there is none. */
+static uint32_t first_after(Positions positions, uint32_t at)
+{
+    size_t low = 0, high = positions.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (positions.items[middle] > at)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low < positions.count ? positions.items[low] : UINT32_MAX;
+}
+
+static bool evaluates_lazily(const Use *use)
+{
+    Op op = use->inst ? use->inst->op : OP_COUNT;
+    return (op == OP_SELECT || op == OP_AND || op == OP_OR) && use->index > 0;
+}
+
+/* Where, how often and how its expression would be evaluated. False if that would be in a loop's every trip. */
+static bool follow_uses(Layout *layout, const Inst *inst, Slot *slot)
+{
+    bool stays = true;
+    FOR_EACH (i, slot->uses) {
+        const Use *use = &slot->uses.items[i];
+        const Slot *user = use->inst && use->inst->results.count ? slot_of(layout, use->inst->results.items[0]) : NULL;
+        if (user && !user->is_inlined)
+            user = NULL;
+        uint32_t at = user && user->evaluated_at > use->at ? user->evaluated_at : use->at;
+        slot->evaluated_at = at > slot->evaluated_at ? at : slot->evaluated_at;
+        slot->times += user ? user->times : 1;
+        slot->is_conditional |= evaluates_lazily(use) || (user && user->is_conditional);
+        slot->is_moved |= use->region != inst->parent || (user && user->is_moved);
+        slot->copied_to = user ? user->copied_to : use->inst ? NULL : yield_variable(layout, use->region, use->index);
+        stays = stays && !(use->inst && use->inst->op == OP_LOOP && use->index == LOOP_END && inst->op == OP_CALL);
+    }
+    if (slot->uses.count != 1)
+        slot->copied_to = NULL;
+    return stays && !slot->is_moved;
+}
+
+static bool reads_stay(Layout *layout, const Inst *inst, const Slot *slot)
+{
+    uint32_t at = start_of(layout, inst);
+    if ((inst_effects(inst) & EFFECT_READS) && first_after(layout->memory_writes, at) < slot->evaluated_at)
+        return false;
+    Values read = values_read(layout->arena, inst);
+    FOR_EACH (i, read) {
+        const Variable *variable = value_region(read.items[i]) ? slot_of(layout, read.items[i])->variable : NULL;
+        uint32_t write = variable ? first_after(variable->writes, at) : UINT32_MAX;
+        if (write < slot->evaluated_at && (variable != slot->copied_to || write + 1 != slot->evaluated_at))
+            return false;
+    }
+    return true;
+}
+
+static void try_inlining(Layout *layout, const Inst *inst)
+{
+    Slot *slot = slot_of(layout, inst->results.items[0]);
+    const Variable *variable = slot->variable;
+    if (!variable || slot->wants_statement || variable->is_declared || variable->writes.count > 1)
+        return;
+    bool stays = follow_uses(layout, inst, slot);
+    /* A call may need all the lanes of a quad or a wave. */
+    bool may_move = is_cheap(inst) || (stays && slot->times == 1 && !(inst->op == OP_CALL && slot->is_conditional));
+    slot->is_inlined = may_move && reads_stay(layout, inst, slot);
+}
+
+static void inline_in(Layout *layout, const Region *region)
+{
+    FOR_INSTS_REVERSED (inst, region) {
+        for (int i = 0; i < 2 && inst->regions[i]; i++)
+            inline_in(layout, inst->regions[i]);
+        if (inst->results.count)
+            try_inlining(layout, inst);
+    }
+}
+
+void inline_values(Layout *layout)
+{
+    inline_in(layout, layout->function->body);
+}

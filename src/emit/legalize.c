@@ -1,0 +1,280 @@
+/* Leaves only what the language has, and what all of its compilers get right. */
+#include <math.h>
+
+#include "emit/emitter.h"
+#include "ir/clone.h"
+#include "ir/fold.h"
+#include "ir/validate.h"
+#include "opt/live.h"
+
+enum { HIGHEST_EXPANDED_POWER = 16, LONGEST_LISTED_ZEROS = 4 };
+
+typedef struct Legalizer {
+    Cloner cloner;
+    Emitter *emitter;
+} Legalizer;
+
+static const char *bitcast_name(const Emitter *emitter, Scalar from, Scalar to)
+{
+    if (emitter->is_hlsl)
+        return scalar_is_float(to) ? "asfloat" : scalar_is_unsigned(to) ? "asuint" : "asint";
+    if (scalar_is_float(to))
+        return scalar_is_unsigned(from) ? "uintBitsToFloat" : "intBitsToFloat";
+    if (scalar_is_float(from))
+        return scalar_is_unsigned(to) ? "floatBitsToUint" : "floatBitsToInt";
+    return NULL;
+}
+
+const char *built_in_name(const Emitter *emitter, const Inst *inst)
+{
+    const OpInfo *info = op_info(inst->op);
+    const Type *first = inst->operands.count ? inst->operands.items[0]->type : NULL;
+    if (!first)
+        return NULL;
+    if (inst->op == OP_BITCAST)
+        return bitcast_name(emitter, first->scalar, inst->results.items[0]->type->scalar);
+    if (inst->op == OP_SELECT)
+        return first->kind == TYPE_SCALAR ? NULL : "mix";
+    return info->symbol && first->kind == TYPE_SCALAR ? NULL : info->function[emitter->dialect.language];
+}
+
+static Value *as_it_is(Builder *builder, Op op, const Type *type, Values operands)
+{
+    builder->verbatim = true;
+    Value *value = build_op(builder, op, type, operands, (Lanes){0});
+    builder->verbatim = false;
+    return value;
+}
+
+static Value *lane_by_lane(Builder *builder, Op op, const Type *type, Values x)
+{
+    Value *lanes[4] = {0}, *parts[3] = {0};
+    for (uint32_t lane = 0; lane < type->count; lane++) {
+        FOR_EACH (i, x)
+            parts[i] = build_part(builder, x.items[i], lane);
+        lanes[lane] = build_op(builder, op, type->element, (Values){parts, x.count, 0}, (Lanes){0});
+    }
+    return build_construct(builder, type, (Values){lanes, type->count, 0});
+}
+
+/* A function of no source whose body is still to be built if `*is_new`. */
+static Function *helper(Emitter *emitter, const char *stem, const Type *result, Values x, const char *const *names, bool *is_new)
+{
+    Module *module = emitter->module;
+    Text text = {.arena = emitter->arena};
+    text_add(&text, stem);
+    FOR_EACH (i, x)
+        text_format(&text, " %p", (const void *)x.items[i]->type);
+    Name key = intern(module->context, text_string(&text));
+    Function *function = map_get(&emitter->helpers, key);
+    *is_new = !function;
+    if (function)
+        return function;
+    function = function_create(module, intern(module->context, stem), result);
+    function->generated = function->summarized = true;
+    FOR_EACH (i, x)
+        PUSH(module->arena, function->params,
+             (Param){.name = intern(module->context, names[i]), .type = x.items[i]->type, .direction = DIRECTION_IN});
+    map_put(&emitter->helpers, key, function);
+    return function;
+}
+
+/* HLSL 2021 has only `select` for this, which older compilers lack; HLSL 2018 has only `?:`. */
+static Value *choose_by_lanes(Legalizer *legalizer, Values x)
+{
+    bool is_new = false;
+    const Type *type = x.items[1]->type;
+    Function *function = helper(legalizer->emitter, "choose", type, x, (const char *[]){"condition", "a", "b"}, &is_new);
+    if (is_new) {
+        Builder builder = builder_for(legalizer->emitter->module, function);
+        Value *chosen = lane_by_lane(&builder, OP_SELECT, type, function->body->params);
+        PUSH(builder.module->arena, function->body->yields, chosen);
+    }
+    return build_call(legalizer->cloner.builder, function, x).items[0];
+}
+
+/* Calls the built-in by way of a function that comes before the declaration that hides it. */
+static Value *call_hidden(Legalizer *legalizer, const Inst *inst, const char *name)
+{
+    Emitter *emitter = legalizer->emitter;
+    const Type *type = inst->results.items[0]->type;
+    bool is_new = false;
+    Function *function = helper(emitter, format_string(emitter->arena, "built_in_%s", name), type, inst->operands,
+                                (const char *[]){"x", "y", "z"}, &is_new);
+    if (is_new) {
+        Builder builder = builder_for(emitter->module, function);
+        Value *value = as_it_is(&builder, inst->op, type, function->body->params);
+        PUSH(emitter->arena, function->body->yields, value);
+        map_put_number(&emitter->prologue, function, 1);
+    }
+    return build_call(legalizer->cloner.builder, function, cloned_all(&legalizer->cloner, inst->operands)).items[0];
+}
+
+static Value *integer_power(Builder *builder, Value *base, int exponent)
+{
+    if (exponent <= 1)
+        return exponent ? base : constant(builder->module, base->type, 1);
+    Value *half = integer_power(builder, base, exponent / 2), *square = build2(builder, OP_MUL, half, half);
+    return exponent % 2 ? build2(builder, OP_MUL, square, base) : square;
+}
+
+static Value *expand_power(Builder *builder, Value *base, const Value *exponent)
+{
+    double power = exponent->kind == VALUE_CONSTANT ? constant_real(exponent) : NAN;
+    if (power != floor(power) || fabs(power) > HIGHEST_EXPANDED_POWER)
+        return NULL;
+    Value *product = integer_power(builder, base, (int)fabs(power));
+    return power < 0 ? build2(builder, OP_DIV, constant(builder->module, base->type, 1), product) : product;
+}
+
+static Value *outer_by_rows(Builder *builder, const Type *type, Value *a, Value *b)
+{
+    Value *rows[4] = {0};
+    for (uint32_t row = 0; row < type->count; row++)
+        rows[row] = build2(builder, OP_MUL, build_part(builder, a, row), b);
+    return build_construct(builder, type, (Values){rows, type->count, 0});
+}
+
+/* What only derivatives have, in terms of what shaders have; NULL for any other operation. */
+static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type *type, Value **x)
+{
+    Module *module = builder->module;
+    switch (op) {
+    case OP_DETACH: return x[0];
+    case OP_GUARD: return build3(builder, OP_SELECT, build2(builder, OP_EQUAL, x[0], zero(module, type)), zero(module, type), x[1]);
+    case OP_SHARE: {
+        Value *alone = build3(builder, OP_SELECT, x[1], x[0], zero(module, type));
+        return build3(builder, OP_SELECT, x[2], build2(builder, OP_MUL, constant(module, type, 0.5), x[0]), alone);
+    }
+    case OP_SUM: return build2(builder, OP_DOT, x[0], constant(module, x[0]->type, 1));
+    case OP_POW: return expand_power(builder, x[0], x[1]);
+    case OP_SATURATE: return emitter->is_hlsl ? NULL : build3(builder, OP_CLAMP, x[0], zero(module, type), constant(module, type, 1));
+    case OP_OUTER: return emitter->is_hlsl ? outer_by_rows(builder, type, x[0], x[1]) : NULL;
+    default: return NULL;
+    }
+}
+
+static void expand_inst(Cloner *cloner, Inst *inst)
+{
+    Value *result = inst->results.count == 1 && !inst->regions[0] ? inst->results.items[0] : NULL;
+    Value *expanded = result ? expand(((Legalizer *)cloner)->emitter, cloner->builder, inst->op, result->type,
+                                      cloned_all(cloner, inst->operands).items)
+                             : NULL;
+    if (expanded)
+        bind_value(cloner, result, expanded);
+    else
+        clone_inst(cloner, inst);
+}
+
+/* A struct that keeps fields of another is that one, changed in place. */
+static Value *as_changes(Builder *builder, const Type *type, Values parts)
+{
+    Value *whole = NULL;
+    FOR_EACH (i, parts) {
+        const Inst *extract = defined_by(parts.items[i], OP_EXTRACT);
+        if (!whole && extract && extract->operands.count == 2 && extract->operands.items[0]->type == type &&
+            is_number(extract->operands.items[1], (double)i))
+            whole = extract->operands.items[0];
+    }
+    Value *changed = whole;
+    for (size_t i = 0; whole && i < parts.count; i++) {
+        const Inst *extract = defined_by(parts.items[i], OP_EXTRACT);
+        Value *index = constant_int(builder->module, (int64_t)i);
+        if (!extract || extract->operands.items[0] != whole || LAST(extract->operands) != index || extract->operands.count != 2)
+            changed = as_it_is(builder, OP_INSERT, type, VALUES(changed, parts.items[i], index));
+    }
+    return changed;
+}
+
+static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, Values x)
+{
+    const Emitter *emitter = legalizer->emitter;
+    Builder *builder = legalizer->cloner.builder;
+    bool by_lanes = x.items[0]->type->kind == TYPE_VECTOR;
+    if ((inst->op == OP_AND || inst->op == OP_OR) && by_lanes)
+        return lane_by_lane(builder, inst->op, type, x);
+    if (inst->op == OP_SELECT && by_lanes && (emitter->is_hlsl || !type_is_float(type)))
+        return choose_by_lanes(legalizer, x);
+    if (inst->op == OP_SELECT && !type_is_numeric(type) && type->kind != TYPE_RESOURCE)
+        return add_if_result(builder->module, build_inst(builder, OP_IF, VALUES(x.items[0])), x.items[1], x.items[2]);
+    if (inst->op == OP_CONSTRUCT && type->kind == TYPE_STRUCT)
+        return as_changes(builder, type, x);
+    const char *name = built_in_name(emitter, inst);
+    bool is_hidden = name && map_number(&emitter->module->global_names, intern(builder->module->context, name));
+    return is_hidden ? call_hidden(legalizer, inst, name) : NULL;
+}
+
+static void respell_inst(Cloner *cloner, Inst *inst)
+{
+    Value *result = inst->results.count == 1 && inst->operands.count && !inst->regions[0] ? inst->results.items[0] : NULL;
+    Value *spelt = result ? respell((Legalizer *)cloner, inst, result->type, cloned_all(cloner, inst->operands)) : NULL;
+    if (spelt) {
+        bind_value(cloner, result, spelt);
+        return;
+    }
+    cloner->builder->verbatim = true;
+    clone_inst(cloner, inst);
+    cloner->builder->verbatim = false;
+}
+
+static Value *build_zeros(const Emitter *emitter, Builder *builder, const Type *type)
+{
+    Module *module = builder->module;
+    if (type->kind != TYPE_ARRAY && (emitter->is_hlsl || !type_contains(type, TYPE_ARRAY)))
+        return zero(module, type);
+    if (type->kind == TYPE_STRUCT || type->count <= LONGEST_LISTED_ZEROS) {
+        Values parts = {0};
+        for (uint32_t i = 0; i < type->count; i++) {
+            Value *part = build_zeros(emitter, builder, type_part(type, i));
+            PUSH(module->arena, parts, part);
+        }
+        return add_result(module, build_inst(builder, OP_CONSTRUCT, parts), type);
+    }
+    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+    Value *cells = add_carried(module, loop, undefined(module, type));
+    builder_enter(builder, loop->regions[0]);
+    Value *cell = build_zeros(emitter, builder, type->element);
+    set_next(cells, build_insert(builder, cells, VALUES(loop->regions[0]->params.items[0]), cell));
+    builder_leave(builder);
+    return carried_result(cells);
+}
+
+/* Whether the operand is only copied into a variable, which can be left out where it is undefined. */
+static bool is_copied(const Inst *inst, size_t operand)
+{
+    if (inst->op == OP_CALL)
+        return function_input(inst->callee, operand)->direction == DIRECTION_INOUT;
+    return inst->op == OP_LOOP || (inst->op == OP_INSERT && operand == 0);
+}
+
+static void fill(const Emitter *emitter, Region *region, Inst *before, Value **operand, bool may_be_undefined)
+{
+    Builder builder = builder_at(emitter->module, region, before);
+    if (is_number(*operand, 0) || ((*operand)->kind == VALUE_UNDEFINED && !may_be_undefined))
+        *operand = build_zeros(emitter, &builder, (*operand)->type);
+}
+
+/* An array of zeros has no literal, and each use gets its own, since it is then changed in place. */
+static void fill_arrays(const Emitter *emitter, const Function *function, Region *region)
+{
+    FOR_INSTS (inst, region) {
+        FOR_EACH (i, inst->operands)
+            fill(emitter, region, inst, &inst->operands.items[i], is_copied(inst, i));
+        for (int i = 0; i < 2 && inst->regions[i]; i++)
+            fill_arrays(emitter, function, inst->regions[i]);
+    }
+    FOR_EACH (i, region->yields)
+        fill(emitter, region, NULL, &region->yields.items[i], region->owner || function_output(function, i));
+}
+
+void legalize(Emitter *emitter, Function *function)
+{
+    if (map_number(&emitter->prologue, function))
+        return;
+    rewrite_body(emitter->module, function, &(Legalizer){{.visit = expand_inst}, emitter}.cloner);
+    remove_dead(function->body, EFFECT_WRITES);
+    rewrite_body(emitter->module, function, &(Legalizer){{.visit = respell_inst}, emitter}.cloner);
+    remove_dead(function->body, EFFECT_WRITES);
+    fill_arrays(emitter, function, function->body);
+    validate(emitter->module, function, "legalizing");
+}

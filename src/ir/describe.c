@@ -1,0 +1,128 @@
+#include "ir/describe.h"
+
+#include <string.h>
+
+#include "ir/build.h"
+
+enum { LONGEST_DESCRIPTION = 24 };
+
+static const char *noun(const Inst *inst)
+{
+    switch (inst->op) {
+    case OP_ADD:
+    case OP_SUM: return "sum";
+    case OP_SUB: return "difference";
+    case OP_MUL:
+    case OP_DOT:
+    case OP_MATMUL:
+    case OP_OUTER: return "product";
+    case OP_DIV: return "ratio";
+    case OP_NEG: return "negated";
+    case OP_SQRT: return "root";
+    case OP_POW: return "power";
+    case OP_MIN: return "smaller";
+    case OP_MAX: return "larger";
+    case OP_LERP: return "blend";
+    case OP_NORMALIZE: return "unit";
+    case OP_CLAMP:
+    case OP_SATURATE: return "clamped";
+    case OP_IF:
+    case OP_SELECT: return "chosen";
+    case OP_EXTRACT:
+    case OP_SWIZZLE: return "part";
+    case OP_CONSTRUCT: return "joined";
+    default: return "value";
+    }
+}
+
+static Name describe_part(Module *module, const Inst *inst)
+{
+    const Value *whole = inst->operands.items[0], *step = LAST(inst->operands);
+    if (inst->op == OP_SWIZZLE) {
+        char letters[5] = {0};
+        for (int i = 0; i < inst->lanes.count; i++)
+            letters[i] = "xyzw"[inst->lanes.at[i]];
+        return intern_format(module->context, "%s_%s", describe_value(module, whole), letters);
+    }
+    if (whole->type->kind == TYPE_STRUCT)
+        return whole->type->fields[inst->operands.items[1]->number.integer].name;
+    return intern_format(module->context, "%s_%s", describe_value(module, whole), step->name ? step->name : "cell");
+}
+
+static Name describe_result(Module *module, const Value *value)
+{
+    Context *context = module->context;
+    const Inst *inst = value->inst;
+    const Value *first = inst->operands.count ? inst->operands.items[0] : NULL;
+    switch (inst->op) {
+    case OP_GLOBAL: return inst->global->stem;
+    case OP_CALL: {
+        const Param *param = function_output(inst->callee, value->index);
+        return param ? param->name : intern_format(context, "%s_value", inst->callee->stem);
+    }
+    case OP_LOAD:
+    case OP_SPLAT:
+    case OP_DETACH: return describe_value(module, first);
+    case OP_INSERT:
+    case OP_SET_LANES: return first->name;
+    case OP_SWIZZLE:
+    case OP_EXTRACT:
+    case OP_ELEMENT: return describe_part(module, inst);
+    default: break;
+    }
+    if (!first || !first->name || inst->regions[0])
+        return NULL;
+    if ((inst->op == OP_MUL || inst->op == OP_DOT) && first == inst->operands.items[1])
+        return intern_format(context, "%s_squared", first->name);
+    const char *function = op_info(inst->op)->function[LANGUAGE_HLSL];
+    return function ? intern_format(context, "%s_%s", function, first->name) : NULL;
+}
+
+Name describe_value(Module *module, const Value *value)
+{
+    if (value->name)
+        return value->name;
+    if (value->kind != VALUE_RESULT)
+        return intern(module->context, "value");
+    Name name = describe_result(module, value);
+    if (name && strlen(name) <= LONGEST_DESCRIPTION)
+        return name;
+    return intern(module->context, type_is_bool(value->type) ? "holds" : noun(value->inst));
+}
+
+static const char *role(const Inst *inst, size_t operand)
+{
+    switch (inst->op) {
+    case OP_SQRT:
+    case OP_RSQRT: return "radicand";
+    case OP_DIV: return operand ? "denominator" : "numerator";
+    case OP_POW: return operand ? "exponent" : "base";
+    case OP_EXP:
+    case OP_EXP2: return "exponent";
+    case OP_SIN:
+    case OP_COS:
+    case OP_TAN: return "angle";
+    case OP_CLAMP:
+    case OP_SATURATE: return operand ? NULL : "unclamped";
+    case OP_EXTRACT:
+    case OP_ELEMENT: return operand ? "index" : NULL;
+    case OP_CALL: return function_input(inst->callee, operand)->name;
+    default: return NULL;
+    }
+}
+
+static void offer_name(Module *module, Value *value, const char *name)
+{
+    bool names_itself = defined_by(value, OP_LOAD) || defined_by(value, OP_SWIZZLE) || defined_by(value, OP_EXTRACT);
+    if (name && !names_itself)
+        name_value(value, intern(module->context, name), false);
+}
+
+void name_by_role(Module *module, const Function *function)
+{
+    if (function_returns(function))
+        offer_name(module, function->body->yields.items[0], "result");
+    FOR_NESTED (inst, function->body)
+        FOR_EACH (i, inst->operands)
+            offer_name(module, inst->operands.items[i], role(inst, i));
+}
