@@ -36,7 +36,7 @@ static Text translate(Context *context, const Options *options, const Preprocess
         module->requested = asked_for;
     }
 
-    Edits edits = emit_module(module, file->dialect);
+    Edits edits = emit_module(module, file->dialect, options->splice.only_derivatives);
     if (has_errors(context))
         return nothing;
     return splice(context, file, edits, module->reached, options->splice);

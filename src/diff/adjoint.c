@@ -39,7 +39,8 @@ Value *build_whole_sum(Builder *builder, Value *a, Value *b)
     Value *sums = add_carried(module, loop, a);
     builder_enter(builder, loop->regions[0]);
     Value *cell = build_extract(builder, sums, index);
-    set_next(sums, build_insert(builder, sums, index, build_whole_sum(builder, cell, build_extract(builder, b, index))));
+    set_next(sums,
+             build_insert(builder, sums, index, build_whole_sum(builder, cell, build_extract(builder, b, index))));
     builder_leave(builder);
     return carried_result(sums);
 }
@@ -230,7 +231,8 @@ Term take_whole(Adjoints *adjoints, const Value *tangent, Mask empty)
     if (!sum.value)
         return (Term){.value = nothing, .mask = MASK_ABSENT};
     if (sum.lanes.count)
-        sum = (Term){.value = build_set_lanes(builder, nothing, sum.lanes, sum.value), .mask = stronger_mask(sum.mask, empty)};
+        sum = (Term){.value = build_set_lanes(builder, nothing, sum.lanes, sum.value),
+                     .mask = stronger_mask(sum.mask, empty)};
     named(builder, tangent, sum);
     return sum;
 }

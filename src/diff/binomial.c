@@ -16,7 +16,8 @@ static Value *carry_named(Module *module, Inst *loop, Value *first, const char *
     return carried;
 }
 
-/* With c slots and r replays of each trip, C(c + r, c) trips can be reversed. The counts are floats, which cannot wrap. */
+/* With c slots and r replays of each trip, C(c + r, c) trips can be reversed. The counts are floats, which cannot wrap.
+ */
 static Value *build_stride(Builder *builder, Value *trips, Value *spare)
 {
     Module *module = builder->module;
@@ -37,8 +38,10 @@ static Value *build_stride(Builder *builder, Value *trips, Value *spare)
     set_next(reach, grown);
     loop->regions[0]->yields.items[0] = build1(builder, OP_NOT, build2(builder, OP_GREATER_EQUAL, grown, wanted));
     builder_leave(builder);
-    Value *stride = build2(builder, OP_SUB, wanted, build2(builder, OP_SUB, carried_result(reach), carried_result(before)));
-    stride = build2(builder, OP_ADD, build2(builder, OP_MAX, stride, carried_result(earlier)), constant(module, real, 0.5));
+    Value *stride =
+        build2(builder, OP_SUB, wanted, build2(builder, OP_SUB, carried_result(reach), carried_result(before)));
+    stride =
+        build2(builder, OP_ADD, build2(builder, OP_MAX, stride, carried_result(earlier)), constant(module, real, 0.5));
     stride = named(module, build_convert(builder, trips->type, stride), "stride");
     Value *all = build2(builder, OP_SUB, trips, one);
     stride = build3(builder, OP_CLAMP, stride, one, all);
@@ -56,8 +59,10 @@ static Function *stride_function(Differ *differ)
     function = function_create(module, name, integer);
     function->generated = function->is_derived = true;
     function->comment = "How many of `trips` to run before the next checkpoint, for the fewest replays in all.";
-    PUSH(module->arena, function->params, (Param){.name = intern(module->context, "trips"), .type = integer, .direction = DIRECTION_IN});
-    PUSH(module->arena, function->params, (Param){.name = intern(module->context, "free_slots"), .type = integer, .direction = DIRECTION_IN});
+    PUSH(module->arena, function->params,
+         (Param){.name = intern(module->context, "trips"), .type = integer, .direction = DIRECTION_IN});
+    PUSH(module->arena, function->params,
+         (Param){.name = intern(module->context, "free_slots"), .type = integer, .direction = DIRECTION_IN});
     Builder builder = builder_for(module, function);
     Value *stride = build_stride(&builder, function->body->params.items[0], function->body->params.items[1]);
     PUSH(module->arena, function->body->yields, stride);
@@ -84,7 +89,8 @@ static Stack pass_stack(const Checkpoints *checkpoints, Stack carried, Stack nex
 {
     set_next(carried.trips, next.trips);
     set_next(carried.top, next.top);
-    return (Stack){pass_to_next_trip(checkpoints->reversal, carried.slots, next.slots), carried_result(carried.trips), carried_result(carried.top)};
+    return (Stack){pass_to_next_trip(checkpoints->reversal, carried.slots, next.slots), carried_result(carried.trips),
+                   carried_result(carried.top)};
 }
 
 /* Appends results to an IF whose other side changes nothing. */
@@ -166,10 +172,14 @@ void reverse_with_binomial_checkpoints(const Checkpoints *checkpoints, uint32_t 
         PUSH(module->arena, firsts, primal_of(reversal->transposer, carried_first(reversal->state.items[i])));
     ForwardLoop forward = reopen_forward(reversal);
     Value *counted = number_trips(reversal, &forward, &trips);
-    close_forward(reversal, &forward, record_trip(&(Tape){.reversal = reversal}, forward.loop, 0, counted, forward.counter, forward.state));
+    close_forward(reversal, &forward,
+                  record_trip(&(Tape){.reversal = reversal}, forward.loop, 0, counted, forward.counter, forward.state));
 
-    Stack stack = put(checkpoints, (Stack){make_checkpoints(checkpoints, count), make_slots(reversal, none, count), none}, none, firsts);
-    Inst *loop = open_loop(reversal, build2(builder, OP_SUB, trips, one), (Counter){OP_GREATER_EQUAL, -1}, none, "trip");
+    Stack stack =
+        put(checkpoints, (Stack){make_checkpoints(checkpoints, count), make_slots(reversal, none, count), none}, none,
+            firsts);
+    Inst *loop =
+        open_loop(reversal, build2(builder, OP_SUB, trips, one), (Counter){OP_GREATER_EQUAL, -1}, none, "trip");
     Value *trip = loop->regions[0]->params.items[0];
     Stack carried = stack = carry_stack(checkpoints, loop, stack);
     Values gradients = carry(reversal, loop, gradient_values(reversal), reversal->tangents);
@@ -183,9 +193,12 @@ void reverse_with_binomial_checkpoints(const Checkpoints *checkpoints, uint32_t 
     builder_leave(builder);
 
     const LoopHints *hints = reversal->loop->hints;
-    uint32_t example = trips->kind == VALUE_CONSTANT ? (uint32_t)trips->number.integer : hints && hints->max_iters ? hints->max_iters : TYPICAL_TRIPS;
+    uint32_t example = trips->kind == VALUE_CONSTANT ? (uint32_t)trips->number.integer
+                       : hints && hints->max_iters   ? hints->max_iters
+                                                     : TYPICAL_TRIPS;
     size_t bytes = count * (checkpoints->bytes + sizeof(int32_t));
     explain(reversal, loop, bytes, true,
-            "runs backward from %u binomial checkpoints, which serve any number of trips; stores %zu bytes, and replays each of %u trips %.1f times",
+            "runs backward from %u binomial checkpoints, which serve any number of trips; stores %zu bytes, and "
+            "replays each of %u trips %.1f times",
             count, bytes, example, replays_per_trip(count, example));
 }

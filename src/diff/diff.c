@@ -27,7 +27,8 @@ static Functions derivatives_of(const Module *module)
     Map seen = {.arena = module->arena};
     for (size_t i = 0; i < module->requested.count + module->mentions.count; i++) {
         bool is_mention = i >= module->requested.count;
-        Function *function = is_mention ? module->mentions.items[i - module->requested.count].function : module->requested.items[i];
+        Function *function =
+            is_mention ? module->mentions.items[i - module->requested.count].function : module->requested.items[i];
         if (function && function->primal && !map_number(&seen, function)) {
             map_put_number(&seen, function, 1);
             PUSH(module->arena, all, function);
@@ -40,7 +41,8 @@ void differentiate(Module *module, const DiffOptions *options)
 {
     Arena *arena = module->arena;
     Map empty = {.arena = arena}, seen = empty;
-    Differ differ = {module, arena, options, {empty, empty}, empty, empty, empty, empty, empty, .discarded = NEW(arena, Global)};
+    Differ differ = {module, arena, options, {empty, empty}, empty,
+                     empty,  empty, empty,   empty,          .discarded = NEW(arena, Global)};
     Name flag = intern(module->context, "discarded");
     *differ.discarded = (Global){flag, flag, type_scalar(module->types, SCALAR_BOOL), STORAGE_PRIVATE, .written = true};
 

@@ -130,7 +130,8 @@ static unsigned opaque_taint(const Flow *flow, const Inst *call, size_t output)
     unsigned taint = 0;
     bool looks_up = false;
     FOR_EACH (i, call->operands) {
-        taint |= taint_of(flow, call->operands.items[i]) & (function_input(callee, i)->no_diff ? TAINT_NOT_FINITE : ~0U);
+        taint |=
+            taint_of(flow, call->operands.items[i]) & (function_input(callee, i)->no_diff ? TAINT_NOT_FINITE : ~0U);
         looks_up |= call->operands.items[i]->type->kind == TYPE_RESOURCE;
     }
     unsigned not_finite = (taint & TAINT_NOT_FINITE) | (callee->is_built_in ? 0 : TAINT_NAN);

@@ -24,7 +24,8 @@ static Access access_to(const Inst *inst, Value *place)
         root = place_root(root->inst->operands.items[0]);
     const Global *global = defined_by(root, OP_GLOBAL) ? root->inst->global : NULL;
     bool is_memory = resource->type->writable || (global && global->storage == STORAGE_MEMORY);
-    return (Access){global && global->storage != STORAGE_PRIVATE ? global : NULL, is_memory ? resource->type : NULL, inst};
+    return (Access){global && global->storage != STORAGE_PRIVATE ? global : NULL, is_memory ? resource->type : NULL,
+                    inst};
 }
 
 static bool may_alias(Access a, Access b)
@@ -53,8 +54,9 @@ static void note_read(Checker *checker, Access read)
         const char *name = global ? format_string(differ->arena, "'%s'", global->name) : "this resource";
         refuse(differ, read.inst->span,
                format_string(differ->arena, "%s may be read here after the function wrote to it, and %s", name,
-                             checker->mode == MODE_FORWARD ? "a gradient cannot pass through it"
-                                                           : "a backward derivative neither stores to it nor passes a gradient through it"),
+                             checker->mode == MODE_FORWARD
+                                 ? "a gradient cannot pass through it"
+                                 : "a backward derivative neither stores to it nor passes a gradient through it"),
                "keep the value in a local variable, and use that");
         report_note(differ->module->context, write.inst->span, "the write is here");
         checker->refused = true;
@@ -75,7 +77,8 @@ static bool may_carry_gradient(const Differ *differ, Value *value, Map *seen)
         const Inst *root = defined_by(place_root(inst->operands.items[0]), OP_GLOBAL);
         return is_float && (inst_effects(inst) || (root && map_number(&differ->wrt, root->global)));
     }
-    if (inst->op == OP_DETACH || (inst->op == OP_CONVERT && !is_float) || (inst->op == OP_CALL && inst->callee->no_diff))
+    if (inst->op == OP_DETACH || (inst->op == OP_CONVERT && !is_float) ||
+        (inst->op == OP_CALL && inst->callee->no_diff))
         return false;
     FOR_EACH (i, inst->operands)
         if (may_carry_gradient(differ, inst->operands.items[i], seen))
@@ -101,7 +104,8 @@ static void check_built_in(Checker *checker, const Inst *call)
     bool is_needed = is_live(&checker->needed, call);
     if (is_needed && (effects & EFFECT_WRITES) && checker->mode == MODE_BACKWARD && !checker->refused) {
         refuse(differ, call->span,
-               format_string(differ->arena, "a backward derivative cannot have the result of '%s', which writes to memory",
+               format_string(differ->arena,
+                             "a backward derivative cannot have the result of '%s', which writes to memory",
                              call->callee->name),
                "call it outside the differentiated function, and pass its result in");
         checker->refused = true;
@@ -197,11 +201,12 @@ static void check_rule(Differ *differ, const Function *rule, const Param *param,
     if (!access && mode == MODE_FORWARD)
         access = find_access(rule, param->global, OP_STORE, &(Map){.arena = differ->arena});
     if (access)
-        refuse(differ, access->span,
-               format_string(differ->arena,
-                             "the rule '%s' shares the global '%s' with the differentiated code, which is not supported",
-                             rule->name, param->global->name),
-               "pass the value as a parameter");
+        refuse(
+            differ, access->span,
+            format_string(differ->arena,
+                          "the rule '%s' shares the global '%s' with the differentiated code, which is not supported",
+                          rule->name, param->global->name),
+            "pass the value as a parameter");
 }
 
 void check_shared_globals(Differ *differ, const Prepared *root, Mode mode)

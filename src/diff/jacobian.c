@@ -29,8 +29,8 @@ bool fits_jacobian(const Reversal *reversal)
     FOR_EACH (i, reversal->tangents) {
         const Type *type = reversal->tangents.items[i]->type;
         bool is_source = i >= reversal->carried;
-        if ((is_source || feeds_back(reversal, i)) &&
-            (!type_is_numeric(type) || type->kind == TYPE_MATRIX || type->scalar != reversal->tangents.items[0]->type->scalar))
+        if ((is_source || feeds_back(reversal, i)) && (!type_is_numeric(type) || type->kind == TYPE_MATRIX ||
+                                                       type->scalar != reversal->tangents.items[0]->type->scalar))
             return false;
         feedback += feeds_back(reversal, i) ? type->count : 0;
         sources += is_source ? type->count : 0;
@@ -71,7 +71,8 @@ static Terms no_terms(const Reversal *reversal)
 }
 
 /* `sum`, plus what `gradients` of the floats that feed back mean for tangent number `source`. */
-static Value *through_feedback(const Jacobian *jacobian, const Values *slopes, Terms gradients, size_t source, Value *sum)
+static Value *through_feedback(const Jacobian *jacobian, const Values *slopes, Terms gradients, size_t source,
+                               Value *sum)
 {
     Builder *builder = jacobian->reversal->builder;
     for (size_t f = 0; f < jacobian->count; f++) {
@@ -162,13 +163,17 @@ void reverse_with_jacobian(Reversal *reversal)
         steps[f] = sweep(reversal, seeds);
     }
     carry_slopes(&jacobian, forward.loop, steps);
-    Values totals = has_sums ? accumulate_sums(&jacobian, forward.loop, sum_seeds) : NO_VALUES, last[MOST_FEEDBACK] = {0};
+    Values totals = has_sums ? accumulate_sums(&jacobian, forward.loop, sum_seeds) : NO_VALUES,
+           last[MOST_FEEDBACK] = {0};
     for (size_t f = 0; f < jacobian.count; f++) {
         Values nexts = {0};
         FOR_EACH (i, reversal->tangents) {
             const Value *slope = jacobian.slopes[f].items[i];
-            Value *direct = i < reversal->carried ? zero(module, reversal->tangents.items[i]->type) : steps[f].items[i].value;
-            Value *next = slope ? name_value(through_feedback(&jacobian, jacobian.slopes, steps[f], i, direct), slope->name, true) : NULL;
+            Value *direct =
+                i < reversal->carried ? zero(module, reversal->tangents.items[i]->type) : steps[f].items[i].value;
+            Value *next =
+                slope ? name_value(through_feedback(&jacobian, jacobian.slopes, steps[f], i, direct), slope->name, true)
+                      : NULL;
             PUSH(module->arena, nexts, next);
         }
         last[f] = pass_to_next_trip(reversal, jacobian.slopes[f], nexts);
@@ -181,7 +186,9 @@ void reverse_with_jacobian(Reversal *reversal)
     FOR_EACH (i, gradients) {
         if (i < reversal->carried && is_sum(reversal, i))
             continue;
-        Value *sum = has_sums ? totals.items[i] : i < reversal->carried ? zero(module, gradients.items[i]->type) : gradients.items[i];
+        Value *sum = has_sums                ? totals.items[i]
+                     : i < reversal->carried ? zero(module, gradients.items[i]->type)
+                                             : gradients.items[i];
         gradients.items[i] = through_feedback(&jacobian, last, reversal->gradients, i, sum);
     }
     set_gradients(reversal, gradients);

@@ -89,7 +89,8 @@ static Duals pair_up(Module *module, const Linear *linear, Direction direction, 
     Duals duals = {0};
     size_t at = direction == DIRECTION_OUT && function_returns(source);
     if (at)
-        PUSH(module->arena, duals, (Dual){values.items[0], linear->paired[source->params.count] ? LAST(values) : NULL, 0});
+        PUSH(module->arena, duals,
+             (Dual){values.items[0], linear->paired[source->params.count] ? LAST(values) : NULL, 0});
     FOR_EACH (i, source->params) {
         if (!(source->params.items[i].direction & direction))
             continue;

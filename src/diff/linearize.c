@@ -79,7 +79,8 @@ static Value *tangent_after(Linearizer *linearizer, const Value *carried, Value 
 {
     Builder *builder = linearizer->cloner.builder;
     Value *times = build_convert(builder, type_scalar(builder->module->types, carried->type->scalar), trips);
-    Value *gained = build2(builder, OP_MUL, times, dual_of(linearizer, constant_increment(linearizer, carried)).tangent);
+    Value *gained =
+        build2(builder, OP_MUL, times, dual_of(linearizer, constant_increment(linearizer, carried)).tangent);
     return build2(builder, OP_ADD, dual_of(linearizer, carried_first(carried)).tangent, gained);
 }
 
@@ -93,7 +94,8 @@ static void linearize_loop(Linearizer *linearizer, const Inst *inst)
     Inst *loop = clone_loop_head(cloner, inst);
     Region *body = loop->regions[0];
     builder_enter(builder, body);
-    Value *trips = name_value(add_carried(module, loop, constant_int(module, 0)), intern(module->context, "trips"), false);
+    Value *trips =
+        name_value(add_carried(module, loop, constant_int(module, 0)), intern(module->context, "trips"), false);
     set_next(trips, build2(builder, OP_ADD, trips, constant_int(module, 1)));
     Value *trip = build2(builder, OP_SUB, body->params.items[0], loop->operands.items[LOOP_START]);
     FOR_EACH (i, carried) {
@@ -134,7 +136,8 @@ static void check_rule_takes(Linearizer *linearizer, const Inst *call, const Lin
     Differ *differ = linearizer->differ;
     FOR_EACH (i, call->operands) {
         const Param *param = function_input(call->callee, i);
-        if (is_active(linearizer->activity, call->operands.items[i]) && !rule->paired[param - call->callee->params.items])
+        if (is_active(linearizer->activity, call->operands.items[i]) &&
+            !rule->paired[param - call->callee->params.items])
             refuse(differ, call->span,
                    format_string(differ->arena, "'%s' carries a gradient, but the rule for '%s' takes none for it",
                                  param->name, call->callee->stem),
@@ -191,7 +194,8 @@ static void linearize_operation(Linearizer *linearizer, Inst *inst)
     Duals x = duals_of(linearizer, inst->operands);
     bool from_bits = inst->op == OP_CONVERT && !x.items[0].tangent;
     if (!tangent && !from_bits)
-        tangent = tangent_of(linearizer->cloner.builder, flow->mode, inst, x.items, cloned(&linearizer->cloner, result));
+        tangent =
+            tangent_of(linearizer->cloner.builder, flow->mode, inst, x.items, cloned(&linearizer->cloner, result));
     if (!tangent)
         refuse_lost_gradient(linearizer->differ, flow, inst);
     bind_tangent(linearizer, result, tangent);

@@ -20,7 +20,8 @@ Values carry(const Reversal *reversal, Inst *loop, Values firsts, Values named_l
         const Value *model = named_like.items[i];
         Value *param = firsts.items[i] ? add_carried(reversal->module, loop, firsts.items[i]) : NULL;
         if (param)
-            name_value(carried_result(name_value(param, model->name, model->named_by_user)), model->name, model->named_by_user);
+            name_value(carried_result(name_value(param, model->name, model->named_by_user)), model->name,
+                       model->named_by_user);
         PUSH(reversal->module->arena, carried, param);
     }
     return carried;
@@ -66,7 +67,8 @@ void explain(const Reversal *reversal, Inst *loop, size_t bytes, bool stays_roll
     text_vformat(&comment, format, arguments);
     va_end(arguments);
     LoopHints *hints = NEW(arena, LoopHints);
-    *hints = (LoopHints){.unrolling = stays_rolled ? UNROLL_NEVER : UNROLL_UNSAID, .comment = comment.bytes, .stored_bytes = bytes};
+    *hints = (LoopHints){
+        .unrolling = stays_rolled ? UNROLL_NEVER : UNROLL_UNSAID, .comment = comment.bytes, .stored_bytes = bytes};
     loop->hints = hints;
     loop->span = reversal->loop->span;
     reversal->transposer->stored_bytes += bytes;

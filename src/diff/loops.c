@@ -12,7 +12,8 @@ Values run_trip(const Reversal *reversal, Value *counter, Values state, Values g
     PUSH(reversal->module->arena, arguments, counter);
     FOR_EACH (i, reversal->state) {
         Value *value = state.count ? state.items[i] : NULL;
-        PUSH(reversal->module->arena, arguments, value ? value : undefined(reversal->module, reversal->state.items[i]->type));
+        PUSH(reversal->module->arena, arguments,
+             value ? value : undefined(reversal->module, reversal->state.items[i]->type));
     }
     FOR_EACH (i, gradients)
         PUSH(reversal->module->arena, arguments, gradients.items[i]);
@@ -154,7 +155,11 @@ void transpose_loop(Transposer *transposer, Inst *loop)
     Arena *arena = builder->module->arena;
     const Linear *linear = transposer->linear;
     Values params = values_from(loop->regions[0]->params, 1), outer = {0};
-    Reversal reversal = {transposer, builder, builder->module, loop, select_values(linear, params, false),
+    Reversal reversal = {transposer,
+                         builder,
+                         builder->module,
+                         loop,
+                         select_values(linear, params, false),
                          .tangents = select_values(linear, params, true)};
     reversal.carried = reversal.tangents.count;
     FOR_EACH (i, reversal.tangents) {

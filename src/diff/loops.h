@@ -8,12 +8,12 @@ typedef struct Reversal {
     Transposer *transposer;
     Builder *builder;
     Module *module;
-    Inst *loop;       /* in the Linear */
-    Values state;     /* its carried values that are no tangents */
-    Values tangents;  /* the others, and then the tangents that it uses from outside */
-    size_t carried;   /* how many of `tangents` are carried */
-    Terms gradients;  /* of `tangents`: before the backward form is built, those that it starts from */
-    Mask *masks;      /* of what it leaves in, or adds to, each of those */
+    Inst *loop;      /* in the Linear */
+    Values state;    /* its carried values that are no tangents */
+    Values tangents; /* the others, and then the tangents that it uses from outside */
+    size_t carried;  /* how many of `tangents` are carried */
+    Terms gradients; /* of `tangents`: before the backward form is built, those that it starts from */
+    Mask *masks;     /* of what it leaves in, or adds to, each of those */
     /* One trip, backward: from (counter, state..., gradients...) to (whether to go on, state..., gradients...). */
     Region *trip;
     bool *needed; /* for each of `state`: whether the gradients depend on it */
@@ -37,7 +37,8 @@ void set_gradients(Reversal *reversal, Values values);
 Value *counter_at(const Reversal *reversal, Value *trip);
 /* With constant bounds, a compiler may unroll a schedule of replays into a thousand times the code. */
 const LoopHints *rolled_hints(void);
-void explain(const Reversal *reversal, Inst *loop, size_t bytes, bool stays_rolled, const char *format, ...) PRINTF_LIKE(5, 6);
+void explain(const Reversal *reversal, Inst *loop, size_t bytes, bool stays_rolled, const char *format, ...)
+    PRINTF_LIKE(5, 6);
 
 /* The loop of the forward sweep, opened again to be given a new body. While it is open, `builder` is inside it. */
 typedef struct ForwardLoop {

@@ -38,7 +38,8 @@ static Function *value_function(Differ *differ, Linear *linear)
             PUSH(differ->arena, function->params, dual->params.items[i]);
     Builder builder = builder_for(differ->module, function);
     PrimalCloner primal = primal_cloner(differ, linear, &builder);
-    bind_values(&primal.cloner, without_tangents(differ->arena, dual, DIRECTION_IN, dual->body->params), function->body->params);
+    bind_values(&primal.cloner, without_tangents(differ->arena, dual, DIRECTION_IN, dual->body->params),
+                function->body->params);
     Values yields = clone_region(&primal.cloner, dual->body, NO_VALUES);
     function->body->yields = without_tangents(differ->arena, dual, DIRECTION_OUT, yields);
     finish_function(differ, function, "dropping tangents");

@@ -29,7 +29,8 @@ static void refuse_bits(Differ *differ, const Flow *flow, const Inst *inst)
     const Inst *origin = origin_of_bits(flow, inst);
     const char *way = origin->op == OP_CALL ? origin->callee->name : "asuint, asint, floatBitsToUint or floatBitsToInt";
     refuse(differ, origin->span,
-           format_string(differ->arena, "a value goes from float to bits (%s) and back, so its gradient would be lost", way),
+           format_string(differ->arena, "a value goes from float to bits (%s) and back, so its gradient would be lost",
+                         way),
            "give the function a rule with [ForwardDerivative], or make it a constant with detach() or --no-diff");
     if (origin != inst)
         report_note(differ->module->context, inst->span, "the bits become a float here");

@@ -42,7 +42,7 @@ void report_derivative(Text *report, const Function *derivative)
     Reporter reporter = {{.arena = arena}, {.arena = arena}, {.arena = arena}};
     bool backward = kind_is_backward(derivative->kind);
     size_t bytes = report_function(&reporter, derivative);
-    text_format(report, "%s derivative of %s (%s): stores %zu bytes for each thread\n%s", backward ? "backward" : "forward",
-                derivative->primal->stem, span_label(arena, derivative->span), bytes,
+    text_format(report, "%s derivative of %s (%s): stores %zu bytes for each thread\n%s",
+                backward ? "backward" : "forward", derivative->primal->stem, span_label(arena, derivative->span), bytes,
                 backward || bytes ? text_string(&reporter.lines) : "");
 }

@@ -49,16 +49,19 @@ static void warn_of_flat_inputs(const Request *request, const Activity *activity
     liveness.stops_at_detach = true;
     FOR_EACH (i, body->yields) {
         const Param *param = function_output(request->prepared, i);
-        if ((!param || !param->global) && type_differential(request->differ->module->types, body->yields.items[i]->type))
+        if ((!param || !param->global) &&
+            type_differential(request->differ->module->types, body->yields.items[i]->type))
             mark_live(&liveness, VALUES(body->yields.items[i]));
     }
     FOR_EACH (i, body->params) {
         const Param *param = function_input(request->prepared, i);
-        if (!is_paired_input(request, param) || is_active(activity, body->params.items[i]) || !is_live(&liveness, body->params.items[i]))
+        if (!is_paired_input(request, param) || is_active(activity, body->params.items[i]) ||
+            !is_live(&liveness, body->params.items[i]))
             continue;
         report_warning(context, request->primal->span,
                        "the gradient of '%s' in '%s' is always zero: it reaches the result only through conditions, "
-                       "integers or flat functions such as step and floor", param->name, request->primal->stem);
+                       "integers or flat functions such as step and floor",
+                       param->name, request->primal->stem);
         report_note(context, NULL, "if that is meant, mark it no_diff or leave it out of --wrt");
     }
 }
@@ -109,7 +112,8 @@ static Linear *with_plain_signature(const Request *request, Linear *inner)
     FOR_EACH (i, request->wrt) {
         const Global *global = request->wrt.items[i];
         PUSH(differ->arena, function->params,
-             tangent_param(differ->module, global->stem, type_differential(differ->module->types, global->type), DIRECTION_IN));
+             tangent_param(differ->module, global->stem, type_differential(differ->module->types, global->type),
+                           DIRECTION_IN));
         Param *last = &LAST(function->params), moved = last[-(ptrdiff_t)ends_with_result];
         last[-(ptrdiff_t)ends_with_result] = *last;
         *last = moved;
@@ -157,7 +161,8 @@ static void define_with_pairs(const Request *request, const Function *plain)
         PUSH(module->arena, arguments, is_pair ? build_part(&builder, input, 0) : input);
         if (is_pair)
             PUSH(module->arena, arguments,
-                 backward && direction == DIRECTION_IN ? zero(module, input->type->fields[1].type) : build_part(&builder, input, 1));
+                 backward && direction == DIRECTION_IN ? zero(module, input->type->fields[1].type)
+                                                       : build_part(&builder, input, 1));
     }
     if (given < derivative->body->params.count)
         PUSH(module->arena, arguments, LAST(derivative->body->params));
@@ -165,7 +170,8 @@ static void define_with_pairs(const Request *request, const Function *plain)
     if (function_returns(plain)) {
         bool is_pair = derivative->result != plain->result;
         Value *result = outputs.items[at++];
-        PUSH(module->arena, *yields, is_pair ? build_construct(&builder, derivative->result, VALUES(result, LAST(outputs))) : result);
+        PUSH(module->arena, *yields,
+             is_pair ? build_construct(&builder, derivative->result, VALUES(result, LAST(outputs))) : result);
     }
     given = 0;
     FOR_EACH (i, request->primal->params) {
@@ -176,7 +182,8 @@ static void define_with_pairs(const Request *request, const Function *plain)
             continue;
         Value *output = backward ? build_part(&builder, input, 0) : outputs.items[at++];
         if (paired)
-            output = build_construct(&builder, type_pair(module->types, param->type), VALUES(output, outputs.items[at++]));
+            output =
+                build_construct(&builder, type_pair(module->types, param->type), VALUES(output, outputs.items[at++]));
         PUSH(module->arena, *yields, output);
     }
     finish_function(request->differ, derivative, "pairing");
@@ -204,16 +211,21 @@ void derive(Differ *differ, Function *derivative)
     map_put_number(&differ->deriving, derivative, 1);
     Function *primal = derivative->primal;
     bool has_pairs = kind_is_paired(derivative->kind);
-    Request request = {differ, derivative, primal, .mode = kind_is_backward(derivative->kind) ? MODE_BACKWARD : MODE_FORWARD,
-                       .wrt = has_pairs ? (Globals){0} : primal->wrt, .paired = paired_by(differ, primal, derivative->kind)};
+    Request request = {differ,
+                       derivative,
+                       primal,
+                       .mode = kind_is_backward(derivative->kind) ? MODE_BACKWARD : MODE_FORWARD,
+                       .wrt = has_pairs ? (Globals){0} : primal->wrt,
+                       .paired = paired_by(differ, primal, derivative->kind)};
     if (primal->primal)
         derive(differ, primal);
     bool is_opaque = !primal->body || primal->no_diff || primal->substitute || rule_for(primal, request.mode);
     const Prepared *prepared = prepare(differ, is_opaque ? caller_of(differ, primal) : primal, request.mode);
     if (!prepared->function) {
-        refuse(differ, primal->span,
-               format_string(differ->arena, "'%s' calls its own derivative, and recursion is not supported", primal->stem),
-               "move the part that is differentiated into a function of its own");
+        refuse(
+            differ, primal->span,
+            format_string(differ->arena, "'%s' calls its own derivative, and recursion is not supported", primal->stem),
+            "move the part that is differentiated into a function of its own");
         return;
     }
     request.prepared = prepared->function;
@@ -226,8 +238,9 @@ void derive(Differ *differ, Function *derivative)
         define_with_pairs(&request, plain);
         return;
     }
-    derivative->comment = format_string(differ->arena, "%s derivative of %s (%s).", request.mode == MODE_FORWARD ? "Forward" : "Backward",
-                                        primal->stem, span_label(differ->arena, primal->span));
+    derivative->comment =
+        format_string(differ->arena, "%s derivative of %s (%s).", request.mode == MODE_FORWARD ? "Forward" : "Backward",
+                      primal->stem, span_label(differ->arena, primal->span));
     derivative->body = plain->body;
     summarize_effects(derivative);
     map_put(&differ->replacements, plain, derivative);

@@ -8,7 +8,6 @@
 
 enum { FEWEST_CHECKPOINTS = 3, MOST_CHECKPOINTS = 64, LONGEST_STRETCH = 4096 };
 
-
 Checkpoints plan_checkpoints(Reversal *reversal)
 {
     Arena *arena = reversal->module->arena;
@@ -77,7 +76,8 @@ Values get_checkpoint(const Checkpoints *checkpoints, Values slots, Value *index
     Values state = kept_state(checkpoints, slots);
     FOR_EACH (i, state)
         if (state.items[i])
-            state.items[i] = get_slot(checkpoints->reversal, slots.items[i], index, checkpoints->reversal->state.items[i]);
+            state.items[i] =
+                get_slot(checkpoints->reversal, slots.items[i], index, checkpoints->reversal->state.items[i]);
     return state;
 }
 
@@ -102,7 +102,8 @@ static void reverse_with_tape(Reversal *reversal, Tape *tape, uint32_t length)
 }
 
 /* Runs one stretch forward onto the tape, and then backward. */
-static void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t length, Value *first, Value *count, Values state, Values *gradients)
+static void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t length, Value *first, Value *count,
+                            Values state, Values *gradients)
 {
     Reversal *reversal = checkpoints->reversal;
     Inst *loop = open_loop(reversal, constant_int(reversal->module, 0), (Counter){OP_LESS, 1}, count, "trip");
@@ -111,7 +112,9 @@ static void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t
     Value *counter = counter_at(reversal, build2(reversal->builder, OP_ADD, first, index));
     Values yields = record_trip(tape, loop, length, index, counter, state);
     builder_leave(reversal->builder);
-    loop->hints = play_back(tape, first, count, pass_to_next_trip(reversal, state, state_after(reversal, yields)), gradients)->hints = rolled_hints();
+    loop->hints =
+        play_back(tape, first, count, pass_to_next_trip(reversal, state, state_after(reversal, yields)), gradients)
+            ->hints = rolled_hints();
 }
 
 static void reverse_in_stretches(const Checkpoints *checkpoints, Tape *tape, uint32_t most, uint32_t length)
@@ -148,11 +151,13 @@ static void reverse_in_stretches(const Checkpoints *checkpoints, Tape *tape, uin
     builder_leave(builder);
     size_t bytes = stretches * checkpoints->bytes + length * tape->bytes_per_trip;
     explain(reversal, loop, bytes, true,
-            "runs backward in stretches of %u trips, because a whole tape would take %zu bytes; stores %zu, and replays each trip once",
+            "runs backward in stretches of %u trips, because a whole tape would take %zu bytes; stores %zu, and "
+            "replays each trip once",
             length, most * tape->bytes_per_trip, bytes);
 }
 
-/* The length of stretch that takes least memory, or 0 where none fits. One that divides the trips needs no remainder. */
+/* The length of stretch that takes least memory, or 0 where none fits. One that divides the trips needs no remainder.
+ */
 static uint32_t best_stretch(const Checkpoints *checkpoints, const Tape *tape, double most, size_t allowance)
 {
     uint32_t best = 0;
@@ -184,6 +189,7 @@ void reverse_with_storage(Reversal *reversal, size_t allowance)
     }
     const LoopHints *hints = reversal->loop->hints;
     size_t fitting = allowance / (checkpoints.bytes + sizeof(int32_t));
-    double count = fmin(fmin((double)fitting, MOST_CHECKPOINTS), hints && hints->max_iters ? fmin(hints->max_iters, most) : most);
+    double count =
+        fmin(fmin((double)fitting, MOST_CHECKPOINTS), hints && hints->max_iters ? fmin(hints->max_iters, most) : most);
     reverse_with_binomial_checkpoints(&checkpoints, (uint32_t)fmax(count, FEWEST_CHECKPOINTS));
 }

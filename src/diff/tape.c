@@ -42,7 +42,8 @@ Value *carry_slots(const Reversal *reversal, Inst *loop, Value *slots, const cha
 
 Value *put_slot(const Reversal *reversal, Value *slots, Value *index, Value *value)
 {
-    return name_value(build_insert(reversal->builder, slots, slot_path(reversal, value->type, index), value), slots->name, true);
+    return name_value(build_insert(reversal->builder, slots, slot_path(reversal, value->type, index), value),
+                      slots->name, true);
 }
 
 Value *get_slot(const Reversal *reversal, Value *slots, Value *index, const Value *model)
@@ -69,7 +70,8 @@ static bool follows_from_counter(const Region *body, const Value *value, int dep
 static bool plan_undo(const Value *array, Values *saved, Arena *arena)
 {
     Value *version = carried_next(array);
-    for (; defined_by(version, OP_INSERT) && value_region(version) == array->region; version = version->inst->operands.items[0]) {
+    for (; defined_by(version, OP_INSERT) && value_region(version) == array->region;
+         version = version->inst->operands.items[0]) {
         PUSH(arena, *saved, version);
         for (size_t i = 2; i < version->inst->operands.count; i++)
             if (!follows_from_counter(array->region, version->inst->operands.items[i], 0))
@@ -109,7 +111,8 @@ Tape plan_tape(const Reversal *reversal)
         Values log = {0}, whole = VALUES(state);
         if (!reversal->needed[i])
             continue;
-        tape.undone[i] = type_contains(state->type, TYPE_ARRAY) && plan_undo(state, &log, arena) && bytes_of(log) < type_bytes(state->type);
+        tape.undone[i] = type_contains(state->type, TYPE_ARRAY) && plan_undo(state, &log, arena) &&
+                         bytes_of(log) < type_bytes(state->type);
         Values saved = tape.undone[i] ? log : whole;
         FOR_EACH (k, saved)
             if (place_of(&tape, saved.items[k]) == tape.saved.count)
@@ -137,7 +140,8 @@ Values record_trip(Tape *tape, Inst *loop, uint32_t length, Value *index, Value 
     FOR_EACH (i, tape->saved) {
         const Value *saved = tape->saved.items[i];
         Value *slots = make_slots(reversal, model_of(saved), length);
-        PUSH(reversal->module->arena, tape->slots, carry_slots(reversal, loop, slots, model_of(saved) == saved ? "saved" : "old", saved));
+        PUSH(reversal->module->arena, tape->slots,
+             carry_slots(reversal, loop, slots, model_of(saved) == saved ? "saved" : "old", saved));
     }
     bind_value(cloner, body->params.items[0], counter);
     FOR_EACH (i, state) {
@@ -167,7 +171,8 @@ static Value *recall(const Tape *tape, Cloner *cloner, Value *index, Value *valu
         return primal_of(tape->reversal->transposer, value);
     if (value->kind == VALUE_RESULT) {
         FOR_EACH (i, value->inst->operands)
-            map_put(&cloner->copies, value->inst->operands.items[i], recall(tape, cloner, index, value->inst->operands.items[i]));
+            map_put(&cloner->copies, value->inst->operands.items[i],
+                    recall(tape, cloner, index, value->inst->operands.items[i]));
         clone_inst(cloner, value->inst);
     }
     return cloned(cloner, value);
@@ -205,8 +210,9 @@ Inst *play_back(const Tape *tape, Value *first, Value *count, Values last, Value
     name_value(index, intern(module->context, "trip"), false);
     FOR_EACH (i, state) {
         Value *param = reversal->state.items[i];
-        state.items[i] = tape->undone[i] ? undo(tape, &cloner, index, param, arrays.items[i])
-                         : reversal->needed[i] ? recall(tape, &cloner, index, param) : NULL;
+        state.items[i] = tape->undone[i]       ? undo(tape, &cloner, index, param, arrays.items[i])
+                         : reversal->needed[i] ? recall(tape, &cloner, index, param)
+                                               : NULL;
     }
     Values yields = run_trip(reversal, cloned(&cloner, (Value *)original), state, carried);
     pass_to_next_trip(reversal, arrays, state);

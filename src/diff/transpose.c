@@ -85,7 +85,8 @@ void sweep_forward(Transposer *transposer, const Region *region)
         if (!is_late(transposer, inst))
             copy_primal(transposer, inst);
         if (inst->op == OP_LOOP)
-            map_put(&transposer->forward, inst, is_late(transposer, inst) ? NULL : builder_of(transposer)->region->last);
+            map_put(&transposer->forward, inst,
+                    is_late(transposer, inst) ? NULL : builder_of(transposer)->region->last);
     }
 }
 
@@ -138,7 +139,8 @@ static void transpose_if(Transposer *transposer, const Inst *inst)
         Mask added = stronger_mask(then.mask, otherwise.mask);
         if (added == MASK_ABSENT && then.mask != otherwise.mask)
             added = MASK_BRANCH;
-        Value *sum = then.value == otherwise.value ? then.value : add_if_result(module, branch, then.value, otherwise.value);
+        Value *sum =
+            then.value == otherwise.value ? then.value : add_if_result(module, branch, then.value, otherwise.value);
         name_value(sum, outer.items[i]->name, outer.items[i]->named_by_user);
         contribute(transposer, outer.items[i],
                    (Term){.value = sum, .mask = sum_mask(sum->type, accumulators.items[i].mask, added)});
@@ -252,14 +254,23 @@ static void take_parameters(Transposer *transposer, Values given, const uint8_t 
     }
 }
 
-static void transpose_body(Differ *differ, const Linear *linear, const uint8_t *masks, bool in_loop, Transposed *transposed)
+static void transpose_body(Differ *differ, const Linear *linear, const uint8_t *masks, bool in_loop,
+                           Transposed *transposed)
 {
     Arena *arena = differ->arena;
     Function *function = transposed->function = declare_transposed(differ, linear), *dual = linear->function;
     Builder builder = builder_for(differ->module, function);
     const uint8_t *taints = linear->taints ? linear->taints : NEW_ARRAY(arena, uint8_t, dual->body->params.count);
-    Transposer transposer = {primal_cloner(differ, linear, &builder), differ, linear, flow_of(differ, dual, MODE_BACKWARD, taints),
-        adjoints_for(&builder), {.arena = arena}, {.arena = arena}, {.arena = arena}, 0, in_loop};
+    Transposer transposer = {primal_cloner(differ, linear, &builder),
+                             differ,
+                             linear,
+                             flow_of(differ, dual, MODE_BACKWARD, taints),
+                             adjoints_for(&builder),
+                             {.arena = arena},
+                             {.arena = arena},
+                             {.arena = arena},
+                             0,
+                             in_loop};
     find_late(&transposer, dual->body);
     take_parameters(&transposer, function->body->params, masks, false);
     sweep_forward(&transposer, dual->body);

@@ -151,7 +151,8 @@ static void transpose_select(Transposer *transposer, const Inst *inst, Term term
     } else {
         Value *condition = beside(transposer, term, x[0]);
         for (int side = 1; side < 3; side++) {
-            term.value = build3(builder, OP_SELECT, condition, side == 1 ? gradient : nothing, side == 1 ? nothing : gradient);
+            term.value =
+                build3(builder, OP_SELECT, condition, side == 1 ? gradient : nothing, side == 1 ? nothing : gradient);
             contribute(transposer, x[side], term);
         }
     }
@@ -189,7 +190,8 @@ static void transpose_by_lanes(Transposer *transposer, const Inst *inst, Term te
         break;
     case OP_CONVERT:
         term = without_gate(builder, term);
-        term.value = build_convert(builder, type_with_scalar(builder->module->types, term.value->type, x[0]->type->scalar), term.value);
+        term.value = build_convert(
+            builder, type_with_scalar(builder->module->types, term.value->type, x[0]->type->scalar), term.value);
         break;
     default: break;
     }
@@ -241,7 +243,9 @@ static void transpose_extract(Transposer *transposer, const Inst *inst, Term ter
     Value *cell = build_whole_sum(builder, build_extract(builder, sum.value, path), term.value);
     sum.value = name_value(build_insert(builder, sum.value, path, cell), whole->name, whole->named_by_user);
     Mask mask = mask_of_whole(term.mask, whole, path);
-    sum.mask = sum.mask == MASK_ABSENT ? mask : whole->type->kind == TYPE_VECTOR && sum.mask == MASK_NONE ? MASK_NONE : stronger_mask(sum.mask, mask);
+    sum.mask = sum.mask == MASK_ABSENT                                     ? mask
+               : whole->type->kind == TYPE_VECTOR && sum.mask == MASK_NONE ? MASK_NONE
+                                                                           : stronger_mask(sum.mask, mask);
     contribute(transposer, whole, sum);
 }
 
@@ -251,7 +255,8 @@ static void transpose_insert(Transposer *transposer, const Inst *inst, Term term
     Value *whole = inst->operands.items[0], *part = inst->operands.items[1];
     Values path = cloned_all(&transposer->primal.cloner, values_from(inst->operands, 2));
     contribute(transposer, part, (Term){.value = build_extract(builder, term.value, path), .mask = term.mask});
-    term.value = name_value(build_insert(builder, term.value, path, zero(builder->module, part->type)), whole->name, whole->named_by_user);
+    term.value = name_value(build_insert(builder, term.value, path, zero(builder->module, part->type)), whole->name,
+                            whole->named_by_user);
     term.mask = mask_of_whole(term.mask, whole, path);
     contribute(transposer, whole, term);
 }
@@ -290,7 +295,8 @@ void transpose_operation(Transposer *transposer, const Inst *inst)
             transpose_by_lanes(transposer, inst, terms.items[i]);
         return;
     }
-    Term term = needs_whole ? take_whole(&transposer->adjoints, result, MASK_UNUSED) : take_sum(&transposer->adjoints, result);
+    Term term =
+        needs_whole ? take_whole(&transposer->adjoints, result, MASK_UNUSED) : take_sum(&transposer->adjoints, result);
     if (term.value && !is_number(term.value, 0))
         (needs_whole ? transpose_whole : transpose_by_lanes)(transposer, inst, term);
 }

@@ -21,8 +21,9 @@ static Duals call_forward_rule(Builder *builder, const Linear *linear, Function 
     Values arguments = {0};
     FOR_EACH (i, inputs) {
         Dual input = inputs.items[i];
-        Value *argument = input.tangent ? build_construct(builder, function_input(rule, i)->type, VALUES(input.value, input.tangent))
-                                        : input.value;
+        Value *argument =
+            input.tangent ? build_construct(builder, function_input(rule, i)->type, VALUES(input.value, input.tangent))
+                          : input.value;
         PUSH(arena, arguments, argument);
     }
     Values results = build_call(builder, rule, arguments);
@@ -53,7 +54,8 @@ static void inline_linear_call(Cloner *cloner, Inst *inst)
         return;
     }
     inliner->inlined = true;
-    bind_values(cloner, inst->results, inline_region(cloner->builder, inst->callee->body, cloned_all(cloner, inst->operands)));
+    bind_values(cloner, inst->results,
+                inline_region(cloner->builder, inst->callee->body, cloned_all(cloner, inst->operands)));
 }
 
 /* A tangent that passes through a pair or a call looks as if it reached all of the outputs, until that is inlined. */
@@ -93,7 +95,8 @@ static bool keeps_linearity(const Linear *linear, const Inst *inst)
         return merges_linearly(linear, inst->results, values_from(x, LOOP_CARRIED)) &&
                merges_linearly(linear, inst->results, values_from(inst->regions[0]->yields, 1));
     Linearity linearity = operation_linearity(inst->op);
-    if (linearity == LINEAR_NEVER || !inst->results.count || (inst->op == OP_CONVERT && !type_is_float(inst->results.items[0]->type)))
+    if (linearity == LINEAR_NEVER || !inst->results.count ||
+        (inst->op == OP_CONVERT && !type_is_float(inst->results.items[0]->type)))
         return false;
     if (linearity == LINEAR_IN_ONE)
         return !is_linear(linear, x.items[1]) || (inst->op != OP_DIV && !is_linear(linear, x.items[0]));
@@ -127,7 +130,9 @@ static const Inst *find_write(Function *function, Map *seen)
     map_put_number(seen, function, 1);
     FOR_NESTED (inst, function->body) {
         bool looks_inside = inst->op == OP_CALL && !inst->callee->is_built_in;
-        const Inst *write = looks_inside ? find_write(inst->callee, seen) : inst_effects(inst) & EFFECT_WRITES ? inst : NULL;
+        const Inst *write = looks_inside                         ? find_write(inst->callee, seen)
+                            : inst_effects(inst) & EFFECT_WRITES ? inst
+                                                                 : NULL;
         if (write)
             return write;
     }
@@ -137,14 +142,15 @@ static const Inst *find_write(Function *function, Map *seen)
 
 static void make_transposable(Differ *differ, Linear *linear, const Function *rule)
 {
-    const char *way_out = format_string(differ->arena, "give '%s' a [BackwardDerivative] rule too", linear->source->stem);
+    const char *way_out =
+        format_string(differ->arena, "give '%s' a [BackwardDerivative] rule too", linear->source->stem);
     expose_tangents(differ, linear);
     const Span *span = find_nonlinearity(linear, rule);
     const Inst *write = find_write(linear->function, &(Map){.arena = differ->arena});
     if (span || write)
         refuse(differ, write ? write->span : span,
-               format_string(differ->arena, "the forward rule '%s' %s, so it cannot serve a backward derivative", rule->name,
-                             write ? "has a side effect" : "is not linear in '.d'"),
+               format_string(differ->arena, "the forward rule '%s' %s, so it cannot serve a backward derivative",
+                             rule->name, write ? "has a side effect" : "is not linear in '.d'"),
                way_out);
 }
 
@@ -184,14 +190,16 @@ Function *adapt_backward_rule(Differ *differ, const Linear *linear)
     Values arguments = {0}, accumulators = {0}, inputs = {0};
     FOR_EACH (i, source->params) {
         const Param *param = &source->params.items[i];
-        Value *value = param->direction & DIRECTION_IN ? *given++ : NULL, *adjoint = linear->paired[i] ? *given++ : NULL;
+        Value *value = param->direction & DIRECTION_IN ? *given++ : NULL,
+              *adjoint = linear->paired[i] ? *given++ : NULL;
         Value *argument = value ? value : adjoint;
         if (value)
             PUSH(differ->arena, inputs, value);
         if (value && adjoint) {
             Value *none = zero(module, adjoint->type);
             bool accumulates = param->direction == DIRECTION_IN;
-            argument = build_construct(&builder, type_pair(module->types, param->type), VALUES(value, accumulates ? none : adjoint));
+            argument = build_construct(&builder, type_pair(module->types, param->type),
+                                       VALUES(value, accumulates ? none : adjoint));
             PUSH(differ->arena, accumulators, accumulates ? adjoint : none);
         }
         if (argument && !param->global)
@@ -204,7 +212,8 @@ Function *adapt_backward_rule(Differ *differ, const Linear *linear)
     Values pairs = values_from(build_call(&builder, rule, arguments), function_returns(rule));
     for (size_t i = 0, taken = 0; taken < accumulators.count; i++)
         if (pairs.items[i]->type->pair_of) {
-            Value *sum = build_whole_sum(&builder, accumulators.items[taken++], build_part(&builder, pairs.items[i], 1));
+            Value *sum =
+                build_whole_sum(&builder, accumulators.items[taken++], build_part(&builder, pairs.items[i], 1));
             PUSH(differ->arena, adapter->body->yields, sum);
         }
     return adapter;

@@ -40,7 +40,8 @@ static void write_update(Writer *writer, const char *target, const Value *value,
 static Variable *temporary(Writer *writer, const Variable *like)
 {
     Variable *variable = NEW(writer->layout->arena, Variable);
-    *variable = (Variable){.type = like->type, .name = intern_format(writer->emitter->module->context, "other_%s", like->name)};
+    *variable =
+        (Variable){.type = like->type, .name = intern_format(writer->emitter->module->context, "other_%s", like->name)};
     return variable;
 }
 
@@ -50,14 +51,14 @@ static void write_assignment(Writer *writer, Variable *variable, const Value *va
     if (is_list) {
         const char *parts = print_list(writer->layout, inst->operands);
         Variable *holder = variable->is_declared ? temporary(writer, variable) : variable;
-        write_line(writer, "%s = {%s};", declare(writer, holder), parts);
+        write_line(writer, "%s = {%s};", declare_variable(writer, holder), parts);
         if (holder != variable)
             write_line(writer, "%s = %s;", variable->name, holder->name);
     } else if (variable->is_declared) {
         write_update(writer, variable->name, value, inst);
     } else {
         const char *text = right_side(writer, value, inst);
-        write_line(writer, "%s = %s;", declare(writer, variable), text);
+        write_line(writer, "%s = %s;", declare_variable(writer, variable), text);
     }
 }
 
@@ -78,7 +79,7 @@ static const Value *rescue(Writer *writer, const Region *region, const Variable 
     Value *value = NEW(writer->layout->arena, Value);
     *value = (Value){.type = variable->type, .region = (Region *)region, .kind = VALUE_PARAM};
     Variable *holder = slot_of(writer->layout, value)->variable = temporary(writer, variable);
-    write_line(writer, "%s = %s;", declare(writer, holder), variable->name);
+    write_line(writer, "%s = %s;", declare_variable(writer, holder), variable->name);
     return value;
 }
 
@@ -127,13 +128,14 @@ static void prepare_results(Writer *writer, const Inst *inst)
     for (size_t i = inst->op == OP_CALL && function_returns(inst->callee); i < inst->results.count; i++) {
         Variable *variable = slot_of(layout, inst->results.items[i])->variable;
         if (!variable->is_declared)
-            write_line(writer, "%s;", declare(writer, variable));
+            write_line(writer, "%s;", declare_variable(writer, variable));
     }
 }
 
 static void write_part(Writer *writer, const char *whole, const char *path, const Value *part)
 {
-    write_update(writer, format_string(writer->layout->arena, "%s%s", whole, path), part, inlined_inst(writer->layout, part));
+    write_update(writer, format_string(writer->layout->arena, "%s%s", whole, path), part,
+                 inlined_inst(writer->layout, part));
 }
 
 void write_simple_statement(Writer *writer, const Inst *inst)
@@ -147,7 +149,8 @@ void write_simple_statement(Writer *writer, const Inst *inst)
     if (inst->op == OP_DISCARD)
         write_line(writer, "discard;");
     else if (inst->op == OP_STORE)
-        write_part(writer, print_value(layout, x[0], PRECEDENCE_POSTFIX), print_lanes(layout->arena, inst->lanes), x[1]);
+        write_part(writer, print_value(layout, x[0], PRECEDENCE_POSTFIX), print_lanes(layout->arena, inst->lanes),
+                   x[1]);
     else if (inst->op == OP_INSERT)
         write_part(writer, variable->name, print_path(layout, x[0]->type, values_from(inst->operands, 2)), x[1]);
     else if (inst->op == OP_SET_LANES)

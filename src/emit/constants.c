@@ -73,12 +73,14 @@ Expression print_constant(Emitter *emitter, const Type *type, Number number)
     if (type->kind == TYPE_SCALAR) {
         if (type->scalar == SCALAR_BOOL)
             return signed_literal(number.integer ? "true" : "false");
-        return type_is_float(type) ? real_literal(emitter, type, number.real) : integer_literal(emitter, type, number.integer);
+        return type_is_float(type) ? real_literal(emitter, type, number.real)
+                                   : integer_literal(emitter, type, number.integer);
     }
     if (!type_is_numeric(type))
         return emitter->is_hlsl ? converted(emitter, type, "0") : listed(emitter, type, number);
     /* One number makes a diagonal matrix in GLSL, and no vector at all in HLSL. */
     if (emitter->is_hlsl ? type->kind == TYPE_VECTOR : type->kind == TYPE_MATRIX && number.integer)
         return listed(emitter, type, number);
-    return converted(emitter, type, print_constant(emitter, type_scalar(emitter->module->types, type->scalar), number).text);
+    return converted(emitter, type,
+                     print_constant(emitter, type_scalar(emitter->module->types, type->scalar), number).text);
 }

@@ -129,7 +129,8 @@ static void define(Placer *placer, Function *function, Text *text)
             define(placer, inst->callee, text);
     }
     if (map_number(&placer->emitter.prologue, function))
-        PUSH(placer->emitter.arena, placer->edits, (Edit){EDIT_PROLOGUE, .text = print_function(&placer->emitter, function)});
+        PUSH(placer->emitter.arena, placer->edits,
+             (Edit){EDIT_PROLOGUE, .text = print_function(&placer->emitter, function)});
     else
         add_text(text, print_function(&placer->emitter, function));
 }
@@ -142,7 +143,8 @@ static const char *outside_namespaces(Arena *arena, Name scope, const char *decl
         text_add(&closing, "}\n");
         text_format(&opening, "namespace %.*s {\n", (int)strcspn(name, ":"), name);
     }
-    return scope ? format_string(arena, "%s\n%s\n%s", text_string(&closing), declarations, text_string(&opening)) : declarations;
+    return scope ? format_string(arena, "%s\n%s\n%s", text_string(&closing), declarations, text_string(&opening))
+                 : declarations;
 }
 
 static void carry_out(Placer *placer, const Event *event)
@@ -180,7 +182,8 @@ static void name_first(Placer *placer, bool exact)
     const Module *module = placer->emitter.module;
     for (size_t i = 0; i < module->requested.count + module->mentions.count; i++) {
         bool is_mention = i >= module->requested.count;
-        const Function *function = is_mention ? module->mentions.items[i - module->requested.count].function : module->requested.items[i];
+        const Function *function =
+            is_mention ? module->mentions.items[i - module->requested.count].function : module->requested.items[i];
         if (function && function->exact_name == exact)
             function_name(&placer->emitter, function);
     }
@@ -190,11 +193,16 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
 {
     Arena *arena = module->arena;
     Map empty = {.arena = arena};
-    Placer placer = {{module, arena, dialect, dialect.language == LANGUAGE_HLSL, empty, empty, empty, empty}, is_header, empty, empty, .defined = empty};
+    Placer placer = {{module, arena, dialect, dialect.language == LANGUAGE_HLSL, empty, empty, empty, empty},
+                     is_header,
+                     empty,
+                     empty,
+                     .defined = empty};
     name_first(&placer, true);
     name_first(&placer, false);
     FOR_EACH (i, module->requested)
-        add_event(&placer, (Event){place_function(&placer, module->requested.items[i]), .function = module->requested.items[i]});
+        add_event(&placer,
+                  (Event){place_function(&placer, module->requested.items[i]), .function = module->requested.items[i]});
     FOR_EACH (i, module->mentions) {
         const Mention *mention = &module->mentions.items[i];
         const char *text = mention->text;

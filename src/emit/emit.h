@@ -4,6 +4,7 @@
 
 #include "ir/ir.h"
 
-Edits emit_module(Module *module, Dialect dialect);
+/* With `is_header`, the new declarations are to follow the whole file. */
+Edits emit_module(Module *module, Dialect dialect, bool is_header);
 
 #endif

@@ -17,7 +17,8 @@ static Expression expression_of(Layout *layout, const Value *value)
     if (!value_region(value))
         return print_constant(layout->emitter, value->type, value->number);
     const Inst *inst = inlined_inst(layout, value);
-    return inst ? print_operation(layout, inst) : (Expression){slot_of(layout, value)->variable->name, PRECEDENCE_POSTFIX};
+    return inst ? print_operation(layout, inst)
+                : (Expression){slot_of(layout, value)->variable->name, PRECEDENCE_POSTFIX};
 }
 
 const char *print_value(Layout *layout, const Value *value, Precedence least)
@@ -29,7 +30,8 @@ const char *print_value(Layout *layout, const Value *value, Precedence least)
 static const Value *spread_scalar(Layout *layout, const Value *value)
 {
     bool is_spelt = value->kind == VALUE_CONSTANT || inlined_inst(layout, value);
-    return is_spelt && value->type->kind != TYPE_SCALAR ? uniform_scalar(layout->emitter->module, (Value *)value) : NULL;
+    return is_spelt && value->type->kind != TYPE_SCALAR ? uniform_scalar(layout->emitter->module, (Value *)value)
+                                                        : NULL;
 }
 
 const char *print_narrow(Layout *layout, const Value *value, Precedence least)
@@ -101,8 +103,9 @@ static Expression binary(Layout *layout, Op op, const Value *a, const Value *b)
     Precedence own = precedence_of(op), least = own;
     bool is_shift = own == PRECEDENCE_SHIFT;
     Expression left = is_shift ? expression_of(layout, a) : narrowed(layout, a, b), right = narrowed(layout, b, a);
-    bool leads_better = op == OP_MUL && ((b->kind == VALUE_CONSTANT && left.precedence > own) ||
-                                         (right.precedence == own && left.precedence != own && a->kind != VALUE_CONSTANT));
+    bool leads_better =
+        op == OP_MUL && ((b->kind == VALUE_CONSTANT && left.precedence > own) ||
+                         (right.precedence == own && left.precedence != own && a->kind != VALUE_CONSTANT));
     if (leads_better) {
         Expression moved = left;
         left = right;
@@ -114,17 +117,21 @@ static Expression binary(Layout *layout, Op op, const Value *a, const Value *b)
     else if (own == PRECEDENCE_TEST || (own == PRECEDENCE_OR && left.precedence == PRECEDENCE_AND))
         least = own == PRECEDENCE_TEST ? PRECEDENCE_SUM : PRECEDENCE_BITS;
     Precedence right_least = own == PRECEDENCE_OR ? PRECEDENCE_BITS : least > own ? least : own + 1;
-    return (Expression){format_string(layout->arena, "%s %s %s", bracket(layout->arena, left, least), op_info(op)->symbol,
-                                      bracket(layout->arena, right, right_least)), own};
+    return (Expression){format_string(layout->arena, "%s %s %s", bracket(layout->arena, left, least),
+                                      op_info(op)->symbol, bracket(layout->arena, right, right_least)),
+                        own};
 }
 
 static Expression prefixed(Layout *layout, Op op, const Value *value)
 {
     Expression operand = expression_of(layout, value);
     bool is_exact = op == OP_NEG && operand.precedence == PRECEDENCE_PRODUCT && type_is_float(value->type);
-    Precedence least = *operand.text == '-' ? PRECEDENCE_POSTFIX + 1 : is_exact ? PRECEDENCE_PRODUCT : PRECEDENCE_PREFIX;
-    return (Expression){format_string(layout->arena, "%s%s", op_info(op)->symbol, bracket(layout->arena, operand, least)),
-                        least == PRECEDENCE_PRODUCT ? least : PRECEDENCE_PREFIX};
+    Precedence least = *operand.text == '-' ? PRECEDENCE_POSTFIX + 1
+                       : is_exact           ? PRECEDENCE_PRODUCT
+                                            : PRECEDENCE_PREFIX;
+    return (Expression){
+        format_string(layout->arena, "%s%s", op_info(op)->symbol, bracket(layout->arena, operand, least)),
+        least == PRECEDENCE_PRODUCT ? least : PRECEDENCE_PREFIX};
 }
 
 const char *print_negation(Layout *layout, const Value *condition)
@@ -132,8 +139,9 @@ const char *print_negation(Layout *layout, const Value *condition)
     const Inst *inst = inlined_inst(layout, condition);
     if (inst && inst->op == OP_NOT)
         return print_value(layout, inst->operands.items[0], PRECEDENCE_ANY);
-    bool has_opposite = inst && opposite_test(inst->op) != OP_COUNT &&
-                        (!type_is_float(inst->operands.items[0]->type) || inst->op == OP_EQUAL || inst->op == OP_NOT_EQUAL);
+    bool has_opposite =
+        inst && opposite_test(inst->op) != OP_COUNT &&
+        (!type_is_float(inst->operands.items[0]->type) || inst->op == OP_EQUAL || inst->op == OP_NOT_EQUAL);
     if (has_opposite)
         return binary(layout, opposite_test(inst->op), inst->operands.items[0], inst->operands.items[1]).text;
     return prefixed(layout, OP_NOT, condition).text;
@@ -147,11 +155,13 @@ static Expression call(Layout *layout, const char *name, const char *arguments)
 static Expression cast(Layout *layout, const Type *type, const Value *value)
 {
     Emitter *emitter = layout->emitter;
-    bool is_constructor = !emitter->is_hlsl || (!type->name && type->kind != TYPE_MATRIX && type->kind == value->type->kind);
+    bool is_constructor =
+        !emitter->is_hlsl || (!type->name && type->kind != TYPE_MATRIX && type->kind == value->type->kind);
     if (is_constructor)
         return call(layout, type_name(emitter, type), print_value(layout, value, PRECEDENCE_CHOICE));
-    return (Expression){format_string(layout->arena, "(%s)%s", type_name(emitter, type), print_value(layout, value, PRECEDENCE_PREFIX)),
-                        PRECEDENCE_PREFIX};
+    return (Expression){
+        format_string(layout->arena, "(%s)%s", type_name(emitter, type), print_value(layout, value, PRECEDENCE_PREFIX)),
+        PRECEDENCE_PREFIX};
 }
 
 /* One scalar would make a diagonal matrix in GLSL. */
@@ -194,7 +204,8 @@ static Expression built_in(Layout *layout, const Inst *inst, const char *name)
     unsigned scalars = scalar_operands(layout, inst);
     Text arguments = {.arena = layout->arena};
     FOR_EACH (i, inst->operands)
-        text_format(&arguments, "%s%s", i ? ", " : "", (scalars >> i & 1 ? print_narrow : print_value)(layout, x[i], PRECEDENCE_CHOICE));
+        text_format(&arguments, "%s%s", i ? ", " : "",
+                    (scalars >> i & 1 ? print_narrow : print_value)(layout, x[i], PRECEDENCE_CHOICE));
     Expression result = call(layout, name, text_string(&arguments));
     bool gives_int = inst->op == OP_SIGN && layout->emitter->is_hlsl && x[0]->type->scalar != SCALAR_INT;
     return gives_int ? call(layout, type_name(layout->emitter, x[0]->type), result.text) : result;
@@ -225,15 +236,18 @@ static Expression choice(Layout *layout, Value *const *x)
     bool narrows = layout->emitter->is_hlsl && x[1]->type->kind == TYPE_VECTOR;
     const char *sides[2];
     for (int i = 0; i < 2; i++)
-        sides[i] = bracket(layout->arena, narrows ? narrowed(layout, x[1 + i], x[2 - i]) : expression_of(layout, x[1 + i]),
-                           i ? PRECEDENCE_CHOICE : PRECEDENCE_OR);
-    return (Expression){format_string(layout->arena, "%s ? %s : %s", print_value(layout, x[0], PRECEDENCE_OR), sides[0], sides[1]),
-                        PRECEDENCE_CHOICE};
+        sides[i] =
+            bracket(layout->arena, narrows ? narrowed(layout, x[1 + i], x[2 - i]) : expression_of(layout, x[1 + i]),
+                    i ? PRECEDENCE_CHOICE : PRECEDENCE_OR);
+    return (Expression){
+        format_string(layout->arena, "%s ? %s : %s", print_value(layout, x[0], PRECEDENCE_OR), sides[0], sides[1]),
+        PRECEDENCE_CHOICE};
 }
 
 static Expression postfix(Layout *layout, const Value *base, const char *suffix)
 {
-    return (Expression){format_string(layout->arena, "%s%s", print_value(layout, base, PRECEDENCE_POSTFIX), suffix), PRECEDENCE_POSTFIX};
+    return (Expression){format_string(layout->arena, "%s%s", print_value(layout, base, PRECEDENCE_POSTFIX), suffix),
+                        PRECEDENCE_POSTFIX};
 }
 
 Expression print_operation(Layout *layout, const Inst *inst)
@@ -253,13 +267,16 @@ Expression print_operation(Layout *layout, const Inst *inst)
     case OP_EXTRACT: return postfix(layout, x[0], print_path(layout, x[0]->type, values_from(inst->operands, 1)));
     case OP_SWIZZLE: return postfix(layout, x[0], print_lanes(layout->arena, inst->lanes));
     case OP_CONSTRUCT: return call(layout, type_name(emitter, type), print_list(layout, inst->operands));
-    case OP_SPLAT: return type->kind == TYPE_MATRIX && !emitter->is_hlsl ? spread_matrix(layout, type, x[0]) : cast(layout, type, x[0]);
+    case OP_SPLAT:
+        return type->kind == TYPE_MATRIX && !emitter->is_hlsl ? spread_matrix(layout, type, x[0])
+                                                              : cast(layout, type, x[0]);
     case OP_CONVERT:
     case OP_BITCAST: return cast(layout, type, x[0]);
     case OP_SELECT: return choice(layout, x);
     case OP_MATMUL:
         return (Expression){format_string(layout->arena, "%s * %s", print_value(layout, x[1], PRECEDENCE_PRODUCT),
-                                          print_value(layout, x[0], PRECEDENCE_PREFIX)), PRECEDENCE_PRODUCT};
+                                          print_value(layout, x[0], PRECEDENCE_PREFIX)),
+                            PRECEDENCE_PRODUCT};
     default: return inst->operands.count == 1 ? prefixed(layout, inst->op, x[0]) : binary(layout, inst->op, x[0], x[1]);
     }
 }

@@ -18,7 +18,8 @@ static bool has_constant_operands(const Inst *inst, size_t first)
 static bool is_integer_literal(const Inst *inst)
 {
     const Type *type = inst->results.items[0]->type;
-    return inst->op == OP_CONSTRUCT && type->kind == TYPE_VECTOR && !type_is_float(type) && has_constant_operands(inst, 0);
+    return inst->op == OP_CONSTRUCT && type->kind == TYPE_VECTOR && !type_is_float(type) &&
+           has_constant_operands(inst, 0);
 }
 
 static bool is_fixed_place(const Value *place)
@@ -44,7 +45,8 @@ static bool is_cheap(const Inst *inst)
 
 static bool is_expression(const Layout *layout, const Inst *inst)
 {
-    if (inst->results.count != 1 || inst->regions[0] || changed_operand(inst, 0) || (inst_effects(inst) & EFFECT_WRITES))
+    if (inst->results.count != 1 || inst->regions[0] || changed_operand(inst, 0) ||
+        (inst_effects(inst) & EFFECT_WRITES))
         return false;
     if (inst->op == OP_CALL)
         return function_returns(inst->callee);
@@ -80,7 +82,8 @@ static void narrow(Layout *layout, const Inst *inst, Slot *slot)
         FOR_EACH (i, inst->operands) {
             const Value *operand = inst->operands.items[i];
             Slot *own = operand->kind == VALUE_RESULT && !is_place(operand) ? slot_of(layout, operand) : NULL;
-            if (own && !own->wants_statement && !is_integer_literal(operand->inst) && (!widest || own->width > widest->width))
+            if (own && !own->wants_statement && !is_integer_literal(operand->inst) &&
+                (!widest || own->width > widest->width))
                 widest = own;
         }
         if (!widest || widest->width < WIDEST_EXPRESSION / 4)
@@ -96,8 +99,9 @@ void choose_statements(Layout *layout)
             const Value *result = inst->results.items[i];
             Slot *slot = slot_of(layout, result);
             bool is_shared = slot->uses.count > 1 || (slot->uses.count && slot->uses.items[0].region != inst->parent);
-            slot->wants_statement = !is_place(result) && (!is_expression(layout, inst) || (is_shared && !is_cheap(inst)) ||
-                                                          (result->named_by_user && !is_integer_literal(inst)));
+            slot->wants_statement =
+                !is_place(result) && (!is_expression(layout, inst) || (is_shared && !is_cheap(inst)) ||
+                                      (result->named_by_user && !is_integer_literal(inst)));
         }
         if (inst->results.count && !inst->regions[0])
             narrow(layout, inst, slot_of(layout, inst->results.items[0]));

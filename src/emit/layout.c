@@ -27,7 +27,8 @@ bool is_place(const Value *value)
     if (value->kind != VALUE_RESULT)
         return false;
     Op op = value->inst->op;
-    bool is_handle = value->type->kind == TYPE_RESOURCE || (value->type->kind == TYPE_ARRAY && type_contains(value->type, TYPE_RESOURCE));
+    bool is_handle = value->type->kind == TYPE_RESOURCE ||
+                     (value->type->kind == TYPE_ARRAY && type_contains(value->type, TYPE_RESOURCE));
     return op == OP_GLOBAL || op == OP_ELEMENT || (is_handle && (op == OP_LOAD || op == OP_EXTRACT));
 }
 
@@ -106,7 +107,8 @@ static bool move_to_end(Inst *branch)
     Region *region = branch->parent;
     size_t count = 0;
     for (const Inst *inst = branch->next; inst; inst = inst->next)
-        if (++count > MOST_MOVED_BEFORE_EXIT || !is_pure(inst) || uses_results_of(inst, branch) || inst->op == OP_INSERT)
+        if (++count > MOST_MOVED_BEFORE_EXIT || !is_pure(inst) || uses_results_of(inst, branch) ||
+            inst->op == OP_INSERT)
             return false;
     inst_unlink(branch);
     inst_link(branch, region, NULL);

@@ -31,9 +31,9 @@ typedef struct Web {
 } Web;
 
 typedef struct Use {
-    uint32_t at;          /* the end of the loop, for a value that comes from outside one */
+    uint32_t at; /* the end of the loop, for a value that comes from outside one */
     const Region *region;
-    const Inst *inst;     /* NULL for a yield */
+    const Inst *inst; /* NULL for a yield */
     size_t index;
 } Use;
 

@@ -58,7 +58,8 @@ static Value *lane_by_lane(Builder *builder, Op op, const Type *type, Values x)
 }
 
 /* A function of no source whose body is still to be built if `*is_new`. */
-static Function *helper(Emitter *emitter, const char *stem, const Type *result, Values x, const char *const *names, bool *is_new)
+static Function *helper(Emitter *emitter, const char *stem, const Type *result, Values x, const char *const *names,
+                        bool *is_new)
 {
     Module *module = emitter->module;
     Text text = {.arena = emitter->arena};
@@ -84,7 +85,8 @@ static Value *choose_by_lanes(Legalizer *legalizer, Values x)
 {
     bool is_new = false;
     const Type *type = x.items[1]->type;
-    Function *function = helper(legalizer->emitter, "choose", type, x, (const char *[]){"condition", "a", "b"}, &is_new);
+    Function *function =
+        helper(legalizer->emitter, "choose", type, x, (const char *[]){"condition", "a", "b"}, &is_new);
     if (is_new) {
         Builder builder = builder_for(legalizer->emitter->module, function);
         Value *chosen = lane_by_lane(&builder, OP_SELECT, type, function->body->params);
@@ -141,14 +143,17 @@ static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type
     Module *module = builder->module;
     switch (op) {
     case OP_DETACH: return x[0];
-    case OP_GUARD: return build3(builder, OP_SELECT, build2(builder, OP_EQUAL, x[0], zero(module, type)), zero(module, type), x[1]);
+    case OP_GUARD:
+        return build3(builder, OP_SELECT, build2(builder, OP_EQUAL, x[0], zero(module, type)), zero(module, type),
+                      x[1]);
     case OP_SHARE: {
         Value *alone = build3(builder, OP_SELECT, x[1], x[0], zero(module, type));
         return build3(builder, OP_SELECT, x[2], build2(builder, OP_MUL, constant(module, type, 0.5), x[0]), alone);
     }
     case OP_SUM: return build2(builder, OP_DOT, x[0], constant(module, x[0]->type, 1));
     case OP_POW: return expand_power(builder, x[0], x[1]);
-    case OP_SATURATE: return emitter->is_hlsl ? NULL : build3(builder, OP_CLAMP, x[0], zero(module, type), constant(module, type, 1));
+    case OP_SATURATE:
+        return emitter->is_hlsl ? NULL : build3(builder, OP_CLAMP, x[0], zero(module, type), constant(module, type, 1));
     case OP_OUTER: return emitter->is_hlsl ? outer_by_rows(builder, type, x[0], x[1]) : NULL;
     default: return NULL;
     }
@@ -180,7 +185,8 @@ static Value *as_changes(Builder *builder, const Type *type, Values parts)
     for (size_t i = 0; whole && i < parts.count; i++) {
         const Inst *extract = defined_by(parts.items[i], OP_EXTRACT);
         Value *index = constant_int(builder->module, (int64_t)i);
-        if (!extract || extract->operands.items[0] != whole || LAST(extract->operands) != index || extract->operands.count != 2)
+        if (!extract || extract->operands.items[0] != whole || LAST(extract->operands) != index ||
+            extract->operands.count != 2)
             changed = as_it_is(builder, OP_INSERT, type, VALUES(changed, parts.items[i], index));
     }
     return changed;
@@ -206,7 +212,8 @@ static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, 
 
 static void respell_inst(Cloner *cloner, Inst *inst)
 {
-    Value *result = inst->results.count == 1 && inst->operands.count && !inst->regions[0] ? inst->results.items[0] : NULL;
+    Value *result =
+        inst->results.count == 1 && inst->operands.count && !inst->regions[0] ? inst->results.items[0] : NULL;
     Value *spelt = result ? respell((Legalizer *)cloner, inst, result->type, cloned_all(cloner, inst->operands)) : NULL;
     if (spelt) {
         bind_value(cloner, result, spelt);

@@ -5,10 +5,10 @@
 #include "emit/emitter.h"
 
 /* Reserved in one language or the other, yet likely as the name of a built-in's parameter. */
-static const char *const RESERVED[] = {"in",     "out",    "sample", "sampler", "texture", "matrix", "vector",
-                                       "half",   "input",  "output", "filter",  "active",  "buffer", "shared",
-                                       "point",  "line",   "linear", "precise", "patch",   "flat",   "smooth",
-                                       "string", "pass",   "common", "operator"};
+static const char *const RESERVED[] = {"in",     "out",   "sample", "sampler", "texture", "matrix", "vector",
+                                       "half",   "input", "output", "filter",  "active",  "buffer", "shared",
+                                       "point",  "line",  "linear", "precise", "patch",   "flat",   "smooth",
+                                       "string", "pass",  "common", "operator"};
 
 Name legal_name(const Emitter *emitter, Name wanted)
 {
@@ -100,15 +100,17 @@ static const char *base_name(Emitter *emitter, const Type *type)
 
 const char *type_name(Emitter *emitter, const Type *type)
 {
-    return format_string(emitter->arena, "%s%s", base_name(emitter, innermost(type)), lengths(emitter->arena, type, false));
+    return format_string(emitter->arena, "%s%s", base_name(emitter, innermost(type)),
+                         lengths(emitter->arena, type, false));
 }
 
 const char *declarator(Emitter *emitter, const Type *type, const char *name)
 {
     const Type *base = innermost(type);
     /* The file may have no default precision, or one too low for a gradient. */
-    bool needs_precision = emitter->dialect.es && ((type_is_numeric(base) && !type_is_bool(base) && scalar_bytes(base->scalar) == 4) ||
-                                                   base->kind == TYPE_RESOURCE);
+    bool needs_precision =
+        emitter->dialect.es && ((type_is_numeric(base) && !type_is_bool(base) && scalar_bytes(base->scalar) == 4) ||
+                                base->kind == TYPE_RESOURCE);
     return format_string(emitter->arena, "%s%s %s%s", needs_precision ? "highp " : "", base_name(emitter, base), name,
                          lengths(emitter->arena, type, false));
 }

@@ -21,15 +21,17 @@ Writer writer_for(Layout *layout)
     Map empty = {.arena = layout->arena};
     Writer writer = {layout, emitter, {.arena = layout->arena}, .in_use = empty, .next_number = empty};
     FOR_NESTED (inst, layout->function->body) {
-        const char *name = inst->op == OP_CALL ? function_name(emitter, inst->callee)
-                           : inst->op == OP_GLOBAL ? inst->global->name : built_in_name(emitter, inst);
+        const char *name = inst->op == OP_CALL     ? function_name(emitter, inst->callee)
+                           : inst->op == OP_GLOBAL ? inst->global->name
+                                                   : built_in_name(emitter, inst);
         if (name)
             reserve(&writer, name);
     }
     return writer;
 }
 
-/* Where to break `text` so that the first part fits `room`: at its last space, or in code after its least nested comma. */
+/* Where to break `text` so that the first part fits `room`: at its last space, or in code after its least nested comma.
+ */
 static size_t break_point(const char *text, size_t room, bool is_prose)
 {
     size_t best = 0;
@@ -47,7 +49,8 @@ static size_t break_point(const char *text, size_t room, bool is_prose)
 static void write_wrapped(Writer *writer, const char *text, const char *first, const char *later)
 {
     for (const char *prefix = first; *text; prefix = later) {
-        size_t used = (size_t)writer->depth * INDENT + strlen(prefix), room = used + 40 < LINE_WIDTH ? LINE_WIDTH - used : 40;
+        size_t used = (size_t)writer->depth * INDENT + strlen(prefix),
+               room = used + 40 < LINE_WIDTH ? LINE_WIDTH - used : 40;
         size_t length = strnlen(text, room + 1), end = length > room ? break_point(text, room, *first) : 0;
         length = end ? end : strlen(text);
         text_format(&writer->text, "%*s%s%.*s\n", writer->depth * INDENT, "", prefix, (int)length, text);
@@ -108,7 +111,7 @@ static Name wanted_name(const Writer *writer, const Variable *variable)
     return describe_value(writer->emitter->module, best);
 }
 
-const char *declare(Writer *writer, Variable *variable)
+const char *declare_variable(Writer *writer, Variable *variable)
 {
     Emitter *emitter = writer->emitter;
     Name base = legal_name(emitter, variable->name ? variable->name : wanted_name(writer, variable)), name = base;

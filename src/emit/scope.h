@@ -11,8 +11,8 @@ typedef struct Writer {
     int depth;
     const char *note; /* goes before the next line, unless that is the first of its block */
     bool starts_block;
-    Map in_use;       /* number 1 for each name that is in scope, or that the body needs for something else */
-    Map next_number;  /* by name: the suffix to try first */
+    Map in_use;      /* number 1 for each name that is in scope, or that the body needs for something else */
+    Map next_number; /* by name: the suffix to try first */
     VEC(Name) scope;
 } Writer;
 
@@ -27,6 +27,6 @@ size_t open_scope(Writer *writer);
 void close_scope(Writer *writer, size_t mark);
 
 /* Chooses its name, and gives its declarator. */
-const char *declare(Writer *writer, Variable *variable);
+const char *declare_variable(Writer *writer, Variable *variable);
 
 #endif

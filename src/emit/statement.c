@@ -59,7 +59,8 @@ static bool always_leaves(const Layout *layout, const Region *region)
 static bool is_silent(Layout *layout, const Region *region)
 {
     return !first_statement(layout, region) && !exit_copies(layout, region).count &&
-           (!has_control_yield(layout, region) || (is_in_loop(layout, region) && is_number(region->yields.items[0], 1)));
+           (!has_control_yield(layout, region) ||
+            (is_in_loop(layout, region) && is_number(region->yields.items[0], 1)));
 }
 
 static void write_exit(Printer *printer, const Region *region)
@@ -123,19 +124,21 @@ static void declare_early(Printer *printer, const Inst *construct)
     const Variables *variables = map_get(&printer->early, construct);
     for (size_t i = 0; variables && i < variables->count; i++)
         if (!variables->items[i]->is_declared)
-            write_line(&printer->writer, "%s;", declare(&printer->writer, variables->items[i]));
+            write_line(&printer->writer, "%s;", declare_variable(&printer->writer, variables->items[i]));
 }
 
 static const char *if_head(Printer *printer, const char *keyword, const Inst *branch, int side)
 {
     const Value *condition = branch->operands.items[0];
     return format_string(printer->layout->arena, "%s (%s)", keyword,
-                         side ? print_negation(printer->layout, condition) : print_value(printer->layout, condition, PRECEDENCE_ANY));
+                         side ? print_negation(printer->layout, condition)
+                              : print_value(printer->layout, condition, PRECEDENCE_ANY));
 }
 
 static bool is_idle(Printer *printer, const Inst *branch, int side)
 {
-    return map_get(&printer->layout->preset, branch) == branch->regions[side] || is_silent(printer->layout, branch->regions[side]);
+    return map_get(&printer->layout->preset, branch) == branch->regions[side] ||
+           is_silent(printer->layout, branch->regions[side]);
 }
 
 /* The IF that is all there is to `region`, with nothing to go before it; else NULL. */
@@ -143,7 +146,8 @@ static const Inst *only_branch(Printer *printer, const Region *region)
 {
     Layout *layout = printer->layout;
     const Inst *branch = first_statement(layout, region);
-    if (!branch || branch != region->last || branch->op != OP_IF || map_get(&printer->early, branch) || is_threaded(layout, branch))
+    if (!branch || branch != region->last || branch->op != OP_IF || map_get(&printer->early, branch) ||
+        is_threaded(layout, branch))
         return NULL;
     const Region *preset = map_get(&layout->preset, branch);
     bool is_plain = !exit_copies(layout, region).count && !has_control_yield(layout, region);
@@ -177,7 +181,8 @@ static int leaving_side(const Layout *layout, const Inst *branch)
         return -1;
     if (!always_leaves(layout, sides[0]) || !always_leaves(layout, sides[1]))
         return always_leaves(layout, sides[0]) ? 0 : always_leaves(layout, sides[1]) ? 1 : -1;
-    return end_of(layout, sides[0]) - start_of(layout, sides[0]) > 2 * (end_of(layout, sides[1]) - start_of(layout, sides[1]));
+    return end_of(layout, sides[0]) - start_of(layout, sides[0]) >
+           2 * (end_of(layout, sides[1]) - start_of(layout, sides[1]));
 }
 
 static void write_if(Printer *printer, const Inst *branch)
@@ -219,13 +224,14 @@ static const char *for_head(Printer *printer, const Inst *loop, Variable *counte
     Layout *layout = printer->layout;
     Arena *arena = layout->arena;
     const char *start = print_value(layout, loop->operands.items[LOOP_START], PRECEDENCE_ANY), *test = "";
-    const char *declaration = declare(&printer->writer, counter), *sign = loop->counter.step > 0 ? "+" : "-";
+    const char *declaration = declare_variable(&printer->writer, counter), *sign = loop->counter.step > 0 ? "+" : "-";
     if (loop->counter.test != OP_LOOP)
         test = format_string(arena, " %s %s %s", counter->name, op_info(loop->counter.test)->symbol,
                              print_value(layout, loop->operands.items[LOOP_END], PRECEDENCE_SUM));
     const Value *distance = constant(layout->emitter->module, counter->type, abs(loop->counter.step));
-    const char *step = is_number(distance, 1) ? format_string(arena, "%s%s", sign, sign)
-                                              : format_string(arena, " %s= %s", sign, print_value(layout, distance, PRECEDENCE_ANY));
+    const char *step = is_number(distance, 1)
+                           ? format_string(arena, "%s%s", sign, sign)
+                           : format_string(arena, " %s= %s", sign, print_value(layout, distance, PRECEDENCE_ANY));
     return format_string(arena, "for (%s = %s;%s; %s%s)", declaration, start, test, counter->name, step);
 }
 
@@ -234,7 +240,8 @@ static void write_loop_hints(Printer *printer, const Inst *loop)
     const LoopHints *hints = loop->hints;
     Arena *arena = printer->layout->arena;
     if (hints && hints->comment)
-        write_comment(&printer->writer, format_string(arena, "The loop at %s %s.", span_label(arena, loop->span), hints->comment));
+        write_comment(&printer->writer,
+                      format_string(arena, "The loop at %s %s.", span_label(arena, loop->span), hints->comment));
     if (hints && hints->unrolling != UNROLL_UNSAID && printer->layout->emitter->is_hlsl)
         write_line(&printer->writer, hints->unrolling == UNROLL_NEVER ? "[loop]" : "[unroll]");
 }
@@ -245,7 +252,8 @@ static void write_loop(Printer *printer, const Inst *loop)
     const Region *body = loop->regions[0];
     Copies copies = {0};
     for (size_t i = 1; i < body->params.count; i++)
-        add_copy(layout, &copies, slot_of(layout, body->params.items[i])->variable, carried_first(body->params.items[i]));
+        add_copy(layout, &copies, slot_of(layout, body->params.items[i])->variable,
+                 carried_first(body->params.items[i]));
     write_copies(&printer->writer, loop->parent, copies, NULL);
     declare_early(printer, loop);
     write_loop_hints(printer, loop);
@@ -317,7 +325,8 @@ const char *print_prototype(Emitter *emitter, const Function *function)
 {
     const char **declarators = NEW_ARRAY(emitter->arena, const char *, function->params.count);
     FOR_EACH (i, function->params)
-        declarators[i] = declarator(emitter, function->params.items[i].type, legal_name(emitter, function->params.items[i].name));
+        declarators[i] =
+            declarator(emitter, function->params.items[i].type, legal_name(emitter, function->params.items[i].name));
     return format_string(emitter->arena, "%s;\n", signature(emitter, function, declarators));
 }
 
@@ -329,7 +338,7 @@ const char *print_function(Emitter *emitter, Function *function)
     find_early_declarations(&printer);
     const char **declarators = NEW_ARRAY(emitter->arena, const char *, function->params.count);
     FOR_EACH (i, function->params)
-        declarators[i] = declare(writer, layout.variables.items[i]);
+        declarators[i] = declare_variable(writer, layout.variables.items[i]);
     if (function->comment)
         write_comment(writer, function->comment);
     write_line(writer, "%s", signature(emitter, function, declarators));

@@ -131,7 +131,8 @@ static Variable *choose_variable(Assigner *assigner, const Value *value, Write w
     const Slot *slot = slot_of(layout, value);
     if (slot->web && can_take(layout, slot->web->variable, value->type, write))
         return slot->web->variable;
-    Variable *namesake = value->named_by_user && (slot->wants_statement || slot->web) ? map_get(&assigner->by_name, value->name) : NULL;
+    Variable *namesake =
+        value->named_by_user && (slot->wants_statement || slot->web) ? map_get(&assigner->by_name, value->name) : NULL;
     if (can_take(layout, namesake, value->type, write) && occupant(layout, namesake, write.region, write.written_at))
         return namesake;
     return new_variable(layout, value->type);
@@ -203,7 +204,8 @@ static void assign_loop(Assigner *assigner, const Inst *loop)
     assign_region(assigner, body);
     uint32_t end = end_of(layout, loop);
     FOR_EACH (i, loop->results)
-        place_in(assigner, loop->results.items[i], variable_of(layout, body->params.items[i + 1]), (Write){loop->parent, end, end});
+        place_in(assigner, loop->results.items[i], variable_of(layout, body->params.items[i + 1]),
+                 (Write){loop->parent, end, end});
 }
 
 /* `float r = 0.0; if (c) r = ...;` in place of an `else` that only copies. */

@@ -5,6 +5,8 @@ libdshade_a_SOURCES += \
 	src/ir/clone.h \
 	src/ir/constant.c \
 	src/ir/counter.c \
+	src/ir/describe.c \
+	src/ir/describe.h \
 	src/ir/dump.c \
 	src/ir/dump.h \
 	src/ir/evaluate.c \

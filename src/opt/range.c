@@ -48,7 +48,8 @@ static Range binary_range(const Inst *inst, int depth)
     switch (inst->op) {
     case OP_ADD: return (Range){a.low + b.low, a.high + b.high};
     case OP_SUB: return (Range){a.low - b.high, a.high - b.low};
-    case OP_MUL: return greatest(either(scaled(a, b.low), scaled(a, b.high)), (Range){x[0] == x[1] ? 0 : -INFINITY, -INFINITY});
+    case OP_MUL:
+        return greatest(either(scaled(a, b.low), scaled(a, b.high)), (Range){x[0] == x[1] ? 0 : -INFINITY, -INFINITY});
     case OP_MIN: return least(a, b);
     case OP_MAX: return greatest(a, b);
     case OP_REM: return b.low > 0 ? (Range){a.low >= 0 ? 0 : 1 - b.high, b.high - 1} : ANYTHING;
