@@ -165,6 +165,17 @@ static bool means_built_in(Front *front, const Call *call, Candidate best)
     return best.cost >= COST_OF_CHANGE && home_of(best.decl) == front->top;
 }
 
+static Operand call_derivative(Front *front, const Call *call, bool no_diff)
+{
+    Function *derivative = choose_derivative(front, call);
+    /* The survey never sees the text of a generated function. */
+    if (!front->now.typing_only && front->now.body->function->generated) {
+        PUSH(front->arena, front->module->requested, derivative);
+        note_request(front, derivative, call->path.token);
+    }
+    return call_function(front, derivative, call->arguments, call->path.token, no_diff);
+}
+
 static Operand call_named(Front *front, const Expr *expr)
 {
     Call call = call_of(front, expr->left);
@@ -178,7 +189,7 @@ static Operand call_named(Front *front, const Expr *expr)
         return of_value(make_pair(front, pair_for(front, path, call.arguments.items[0]), call.arguments, path->token),
                         path->token);
     if (call.operators.count)
-        return call_function(front, choose_derivative(front, &call), call.arguments, path->token, expr->no_diff);
+        return call_derivative(front, &call, expr->no_diff);
     Candidate best = choose_overload(front, &call);
     if (means_built_in(front, &call, best) || (!path->decl && !front->hlsl && names_resource(front, path->name)))
         return call_built_in(front, path, call.arguments, expr->no_diff);

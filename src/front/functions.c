@@ -141,7 +141,7 @@ uint32_t function_attribute(const Front *front, const Decl *definition, Word wor
 static const char *operator_stem(Name name)
 {
     static const char *const stems[][2] = {{"+", "add"},    {"-", "subtract"}, {"*", "multiply"},
-                                           {"/", "divide"}, {"[]", "at"},      {"()", "call"}};
+                                           {"/", "divide"}, {"[]", "element"}, {"()", "call"}};
     for (size_t i = 0; i < COUNT_OF(stems); i++)
         if (!strcmp(name + strlen("operator"), stems[i][0]))
             return stems[i][1];

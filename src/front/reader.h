@@ -276,8 +276,8 @@ const Type *parse_lengths(Front *front, const Type *element);
 const Type *decl_type(Front *front, Decl *decl);
 const Type *differential_type(Front *front, const Type *type, uint32_t token);
 const Type *pair_type(Front *front, const Type *type, uint32_t token);
-/* What an undeclared `S_Differential` means, or NULL. */
-const Type *printed_differential(Front *front, uint32_t token);
+/* What an undeclared `S_Differential` means, or a bare `Differential` inside a struct; else NULL. */
+const Type *implied_differential(Front *front, uint32_t token);
 /* What an array, or an array of arrays, holds. */
 const Type *innermost(const Type *type);
 Value *enumerator_value(Front *front, Decl *decl);

@@ -67,9 +67,12 @@ const Type *innermost(const Type *type)
     return type;
 }
 
-const Type *printed_differential(Front *front, uint32_t token)
+const Type *implied_differential(Front *front, uint32_t token)
 {
     Name name = text_at(front, token);
+    Decl *owner = word_at(front, token) == W_DIFFERENTIAL ? enclosing_struct(front->now.scope) : NULL;
+    if (owner && !lookup(front, name, token))
+        return differential_type(front, decl_type(front, owner), token);
     const char *suffix = map_number(&front->watched, name) ? strstr(name, DIFFERENTIAL_SUFFIX) : NULL;
     if (!suffix || strcmp(suffix, DIFFERENTIAL_SUFFIX) != 0 || lookup(front, name, token))
         return NULL;
@@ -96,7 +99,7 @@ bool starts_type(Front *front, uint32_t at)
     Decl *decl = lookup(front, name, at);
     if (!decl && word != W_SCOPE)
         return word == W_VECTOR || word == W_MATRIX || word == W_PAIR || word == W_CONSTANT_BUFFER ||
-               map_get(&front->type_names, name) || printed_differential(front, at) ||
+               map_get(&front->type_names, name) || implied_differential(front, at) ||
                (word_at(front, at + 1) != W_PAREN && names_resource(front, name));
     if (word == W_SCOPE || word_at(front, names_type(decl) ? skip_angles(front, at + 1) : at + 1) == W_SCOPE) {
         State saved = front->now;
@@ -199,8 +202,8 @@ static const Type *parse_named_type(Front *front)
             return parse_built_in_template(front);
         if (map_get(&front->type_names, name))
             return map_get(&front->type_names, text_at(front, front->now.at++));
-        if (printed_differential(front, at))
-            return printed_differential(front, front->now.at++);
+        if (implied_differential(front, at))
+            return implied_differential(front, front->now.at++);
         if (names_resource(front, name))
             return parse_resource(front);
     }

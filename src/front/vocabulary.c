@@ -287,7 +287,7 @@ static void edit_name(Front *front, Survey *survey)
     if (!map_number(&front->watched, text_at(front, last)) &&
         !(decl && decl->kind == DECL_TYPEDEF && is_local(decl->scope)))
         return;
-    const Type *differential = printed_differential(front, at);
+    const Type *differential = implied_differential(front, at);
     if (differential) {
         map_put_number(&front->module->used_names, text_at(front, at), 0);
         mention_type(front, survey, at, at, differential);
@@ -328,7 +328,8 @@ void edit_vocabulary(Front *front, void *data)
         edit_derivative(front, survey);
     else if (is_ours && word == W_DIFF_PAIR && (after == W_PAREN || after == W_LESS))
         edit_diff_pair(front, survey);
-    else if (is_ours && word == W_PAIR && after == W_LESS)
+    else if (is_ours &&
+             ((word == W_PAIR && after == W_LESS) || (word == W_DIFFERENTIAL && enclosing_struct(front->now.scope))))
         edit_type(front, survey);
     else if (is_ours && word == W_IDIFFERENTIABLE)
         edit_base(front, survey);
