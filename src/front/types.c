@@ -350,6 +350,7 @@ static const Type *resolve_struct(Front *front, Decl *decl)
     type->stem = *decl->name ? decl->name : intern(front->context, "Record");
     type->site = decl->site;
     type->marked = marked;
+    type->inherits = inherited.count;
     type->generated = !*decl->name || is_local(decl->scope);
     map_put(&front->decl_of, type, decl);
     return type;

@@ -68,6 +68,7 @@ struct Type {
     Name stem; /* an identifier to make other names from */
     Site site;
     bool marked;    /* `: IDifferentiable` */
+    bool inherits;  /* its first fields are those of a base */
     bool generated; /* the file does not declare it, so the output must, under a free name like `stem` */
     bool writable;  /* a resource that shaders can store to */
     const Type *pair_of, *differential_of;
