@@ -34,7 +34,8 @@ static Value *times(Value *a, Value *b)
 static Value *as_factor(Value *value)
 {
     const Type *type = type_with_scalar(module->types, value->type, SCALAR_FLOAT);
-    return times(build_convert(&builder, type, value), input(type));
+    Value *factor = build2(&builder, OP_ADD, build_convert(&builder, type, value), constant(module, type, 0.5));
+    return times(factor, input(type));
 }
 
 static Scalar operand_scalar(Op op)
