@@ -88,12 +88,24 @@ static bool skip_comment(Lexer *lexer)
     return true;
 }
 
+/* The bytes of a no-break space, as pasted text has, or of a byte-order mark, as joined files have; else 0. */
+static uint32_t wide_space_length(const Lexer *lexer)
+{
+    const char *text = lexer->source->text + lexer->at;
+    size_t left = lexer->source->length - lexer->at;
+    if (left < 2 || !(*text & 0x80))
+        return 0;
+    return !memcmp(text, "\xC2\xA0", 2) ? 2 : left > 2 && !memcmp(text, "\xEF\xBB\xBF", 3) ? 3 : 0;
+}
+
 bool lex_skip_space(Lexer *lexer)
 {
     while (!at_line_end(lexer)) {
         char byte = lexer->source->text[lexer->at];
         if (byte == ' ' || byte == '\t' || byte == '\f' || byte == '\v' || !byte)
             lexer->at++;
+        else if (wide_space_length(lexer))
+            lexer->at += wide_space_length(lexer);
         else if (byte != '/' || !skip_comment(lexer))
             return true;
     }
@@ -103,7 +115,7 @@ bool lex_skip_space(Lexer *lexer)
 static void scan_number(Lexer *lexer, char first)
 {
     char exponent = first == '0' && (peek(lexer) | 0x20) == 'x' ? 'p' : 'e';
-    for (char last = first, next; (next = peek(lexer)); last = take(lexer))
+    for (char last = first, next; (next = peek(lexer)) && !wide_space_length(lexer); last = take(lexer))
         if (!is_identifier_byte(next) && next != '.' && !(is_one_of(next, "+-") && (last | 0x20) == exponent))
             break;
 }
@@ -177,7 +189,7 @@ static TokenKind scan(Lexer *lexer)
         return TOKEN_NUMBER;
     }
     if (is_identifier_byte(first)) {
-        while (is_identifier_byte(peek(lexer)))
+        while (is_identifier_byte(peek(lexer)) && !wide_space_length(lexer))
             take(lexer);
         return TOKEN_IDENTIFIER;
     }

@@ -2,6 +2,7 @@
 #include "sources.h"
 
 static const char *const expansions[][2] = {
+    {"float\xC2\xA0x = 1\xC2\xA0;\n\xEF\xBB\xBF#define N 2\nN", "float x = 1 ; 2"},
     {"a>>=b::c[[d]]1.0e-3f.xx 0xE+1 ...", "a >>= b :: c [ [ d ] ] 1.0e-3f.xx 0xE + 1 ..."},
     {"\xEF\xBB\xBF#define A 1 \\\r\n + 2\r\nA /* \xFF */ B\\\r\nC // \\\r\n hidden", "1 + 2 BC"},
     {"#define A 1\rA // old line ends\rA", "1 1"},
