@@ -137,6 +137,12 @@ static Value *outer_by_rows(Builder *builder, const Type *type, Value *a, Value 
     return build_construct(builder, type, (Values){rows, type->count, 0});
 }
 
+/* GLSL before 1.30 and ES 1.00 have no `round`, and no `mix` of bools. */
+static bool is_early_glsl(const Emitter *emitter)
+{
+    return !emitter->is_hlsl && emitter->dialect.version && emitter->dialect.version < 130;
+}
+
 /* What only derivatives have, in terms of what shaders have; NULL for any other operation. */
 static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type *type, Value **x)
 {
@@ -152,6 +158,10 @@ static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type
     }
     case OP_SUM: return build2(builder, OP_DOT, x[0], constant(module, x[0]->type, 1));
     case OP_POW: return expand_power(builder, x[0], x[1]);
+    case OP_ROUND:
+        return is_early_glsl(emitter)
+                   ? build1(builder, OP_FLOOR, build2(builder, OP_ADD, x[0], constant(module, type, 0.5)))
+                   : NULL;
     case OP_SATURATE:
         return emitter->is_hlsl ? NULL : build3(builder, OP_CLAMP, x[0], zero(module, type), constant(module, type, 1));
     case OP_OUTER: return emitter->is_hlsl ? outer_by_rows(builder, type, x[0], x[1]) : NULL;
@@ -199,7 +209,7 @@ static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, 
     bool by_lanes = x.items[0]->type->kind == TYPE_VECTOR;
     if ((inst->op == OP_AND || inst->op == OP_OR) && by_lanes)
         return lane_by_lane(builder, inst->op, type, x);
-    if (inst->op == OP_SELECT && by_lanes && (emitter->is_hlsl || !type_is_float(type)))
+    if (inst->op == OP_SELECT && by_lanes && (emitter->is_hlsl || is_early_glsl(emitter) || !type_is_float(type)))
         return choose_by_lanes(legalizer, x);
     if (inst->op == OP_SELECT && !type_is_numeric(type) && type->kind != TYPE_RESOURCE)
         return add_if_result(builder->module, build_inst(builder, OP_IF, VALUES(x.items[0])), x.items[1], x.items[2]);
