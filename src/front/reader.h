@@ -149,6 +149,7 @@ typedef struct Front {
     bool hlsl;
     const FrontOptions *options;
 
+    const Map *macro_names;
     const Token *tokens;
     uint32_t end;       /* the TOKEN_END */
     Tokens flag_tokens; /* of the functions that flags name, numbered from end + 1, each with a TOKEN_END */

@@ -279,6 +279,9 @@ static void refuse_clash(Front *front, const Function *derivative)
     const Scope *scope = home_of(definition);
     while (scope->kind != SCOPE_NAMESPACE)
         scope = scope->parent;
+    if (map_number(front->macro_names, derivative->name))
+        report_error(front->context, derivative->span, "'%s' is a macro, and a derivative of '%s' needs that name",
+                     derivative->name, derivative->primal->name);
     Operands arguments = arguments_for(front, derivative, NO_TOKEN);
     for (Decl *decl = map_get(&scope->by_name, derivative->name); decl; decl = decl->older) {
         if (decl->kind == DECL_FUNCTION && (decl->template_at || !takes_exactly(front, decl, arguments)))

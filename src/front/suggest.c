@@ -94,6 +94,10 @@ void fail_undeclared(Front *front, const Path *path, const char *what)
     if (front->now.quiet || (path->decl && path->decl->unreadable))
         give_up(front);
     bool is_known = path->decl && path->decl->kind == DECL_UNKNOWN;
+    if (is_known && !path->decl->end)
+        unsupported(front, path->token,
+                    format_string(front->arena, "a pair, an operator or a 'let' that depends on '%s'", path->name),
+                    "write it in a function template, outside the struct");
     Names names = names_in_sight(front, path);
     if (is_known || (is_foreign(front, path->name) && (!strcmp(what, "type") || !nearest(path->name, names))))
         unsupported(front, path->token, format_string(front->arena, "'%s'", path->name),

@@ -52,13 +52,17 @@ static void open_scope(Front *front, uint32_t end)
     front->now.scope->end = end;
 }
 
-static void enter_function(Front *front, const Decl *function)
+static void enter_passage(Front *front, const Passage *passage)
 {
-    front->now.scope = function->scope;
+    front->now.scope = passage->decl && passage->decl->kind == DECL_FUNCTION ? passage->decl->scope : passage->scope;
     open_scope(front, NO_TOKEN);
-    for (const Decl *decl = function; decl; decl = enclosing_struct(decl->scope))
+    for (const Decl *decl = passage->decl; decl; decl = enclosing_struct(decl->scope))
         if (decl->template_at)
             hide_template_parameters(front, decl, front->now.scope);
+}
+
+static void enter_parameters(Front *front, const Decl *function)
+{
     for (uint32_t at = function->parameters_at; word_at(front, at) == W_PAREN || word_at(front, at) == W_COMMA;) {
         declare_variables(front, at + 1, true);
         at = skip_item(front, front->now.at);
@@ -114,10 +118,10 @@ static void survey_passage(Front *front, void *data)
         mention_text(front, &survey, passage->first, passage->end, "");
         return;
     }
-    front->now.scope = passage->scope;
+    enter_passage(front, passage);
     refuse_slang(front, passage);
     if (function)
-        enter_function(front, function);
+        enter_parameters(front, function);
     unsigned depth = 0;
     for (survey.at = passage->first; survey.at < passage->end; survey.at++) {
         if (function && function->body_at && survey.at > function->body_at)

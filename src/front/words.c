@@ -147,6 +147,7 @@ void classify_tokens(Front *front, const Preprocessed *file)
         for (Name name; speaks(front, words[i].languages) && (name = next_name(front, &list));)
             map_put_number(&known, name, words[i].word);
     }
+    front->macro_names = &file->macro_names;
     front->tokens = file->tokens.items;
     front->end = (uint32_t)file->tokens.count - 1;
     lex_flags(front, front->options->forward);

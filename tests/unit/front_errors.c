@@ -46,6 +46,10 @@ static const struct {
     {"float g<T>(T x) { let y = x; }" IN_F("return x;"), "a generic is not supported | write it as a template"},
     {"struct S { float a; __init(float b) { a = b * b; } };" IN_F("return x;"), "'__init' is not supported"},
 
+    {"template <typename T> struct S { DifferentialPair<T> p; };" IN_F("return x;"),
+     "a pair, an operator or a 'let' that depends on 'T' is not supported | write it in a function template, outside the struct"},
+
+    {"#define f_fwd 1\n" IN_F("return x;"), "'f_fwd' is a macro, and a derivative of 'f' needs that name"},
     {"float g(float x);", "--fwd: the file has no function 'f'"},
     {"template <typename T> T f(T x) { return x; }", "--fwd: 'f' is a template; name an instance by its types"},
     {"int f(int n) { return n; }", "'f' has nothing to differentiate | neither its parameters nor its result carry a gradient"},
