@@ -50,6 +50,7 @@ Term without_gate(Builder *builder, Term term)
     if (term.gate)
         term.value = build2(builder, OP_GUARD, term.gate, term.value);
     term.gate = NULL;
+    term.is_coarse = false;
     return term;
 }
 
@@ -88,7 +89,10 @@ static Lanes positions_in(Lanes all, Lanes lanes)
 
 static Term picked(Builder *builder, Term term, Lanes positions)
 {
-    term.value = build_swizzle(builder, term.value, positions);
+    const Inst *negation = term.value->name ? NULL : defined_by(term.value, OP_NEG);
+    term.value = build_swizzle(builder, negation ? negation->operands.items[0] : term.value, positions);
+    if (negation)
+        term.value = build1(builder, OP_NEG, term.value);
     if (term.gate && term.gate->type->kind != TYPE_SCALAR)
         term.gate = build_swizzle(builder, term.gate, positions);
     return term;
@@ -155,6 +159,7 @@ void add_term(Adjoints *adjoints, const Value *tangent, Term term)
         }
         old->value = build_whole_sum(builder, old->value, term.value);
         old->mask = sum_mask(tangent->type, old->mask, term.mask);
+        old->is_coarse |= term.is_coarse;
         if (!old->gate)
             named(builder, tangent, *old);
         return;
@@ -196,17 +201,27 @@ static Term gathered(Builder *builder, const Type *type, Terms terms)
         mask = stronger_mask(mask, masks[covered.at[k]]);
     parts = build_swizzle(builder, parts, covered);
     if (!whole)
-        return (Term){parts, NULL, covered.count == type->count ? (Lanes){0} : covered, mask};
+        return (Term){.value = parts, .lanes = covered.count == type->count ? (Lanes){0} : covered, .mask = mask};
     for (uint32_t k = 0; k < type->count; k++)
         mask = stronger_mask(mask, masks[k] == MASK_ABSENT ? MASK_UNUSED : masks[k]);
-    return (Term){add_in_lanes(builder, whole, covered, parts), NULL, {0}, mask};
+    return (Term){.value = add_in_lanes(builder, whole, covered, parts), .mask = mask};
+}
+
+/* The one scalar gate of all the terms, which their sum can keep; else NULL. */
+static Value *shared_gate(Terms terms)
+{
+    FOR_EACH (i, terms)
+        if (!terms.items[i].gate || terms.items[i].gate != terms.items[0].gate)
+            return NULL;
+    return terms.count && terms.items[0].gate->type->kind == TYPE_SCALAR ? terms.items[0].gate : NULL;
 }
 
 Term take_sum(Adjoints *adjoints, const Value *tangent)
 {
     Builder *builder = adjoints->builder;
     Terms terms = take_terms(adjoints, tangent);
-    if (terms.count > 1) {
+    Value *gate = shared_gate(terms);
+    if (terms.count > 1 && !gate) {
         for (int gated = 0; gated < 2; gated++)
             FOR_EACH (i, terms)
                 if (!terms.items[i].gate == !gated)
@@ -216,6 +231,10 @@ Term take_sum(Adjoints *adjoints, const Value *tangent)
     if (!terms.count)
         return (Term){.mask = MASK_ABSENT};
     Term sum = terms.count == 1 ? terms.items[0] : gathered(builder, tangent->type, terms);
+    if (gate)
+        sum.gate = gate;
+    FOR_EACH (i, terms)
+        sum.is_coarse |= terms.items[i].is_coarse;
     named(builder, tangent, sum);
     return sum;
 }
@@ -224,8 +243,9 @@ Term take_whole(Adjoints *adjoints, const Value *tangent, Mask empty)
 {
     Builder *builder = adjoints->builder;
     Terms *terms = terms_for(adjoints, tangent);
-    if (terms->count == 1)
-        terms->items[0] = without_gate(builder, terms->items[0]);
+    if (terms->count == 1 || shared_gate(*terms))
+        FOR_EACH (i, *terms)
+            terms->items[i] = without_gate(builder, terms->items[i]);
     Term sum = take_sum(adjoints, tangent);
     Value *nothing = zero(builder->module, tangent->type);
     if (!sum.value)

@@ -21,6 +21,7 @@ typedef struct Term {
     Value *gate; /* where this is 0, so is the term, whatever `value` holds; NULL if `value` is right as it is */
     Lanes lanes; /* of the vector that it is a term for, in rising order; none for all */
     Mask mask;
+    bool is_coarse; /* the gate is shut only where all lanes of a gradient are 0, though some may be masked alone */
 } Term;
 
 typedef VEC(Term) Terms;

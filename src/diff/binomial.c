@@ -1,7 +1,9 @@
 /* Binomial checkpoints (Griewank and Walther, Revolve, 2000): any number of trips, in a fixed number of slots.
  *
- * The slots are a stack. For each trip, from the last, the state on top is run forward to that trip, and leaves further
- * checkpoints on the way. With a slot for each trip this is a plain tape. */
+ * The slots are a stack. For each stretch of trips, from the last, the state on top is run forward to that stretch,
+ * and leaves further checkpoints on the way. With a slot for each trip this is a plain tape. */
+#include <math.h>
+
 #include "diff/checkpoints.h"
 
 static Value *named(const Module *module, Value *value, const char *name)
@@ -43,9 +45,7 @@ static Value *build_stride(Builder *builder, Value *trips, Value *spare)
     stride =
         build2(builder, OP_ADD, build2(builder, OP_MAX, stride, carried_result(earlier)), constant(module, real, 0.5));
     stride = named(module, build_convert(builder, trips->type, stride), "stride");
-    Value *all = build2(builder, OP_SUB, trips, one);
-    stride = build3(builder, OP_CLAMP, stride, one, all);
-    return build3(builder, OP_SELECT, build2(builder, OP_EQUAL, spare, constant_int(module, 0)), all, stride);
+    return build2(builder, OP_MAX, build2(builder, OP_MIN, stride, build2(builder, OP_SUB, trips, one)), one);
 }
 
 static Function *stride_function(Differ *differ)
@@ -103,102 +103,147 @@ static Stack stack_after_if(const Checkpoints *checkpoints, Inst *branch, Stack 
     return changed;
 }
 
-static Stack put(const Checkpoints *checkpoints, Stack stack, Value *trip, Values state)
+/* The trip at which to leave the next checkpoint, on the way from `from` to `goal`; -1 for none. */
+static Value *next_stop(const Schedule *schedule, Value *top, Value *from, Value *goal)
 {
-    stack.slots = put_checkpoint(checkpoints, stack.slots, stack.top, state);
-    stack.trips = put_slot(checkpoints->reversal, stack.trips, stack.top, trip);
-    return stack;
-}
-
-/* The trip at which to leave the next checkpoint, on the way from `from` to `goal`. */
-static Value *next_stop(const Reversal *reversal, uint32_t count, Value *top, Value *from, Value *goal)
-{
-    Builder *builder = reversal->builder;
-    Value *left = build2(builder, OP_ADD, build2(builder, OP_SUB, goal, from), constant_int(reversal->module, 1));
-    Value *spare = build2(builder, OP_SUB, constant_int(reversal->module, count - 1), top);
-    Value *stride = build_call(builder, stride_function(reversal->transposer->differ), VALUES(left, spare)).items[0];
-    return named(reversal->module, build2(builder, OP_ADD, from, stride), "stop");
-}
-
-/* Runs from the top checkpoint to the start of trip `goal`, and gives the state there. */
-static Values replay(const Checkpoints *checkpoints, uint32_t count, Stack *stack, Value *from, Value *goal)
-{
-    Reversal *reversal = checkpoints->reversal;
+    const Reversal *reversal = schedule->checkpoints->reversal;
     Builder *builder = reversal->builder;
     Module *module = reversal->module;
-    Values state = get_checkpoint(checkpoints, stack->slots, stack->top);
-    Inst *loop = open_loop(reversal, from, (Counter){OP_LESS, 1}, goal, "replayed");
-    loop->hints = rolled_hints();
-    Value *trip = loop->regions[0]->params.items[0], *stop = carry_named(module, loop, from, "stop");
-    Stack carried = carry_stack(checkpoints, loop, *stack), pushed = carried;
-    state = carry(reversal, loop, state, reversal->state);
+    Value *stride = constant_int(module, schedule->stretch), *one = constant_int(module, 1);
+    Value *spare = build2(builder, OP_SUB, constant_int(module, (goal ? schedule->slots : schedule->filled) - 1), top);
+    if (goal) {
+        Value *left =
+            build2(builder, OP_ADD, build2(builder, OP_DIV, build2(builder, OP_SUB, goal, from), stride), one);
+        Values outputs = build_call(builder, stride_function(reversal->transposer->differ), VALUES(left, spare));
+        stride = build2(builder, OP_MUL, stride, outputs.items[0]);
+    }
+    Value *stop = build2(builder, OP_ADD, from, stride),
+          *has_room = build2(builder, OP_GREATER, spare, constant_int(module, 0));
+    return named(module, build3(builder, OP_SELECT, has_room, stop, constant_int(module, -1)), "stop");
+}
 
-    /* The first stop is the top checkpoint itself, which is put again where it is. */
+/* Inside `loop`, which starts at trip `from` and at the top slot: leaves checkpoints on the way to `goal`, or at even
+ * distances where that is NULL. Gives the stack after the loop. */
+static Stack leave_checkpoints(const Schedule *schedule, Inst *loop, Stack first, Value *from, Value *trip, Value *goal,
+                               Values state)
+{
+    const Checkpoints *checkpoints = schedule->checkpoints;
+    Builder *builder = checkpoints->reversal->builder;
+    Module *module = builder->module;
+    Value *stop = carry_named(module, loop, from, "stop");
+    Stack carried = carry_stack(checkpoints, loop, first), pushed = carried;
     Inst *branch = build_inst(builder, OP_IF, VALUES(build2(builder, OP_EQUAL, trip, stop)));
     builder_enter(builder, branch->regions[0]);
     Value *is_new = build_convert(builder, trip->type, build2(builder, OP_GREATER, trip, from));
     pushed.top = named(module, build2(builder, OP_ADD, pushed.top, is_new), "top");
-    pushed = put(checkpoints, pushed, trip, state);
-    Value *next = next_stop(reversal, count, pushed.top, trip, goal);
+    pushed.slots = put_checkpoint(checkpoints, pushed.slots, pushed.top, state);
+    pushed.trips = put_slot(checkpoints->reversal, pushed.trips, pushed.top, trip);
+    Value *next = next_stop(schedule, pushed.top, trip, goal);
     builder_leave(builder);
-    *stack = pass_stack(checkpoints, carried, stack_after_if(checkpoints, branch, pushed, carried));
     set_next(stop, add_if_result(module, branch, next, stop));
+    return pass_stack(checkpoints, carried, stack_after_if(checkpoints, branch, pushed, carried));
+}
 
-    Values yields = record_trip(&(Tape){.reversal = reversal}, loop, 0, trip, counter_at(reversal, trip), state);
+static Values step(Reversal *reversal, Inst *loop, Value *trip, Value *counter, Values state)
+{
+    return record_trip(&(Tape){.reversal = reversal}, loop, 0, trip, counter, state);
+}
+
+/* The first trip of the last stretch; -1 or less if there are no trips. */
+static Value *last_stretch(const Schedule *schedule, Value *trips)
+{
+    Builder *builder = schedule->checkpoints->reversal->builder;
+    Value *length = constant_int(builder->module, schedule->stretch);
+    Value *count = build2(builder, OP_DIV,
+                          build2(builder, OP_ADD, trips, constant_int(builder->module, schedule->stretch - 1)), length);
+    return build2(builder, OP_MUL, build2(builder, OP_SUB, count, constant_int(builder->module, 1)), length);
+}
+
+/* The forward sweep leaves the first checkpoints. Gives the number of trips. */
+static Value *sweep_with_checkpoints(const Schedule *schedule, Stack *stack)
+{
+    Reversal *reversal = schedule->checkpoints->reversal;
+    Value *none = constant_int(reversal->module, 0);
+    ForwardLoop forward = reopen_forward(reversal);
+    Builder inside = *reversal->builder;
+    *reversal->builder = builder_at(reversal->module, forward.loop->parent, forward.loop);
+    Value *trips = exact_trips(reversal), *goal = trips ? last_stretch(schedule, trips) : NULL;
+    *reversal->builder = inside;
+    Value *trip = number_trips(reversal, &forward, &trips);
+    Stack empty = {make_checkpoints(schedule->checkpoints, schedule->slots),
+                   make_slots(reversal, none, schedule->slots), none};
+    *stack = leave_checkpoints(schedule, forward.loop, empty, none, trip, goal, forward.state);
+    close_forward(reversal, &forward, step(reversal, forward.loop, trip, forward.counter, forward.state));
+    return trips;
+}
+
+/* Runs from the top checkpoint to the start of trip `goal`, and gives the state there. */
+static Values replay(const Schedule *schedule, Stack *stack, Value *goal)
+{
+    Reversal *reversal = schedule->checkpoints->reversal;
+    Builder *builder = reversal->builder;
+    Value *from = named(reversal->module, get_slot(reversal, stack->trips, stack->top, goal), "from");
+    Values state = get_checkpoint(schedule->checkpoints, stack->slots, stack->top);
+    Inst *loop = open_loop(reversal, from, (Counter){OP_LESS, 1}, goal, "replayed");
+    loop->hints = rolled_hints();
+    Value *trip = loop->regions[0]->params.items[0];
+    state = carry(reversal, loop, state, reversal->state);
+    *stack = leave_checkpoints(schedule, loop, *stack, from, trip, goal, state);
+    Values yields = step(reversal, loop, trip, counter_at(reversal, trip), state);
     builder_leave(builder);
+    Value *is_spent = build_convert(builder, goal->type, build2(builder, OP_EQUAL, from, goal));
+    stack->top = named(reversal->module, build2(builder, OP_SUB, stack->top, is_spent), "top");
     return pass_to_next_trip(reversal, state, state_after(reversal, yields));
 }
 
-/* How often each of that many trips is run again, on average. */
-static double replays_per_trip(double slots, double trips)
+/* How often each of that many trips is run again after the forward sweep, on average. */
+static double replays_per_trip(const Schedule *schedule, double trips, bool is_exact)
 {
-    double reach = 1, replays = 0;
-    while (reach < trips) {
+    double stretches = ceil(trips / schedule->stretch), slots = schedule->slots, reach = 1, replays = 0;
+    double left = is_exact ? stretches : fmax(stretches - schedule->filled + 1, 1);
+    if (!is_exact)
+        slots -= schedule->filled - 1;
+    while (reach < left) {
         replays++;
         reach *= (slots + replays) / replays;
     }
-    return replays - reach * replays / (slots + 1) / trips;
+    double steps = replays * left - reach * replays / (slots + 1) - (is_exact ? left - 1 : 0);
+    return steps / stretches + (schedule->stretch > 1);
 }
 
-void reverse_with_binomial_checkpoints(const Checkpoints *checkpoints, uint32_t count)
+void reverse_with_binomial_checkpoints(const Schedule *schedule)
 {
     enum { TYPICAL_TRIPS = 1000 };
+    const Checkpoints *checkpoints = schedule->checkpoints;
     Reversal *reversal = checkpoints->reversal;
     Builder *builder = reversal->builder;
-    Module *module = reversal->module;
-    Value *trips = exact_trips(reversal), *none = constant_int(module, 0), *one = constant_int(module, 1);
-    Values firsts = {0};
-    FOR_EACH (i, reversal->state)
-        PUSH(module->arena, firsts, primal_of(reversal->transposer, carried_first(reversal->state.items[i])));
-    ForwardLoop forward = reopen_forward(reversal);
-    Value *counted = number_trips(reversal, &forward, &trips);
-    close_forward(reversal, &forward,
-                  record_trip(&(Tape){.reversal = reversal}, forward.loop, 0, counted, forward.counter, forward.state));
-
-    Stack stack =
-        put(checkpoints, (Stack){make_checkpoints(checkpoints, count), make_slots(reversal, none, count), none}, none,
-            firsts);
-    Inst *loop =
-        open_loop(reversal, build2(builder, OP_SUB, trips, one), (Counter){OP_GREATER_EQUAL, -1}, none, "trip");
-    Value *trip = loop->regions[0]->params.items[0];
+    Stack stack;
+    Value *trips = sweep_with_checkpoints(schedule, &stack);
+    Counter down = {OP_GREATER_EQUAL, -(int32_t)schedule->stretch};
+    Inst *loop = open_loop(reversal, last_stretch(schedule, trips), down, constant_int(reversal->module, 0),
+                           schedule->stretch > 1 ? "first" : "trip");
+    Value *first = loop->regions[0]->params.items[0];
     Stack carried = stack = carry_stack(checkpoints, loop, stack);
-    Values gradients = carry(reversal, loop, gradient_values(reversal), reversal->tangents);
-    Value *from = named(module, get_slot(reversal, stack.trips, stack.top, none), "from");
-    Values state = replay(checkpoints, count, &stack, from, trip);
-    Value *is_spent = build_convert(builder, one->type, build2(builder, OP_EQUAL, from, trip));
-    stack.top = named(module, build2(builder, OP_SUB, stack.top, is_spent), "top");
+    Values before = carry(reversal, loop, gradient_values(reversal), reversal->tangents), gradients = before;
+    Values state = replay(schedule, &stack, first);
     pass_stack(checkpoints, carried, stack);
-    Values yields = run_trip(reversal, counter_at(reversal, trip), state, gradients);
-    set_gradients(reversal, pass_to_next_trip(reversal, gradients, gradients_after(reversal, yields)));
+    if (schedule->stretch > 1)
+        reverse_stretch(checkpoints, schedule->tape, schedule->stretch, first, trips, state, &gradients);
+    else
+        gradients = gradients_after(reversal, run_trip(reversal, counter_at(reversal, first), state, gradients));
+    set_gradients(reversal, pass_to_next_trip(reversal, before, gradients));
     builder_leave(builder);
 
     const LoopHints *hints = reversal->loop->hints;
-    uint32_t example = trips->kind == VALUE_CONSTANT ? (uint32_t)trips->number.integer
-                       : hints && hints->max_iters   ? hints->max_iters
-                                                     : TYPICAL_TRIPS;
-    size_t bytes = count * (checkpoints->bytes + sizeof(int32_t));
+    uint32_t example = hints && hints->max_iters ? hints->max_iters : TYPICAL_TRIPS;
+    if (trips->kind == VALUE_CONSTANT)
+        example = (uint32_t)trips->number.integer;
+    size_t bytes = schedule->slots * (checkpoints->bytes + sizeof(int32_t));
+    if (schedule->stretch > 1)
+        bytes += schedule->stretch * schedule->tape->bytes_per_trip;
     explain(reversal, loop, bytes, true,
-            "runs backward from %u binomial checkpoints, which serve any number of trips; stores %zu bytes, and "
-            "replays each of %u trips %.1f times",
-            count, bytes, example, replays_per_trip(count, example));
+            "runs backward from %u binomial checkpoints, because %s; stores %zu bytes, and replays each of %u trips "
+            "%.1f times",
+            schedule->slots, schedule->is_bounded ? "a tape would not fit" : "its trips have no proven bound", bytes,
+            example, replays_per_trip(schedule, example, exact_trips(reversal)));
 }

@@ -23,7 +23,20 @@ Values put_checkpoint(const Checkpoints *checkpoints, Values slots, Value *index
 Values merge_checkpoints(const Checkpoints *checkpoints, Inst *branch, Values changed, Values old);
 Values get_checkpoint(const Checkpoints *checkpoints, Values slots, Value *index);
 
+/* Runs the at most `length` of all `trips` that start at number `first` forward onto the tape, and then backward. */
+void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t length, Value *first, Value *trips,
+                     Values state, Values *gradients);
+
+typedef struct Schedule {
+    const Checkpoints *checkpoints;
+    Tape *tape;
+    uint32_t stretch; /* the trips that share a checkpoint, by way of the tape */
+    uint32_t slots;
+    uint32_t filled; /* by a forward sweep that cannot know where it ends */
+    bool is_bounded;
+} Schedule;
+
 /* For any number of trips. */
-void reverse_with_binomial_checkpoints(const Checkpoints *checkpoints, uint32_t count);
+void reverse_with_binomial_checkpoints(const Schedule *schedule);
 
 #endif

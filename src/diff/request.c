@@ -169,7 +169,7 @@ static void define_with_pairs(const Request *request, const Function *plain)
     Values outputs = inline_plain(&builder, plain, arguments);
     if (function_returns(plain)) {
         bool is_pair = derivative->result != plain->result;
-        Value *result = outputs.items[at++];
+        Value *result = name_value(outputs.items[at++], intern(module->context, "result"), backward);
         PUSH(module->arena, *yields,
              is_pair ? build_construct(&builder, derivative->result, VALUES(result, LAST(outputs))) : result);
     }

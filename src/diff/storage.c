@@ -6,7 +6,7 @@
 #include "opt/live.h"
 #include "opt/range.h"
 
-enum { FEWEST_CHECKPOINTS = 3, MOST_CHECKPOINTS = 64, LONGEST_STRETCH = 4096 };
+enum { FEWEST_CHECKPOINTS = 3, SPARE_CHECKPOINTS = 6, MOST_CHECKPOINTS = 64, LONGEST_STRETCH = 4096 };
 
 Checkpoints plan_checkpoints(Reversal *reversal)
 {
@@ -101,11 +101,14 @@ static void reverse_with_tape(Reversal *reversal, Tape *tape, uint32_t length)
                 has_log ? "an undo log" : "a tape", length, bytes);
 }
 
-/* Runs one stretch forward onto the tape, and then backward. */
-static void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t length, Value *first, Value *count,
-                            Values state, Values *gradients)
+void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t length, Value *first, Value *trips,
+                     Values state, Values *gradients)
 {
     Reversal *reversal = checkpoints->reversal;
+    Value *count = constant_int(reversal->module, length);
+    if (trips->kind != VALUE_CONSTANT || trips->number.integer % length)
+        count = build2(reversal->builder, OP_MIN, build2(reversal->builder, OP_SUB, trips, first), count);
+    name_value(count, intern(reversal->module->context, "count"), false);
     Inst *loop = open_loop(reversal, constant_int(reversal->module, 0), (Counter){OP_LESS, 1}, count, "trip");
     Value *index = loop->regions[0]->params.items[0];
     state = carry(reversal, loop, state, reversal->state);
@@ -132,7 +135,9 @@ static void reverse_in_stretches(const Checkpoints *checkpoints, Tape *tape, uin
     Value *starts_stretch = build2(builder, OP_EQUAL, build2(builder, OP_REM, trip, size), constant_int(module, 0));
     Inst *branch = build_inst(builder, OP_IF, VALUES(starts_stretch));
     builder_enter(builder, branch->regions[0]);
-    Values changed = put_checkpoint(checkpoints, slots, build2(builder, OP_DIV, trip, size), forward.state);
+    Values changed = put_checkpoint(
+        checkpoints, slots, name_value(build2(builder, OP_DIV, trip, size), intern(module->context, "stretch"), false),
+        forward.state);
     builder_leave(builder);
     slots = pass_to_next_trip(reversal, slots, merge_checkpoints(checkpoints, branch, changed, slots));
     close_forward(reversal, &forward, record_trip(&nothing, forward.loop, 0, trip, forward.counter, forward.state));
@@ -143,10 +148,7 @@ static void reverse_in_stretches(const Checkpoints *checkpoints, Tape *tape, uin
     Value *stretch = loop->regions[0]->params.items[0];
     Values carried = carry(reversal, loop, gradient_values(reversal), reversal->tangents), gradients = carried;
     Value *first = name_value(build2(builder, OP_MUL, size, stretch), intern(module->context, "first"), false);
-    bool are_whole = trips->kind == VALUE_CONSTANT && trips->number.integer % length == 0;
-    Value *count = are_whole ? size : build2(builder, OP_MIN, build2(builder, OP_SUB, trips, first), size);
-    name_value(count, intern(module->context, "count"), false);
-    reverse_stretch(checkpoints, tape, length, first, count, get_checkpoint(checkpoints, slots, stretch), &gradients);
+    reverse_stretch(checkpoints, tape, length, first, trips, get_checkpoint(checkpoints, slots, stretch), &gradients);
     set_gradients(reversal, pass_to_next_trip(reversal, carried, gradients));
     builder_leave(builder);
     size_t bytes = stretches * checkpoints->bytes + length * tape->bytes_per_trip;
@@ -173,6 +175,27 @@ static uint32_t best_stretch(const Checkpoints *checkpoints, const Tape *tape, d
     return best;
 }
 
+/* Within [MaxIters] it costs what a tape or stretches would. Spare slots keep a longer run from taking quadratic time.
+ */
+static Schedule plan_schedule(const Checkpoints *checkpoints, Tape *tape, double most, size_t allowance)
+{
+    const LoopHints *hints = checkpoints->reversal->loop->hints;
+    Checkpoints numbered = *checkpoints;
+    numbered.bytes += sizeof(int32_t);
+    size_t spare = SPARE_CHECKPOINTS * numbered.bytes, rest = allowance > spare ? allowance - spare : 0;
+    double expected = hints && hints->max_iters ? fmin(hints->max_iters, most) : INFINITY;
+    uint32_t stretch =
+        expected * (double)numbered.bytes <= (double)rest ? 1 : best_stretch(&numbered, tape, expected, rest);
+    bool is_bounded = most < INT32_MAX / 2;
+    if (stretch) {
+        uint32_t filled = (uint32_t)ceil(expected / stretch);
+        return (Schedule){checkpoints, tape, stretch, filled + SPARE_CHECKPOINTS, filled, is_bounded};
+    }
+    size_t fitting = allowance / numbered.bytes;
+    uint32_t slots = (uint32_t)fmax(fmin(fmin((double)fitting, MOST_CHECKPOINTS), most), FEWEST_CHECKPOINTS);
+    return (Schedule){checkpoints, tape, 1, slots, slots / 2, is_bounded};
+}
+
 void reverse_with_storage(Reversal *reversal, size_t allowance)
 {
     Tape tape = plan_tape(reversal);
@@ -187,9 +210,6 @@ void reverse_with_storage(Reversal *reversal, size_t allowance)
         reverse_in_stretches(&checkpoints, &tape, (uint32_t)most, length);
         return;
     }
-    const LoopHints *hints = reversal->loop->hints;
-    size_t fitting = allowance / (checkpoints.bytes + sizeof(int32_t));
-    double count =
-        fmin(fmin((double)fitting, MOST_CHECKPOINTS), hints && hints->max_iters ? fmin(hints->max_iters, most) : most);
-    reverse_with_binomial_checkpoints(&checkpoints, (uint32_t)fmax(count, FEWEST_CHECKPOINTS));
+    Schedule schedule = plan_schedule(&checkpoints, &tape, most, allowance);
+    reverse_with_binomial_checkpoints(&schedule);
 }

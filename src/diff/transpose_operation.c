@@ -45,12 +45,35 @@ static bool needs_guard(const Transposer *transposer, Mask mask, Op op, const Va
     return mask >= MASK_BRANCH || !is_safe || (taint_of(transposer->flow, factor) & TAINT_NOT_FINITE);
 }
 
+static Value *sum_of_places(Builder *builder, Value *value)
+{
+    if (value->type->kind != TYPE_MATRIX)
+        return build1(builder, OP_SUM, value);
+    Value *rows = build_part(builder, value, 0);
+    for (uint32_t row = 1; row < value->type->count; row++)
+        rows = build2(builder, OP_ADD, rows, build_part(builder, value, row));
+    return build1(builder, OP_SUM, rows);
+}
+
+/* 0 only where all of `value` is. */
+static Value *magnitude(Builder *builder, Value *value)
+{
+    return sum_of_places(builder, build1(builder, OP_ABS, value));
+}
+
 Term scale_term(Transposer *transposer, Term term, Op op, const Value *factor, Value *copy)
 {
     Builder *builder = builder_of(transposer);
-    if (!term.gate && needs_guard(transposer, term.mask, op, factor)) {
-        Value *scalar = uniform_scalar(builder->module, term.value);
-        term.gate = scalar ? scalar : term.value;
+    /* Where such a factor is not finite, none of its lanes is. */
+    bool is_all_or_nothing = uniform_scalar(builder->module, copy) || defined_by(copy, OP_NORMALIZE);
+    bool is_guarded = needs_guard(transposer, term.mask, op, factor);
+    if (is_guarded && term.is_coarse && !(is_all_or_nothing && term.value->type->kind != TYPE_SCALAR))
+        term = without_gate(builder, term);
+    if (is_guarded && !term.gate) {
+        term.gate = uniform_scalar(builder->module, term.value);
+        term.is_coarse = !term.gate && is_all_or_nothing;
+        if (!term.gate)
+            term.gate = term.is_coarse ? magnitude(builder, term.value) : term.value;
     }
     term.value = build2(builder, op, term.value, copy);
     return term;
@@ -73,16 +96,6 @@ static Term negated(Builder *builder, Term term)
 static Term with_scalar_gate(Builder *builder, Term term)
 {
     return term.gate && term.gate->type->kind != TYPE_SCALAR ? without_gate(builder, term) : term;
-}
-
-static Value *sum_of_places(Builder *builder, Value *value)
-{
-    if (value->type->kind != TYPE_MATRIX)
-        return build1(builder, OP_SUM, value);
-    Value *rows = build_part(builder, value, 0);
-    for (uint32_t row = 1; row < value->type->count; row++)
-        rows = build2(builder, OP_ADD, rows, build_part(builder, value, row));
-    return build1(builder, OP_SUM, rows);
 }
 
 static void transpose_swizzle(Transposer *transposer, const Inst *inst, Term term)
@@ -186,7 +199,9 @@ static void transpose_by_lanes(Transposer *transposer, const Inst *inst, Term te
     case OP_SUM: term.value = build_splat(builder, x[0]->type, term.value); break;
     case OP_SPLAT:
         term = with_scalar_gate(builder, term);
-        term = (Term){sum_of_places(builder, term.value), term.gate, {0}, term.mask};
+        term.value = sum_of_places(builder, term.value);
+        term.lanes = (Lanes){0};
+        term.is_coarse = false;
         break;
     case OP_CONVERT:
         term = without_gate(builder, term);
@@ -214,8 +229,9 @@ static void transpose_product(Transposer *transposer, const Inst *inst, Term ter
     bool is_left = is_linear(transposer->linear, inst->operands.items[0]);
     Value *own = inst->operands.items[!is_left], *factor = inst->operands.items[is_left];
     Value *gradient = term.value, *other = primal_of(transposer, factor);
-    if (term.mask >= MASK_BRANCH && needs_guard(transposer, term.mask, OP_MUL, factor))
-        term.gate = sum_of_places(builder, build1(builder, OP_ABS, gradient));
+    term.is_coarse = term.mask >= MASK_BRANCH && needs_guard(transposer, term.mask, OP_MUL, factor);
+    if (term.is_coarse)
+        term.gate = magnitude(builder, gradient);
     if (inst->op == OP_MATMUL)
         term.value = matrix_product_gradient(builder, gradient, other, own->type, is_left);
     else if (inst->op == OP_CROSS)
@@ -249,15 +265,37 @@ static void transpose_extract(Transposer *transposer, const Inst *inst, Term ter
     contribute(transposer, whole, sum);
 }
 
+/* Whether `insert` is all that its loop does to an array that starts with no gradient, and each trip has its own cell.
+ * Then nothing reads that cell's gradient again. */
+static bool only_fills(const Transposer *transposer, const Inst *insert)
+{
+    const Value *whole = insert->operands.items[0], *result = insert->results.items[0];
+    const Region *body = insert->parent;
+    if (whole->kind != VALUE_PARAM || whole->region != body || !body->owner || carried_next(whole) != result ||
+        is_linear(transposer->linear, carried_first(whole)) || insert->operands.items[2] != body->params.items[0])
+        return false;
+    size_t uses = 0;
+    FOR_INSTS (inst, body) {
+        Values used = inst->regions[0] ? free_values(transposer->differ->arena, inst) : inst->operands;
+        FOR_EACH (i, used)
+            uses += used.items[i] == whole || used.items[i] == result;
+    }
+    FOR_EACH (i, body->yields)
+        uses += body->yields.items[i] == whole || body->yields.items[i] == result;
+    return uses == 2;
+}
+
 static void transpose_insert(Transposer *transposer, const Inst *inst, Term term)
 {
     Builder *builder = builder_of(transposer);
     Value *whole = inst->operands.items[0], *part = inst->operands.items[1];
     Values path = cloned_all(&transposer->primal.cloner, values_from(inst->operands, 2));
     contribute(transposer, part, (Term){.value = build_extract(builder, term.value, path), .mask = term.mask});
-    term.value = name_value(build_insert(builder, term.value, path, zero(builder->module, part->type)), whole->name,
-                            whole->named_by_user);
-    term.mask = mask_of_whole(term.mask, whole, path);
+    if (!only_fills(transposer, inst)) {
+        term.value = build_insert(builder, term.value, path, zero(builder->module, part->type));
+        name_value(term.value, whole->name, whole->named_by_user);
+        term.mask = mask_of_whole(term.mask, whole, path);
+    }
     contribute(transposer, whole, term);
 }
 

@@ -64,7 +64,7 @@ static void expose_tangents(Differ *differ, Linear *linear)
     for (int round = 0; round < MOST_INLINING_ROUNDS; round++) {
         Inliner inliner = {{.visit = inline_linear_call}, differ, linear, false};
         rewrite_body(differ->module, linear->function, &inliner.cloner);
-        linear->function->is_derived = true;
+
         finish_function(differ, linear->function, "inlining a rule");
         mark_linear(differ, linear);
         if (!inliner.inlined)
@@ -147,6 +147,7 @@ static void make_transposable(Differ *differ, Linear *linear, const Function *ru
     expose_tangents(differ, linear);
     const Span *span = find_nonlinearity(linear, rule);
     const Inst *write = find_write(linear->function, &(Map){.arena = differ->arena});
+    linear->function->effects &= ~(unsigned)EFFECT_RULES;
     if (span || write)
         refuse(differ, write ? write->span : span,
                format_string(differ->arena, "the forward rule '%s' %s, so it cannot serve a backward derivative",

@@ -216,6 +216,10 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
         if (mention->first != mention->end || mention->text)
             PUSH(arena, placer.edits, (Edit){EDIT_REPLACE, mention->first, mention->end, text, NULL});
     }
+    /* Of the variants of one helper, that for all inputs has the plain name. */
+    FOR_EACH (i, placer.events)
+        if (placer.events.items[i].function && !placer.events.items[i].function->detail)
+            function_name(&placer.emitter, placer.events.items[i].function);
     if (placer.events.count)
         qsort(placer.events.items, placer.events.count, sizeof(Event), by_position);
     FOR_EACH (i, placer.events)

@@ -106,7 +106,7 @@ static Expression binary(Layout *layout, Op op, const Value *a, const Value *b)
     bool leads_better =
         op == OP_MUL && ((b->kind == VALUE_CONSTANT && left.precedence > own) ||
                          (right.precedence == own && left.precedence != own && a->kind != VALUE_CONSTANT));
-    if (leads_better) {
+    if (leads_better || (op == OP_EQUAL && a->kind == VALUE_CONSTANT)) {
         Expression moved = left;
         left = right;
         right = moved;
@@ -117,6 +117,9 @@ static Expression binary(Layout *layout, Op op, const Value *a, const Value *b)
     else if (own == PRECEDENCE_TEST || (own == PRECEDENCE_OR && left.precedence == PRECEDENCE_AND))
         least = own == PRECEDENCE_TEST ? PRECEDENCE_SUM : PRECEDENCE_BITS;
     Precedence right_least = own == PRECEDENCE_OR ? PRECEDENCE_BITS : least > own ? least : own + 1;
+ /* Doubling and halving are exact wherever they are done. */
+ if (op == OP_MUL && type_is_float(a->type) && a->type->kind != TYPE_MATRIX && (is_number(a, 2) || is_number(a, 0.5)) && defined_by(b, OP_MUL) && *right.text != '-')
+   right_least = own;
     return (Expression){format_string(layout->arena, "%s %s %s", bracket(layout->arena, left, least),
                                       op_info(op)->symbol, bracket(layout->arena, right, right_least)),
                         own};

@@ -4,7 +4,7 @@
 
 #include "emit/layout.h"
 
-enum { WIDEST_EXPRESSION = 88, WIDTH_OF_A_NAME = 7 };
+enum { WIDEST_EXPRESSION = 80, WIDTH_OF_A_NAME = 7 };
 
 static bool has_constant_operands(const Inst *inst, size_t first)
 {
@@ -22,6 +22,14 @@ static bool is_integer_literal(const Inst *inst)
            has_constant_operands(inst, 0);
 }
 
+/* `i + 1`. It may have the name of the counter, from the loop's own step. */
+static bool is_offset(const Inst *inst)
+{
+    const Value *base = inst->operands.items[0];
+    return (inst->op == OP_ADD || inst->op == OP_SUB) && base->kind == VALUE_PARAM && !base->index &&
+           base->region->owner && has_constant_operands(inst, 1);
+}
+
 static bool is_fixed_place(const Value *place)
 {
     while (defined_by(place, OP_ELEMENT) && has_constant_operands(place->inst, 1))
@@ -37,9 +45,15 @@ static bool is_cheap(const Inst *inst)
     case OP_SWIZZLE:
     case OP_SPLAT: return true;
     case OP_NEG: return !inst->results.items[0]->name;
+    case OP_CONVERT: return type->kind == TYPE_SCALAR && inst->operands.items[0]->kind == VALUE_PARAM;
+    case OP_ADD:
+    case OP_SUB: return is_offset(inst);
     case OP_EXTRACT: return has_constant_operands(inst, 1) || type_contains(type, TYPE_ARRAY);
     case OP_LOAD: return is_pure(inst) && (is_fixed_place(inst->operands.items[0]) || type_contains(type, TYPE_ARRAY));
-    default: return is_integer_literal(inst);
+    default:
+        return is_integer_literal(inst) ||
+               (op_info(inst->op)->shape == SHAPE_TEST && type->kind == TYPE_SCALAR &&
+                (has_constant_operands(inst, 1) || inst->operands.items[0]->kind == VALUE_CONSTANT));
     }
 }
 
@@ -92,6 +106,14 @@ static void narrow(Layout *layout, const Inst *inst, Slot *slot)
     }
 }
 
+static bool needs_its_name(const Inst *inst)
+{
+    const Value *result = inst->results.items[0];
+    if (!result->named_by_user || !inst->operands.count)
+        return result->named_by_user;
+    return !is_integer_literal(inst) && !(is_offset(inst) && result->name == inst->operands.items[0]->name);
+}
+
 void choose_statements(Layout *layout)
 {
     FOR_NESTED (inst, layout->function->body) {
@@ -99,9 +121,8 @@ void choose_statements(Layout *layout)
             const Value *result = inst->results.items[i];
             Slot *slot = slot_of(layout, result);
             bool is_shared = slot->uses.count > 1 || (slot->uses.count && slot->uses.items[0].region != inst->parent);
-            slot->wants_statement =
-                !is_place(result) && (!is_expression(layout, inst) || (is_shared && !is_cheap(inst)) ||
-                                      (result->named_by_user && !is_integer_literal(inst)));
+            slot->wants_statement = !is_place(result) && (!is_expression(layout, inst) ||
+                                                          (is_shared && !is_cheap(inst)) || needs_its_name(inst));
         }
         if (inst->results.count && !inst->regions[0])
             narrow(layout, inst, slot_of(layout, inst->results.items[0]));

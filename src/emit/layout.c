@@ -203,6 +203,7 @@ Layout lay_out(Emitter *emitter, Function *function)
 {
     Map empty = {.arena = emitter->arena};
     Layout layout = {emitter, emitter->arena, function, empty, empty, empty, empty, .preset = empty};
+    delay_updates(emitter->arena, function->body);
     thread_exits(&layout, function->body);
     number(&layout, function->body, 0);
     find_uses(&layout, function->body);

@@ -66,6 +66,8 @@ typedef struct Layout {
 } Layout;
 
 Layout lay_out(Emitter *emitter, Function *function);
+/* Moves each new value of a user's variable past the last use of the old one, so that they can share it. */
+void delay_updates(Arena *arena, Region *region);
 void assign_variables(Layout *layout);
 /* The first goes before assign_variables, the second after it. */
 void choose_statements(Layout *layout);

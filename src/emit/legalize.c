@@ -95,6 +95,20 @@ static Value *choose_by_lanes(Legalizer *legalizer, Values x)
     return build_call(legalizer->cloner.builder, function, x).items[0];
 }
 
+static Value *guard_by_lanes(Legalizer *legalizer, Values x)
+{
+    bool is_new = false;
+    const Type *type = x.items[1]->type;
+    Function *function = helper(legalizer->emitter, "gated", type, x, (const char *[]){"gradient", "product"}, &is_new);
+    if (is_new) {
+        Builder builder = builder_for(legalizer->emitter->module, function);
+        Value *guarded = lane_by_lane(&builder, OP_GUARD, type, function->body->params);
+        PUSH(builder.module->arena, function->body->yields, guarded);
+        function->comment = "Keeps a NaN out of a product whose gradient is 0.";
+    }
+    return build_call(legalizer->cloner.builder, function, x).items[0];
+}
+
 /* Calls the built-in by way of a function that comes before the declaration that hides it. */
 static Value *call_hidden(Legalizer *legalizer, const Inst *inst, const char *name)
 {
@@ -143,15 +157,30 @@ static bool is_early_glsl(const Emitter *emitter)
     return !emitter->is_hlsl && emitter->dialect.version && emitter->dialect.version < 130;
 }
 
+/* NULL where each lane has its own gate. */
+static Value *expand_guard(Builder *builder, Value *gate, Value *value)
+{
+    Module *module = builder->module;
+    gate = uniform_scalar(module, gate);
+    if (!gate)
+        return NULL;
+    /* A gate for a whole vector is the sum of its magnitudes. */
+    const Inst *sum = defined_by(gate, OP_DOT);
+    if (sum && is_number(sum->operands.items[1], 1) && defined_by(sum->operands.items[0], OP_ABS))
+        gate = sum->operands.items[0]->inst->operands.items[0];
+    Value *is_shut = build1(builder, OP_ALL, build2(builder, OP_EQUAL, gate, zero(module, gate->type)));
+    if (gate->name && gate->type->kind != TYPE_SCALAR)
+        name_value(is_shut, intern_format(module->context, "no_%s", gate->name), false);
+    return build3(builder, OP_SELECT, is_shut, zero(module, value->type), value);
+}
+
 /* What only derivatives have, in terms of what shaders have; NULL for any other operation. */
 static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type *type, Value **x)
 {
     Module *module = builder->module;
     switch (op) {
     case OP_DETACH: return x[0];
-    case OP_GUARD:
-        return build3(builder, OP_SELECT, build2(builder, OP_EQUAL, x[0], zero(module, type)), zero(module, type),
-                      x[1]);
+    case OP_GUARD: return expand_guard(builder, x[0], x[1]);
     case OP_SHARE: {
         Value *alone = build3(builder, OP_SELECT, x[1], x[0], zero(module, type));
         return build3(builder, OP_SELECT, x[2], build2(builder, OP_MUL, constant(module, type, 0.5), x[0]), alone);
@@ -207,6 +236,10 @@ static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, 
     const Emitter *emitter = legalizer->emitter;
     Builder *builder = legalizer->cloner.builder;
     bool by_lanes = x.items[0]->type->kind == TYPE_VECTOR;
+    if (inst->op == OP_DETACH)
+        return x.items[0];
+    if (inst->op == OP_GUARD)
+        return guard_by_lanes(legalizer, x);
     if ((inst->op == OP_AND || inst->op == OP_OR) && by_lanes)
         return lane_by_lane(builder, inst->op, type, x);
     if (inst->op == OP_SELECT && by_lanes && (emitter->is_hlsl || is_early_glsl(emitter) || !type_is_float(type)))
@@ -284,10 +317,30 @@ static void fill_arrays(const Emitter *emitter, const Function *function, Region
         fill(emitter, region, NULL, &region->yields.items[i], region->owner || function_output(function, i));
 }
 
+static void count_uses(Map *uses, Values values)
+{
+    FOR_EACH (i, values)
+        map_put_number(uses, values.items[i], map_number(uses, values.items[i]) + 1);
+}
+
+/* A negation keeps its name only if it will have a variable. The others fold into the sums that use them. */
+static void free_signs(Arena *arena, const Region *body)
+{
+    Map uses = {.arena = arena};
+    FOR_NESTED (inst, body)
+        count_uses(&uses, inst->operands);
+    FOR_NESTED (inst, body) {
+        Value *result = inst->op == OP_NEG ? inst->results.items[0] : NULL;
+        if (result && !result->named_by_user && map_number(&uses, result) == 1)
+            result->name = NULL;
+    }
+}
+
 void legalize(Emitter *emitter, Function *function)
 {
     if (map_number(&emitter->prologue, function))
         return;
+    free_signs(emitter->arena, function->body);
     rewrite_body(emitter->module, function, &(Legalizer){{.visit = expand_inst}, emitter}.cloner);
     remove_dead(function->body, EFFECT_WRITES);
     rewrite_body(emitter->module, function, &(Legalizer){{.visit = respell_inst}, emitter}.cloner);

@@ -12,6 +12,7 @@ libdshade_a_SOURCES += \
 	src/emit/legalize.c \
 	src/emit/names.c \
 	src/emit/printer.h \
+	src/emit/reorder.c \
 	src/emit/scope.c \
 	src/emit/scope.h \
 	src/emit/splice.c \

@@ -156,7 +156,10 @@ static void assign_result(Assigner *assigner, const Inst *inst, size_t index)
     Layout *layout = assigner->layout;
     uint32_t at = start_of(layout, inst);
     Value *result = inst->results.items[index], *changed = changed_operand(inst, index);
-    Variable *in_place = variable_of(layout, changed);
+    const Value *first = inst->operands.count ? inst->operands.items[0] : NULL;
+    const Slot *slot = slot_of(layout, result);
+    bool updates = first && result->name && first->name == result->name && slot->wants_statement && !slot->web;
+    Variable *in_place = variable_of(layout, changed ? changed : updates && inst->op != OP_CALL ? first : NULL);
     Write write = {inst->parent, at, at};
     if (can_take(layout, in_place, result->type, write) && (inst->op != OP_CALL || times_passed(inst, changed) == 1)) {
         place_in(assigner, result, in_place, write);

@@ -8,9 +8,10 @@
 typedef struct Builder {
     Module *module;
     Region *region;
-    Inst *before;     /* NULL for the end of the region */
-    const Span *span; /* given to each new instruction; must outlive it */
-    bool verbatim;    /* no folding */
+    Inst *before;        /* NULL for the end of the region */
+    const Span *span;    /* given to each new instruction; must outlive it */
+    bool verbatim;       /* no folding */
+    bool splits_structs; /* a changed struct is built anew from its fields, so that each has its own activity */
     struct SharedEntry *shared;
 } Builder;
 

@@ -4,7 +4,7 @@
 
 #include "ir/build.h"
 
-enum { LONGEST_DESCRIPTION = 24 };
+enum { LONGEST_DESCRIPTION = 24, SHORT_NAME = 8 };
 
 static const char *noun(const Inst *inst)
 {
@@ -24,6 +24,15 @@ static const char *noun(const Inst *inst)
     case OP_MAX: return "larger";
     case OP_LERP: return "blend";
     case OP_NORMALIZE: return "unit";
+    case OP_LENGTH:
+    case OP_DISTANCE: return "norm";
+    case OP_EXP:
+    case OP_EXP2: return "exponential";
+    case OP_SIN: return "sine";
+    case OP_COS: return "cosine";
+    case OP_RSQRT: return "inverse_root";
+    case OP_TRANSPOSE: return "transposed";
+    case OP_CONVERT: return "converted";
     case OP_CLAMP:
     case OP_SATURATE: return "clamped";
     case OP_IF:
@@ -49,6 +58,17 @@ static Name describe_part(Module *module, const Inst *inst)
     return intern_format(module->context, "%s_%s", describe_value(module, whole), step->name ? step->name : "cell");
 }
 
+/* The name that the user gave it, or the value that it is a part of; else NULL. */
+static Name users_name(Module *module, const Value *value)
+{
+    if (defined_by(value, OP_SPLAT))
+        return users_name(module, value->inst->operands.items[0]);
+    bool is_part = defined_by(value, OP_SWIZZLE) || defined_by(value, OP_EXTRACT);
+    return value->named_by_user || (is_part && value->inst->operands.items[0]->named_by_user)
+               ? describe_value(module, value)
+               : NULL;
+}
+
 static Name describe_result(Module *module, const Value *value)
 {
     Context *context = module->context;
@@ -58,7 +78,11 @@ static Name describe_result(Module *module, const Value *value)
     case OP_GLOBAL: return inst->global->stem;
     case OP_CALL: {
         const Param *param = function_output(inst->callee, value->index);
-        return param ? param->name : intern_format(context, "%s_value", inst->callee->stem);
+        if (param)
+            return param->name;
+        return intern_format(context, "%s_%s", inst->callee->stem,
+                             first && first->named_by_user && strlen(first->name) <= SHORT_NAME ? first->name
+                                                                                                : "value");
     }
     case OP_LOAD:
     case OP_SPLAT:
@@ -70,12 +94,19 @@ static Name describe_result(Module *module, const Value *value)
     case OP_ELEMENT: return describe_part(module, inst);
     default: break;
     }
-    if (!first || !first->name || inst->regions[0])
+    if (!first || inst->regions[0])
+        return NULL;
+    Name left = users_name(module, first), right = users_name(module, LAST(inst->operands));
+    const char *function = op_info(inst->op)->function[LANGUAGE_HLSL];
+    if (inst->op == OP_SUB && is_number(first, 1) && right)
+        return intern_format(context, "one_minus_%s", right);
+    if (!left)
         return NULL;
     if ((inst->op == OP_MUL || inst->op == OP_DOT) && first == inst->operands.items[1])
-        return intern_format(context, "%s_squared", first->name);
-    const char *function = op_info(inst->op)->function[LANGUAGE_HLSL];
-    return function ? intern_format(context, "%s_%s", function, first->name) : NULL;
+        return intern_format(context, "%s_squared", left);
+    if (inst->op == OP_MUL && right)
+        return intern_format(context, "%s_%s", left, right);
+    return function ? intern_format(context, "%s_%s", function, left) : NULL;
 }
 
 Name describe_value(Module *module, const Value *value)
@@ -104,6 +135,10 @@ static const char *role(const Inst *inst, size_t operand)
     case OP_TAN: return "angle";
     case OP_CLAMP:
     case OP_SATURATE: return operand ? NULL : "unclamped";
+    case OP_NORMALIZE: return "unnormalized";
+    case OP_LENGTH: return "offset";
+    case OP_MIN:
+    case OP_MAX: return "candidate";
     case OP_EXTRACT:
     case OP_ELEMENT: return operand ? "index" : NULL;
     case OP_CALL: return function_input(inst->callee, operand)->name;

@@ -32,10 +32,10 @@ static Value *operand_of(const Value *value, Op op, size_t index)
     return defined_by(value, op) ? value->inst->operands.items[index] : NULL;
 }
 
-/* A value that the user named is kept whole, so that the output still shows it. */
+/* A value that has a name is kept whole, so that the output still shows it. */
 static Value *negated(const Value *value)
 {
-    return value->named_by_user ? NULL : operand_of(value, OP_NEG, 0);
+    return value->name ? NULL : operand_of(value, OP_NEG, 0);
 }
 
 static Value *fold_constants(Builder *builder, Op op, const Type *type, Values x)

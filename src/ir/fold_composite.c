@@ -232,7 +232,8 @@ static Value *fold_insert(Builder *builder, Value *whole, Value *part, Values pa
         return NULL;
     if (type->kind == TYPE_VECTOR)
         return build_set_lanes(builder, whole, (Lanes){1, {(uint8_t)path.items[0]->number.integer}}, part);
-    bool rebuilds = is_split_struct(type) || (type->kind == TYPE_MATRIX && is_literal(whole));
+    bool rebuilds = is_literal(whole) ? is_split_struct(type) || type->kind == TYPE_MATRIX
+                                      : is_split_struct(type) && builder->splits_structs;
     return rebuilds ? rebuild_with(builder, whole, part, path) : NULL;
 }
 

@@ -11,13 +11,14 @@ enum { MOST_ROUNDS = 4 };
 
 typedef struct Simplifier {
     Cloner cloner;
-    bool reshaped; /* a construct changed, so another round may find more */
+    bool splits_structs; /* not in a derivative, whose gradients are best added to in place */
+    bool reshaped;       /* a construct changed, so another round may find more */
 } Simplifier;
 
 /* Appends the fields of a split struct, at any depth, or else the value. */
 static void split(Builder *builder, Value *value, Values *leaves)
 {
-    if (!is_split_struct(value->type)) {
+    if (!builder->splits_structs || !is_split_struct(value->type)) {
         PUSH(builder->module->arena, *leaves, value);
         return;
     }
@@ -35,7 +36,7 @@ static Values split_all(Builder *builder, Values values)
 
 static Value *join(Builder *builder, const Type *type, Name name, Values *leaves)
 {
-    if (!is_split_struct(type)) {
+    if (!builder->splits_structs || !is_split_struct(type)) {
         Value *leaf = leaves->items[0];
         *leaves = values_from(*leaves, 1);
         return name_value(leaf, name, false);
@@ -109,25 +110,35 @@ static void simplify_if(Simplifier *simplifier, Inst *inst)
 static bool can_hoist(const Inst *inst)
 {
     bool divides_integers = (inst->op == OP_DIV || inst->op == OP_REM) && !type_is_float(inst->results.items[0]->type);
-    if (!is_pure(inst) || inst->op == OP_CALL || inst->op == OP_INSERT || divides_integers)
+    if (!is_pure(inst) || inst->op == OP_CALL || inst->op == OP_INSERT || inst->op == OP_SPLAT || divides_integers)
         return false;
     FOR_EACH (i, inst->operands) {
         const Value *operand = inst->operands.items[i];
         bool is_index = i && (inst->op == OP_EXTRACT || inst->op == OP_ELEMENT);
+        if (defined_by(operand, OP_SPLAT))
+            operand = operand->inst->operands.items[0];
         if (!is_outside(operand, inst->parent->owner) || (is_index && operand->kind != VALUE_CONSTANT))
             return false;
     }
     return true;
 }
 
+/* A spread scalar comes along only when it must: as a scalar, its gradient is cheaper to carry. */
+static void hoist(Inst *inst, Inst *loop)
+{
+    FOR_EACH (i, inst->operands)
+        if (!is_outside(inst->operands.items[i], loop))
+            hoist(inst->operands.items[i]->inst, loop);
+    inst_unlink(inst);
+    inst_link(inst, loop->parent, loop);
+}
+
 static void hoist_invariants(Inst *loop)
 {
     for (Inst *inst = loop->regions[0]->first, *next; inst; inst = next) {
         next = inst->next;
-        if (can_hoist(inst)) {
-            inst_unlink(inst);
-            inst_link(inst, loop->parent, loop);
-        }
+        if (can_hoist(inst))
+            hoist(inst, loop);
     }
 }
 
@@ -174,6 +185,7 @@ static void simplify_loop(Simplifier *simplifier, const Inst *inst)
 static void simplify_inst(Cloner *cloner, Inst *inst)
 {
     Simplifier *simplifier = (Simplifier *)cloner;
+    cloner->builder->splits_structs = simplifier->splits_structs;
     if (inst->op == OP_IF) {
         simplify_if(simplifier, inst);
     } else if (inst->op != OP_LOOP) {
@@ -195,7 +207,7 @@ void simplify(Module *module, Function *function, const char *pass)
     validate(module, function, pass);
     size_t count = remove_dead(function->body, kept);
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        Simplifier simplifier = {{.visit = simplify_inst}, false};
+        Simplifier simplifier = {{.visit = simplify_inst}, !function->is_derived, false};
         rewrite_body(module, function, &simplifier.cloner);
         size_t before = count;
         count = remove_dead(function->body, kept);
