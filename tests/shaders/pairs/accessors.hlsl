@@ -1,4 +1,4 @@
-// One forward derivative feeds another, and a no_diff parameter takes no pair.
+// One forward derivative feeds another, and a parameter with no gradient takes no pair.
 // also: glsl
 // expect: 18 12 324 432 0  54 3
 // lacks: fwd_diff
