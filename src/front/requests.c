@@ -294,6 +294,31 @@ static void refuse_clash(Front *front, const Function *derivative)
     }
 }
 
+static bool same_parameter_types(const Function *a, const Function *b)
+{
+    FOR_EACH (i, a->params)
+        if (i >= b->params.count || a->params.items[i].type != b->params.items[i].type)
+            return false;
+    return a->params.count == b->params.count;
+}
+
+/* Derivatives lie outside namespaces, and a backward one takes an `out` parameter just as it takes the result. */
+static void refuse_twin(Front *front, const Function *derivative, Functions namesakes)
+{
+    FOR_EACH (i, namesakes) {
+        const Function *other = namesakes.items[i];
+        if (other == derivative || !same_parameter_types(other, derivative))
+            continue;
+        report_error(front->context, derivative->span, "two derivatives would be '%s', with the same parameter types",
+                     derivative->name);
+        report_note(front->context, other->span, "the other is that of this function");
+        report_note(
+            front->context, NULL,
+            "ask for one of them, by its namespace or as 'name(types)', or call them through fwd_diff or bwd_diff");
+        return;
+    }
+}
+
 static void request_all(Front *front, Functions primals, DerivativeKind kind)
 {
     FOR_EACH (i, primals) {
@@ -302,6 +327,7 @@ static void request_all(Front *front, Functions primals, DerivativeKind kind)
         Functions *namesakes = map_get(&front->plain_names, derivative->name);
         if (!namesakes)
             map_put(&front->plain_names, derivative->name, namesakes = NEW(front->arena, Functions));
+        refuse_twin(front, derivative, *namesakes);
         PUSH(front->arena, *namesakes, derivative);
         PUSH(front->arena, front->module->requested, derivative);
         map_put_number(&front->watched, derivative->name, 1);
