@@ -5,6 +5,9 @@
 
 #include "emit/splice/state.h"
 
+/* Bytes of macros in one message. glslang refuses a string of over 1,024 bytes, even in an inactive branch. */
+enum { LONGEST_LIST = 160 };
+
 typedef struct Search {
     Arena *arena;
     Map seen; /* symbols and conditionals */
@@ -121,11 +124,24 @@ static const char *integer_of(Arena *arena, const Macro *macro)
 }
 
 typedef struct Guard {
-    Text condition, assumed;
+    Text lines;
+    Text condition, assumed; /* of the #if that is not among the lines yet */
 } Guard;
+
+static void end_check(Guard *guard)
+{
+    if (guard->condition.length)
+        text_format(&guard->lines,
+                    "#if %s\n#error \"The derivatives here were made with %s. Run dshade again with the new macros.\"\n"
+                    "#endif\n",
+                    guard->condition.bytes, guard->assumed.bytes);
+    guard->condition.length = guard->assumed.length = 0;
+}
 
 static void add_check(Guard *guard, const char *fails, const char *assumed)
 {
+    if (guard->assumed.length + strlen(assumed) > LONGEST_LIST)
+        end_check(guard);
     text_format(&guard->condition, "%s%s", guard->condition.length ? " || " : "", fails);
     text_format(&guard->assumed, "%s%s", guard->assumed.length ? ", " : "", assumed);
 }
@@ -166,7 +182,7 @@ static void add_definition(const Splicer *splicer, Text *text, const Symbol *sym
 const char *macro_preamble(const Splicer *splicer, const Map *shaping)
 {
     Arena *arena = splicer->arena;
-    Guard guard = {.condition = {.arena = arena}, .assumed = {.arena = arena}};
+    Guard guard = {.lines = {.arena = arena}, .condition = {.arena = arena}, .assumed = {.arena = arena}};
     Text definitions = {.arena = arena};
     FOR_EACH (i, splicer->file->symbols) {
         const Symbol *symbol = splicer->file->symbols.items[i];
@@ -174,12 +190,8 @@ const char *macro_preamble(const Splicer *splicer, const Map *shaping)
         if (map_number(shaping, symbol))
             check_symbol(splicer, &guard, symbol);
     }
-    if (!guard.condition.length)
-        return text_string(&definitions);
-    const char *check = format_string(
-        arena,
-        "#if %s\n#error \"The derivatives here were made with %s. Run dshade again with the new macros.\"\n#endif\n",
-        guard.condition.bytes, guard.assumed.bytes);
+    end_check(&guard);
+    const char *check = text_string(&guard.lines);
     if (splicer->options.only_derivatives)
         return format_string(arena, "%s%s", check, text_string(&definitions));
     return format_string(arena, "%s%s", text_string(&definitions), check);
