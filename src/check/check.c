@@ -133,6 +133,7 @@ static void list_left_out(const Checker *checker, Text *summary)
         {checker->outcomes[OUTCOME_NOT_FINITE], "point", "where the function is not finite"},
         {checker->outcomes[OUTCOME_UNDEFINED], "point", "where it does what is undefined, as an index out of range is"},
         {checker->outcomes[OUTCOME_DISCARDED], "point", "where it discards"},
+        {checker->outcomes[OUTCOME_ROUNDING], "point", "where rounding error decides the result"},
         {checker->outcomes[OUTCOME_TOO_LONG], "point", "where it runs past the limit on steps"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { BLOCK_INPUTS = 64, BLOCK_OUTPUTS = 24 };
+enum { BLOCK_INPUTS = 64, BLOCK_OUTPUTS = 24, JITTERS = 3 };
 
 static const double steps[] = {1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10}; /* relative to the input's scale */
 static const double smallest_scale = 1e-2;
@@ -78,9 +78,9 @@ static double scale_of(const Comparer *comparer, size_t input)
     return fmax(fabs(comparer->point[comparer->inputs.cells[input]].real), smallest_scale);
 }
 
-static Outcome fail(Comparer *comparer, Way way, const char *what)
+static Outcome fail(Comparer *comparer, Way way, double number, const char *what)
 {
-    *comparer->fault = (Fault){way, what};
+    *comparer->fault = (Fault){way, number, what};
     return OUTCOME_FAULT;
 }
 
@@ -108,14 +108,14 @@ static Outcome judge_run(Comparer *comparer, Way way, Run run)
     if (run.ending == ENDED_IN_ERROR || run.ending == ENDED_AT_LIMIT)
         return run.ending == ENDED_IN_ERROR ? OUTCOME_ERROR : OUTCOME_TOO_LONG;
     if (run.ending == ENDED_IN_DISCARD)
-        return fail(comparer, way, "it discards, but the function does not");
+        return fail(comparer, way, 0, "it discards, but the function does not");
     FOR_EACH (i, row->leaves) {
         const Leaf *leaf = &row->leaves.items[i];
         Number found = comparer->above[i], wanted = comparer->value[i];
         bool is_float = type_is_float(leaf->type);
         double a = is_float ? found.real : (double)found.integer, b = is_float ? wanted.real : (double)wanted.integer;
         if (isfinite(b) && !(fabs(a - b) <= (is_float ? tolerance * fabs(b) + cancellation : 0)))
-            return fail(comparer, way,
+            return fail(comparer, way, a,
                         format_string(comparer->subject->module->arena,
                                       "it gives %s = %.7g, but the function gives %.7g", leaf->label, a, b));
     }
@@ -206,11 +206,12 @@ static void take_differences(Comparer *comparer, size_t input)
 static Outcome fail_entry(Comparer *comparer, size_t input, size_t output, Way way, const char *witness, double number)
 {
     const Subject *subject = comparer->subject;
-    return fail(comparer, way,
+    double slope = comparer->entries[input][output].slopes[way];
+    return fail(comparer, way, slope,
                 format_string(subject->module->arena, "the slope of %s along %s is %.7g, but %s %.7g",
                               subject->outputs.leaves.items[comparer->outputs.cells[output]].label,
-                              subject->inputs.leaves.items[comparer->inputs.cells[input]].label,
-                              comparer->entries[input][output].slopes[way], witness, number));
+                              subject->inputs.leaves.items[comparer->inputs.cells[input]].label, slope, witness,
+                              number));
 }
 
 /* Even on a kink, the two derivatives must be finite and the same. */
@@ -250,9 +251,8 @@ static void start_block(Comparer *comparer)
     }
 }
 
-Outcome compare_at(Comparer *comparer, const Number *inputs, Tally *tally, Fault *fault)
+static Outcome compare_block(Comparer *comparer, Tally *tally, Fault *fault)
 {
-    memcpy(comparer->point, inputs, comparer->subject->inputs.leaves.count * sizeof *inputs);
     comparer->fault = fault;
     start_block(comparer);
     Outcome outcome = run_at_point(comparer);
@@ -263,6 +263,35 @@ Outcome compare_at(Comparer *comparer, const Number *inputs, Tally *tally, Fault
         for (size_t output = 0; output < comparer->outputs.count && outcome == OUTCOME_COMPARED; output++)
             outcome = judge_entry(comparer, input, output, tally);
     }
-    comparer->calls += outcome == OUTCOME_COMPARED;
+    return outcome;
+}
+
+/* Where a function divides by what cancels to nothing, its value and its slopes are only rounding error. */
+static bool survives_rounding(Comparer *comparer, Fault fault)
+{
+    bool survives = true;
+    for (uint64_t jitter = 1; jitter <= JITTERS && survives; jitter++) {
+        Fault again = {0};
+        comparer->subject->jitter = jitter;
+        survives =
+            compare_block(comparer, &(Tally){0}, &again) == OUTCOME_FAULT &&
+            (isfinite(fault.number) ? fabs(again.number - fault.number) <= tolerance * fabs(fault.number) + negligible
+                                    : !isfinite(again.number));
+    }
+    comparer->subject->jitter = 0;
+    return survives;
+}
+
+Outcome compare_at(Comparer *comparer, const Number *inputs, Tally *tally, Fault *fault)
+{
+    memcpy(comparer->point, inputs, comparer->subject->inputs.leaves.count * sizeof *inputs);
+    Tally with_these = *tally;
+    Outcome outcome = compare_block(comparer, &with_these, fault);
+    if (outcome == OUTCOME_FAULT && !survives_rounding(comparer, *fault))
+        return OUTCOME_ROUNDING;
+    if (outcome == OUTCOME_COMPARED) {
+        *tally = with_these;
+        comparer->calls++;
+    }
     return outcome;
 }

@@ -6,10 +6,11 @@
 
 typedef enum Outcome {
     OUTCOME_COMPARED,
-    OUTCOME_NOT_FINITE, /* these four are of the function itself, and say nothing of its derivatives */
+    OUTCOME_NOT_FINITE, /* these five are of the function itself, and say nothing of its derivatives */
     OUTCOME_UNDEFINED,
     OUTCOME_DISCARDED,
     OUTCOME_TOO_LONG,
+    OUTCOME_ROUNDING,
     OUTCOME_FAULT,
     OUTCOME_ERROR, /* which has been reported */
     OUTCOMES
@@ -24,6 +25,7 @@ typedef struct Tally {
 
 typedef struct Fault {
     Way way;
+    double number;    /* the wrong one */
     const char *what; /* "the slope of result.x along a.y is 2, but finite differences give 3" */
 } Fault;
 

@@ -120,6 +120,7 @@ static Run run(Subject *subject, Function *function, const Number *inputs, const
         if (slot->global)
             interpreter_set_global(subject->interpreter, slot->global, inputs + slot->first);
     }
+    state.jitter = subject->jitter;
     interpret(subject->interpreter, function, arguments, results, &state);
     subject->steps += state.steps;
     return state;

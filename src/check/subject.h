@@ -36,6 +36,7 @@ typedef struct Subject {
     bool paired;                 /* they have the signatures of fwd_diff and bwd_diff, as the user's rules do */
     Row inputs, outputs;         /* the inputs are the parameters, and then the globals */
     Number *arguments, *results; /* room for one call of a derivative */
+    uint64_t jitter;             /* for each run */
     uint64_t steps;              /* of all runs so far */
 } Subject;
 

@@ -37,6 +37,7 @@ typedef VEC(RuledCall) RuledCalls;
 typedef struct Run {
     RunMode mode;
     uint64_t step_limit;
+    uint64_t jitter;         /* unless 0, the seed of another way to round each inexact result */
     RuledCalls *ruled_calls; /* unless NULL, gets the first calls to functions with a user's rule, as they return */
 
     Ending ending;

@@ -110,10 +110,10 @@ static void seed_results(Interpreter *interpreter, const Inst *call)
 bool run_built_in(Interpreter *interpreter, const Inst *call)
 {
     const Function *callee = call->callee;
-    if (!call->operands.count || !call->results.count || (callee->effects & EFFECT_WRITES))
+    if (!call->results.count || (callee->effects & EFFECT_WRITES))
         return false;
-    const Type *first = call->operands.items[0]->type;
-    if (callee->reinterprets || callee->is_method || first->kind == TYPE_RESOURCE) {
+    const Type *first = call->operands.count ? call->operands.items[0]->type : NULL;
+    if (!first || callee->reinterprets || callee->is_method || first->kind == TYPE_RESOURCE) {
         seed_results(interpreter, call);
         return true;
     }

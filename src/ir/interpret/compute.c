@@ -288,6 +288,22 @@ static Number matrix_cell(const Operation *operation, size_t cell)
     }
 }
 
+/* Equal results stay equal, and one that a float holds exactly is taken to be exact. */
+static void jitter(Number *cells, size_t count, uint64_t seed)
+{
+    const Seeding few_bits = {seed, -0x1p-50, 0x1p-50, 0};
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(cells[i].real) && cells[i].real != (float)cells[i].real)
+            cells[i].real *= 1 + seeded_number(&few_bits, (uint64_t)cells[i].integer, SCALAR_DOUBLE).real;
+}
+
+/* Whether it may round, and does not just pass one of its operands on. */
+static bool may_round(Op op)
+{
+    return op != OP_CONVERT && op != OP_NEG && op != OP_ABS && op != OP_MIN && op != OP_MAX && op != OP_CLAMP &&
+           op != OP_SATURATE && op != OP_TRANSPOSE && op != OP_GUARD && op != OP_SHARE;
+}
+
 void compute(Interpreter *interpreter, const Inst *inst)
 {
     const Value *first = inst->operands.items[0], *result = inst->results.items[0];
@@ -305,4 +321,6 @@ void compute(Interpreter *interpreter, const Inst *inst)
             operation.result[cell] = matrix_cell(&operation, cell);
     else
         compute_lanes(&operation);
+    if (interpreter->run->jitter && type_is_float(result->type) && may_round(inst->op))
+        jitter(operation.result, cell_count(interpreter, result->type), interpreter->run->jitter);
 }
