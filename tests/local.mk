@@ -1,13 +1,14 @@
-# `make check` runs the unit tests, tests/cli, and then every file under tests/shaders and tests/golden.
+# `make check` runs the unit tests, tests/cli, every file under tests/shaders and tests/golden, and random programs.
 check_PROGRAMS += tests/runner/judge
 tests_runner_judge_SOURCES = tests/runner/device.c tests/runner/function.c tests/runner/main.c \
 	tests/runner/messages.c tests/runner/runner.h tests/runner/source.c tests/runner/tools.c tests/runner/verdict.c
 tests_runner_judge_CPPFLAGS = $(host_cppflags) $(GLIB_CFLAGS)
 tests_runner_judge_LDADD = $(host_libs) $(GLIB_LIBS)
 
-EXTRA_DIST += tests/cli tests/dxc.c tests/golden tests/run tests/shaders tests/toolchain
+EXTRA_DIST += tests/cli tests/dxc.c tests/golden tests/random tests/run tests/shaders tests/toolchain
 
-run_tests = DSHADE=dshade$(EXEEXT) JUDGE=tests/runner/judge$(EXEEXT) $(srcdir)/tests/run
+test_tools = DSHADE=dshade$(EXEEXT) JUDGE=tests/runner/judge$(EXEEXT)
+run_tests = $(test_tools) $(srcdir)/tests/run
 
 .PHONY: check-tools update-golden
 check-tools: dshade$(EXEEXT) tests/runner/judge$(EXEEXT)
@@ -15,6 +16,7 @@ check-tools: dshade$(EXEEXT) tests/runner/judge$(EXEEXT)
 check-local: check-TESTS check-tools
 	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/cli
 	@$(run_tests)
+	@$(test_tools) $(srcdir)/tests/random/run.py
 
 update-golden: check-tools
 	@$(run_tests) --update $(srcdir)/tests/golden

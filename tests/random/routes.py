@@ -1,0 +1,120 @@
+"""The ways in which a program is judged. Each returns if it passes, and else raises Failure or NoVerdict."""
+
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from programs import HEADERS
+
+SECONDS = 120
+
+# The printed derivatives of f, as the rules of a function that `--check` then holds to them.
+PRINTED_AS_RULES = """
+float4 judged(float4 a, float4 b) { return f(a, b); }
+[ForwardDerivativeOf(judged)]
+DifferentialPair<float4> judged_forward(DifferentialPair<float4> a, DifferentialPair<float4> b) {
+    float4 slope;
+    float4 value = f_fwd(a.p, a.d, b.p, b.d, slope);
+    return diffPair(value, slope);
+}
+[BackwardDerivativeOf(judged)]
+float4 judged_backward(inout DifferentialPair<float4> a, inout DifferentialPair<float4> b, float4 weight) {
+    float4 a_slope = a.p, b_slope = b.p;
+    float4 value = f_bwd(a.p, a_slope, b.p, b_slope, weight);
+    a = diffPair(a.p, a_slope - a.p);
+    b = diffPair(b.p, b_slope - b.p);
+    return value;
+}
+"""
+
+
+class NoVerdict(Exception):  # noqa: N818
+    """The program suits the route too ill to say anything of dshade."""
+
+
+class Failure(Exception):  # noqa: N818
+    def kind(self):
+        """What stays the same while a program shrinks: the words of the first error, with no names or numbers."""
+        lines = str(self).splitlines()
+        errors = [line for line in lines if "error:" in line.lower()] or lines
+        cause = re.sub(r"^.*?error: ", "", errors[0], flags=re.IGNORECASE)
+        if re.search(r"is wrong|disagrees|finite differences|, not ", cause):
+            return "a wrong number"
+        return re.sub(r"'[^']*'|\S*\d\S*", "_", cause)
+
+
+@dataclass
+class Routes:
+    dshade: Path
+    judge: Path
+    folder: Path
+    report: str = ""  # of the last program that went through the interpreter
+
+    def run(self, *command, folder=None):
+        try:
+            done = subprocess.run(command, cwd=folder or self.folder, capture_output=True, text=True, timeout=SECONDS)
+        except subprocess.TimeoutExpired:
+            raise Failure(f"no answer in {SECONDS} seconds") from None
+        said = done.stderr + done.stdout
+        if done.returncode == 0:
+            return said
+        errors = re.findall(r"error: (.*)", said)
+        if "the test itself" in said or (errors and all(error.startswith("too few slopes") for error in errors)):
+            raise NoVerdict
+        lines = [line for line in said.splitlines() if not re.match(r"\s|.*(warning:|note:| stores )", line)]
+        raise Failure("\n".join(lines[:12]) or f"ended with status {done.returncode}")
+
+    def write(self, stem, program, text):
+        name = f"{stem}.{program.language}"
+        (self.folder / name).write_text(text)
+        return name
+
+    def transpile(self, program, text, *flags):
+        self.run(self.dshade, f"--budget={program.budget}", *flags, self.write("input", program, text), "-o", "output")
+        return (self.folder / "output").read_text()
+
+    def check(self, program, text, function, *flags):
+        name = self.write("checked", program, text)
+        flags = f"--budget={program.budget}", "--points=6", "--range=-1:1", *flags
+        return self.run(self.dshade, "--check", function, *flags, name)
+
+    def interpreter(self, program):
+        self.report = self.check(program, program.text(), "f", "--report")
+
+    def helper(self, program):
+        """The last helper, for the sake of its signature; or else f, by one of its inputs."""
+        names = re.findall(r"^\S+ (h\d+)\(", program.text(), re.MULTILINE)
+        self.check(program, program.text(), *(names[-1:] or ["f", "--wrt=b"]))
+
+    def printed(self, program):
+        if "detach" in program.text():
+            raise NoVerdict
+        rules = PRINTED_AS_RULES if program.language == "hlsl" else PRINTED_AS_RULES.replace("float4", "vec4")
+        self.check(program, self.transpile(program, program.text(), "--fwd", "f", "--bwd", "f") + rules, "judged")
+
+    def shader_test(self, program):
+        """Only dshade can make a reference for a program with pairs in it: its output for the file as it is."""
+        header, body = HEADERS[program.language], program.body()
+        if "DifferentialPair" in body or "Substitute" in body:
+            plain = self.transpile(program, program.text()).removeprefix(header)
+            body = f"#ifdef REFERENCE\n{plain}#else\n{body}#endif\n"
+        return f"// flags: --budget={program.budget}\n// tolerance: 1e-2\n// range: -0.9 0.9\n{header}{body}"
+
+    def vulkan(self, program):
+        """A test's points follow from its name. In floats one may fall on a jump, so a fault must show twice."""
+        if "detach" in program.text():
+            raise NoVerdict
+        text, failures = self.shader_test(program), []
+        for stem in ("first", "second", "third"):
+            try:
+                with tempfile.TemporaryDirectory() as folder:
+                    test = self.folder / self.write(stem, program, text)
+                    self.run(self.judge, self.dshade, test, program.language, folder=folder)
+            except Failure as failure:
+                failures.append(failure)
+            if not failures:
+                return
+            if len(failures) == 2 or failures[0].kind() != "a wrong number":
+                raise failures[0]
