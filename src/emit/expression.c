@@ -34,8 +34,16 @@ static const Value *spread_scalar(Layout *layout, const Value *value)
                                                         : NULL;
 }
 
+/* A matrix variable that holds a spread scalar. `*` must have the scalar: with the matrix it is another product. */
+static bool is_kept_spread(Layout *layout, const Value *value)
+{
+    return value->type->kind == TYPE_MATRIX && defined_by(value, OP_SPLAT) && !inlined_inst(layout, value);
+}
+
 const char *print_narrow(Layout *layout, const Value *value, Precedence least)
 {
+    if (is_kept_spread(layout, value))
+        return format_string(layout->arena, "%s[0].x", print_value(layout, value, PRECEDENCE_POSTFIX));
     const Value *scalar = spread_scalar(layout, value);
     return print_value(layout, scalar ? scalar : value, least);
 }
@@ -94,6 +102,8 @@ static Precedence precedence_of(Op op)
 
 static Expression narrowed(Layout *layout, const Value *value, const Value *other)
 {
+    if (is_kept_spread(layout, value))
+        return (Expression){print_narrow(layout, value, PRECEDENCE_POSTFIX), PRECEDENCE_POSTFIX};
     const Value *scalar = spread_scalar(layout, value);
     return expression_of(layout, scalar && !spread_scalar(layout, other) ? scalar : value);
 }
@@ -117,9 +127,10 @@ static Expression binary(Layout *layout, Op op, const Value *a, const Value *b)
     else if (own == PRECEDENCE_TEST || (own == PRECEDENCE_OR && left.precedence == PRECEDENCE_AND))
         least = own == PRECEDENCE_TEST ? PRECEDENCE_SUM : PRECEDENCE_BITS;
     Precedence right_least = own == PRECEDENCE_OR ? PRECEDENCE_BITS : least > own ? least : own + 1;
- /* Doubling and halving are exact wherever they are done. */
- if (op == OP_MUL && type_is_float(a->type) && a->type->kind != TYPE_MATRIX && (is_number(a, 2) || is_number(a, 0.5)) && defined_by(b, OP_MUL) && *right.text != '-')
-   right_least = own;
+    /* Doubling and halving are exact wherever they are done. */
+    if (op == OP_MUL && type_is_float(a->type) && a->type->kind != TYPE_MATRIX &&
+        (is_number(a, 2) || is_number(a, 0.5)) && defined_by(b, OP_MUL) && *right.text != '-')
+        right_least = own;
     return (Expression){format_string(layout->arena, "%s %s %s", bracket(layout->arena, left, least),
                                       op_info(op)->symbol, bracket(layout->arena, right, right_least)),
                         own};
@@ -158,8 +169,8 @@ static Expression call(Layout *layout, const char *name, const char *arguments)
 static Expression cast(Layout *layout, const Type *type, const Value *value)
 {
     Emitter *emitter = layout->emitter;
-    bool is_constructor =
-        !emitter->is_hlsl || (!type->name && type->kind != TYPE_MATRIX && type->kind == value->type->kind);
+    bool is_constructor = !emitter->is_hlsl || (!type->name && !value->type->name && type->kind != TYPE_MATRIX &&
+                                                type->kind == value->type->kind);
     if (is_constructor)
         return call(layout, type_name(emitter, type), print_value(layout, value, PRECEDENCE_CHOICE));
     return (Expression){

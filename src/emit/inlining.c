@@ -67,6 +67,13 @@ static bool is_expression(const Layout *layout, const Inst *inst)
     return !(layout->emitter->is_hlsl && inst->op == OP_CONSTRUCT && !type_is_numeric(inst->results.items[0]->type));
 }
 
+/* A spread scalar is mostly spelt as the scalar. */
+static const Value *as_spelt(Layout *layout, const Value *value)
+{
+    bool is_narrowed = defined_by(value, OP_SPLAT) && !slot_of(layout, value)->wants_statement;
+    return is_narrowed ? value->inst->operands.items[0] : value;
+}
+
 static size_t width_of(Layout *layout, const Value *value)
 {
     if (!value_region(value))
@@ -84,7 +91,7 @@ static size_t measure(Layout *layout, const Inst *inst)
     if (inst->op == OP_GLOBAL)
         return strlen(inst->global->name);
     FOR_EACH (i, inst->operands)
-        width += width_of(layout, inst->operands.items[i]) + (i ? 3 : 0);
+        width += width_of(layout, as_spelt(layout, inst->operands.items[i])) + (i ? 3 : 0);
     return width + inst->lanes.count;
 }
 
@@ -94,7 +101,7 @@ static void narrow(Layout *layout, const Inst *inst, Slot *slot)
     for (slot->width = measure(layout, inst); slot->width > WIDEST_EXPRESSION; slot->width = measure(layout, inst)) {
         Slot *widest = NULL;
         FOR_EACH (i, inst->operands) {
-            const Value *operand = inst->operands.items[i];
+            const Value *operand = as_spelt(layout, inst->operands.items[i]);
             Slot *own = operand->kind == VALUE_RESULT && !is_place(operand) ? slot_of(layout, operand) : NULL;
             if (own && !own->wants_statement && !is_integer_literal(operand->inst) &&
                 (!widest || own->width > widest->width))

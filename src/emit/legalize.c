@@ -231,6 +231,24 @@ static Value *as_changes(Builder *builder, const Type *type, Values parts)
     return changed;
 }
 
+static bool has_base(const Type *type)
+{
+    bool found = type->inherits || (type->kind == TYPE_ARRAY && has_base(type->element));
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+        found = found || has_base(type->fields[i].type);
+    return found;
+}
+
+/* DXC cannot make SPIR-V of a list that fills a struct with a base. */
+static Value *part_by_part(Builder *builder, const Type *type, Values parts)
+{
+    Value *whole = undefined(builder->module, type);
+    FOR_EACH (i, parts)
+        whole = as_it_is(builder, OP_INSERT, type,
+                         VALUES(whole, parts.items[i], constant_int(builder->module, (int64_t)i)));
+    return whole;
+}
+
 static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, Values x)
 {
     const Emitter *emitter = legalizer->emitter;
@@ -244,8 +262,11 @@ static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, 
         return lane_by_lane(builder, inst->op, type, x);
     if (inst->op == OP_SELECT && by_lanes && (emitter->is_hlsl || is_early_glsl(emitter) || !type_is_float(type)))
         return choose_by_lanes(legalizer, x);
-    if (inst->op == OP_SELECT && !type_is_numeric(type) && type->kind != TYPE_RESOURCE)
+    /* In DXC, `?:` turns enums into integers. */
+    if (inst->op == OP_SELECT && (!type_is_numeric(type) || type->name) && type->kind != TYPE_RESOURCE)
         return add_if_result(builder->module, build_inst(builder, OP_IF, VALUES(x.items[0])), x.items[1], x.items[2]);
+    if (inst->op == OP_CONSTRUCT && has_base(type))
+        return part_by_part(builder, type, x);
     if (inst->op == OP_CONSTRUCT && type->kind == TYPE_STRUCT)
         return as_changes(builder, type, x);
     const char *name = built_in_name(emitter, inst);
