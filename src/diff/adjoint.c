@@ -45,6 +45,42 @@ Value *build_whole_sum(Builder *builder, Value *a, Value *b)
     return carried_result(sums);
 }
 
+Value *build_sum_of_places(Builder *builder, Value *value)
+{
+    if (value->type->kind != TYPE_MATRIX)
+        return build1(builder, OP_SUM, value);
+    Value *rows = build_part(builder, value, 0);
+    for (uint32_t row = 1; row < value->type->count; row++)
+        rows = build2(builder, OP_ADD, rows, build_part(builder, value, row));
+    return build1(builder, OP_SUM, rows);
+}
+
+Value *add_magnitude(Builder *builder, Value *sum, Value *value)
+{
+    return build2(builder, OP_ADD, sum, build_convert(builder, sum->type, build_magnitude(builder, value)));
+}
+
+Value *build_magnitude(Builder *builder, Value *value)
+{
+    Module *module = builder->module;
+    const Type *type = value->type;
+    if (type_is_numeric(type))
+        return build_sum_of_places(builder, build1(builder, OP_ABS, value));
+    Value *sum = zero(module, type_scalar(module->types, SCALAR_FLOAT));
+    if (type->kind == TYPE_STRUCT) {
+        for (uint32_t i = 0; i < type->count; i++)
+            sum = add_magnitude(builder, sum, build_part(builder, value, i));
+        return sum;
+    }
+    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+    sum = add_carried(module, loop, sum);
+    builder_enter(builder, loop->regions[0]);
+    set_next(sum,
+             add_magnitude(builder, sum, build_extract(builder, value, VALUES(loop->regions[0]->params.items[0]))));
+    builder_leave(builder);
+    return carried_result(sum);
+}
+
 Term without_gate(Builder *builder, Term term)
 {
     if (term.gate)

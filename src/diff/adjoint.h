@@ -56,5 +56,10 @@ Mask stronger_mask(Mask a, Mask b);
 
 /* Of any type that carries a gradient. */
 Value *build_whole_sum(Builder *builder, Value *a, Value *b);
+/* A scalar that is 0 only where all of `value` is, and a NaN where any of it is. */
+Value *build_magnitude(Builder *builder, Value *value);
+Value *add_magnitude(Builder *builder, Value *sum, Value *value);
+/* Of a numeric type. */
+Value *build_sum_of_places(Builder *builder, Value *value);
 
 #endif

@@ -87,14 +87,43 @@ static Value *product(const Rule *rule, Op op)
     return MUL(number(rule, 2), build2(rule->builder, op, D(0), X(0)));
 }
 
+/* Where `sum` is `c + exp(u)` with a constant c: that exponential with the tangent of u, else nothing. Going forward,
+ * their product overflows before the exponential does, so it must be divided by the sum first. */
+static Dual exponential_in(const Rule *rule, Dual sum)
+{
+    const Inst *product = defined_by(sum.tangent, OP_MUL), *addition = defined_by(sum.value, OP_ADD);
+    Value *power = product && addition ? product->operands.items[1] : NULL;
+    bool fits = power && rule->mode == MODE_FORWARD && (sum.taint & TAINT_OVERFLOW) && defined_by(power, OP_EXP) &&
+                (addition->operands.items[0] == power || addition->operands.items[1] == power);
+    return fits ? (Dual){power, product->operands.items[0], 0} : (Dual){0};
+}
+
+static Value *logarithm(const Rule *rule, double log_of_base)
+{
+    Dual power = exponential_in(rule, rule->x[0]);
+    Value *below = MUL(number(rule, log_of_base), X(0));
+    return power.value ? MUL(power.tangent, DIV(power.value, below)) : DIV(D(0), below);
+}
+
+static Value *reciprocal(const Rule *rule, size_t operand, bool absorbs)
+{
+    Dual power = exponential_in(rule, rule->x[operand]);
+    if (power.value)
+        return UNARY(NEG, MUL(power.tangent, BINARY(GUARD, R, MUL(MUL(power.value, R), R))));
+    return UNARY(NEG, MUL(absorbing(rule, absorbs, D(operand), R), R));
+}
+
 /* Dividing by a pole is as common as absorbing one is rare, unless the numerator has none of its own. */
 static Value *quotient(const Rule *rule)
 {
     unsigned above = rule->x[0].taint, below = rule->x[1].taint;
     bool absorbs = (below & TAINT_OVERFLOW) || ((below & TAINT_POLE) && !(above & TAINT_POLE));
     if (is_number(X(0), 1))
-        return UNARY(NEG, MUL(absorbing(rule, absorbs, D(1), R), R));
-    return DIV(SUB(D(0), absorbing(rule, absorbs, D(1), R)), X(1));
+        return reciprocal(rule, 1, absorbs);
+    Dual power = exponential_in(rule, rule->x[1]);
+    Value *lost =
+        power.value ? MUL(power.tangent, BINARY(GUARD, R, MUL(power.value, R))) : absorbing(rule, absorbs, D(1), R);
+    return DIV(SUB(D(0), lost), X(1));
 }
 
 static Value *slope_in_base(const Rule *rule)
@@ -296,7 +325,7 @@ static Value *apply_rule(const Rule *rule, Op op)
     case OP_OUTER: return bilinear(rule, op);
     case OP_MAD: return ADD(bilinear(rule, OP_MUL), D(2));
     case OP_DIV: return quotient(rule);
-    case OP_RCP: return UNARY(NEG, MUL(absorbing_first(rule, R), R));
+    case OP_RCP: return reciprocal(rule, 0, may_be_infinite(rule, 0));
     case OP_CONVERT: return build_convert(builder, R->type, D(0));
     case OP_SELECT: return build3(builder, op, X(0), D(1), D(2));
     case OP_SHARE: return build3(builder, op, D(0), X(1), X(2));
@@ -317,9 +346,9 @@ static Value *apply_rule(const Rule *rule, Op op)
     case OP_POW: return power(rule);
     case OP_EXP: return absorbing_first(rule, R);
     case OP_EXP2: return absorbing_first(rule, MUL(number(rule, log(2)), R));
-    case OP_LOG: return DIV(D(0), X(0));
-    case OP_LOG2: return DIV(D(0), MUL(number(rule, log(2)), X(0)));
-    case OP_LOG10: return DIV(D(0), MUL(number(rule, log(10)), X(0)));
+    case OP_LOG: return logarithm(rule, 1);
+    case OP_LOG2: return logarithm(rule, log(2));
+    case OP_LOG10: return logarithm(rule, log(10));
     case OP_RADIANS: return MUL(D(0), number(rule, PI / 180));
     case OP_DEGREES: return MUL(D(0), number(rule, 180 / PI));
     case OP_SIN: return MUL(D(0), UNARY(COS, X(0)));

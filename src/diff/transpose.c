@@ -306,7 +306,7 @@ const Transposed *transpose(Differ *differ, Linear *linear, const uint8_t *masks
     transposed->masks = NEW_ARRAY(differ->arena, uint8_t, dual->params.count);
     map_put(&differ->memo, key, transposed);
     if (linear->backward_rule) {
-        transposed->function = adapt_backward_rule(differ, linear);
+        transposed->function = adapt_backward_rule(differ, linear, masks);
         memset(transposed->masks, MASK_BRANCH, dual->params.count);
     } else {
         transpose_body(differ, linear, masks, in_loop, transposed);

@@ -19,7 +19,7 @@ const Transposed *transpose(Differ *differ, Linear *linear, const uint8_t *masks
 
 /* A function with the plain backward signature, and no body yet. */
 Function *declare_transposed(Differ *differ, const Linear *linear);
-Function *adapt_backward_rule(Differ *differ, const Linear *linear);
+Function *adapt_backward_rule(Differ *differ, const Linear *linear, const uint8_t *masks);
 
 typedef enum Linearity {
     LINEAR_NEVER,

@@ -1,9 +1,12 @@
 /* The transposes of the linear operations. */
+#include <float.h>
 #include <math.h>
 
 #include "diff/transpose.h"
 #include "ir/fold.h"
 #include "opt/range.h"
+
+enum { LARGEST_HALF = 65504 };
 
 Linearity operation_linearity(Op op)
 {
@@ -45,22 +48,6 @@ static bool needs_guard(const Transposer *transposer, Mask mask, Op op, const Va
     return mask >= MASK_BRANCH || !is_safe || (taint_of(transposer->flow, factor) & TAINT_NOT_FINITE);
 }
 
-static Value *sum_of_places(Builder *builder, Value *value)
-{
-    if (value->type->kind != TYPE_MATRIX)
-        return build1(builder, OP_SUM, value);
-    Value *rows = build_part(builder, value, 0);
-    for (uint32_t row = 1; row < value->type->count; row++)
-        rows = build2(builder, OP_ADD, rows, build_part(builder, value, row));
-    return build1(builder, OP_SUM, rows);
-}
-
-/* 0 only where all of `value` is. */
-static Value *magnitude(Builder *builder, Value *value)
-{
-    return sum_of_places(builder, build1(builder, OP_ABS, value));
-}
-
 Term scale_term(Transposer *transposer, Term term, Op op, const Value *factor, Value *copy)
 {
     Builder *builder = builder_of(transposer);
@@ -73,7 +60,7 @@ Term scale_term(Transposer *transposer, Term term, Op op, const Value *factor, V
         term.gate = uniform_scalar(builder->module, term.value);
         term.is_coarse = !term.gate && is_all_or_nothing;
         if (!term.gate)
-            term.gate = term.is_coarse ? magnitude(builder, term.value) : term.value;
+            term.gate = term.is_coarse ? build_magnitude(builder, term.value) : term.value;
     }
     term.value = build2(builder, op, term.value, copy);
     return term;
@@ -199,7 +186,7 @@ static void transpose_by_lanes(Transposer *transposer, const Inst *inst, Term te
     case OP_SUM: term.value = build_splat(builder, x[0]->type, term.value); break;
     case OP_SPLAT:
         term = with_scalar_gate(builder, term);
-        term.value = sum_of_places(builder, term.value);
+        term.value = build_sum_of_places(builder, term.value);
         term.lanes = (Lanes){0};
         term.is_coarse = false;
         break;
@@ -223,15 +210,29 @@ static Value *matrix_product_gradient(Builder *builder, Value *gradient, Value *
     return is_left ? build2(builder, OP_MATMUL, gradient, other) : build2(builder, OP_MATMUL, other, gradient);
 }
 
+/* With 0 for each NaN or infinity. The lanes of a product that those spoil have no gradient if the result is finite. */
+static Value *finite_part(Builder *builder, Value *value)
+{
+    Value *largest =
+        constant(builder->module, value->type, scalar_bytes(value->type->scalar) > 2 ? FLT_MAX : LARGEST_HALF);
+    Value *is_finite = build2(builder, OP_LESS_EQUAL, build1(builder, OP_ABS, value), largest);
+    return build3(builder, OP_SELECT, is_finite, value, zero(builder->module, value->type));
+}
+
 static void transpose_product(Transposer *transposer, const Inst *inst, Term term)
 {
     Builder *builder = builder_of(transposer);
     bool is_left = is_linear(transposer->linear, inst->operands.items[0]);
     Value *own = inst->operands.items[!is_left], *factor = inst->operands.items[is_left];
     Value *gradient = term.value, *other = primal_of(transposer, factor);
-    term.is_coarse = term.mask >= MASK_BRANCH && needs_guard(transposer, term.mask, OP_MUL, factor);
+    bool spoils_all_lanes = inst->op == OP_MATMUL && other->type->kind == TYPE_VECTOR;
+    bool is_cleaned =
+        term.mask >= MASK_BRANCH && !spoils_all_lanes && (taint_of(transposer->flow, factor) & TAINT_NOT_FINITE);
+    if (is_cleaned)
+        other = finite_part(builder, other);
+    term.is_coarse = !is_cleaned && term.mask >= MASK_BRANCH && needs_guard(transposer, term.mask, OP_MUL, factor);
     if (term.is_coarse)
-        term.gate = magnitude(builder, gradient);
+        term.gate = build_magnitude(builder, gradient);
     if (inst->op == OP_MATMUL)
         term.value = matrix_product_gradient(builder, gradient, other, own->type, is_left);
     else if (inst->op == OP_CROSS)

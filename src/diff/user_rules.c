@@ -129,7 +129,7 @@ static const Inst *find_write(Function *function, Map *seen)
         return NULL;
     map_put_number(seen, function, 1);
     FOR_NESTED (inst, function->body) {
-        bool looks_inside = inst->op == OP_CALL && !inst->callee->is_built_in;
+        bool looks_inside = inst->op == OP_CALL && (inst->callee->body || !inst->callee->is_built_in);
         const Inst *write = looks_inside                         ? find_write(inst->callee, seen)
                             : inst_effects(inst) & EFFECT_WRITES ? inst
                                                                  : NULL;
@@ -181,7 +181,35 @@ Linear *linear_from_rule(Differ *differ, Function *function, Mode mode)
     return linear;
 }
 
-Function *adapt_backward_rule(Differ *differ, const Linear *linear)
+/* Whether a rule's gradients are all 0; NULL where no branch can have made them so. */
+static Value *gets_nothing(Builder *builder, const Linear *linear, const Function *adapter, const uint8_t *masks)
+{
+    const Function *dual = linear->function;
+    Value *sum = zero(builder->module, type_scalar(builder->module->types, SCALAR_FLOAT)), *nothing = sum;
+    size_t at = 0, output = function_returns(dual);
+    FOR_EACH (i, dual->params) {
+        const Param *param = &dual->params.items[i];
+        if (param->is_tangent && (param->direction & DIRECTION_OUT)) {
+            if (masks[output] == MASK_NONE)
+                return NULL;
+            sum = add_magnitude(builder, sum, adapter->body->params.items[at]);
+        }
+        output += (param->direction & DIRECTION_OUT) != 0;
+        at += param->is_tangent || (param->direction & DIRECTION_IN);
+    }
+    return build2(builder, OP_EQUAL, sum, nothing);
+}
+
+/* A rule that multiplies a masked gradient by a NaN gives a NaN. Any other number that it gives, it means. */
+static Value *without_masked_nan(Builder *builder, Value *is_masked, Value *gradient)
+{
+    if (!is_masked)
+        return gradient;
+    Value *is_void = build2(builder, OP_AND, is_masked, build1(builder, OP_IS_NAN, build_magnitude(builder, gradient)));
+    return build3(builder, OP_SELECT, is_void, zero(builder->module, gradient->type), gradient);
+}
+
+Function *adapt_backward_rule(Differ *differ, const Linear *linear, const uint8_t *masks)
 {
     Module *module = differ->module;
     Function *adapter = declare_transposed(differ, linear), *rule = linear->backward_rule;
@@ -210,11 +238,12 @@ Function *adapt_backward_rule(Differ *differ, const Linear *linear)
         PUSH(differ->arena, arguments, *given);
     if (function_returns(source))
         PUSH(differ->arena, adapter->body->yields, build_call(&builder, linear->source, inputs).items[0]);
+    Value *is_masked = gets_nothing(&builder, linear, adapter, masks);
     Values pairs = values_from(build_call(&builder, rule, arguments), function_returns(rule));
     for (size_t i = 0, taken = 0; taken < accumulators.count; i++)
         if (pairs.items[i]->type->pair_of) {
-            Value *sum =
-                build_whole_sum(&builder, accumulators.items[taken++], build_part(&builder, pairs.items[i], 1));
+            Value *gradient = without_masked_nan(&builder, is_masked, build_part(&builder, pairs.items[i], 1));
+            Value *sum = build_whole_sum(&builder, accumulators.items[taken++], gradient);
             PUSH(differ->arena, adapter->body->yields, sum);
         }
     return adapter;
