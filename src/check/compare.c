@@ -172,13 +172,18 @@ static void weigh(Comparer *comparer, size_t input, size_t output, double step, 
     Entry *entry = &comparer->entries[input][output];
     size_t cell = comparer->outputs.cells[output];
     double difference = (comparer->above[cell].real - comparer->below[cell].real) / (2 * step);
-    double doubt = fabs(difference - entry->difference) + rounding * fabs(comparer->value[cell].real) / step;
+    double noise = rounding * fabs(comparer->value[cell].real) / step, drift = fabs(difference - entry->difference);
+    /* Steps that are too long for a chaotic function may agree with each other by chance. */
+    if (entry->wrong != WAYS && smooth &&
+        fabs(difference - entry->proof) > settling * fabs(entry->slopes[entry->wrong] - entry->proof) + noise)
+        entry->wrong = WAYS;
+    bool has_settled = smooth && drift <= settling * fabs(difference) + noise;
     entry->agreed = true;
     for (Way way = 0; way < WAYS; way++) {
         if (!comparer->subject->derivatives[way] || are_close(comparer, input, output, entry->slopes[way], difference))
             continue;
         entry->agreed = false;
-        if (entry->wrong == WAYS && smooth && doubt < settling * fabs(entry->slopes[way] - difference)) {
+        if (entry->wrong == WAYS && has_settled && drift + noise < settling * fabs(entry->slopes[way] - difference)) {
             entry->wrong = way;
             entry->proof = entry->difference;
         }

@@ -137,7 +137,12 @@ class Statements(Expressions):
             factor = self.bounded(self.pick(FLOAT, kind) if isinstance(kind, Vector) else FLOAT, 1)
             return statement(self.pick(f"$0 *= 0.97 + 0.5 * {rate} * $1;", "$0 /= 1.1 + 0.1 * $1;"), place, factor)
         if form == "blend":
-            return statement("$0 = 0.8 * $1 + 0.3 * $2;", place, self.read(kind, variable), self.tame(kind))
+            return statement(
+                f"$0 = 0.8 * $1 + {0.3 if self.trips < 12 else 0.2} * $2;",
+                place,
+                self.read(kind, variable),
+                self.tame(kind),
+            )
         return statement("$0 = $1;", place, self.tame(kind))
 
     def rotation(self):
