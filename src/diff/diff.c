@@ -1,6 +1,7 @@
 #include "diff/diff.h"
 
 #include "diff/differ.h"
+#include "diff/hazards.h"
 #include "diff/report.h"
 
 /* Points calls at the functions that the output has. A variant that only took globals as parameters is the user's own
@@ -40,7 +41,7 @@ static Functions derivatives_of(const Module *module)
 void differentiate(Module *module, const DiffOptions *options)
 {
     Arena *arena = module->arena;
-    Map empty = {.arena = arena}, seen = empty;
+    Map empty = {.arena = arena}, seen = empty, searched = empty;
     Differ differ = {module, arena, options, {empty, empty}, empty,
                      empty,  empty, empty,   empty,          .discarded = NEW(arena, Global)};
     Name flag = intern(module->context, "discarded");
@@ -48,6 +49,7 @@ void differentiate(Module *module, const DiffOptions *options)
 
     Functions derivatives = derivatives_of(module);
     FOR_EACH (i, derivatives) {
+        differ.makes_bits |= makes_bits(derivatives.items[i], &searched);
         Globals wrt = derivatives.items[i]->primal->wrt;
         FOR_EACH (k, wrt)
             map_put_number(&differ.wrt, wrt.items[k], 1);

@@ -24,6 +24,7 @@ typedef struct Differ {
     Global *discarded;
     VEC(const Inst *) calls; /* that led to the function in hand */
     unsigned generated;
+    bool makes_bits; /* some differentiated function does, so an integer in memory may stand for a float */
     bool failed;
 } Differ;
 

@@ -63,6 +63,23 @@ static void note_read(Checker *checker, Access read)
     }
 }
 
+bool makes_bits(const Function *function, Map *seen)
+{
+    if (map_number(seen, function))
+        return false;
+    map_put_number(seen, function, 1);
+    const Function *stand_in = function->primal ? function->primal : function->substitute;
+    if (stand_in && makes_bits(stand_in, seen))
+        return true;
+    if (!function->body)
+        return function->reinterprets && type_is_float(function->params.items[0].type);
+    FOR_NESTED (inst, function->body)
+        if (inst->op == OP_CALL ? makes_bits(inst->callee, seen)
+                                : inst->op == OP_BITCAST && type_is_float(inst->operands.items[0]->type))
+            return true;
+    return false;
+}
+
 /* Whether a float that comes from outside the function reaches `value`, as a number or as bits. */
 static bool may_carry_gradient(const Differ *differ, Value *value, Map *seen)
 {
@@ -70,12 +87,13 @@ static bool may_carry_gradient(const Differ *differ, Value *value, Map *seen)
         return false;
     map_put_number(seen, value, 1);
     bool is_float = type_differential(differ->module->types, value->type);
+    bool if_unknown = is_float || differ->makes_bits;
     if (value->kind == VALUE_PARAM || value->inst->regions[0])
-        return is_float;
+        return if_unknown;
     const Inst *inst = value->inst;
     if (inst->op == OP_LOAD) {
         const Inst *root = defined_by(place_root(inst->operands.items[0]), OP_GLOBAL);
-        return is_float && (inst_effects(inst) || (root && map_number(&differ->wrt, root->global)));
+        return if_unknown && (inst_effects(inst) || (root && map_number(&differ->wrt, root->global)));
     }
     if (inst->op == OP_DETACH || (inst->op == OP_CONVERT && !is_float) ||
         (inst->op == OP_CALL && inst->callee->no_diff))
@@ -83,7 +101,7 @@ static bool may_carry_gradient(const Differ *differ, Value *value, Map *seen)
     FOR_EACH (i, inst->operands)
         if (may_carry_gradient(differ, inst->operands.items[i], seen))
             return true;
-    return inst->op == OP_CALL && is_float && !inst->callee->is_built_in;
+    return inst->op == OP_CALL && if_unknown && !inst->callee->is_built_in;
 }
 
 static void note_write(Checker *checker, const Inst *inst)

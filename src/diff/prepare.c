@@ -141,6 +141,15 @@ static void rewrite_call(Rewriter *rewriter, const Inst *call)
         build_store(cloner->builder, map_get(variables, function_output(callee, i)->global), outputs.items[i]);
 }
 
+/* A discard returns only from its own function. A loop in a caller might never end on what that leaves. */
+static void stop_once_discarded(Builder *builder, const Inst *loop, Value *flag)
+{
+    Value **goes_on = loop->regions[0]->yields.items;
+    builder_enter(builder, loop->regions[0]);
+    *goes_on = build2(builder, OP_AND, *goes_on, build1(builder, OP_NOT, build_load(builder, flag)));
+    builder_leave(builder);
+}
+
 static void rewrite_inst(Cloner *cloner, Inst *inst)
 {
     Preparer *preparer = (Preparer *)cloner;
@@ -155,6 +164,9 @@ static void rewrite_inst(Cloner *cloner, Inst *inst)
         build_store(cloner->builder, flag, constant_bool(module, true));
     } else if (inst->op == OP_CALL) {
         rewrite_call((Rewriter *)cloner, inst);
+    } else if (inst->op == OP_LOOP && inst->counter.test == OP_LOOP && flag) {
+        clone_inst(cloner, inst);
+        stop_once_discarded(cloner->builder, cloner->builder->region->last, flag);
     } else {
         clone_inst(cloner, inst);
     }

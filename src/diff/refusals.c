@@ -27,7 +27,7 @@ static const Inst *origin_of_bits(const Flow *flow, const Inst *inst)
 static void refuse_bits(Differ *differ, const Flow *flow, const Inst *inst)
 {
     const Inst *origin = origin_of_bits(flow, inst);
-    const char *way = origin->op == OP_CALL ? origin->callee->name : "asuint, asint, floatBitsToUint or floatBitsToInt";
+    const char *way = origin->op == OP_CALL ? origin->callee->stem : "asuint, asint, floatBitsToUint or floatBitsToInt";
     refuse(differ, origin->span,
            format_string(differ->arena, "a value goes from float to bits (%s) and back, so its gradient would be lost",
                          way),
