@@ -190,3 +190,18 @@ void print_diagnostics(const Context *context, FILE *stream, bool colour)
         add_heading(&printer, SEVERITY_NOTE, &(Span){0}, format_string(printer.arena, "%zu more not shown", left_out));
     fputs(text_string(&printer.text), stream);
 }
+
+Diagnostics withdraw_errors(Context *context, size_t kept)
+{
+    Diagnostics errors = {0};
+    bool is_error = false;
+    for (size_t i = kept; i < context->diagnostics.count; i++) {
+        Diagnostic *diagnostic = context->diagnostics.items[i];
+        if (diagnostic->severity != SEVERITY_NOTE)
+            is_error = diagnostic->severity == SEVERITY_ERROR;
+        if (is_error)
+            PUSH(context->arena, errors, diagnostic);
+    }
+    context->diagnostics.count = kept;
+    return errors;
+}

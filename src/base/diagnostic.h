@@ -21,6 +21,9 @@ void report_note(Context *context, const Span *span, const char *format, ...) PR
 
 bool has_errors(const Context *context);
 
+/* Takes back all that was reported after the first `kept`, and gives the errors among it, with their notes. */
+Diagnostics withdraw_errors(Context *context, size_t kept);
+
 /* An error or warning that repeats an earlier one is left out, with its notes. */
 void print_diagnostics(const Context *context, FILE *stream, bool colour);
 

@@ -53,3 +53,12 @@ const char *format_string(Arena *arena, const char *format, ...)
     va_end(arguments);
     return text_string(&text);
 }
+
+bool is_listed(const char *word, const char *list)
+{
+    size_t length = strlen(word);
+    for (const char *at = list; length && (at = strstr(at, word)); at++)
+        if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}

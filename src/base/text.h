@@ -25,4 +25,7 @@ const char *text_string(const Text *text);
 
 const char *format_string(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Whether `word` is one of those that spaces separate in `list`. */
+bool is_listed(const char *word, const char *list);
+
 #endif

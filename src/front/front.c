@@ -16,7 +16,7 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
     Map *const maps[] = {&front->flag_starts, &front->namesakes, &front->type_names,        &front->built_ins,
                          &front->methods,     &front->made,      &front->decl_of,           &front->rules_of,
                          &front->plain_names, &front->watched,   &front->no_diff_built_ins, &front->linked,
-                         &front->reached,     &front->wrt};
+                         &front->reached,     &front->wrt,       &front->operand_types};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;
     return front;
@@ -33,13 +33,19 @@ static void read_all(Front *front, void *checked)
     check_requests(front);
 }
 
-Module *read_module(Context *context, const Preprocessed *file, const FrontOptions *options, Functions *checked)
+Front *open_front(Context *context, const Preprocessed *file, const FrontOptions *options)
 {
     Front *front = front_create(context, file, options);
     classify_tokens(front, file);
     declare_built_in_types(front);
     declare_built_ins(front);
     skim_file(front);
+    return front;
+}
+
+Module *read_module(Context *context, const Preprocessed *file, const FrontOptions *options, Functions *checked)
+{
+    Front *front = open_front(context, file, options);
     attempt(front, read_all, checked);
     return front->module;
 }

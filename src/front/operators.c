@@ -72,6 +72,8 @@ static Operand apply_lanewise(Front *front, Word word, Operand left, Operand rig
         fail_operands(front, left, right, token);
     Builder *builder = builder_on(front, token);
     Value *a = convert_lanes(front, left, type), *b = convert_lanes(front, right, type);
+    if (builder->span && (word == W_STAR || word == W_PERCENT))
+        map_put(&front->operand_types, builder->span, a->type->kind == TYPE_SCALAR ? a->type : b->type);
     if (!front->hlsl && (op == OP_EQUAL || op == OP_NOT_EQUAL))
         return of_value(all_equal(front, op, build_splat(builder, type, a), build_splat(builder, type, b)), token);
     Operand result = of_value(build2(builder, op, a, b), token);

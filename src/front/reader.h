@@ -175,11 +175,16 @@ typedef struct Front {
     Map watched;     /* number 1 for the file's own names that stand for vocabulary */
     Map no_diff_built_ins;
     Map linked, reached;
-    Map wrt;                     /* number 1 for each Global that --wrt names */
+    Map operand_types; /* from the Span of a `*` or `%` to the type of its operands; a scalar's, if one is that */
+    Map wrt;           /* number 1 for each Global that --wrt names */
     Functions pending_functions; /* all that were reached, in order */
     Decls pending_globals;
     VEC(Request) requests;
 } Front;
+
+/* front.c */
+/* With the file skimmed, and nothing parsed yet. */
+Front *open_front(Context *context, const Preprocessed *file, const FrontOptions *options);
 
 /* words.c */
 void classify_tokens(Front *front, const Preprocessed *file);
