@@ -174,6 +174,17 @@ static Values backward_arguments(Transposer *transposer, const Inst *call, uint8
     return arguments;
 }
 
+/* What is made from a user's rule serves all calls, so it does not know whether its inputs are finite. */
+static void distrust_inputs(const Transposer *transposer, const Inst *call, uint8_t *masks)
+{
+    unsigned taint = 0;
+    FOR_EACH (i, call->operands)
+        taint |= taint_of(transposer->flow, call->operands.items[i]);
+    FOR_EACH (i, call->results)
+        if ((taint & TAINT_NOT_FINITE) && masks[i] == MASK_UNUSED)
+            masks[i] = MASK_BRANCH;
+}
+
 static void transpose_call(Transposer *transposer, const Inst *call)
 {
     Differ *differ = transposer->differ;
@@ -182,6 +193,8 @@ static void transpose_call(Transposer *transposer, const Inst *call)
     uint8_t *masks = NEW_ARRAY(differ->arena, uint8_t, call->results.count);
     Terms held = {0};
     Values arguments = backward_arguments(transposer, call, masks, &held);
+    if (!callee->taints)
+        distrust_inputs(transposer, call, masks);
     const Transposed *transposed = transpose(differ, callee, masks, transposer->loop_depth);
     transposer->stored_bytes += transposed->stored_bytes;
     Values outputs = callee->backward_rule ? inline_region(builder, transposed->function->body, arguments)

@@ -344,7 +344,7 @@ class Statements(Expressions):
             self.filled_array: 0.6 * nesting,
             self.sweep: 1.2 * nesting,
             self.rotation: 1.2,
-            self.guarded: 1.2 * nesting,
+            self.guarded: 1.5 * nesting,
             self.call: 3,
             self.loop: 8 * nesting,
             self.branch: 4 * nesting,
