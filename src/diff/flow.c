@@ -119,7 +119,8 @@ Flow *callee_flow(Differ *differ, const Flow *flow, const Inst *call)
 bool calls_rules(Differ *differ, const Flow *flow, const Inst *call)
 {
     const Flow *inner = callee_flow(differ, flow, call);
-    return inner ? inner->has_rules : !call->callee->no_diff && rule_for(call->callee, flow->mode);
+    const Function *callee = call->callee;
+ return inner ? inner->has_rules : !callee->no_diff && !callee->has_passive_rules && rule_for(callee, flow->mode);
 }
 
 /* Of each output of a call that is not looked into. */
@@ -137,6 +138,10 @@ static unsigned opaque_taint(const Flow *flow, const Inst *call, size_t output)
     unsigned not_finite = (taint & TAINT_NOT_FINITE) | (callee->is_built_in ? 0 : TAINT_NAN);
     if (callee->no_diff || (param ? param->no_diff : callee->no_diff_result))
         return not_finite;
+    if (callee->has_passive_rules)
+        return taint;
+    if (callee->is_accessor && rule_for(callee, flow->mode))
+        return TAINT_VARIED;
     if (rule_for(callee, flow->mode))
         return not_finite | (param && param->global ? 0 : TAINT_VARIED);
     if (callee->reinterprets || !callee->is_built_in)

@@ -54,7 +54,9 @@ static Site place_function(Placer *placer, Function *function)
     site = NEW(placer->emitter.arena, Site);
     *site = function->site;
     map_put(&placer->sites, function, site);
-    legalize(&placer->emitter, function);
+    if (function->definition)
+ return *site;
+ legalize(&placer->emitter, function);
     follow_type(site, function->result);
     FOR_EACH (i, function->params)
         follow_type(site, function->params.items[i].type);
@@ -68,7 +70,7 @@ static Site place_function(Placer *placer, Function *function)
         else if (inst->op == OP_CALL && inst->callee->declared_by > site->end)
             follow(site, inst->callee->site);
     }
-    if (function->site.end)
+    if (function->span && site->end)
         add_event(placer, (Event){*site, .function = function});
     return *site;
 }
@@ -119,6 +121,10 @@ static void define(Placer *placer, Function *function, Text *text)
         return;
     map_put_number(&placer->defined, function, 1);
     map_put_number(&placer->declared, function, 1);
+    if (function->definition) {
+        add_text(text, function->definition);
+        return;
+    }
     declare_signature_types(placer, function, text);
     FOR_NESTED (inst, function->body) {
         FOR_EACH (i, inst->results)
@@ -198,7 +204,9 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
                      empty,
                      empty,
                      .defined = empty};
-    name_first(&placer, true);
+    FOR_EACH (i, module->edits)
+ PUSH(arena, placer.edits, module->edits.items[i]);
+ name_first(&placer, true);
     name_first(&placer, false);
     FOR_EACH (i, module->requested)
         add_event(&placer,
@@ -209,6 +217,8 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
         if (mention->function) {
             place_function(&placer, mention->function);
             text = function_name(&placer.emitter, mention->function);
+ if (mention->after)
+ text = format_string(arena, "%s%s%s", mention->text, text, mention->after);
         } else if (mention->type) {
             text = type_name(&placer.emitter, mention->type);
         }

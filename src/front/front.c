@@ -1,5 +1,5 @@
 /* The front end from start to end. reader.h says how its parts fit together. */
-#include "front/lower.h"
+#include "front/kernels.h"
 
 static Front *front_create(Context *context, const Preprocessed *file, const FrontOptions *options)
 {
@@ -25,11 +25,16 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
 static void read_all(Front *front, void *checked)
 {
     watch_names(front);
-    read_requests(front, checked);
+    check_derivative_groups(front);
+ read_twins(front);
+ read_requests(front, checked);
+ if (front->options->validate)
+ request_validation(front);
     index_rules(front);
     survey_file(front);
     lower_reached(front);
-    check_rules(front);
+    finish_kernels(front);
+ check_rules(front);
     check_requests(front);
 }
 

@@ -351,6 +351,8 @@ void read_requests(Front *front, Functions *checked);
 /* That the file or a flag asks for it. */
 void note_request(Front *front, Function *derivative, uint32_t token);
 void check_requests(Front *front);
+/* Whether it, or anything that it calls, has a rule or uses a twin. */
+bool leads_to_rule(Front *front, Function *function);
 
 /* survey.c */
 /* Finds the file's own names that stand for vocabulary. */

@@ -1,7 +1,7 @@
 /* What is asked for: by flags, or else by [Differentiable]. */
 #include <string.h>
 
-#include "front/lower.h"
+#include "front/kernels.h"
 #include "ir/signature.h"
 
 typedef struct Named {
@@ -211,11 +211,16 @@ static bool choose_parameter(Front *front, Function *primal, Name name)
     return false;
 }
 
+static bool is_in_memory(Front *front, Decl *decl)
+{
+    return type_contains(global_of(front, decl)->type, TYPE_RESOURCE) || is_qualified(decl, W_BUFFER);
+}
+
 static Global *choose_global(Front *front, Decl *decl)
 {
     Global *global = global_of(front, decl);
-    if (type_contains(global->type, TYPE_RESOURCE) || is_qualified(decl, W_BUFFER) || global->storage == STORAGE_MEMORY)
-        unsupported(front, decl->name_at, format_string(front->arena, "--wrt on the resource '%s'", decl->name),
+    if (global->storage == STORAGE_MEMORY)
+        unsupported(front, decl->name_at, format_string(front->arena, "--wrt on the group memory '%s'", decl->name),
                     "load the value outside the function, and pass it as a parameter");
     if (is_qualified(decl, W_NO_DIFF) || !type_differential(front->types, global->type))
         fail(front, decl->name_at, "--wrt: '%s' carries no gradient", decl->name);
@@ -235,7 +240,9 @@ static void choose_input(Front *front, void *data)
     FOR_EACH (i, input->primals) {
         Function *primal = input->primals.items[i];
         bool is_parameter = choose_parameter(front, primal, input->name), is_global = decl && decl->kind == DECL_GLOBAL;
-        if (!is_parameter && is_global)
+        if (!is_parameter && is_global && (is_entry_point(front, primal) || is_in_memory(front, decl)))
+            declare_twin(front, decl);
+        else if (!is_parameter && is_global)
             PUSH(front->arena, primal->wrt, choose_global(front, decl));
         found = found || is_parameter || is_global;
         FOR_EACH (j, primal->params)
@@ -322,6 +329,10 @@ static void refuse_twin(Front *front, const Function *derivative, Functions name
 static void request_all(Front *front, Functions primals, DerivativeKind kind)
 {
     FOR_EACH (i, primals) {
+        if (is_entry_point(front, primals.items[i])) {
+            request_kernel(front, primals.items[i], kind);
+            continue;
+        }
         Function *derivative = module_derivative(front->module, primals.items[i], kind);
         const Decl *definition = map_get(&front->decl_of, primals.items[i]);
         Functions *namesakes = map_get(&front->plain_names, derivative->name);
@@ -360,7 +371,7 @@ void read_requests(Front *front, Functions *checked)
     }
 }
 
-/* Whether `function`, or anything that it calls, has a rule or reads a global that --wrt names. */
+/* Whether `function`, or anything that it calls, has a rule or uses a twin; or else reads a global that --wrt names. */
 static bool leads_to(Front *front, Function *function, bool to_rule)
 {
     Functions functions = {0};
@@ -372,7 +383,8 @@ static bool leads_to(Front *front, Function *function, bool to_rule)
             return true;
         for (const Inst *inst = function->body ? function->body->first : NULL; inst;
              inst = next_nested(inst, function->body)) {
-            if (!to_rule && inst->op == OP_GLOBAL && map_number(&front->wrt, inst->global))
+            const Global *global = inst->op == OP_GLOBAL ? inst->global : NULL;
+ if (global && (to_rule ? global->memory && global->memory->twin : map_number(&front->wrt, global)))
                 return true;
             Function *next = inst->op == OP_CALL     ? inst->callee
                              : inst->op == OP_GLOBAL ? inst->global->initializer
@@ -386,6 +398,11 @@ static bool leads_to(Front *front, Function *function, bool to_rule)
     return false;
 }
 
+bool leads_to_rule(Front *front, Function *function)
+{
+ return leads_to(front, function, true);
+}
+
 static void check_request(Front *front, Request request)
 {
     Function *primal = request.derivative->primal;
@@ -394,7 +411,7 @@ static void check_request(Front *front, Request request)
         return;
     const Span *span = span_at(front, request.token);
     if (!strcmp(primal->name, "main")) {
-        report_error(front->context, span, "the derivative of an entry point is not supported");
+        report_error(front->context, span, "the derivative of an entry point is supported only for compute shaders");
         report_note(front->context, NULL, "move its arithmetic to a function, and differentiate that");
         return;
     }

@@ -74,8 +74,7 @@ static void edit_attributes(Front *front, Survey *survey)
             continue;
         }
         survey->next = front->partner[first] + 1;
-        if (word_at(front, at) == W_KERNEL_ATTRIBUTE)
-            unsupported(front, at, format_string(front->arena, "'%s'", text_at(front, at)), NULL);
+        
         PUSH(front->arena, ours, kept_any ? (TokenRange){at - 1, end} : (TokenRange){at, end + 1});
     }
     if (ours.count && !kept_any)

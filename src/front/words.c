@@ -65,7 +65,7 @@ static const struct {
     {W_PREFER_RECOMPUTE, BOTH, "PreferRecompute"}, {W_PREFER_CHECKPOINT, BOTH, "PreferCheckpoint"},
     {W_TREAT_AS_DIFFERENTIABLE, BOTH, "TreatAsDifferentiable"}, {W_NO_DIFF_THIS, BOTH, "NoDiffThis"},
     {W_MUTATING, HLSL, "mutating"},
-    {W_KERNEL_ATTRIBUTE, BOTH, "DerivativeOf WriteOnce DerivativeGroupQuad DerivativeGroupLinear"},
+    {W_KERNEL_ATTRIBUTE, BOTH, "DerivativeOf WriteOnce SamplerMode DerivativeGroupQuad DerivativeGroupLinear"},
     {W_FORWARD_RULE, BOTH, "ForwardDerivative"}, {W_FORWARD_RULE_OF, BOTH, "ForwardDerivativeOf"},
     {W_BACKWARD_RULE, BOTH, "BackwardDerivative"}, {W_BACKWARD_RULE_OF, BOTH, "BackwardDerivativeOf"},
     {W_SUBSTITUTE, BOTH, "PrimalSubstitute"}, {W_SUBSTITUTE_OF, BOTH, "PrimalSubstituteOf"},

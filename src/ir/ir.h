@@ -18,6 +18,8 @@ typedef struct Inst Inst;
 typedef struct Region Region;
 typedef struct Function Function;
 typedef struct Global Global;
+typedef struct Memory Memory; /* these two are in ir/kernel.h */
+typedef struct Kernel Kernel;
 typedef VEC(Value *) Values;
 typedef VEC(Function *) Functions;
 typedef VEC(Global *) Globals;
@@ -116,6 +118,7 @@ struct Global {
     Function *initializer; /* returns its first value; NULL where the host gives that */
     Site site;
     const Span *span;
+    Memory *memory; /* of a resource, a uniform or group memory; else NULL */
 };
 
 typedef enum Direction {
@@ -175,6 +178,8 @@ struct Function {
 
     bool no_diff; /* its outputs are constants */
     Function *forward_rule, *backward_rule, *substitute;
+ bool has_passive_rules; /* they apply only where an argument carries a gradient */
+ bool is_accessor; /* made for one use of memory or of the wave, and inlined once that is differentiated */
     Preference preference;
 
     /* One that module_derivative declared. */
@@ -185,6 +190,7 @@ struct Function {
     bool *not_wrt; /* of a primal: for each parameter, whether --wrt left it out; NULL for none */
 
     const char *comment;
+ const char *definition; /* of a generated function that is written as text, and has no body */
     const Span *span;
     Site site;            /* of its definition; a generated function goes after that of its source */
     uint32_t declared_by; /* the end of its first declaration */
@@ -198,7 +204,11 @@ typedef struct Mention {
     Function *function;
     const Type *type;
     const char *text;
+    const char *after; /* with this, the function's name stands between `text` and it */
 } Mention;
+
+/* Which threads are neighbours for ddx. */
+typedef enum Quads { QUADS_OF_PIXELS, QUADS_SQUARE, QUADS_LINEAR } Quads;
 
 typedef struct Module {
     Context *context;
@@ -210,6 +220,11 @@ typedef struct Module {
     Map used_names;      /* number 1 for each identifier and macro name in the file */
     Map global_names;    /* number 1 for each name that the file declares outside functions and structs */
     TokenRanges reached; /* the declarations that were lowered, whose macros shaped the derivatives */
+Edits edits; /* that need no printing: twins' declarations, and #extension lines */
+    VEC(Kernel *) kernels;
+    Quads quads;
+    bool has_derivative_group;
+    int next_binding;
 } Module;
 
 Module *module_create(Context *context);

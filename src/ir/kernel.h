@@ -1,0 +1,54 @@
+/* What the source says about compute entry points, and about memory that carries gradients. */
+#ifndef DSHADE_IR_KERNEL_H
+#define DSHADE_IR_KERNEL_H
+
+#include "base/diagnostic.h"
+#include "ir/ir.h"
+
+/* The memory that holds the gradients of a resource, a uniform or group memory.
+ *
+ * Where floats cannot be added to atomically, the twin is declared as integers of the same layout instead: its view.
+ * That of a twin of halves is an array of words. */
+typedef struct Twin {
+    Global *global;
+    const Type *view;
+    Map transposed;  /* number 1 for each Field of the view that holds a matrix column by column */
+    Edits edits[2];  /* that the file needs without the view, and with it */
+    const char *view_fault, *view_way_out; /* why there can be no view; NULL where there can */
+    const Span *view_span;
+    bool is_used, has_atomics, is_viewed;
+} Twin;
+
+typedef enum Filter { FILTER_UNSAID, FILTER_NEAREST, FILTER_BILINEAR, FILTER_TRILINEAR } Filter;
+typedef enum AddressMode { ADDRESS_CLAMP, ADDRESS_REPEAT, ADDRESS_MIRROR, ADDRESS_BORDER } AddressMode;
+
+/* Of a global that the host binds, or of group memory. */
+struct Memory {
+    Twin *twin;
+    Name twin_field; /* for a member of a block whose twin is a buffer of structs; else NULL */
+    bool is_twin, is_shared, is_write_once;
+    Filter filter; /* of a sampler */
+    AddressMode address;
+    int set, binding; /* -1 where the file gives none */
+    Global *marks;    /* --validate: which elements have been read */
+};
+
+typedef enum ThreadRole {
+    ROLE_NONE,
+    ROLE_DISPATCH_THREAD,
+    ROLE_GROUP_THREAD,
+    ROLE_GROUP_INDEX,
+} ThreadRole;
+
+struct Kernel {
+    Function *entry;
+    Function *replacement; /* what its body now calls: a derivative, or the entry point with checks */
+    uint32_t size[3];      /* of a group; 0 where the host sets it */
+    ThreadRole *roles;     /* for each parameter */
+    Globals bound;         /* all that it reaches of what the host binds */
+};
+
+/* The GLSL that asks for that kind of derivative group. */
+const char *derivative_group_lines(Quads quads);
+
+#endif

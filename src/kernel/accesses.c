@@ -1,0 +1,250 @@
+/* Loads, stores and atomic sums on memory that has a twin, and on group memory.
+ *
+ * Forward, the twin is read and written along. Backward, a load adds to the twin, a store takes its gradient from
+ * there and leaves 0, and an atomic sum only reads it. */
+#include "kernel/state.h"
+
+/* The inputs are a snapshot or chain where there is a Group, then the path, then any value. */
+static Access access_in(const Accessor *accessor, Values inputs, bool has_value)
+{
+    Values path = values_from(inputs, accessor->group != NULL);
+    path.count -= has_value;
+    return (Access){accessor->global, path};
+}
+
+static Value *run_load(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
+{
+    Access access = access_in(accessor, inputs, false);
+    return accessor->group ? build_group_load(kernels, builder, inputs.items[0], access) : build_load(builder, build_place(builder, access));
+}
+
+static Value *load_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
+{
+    (void)tangent;
+    return read_cell(kernels, builder, cell_for(builder, access_in(accessor, inputs, false), accessor->result));
+}
+
+static Value *load_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+{
+    add_to_cell(kernels, builder, cell_for(builder, access_in(accessor, inputs, false), accessor->result), gradient, accessor->sharing);
+    return NULL;
+}
+
+static Value *run_store(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
+{
+    Access access = access_in(accessor, inputs, true);
+    if (accessor->group)
+        return build_group_store(kernels, builder, inputs.items[0], access, LAST(inputs), accessor->callee);
+    Value *place = build_place(builder, access);
+    if (accessor->callee)
+        build_call(builder, accessor->callee, VALUES(place, LAST(inputs)));
+    else
+        build_store(builder, place, LAST(inputs));
+    return NULL;
+}
+
+static Value *store_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
+{
+    Cell cell = cell_for(builder, access_in(accessor, inputs, true), tangent->type);
+    if (accessor->callee)
+        add_to_cell(kernels, builder, cell, tangent, SHARING_SOME);
+    else
+        write_cell(kernels, builder, cell, tangent);
+    return NULL;
+}
+
+static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+{
+    (void)gradient;
+    Cell cell = cell_for(builder, access_in(accessor, inputs, true), LAST(inputs)->type);
+    return accessor->callee ? read_cell(kernels, builder, cell) : take_from_cell(kernels, builder, cell, accessor->sharing);
+}
+
+static const AccessorKind LOAD = {run_load, load_tangent, load_gradient, .only_adds = true};
+static const AccessorKind STORE = {run_store, store_tangent, store_gradient, .only_adds = false};
+
+static Values joined(Arena *arena, Value *first, Values path, Value *last)
+{
+    Values all = {0};
+    for (size_t i = 0; i < path.count + 2; i++) {
+        Value *value = !i ? first : i <= path.count ? path.items[i - 1] : last;
+        if (value)
+            PUSH(arena, all, value);
+    }
+    return all;
+}
+
+/* One access of the source, as it is taken apart. */
+typedef struct Use {
+    Exposer *exposer;
+    const Inst *inst;
+    Sharing sharing;
+    Group *group;
+} Use;
+
+static bool has_gradient(const Use *use, Access access, const Type *type)
+{
+    return twin_of(access.global) && type_differential(use->exposer->kernels->module->types, type);
+}
+
+/* A twin may hold a matrix by columns, so it goes number by number. */
+static bool is_leaf(const Type *type, bool in_matrix)
+{
+    return type->kind == TYPE_SCALAR || (type->kind == TYPE_VECTOR && !in_matrix);
+}
+
+static Access step_into(const Use *use, Access access, Value *step)
+{
+    return (Access){access.global, joined(use->exposer->kernels->arena, NULL, access.path, step)};
+}
+
+static Value *load_parts(const Use *use, Access access, const Type *type, bool in_matrix, bool no_diff)
+{
+    Kernels *kernels = use->exposer->kernels;
+    Builder *builder = use->exposer->cloner.builder;
+    Module *module = kernels->module;
+    if (no_diff || !has_gradient(use, access, type) || is_leaf(type, in_matrix)) {
+        Value *snapshot = use->group ? snapshot_for_load(use->exposer, access, use->inst->span) : NULL;
+        if (no_diff || !has_gradient(use, access, type))
+            return snapshot ? build_group_load(kernels, builder, snapshot, access) : build_load(builder, build_place(builder, access));
+        note_twin_use(kernels, twin_of(access.global), kernels->has_backward && use->sharing != SHARING_NONE);
+        return call_accessor(kernels, builder, (Accessor){&LOAD, access.global, .sharing = use->sharing, .group = use->group, .result = type},
+                             joined(module->arena, snapshot, access.path, NULL));
+    }
+    if (type->kind == TYPE_ARRAY) {
+        Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+        Value *index = loop->regions[0]->params.items[0], *cells = add_carried(module, loop, undefined(module, type));
+        builder_enter(builder, loop->regions[0]);
+        set_next(cells, build_insert(builder, cells, VALUES(index), load_parts(use, step_into(use, access, index), type->element, false, false)));
+        builder_leave(builder);
+        return carried_result(cells);
+    }
+    Values parts = {0};
+    for (uint32_t i = 0; i < type->count; i++) {
+        Value *part = load_parts(use, step_into(use, access, constant_int(module, i)), type_part(type, i), type->kind == TYPE_MATRIX,
+                                 type->kind == TYPE_STRUCT && type->fields[i].no_diff);
+        PUSH(module->arena, parts, part);
+    }
+    return build_construct(builder, type, parts);
+}
+
+static void store_leaf(const Use *use, Access access, Value *value, bool carries)
+{
+    Kernels *kernels = use->exposer->kernels;
+    Builder *builder = use->exposer->cloner.builder;
+    Function *atomic = use->inst->op == OP_CALL ? use->inst->callee : NULL;
+    Value *chain = use->group ? chain_for_store(use->exposer, access) : NULL;
+    if (carries) {
+        note_twin_use(kernels, twin_of(access.global), atomic ? !kernels->has_backward : kernels->has_backward && use->sharing != SHARING_NONE);
+        chain = call_accessor(kernels, builder, (Accessor){&STORE, access.global, atomic, use->sharing, .group = use->group, .result = chain ? chain->type : NULL},
+                              joined(kernels->arena, chain, access.path, value));
+    } else if (chain) {
+        chain = build_group_store(kernels, builder, chain, access, value, atomic);
+    } else {
+        build_store(builder, build_place(builder, access), value);
+    }
+    if (chain)
+        note_chain(use->exposer, chain);
+}
+
+static void store_parts(const Use *use, Access access, Value *value, bool in_matrix, bool no_diff)
+{
+    Builder *builder = use->exposer->cloner.builder;
+    Module *module = builder->module;
+    const Type *type = value->type;
+    bool carries = !no_diff && has_gradient(use, access, type);
+    if (!carries || is_leaf(type, in_matrix)) {
+        store_leaf(use, access, value, carries);
+    } else if (type->kind == TYPE_ARRAY && !use->group) {
+        Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+        Value *index = loop->regions[0]->params.items[0];
+        builder_enter(builder, loop->regions[0]);
+        store_parts(use, step_into(use, access, index), build_extract(builder, value, VALUES(index)), false, false);
+        builder_leave(builder);
+    } else {
+        for (uint32_t i = 0; i < type->count; i++)
+            store_parts(use, step_into(use, access, constant_int(module, i)), build_part(builder, value, i), type->kind == TYPE_MATRIX,
+                        type->kind == TYPE_STRUCT && type->fields[i].no_diff);
+    }
+}
+
+/* What the path has passed on its way to the place. */
+typedef struct Surroundings {
+    bool in_matrix, no_diff;
+} Surroundings;
+
+static Surroundings surroundings_of(Access access)
+{
+    Surroundings around = {0};
+    const Type *type = access.global->type;
+    FOR_EACH (i, access.path) {
+        uint32_t field = type->kind == TYPE_STRUCT ? (uint32_t)access.path.items[i]->number.integer : 0;
+        around.in_matrix = type->kind == TYPE_MATRIX;
+        around.no_diff |= type->kind == TYPE_STRUCT && type->fields[field].no_diff;
+        type = type_part(type, field);
+    }
+    return around;
+}
+
+static bool is_used(const Value *value, const Region *body)
+{
+    FOR_NESTED (inst, body) {
+        for (int side = 0; side < 3; side++) {
+            Values used = !side ? inst->operands : inst->regions[side - 1] ? inst->regions[side - 1]->yields : NO_VALUES;
+            FOR_EACH (i, used)
+                if (used.items[i] == value)
+                    return true;
+        }
+    }
+    FOR_EACH (i, body->yields)
+        if (body->yields.items[i] == value)
+            return true;
+    return false;
+}
+
+static void expose_atomic(const Use *use, Access access)
+{
+    Exposer *exposer = use->exposer;
+    const Inst *inst = use->inst;
+    bool carries = has_gradient(use, access, inst->operands.items[0]->type);
+    bool has_result = inst->results.count && is_used(inst->results.items[0], inst->parent);
+    if (inst->operands.count != 2 || has_result || (carries && !is_built_in(inst, "atomicAdd InterlockedAdd"))) {
+        refuse_use(exposer->kernels, inst->span,
+                   format_string(exposer->kernels->arena, has_result ? "a derivative cannot have the result of '%s' on '%s'" : "'%s' on '%s' has no rule: not supported",
+                                 inst->callee->name, access.global->name),
+                   "only an atomic sum whose result is not used carries a gradient; do the rest in a kernel of its own");
+    }
+    store_leaf(use, access, cloned(&exposer->cloner, inst->operands.items[1]), carries);
+    FOR_EACH (i, inst->results)
+        bind_value(&exposer->cloner, inst->results.items[i], zero(exposer->kernels->module, inst->results.items[i]->type));
+}
+
+bool expose_access(Exposer *exposer, const Inst *inst)
+{
+    Kernels *kernels = exposer->kernels;
+    Builder *builder = exposer->cloner.builder;
+    bool is_atomic = inst->op == OP_CALL && inst->callee->params.count > 1 && inst->callee->params.items[0].is_place;
+    if (inst->op != OP_LOAD && inst->op != OP_STORE && !is_atomic)
+        return false;
+    Access original = access_of(kernels->arena, inst->operands.items[0]);
+    const Type *type = inst->operands.items[0]->type;
+    Use use = {exposer, inst, SHARING_NONE, is_shared(original.global) ? exposer->group : NULL};
+    if (type->kind == TYPE_RESOURCE || (!use.group && !has_gradient(&use, original, type)))
+        return false;
+    Access access = {original.global, cloned_all(&exposer->cloner, original.path)};
+    Surroundings around = surroundings_of(access);
+    use.sharing = (inst->op == OP_LOAD ? load_sharing : store_sharing)(&exposer->addresses, original);
+    if (is_atomic) {
+        expose_atomic(&use, access);
+    } else if (inst->op == OP_LOAD) {
+        bind_value(&exposer->cloner, inst->results.items[0], load_parts(&use, access, type, around.in_matrix, around.no_diff));
+    } else if (!inst->lanes.count) {
+        store_parts(&use, access, cloned(&exposer->cloner, inst->operands.items[1]), around.in_matrix, around.no_diff);
+    }
+    for (uint32_t i = 0; i < inst->lanes.count; i++) {
+        Value *lane = build_part(builder, cloned(&exposer->cloner, inst->operands.items[1]), i);
+        Access own = type->kind == TYPE_SCALAR ? access : step_into(&use, access, constant_int(kernels->module, inst->lanes.at[i]));
+        store_parts(&use, own, lane, false, around.no_diff);
+    }
+    return true;
+}

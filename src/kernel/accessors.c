@@ -1,0 +1,100 @@
+/* An accessor is a function for one use of memory or of the wave, with both of its rules. */
+#include "kernel/state.h"
+
+static bool is_parameter(const Kernels *kernels, const Value *input)
+{
+    return value_region(input) || type_differential(kernels->module->types, input->type);
+}
+
+Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Values inputs)
+{
+    Values arguments = {0};
+    FOR_EACH (i, inputs)
+        if (is_parameter(kernels, inputs.items[i]))
+            PUSH(kernels->arena, arguments, inputs.items[i]);
+    Builder inside;
+    const char *stem = accessor.callee ? accessor.callee->stem : accessor.global ? accessor.global->stem : "barrier";
+    accessor.inputs = values_copy(kernels->arena, inputs);
+    accessor.function = open_function(kernels, &inside, stem, accessor.result, arguments);
+    accessor.function->is_accessor = true;
+    accessor.function->has_passive_rules = accessor.kind->is_passive;
+    accessor.function->span = builder->span;
+    PUSH(kernels->arena, kernels->accessors, NEW(kernels->arena, Accessor));
+    *LAST(kernels->accessors) = accessor;
+    Values outputs = build_call(builder, accessor.function, arguments);
+    return outputs.count ? outputs.items[0] : NULL;
+}
+
+/* Starts the body, and gives the accessor's inputs, with the pair that the last of them is in. */
+static Values open_body(Kernels *kernels, Builder *builder, const Accessor *accessor, Function *function, Value **pair)
+{
+    *builder = builder_for(kernels->module, function);
+    Values inputs = values_copy(kernels->arena, accessor->inputs);
+    Value **param = function->body->params.items;
+    FOR_EACH (i, inputs) {
+        if (!is_parameter(kernels, inputs.items[i]))
+            continue;
+        inputs.items[i] = *param++;
+        if (inputs.items[i]->type->pair_of) {
+            *pair = inputs.items[i];
+            inputs.items[i] = build_part(builder, *pair, 0);
+        }
+    }
+    return inputs;
+}
+
+static Function *declare_rule(Kernels *kernels, const Accessor *accessor, DerivativeKind kind)
+{
+    Function *rule = module_derivative(kernels->module, accessor->function, kind);
+    rule->primal = NULL;
+    rule->is_accessor = true;
+    return rule;
+}
+
+static void yield(Kernels *kernels, Function *function, Value *value)
+{
+    if (value)
+        PUSH(kernels->arena, function->body->yields, value);
+}
+
+static void define_forward_rule(Kernels *kernels, const Accessor *accessor)
+{
+    Builder builder;
+    Value *pair = NULL;
+    Function *rule = accessor->function->forward_rule = declare_rule(kernels, accessor, FORWARD_PAIRS);
+    Values inputs = open_body(kernels, &builder, accessor, rule, &pair);
+    Value *result = accessor->kind->run(kernels, &builder, accessor, inputs);
+    Value *tangent = accessor->kind->tangent(kernels, &builder, accessor, inputs, pair ? build_part(&builder, pair, 1) : NULL);
+    yield(kernels, rule, rule->result->pair_of ? build_construct(&builder, rule->result, VALUES(result, tangent)) : result);
+    summarize_effects(rule);
+}
+
+static void define_backward_rule(Kernels *kernels, const Accessor *accessor)
+{
+    Builder builder;
+    Value *pair = NULL;
+    Function *rule = accessor->function->backward_rule = declare_rule(kernels, accessor, BACKWARD_PAIRS);
+    rule->result = type_void(kernels->module->types);
+    Values inputs = open_body(kernels, &builder, accessor, rule, &pair);
+    Value *given = rule->params.count && LAST(rule->params).is_tangent ? LAST(rule->body->params) : NULL;
+    Value *gradient = accessor->kind->gradient(kernels, &builder, accessor, inputs, given);
+    yield(kernels, rule, pair ? build_construct(&builder, pair->type, VALUES(LAST(inputs), gradient)) : NULL);
+    summarize_effects(rule);
+    map_put_number(&kernels->adding_rules, rule, accessor->kind->only_adds);
+}
+
+void define_accessors(Kernels *kernels)
+{
+    FOR_EACH (i, kernels->accessors) {
+        const Accessor *accessor = kernels->accessors.items[i];
+        Builder builder;
+        Value *pair = NULL;
+        Values inputs = open_body(kernels, &builder, accessor, accessor->function, &pair);
+        yield(kernels, accessor->function, accessor->kind->run(kernels, &builder, accessor, inputs));
+        /* A kernel that needs a Group is a backward one. */
+        if (!accessor->group)
+            define_forward_rule(kernels, accessor);
+        if (kernels->has_backward)
+            define_backward_rule(kernels, accessor);
+    }
+}

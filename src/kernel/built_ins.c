@@ -1,0 +1,115 @@
+/* Calls of the language's own functions, and other small things to build with. */
+#include <string.h>
+
+#include "kernel/state.h"
+
+const Type *scalar_type(const Kernels *kernels, Scalar scalar)
+{
+    return type_scalar(kernels->module->types, scalar);
+}
+
+Value *as_scalar(Builder *builder, Scalar scalar, Value *value)
+{
+    return build_convert(builder, type_with_scalar(builder->module->types, value->type, scalar), value);
+}
+
+void refuse_use(Kernels *kernels, const Span *span, const char *cause, const char *way_out)
+{
+    report_error(kernels->module->context, span, "%s", cause);
+    report_note(kernels->module->context, NULL, "%s", way_out);
+}
+
+void require_extension(Kernels *kernels, const char *name)
+{
+    Name line = intern_format(kernels->module->context, "#extension %s : require\n", name);
+    if (kernels->is_hlsl || map_get(&kernels->made, line))
+        return;
+    map_put(&kernels->made, line, line);
+    /* Before any other line of the prologue. */
+    Edits *edits = &kernels->module->edits;
+    PUSH(kernels->arena, *edits, (Edit){0});
+    memmove(edits->items + 1, edits->items, (edits->count - 1) * sizeof(Edit));
+    edits->items[0] = (Edit){EDIT_PROLOGUE, .text = line};
+}
+
+static void add_inputs(Module *module, Function *function, Values inputs)
+{
+    FOR_EACH (i, inputs) {
+        Name name = inputs.items[i]->name ? inputs.items[i]->name : intern(module->context, "value");
+        PUSH(module->arena, function->params, (Param){.name = name, .type = inputs.items[i]->type, .direction = DIRECTION_IN});
+    }
+}
+
+Function *open_function(Kernels *kernels, Builder *builder, const char *stem, const Type *result, Values inputs)
+{
+    Module *module = kernels->module;
+    Function *function = function_create(module, intern(module->context, stem), result ? result : type_void(module->types));
+    function->generated = true;
+    add_inputs(module, function, inputs);
+    *builder = builder_for(module, function);
+    return function;
+}
+
+Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, const char *glsl, const Type *result, Values arguments, unsigned flags)
+{
+    Module *module = kernels->module;
+    const char *name = kernels->is_hlsl ? hlsl : glsl;
+    Text text = {.arena = kernels->arena};
+    text_format(&text, "%s %p %u", name, (const void *)result, flags);
+    FOR_EACH (i, arguments)
+        text_format(&text, " %p", (const void *)arguments.items[i]->type);
+    Name key = intern(module->context, text_string(&text));
+    Function *function = map_get(&kernels->made, key);
+    if (!function) {
+        function = function_create(module, intern(module->context, name), result && !(flags & GIVES_OUT) ? result : type_void(module->types));
+        function->is_built_in = function->summarized = true;
+        function->is_method = flags & IS_METHOD;
+        function->effects = flags & (EFFECT_READS | EFFECT_WRITES);
+        add_inputs(module, function, arguments);
+        if (flags & TAKES_PLACE)
+            function->params.items[0].is_place = true;
+        if (flags & GIVES_OUT)
+            PUSH(module->arena, function->params, (Param){.name = intern(module->context, "old"), .type = result, .direction = DIRECTION_OUT});
+        map_put(&kernels->made, key, function);
+    }
+    Values outputs = build_call(builder, function, arguments);
+    return outputs.count ? outputs.items[0] : NULL;
+}
+
+Value *load_built_in(Kernels *kernels, Builder *builder, const char *name, const Type *type)
+{
+    Name key = intern(kernels->module->context, name);
+    Global *global = map_get(&kernels->made, key);
+    if (!global) {
+        global = NEW(kernels->arena, Global);
+        *global = (Global){.name = key, .stem = key, .type = type};
+        map_put(&kernels->made, key, global);
+    }
+    return build_load(builder, build_global(builder, global));
+}
+
+void build_barrier(Kernels *kernels, Builder *builder)
+{
+    build_built_in(kernels, builder, "GroupMemoryBarrierWithGroupSync", "barrier", NULL, NO_VALUES, EFFECT_READS | EFFECT_WRITES);
+}
+
+Value *build_wave_sum(Kernels *kernels, Builder *builder, Value *value)
+{
+    require_extension(kernels, "GL_KHR_shader_subgroup_arithmetic");
+    return build_built_in(kernels, builder, "WaveActiveSum", "subgroupAdd", value->type, VALUES(value), EFFECT_READS);
+}
+
+Value *build_is_first_lane(Kernels *kernels, Builder *builder)
+{
+    require_extension(kernels, "GL_KHR_shader_subgroup_basic");
+    return build_built_in(kernels, builder, "WaveIsFirstLane", "subgroupElect", scalar_type(kernels, SCALAR_BOOL), NO_VALUES, EFFECT_READS);
+}
+
+Value *build_lane_index(Kernels *kernels, Builder *builder)
+{
+    const Type *type = scalar_type(kernels, SCALAR_UINT);
+    require_extension(kernels, "GL_KHR_shader_subgroup_basic");
+    Value *lane = kernels->is_hlsl ? build_built_in(kernels, builder, "WaveGetLaneIndex", NULL, type, NO_VALUES, 0)
+                                   : load_built_in(kernels, builder, "gl_SubgroupInvocationID", type);
+    return name_value(lane, intern(kernels->module->context, "lane"), false);
+}

@@ -1,0 +1,310 @@
+/* Reading, writing and adding to twins. */
+#include <string.h>
+
+#include "kernel/state.h"
+
+static bool is_open(const Type *type)
+{
+    return type->kind == TYPE_RESOURCE || (type->kind == TYPE_ARRAY && !type->count);
+}
+
+static void step_to_field(Builder *builder, Cell *cell, const Type **type, Name name)
+{
+    uint32_t index = 0;
+    while (index + 1 < (*type)->count && (*type)->fields[index].name != name)
+        index++;
+    PUSH(builder->module->arena, cell->path, constant_int(builder->module, index));
+    *type = (*type)->fields[index].type;
+}
+
+Cell cell_for(Builder *builder, Access access, const Type *type)
+{
+    const Memory *memory = access.global->memory;
+    Cell cell = {memory->twin, {0}, type, NULL};
+    const Type *own = access.global->type, *twin = cell.twin->global->type;
+    if (twin->kind == TYPE_STRUCT && twin->count == 1 && is_open(twin->fields[0].type) && own->kind != TYPE_STRUCT)
+        step_to_field(builder, &cell, &twin, NULL);
+    /* --wrt declares a bare array for a block that holds just one. */
+    if (own->kind == TYPE_STRUCT && own->count == 1 && is_open(own->fields[0].type) && twin->kind != TYPE_STRUCT) {
+        own = own->fields[0].type;
+        access.path = values_from(access.path, 1);
+    }
+    bool is_single = own->kind != TYPE_ARRAY || (twin->element && twin->element->kind == TYPE_ARRAY) || memory->twin_field;
+    if (is_open(twin) && !is_open(own) && is_single) {
+        PUSH(builder->module->arena, cell.path, constant_int(builder->module, 0));
+        twin = twin->element;
+    }
+    if (memory->twin_field)
+        step_to_field(builder, &cell, &twin, memory->twin_field);
+    FOR_EACH (i, access.path) {
+        Value *step = access.path.items[i];
+        if (own->kind == TYPE_STRUCT) {
+            step_to_field(builder, &cell, &twin, own->fields[step->number.integer].name);
+            own = own->fields[step->number.integer].type;
+        } else {
+            PUSH(builder->module->arena, cell.path, step);
+            own = own->element;
+            twin = twin->element;
+        }
+    }
+    return cell;
+}
+
+void note_twin_use(Kernels *kernels, Twin *twin, bool has_atomics)
+{
+    if (!twin->is_used)
+        PUSH(kernels->arena, kernels->twins, twin);
+    twin->is_used = true;
+    twin->has_atomics |= has_atomics;
+}
+
+static const Type *last_type(const Type *type)
+{
+    while (!type_is_numeric(type) && (type->element || type->kind == TYPE_STRUCT))
+        type = type->kind == TYPE_STRUCT ? type->fields[type->count - 1].type : type->element;
+    return type;
+}
+
+static bool has_halves(const Type *type)
+{
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+        if (has_halves(type->fields[i].type))
+            return true;
+    return type_is_numeric(type) ? type->scalar == SCALAR_HALF : type->element && has_halves(type->element);
+}
+
+void declare_twins(Kernels *kernels)
+{
+    bool exchanges = kernels->is_hlsl || kernels->options.atomics == ATOMICS_EXCHANGE;
+    FOR_EACH (i, kernels->twins) {
+        Twin *twin = kernels->twins.items[i];
+        twin->is_viewed = twin->has_atomics && (exchanges || has_halves(twin->global->type));
+        if (twin->is_viewed && twin->view_fault)
+            refuse_use(kernels, twin->view_span,
+                       format_string(kernels->arena, "the twin '%s' is added to by compare-and-exchange, on its bits, which is not supported here: %s",
+                                     twin->global->stem, twin->view_fault),
+                       twin->view_way_out);
+        FOR_EACH (k, twin->edits[twin->is_viewed])
+            PUSH(kernels->arena, kernels->module->edits, twin->edits[twin->is_viewed].items[k]);
+    }
+}
+
+static Cell lane_of(Builder *builder, Cell cell, uint32_t lane)
+{
+    if (cell.type->kind == TYPE_SCALAR)
+        return cell;
+    cell.path = values_copy(builder->module->arena, cell.path);
+    PUSH(builder->module->arena, cell.path, constant_int(builder->module, lane));
+    cell.type = cell.type->element;
+    return cell;
+}
+
+static bool is_half_view(Cell cell)
+{
+    return cell.twin->is_viewed && has_halves(cell.twin->global->type);
+}
+
+static bool is_in_words(Cell cell)
+{
+    return is_half_view(cell) || cell.half_shift || !type_is_numeric(last_type(cell.twin->global->type));
+}
+
+/* The same scalar cell, with its path in the view. */
+static Cell in_view(Builder *builder, Cell cell)
+{
+    Module *module = builder->module;
+    cell.path = values_copy(module->arena, cell.path);
+    if (is_half_view(cell)) {
+        uint32_t lanes = last_type(cell.twin->global->type)->count;
+        const Type *word = type_scalar(module->types, SCALAR_UINT);
+        Value *lane = lanes > 1 ? as_scalar(builder, SCALAR_UINT, cell.path.items[--cell.path.count]) : zero(module, word);
+        Value *half = build2(builder, OP_MUL, constant(module, word, lanes), as_scalar(builder, SCALAR_UINT, LAST(cell.path)));
+        half = build2(builder, OP_ADD, half, lane);
+        LAST(cell.path) = build2(builder, OP_DIV, half, constant(module, word, 2));
+        cell.half_shift = build2(builder, OP_MUL, constant(module, word, 16), build2(builder, OP_REM, half, constant(module, word, 2)));
+        return cell;
+    }
+    const Type *type = cell.twin->view;
+    for (size_t i = 0; cell.twin->is_viewed && i + 1 < cell.path.count; i++) {
+        uint32_t index = type->kind == TYPE_STRUCT ? (uint32_t)cell.path.items[i]->number.integer : 0;
+        if (type->kind == TYPE_STRUCT && map_number(&cell.twin->transposed, &type->fields[index])) {
+            Value *column = LAST(cell.path);
+            LAST(cell.path) = cell.path.items[cell.path.count - 2];
+            cell.path.items[cell.path.count - 2] = column;
+        }
+        type = type_part(type, index);
+    }
+    return cell;
+}
+
+Global *declared_global(Kernels *kernels, const Twin *twin)
+{
+    if (!twin->is_viewed)
+        return twin->global;
+    if (!map_get(&kernels->made, twin)) {
+        Global *view = NEW(kernels->arena, Global);
+        *view = *twin->global;
+        view->type = twin->view;
+        map_put(&kernels->made, twin, view);
+    }
+    return map_get(&kernels->made, twin);
+}
+
+static bool is_by_bytes(Cell cell)
+{
+    return cell.twin->global->type->kind == TYPE_RESOURCE && !cell.twin->global->type->element;
+}
+
+static Value *place_of(Kernels *kernels, Builder *builder, Cell cell)
+{
+    return build_place(builder, (Access){declared_global(kernels, cell.twin), cell.path});
+}
+
+static Value *load_raw(Kernels *kernels, Builder *builder, Cell cell)
+{
+    if (!is_by_bytes(cell))
+        return build_load(builder, place_of(kernels, builder, cell));
+    return build_built_in(kernels, builder, "Load", NULL, scalar_type(kernels, SCALAR_UINT),
+                          VALUES(build_handle(builder, cell.twin->global), cell.path.items[0]), EFFECT_READS | IS_METHOD);
+}
+
+static Value *unpack_half(Kernels *kernels, Builder *builder, Value *word, Value *shift)
+{
+    Value *low = build2(builder, OP_SHIFT_RIGHT, word, shift);
+    const Type *type = type_vector(kernels->module->types, SCALAR_FLOAT, kernels->is_hlsl ? 1 : 2);
+    return build_part(builder, build_built_in(kernels, builder, "f16tof32", "unpackHalf2x16", type, VALUES(low), 0), 0);
+}
+
+static Value *joined(Builder *builder, const Type *type, Value **lanes)
+{
+    return build_construct(builder, type, (Values){lanes, type->count, 0});
+}
+
+Value *read_cell(Kernels *kernels, Builder *builder, Cell cell)
+{
+    Value *lanes[4] = {0};
+    if (is_in_words(cell) && cell.type->kind == TYPE_VECTOR) {
+        for (uint32_t lane = 0; lane < cell.type->count; lane++)
+            lanes[lane] = read_cell(kernels, builder, lane_of(builder, cell, lane));
+        return joined(builder, cell.type, lanes);
+    }
+    cell = in_view(builder, cell);
+    Value *value = load_raw(kernels, builder, cell);
+    if (cell.half_shift)
+        value = unpack_half(kernels, builder, value, cell.half_shift);
+    else if (!type_is_float(value->type))
+        value = build_bitcast(builder, type_with_scalar(builder->module->types, value->type, SCALAR_FLOAT), value);
+    return build_convert(builder, cell.type, value);
+}
+
+void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value)
+{
+    if (is_in_words(cell) && cell.type->kind == TYPE_VECTOR) {
+        for (uint32_t lane = 0; lane < cell.type->count; lane++)
+            write_cell(kernels, builder, lane_of(builder, cell, lane), build_part(builder, value, lane));
+        return;
+    }
+    /* The other half of the word may be another thread's. */
+    if (is_half_view(cell) || cell.half_shift) {
+        exchange_in_cell(kernels, builder, in_view(builder, cell), NULL);
+        if (!is_number(value, 0))
+            exchange_in_cell(kernels, builder, in_view(builder, cell), as_scalar(builder, SCALAR_FLOAT, value));
+        return;
+    }
+    cell = in_view(builder, cell);
+    Value *place = is_by_bytes(cell) ? NULL : place_of(kernels, builder, cell);
+    const Type *type = place ? place->type : scalar_type(kernels, SCALAR_UINT);
+    if (type_is_float(type))
+        value = build_convert(builder, type, value);
+    else
+        value = is_number(value, 0) ? zero(builder->module, type) : build_bitcast(builder, type, as_scalar(builder, SCALAR_FLOAT, value));
+    if (place)
+        build_store(builder, place, value);
+    else
+        build_built_in(kernels, builder, "Store", NULL, NULL, VALUES(build_handle(builder, cell.twin->global), cell.path.items[0], value), EFFECT_WRITES | IS_METHOD);
+}
+
+static bool has_native_atomics(Kernels *kernels, Builder *builder, Cell cell)
+{
+    if (cell.twin->is_viewed || is_in_words(cell) || !type_is_float(place_of(kernels, builder, cell)->type))
+        return false;
+    require_extension(kernels, "GL_EXT_shader_atomic_float");
+    return true;
+}
+
+static Value *native_atomic(Kernels *kernels, Builder *builder, const char *name, Cell cell, Value *value)
+{
+    Value *place = place_of(kernels, builder, cell);
+    return build_built_in(kernels, builder, NULL, name, place->type, VALUES(place, build_convert(builder, place->type, value)), EFFECT_READS | EFFECT_WRITES | TAKES_PLACE);
+}
+
+static void add_atomically(Kernels *kernels, Builder *builder, Cell cell, Value *value)
+{
+    for (uint32_t lane = 0; lane < cell.type->count; lane++) {
+        Cell own = lane_of(builder, cell, lane);
+        Value *part = build_part(builder, value, lane);
+        if (!has_native_atomics(kernels, builder, own)) {
+            Value *real = as_scalar(builder, SCALAR_FLOAT, part);
+            exchange_in_cell(kernels, builder, in_view(builder, own), real);
+            continue;
+        }
+        Inst *branch = build_inst(builder, OP_IF, VALUES(build2(builder, OP_NOT_EQUAL, part, zero(builder->module, part->type))));
+        builder_enter(builder, branch->regions[0]);
+        native_atomic(kernels, builder, "atomicAdd", own, part);
+        builder_leave(builder);
+    }
+}
+
+/* Where all lanes have the same cell, the first gets the sum, and the others 0, which nothing adds. */
+static Value *sum_across_wave(Kernels *kernels, Builder *builder, Cell cell, Value *value)
+{
+    Module *module = builder->module;
+    Value *agree = constant_bool(module, true);
+    FOR_EACH (i, cell.path) {
+        if (!value_region(cell.path.items[i]))
+            continue;
+        require_extension(kernels, "GL_KHR_shader_subgroup_vote");
+        Value *same = build_built_in(kernels, builder, "WaveActiveAllEqual", "subgroupAllEqual", agree->type, VALUES(cell.path.items[i]), EFFECT_READS);
+        agree = build2(builder, OP_AND, agree, same);
+    }
+    Inst *branch = build_inst(builder, OP_IF, VALUES(agree));
+    builder_enter(builder, branch->regions[0]);
+    Value *sum = name_value(build_wave_sum(kernels, builder, value), intern(module->context, "wave_sum"), true);
+    sum = build3(builder, OP_SELECT, build_is_first_lane(kernels, builder), sum, zero(module, value->type));
+    builder_leave(builder);
+    return name_value(add_if_result(module, branch, sum, value), intern(module->context, "gradient"), false);
+}
+
+void add_to_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value, Sharing sharing)
+{
+    if (type_is_float(cell.type) && scalar_bytes(cell.type->scalar) < 4) {
+        value = as_scalar(builder, SCALAR_FLOAT, value);
+        cell.type = value->type;
+    }
+    if (sharing == SHARING_NONE && !cell.half_shift && !is_half_view(cell)) {
+        write_cell(kernels, builder, cell, build2(builder, OP_ADD, read_cell(kernels, builder, cell), value));
+        return;
+    }
+    /* In a pixel shader the first lane may be a helper, whose atomics are dropped. */
+    if (sharing == SHARING_PERHAPS_ALL && !kernels->options.no_waves && kernels->module->kernels.count &&
+        (!cell.half_shift || !value_region(cell.half_shift)))
+        value = sum_across_wave(kernels, builder, cell, value);
+    add_atomically(kernels, builder, cell, value);
+}
+
+Value *take_from_cell(Kernels *kernels, Builder *builder, Cell cell, Sharing sharing)
+{
+    if (sharing == SHARING_NONE && !cell.half_shift && !is_half_view(cell)) {
+        Value *value = read_cell(kernels, builder, cell);
+        write_cell(kernels, builder, cell, zero(builder->module, cell.type));
+        return value;
+    }
+    Value *lanes[4] = {0};
+    for (uint32_t lane = 0; lane < cell.type->count; lane++) {
+        Cell own = lane_of(builder, cell, lane);
+        Value *taken = has_native_atomics(kernels, builder, own) ? native_atomic(kernels, builder, "atomicExchange", own, zero(builder->module, own.type))
+                                                                 : exchange_in_cell(kernels, builder, in_view(builder, own), NULL);
+        lanes[lane] = build_convert(builder, own.type, taken);
+    }
+    return joined(builder, cell.type, lanes);
+}

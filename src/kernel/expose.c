@@ -1,0 +1,226 @@
+/* Before differentiation: inlines what an entry point's view of memory needs, and makes the accessors. */
+#include "ir/signature.h"
+#include "ir/source_form.h"
+#include "kernel/state.h"
+#include "opt/simplify.h"
+
+static bool has_rules(const Function *function)
+{
+    return function->forward_rule || function->backward_rule || function->substitute || function->primal;
+}
+
+void find_stores(Kernels *kernels, const Function *function, Map *stores, Map *seen)
+{
+    if (!function || map_number(seen, function))
+        return;
+    map_put_number(seen, function, 1);
+    find_stores(kernels, function->primal, stores, seen);
+    find_stores(kernels, function->substitute, stores, seen);
+    for (const Inst *inst = function->body ? function->body->first : NULL; inst; inst = next_nested(inst, function->body)) {
+        Global *global = written_global(kernels->arena, inst);
+        if (global && !map_get(stores, global))
+            map_put(stores, global, inst);
+        if (inst->op == OP_CALL)
+            find_stores(kernels, inst->callee, stores, seen);
+    }
+}
+
+static bool is_followed(const Global *global)
+{
+    return twin_of(global) || (global && global->memory && (global->memory->filter || global->memory->marks));
+}
+
+/* Whether it uses memory that changes, or a barrier, at any depth. */
+static bool needs_whole_view(Kernels *kernels, const Function *function, Map *answers)
+{
+    if (!function->body || map_number(answers, function))
+        return map_number(answers, function) == 2;
+    map_put_number(answers, function, 1);
+    FOR_NESTED (inst, function->body) {
+        const Global *global = inst->op == OP_GLOBAL ? inst->global : NULL;
+        bool changes = global && global->memory && (is_shared(global) || global->memory->marks || map_get(&kernels->stores, global));
+        if (changes || is_barrier(inst) || (inst->op == OP_CALL && needs_whole_view(kernels, inst->callee, answers)))
+            map_put_number(answers, function, 2);
+    }
+    return map_number(answers, function) == 2;
+}
+
+typedef struct Inliner {
+    Cloner cloner;
+    Kernels *kernels;
+    bool is_kernel;
+    Map answers;
+    Map in_hand;
+} Inliner;
+
+static void inline_call(Cloner *cloner, Inst *inst)
+{
+    Inliner *inliner = (Inliner *)cloner;
+    Kernels *kernels = inliner->kernels;
+    Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
+    bool wanted = callee && callee->body && inliner->is_kernel && needs_whole_view(kernels, callee, &inliner->answers);
+    Values arguments = callee ? cloned_all(cloner, inst->operands) : NO_VALUES;
+    FOR_EACH (i, arguments) {
+        const Global *global = arguments.items[i]->type->kind == TYPE_RESOURCE ? access_of(kernels->arena, arguments.items[i]).global : NULL;
+        wanted |= callee->body && (is_followed(global) || (global && inliner->is_kernel && global->type->writable));
+    }
+    if (!wanted || has_rules(callee) || callee->is_accessor || map_number(&inliner->in_hand, callee)) {
+        clone_inst(cloner, inst);
+        return;
+    }
+    FOR_EACH (i, arguments)
+        if (callee->no_diff || function_input(callee, i)->no_diff)
+            arguments.items[i] = build1(cloner->builder, OP_DETACH, arguments.items[i]);
+    map_put_number(&inliner->in_hand, callee, 1);
+    Values outputs = clone_region(cloner, callee->body, arguments);
+    map_put_number(&inliner->in_hand, callee, 0);
+    for (size_t i = 0; i < outputs.count && callee->no_diff; i++)
+        outputs.items[i] = build1(cloner->builder, OP_DETACH, outputs.items[i]);
+    bind_values(cloner, inst->results, outputs);
+}
+
+static void inline_calls(Kernels *kernels, Function *function, bool is_kernel)
+{
+    Map empty = {.arena = kernels->arena};
+    Inliner inliner = {{.visit = inline_call}, kernels, is_kernel, empty, empty};
+    map_put_number(&inliner.in_hand, function, 1);
+    rewrite_body(kernels->module, function, &inliner.cloner);
+}
+
+/* What is left of a twinned resource's uses, after those that have rules. */
+static void check_other_use(Exposer *exposer, const Inst *inst)
+{
+    Kernels *kernels = exposer->kernels;
+    if (inst->op == OP_GLOBAL && inst->global->memory && inst->global->memory->is_twin)
+        refuse_use(kernels, inst->span, format_string(kernels->arena, "the twin '%s' is used by the code that is differentiated", inst->global->name),
+                   "leave the twin to the derivative, or use it in a kernel of its own");
+    if (inst->op == OP_CALL && exposer->group && has_rules(inst->callee) && needs_whole_view(kernels, inst->callee, &(Map){.arena = kernels->arena}))
+        refuse_use(kernels, inst->span, format_string(kernels->arena, "'%s' has a rule and uses memory that changes, in a kernel with barriers: not supported", inst->callee->stem),
+                   "move those uses out of it");
+    bool is_harmless = inst->op == OP_ELEMENT || (inst->op == OP_LOAD && (inst->results.items[0]->type->kind == TYPE_RESOURCE || !type_differential(kernels->module->types, inst->results.items[0]->type))) ||
+                       inst->op == OP_STORE || is_built_in(inst, "GetDimensions length textureSize imageSize textureQueryLevels") ||
+                       (inst->op == OP_CALL && (has_rules(inst->callee) || inst->callee->no_diff || inst->callee->result->kind == TYPE_RESOURCE));
+    for (size_t i = 0; i < inst->operands.count + 2 && !is_harmless; i++) {
+        Values used = i < inst->operands.count ? VALUES(inst->operands.items[i]) : NO_VALUES;
+        if (i >= inst->operands.count && inst->regions[i - inst->operands.count])
+            used = inst->regions[i - inst->operands.count]->yields;
+        FOR_EACH (k, used) {
+            Value *value = used.items[k];
+            const Global *global = value->type->kind != TYPE_RESOURCE ? NULL : texture_of(kernels, value).global ? texture_of(kernels, value).global : access_of(kernels->arena, value).global;
+            if (twin_of(global))
+                refuse_use(kernels, inst->span, format_string(kernels->arena, "'%s' has a twin, and this use of it has no rule: not supported", global->name),
+                           is_built_in(inst, "Sample SampleLevel SampleBias SampleGrad texture textureLod textureGrad")
+                               ? "declare the sampler's state, as in [SamplerMode(bilinear, clamp)], and give no offset"
+                               : "use plain loads and stores, on the resource itself");
+        }
+    }
+}
+
+static void expose_inst(Cloner *cloner, Inst *inst)
+{
+    Exposer *exposer = (Exposer *)cloner;
+    if (expose_phases(exposer, inst) || expose_texel(exposer, inst) || expose_sample(exposer, inst) || expose_words(exposer, inst) ||
+        expose_access(exposer, inst) || expose_wave(exposer, inst) || expose_quad(exposer, inst))
+        return;
+    check_other_use(exposer, inst);
+    clone_inst(cloner, inst);
+}
+
+static bool is_of_interest(const Inst *inst)
+{
+    if (inst->op == OP_GLOBAL)
+        return is_followed(inst->global) || (inst->global->memory && inst->global->memory->is_twin);
+    return inst->op == OP_CALL && (inst->callee->uses_wave || (inst->callee->is_built_in && inst->callee->effects == EFFECT_READS));
+}
+
+static void expose_callees(Kernels *kernels, const Function *function)
+{
+    FOR_NESTED (inst, function->body)
+        if (inst->op == OP_CALL)
+            expose_function(kernels, inst->callee);
+}
+
+static void make_accessors(Kernels *kernels, Function *function, const Kernel *kernel)
+{
+    Module *module = kernels->module;
+    expose_callees(kernels, function);
+    simplify(module, function, "inlining");
+    if (kernels->has_backward) {
+        forward_own_stores(kernels, function);
+        simplify(module, function, "forwarding stores");
+    }
+    keep_lanes_together(kernels, function);
+    Exposer exposer = {{.visit = expose_inst}, kernels, study_addresses(kernels, kernel), .words = {.arena = kernels->arena}};
+    if (kernel && kind_is_backward(kernel->replacement->kind))
+        exposer.group = open_group(&exposer, kernel, function);
+    FOR_NESTED (inst, function->body)
+        if (inst->op == OP_GLOBAL && !kernel)
+            map_put_number(&kernels->used_in_callees, inst->global, 1);
+    rewrite_body(module, function, &exposer.cloner);
+    if (exposer.group)
+        promote_variables(module, function);
+    function->summarized = false;
+}
+
+void expose_function(Kernels *kernels, Function *function)
+{
+    if (!function || map_number(&kernels->exposed, function))
+        return;
+    map_put_number(&kernels->exposed, function, 1);
+    expose_function(kernels, function->primal);
+    expose_function(kernels, function->substitute);
+    if (!function->body || function->is_built_in || function->no_diff || (function->forward_rule && function->backward_rule))
+        return;
+    bool has_work = false, passes_resources = false;
+    FOR_NESTED (inst, function->body)
+        passes_resources |= inst->op == OP_GLOBAL && inst->global->type->kind == TYPE_RESOURCE && is_followed(inst->global);
+    if (passes_resources)
+        inline_calls(kernels, function, false);
+    expose_callees(kernels, function);
+    FOR_NESTED (inst, function->body)
+        has_work |= is_of_interest(inst);
+    if (has_work)
+        make_accessors(kernels, function, NULL);
+}
+
+static void expose_kernel(Kernels *kernels, Kernel *kernel)
+{
+    map_put_number(&kernels->exposed, kernel->entry, 1);
+    inline_calls(kernels, kernel->entry, true);
+    find_stores(kernels, kernel->entry, &kernels->stores, &(Map){.arena = kernels->arena});
+    FOR_EACH (i, kernel->bound)
+        kernel->bound.items[i]->memory->is_unchanged = !map_get(&kernels->stores, kernel->bound.items[i]);
+    if (kernel->replacement->primal) {
+        make_accessors(kernels, kernel->entry, kernel);
+        return;
+    }
+    simplify(kernels->module, kernel->entry, "inlining");
+    forward_own_stores(kernels, kernel->entry);
+    simplify(kernels->module, kernel->entry, "forwarding stores");
+    add_write_once_checks(kernels, kernel);
+}
+
+Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
+{
+    Arena *arena = module->arena;
+    Map empty = {.arena = arena}, seen = empty;
+    Kernels *kernels = NEW(arena, Kernels);
+    *kernels = (Kernels){module, arena, dialect.language == LANGUAGE_HLSL, options, false, empty, empty, empty, empty, empty, empty, empty, .needed = empty};
+    Functions derivatives = module_derivatives(module);
+    FOR_EACH (i, derivatives) {
+        kernels->has_backward |= kind_is_backward(derivatives.items[i]->kind);
+        find_stores(kernels, derivatives.items[i], &kernels->stores, &seen);
+    }
+    FOR_EACH (i, module->kernels)
+        find_stores(kernels, module->kernels.items[i]->entry, &kernels->stores, &seen);
+    FOR_EACH (i, module->kernels)
+        expose_kernel(kernels, module->kernels.items[i]);
+    FOR_EACH (i, derivatives)
+        expose_function(kernels, derivatives.items[i]);
+    if (kernels->is_hlsl && options.atomics == ATOMICS_NATIVE)
+        refuse_use(kernels, NULL, "--atomics native is not supported for HLSL, which has no atomic sum of floats", "leave the option out");
+    declare_twins(kernels);
+    if (!has_errors(module->context))
+        define_accessors(kernels);
+    return kernels;
+}

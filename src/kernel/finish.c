@@ -1,0 +1,110 @@
+/* After differentiation: inlines the accessors, and refuses a backward derivative that needs what was overwritten. */
+#include "ir/signature.h"
+#include "kernel/state.h"
+#include "opt/simplify.h"
+
+typedef struct Inliner {
+    Cloner cloner;
+    Kernels *kernels;
+} Inliner;
+
+static bool is_accessor_call(const Inst *inst)
+{
+    return inst->op == OP_CALL && inst->callee->is_accessor;
+}
+
+static void inline_accessor(Cloner *cloner, Inst *inst)
+{
+    const Kernels *kernels = ((Inliner *)cloner)->kernels;
+    if (inst->op == OP_CALL && map_number(&kernels->adding_rules, inst->callee) && is_number(cloned(cloner, LAST(inst->operands)), 0))
+        return;
+    if (!is_accessor_call(inst)) {
+        clone_inst(cloner, inst);
+        return;
+    }
+    const Region *body = inst->callee->body;
+    FOR_EACH (i, inst->operands)
+        map_put(&cloner->copies, body->params.items[i], cloned(cloner, inst->operands.items[i]));
+    bind_values(cloner, inst->results, clone_region(cloner, body, NO_VALUES));
+}
+
+static void inline_accessors(Kernels *kernels, Function *function, Map *seen)
+{
+    if (!function->body || !function->generated || function->is_accessor || map_number(seen, function))
+        return;
+    map_put_number(seen, function, 1);
+    bool has_accessor = false;
+    FOR_NESTED (inst, function->body) {
+        has_accessor |= is_accessor_call(inst);
+        if (inst->op == OP_CALL)
+            inline_accessors(kernels, inst->callee, seen);
+    }
+    if (!has_accessor)
+        return;
+    rewrite_body(kernels->module, function, &(Inliner){{.visit = inline_accessor}, kernels}.cloner);
+    function->is_derived = true;
+    simplify(kernels->module, function, "inlining accessors");
+}
+
+/* Notes the first instruction that reads each global. A user's backward rule answers for itself. */
+static void find_reads(Kernels *kernels, const Function *function, Map *reads, Globals *globals)
+{
+    if (!function->body || map_get(reads, function) || (!function->generated && (function->effects & EFFECT_WRITES)))
+        return;
+    map_put(reads, function, function);
+    FOR_NESTED (inst, function->body) {
+        Global *global = read_global(kernels->arena, inst);
+        if (global && !global->memory->is_twin && !is_shared(global) && !map_get(reads, global)) {
+            map_put(reads, global, inst);
+            PUSH(kernels->arena, *globals, global);
+        }
+        if (inst->op == OP_CALL)
+            find_reads(kernels, inst->callee, reads, globals);
+    }
+}
+
+static void check_reads(Kernels *kernels, const Function *derivative, const Kernel *kernel)
+{
+    Map *reads = NEW(kernels->arena, Map);
+    Globals globals = {0};
+    reads->arena = kernels->arena;
+    find_reads(kernels, derivative, reads, &globals);
+    if (kernel)
+        map_put(&kernels->needed, kernel, reads);
+    Map stores = {.arena = kernels->arena};
+    if (!derivative->primal || !kind_is_backward(derivative->kind))
+        return;
+    find_stores(kernels, derivative->primal, &stores, &(Map){.arena = kernels->arena});
+    FOR_EACH (i, globals) {
+        const Global *global = globals.items[i];
+        const Inst *store = map_get(&stores, global);
+        if (!store || global->memory->is_write_once || (!kernel && !twin_of(global)))
+            continue;
+        Context *context = kernels->module->context;
+        report_error(context, store->span, "this store to '%s' may overwrite a value that the backward derivative must read again", global->name);
+        report_note(context, ((const Inst *)map_get(reads, global))->span, "'%s' is read here", global->name);
+        report_note(context, NULL, "store to another resource; or, if no element is written after it has been read, mark '%s' [WriteOnce]", global->name);
+    }
+}
+
+void finish_memory(Kernels *kernels)
+{
+    Module *module = kernels->module;
+    Map seen = {.arena = kernels->arena}, kernel_of = seen;
+    Functions derivatives = module_derivatives(module);
+    for (size_t i = 0; i < derivatives.count && kernels->accessors.count; i++)
+        inline_accessors(kernels, derivatives.items[i], &seen);
+    FOR_EACH (i, module->kernels) {
+        const Kernel *kernel = module->kernels.items[i];
+        const Group *group = map_get(&kernels->groups, kernel);
+        if (group) {
+            lower_phases(kernels, group, kernel->replacement);
+            simplify(module, kernel->replacement, "lowering group memory");
+        }
+        map_put(&kernel_of, kernel->replacement, kernel);
+        check_reads(kernels, kernel->replacement, kernel);
+    }
+    for (size_t i = 0; i < derivatives.count && kernels->accessors.count; i++)
+        if (!map_get(&kernel_of, derivatives.items[i]))
+            check_reads(kernels, derivatives.items[i], NULL);
+}

@@ -1,0 +1,67 @@
+/* A backward sweep runs a loop from its last trip, so lanes that left it at different trips would meet in the wrong
+ * ones. Here each lane takes as many trips as any, and idles through those that are not its own. */
+#include <string.h>
+
+#include "kernel/state.h"
+
+static bool uses_wave(const Inst *inst)
+{
+    if (inst->op != OP_CALL || inst->callee->is_accessor)
+        return false;
+    const Function *callee = inst->callee;
+    return callee->is_built_in ? callee->effects == EFFECT_READS && (!strncmp(callee->stem, "Wave", 4) || !strncmp(callee->stem, "subgroup", 8))
+                               : callee->uses_wave;
+}
+
+typedef struct Aligner {
+    Cloner cloner;
+    Kernels *kernels;
+} Aligner;
+
+static Value *goes_on(Builder *builder, const Inst *loop, Value *active, Value *counter, Value *end)
+{
+    return loop->counter.test == OP_LOOP ? active : build2(builder, OP_AND, active, build2(builder, loop->counter.test, counter, end));
+}
+
+static void align_loop(Cloner *cloner, Inst *inst)
+{
+    const Region *body = inst->regions[0];
+    bool is_uniform = inst->op == OP_LOOP && is_number(body->yields.items[0], 1) && constant_of(inst->operands.items[LOOP_START]) && constant_of(inst->operands.items[LOOP_END]);
+    if (inst->op != OP_LOOP || is_uniform || !has_inside(inst, uses_wave) || has_inside(inst, is_barrier)) {
+        clone_inst(cloner, inst);
+        return;
+    }
+    Kernels *kernels = ((Aligner *)cloner)->kernels;
+    Builder *builder = cloner->builder;
+    Module *module = builder->module;
+    Values x = cloned_all(cloner, inst->operands), state = {0};
+    Value *starts = goes_on(builder, inst, constant_bool(module, true), x.items[LOOP_START], x.items[LOOP_END]);
+    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LOOP, 1}, constant_int(module, 0));
+    loop->hints = inst->hints;
+    Value *active = name_value(add_carried(module, loop, starts), intern(module->context, "is_active"), true);
+    for (size_t i = LOOP_END; i < x.count; i++)
+        PUSH(module->arena, state, add_carried(module, loop, x.items[i == LOOP_END ? LOOP_START : i]));
+    builder_enter(builder, loop->regions[0]);
+    Inst *branch = build_inst(builder, OP_IF, VALUES(active));
+    builder_enter(builder, branch->regions[0]);
+    Values yields = clone_region(cloner, body, state);
+    Value *step = constant_number(module, state.items[0]->type, (Number){.integer = inst->counter.step});
+    Value *next = build2(builder, OP_ADD, state.items[0], step), *stays = goes_on(builder, inst, yields.items[0], next, x.items[LOOP_END]);
+    builder_leave(builder);
+    yields.items[0] = next;
+    FOR_EACH (i, state)
+        set_next(state.items[i], add_if_result(module, branch, yields.items[i], state.items[i]));
+    set_next(active, add_if_result(module, branch, stays, constant_bool(module, false)));
+    require_extension(kernels, "GL_KHR_shader_subgroup_vote");
+    loop->regions[0]->yields.items[0] = build_built_in(kernels, builder, "WaveActiveAnyTrue", "subgroupAny", active->type, VALUES(carried_next(active)), EFFECT_READS);
+    builder_leave(builder);
+    bind_values(cloner, inst->results, values_from(loop->results, 2));
+}
+
+void keep_lanes_together(Kernels *kernels, Function *function)
+{
+    FOR_NESTED (inst, function->body)
+        function->uses_wave |= uses_wave(inst);
+    if (function->uses_wave && kernels->has_backward)
+        rewrite_body(kernels->module, function, &(Aligner){{.visit = align_loop}, kernels}.cloner);
+}

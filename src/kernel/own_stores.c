@@ -1,0 +1,131 @@
+/* A backward kernel stores nothing, so a load that follows the thread's own store must get its value from that.
+ *
+ * An element that is stored to and then loaded, between two barriers and by one index, is mirrored in a variable. The
+ * stores stay, since their gradients are in the twin. */
+#include "ir/source_form.h"
+#include "kernel/state.h"
+
+typedef struct Touch {
+    Inst *inst, *top; /* `top` is the instruction of the region in hand that holds it */
+    Access element;   /* up to the first index */
+    Values rest;
+} Touch;
+
+typedef VEC(Touch) Touches;
+
+static void collect(Kernels *kernels, Inst *inst, Inst *top, Touches *touches)
+{
+    for (int i = 0; i < 2 && inst->regions[i]; i++)
+        FOR_INSTS (inner, inst->regions[i])
+            collect(kernels, inner, top, touches);
+    Global *global = written_global(kernels->arena, inst) ? written_global(kernels->arena, inst) : read_global(kernels->arena, inst);
+    if (!global || !map_get(&kernels->stores, global))
+        return;
+    Access access = access_of(kernels->arena, inst->operands.items[0]);
+    size_t length = 0;
+    for (const Type *type = global->type; length < access.path.count && (type->kind == TYPE_STRUCT ? !type_differential(kernels->module->types, type) || type_contains(type, TYPE_ARRAY) : !type_is_numeric(type));) {
+        uint32_t field = type->kind == TYPE_STRUCT ? (uint32_t)access.path.items[length]->number.integer : 0;
+        bool ends = type->kind != TYPE_STRUCT && type->element->kind != TYPE_ARRAY;
+        type = type_part(type, field);
+        length++;
+        if (ends)
+            break;
+    }
+    PUSH(kernels->arena, *touches, (Touch){inst, top, {global, {access.path.items, length, 0}}, values_from(access.path, length)});
+}
+
+static bool is_same(Access a, Access b)
+{
+    for (size_t i = 0; i < a.path.count && i < b.path.count; i++)
+        if (a.path.items[i] != b.path.items[i])
+            return false;
+    return a.global == b.global && a.path.count == b.path.count;
+}
+
+/* The last touch to mirror, for the element that touch number `first` stores to; 0 for none. */
+static size_t last_mirrored(Touches touches, size_t first, const Map *mirrored)
+{
+    Touch store = touches.items[first];
+    size_t last = 0, blocked = touches.count;
+    FOR_EACH (i, store.element.path)
+        if (value_region(store.element.path.items[i]) && !region_within(store.top->parent, value_region(store.element.path.items[i])))
+            return 0;
+    size_t start = first;
+    while (start && touches.items[start - 1].top == store.top)
+        start--;
+    for (size_t i = start; i < touches.count; i++) {
+        Touch other = touches.items[i];
+        bool is_plain = other.inst->op != OP_CALL && is_same(other.element, store.element);
+        if (!is_plain && other.inst->op != OP_LOAD && other.element.global == store.element.global && may_overlap(other.element.path, store.element.path)) {
+            blocked = i;
+            break;
+        }
+        bool follows = i > first || store.top->op == OP_LOOP;
+        if (is_plain && other.inst->op == OP_LOAD && follows && !map_number(mirrored, other.inst))
+            last = (i > first ? i : first) + 1;
+    }
+    while (last && blocked < touches.count && touches.items[last - 1].top == touches.items[blocked].top)
+        last--;
+    while (last && last < touches.count && touches.items[last].top == touches.items[last - 1].top)
+        last++;
+    return last > first ? last : 0;
+}
+
+static void mirror(Kernels *kernels, Touches touches, size_t first, size_t end, Map *mirrored)
+{
+    Touch store = touches.items[first];
+    Builder builder = builder_at(kernels->module, store.top->parent, store.top);
+    Value *place = build_place(&builder, store.element), *variable = build_variable(&builder, place->type, NULL);
+    name_value(variable, intern_format(kernels->module->context, "own_%s", store.element.global->stem), false);
+    Value *before = build_load(&builder, place);
+    build_store(&builder, variable, before);
+    map_put_number(mirrored, before->inst, 1);
+    while (first && touches.items[first - 1].top == store.top)
+        first--;
+    for (size_t i = first; i < end; i++) {
+        Touch touch = touches.items[i];
+        if (touch.inst->op == OP_CALL || !is_same(touch.element, store.element) || map_number(mirrored, touch.inst))
+            continue;
+        builder = builder_at(kernels->module, touch.inst->parent, touch.inst);
+        Value *part = variable;
+        FOR_EACH (k, touch.rest)
+            part = build_element(&builder, part, touch.rest.items[k]);
+        if (touch.inst->op == OP_LOAD)
+            touch.inst->operands.items[0] = part;
+        else
+            build_store_lanes(&builder, part, touch.inst->lanes, touch.inst->operands.items[1]);
+        map_put_number(mirrored, touch.inst, 1);
+    }
+}
+
+static void mirror_in(Kernels *kernels, Region *region, Map *mirrored)
+{
+    Touches touches = {0};
+    for (Inst *inst = region->first;; inst = inst->next) {
+        if (inst && !has_inside(inst, is_barrier)) {
+            collect(kernels, inst, inst, &touches);
+            continue;
+        }
+        FOR_EACH (i, touches) {
+            const Inst *store = touches.items[i].inst;
+            size_t end = store->op == OP_STORE && !map_number(mirrored, store) ? last_mirrored(touches, i, mirrored) : 0;
+            /* One IF by itself is left to its sides, so that the first load stays behind its condition. */
+            if (end && (touches.items[end - 1].top != touches.items[i].top || touches.items[i].top->op == OP_LOOP))
+                mirror(kernels, touches, i, end, mirrored);
+        }
+        touches.count = 0;
+        if (!inst)
+            break;
+    }
+    FOR_INSTS (inst, region)
+        for (int i = 0; i < 2 && inst->regions[i]; i++)
+            mirror_in(kernels, inst->regions[i], mirrored);
+}
+
+void forward_own_stores(Kernels *kernels, Function *function)
+{
+    Map mirrored = {.arena = kernels->arena};
+    mirror_in(kernels, function->body, &mirrored);
+    if (mirrored.count)
+        promote_variables(kernels->module, function);
+}

@@ -1,0 +1,127 @@
+/* Turns the markers of group.c back into loads, stores and barriers. It follows which snapshot the memory holds, and
+ * where the backward sweep needs an earlier one, has the threads put their shares of that back. */
+#include "kernel/state.h"
+
+typedef struct Lowerer {
+    Cloner cloner;
+    Kernels *kernels;
+    const Group *group;
+    const Function *function;
+    Map restores; /* instruction → the snapshot to put back before it */
+} Lowerer;
+
+static const Marker *marker_of(const Lowerer *lowerer, const Inst *inst)
+{
+    return inst->op == OP_CALL ? map_get(&lowerer->kernels->markers, inst->callee) : NULL;
+}
+
+/* Whether all the group's threads run it together, as they must if it has a barrier. */
+static bool is_uniform(const Lowerer *lowerer, const Inst *construct)
+{
+    for (int i = 0; i < 2 && construct->regions[i]; i++)
+        FOR_NESTED (inst, construct->regions[i])
+            if (is_barrier(inst) || (marker_of(lowerer, inst) && marker_of(lowerer, inst)->kind == MARKER_SYNC))
+                return true;
+    return false;
+}
+
+/* The snapshot that `inst`, or anything in its regions, works on; or NULL. */
+static Value *snapshot_used(const Lowerer *lowerer, const Inst *inst)
+{
+    const Marker *marker = marker_of(lowerer, inst);
+    Value *used = marker && marker->kind <= MARKER_LOAD ? inst->operands.items[0] : NULL;
+    for (int i = 0; i < 2 && inst->regions[i]; i++)
+        for (const Inst *inner = inst->regions[i]->first; inner && !used; inner = inner->next)
+            used = snapshot_used(lowerer, inner);
+    return used;
+}
+
+static const Value *plan_region(Lowerer *lowerer, const Region *region, const Value *held);
+
+static const Value *plan_loop(Lowerer *lowerer, const Inst *loop, const Value *held)
+{
+    const Region *body = loop->regions[0];
+    const Value *start = held;
+    for (size_t i = 1; i < body->params.count; i++)
+        if (carried_first(body->params.items[i]) == held)
+            start = body->params.items[i];
+    const Value *end = plan_region(lowerer, body, start);
+    if (start && end == (start == held ? held : carried_next(start)))
+        return start == held ? held : carried_result(start);
+    if (start)
+        plan_region(lowerer, body, NULL);
+    return NULL;
+}
+
+static const Value *plan_if(Lowerer *lowerer, const Inst *branch, const Value *held)
+{
+    const Value *then = plan_region(lowerer, branch->regions[0], held), *otherwise = plan_region(lowerer, branch->regions[1], held);
+    FOR_EACH (i, branch->results)
+        if (branch->regions[0]->yields.items[i] == then && branch->regions[1]->yields.items[i] == otherwise)
+            return branch->results.items[i];
+    return then == otherwise ? then : NULL;
+}
+
+/* `held` is the snapshot that the memory holds, or NULL where that is not known. Gives the one at the end. */
+static const Value *plan_region(Lowerer *lowerer, const Region *region, const Value *held)
+{
+    FOR_INSTS (inst, region) {
+        const Marker *marker = marker_of(lowerer, inst);
+        if (marker && marker->kind == MARKER_SYNC) {
+            held = inst->results.items[0];
+        } else if (is_uniform(lowerer, inst)) {
+            held = (inst->op == OP_LOOP ? plan_loop : plan_if)(lowerer, inst, held);
+        } else if (snapshot_used(lowerer, inst)) {
+            const Value *used = snapshot_used(lowerer, inst);
+            /* The first snapshot is of memory that nothing has written. */
+            map_put(&lowerer->restores, inst, used != held && value_region(used) ? used : NULL);
+            held = used;
+        }
+    }
+    return held;
+}
+
+static Value *lower_marker(Lowerer *lowerer, const Marker *marker, Values x)
+{
+    Builder *builder = lowerer->cloner.builder;
+    Access access = {marker->global, values_from(x, 1)};
+    if (marker->kind == MARKER_LOAD)
+        return build_load(builder, build_place(builder, access));
+    if (marker->kind == MARKER_SYNC) {
+        if (marker->callee)
+            build_call(builder, marker->callee, NO_VALUES);
+        else
+            build_barrier(lowerer->kernels, builder);
+        return build_capture(lowerer->kernels, builder, lowerer->group, lowerer->function);
+    }
+    if (marker->kind == MARKER_STORE) {
+        access.path.count--;
+        Value *place = build_place(builder, access);
+        if (marker->callee)
+            build_call(builder, marker->callee, VALUES(place, LAST(x)));
+        else
+            build_store(builder, place, LAST(x));
+    }
+    return constant_int(builder->module, 0);
+}
+
+static void lower_inst(Cloner *cloner, Inst *inst)
+{
+    Lowerer *lowerer = (Lowerer *)cloner;
+    Value *wanted = map_get(&lowerer->restores, inst);
+    if (!inst->previous && !inst->parent->owner)
+        build_clear_twins(lowerer->kernels, cloner->builder, lowerer->group, lowerer->function);
+    if (wanted)
+        build_restore(lowerer->kernels, cloner->builder, lowerer->group, lowerer->function, cloned(cloner, wanted));
+    if (marker_of(lowerer, inst))
+        bind_value(cloner, inst->results.items[0], lower_marker(lowerer, marker_of(lowerer, inst), cloned_all(cloner, inst->operands)));
+    else
+        clone_inst(cloner, inst);
+}
+
+void lower_phases(Kernels *kernels, const Group *group, Function *function)
+{
+    Lowerer lowerer = {{.visit = lower_inst}, kernels, group, function, {.arena = kernels->arena}};
+    plan_region(&lowerer, function->body, zero(kernels->module, group->snapshot));
+    rewrite_body(kernels->module, function, &lowerer.cloner);
+}

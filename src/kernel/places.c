@@ -1,0 +1,110 @@
+/* Questions about places and the instructions that use them. */
+#include <string.h>
+
+#include "kernel/state.h"
+
+Access access_of(Arena *arena, Value *place)
+{
+    if (defined_by(place, OP_GLOBAL))
+        return (Access){place->inst->global, {0}};
+    if (defined_by(place, OP_LOAD) && place->type->kind == TYPE_RESOURCE)
+        return access_of(arena, place->inst->operands.items[0]);
+    if (!defined_by(place, OP_ELEMENT))
+        return (Access){0};
+    Access access = access_of(arena, place->inst->operands.items[0]);
+    PUSH(arena, access.path, place->inst->operands.items[1]);
+    return access;
+}
+
+Value *build_handle(Builder *builder, Global *global)
+{
+    Value *root = build_global(builder, global);
+    return global->type->kind == TYPE_RESOURCE ? build_load(builder, root) : root;
+}
+
+Value *build_place(Builder *builder, Access access)
+{
+    Value *place = build_handle(builder, access.global);
+    FOR_EACH (i, access.path) {
+        place = build_element(builder, place, access.path.items[i]);
+        if (place->type->kind == TYPE_RESOURCE)
+            place = build_load(builder, place);
+    }
+    return place;
+}
+
+Twin *twin_of(const Global *global)
+{
+    return global && global->memory ? global->memory->twin : NULL;
+}
+
+bool is_shared(const Global *global)
+{
+    return global && global->memory && global->memory->is_shared;
+}
+
+static bool is_external(const Inst *inst)
+{
+    return inst->op == OP_CALL && inst->callee->is_built_in && !inst->callee->body;
+}
+
+bool is_built_in(const Inst *inst, const char *names)
+{
+    if (!is_external(inst))
+        return false;
+    size_t length = strlen(inst->callee->stem);
+    for (const char *at = names; (at = strstr(at, inst->callee->stem)); at += length)
+        if ((at == names || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
+Global *written_global(Arena *arena, const Inst *inst)
+{
+    bool writes = inst->op == OP_STORE || (is_external(inst) && (inst->callee->effects & EFFECT_WRITES));
+    Global *global = writes && inst->operands.count ? access_of(arena, inst->operands.items[0]).global : NULL;
+    return global && global->memory ? global : NULL;
+}
+
+Global *read_global(Arena *arena, const Inst *inst)
+{
+    bool reads = inst->op == OP_LOAD ? inst->results.items[0]->type->kind != TYPE_RESOURCE
+                                     : is_external(inst) && inst->results.count && inst->operands.count &&
+                                           !is_built_in(inst, "GetDimensions length textureSize imageSize textureQueryLevels");
+    Global *global = reads ? access_of(arena, inst->operands.items[0]).global : NULL;
+    return global && global->memory ? global : NULL;
+}
+
+static const Value *without_offset(const Value *index, int64_t *offset)
+{
+    const Inst *sum = defined_by(index, OP_ADD);
+    const Value *last = index->kind == VALUE_CONSTANT ? index : sum ? sum->operands.items[1] : NULL;
+    *offset = last && last->kind == VALUE_CONSTANT ? last->number.integer : 0;
+    if (!last || last->kind != VALUE_CONSTANT)
+        return index;
+    return sum ? sum->operands.items[0] : NULL;
+}
+
+bool may_overlap(Values a, Values b)
+{
+    for (size_t i = 0; i < a.count && i < b.count; i++) {
+        int64_t left = 0, right = 0;
+        if (without_offset(a.items[i], &left) == without_offset(b.items[i], &right) && left != right)
+            return false;
+    }
+    return true;
+}
+
+bool is_barrier(const Inst *inst)
+{
+    return is_built_in(inst, "barrier GroupMemoryBarrierWithGroupSync DeviceMemoryBarrierWithGroupSync AllMemoryBarrierWithGroupSync");
+}
+
+bool has_inside(const Inst *inst, bool (*test)(const Inst *))
+{
+    for (int i = 0; i < 2 && inst->regions[i]; i++)
+        FOR_NESTED (inner, inst->regions[i])
+            if (test(inner))
+                return true;
+    return test(inst);
+}

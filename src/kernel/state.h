@@ -1,0 +1,222 @@
+/* What the parts of kernel/ share. */
+#ifndef DSHADE_KERNEL_STATE_H
+#define DSHADE_KERNEL_STATE_H
+
+#include "ir/clone.h"
+#include "kernel/kernel.h"
+
+typedef struct Accessor Accessor;
+typedef struct Group Group;
+
+struct Kernels {
+    Module *module;
+    Arena *arena;
+    bool is_hlsl;
+    KernelOptions options;
+    bool has_backward;
+    Map made;    /* interned key → function or global */
+    Map exposed; /* number 1 for each function that has been */
+    Map stores;  /* global → the first instruction that writes it */
+    Map used_in_callees;
+    Map adding_rules; /* number 1 for each backward rule that does nothing for a gradient of 0 */
+    Map markers; /* function → its Marker */
+    Map groups;       /* kernel → its Group */
+    Map needed;       /* kernel → Map with number 1 for each global whose values its replacement reads */
+    VEC(Accessor *) accessors;
+    VEC(Twin *) twins;
+};
+
+/* places.c */
+/* A global and the steps from it, through the resource if it is one. */
+typedef struct Access {
+    Global *global;
+    Values path;
+} Access;
+
+/* With no global where the place, or resource, is not in one. */
+Access access_of(Arena *arena, Value *place);
+Value *build_handle(Builder *builder, Global *global);
+Value *build_place(Builder *builder, Access access);
+Twin *twin_of(const Global *global);
+bool is_shared(const Global *global);
+/* The global that a STORE, an atomic or a built-in such as imageStore writes, or NULL. */
+Global *written_global(Arena *arena, const Inst *inst);
+/* Likewise for what reads. */
+Global *read_global(Arena *arena, const Inst *inst);
+/* Whether two paths in one global may overlap. */
+bool may_overlap(Values a, Values b);
+bool is_barrier(const Inst *inst);
+/* Whether `inst`, or anything in its regions, passes the test. */
+bool has_inside(const Inst *inst, bool (*test)(const Inst *));
+bool is_built_in(const Inst *inst, const char *names);
+
+/* built_ins.c */
+enum { TAKES_PLACE = 1 << 4, IS_METHOD = 1 << 5, GIVES_OUT = 1 << 6 }; /* beside the effects */
+/* By its name in each language. With GIVES_OUT, `result` is that of a last, `out` parameter. */
+Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, const char *glsl, const Type *result, Values arguments, unsigned flags);
+Value *load_built_in(Kernels *kernels, Builder *builder, const char *name, const Type *type);
+void require_extension(Kernels *kernels, const char *name);
+void build_barrier(Kernels *kernels, Builder *builder);
+Value *build_wave_sum(Kernels *kernels, Builder *builder, Value *value);
+Value *build_is_first_lane(Kernels *kernels, Builder *builder);
+Value *build_lane_index(Kernels *kernels, Builder *builder);
+const Type *scalar_type(const Kernels *kernels, Scalar scalar);
+Value *as_scalar(Builder *builder, Scalar scalar, Value *value);
+void refuse_use(Kernels *kernels, const Span *span, const char *cause, const char *way_out);
+/* A generated function whose parameters are like `inputs`, and a builder in its body. */
+Function *open_function(Kernels *kernels, Builder *builder, const char *stem, const Type *result, Values inputs);
+
+/* accessors.c */
+/* At most the last input and the result carry gradients. Each gives NULL where it has nothing to give. */
+typedef struct AccessorKind {
+    Value *(*run)(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs);
+    Value *(*tangent)(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent);
+    Value *(*gradient)(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient);
+    bool is_passive, only_adds;
+} AccessorKind;
+
+/* How many threads may add to one gradient at once. */
+typedef enum Sharing { SHARING_NONE, SHARING_SOME, SHARING_PERHAPS_ALL } Sharing;
+
+struct Accessor {
+    const AccessorKind *kind;
+    Global *global;
+    Function *callee; /* the built-in that it stands for; may be NULL */
+    Sharing sharing;
+    int variant;
+    const Group *group;
+    const Type *result;
+    Values inputs; /* as they were at the call: the constants among them are no parameters */
+    Function *function;
+};
+
+/* NULL for a void result. */
+Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Values inputs);
+/* Once it is known which twins need their views. */
+void define_accessors(Kernels *kernels);
+
+/* cells.c */
+/* A float, a vector of them, or a packed one, in a twin. */
+typedef struct Cell {
+    Twin *twin;
+    Values path;       /* in the twin's own type; a byte offset for a byte-address buffer */
+    const Type *type;  /* of the gradient */
+    Value *half_shift; /* 0 or 16 for a half that is packed into a word; else NULL */
+} Cell;
+
+/* The cell for a part of the twin's primal. */
+Cell cell_for(Builder *builder, Access access, const Type *type);
+void note_twin_use(Kernels *kernels, Twin *twin, bool has_atomics);
+/* The twin as the output declares it. */
+Global *declared_global(Kernels *kernels, const Twin *twin);
+Value *read_cell(Kernels *kernels, Builder *builder, Cell cell);
+void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value);
+void add_to_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value, Sharing sharing);
+/* Reads it, and leaves 0. */
+Value *take_from_cell(Kernels *kernels, Builder *builder, Cell cell, Sharing sharing);
+/* Chooses the views, and adds the edits that the twins need. */
+void declare_twins(Kernels *kernels);
+
+/* exchange.c */
+/* Adds `value` to one float or half of a view by compare-and-exchange; with no value, takes it. */
+Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value);
+
+/* addresses.c */
+typedef struct Addresses {
+    Kernels *kernels;
+    const Kernel *kernel; /* NULL outside an entry point's own body */
+    Map owned;            /* number 1 for each global of which each thread has its own elements */
+} Addresses;
+
+Addresses study_addresses(Kernels *kernels, const Kernel *kernel);
+Sharing load_sharing(const Addresses *addresses, Access access);
+Sharing store_sharing(const Addresses *addresses, Access access);
+
+/* The pass that makes accessors of one function's instructions. */
+typedef struct Exposer {
+    Cloner cloner;
+    Kernels *kernels;
+    Addresses addresses;
+    Group *group; /* in a backward kernel with group memory; else NULL */
+    Map words;    /* a word of a twinned buffer → its Word */
+} Exposer;
+
+/* Each of these is false if `inst` is not its business. */
+bool expose_access(Exposer *exposer, const Inst *inst);  /* accesses.c */
+bool expose_words(Exposer *exposer, const Inst *inst);   /* words.c */
+bool expose_wave(Exposer *exposer, const Inst *inst);    /* waves.c */
+bool expose_quad(Exposer *exposer, const Inst *inst);    /* quads.c */
+bool expose_texel(Exposer *exposer, const Inst *inst);   /* texels.c */
+bool expose_sample(Exposer *exposer, const Inst *inst);  /* sampling.c */
+bool expose_phases(Exposer *exposer, Inst *inst);        /* group.c */
+
+/* expose.c */
+/* Notes the first instruction that writes each global, at any depth. */
+void find_stores(Kernels *kernels, const Function *function, Map *stores, Map *seen);
+void expose_function(Kernels *kernels, Function *function);
+
+/* lanes.c */
+void keep_lanes_together(Kernels *kernels, Function *function);
+
+/* quads.c */
+/* `axis` is 0 or 1. */
+Value *build_screen_derivative(Kernels *kernels, Builder *builder, Value *value, int axis);
+
+/* texels.c */
+typedef struct Texture {
+    Global *global;
+    Global *sampler; /* the same, for a combined one; NULL for none */
+    uint32_t dimensions;
+    bool has_levels;
+    const Type *texel;
+} Texture;
+
+/* With no global where `handle` is not a 1D, 2D or 3D texture that is a global. */
+Texture texture_of(Kernels *kernels, Value *handle);
+Value *build_texture_size(Kernels *kernels, Builder *builder, Texture texture, Value *level);
+Value *build_level_count(Kernels *kernels, Builder *builder, Texture texture);
+Value *build_fetch(Kernels *kernels, Builder *builder, Texture texture, Value *position, Value *level);
+
+/* own_stores.c */
+/* Lets loads take what the same thread has just stored at the same index. */
+void forward_own_stores(Kernels *kernels, Function *function);
+
+/* group.c, phases.c */
+struct Group {
+    const Kernel *kernel;
+    Globals arrays;
+    const Type *snapshot;
+    Value *current, *chain;                /* VARIABLEs, while the kernel is exposed */
+    bool has_stores; /* since the last barrier */
+    VEC(Access) stored;
+};
+
+/* What a call stands for until lower_phases: the first operand of each is a snapshot or a chain of stores. */
+typedef enum MarkerKind { MARKER_BEGIN, MARKER_LOAD, MARKER_STORE, MARKER_SYNC } MarkerKind;
+
+typedef struct Marker {
+    MarkerKind kind;
+    Global *global;
+    Function *callee; /* an atomic or a barrier; may be NULL */
+} Marker;
+
+/* NULL where the kernel needs none. */
+Group *open_group(Exposer *exposer, const Kernel *kernel, Function *function);
+/* The values that order an access of group memory: they come first among an accessor's inputs. */
+Value *snapshot_for_load(Exposer *exposer, Access access, const Span *span);
+Value *chain_for_store(Exposer *exposer, Access access);
+void note_chain(Exposer *exposer, Value *chain);
+Value *build_group_load(Kernels *kernels, Builder *builder, Value *snapshot, Access access);
+Value *build_group_store(Kernels *kernels, Builder *builder, Value *chain, Access access, Value *value, Function *atomic);
+void lower_phases(Kernels *kernels, const Group *group, Function *function);
+
+/* snapshots.c */
+const Type *snapshot_type(Kernels *kernels, const Group *group);
+Value *build_capture(Kernels *kernels, Builder *builder, const Group *group, const Function *within);
+void build_restore(Kernels *kernels, Builder *builder, const Group *group, const Function *within, Value *snapshot);
+void build_clear_twins(Kernels *kernels, Builder *builder, const Group *group, const Function *within);
+
+/* validate.c */
+void add_write_once_checks(Kernels *kernels, Kernel *kernel);
+
+#endif

@@ -1,0 +1,224 @@
+/* Byte-address buffers and buffers of uints, whose words hold floats or pairs of halves.
+ *
+ * A word is loaded as a float and cast back to its bits. Where the source casts it to a float, or unpacks it, the two
+ * casts cancel. Anywhere else it is the bits of a value that carries a gradient, which diff/ does not let go quietly. */
+#include "kernel/state.h"
+
+enum { WHOLE_WORD, LOW_HALF, HIGH_HALF, WORD_BYTES = 4, HALF_BITS = 16 };
+
+typedef struct Word {
+    Access access;
+    Sharing sharing;
+} Word;
+
+static bool is_by_bytes(const Global *global)
+{
+    return global->type->kind == TYPE_RESOURCE && !global->type->element;
+}
+
+static Cell cell_of(Kernels *kernels, Builder *builder, const Accessor *accessor, Values path)
+{
+    const Type *real = scalar_type(kernels, SCALAR_FLOAT);
+    Cell cell = is_by_bytes(accessor->global) ? (Cell){twin_of(accessor->global), path, real, NULL} : cell_for(builder, (Access){accessor->global, path}, real);
+    if (accessor->variant != WHOLE_WORD)
+        cell.half_shift = constant(kernels->module, scalar_type(kernels, SCALAR_UINT), accessor->variant == HIGH_HALF ? HALF_BITS : 0);
+    return cell;
+}
+
+static Value *run_load(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
+{
+    const Type *bits = scalar_type(kernels, SCALAR_UINT);
+    Global *global = accessor->global;
+    Value *word = is_by_bytes(global) ? build_built_in(kernels, builder, "Load", NULL, bits, VALUES(build_handle(builder, global), inputs.items[0]),
+                                                       IS_METHOD | (global->type->writable ? EFFECT_READS : 0))
+                                      : build_load(builder, build_place(builder, (Access){global, inputs}));
+    if (accessor->variant == WHOLE_WORD)
+        return build_bitcast(builder, accessor->result, word);
+    if (!kernels->is_hlsl)
+        return build_part(builder, build_built_in(kernels, builder, NULL, "unpackHalf2x16", type_vector(builder->module->types, SCALAR_FLOAT, 2), VALUES(word), 0), accessor->variant == HIGH_HALF);
+    if (accessor->variant == HIGH_HALF)
+        word = build2(builder, OP_SHIFT_RIGHT, word, constant(builder->module, bits, HALF_BITS));
+    return build_built_in(kernels, builder, "f16tof32", NULL, accessor->result, VALUES(word), 0);
+}
+
+static Value *load_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
+{
+    (void)tangent;
+    return read_cell(kernels, builder, cell_of(kernels, builder, accessor, inputs));
+}
+
+static Value *load_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+{
+    add_to_cell(kernels, builder, cell_of(kernels, builder, accessor, inputs), gradient, accessor->sharing);
+    return NULL;
+}
+
+static Values path_in(Values inputs)
+{
+    inputs.count--;
+    return inputs;
+}
+
+static Value *run_store(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
+{
+    Value *word = build_bitcast(builder, scalar_type(kernels, SCALAR_UINT), LAST(inputs));
+    if (is_by_bytes(accessor->global))
+        build_built_in(kernels, builder, "Store", NULL, NULL, VALUES(build_handle(builder, accessor->global), inputs.items[0], word), IS_METHOD | EFFECT_WRITES);
+    else
+        build_store(builder, build_place(builder, (Access){accessor->global, path_in(inputs)}), word);
+    return NULL;
+}
+
+static Value *store_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
+{
+    write_cell(kernels, builder, cell_of(kernels, builder, accessor, path_in(inputs)), tangent);
+    return NULL;
+}
+
+static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+{
+    (void)gradient;
+    return take_from_cell(kernels, builder, cell_of(kernels, builder, accessor, path_in(inputs)), accessor->sharing);
+}
+
+static const AccessorKind LOAD = {run_load, load_tangent, load_gradient, .only_adds = true};
+static const AccessorKind STORE = {run_store, store_tangent, store_gradient, .only_adds = false};
+
+static Value *load_word(Exposer *exposer, const Word *word, int variant)
+{
+    Kernels *kernels = exposer->kernels;
+    Global *global = word->access.global;
+    note_twin_use(kernels, twin_of(global), kernels->has_backward && word->sharing != SHARING_NONE);
+    return call_accessor(kernels, exposer->cloner.builder,
+                         (Accessor){&LOAD, global, .sharing = word->sharing, .variant = variant, .result = scalar_type(kernels, SCALAR_FLOAT)}, word->access.path);
+}
+
+/* Word number `lane` of those that start at `access`. */
+static Access word_at(Exposer *exposer, Access access, const Type *type, uint32_t lane)
+{
+    Builder *builder = exposer->cloner.builder;
+    access.path = values_copy(builder->module->arena, access.path);
+    if (is_by_bytes(access.global))
+        LAST(access.path) = build2(builder, OP_ADD, LAST(access.path), constant(builder->module, LAST(access.path)->type, WORD_BYTES * lane));
+    else if (type->kind == TYPE_VECTOR)
+        PUSH(builder->module->arena, access.path, constant_int(builder->module, lane));
+    return access;
+}
+
+static Value *load_words(Exposer *exposer, Access access, const Type *type, Sharing sharing)
+{
+    Builder *builder = exposer->cloner.builder;
+    Value *lanes[4] = {0};
+    for (uint32_t lane = 0; lane < type->count; lane++) {
+        Word *word = NEW(builder->module->arena, Word);
+        *word = (Word){word_at(exposer, access, type, lane), sharing};
+        lanes[lane] = build_bitcast(builder, type_scalar(builder->module->types, type->scalar), load_word(exposer, word, WHOLE_WORD));
+        map_put(&exposer->words, lanes[lane], word);
+    }
+    return build_construct(builder, type, (Values){lanes, type->count, 0});
+}
+
+/* The float that `bits` are those of, where that is plain to see; else NULL. */
+static Value *float_behind(Builder *builder, Value *bits, uint32_t lane)
+{
+    const Inst *cast = defined_by(bits, OP_BITCAST);
+    if (!cast && bits->type->kind == TYPE_VECTOR)
+        return float_behind(builder, build_part(builder, bits, lane), 0);
+    if (!cast && defined_by(bits, OP_SWIZZLE))
+        return float_behind(builder, bits->inst->operands.items[0], bits->inst->lanes.at[0]);
+    return cast && type_is_float(cast->operands.items[0]->type) ? build_part(builder, cast->operands.items[0], lane) : NULL;
+}
+
+static void store_words(Exposer *exposer, Access access, Value *value, Sharing sharing)
+{
+    Kernels *kernels = exposer->kernels;
+    Builder *builder = exposer->cloner.builder;
+    note_twin_use(kernels, twin_of(access.global), kernels->has_backward && sharing != SHARING_NONE);
+    for (uint32_t lane = 0; lane < value->type->count; lane++) {
+        Value *real = defined_by(value, OP_BITCAST) || defined_by(value, OP_CONSTRUCT) ? float_behind(builder, value, lane) : NULL;
+        Values inputs = word_at(exposer, access, value->type, lane).path;
+        if (!real)
+            real = build_bitcast(builder, scalar_type(kernels, SCALAR_FLOAT), build_part(builder, value, lane));
+        PUSH(kernels->arena, inputs, real);
+        call_accessor(kernels, builder, (Accessor){&STORE, access.global, .sharing = sharing}, inputs);
+    }
+}
+
+static bool is_constant_operand(const Value *value, Op op, double number)
+{
+    const Value *operand = defined_by(value, op) ? constant_of(value->inst->operands.items[1]) : NULL;
+    return operand && constant_real(operand) == number;
+}
+
+/* Lane `lane` of `bits`, through masks and shifts of whole vectors. */
+static Value *lane_of_bits(Builder *builder, Value *bits, uint32_t lane, int *variant)
+{
+    for (;;) {
+        if (is_constant_operand(bits, OP_SHIFT_RIGHT, HALF_BITS) && *variant == LOW_HALF)
+            *variant = HIGH_HALF;
+        else if (!is_constant_operand(bits, OP_BIT_AND, UINT16_MAX) || *variant != LOW_HALF) {
+            if (bits->type->kind == TYPE_SCALAR || !defined_by(bits, OP_CONSTRUCT))
+                return bits;
+            bits = build_part(builder, bits, lane);
+            lane = 0;
+            continue;
+        }
+        bits = bits->inst->operands.items[0];
+    }
+}
+
+/* The floats that a cast or an unpacking gives for loaded words; NULL if any of its bits come from elsewhere. */
+static Value *floats_in_words(Exposer *exposer, const Inst *inst)
+{
+    Builder *builder = exposer->cloner.builder;
+    const Type *type = inst->results.items[0]->type;
+    Value *bits = cloned(&exposer->cloner, inst->operands.items[0]), *lanes[4] = {0};
+    bool is_pair = is_built_in(inst, "unpackHalf2x16");
+    for (uint32_t lane = 0; lane < type->count; lane++) {
+        int variant = inst->op == OP_BITCAST ? WHOLE_WORD : is_pair && lane ? HIGH_HALF : LOW_HALF;
+        Value *own = lane_of_bits(builder, bits, is_pair ? 0 : lane, &variant);
+        const Word *word = map_get(&exposer->words, own);
+        if (!word)
+            return NULL;
+        if (variant != WHOLE_WORD && type_differential(builder->module->types, twin_of(word->access.global)->global->type->element ? twin_of(word->access.global)->global->type->element : own->type))
+            return NULL;
+        lanes[lane] = variant == WHOLE_WORD ? own->inst->operands.items[0] : load_word(exposer, word, variant);
+    }
+    return build_construct(builder, type, (Values){lanes, type->count, 0});
+}
+
+static bool holds_words(const Global *global)
+{
+    const Type *type = global->type;
+    if (type->kind == TYPE_STRUCT && type->count == 1)
+        type = type->fields[0].type;
+    return is_by_bytes(global) || (type->element && type_is_numeric(type->element) && type->element->scalar == SCALAR_UINT);
+}
+
+bool expose_words(Exposer *exposer, const Inst *inst)
+{
+    Kernels *kernels = exposer->kernels;
+    Value *result = inst->results.count ? inst->results.items[0] : NULL;
+    if (exposer->words.count && ((inst->op == OP_BITCAST && type_is_float(result->type)) || is_built_in(inst, "f16tof32 unpackHalf2x16"))) {
+        Value *floats = floats_in_words(exposer, inst);
+        if (floats)
+            bind_value(&exposer->cloner, result, floats);
+        return floats;
+    }
+    bool stores = inst->op == OP_STORE ? !inst->lanes.count : is_built_in(inst, "Store Store2 Store3 Store4");
+    bool loads = inst->op == OP_LOAD || is_built_in(inst, "Load Load2 Load3 Load4");
+    Access original = stores || loads ? access_of(kernels->arena, inst->operands.items[0]) : (Access){0};
+    if (!twin_of(original.global) || !holds_words(original.global))
+        return false;
+    const Type *type = stores ? LAST(inst->operands)->type : result->type;
+    if ((type->kind != TYPE_SCALAR && type->kind != TYPE_VECTOR) || scalar_bytes(type->scalar) != WORD_BYTES)
+        return false;
+    if (inst->op == OP_CALL)
+        PUSH(kernels->arena, original.path, inst->operands.items[1]);
+    Access access = {original.global, cloned_all(&exposer->cloner, original.path)};
+    if (stores)
+        store_words(exposer, access, cloned(&exposer->cloner, LAST(inst->operands)), store_sharing(&exposer->addresses, original));
+    else
+        bind_value(&exposer->cloner, result, load_words(exposer, access, type, load_sharing(&exposer->addresses, original)));
+    return true;
+}
