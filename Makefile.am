@@ -24,6 +24,7 @@ include src/ir/local.mk
 include src/ir/interpret/local.mk
 include src/opt/local.mk
 include src/diff/local.mk
+include src/kernel/local.mk
 include src/emit/local.mk
 include src/check/local.mk
 include src/cli/local.mk

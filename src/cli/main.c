@@ -8,6 +8,7 @@
 #include "cli/files.h"
 #include "diff/diff.h"
 #include "emit/emit.h"
+#include "kernel/kernel.h"
 
 enum { STATUS_DONE, STATUS_WRONG_INPUT, STATUS_WRONG_CALL };
 
@@ -23,9 +24,20 @@ static Text translate(Context *context, const Options *options, const Preprocess
     Functions asked_for = module->requested;
     request_derivatives(module, checked);
     DiffOptions diff = {options->budget, options->dump_ir ? stderr : NULL, options->report ? &report : NULL};
-    differentiate(module, &diff);
+    Kernels *kernels = expose_memory(module, file->dialect, options->kernel);
+    if (!has_errors(context))
+        differentiate(module, &diff);
+    if (!has_errors(context))
+        finish_memory(kernels);
     if (has_errors(context))
         return nothing;
+    if (options->report)
+        report_kernels(kernels, &report);
+    if (options->bindings_file) {
+        Text json = {.arena = context->arena};
+        report_kernels_as_json(kernels, &json);
+        write_output(context, options->bindings_file, json);
+    }
     fputs(text_string(&report), stderr);
 
     if (checked.count) {

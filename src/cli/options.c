@@ -23,6 +23,10 @@
     X(ONLY_DERIVATIVES, "--only-derivatives", NULL, "write just the new declarations, to include after FILE")          \
     X(LINE_DIRECTIVES, "--line-directives", NULL, "emit #line, so that later errors point at FILE")                    \
     X(REPORT, "--report", NULL, "tell what each derivative stores and recomputes")                                     \
+    X(REPORT_JSON, "--report-json", "FILE", "write each kernel's bindings to FILE, for a host program")                \
+    X(ATOMICS, "--atomics", "native|exchange", "how kernels add floats; native by default in GLSL")                    \
+    X(NO_WAVES, "--no-waves", NULL, "do not sum across the wave before an atomic")                                     \
+    X(VALIDATE, "--validate", NULL, "make kernels check their [WriteOnce] promises")                                   \
     X(CHECK, "--check", "NAME", "compare NAME's derivatives with finite differences")                                  \
     X(AT, "--at", "[INPUT=]A,B", "check with an input, or all parameters, at these numbers")                           \
     X(RANGE, "--range", "[INPUT=]LOW:HIGH", "check with an input, or all floats, in this range")                       \
@@ -42,8 +46,7 @@
     X(HELP, "--help", NULL, "show this help")                                                                          \
     X(VERSION, "--version", NULL, "show the version")                                                                  \
     X(ENTRY, "--entry", "NAME", NULL)                                                                                  \
-    X(STAGE, "--stage", "STAGE", NULL)                                                                                 \
-    X(VALIDATE, "--validate", NULL, NULL)
+    X(STAGE, "--stage", "STAGE", NULL)
 
 typedef enum OptionKind {
 #define X(name, ...) OPTION_##name,
@@ -162,6 +165,12 @@ static void take_value(Parser *parser, OptionKind kind, const char *value)
     case OPTION_BACKWARD: PUSH(arena, options->front.backward, value); break;
     case OPTION_WRT: add_names(parser, &options->front.wrt, value); break;
     case OPTION_NO_DIFF: PUSH(arena, options->front.no_diff, value); break;
+    case OPTION_REPORT_JSON: options->bindings_file = value; break;
+    case OPTION_ATOMICS:
+        options->kernel.atomics = strcmp(value, "native") == 0 ? ATOMICS_NATIVE : ATOMICS_EXCHANGE;
+        if (strcmp(value, "native") != 0 && strcmp(value, "exchange") != 0)
+            refuse(parser, kind, value);
+        break;
     case OPTION_BUDGET: options->budget = whole_number(parser, kind, value, 0); break;
     case OPTION_CHECK: PUSH(arena, options->front.checked, value); break;
     case OPTION_AT:
@@ -212,8 +221,7 @@ static bool take_option(Parser *parser, const char *argument, const char *next)
     const char *value = joined ? joined : next;
     parser->given[kind] = true;
     if (!table[kind].help)
-        report_error(parser->context, NULL, "%s is not supported%s%s", table[kind].spelling,
-                     kind == OPTION_VALIDATE ? "" : "; ", kind == OPTION_VALIDATE ? "" : spirv_way_out);
+        report_error(parser->context, NULL, "%s is not supported; %s", table[kind].spelling, spirv_way_out);
     else if (table[kind].operand && (!value || !*value))
         report_error(parser->context, NULL, "expected %s after %s", table[kind].operand, table[kind].spelling);
     else if (table[kind].operand)
@@ -307,6 +315,8 @@ Options parse_options(Context *context, int count, char **arguments)
     options->version = parser.given[OPTION_VERSION];
     options->preprocess_only = parser.given[OPTION_PREPROCESS];
     options->report = parser.given[OPTION_REPORT];
+    options->front.validate = parser.given[OPTION_VALIDATE];
+    options->kernel.no_waves = parser.given[OPTION_NO_WAVES];
     options->dump_ir = parser.given[OPTION_DUMP_IR];
     options->splice.only_derivatives = parser.given[OPTION_ONLY_DERIVATIVES];
     options->splice.line_directives = parser.given[OPTION_LINE_DIRECTIVES];

@@ -5,16 +5,18 @@
 #include "check/check.h"
 #include "emit/splice.h"
 #include "front/front.h"
+#include "kernel/kernel.h"
 
 typedef struct Options {
     const char *input;  /* NULL for standard input */
     const char *output; /* NULL for standard output */
-    const char *dependency_file;
+    const char *dependency_file, *bindings_file;
     Strings dependency_targets;
     bool help, version, preprocess_only, report, dump_ir;
     size_t budget;
     PreprocessOptions preprocess;
     FrontOptions front;
+    KernelOptions kernel;
     CheckOptions check;
     SpliceOptions splice;
 } Options;

@@ -22,22 +22,6 @@ static void redirect_calls(const Differ *differ, const Function *function, Map *
     }
 }
 
-static Functions derivatives_of(const Module *module)
-{
-    Functions all = {0};
-    Map seen = {.arena = module->arena};
-    for (size_t i = 0; i < module->requested.count + module->mentions.count; i++) {
-        bool is_mention = i >= module->requested.count;
-        Function *function =
-            is_mention ? module->mentions.items[i - module->requested.count].function : module->requested.items[i];
-        if (function && function->primal && !map_number(&seen, function)) {
-            map_put_number(&seen, function, 1);
-            PUSH(module->arena, all, function);
-        }
-    }
-    return all;
-}
-
 void differentiate(Module *module, const DiffOptions *options)
 {
     Arena *arena = module->arena;
@@ -47,7 +31,7 @@ void differentiate(Module *module, const DiffOptions *options)
     Name flag = intern(module->context, "discarded");
     *differ.discarded = (Global){flag, flag, type_scalar(module->types, SCALAR_BOOL), STORAGE_PRIVATE, .written = true};
 
-    Functions derivatives = derivatives_of(module);
+    Functions derivatives = module_derivatives(module);
     FOR_EACH (i, derivatives) {
         differ.makes_bits |= makes_bits(derivatives.items[i], &searched);
         Globals wrt = derivatives.items[i]->primal->wrt;

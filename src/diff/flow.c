@@ -120,7 +120,7 @@ bool calls_rules(Differ *differ, const Flow *flow, const Inst *call)
 {
     const Flow *inner = callee_flow(differ, flow, call);
     const Function *callee = call->callee;
- return inner ? inner->has_rules : !callee->no_diff && !callee->has_passive_rules && rule_for(callee, flow->mode);
+    return inner ? inner->has_rules : !callee->no_diff && !callee->has_passive_rules && rule_for(callee, flow->mode);
 }
 
 /* Of each output of a call that is not looked into. */

@@ -25,9 +25,9 @@ static Access access_to(const Inst *inst, Value *place)
         root = place_root(root->inst->operands.items[0]);
     const Global *global = defined_by(root, OP_GLOBAL) ? root->inst->global : NULL;
     bool is_memory = resource->type->writable || (global && global->storage == STORAGE_MEMORY);
- /* kernel/ checks what has a twin. */
- if (global && global->memory && global->memory->twin)
- is_memory = false;
+    /* kernel/ checks what has a twin. */
+    if (global && global->memory && global->memory->twin)
+        is_memory = false;
     return (Access){global && global->storage != STORAGE_PRIVATE ? global : NULL, is_memory ? resource->type : NULL,
                     inst};
 }

@@ -143,12 +143,6 @@ static void climb_ladder(Reversal *reversal, bool trip_stores)
         reverse_with_storage(reversal, allowance(reversal));
 }
 
-static bool runs_at_least_once(const Inst *loop)
-{
-    Range start = range_of(loop->operands.items[LOOP_START]), end = range_of(loop->operands.items[LOOP_END]);
-    return loop->counter.test == OP_LOOP || (loop->counter.step > 0 ? start.high < end.low : start.low > end.high);
-}
-
 void transpose_loop(Transposer *transposer, Inst *loop)
 {
     Builder *builder = builder_of(transposer);

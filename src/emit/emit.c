@@ -55,8 +55,8 @@ static Site place_function(Placer *placer, Function *function)
     *site = function->site;
     map_put(&placer->sites, function, site);
     if (function->definition)
- return *site;
- legalize(&placer->emitter, function);
+        return *site;
+    legalize(&placer->emitter, function);
     follow_type(site, function->result);
     FOR_EACH (i, function->params)
         follow_type(site, function->params.items[i].type);
@@ -205,8 +205,8 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
                      empty,
                      .defined = empty};
     FOR_EACH (i, module->edits)
- PUSH(arena, placer.edits, module->edits.items[i]);
- name_first(&placer, true);
+        PUSH(arena, placer.edits, module->edits.items[i]);
+    name_first(&placer, true);
     name_first(&placer, false);
     FOR_EACH (i, module->requested)
         add_event(&placer,
@@ -217,8 +217,8 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
         if (mention->function) {
             place_function(&placer, mention->function);
             text = function_name(&placer.emitter, mention->function);
- if (mention->after)
- text = format_string(arena, "%s%s%s", mention->text, text, mention->after);
+            if (mention->after)
+                text = format_string(arena, "%s%s%s", mention->text, text, mention->after);
         } else if (mention->type) {
             text = type_name(&placer.emitter, mention->type);
         }

@@ -26,15 +26,15 @@ static void read_all(Front *front, void *checked)
 {
     watch_names(front);
     check_derivative_groups(front);
- read_twins(front);
- read_requests(front, checked);
- if (front->options->validate)
- request_validation(front);
+    read_twins(front);
+    read_requests(front, checked);
+    if (front->options->validate)
+        request_validation(front);
     index_rules(front);
     survey_file(front);
     lower_reached(front);
     finish_kernels(front);
- check_rules(front);
+    check_rules(front);
     check_requests(front);
 }
 

@@ -10,7 +10,7 @@ typedef VEC(const char *) Strings;
 typedef struct FrontOptions {
     Strings forward, backward, checked; /* `noise` or `noise(vec3)` */
     Strings wrt, no_diff;
- bool validate;
+    bool validate;
 } FrontOptions;
 
 /* Adds the functions that `checked` names to `*checked`. */

@@ -18,7 +18,9 @@ static uint32_t find_in_layouts(const Front *front, const char *text)
 {
     FOR_EACH (i, front->passages) {
         const Passage *passage = &front->passages.items[i];
-        uint32_t at = word_at(front, passage->first) == W_LAYOUT && !passage->decl ? find_spelling(front, passage->first, passage->end, text) : 0;
+        uint32_t at = word_at(front, passage->first) == W_LAYOUT && !passage->decl
+                          ? find_spelling(front, passage->first, passage->end, text)
+                          : 0;
         if (at)
             return at;
     }
@@ -30,7 +32,8 @@ static bool declares_entry_point(const Front *front, const Decl *decl)
     if (front->hlsl)
         return find_spelling(front, decl->first, decl->type_at, "numthreads");
     return strcmp(decl->name, "main") == 0 && decl->body_at &&
-           (find_in_layouts(front, "local_size_x") || find_in_layouts(front, "local_size_x_id") || find_in_layouts(front, "local_size_y"));
+           (find_in_layouts(front, "local_size_x") || find_in_layouts(front, "local_size_x_id") ||
+            find_in_layouts(front, "local_size_y"));
 }
 
 bool is_entry_point(Front *front, const Function *function)
@@ -67,9 +70,11 @@ static void read_group_size(Front *front, const Decl *decl, uint32_t *size)
 /* The token that asks for square or for linear groups, or 0. */
 static uint32_t find_group(const Front *front, const Decl *decl, bool linear)
 {
-    uint32_t at = find_spelling(front, decl->first, decl->type_at, linear ? "DerivativeGroupLinear" : "DerivativeGroupQuad");
+    uint32_t at =
+        find_spelling(front, decl->first, decl->type_at, linear ? "DerivativeGroupLinear" : "DerivativeGroupQuad");
     for (int i = 0; i < 2 && !at && !front->hlsl; i++)
-        at = find_in_layouts(front, format_string(front->arena, "derivative_group_%s%s", linear ? "linear" : "quads", i ? "KHR" : "NV"));
+        at = find_in_layouts(
+            front, format_string(front->arena, "derivative_group_%s%s", linear ? "linear" : "quads", i ? "KHR" : "NV"));
     return at;
 }
 
@@ -85,14 +90,18 @@ static void check_groups(Front *front, void *data)
     if (!square && !linear)
         return;
     if (square && linear)
-        fail(front, square > linear ? square : linear, "'%s' and '%s' exclude each other; keep one", text_at(front, square), text_at(front, linear));
+        fail(front, square > linear ? square : linear, "'%s' and '%s' exclude each other; keep one",
+             text_at(front, square), text_at(front, linear));
     read_group_size(front, decl, size);
     if (square && (size[0] % 2 || size[1] % 2))
-        fail(front, square, "'%s' needs a group whose width and height are even, but this one is %u by %u", text_at(front, square), size[0], size[1]);
+        fail(front, square, "'%s' needs a group whose width and height are even, but this one is %u by %u",
+             text_at(front, square), size[0], size[1]);
     if (linear && size[0] * size[1] * size[2] % 4)
-        fail(front, linear, "'%s' needs a group whose size is a multiple of 4, but this one has %u threads", text_at(front, linear), size[0] * size[1] * size[2]);
+        fail(front, linear, "'%s' needs a group whose size is a multiple of 4, but this one has %u threads",
+             text_at(front, linear), size[0] * size[1] * size[2]);
     if (linear && front->hlsl && size[1] * size[2] != 1)
-        fail(front, linear, "HLSL cannot express '%s' for a group of more than one row; make it [numthreads(%u, 1, 1)]", text_at(front, linear), size[0] * size[1] * size[2]);
+        fail(front, linear, "HLSL cannot express '%s' for a group of more than one row; make it [numthreads(%u, 1, 1)]",
+             text_at(front, linear), size[0] * size[1] * size[2]);
     front->module->quads = linear ? QUADS_LINEAR : QUADS_SQUARE;
     if (!front->hlsl && word_at(front, square ? square : linear) == W_KERNEL_ATTRIBUTE)
         add_prologue(front, derivative_group_lines(front->module->quads));
@@ -121,12 +130,16 @@ static Kernel *create_kernel(Front *front, Function *entry)
     const Decl *decl = map_get(&front->decl_of, entry);
     FOR_EACH (i, front->module->kernels)
         if (front->module->kernels.items[i]->entry == entry)
-            fail(front, decl->name_at, "'%s' is an entry point, which one run can replace only once; run dshade once for each of --fwd, --bwd and --validate", entry->name);
+            fail(front, decl->name_at,
+                 "'%s' is an entry point, which one run can replace only once; run dshade once for each of --fwd, "
+                 "--bwd and --validate",
+                 entry->name);
     Kernel *kernel = NEW(front->arena, Kernel);
     *kernel = (Kernel){entry, .roles = NEW_ARRAY(front->arena, ThreadRole, entry->params.count + 1)};
     read_group_size(front, decl, kernel->size);
     FOR_EACH (i, entry->params)
-        kernel->roles[i] = decl->signature->names.items[i] ? role_of(front, decl->signature->names.items[i]) : ROLE_NONE;
+        kernel->roles[i] =
+            decl->signature->names.items[i] ? role_of(front, decl->signature->names.items[i]) : ROLE_NONE;
     if (!front->module->has_derivative_group)
         front->module->quads = kernel->size[1] * kernel->size[2] == 1 ? QUADS_LINEAR : QUADS_SQUARE;
     PUSH(front->arena, front->module->kernels, kernel);
@@ -172,7 +185,9 @@ static void add_group_index(Front *front, Kernel *kernel, const Decl *decl)
     FOR_EACH (i, entry->params)
         if (kernel->roles[i] == ROLE_GROUP_INDEX)
             return;
-    Param param = {.name = unused_name(front, "thread_index"), .type = type_scalar(front->types, SCALAR_UINT), .direction = DIRECTION_IN};
+    Param param = {.name = unused_name(front, "thread_index"),
+                   .type = type_scalar(front->types, SCALAR_UINT),
+                   .direction = DIRECTION_IN};
     uint32_t close = front->partner[decl->parameters_at];
     add_mention(front, decl, entry->params.count ? close : decl->parameters_at + 1, close,
                 format_string(front->arena, "%suint %s : SV_GroupIndex", entry->params.count ? ", " : "", param.name));

@@ -29,6 +29,8 @@ libdshade_a_SOURCES += \
 	src/front/functions.c \
 	src/front/globals.c \
 	src/front/intrinsics.c \
+	src/front/kernels.c \
+	src/front/kernels.h \
 	src/front/locals.c \
 	src/front/loops.c \
 	src/front/lower.h \
@@ -51,6 +53,8 @@ libdshade_a_SOURCES += \
 	src/front/syntax.c \
 	src/front/templates.c \
 	src/front/types.c \
+	src/front/twins.c \
+	src/front/views.c \
 	src/front/vocabulary.c \
 	src/front/words.c \
 	src/front/words.h

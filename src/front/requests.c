@@ -384,7 +384,7 @@ static bool leads_to(Front *front, Function *function, bool to_rule)
         for (const Inst *inst = function->body ? function->body->first : NULL; inst;
              inst = next_nested(inst, function->body)) {
             const Global *global = inst->op == OP_GLOBAL ? inst->global : NULL;
- if (global && (to_rule ? global->memory && global->memory->twin : map_number(&front->wrt, global)))
+            if (global && (to_rule ? global->memory && global->memory->twin : map_number(&front->wrt, global)))
                 return true;
             Function *next = inst->op == OP_CALL     ? inst->callee
                              : inst->op == OP_GLOBAL ? inst->global->initializer
@@ -400,7 +400,7 @@ static bool leads_to(Front *front, Function *function, bool to_rule)
 
 bool leads_to_rule(Front *front, Function *function)
 {
- return leads_to(front, function, true);
+    return leads_to(front, function, true);
 }
 
 static void check_request(Front *front, Request request)

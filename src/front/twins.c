@@ -70,8 +70,11 @@ static void read_sampler_mode(Front *front, uint32_t at, Memory *memory)
 {
     if (word_at(front, at + 1) != W_PAREN || word_at(front, at + 3) != W_COMMA)
         fail(front, at, "expected a filter and an address mode, as in [SamplerMode(bilinear, clamp)]");
-    memory->filter = FILTER_NEAREST + word_number(front, at + 2, (const char *[]){"nearest", "bilinear", "trilinear", NULL}, "nearest, bilinear or trilinear");
-    memory->address = word_number(front, at + 4, (const char *[]){"clamp", "repeat", "mirror", "border", NULL}, "clamp, repeat, mirror or border");
+    memory->filter =
+        FILTER_NEAREST + word_number(front, at + 2, (const char *[]){"nearest", "bilinear", "trilinear", NULL},
+                                     "nearest, bilinear or trilinear");
+    memory->address = word_number(front, at + 4, (const char *[]){"clamp", "repeat", "mirror", "border", NULL},
+                                  "clamp, repeat, mirror or border");
 }
 
 Memory *memory_of(Front *front, Decl *decl)
@@ -79,11 +82,14 @@ Memory *memory_of(Front *front, Decl *decl)
     Global *global = decl->global;
     if (!global || global->memory || decl->kind != DECL_GLOBAL)
         return global ? global->memory : NULL;
-    bool is_bound = is_qualified(decl, W_UNIFORM) || is_qualified(decl, W_BUFFER) || (front->hlsl && !is_qualified(decl, W_STATIC));
+    bool is_bound =
+        is_qualified(decl, W_UNIFORM) || is_qualified(decl, W_BUFFER) || (front->hlsl && !is_qualified(decl, W_STATIC));
     if (!is_bound && !is_qualified(decl, W_SHARED))
         return NULL;
     Memory *memory = global->memory = NEW(front->arena, Memory);
-    *memory = (Memory){.is_shared = is_qualified(decl, W_SHARED), .is_write_once = find_kernel_attribute(front, decl, "WriteOnce"), .binding = -1};
+    *memory = (Memory){.is_shared = is_qualified(decl, W_SHARED),
+                       .is_write_once = find_kernel_attribute(front, decl, "WriteOnce"),
+                       .binding = -1};
     read_binding(front, decl->site.first, decl->site.end, memory);
     if (find_kernel_attribute(front, decl, "SamplerMode"))
         read_sampler_mode(front, find_kernel_attribute(front, decl, "SamplerMode"), memory);
@@ -92,7 +98,8 @@ Memory *memory_of(Front *front, Decl *decl)
 
 static bool is_buffer(const Type *type)
 {
-    return type->kind == TYPE_RESOURCE && strstr(type->name, "Buffer") && !strstr(type->name, "ampler") && !strstr(type->name, "image");
+    return type->kind == TYPE_RESOURCE && strstr(type->name, "Buffer") && !strstr(type->name, "ampler") &&
+           !strstr(type->name, "image");
 }
 
 static bool is_texture(const Type *type)
@@ -121,7 +128,10 @@ static bool holds_gradients(Front *front, const Type *twin, const Type *type)
         return true;
     if (type->kind == TYPE_STRUCT) {
         for (uint32_t i = 0; i < type->count; i++) {
-            const Field *own = &type->fields[i], *field = twin->kind == TYPE_STRUCT && twin->count == 1 && type->count == 1 ? twin->fields : field_named(twin, own->name);
+            const Field *own = &type->fields[i],
+                        *field = twin->kind == TYPE_STRUCT && twin->count == 1 && type->count == 1
+                                     ? twin->fields
+                                     : field_named(twin, own->name);
             bool has_gradient = !own->no_diff && (type_differential(front->types, own->type) || is_open(own->type));
             if (has_gradient && (!field || !holds_gradients(front, field->type, own->type)))
                 return false;
@@ -129,7 +139,9 @@ static bool holds_gradients(Front *front, const Type *twin, const Type *type)
         return true;
     }
     if (is_open(type))
-        return is_open(twin) && (!type->element ? !twin->element : twin->element && holds_gradients(front, twin->element, type->element));
+        return is_open(twin) &&
+               (!type->element ? !twin->element
+                               : twin->element && holds_gradients(front, twin->element, type->element));
     if (type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR)
         return type_is_float(twin) && twin->kind == type->kind && twin->count == type->count;
     return twin->element && twin->count == type->count && holds_gradients(front, twin->element, type->element);
@@ -138,8 +150,8 @@ static bool holds_gradients(Front *front, const Type *twin, const Type *type)
 static bool fits_texture(Front *front, const Type *twin, const Type *texture)
 {
     const Type *texel = texel_type(front, texture);
-    return is_open(twin) && !is_texture(twin) && twin->element && type_is_float(texel) && type_is_float(twin->element) &&
-           (twin->element->kind == TYPE_SCALAR || twin->element->count <= texel->count);
+    return is_open(twin) && !is_texture(twin) && twin->element && type_is_float(texel) &&
+           type_is_float(twin->element) && (twin->element->kind == TYPE_SCALAR || twin->element->count <= texel->count);
 }
 
 static void attach(Front *front, Twin *twin, Decl *decl, Name field, uint32_t token)
@@ -151,7 +163,8 @@ static void attach(Front *front, Twin *twin, Decl *decl, Name field, uint32_t to
     if (memory->twin)
         fail(front, token, "'%s' has a twin already", decl->name);
     const Type *type = twin->global->type;
-    if (type->kind == TYPE_STRUCT && type->count == 1 && is_open(type->fields[0].type) && global->type->kind != TYPE_STRUCT)
+    if (type->kind == TYPE_STRUCT && type->count == 1 && is_open(type->fields[0].type) &&
+        global->type->kind != TYPE_STRUCT)
         type = type->fields[0].type;
     if (is_open(type) && !is_open(global->type) && type->element)
         type = type->element;
@@ -160,9 +173,11 @@ static void attach(Front *front, Twin *twin, Decl *decl, Name field, uint32_t to
     type = field ? field_named(type, field)->type : type;
     if (type_contains(global->type, TYPE_RESOURCE) && global->type->kind != TYPE_RESOURCE)
         unsupported(front, token, "a twin for an array of resources", "declare the resources one by one");
-    if (is_texture(global->type) ? !fits_texture(front, type, global->type) : !holds_gradients(front, type, global->type))
-        fail(front, token, "'%s' cannot hold the gradients of '%s': expected %s '%s', found '%s'", twin->global->stem, decl->name,
-             is_texture(global->type) ? "a buffer with the texels of" : "the layout of", spell(front, global->type), spell(front, twin->global->type));
+    if (is_texture(global->type) ? !fits_texture(front, type, global->type)
+                                 : !holds_gradients(front, type, global->type))
+        fail(front, token, "'%s' cannot hold the gradients of '%s': expected %s '%s', found '%s'", twin->global->stem,
+             decl->name, is_texture(global->type) ? "a buffer with the texels of" : "the layout of",
+             spell(front, global->type), spell(front, twin->global->type));
     memory->twin = twin;
     memory->twin_field = field;
     global->constant = NULL;
@@ -174,7 +189,8 @@ static Decls members_of_block(Front *front, Name name)
     Decls members = {0};
     FOR_EACH (i, front->top->decls) {
         Decl *decl = front->top->decls.items[i];
-        for (uint32_t at = decl->site.first; decl->kind == DECL_GLOBAL && at < decl->first && word_at(front, at) != W_BRACE; at++)
+        for (uint32_t at = decl->site.first;
+             decl->kind == DECL_GLOBAL && at < decl->first && word_at(front, at) != W_BRACE; at++)
             if (text_at(front, at) == name && word_at(front, at - 1) != W_PAREN)
                 PUSH(front->arena, members, decl);
     }
@@ -209,7 +225,8 @@ void read_twins(Front *front)
 {
     FOR_EACH (i, front->passages) {
         Decl *decl = front->passages.items[i].decl;
-        if (decl && decl->kind == DECL_GLOBAL && !(decl->global && decl->global->memory && decl->global->memory->is_twin) &&
+        if (decl && decl->kind == DECL_GLOBAL &&
+            !(decl->global && decl->global->memory && decl->global->memory->is_twin) &&
             find_kernel_attribute(front, decl, "DerivativeOf"))
             attempt(front, read_twin, decl);
     }
@@ -237,20 +254,23 @@ static const char *declaration_of(Front *front, const Global *global, const Type
     const char *type = element ? spell(front, memory->is_shared ? innermost(element) : element) : NULL;
     if (memory->is_shared && element) {
         const char *lengths = element->kind == TYPE_ARRAY ? strchr(spell(front, element), '[') : "";
-        return format_string(arena, "%s %s %s%s;\n", front->hlsl ? "groupshared" : "shared", type, global->name, lengths);
+        return format_string(arena, "%s %s %s%s;\n", front->hlsl ? "groupshared" : "shared", type, global->name,
+                             lengths);
     }
     if (!front->hlsl)
         return format_string(arena, "layout(std430, binding = %d) buffer %s_block { %s %s[]; };\n", memory->binding,
                              global->name, type, global->name);
     return format_string(arena, "[[vk::binding(%d)]] %s %s : register(u%d);\n", memory->binding,
-                         element ? format_string(arena, "RWStructuredBuffer<%s>", type) : "RWByteAddressBuffer", global->name, memory->binding);
+                         element ? format_string(arena, "RWStructuredBuffer<%s>", type) : "RWByteAddressBuffer",
+                         global->name, memory->binding);
 }
 
 static const Type *buffer_type(Front *front, const Type *element)
 {
     if (!front->hlsl)
         return type_array(front->types, element, 0);
-    return type_resource(front->types, intern(front->context, element ? "RWStructuredBuffer" : "RWByteAddressBuffer"), element, true);
+    return type_resource(front->types, intern(front->context, element ? "RWStructuredBuffer" : "RWByteAddressBuffer"),
+                         element, true);
 }
 
 static Global *new_global(Front *front, const Decl *beside, const char *stem, const Type *element)
@@ -258,9 +278,15 @@ static Global *new_global(Front *front, const Decl *beside, const char *stem, co
     Global *global = NEW(front->arena, Global);
     Name name = unused_name(front, stem);
     bool is_shared = is_qualified(beside, W_SHARED);
-    *global = (Global){name, name, is_shared ? element : buffer_type(front, element), front->hlsl && !is_shared ? STORAGE_READ_ONLY : STORAGE_MEMORY,
-                       .site = beside->site, .span = beside->global->span, .memory = NEW(front->arena, Memory)};
-    *global->memory = (Memory){.is_twin = true, .is_shared = is_shared, .binding = is_shared ? -1 : free_binding(front)};
+    *global = (Global){name,
+                       name,
+                       is_shared ? element : buffer_type(front, element),
+                       front->hlsl && !is_shared ? STORAGE_READ_ONLY : STORAGE_MEMORY,
+                       .site = beside->site,
+                       .span = beside->global->span,
+                       .memory = NEW(front->arena, Memory)};
+    *global->memory =
+        (Memory){.is_twin = true, .is_shared = is_shared, .binding = is_shared ? -1 : free_binding(front)};
     return global;
 }
 
@@ -281,8 +307,11 @@ static const Type *twin_element(Front *front, const Decl *decl)
     type = is_array ? type->element : type;
     const Decl *block = type ? map_get(&front->decl_of, type) : NULL;
     if (block && block->is_block)
-        unsupported(front, decl->name_at, format_string(front->arena, "--wrt on the block '%s'", decl->name), "declare its twin with [DerivativeOf]");
-    return type && type_is_float(type) && type->scalar == SCALAR_HALF ? type_with_scalar(front->types, type, SCALAR_FLOAT) : type;
+        unsupported(front, decl->name_at, format_string(front->arena, "--wrt on the block '%s'", decl->name),
+                    "declare its twin with [DerivativeOf]");
+    return type && type_is_float(type) && type->scalar == SCALAR_HALF
+               ? type_with_scalar(front->types, type, SCALAR_FLOAT)
+               : type;
 }
 
 void declare_twin(Front *front, Decl *decl)
@@ -294,27 +323,36 @@ void declare_twin(Front *front, Decl *decl)
     if (memory->twin)
         return;
     if (decl->site.scope)
-        unsupported(front, decl->name_at, format_string(front->arena, "a twin for '%s', which is in a namespace,", decl->name), "move it out");
+        unsupported(front, decl->name_at,
+                    format_string(front->arena, "a twin for '%s', which is in a namespace,", decl->name),
+                    "move it out");
     const Type *element = twin_element(front, decl);
-    if (element && !type_differential(front->types, element) && !(type_is_numeric(element) && element->scalar == SCALAR_UINT))
+    if (element && !type_differential(front->types, element) &&
+        !(type_is_numeric(element) && element->scalar == SCALAR_UINT))
         fail(front, decl->name_at, "--wrt: '%s' carries no gradient", decl->name);
     Twin *twin = memory->twin = NEW(front->arena, Twin);
-    *twin = (Twin){new_global(front, decl, format_string(front->arena, "d_%s", decl->name), element), .transposed = {.arena = front->arena}};
+    *twin = (Twin){new_global(front, decl, format_string(front->arena, "d_%s", decl->name), element),
+                   .transposed = {.arena = front->arena}};
     Text structs = {.arena = front->arena};
     const Type *view = element ? view_type(front, twin, element, &structs) : NULL;
     twin->view = memory->is_shared ? view : buffer_type(front, view);
     PUSH(front->arena, twin->edits[0], after(decl, declaration_of(front, twin->global, element)));
     if (!twin->view_fault)
-        PUSH(front->arena, twin->edits[1], after(decl, format_string(front->arena, "%s%s", text_string(&structs), declaration_of(front, twin->global, view))));
+        PUSH(front->arena, twin->edits[1],
+             after(decl, format_string(front->arena, "%s%s", text_string(&structs),
+                                       declaration_of(front, twin->global, view))));
     decl->global->constant = NULL;
     if (!memory->is_shared)
-        report_note(front->context, NULL, "the twin of '%s' is '%s', at binding %d", primal->name, twin->global->name, twin->global->memory->binding);
+        report_note(front->context, NULL, "the twin of '%s' is '%s', at binding %d", primal->name, twin->global->name,
+                    twin->global->memory->binding);
 }
 
 void declare_marks(Front *front, Decl *decl)
 {
     const Type *word = type_scalar(front->types, SCALAR_UINT);
-    Global *marks = decl->global->memory->marks = new_global(front, decl, format_string(front->arena, "%s_marks", decl->name), word);
+    Global *marks = decl->global->memory->marks =
+        new_global(front, decl, format_string(front->arena, "%s_marks", decl->name), word);
     PUSH(front->arena, front->module->edits, after(decl, declaration_of(front, marks, word)));
-    report_note(front->context, NULL, "breaches of '%s' are counted in '%s', at binding %d", decl->name, marks->name, marks->memory->binding);
+    report_note(front->context, NULL, "breaches of '%s' are counted in '%s', at binding %d", decl->name, marks->name,
+                marks->memory->binding);
 }

@@ -74,7 +74,7 @@ static void edit_attributes(Front *front, Survey *survey)
             continue;
         }
         survey->next = front->partner[first] + 1;
-        
+
         PUSH(front->arena, ours, kept_any ? (TokenRange){at - 1, end} : (TokenRange){at, end + 1});
     }
     if (ours.count && !kept_any)

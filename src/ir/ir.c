@@ -1,6 +1,8 @@
 /* Modules, functions, and questions about instructions. */
 #include "ir/ir.h"
 
+#include "ir/kernel.h"
+
 Module *module_create(Context *context)
 {
     Arena *arena = context->arena;
@@ -121,6 +123,10 @@ static bool can_change(Value *place)
     Value *root = place_root(place);
     if (defined_by(root, OP_VARIABLE))
         return true;
+    const Value *holder = defined_by(root, OP_LOAD) ? root->inst->operands.items[0] : root;
+    const Memory *memory = defined_by(holder, OP_GLOBAL) ? holder->inst->global->memory : NULL;
+    if (memory && memory->is_unchanged)
+        return false;
     if (defined_by(root, OP_GLOBAL) && root->inst->global->storage != STORAGE_READ_ONLY)
         return true;
     while (defined_by(place, OP_ELEMENT)) {
@@ -178,4 +184,20 @@ void inst_link(Inst *inst, Region *region, Inst *next)
     inst->previous = next ? next->previous : region->last;
     *(inst->previous ? &inst->previous->next : &region->first) = inst;
     *(next ? &next->previous : &region->last) = inst;
+}
+
+Functions module_derivatives(const Module *module)
+{
+    Functions all = {0};
+    Map seen = {.arena = module->arena};
+    for (size_t i = 0; i < module->requested.count + module->mentions.count; i++) {
+        bool is_mention = i >= module->requested.count;
+        Function *function =
+            is_mention ? module->mentions.items[i - module->requested.count].function : module->requested.items[i];
+        if (function && function->primal && !map_number(&seen, function)) {
+            map_put_number(&seen, function, 1);
+            PUSH(module->arena, all, function);
+        }
+    }
+    return all;
 }

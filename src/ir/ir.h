@@ -173,13 +173,14 @@ struct Function {
     unsigned effects;        /* of one with no body */
     Diagnostics unsupported; /* why it has no body: reported only if a derivative needs one */
 
+    bool uses_wave;  /* at any depth, once kernel/ has looked */
     bool summarized; /* `effects` holds for its body */
     bool is_derived; /* made by differentiation, so the user's rules that it needs are explicit calls */
 
     bool no_diff; /* its outputs are constants */
     Function *forward_rule, *backward_rule, *substitute;
- bool has_passive_rules; /* they apply only where an argument carries a gradient */
- bool is_accessor; /* made for one use of memory or of the wave, and inlined once that is differentiated */
+    bool has_passive_rules; /* they apply only where an argument carries a gradient */
+    bool is_accessor;       /* made for one use of memory or of the wave, and inlined once that is differentiated */
     Preference preference;
 
     /* One that module_derivative declared. */
@@ -190,7 +191,7 @@ struct Function {
     bool *not_wrt; /* of a primal: for each parameter, whether --wrt left it out; NULL for none */
 
     const char *comment;
- const char *definition; /* of a generated function that is written as text, and has no body */
+    const char *definition; /* of a generated function that is written as text, and has no body */
     const Span *span;
     Site site;            /* of its definition; a generated function goes after that of its source */
     uint32_t declared_by; /* the end of its first declaration */
@@ -220,7 +221,7 @@ typedef struct Module {
     Map used_names;      /* number 1 for each identifier and macro name in the file */
     Map global_names;    /* number 1 for each name that the file declares outside functions and structs */
     TokenRanges reached; /* the declarations that were lowered, whose macros shaped the derivatives */
-Edits edits; /* that need no printing: twins' declarations, and #extension lines */
+    Edits edits;         /* that need no printing: twins' declarations, and #extension lines */
     VEC(Kernel *) kernels;
     Quads quads;
     bool has_derivative_group;
@@ -234,6 +235,9 @@ Function *function_create(Module *module, Name name, const Type *result);
 
 /* The declaration of a derivative, the same one each time. diff/ gives it its body. */
 Function *module_derivative(Module *module, Function *primal, DerivativeKind kind);
+
+/* Those that are requested or mentioned, once each. */
+Functions module_derivatives(const Module *module);
 
 /* Of a numeric type, whichever its scalar. */
 Value *constant(Module *module, const Type *type, double number);

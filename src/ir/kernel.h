@@ -12,8 +12,8 @@
 typedef struct Twin {
     Global *global;
     const Type *view;
-    Map transposed;  /* number 1 for each Field of the view that holds a matrix column by column */
-    Edits edits[2];  /* that the file needs without the view, and with it */
+    Map transposed; /* number 1 for each Field of the view that holds a matrix column by column */
+    Edits edits[2]; /* that the file needs without the view, and with it */
     const char *view_fault, *view_way_out; /* why there can be no view; NULL where there can */
     const Span *view_span;
     bool is_used, has_atomics, is_viewed;
@@ -27,7 +27,8 @@ struct Memory {
     Twin *twin;
     Name twin_field; /* for a member of a block whose twin is a buffer of structs; else NULL */
     bool is_twin, is_shared, is_write_once;
-    Filter filter; /* of a sampler */
+    bool is_unchanged; /* by the kernel, so its loads can be shared and moved */
+    Filter filter;     /* of a sampler */
     AddressMode address;
     int set, binding; /* -1 where the file gives none */
     Global *marks;    /* --validate: which elements have been read */

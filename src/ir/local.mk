@@ -16,6 +16,8 @@ libdshade_a_SOURCES += \
 	src/ir/fold_composite.c \
 	src/ir/ir.c \
 	src/ir/ir.h \
+	src/ir/kernel.c \
+	src/ir/kernel.h \
 	src/ir/ops.c \
 	src/ir/ops.h \
 	src/ir/promote.c \

@@ -15,7 +15,8 @@ static Access access_in(const Accessor *accessor, Values inputs, bool has_value)
 static Value *run_load(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {
     Access access = access_in(accessor, inputs, false);
-    return accessor->group ? build_group_load(kernels, builder, inputs.items[0], access) : build_load(builder, build_place(builder, access));
+    return accessor->group ? build_group_load(kernels, builder, inputs.items[0], access)
+                           : build_load(builder, build_place(builder, access));
 }
 
 static Value *load_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
@@ -24,9 +25,11 @@ static Value *load_tangent(Kernels *kernels, Builder *builder, const Accessor *a
     return read_cell(kernels, builder, cell_for(builder, access_in(accessor, inputs, false), accessor->result));
 }
 
-static Value *load_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+static Value *load_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
+                            Value *gradient)
 {
-    add_to_cell(kernels, builder, cell_for(builder, access_in(accessor, inputs, false), accessor->result), gradient, accessor->sharing);
+    add_to_cell(kernels, builder, cell_for(builder, access_in(accessor, inputs, false), accessor->result), gradient,
+                accessor->sharing);
     return NULL;
 }
 
@@ -53,11 +56,13 @@ static Value *store_tangent(Kernels *kernels, Builder *builder, const Accessor *
     return NULL;
 }
 
-static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
+                             Value *gradient)
 {
     (void)gradient;
     Cell cell = cell_for(builder, access_in(accessor, inputs, true), LAST(inputs)->type);
-    return accessor->callee ? read_cell(kernels, builder, cell) : take_from_cell(kernels, builder, cell, accessor->sharing);
+    return accessor->callee ? read_cell(kernels, builder, cell)
+                            : take_from_cell(kernels, builder, cell, accessor->sharing);
 }
 
 static const AccessorKind LOAD = {run_load, load_tangent, load_gradient, .only_adds = true};
@@ -106,23 +111,28 @@ static Value *load_parts(const Use *use, Access access, const Type *type, bool i
     if (no_diff || !has_gradient(use, access, type) || is_leaf(type, in_matrix)) {
         Value *snapshot = use->group ? snapshot_for_load(use->exposer, access, use->inst->span) : NULL;
         if (no_diff || !has_gradient(use, access, type))
-            return snapshot ? build_group_load(kernels, builder, snapshot, access) : build_load(builder, build_place(builder, access));
+            return snapshot ? build_group_load(kernels, builder, snapshot, access)
+                            : build_load(builder, build_place(builder, access));
         note_twin_use(kernels, twin_of(access.global), kernels->has_backward && use->sharing != SHARING_NONE);
-        return call_accessor(kernels, builder, (Accessor){&LOAD, access.global, .sharing = use->sharing, .group = use->group, .result = type},
-                             joined(module->arena, snapshot, access.path, NULL));
+        return call_accessor(
+            kernels, builder,
+            (Accessor){&LOAD, access.global, .sharing = use->sharing, .group = use->group, .result = type},
+            joined(module->arena, snapshot, access.path, NULL));
     }
     if (type->kind == TYPE_ARRAY) {
-        Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+        Inst *loop =
+            build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
         Value *index = loop->regions[0]->params.items[0], *cells = add_carried(module, loop, undefined(module, type));
         builder_enter(builder, loop->regions[0]);
-        set_next(cells, build_insert(builder, cells, VALUES(index), load_parts(use, step_into(use, access, index), type->element, false, false)));
+        set_next(cells, build_insert(builder, cells, VALUES(index),
+                                     load_parts(use, step_into(use, access, index), type->element, false, false)));
         builder_leave(builder);
         return carried_result(cells);
     }
     Values parts = {0};
     for (uint32_t i = 0; i < type->count; i++) {
-        Value *part = load_parts(use, step_into(use, access, constant_int(module, i)), type_part(type, i), type->kind == TYPE_MATRIX,
-                                 type->kind == TYPE_STRUCT && type->fields[i].no_diff);
+        Value *part = load_parts(use, step_into(use, access, constant_int(module, i)), type_part(type, i),
+                                 type->kind == TYPE_MATRIX, type->kind == TYPE_STRUCT && type->fields[i].no_diff);
         PUSH(module->arena, parts, part);
     }
     return build_construct(builder, type, parts);
@@ -135,8 +145,11 @@ static void store_leaf(const Use *use, Access access, Value *value, bool carries
     Function *atomic = use->inst->op == OP_CALL ? use->inst->callee : NULL;
     Value *chain = use->group ? chain_for_store(use->exposer, access) : NULL;
     if (carries) {
-        note_twin_use(kernels, twin_of(access.global), atomic ? !kernels->has_backward : kernels->has_backward && use->sharing != SHARING_NONE);
-        chain = call_accessor(kernels, builder, (Accessor){&STORE, access.global, atomic, use->sharing, .group = use->group, .result = chain ? chain->type : NULL},
+        note_twin_use(kernels, twin_of(access.global),
+                      atomic ? !kernels->has_backward : kernels->has_backward && use->sharing != SHARING_NONE);
+        chain = call_accessor(kernels, builder,
+                              (Accessor){&STORE, access.global, atomic, use->sharing, .group = use->group,
+                                         .result = chain ? chain->type : NULL},
                               joined(kernels->arena, chain, access.path, value));
     } else if (chain) {
         chain = build_group_store(kernels, builder, chain, access, value, atomic);
@@ -156,15 +169,16 @@ static void store_parts(const Use *use, Access access, Value *value, bool in_mat
     if (!carries || is_leaf(type, in_matrix)) {
         store_leaf(use, access, value, carries);
     } else if (type->kind == TYPE_ARRAY && !use->group) {
-        Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+        Inst *loop =
+            build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
         Value *index = loop->regions[0]->params.items[0];
         builder_enter(builder, loop->regions[0]);
         store_parts(use, step_into(use, access, index), build_extract(builder, value, VALUES(index)), false, false);
         builder_leave(builder);
     } else {
         for (uint32_t i = 0; i < type->count; i++)
-            store_parts(use, step_into(use, access, constant_int(module, i)), build_part(builder, value, i), type->kind == TYPE_MATRIX,
-                        type->kind == TYPE_STRUCT && type->fields[i].no_diff);
+            store_parts(use, step_into(use, access, constant_int(module, i)), build_part(builder, value, i),
+                        type->kind == TYPE_MATRIX, type->kind == TYPE_STRUCT && type->fields[i].no_diff);
     }
 }
 
@@ -190,7 +204,9 @@ static bool is_used(const Value *value, const Region *body)
 {
     FOR_NESTED (inst, body) {
         for (int side = 0; side < 3; side++) {
-            Values used = !side ? inst->operands : inst->regions[side - 1] ? inst->regions[side - 1]->yields : NO_VALUES;
+            Values used = !side                     ? inst->operands
+                          : inst->regions[side - 1] ? inst->regions[side - 1]->yields
+                                                    : NO_VALUES;
             FOR_EACH (i, used)
                 if (used.items[i] == value)
                     return true;
@@ -209,14 +225,18 @@ static void expose_atomic(const Use *use, Access access)
     bool carries = has_gradient(use, access, inst->operands.items[0]->type);
     bool has_result = inst->results.count && is_used(inst->results.items[0], inst->parent);
     if (inst->operands.count != 2 || has_result || (carries && !is_built_in(inst, "atomicAdd InterlockedAdd"))) {
-        refuse_use(exposer->kernels, inst->span,
-                   format_string(exposer->kernels->arena, has_result ? "a derivative cannot have the result of '%s' on '%s'" : "'%s' on '%s' has no rule: not supported",
-                                 inst->callee->name, access.global->name),
-                   "only an atomic sum whose result is not used carries a gradient; do the rest in a kernel of its own");
+        refuse_use(
+            exposer->kernels, inst->span,
+            format_string(exposer->kernels->arena,
+                          has_result ? "a derivative cannot have the result of '%s' on '%s'"
+                                     : "'%s' on '%s' has no rule: not supported",
+                          inst->callee->name, access.global->name),
+            "only an atomic sum whose result is not used carries a gradient; do the rest in a kernel of its own");
     }
     store_leaf(use, access, cloned(&exposer->cloner, inst->operands.items[1]), carries);
     FOR_EACH (i, inst->results)
-        bind_value(&exposer->cloner, inst->results.items[i], zero(exposer->kernels->module, inst->results.items[i]->type));
+        bind_value(&exposer->cloner, inst->results.items[i],
+                   zero(exposer->kernels->module, inst->results.items[i]->type));
 }
 
 bool expose_access(Exposer *exposer, const Inst *inst)
@@ -237,13 +257,16 @@ bool expose_access(Exposer *exposer, const Inst *inst)
     if (is_atomic) {
         expose_atomic(&use, access);
     } else if (inst->op == OP_LOAD) {
-        bind_value(&exposer->cloner, inst->results.items[0], load_parts(&use, access, type, around.in_matrix, around.no_diff));
+        bind_value(&exposer->cloner, inst->results.items[0],
+                   load_parts(&use, access, type, around.in_matrix, around.no_diff));
     } else if (!inst->lanes.count) {
         store_parts(&use, access, cloned(&exposer->cloner, inst->operands.items[1]), around.in_matrix, around.no_diff);
     }
     for (uint32_t i = 0; i < inst->lanes.count; i++) {
         Value *lane = build_part(builder, cloned(&exposer->cloner, inst->operands.items[1]), i);
-        Access own = type->kind == TYPE_SCALAR ? access : step_into(&use, access, constant_int(kernels->module, inst->lanes.at[i]));
+        Access own = type->kind == TYPE_SCALAR
+                         ? access
+                         : step_into(&use, access, constant_int(kernels->module, inst->lanes.at[i]));
         store_parts(&use, own, lane, false, around.no_diff);
     }
     return true;

@@ -64,8 +64,10 @@ static void define_forward_rule(Kernels *kernels, const Accessor *accessor)
     Function *rule = accessor->function->forward_rule = declare_rule(kernels, accessor, FORWARD_PAIRS);
     Values inputs = open_body(kernels, &builder, accessor, rule, &pair);
     Value *result = accessor->kind->run(kernels, &builder, accessor, inputs);
-    Value *tangent = accessor->kind->tangent(kernels, &builder, accessor, inputs, pair ? build_part(&builder, pair, 1) : NULL);
-    yield(kernels, rule, rule->result->pair_of ? build_construct(&builder, rule->result, VALUES(result, tangent)) : result);
+    Value *tangent =
+        accessor->kind->tangent(kernels, &builder, accessor, inputs, pair ? build_part(&builder, pair, 1) : NULL);
+    yield(kernels, rule,
+          rule->result->pair_of ? build_construct(&builder, rule->result, VALUES(result, tangent)) : result);
     summarize_effects(rule);
 }
 

@@ -32,17 +32,20 @@ static Variation variation_of(const Addresses *addresses, const Value *value, in
         return VARIES_BY_SUMS;
     const Inst *loop = value->kind == VALUE_PARAM ? value->region->owner : NULL;
     if (loop && depth)
-        return variation_of(addresses, value->index ? carried_first(value) : loop->operands.items[LOOP_START], depth - 1);
+        return variation_of(addresses, value->index ? carried_first(value) : loop->operands.items[LOOP_START],
+                            depth - 1);
     if (value->kind != VALUE_RESULT || !depth)
         return VARIES_NOT;
     const Inst *inst = value->inst;
     Variation most = VARIES_NOT;
     FOR_EACH (i, inst->operands) {
-        Variation own = variation_of(addresses, inst->operands.items[i], depth - 1 - (inst->operands.count > 2 && depth > 1));
+        Variation own =
+            variation_of(addresses, inst->operands.items[i], depth - 1 - (inst->operands.count > 2 && depth > 1));
         most = own > most ? own : most;
     }
-    bool keeps_apart = inst->op == OP_ADD || inst->op == OP_SUB || inst->op == OP_MUL || inst->op == OP_CONVERT || inst->op == OP_SWIZZLE ||
-                       inst->op == OP_CONSTRUCT || inst->op == OP_SHIFT_LEFT || inst->op == OP_DETACH;
+    bool keeps_apart = inst->op == OP_ADD || inst->op == OP_SUB || inst->op == OP_MUL || inst->op == OP_CONVERT ||
+                       inst->op == OP_SWIZZLE || inst->op == OP_CONSTRUCT || inst->op == OP_SHIFT_LEFT ||
+                       inst->op == OP_DETACH;
     return most && !keeps_apart ? VARIES_OTHERWISE : most;
 }
 
@@ -53,7 +56,8 @@ static bool mentions_axis(const Addresses *addresses, const Value *value, int ax
     if (role_of(addresses, value))
         return value->type->kind == TYPE_VECTOR || role_of(addresses, value) == ROLE_GROUP_INDEX || !axis;
     if (loop && depth)
-        return mentions_axis(addresses, value->index ? carried_first(value) : loop->operands.items[LOOP_START], axis, depth - 1);
+        return mentions_axis(addresses, value->index ? carried_first(value) : loop->operands.items[LOOP_START], axis,
+                             depth - 1);
     if (value->kind != VALUE_RESULT || !depth)
         return false;
     const Inst *inst = value->inst;
@@ -88,7 +92,8 @@ static bool is_uniform(const Value *value, int depth)
     if (value->kind != VALUE_RESULT)
         return value->kind == VALUE_CONSTANT;
     const Inst *inst = value->inst;
-    if (!depth || !is_pure(inst) || inst->op == OP_CALL || (inst->op == OP_GLOBAL && !inst->global->memory && !inst->global->constant))
+    if (!depth || !is_pure(inst) || inst->op == OP_CALL ||
+        (inst->op == OP_GLOBAL && !inst->global->memory && !inst->global->constant))
         return false;
     FOR_EACH (i, inst->operands)
         if (!is_uniform(inst->operands.items[i], depth - 1))
@@ -129,8 +134,10 @@ static bool runs_in_a_row(const Function *function, bool is_entry, Map *seen)
             return false;
         FOR_EACH (i, inst->operands) {
             const Value *operand = inst->operands.items[i];
-            const Inst *load = defined_by(operand, OP_LOAD), *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
-            bool is_number = root ? strncmp(root->global->name, "gl_", 3) == 0 : is_entry && value_region(operand) == function->body && operand->kind == VALUE_PARAM;
+            const Inst *load = defined_by(operand, OP_LOAD),
+                       *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
+            bool is_number = root ? strncmp(root->global->name, "gl_", 3) == 0
+                                  : is_entry && value_region(operand) == function->body && operand->kind == VALUE_PARAM;
             bool takes_x = inst->op == OP_SWIZZLE && inst->lanes.count == 1 && !inst->lanes.at[0];
             if (is_number && operand->type->kind == TYPE_VECTOR && !takes_x)
                 return false;
@@ -155,7 +162,8 @@ Addresses study_addresses(Kernels *kernels, const Kernel *kernel)
 {
     Arena *arena = kernels->arena;
     Addresses addresses = {kernels, kernel, {.arena = arena}};
-    if (!kernel || kernel->size[1] != 1 || kernel->size[2] != 1 || !runs_in_a_row(kernel->entry, true, &(Map){.arena = arena}))
+    if (!kernel || kernel->size[1] != 1 || kernel->size[2] != 1 ||
+        !runs_in_a_row(kernel->entry, true, &(Map){.arena = arena}))
         return addresses;
     Map strides = {.arena = arena};
     FOR_NESTED (inst, kernel->entry->body) {
@@ -164,14 +172,16 @@ Addresses study_addresses(Kernels *kernels, const Kernel *kernel)
             continue;
         const Value *index = element_index(access_of(arena, inst->operands.items[0]));
         Stride own = {0}, *all = map_get(&strides, global);
-        bool fits = index && inst->op != OP_CALL && add_to_stride(&addresses, index, &own, DEEPEST_INDEX) && !map_number(&kernels->used_in_callees, global);
+        bool fits = index && inst->op != OP_CALL && add_to_stride(&addresses, index, &own, DEEPEST_INDEX) &&
+                    !map_number(&kernels->used_in_callees, global);
         if (!all) {
             map_put(&strides, global, all = NEW(arena, Stride));
             *all = own;
             map_put_number(&addresses.owned, global, 1);
         }
         all->offset = (Range){fmin(all->offset.low, own.offset.low), fmax(all->offset.high, own.offset.high)};
-        if (!fits || own.stride != all->stride || own.base != all->base || all->offset.high - all->offset.low >= all->stride)
+        if (!fits || own.stride != all->stride || own.base != all->base ||
+            all->offset.high - all->offset.low >= all->stride)
             map_put_number(&addresses.owned, global, 0);
     }
     return addresses;

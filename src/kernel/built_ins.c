@@ -36,21 +36,24 @@ static void add_inputs(Module *module, Function *function, Values inputs)
 {
     FOR_EACH (i, inputs) {
         Name name = inputs.items[i]->name ? inputs.items[i]->name : intern(module->context, "value");
-        PUSH(module->arena, function->params, (Param){.name = name, .type = inputs.items[i]->type, .direction = DIRECTION_IN});
+        PUSH(module->arena, function->params,
+             (Param){.name = name, .type = inputs.items[i]->type, .direction = DIRECTION_IN});
     }
 }
 
 Function *open_function(Kernels *kernels, Builder *builder, const char *stem, const Type *result, Values inputs)
 {
     Module *module = kernels->module;
-    Function *function = function_create(module, intern(module->context, stem), result ? result : type_void(module->types));
+    Function *function =
+        function_create(module, intern(module->context, stem), result ? result : type_void(module->types));
     function->generated = true;
     add_inputs(module, function, inputs);
     *builder = builder_for(module, function);
     return function;
 }
 
-Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, const char *glsl, const Type *result, Values arguments, unsigned flags)
+Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, const char *glsl, const Type *result,
+                      Values arguments, unsigned flags)
 {
     Module *module = kernels->module;
     const char *name = kernels->is_hlsl ? hlsl : glsl;
@@ -61,7 +64,8 @@ Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, cons
     Name key = intern(module->context, text_string(&text));
     Function *function = map_get(&kernels->made, key);
     if (!function) {
-        function = function_create(module, intern(module->context, name), result && !(flags & GIVES_OUT) ? result : type_void(module->types));
+        function = function_create(module, intern(module->context, name),
+                                   result && !(flags & GIVES_OUT) ? result : type_void(module->types));
         function->is_built_in = function->summarized = true;
         function->is_method = flags & IS_METHOD;
         function->effects = flags & (EFFECT_READS | EFFECT_WRITES);
@@ -69,7 +73,8 @@ Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, cons
         if (flags & TAKES_PLACE)
             function->params.items[0].is_place = true;
         if (flags & GIVES_OUT)
-            PUSH(module->arena, function->params, (Param){.name = intern(module->context, "old"), .type = result, .direction = DIRECTION_OUT});
+            PUSH(module->arena, function->params,
+                 (Param){.name = intern(module->context, "old"), .type = result, .direction = DIRECTION_OUT});
         map_put(&kernels->made, key, function);
     }
     Values outputs = build_call(builder, function, arguments);
@@ -90,7 +95,8 @@ Value *load_built_in(Kernels *kernels, Builder *builder, const char *name, const
 
 void build_barrier(Kernels *kernels, Builder *builder)
 {
-    build_built_in(kernels, builder, "GroupMemoryBarrierWithGroupSync", "barrier", NULL, NO_VALUES, EFFECT_READS | EFFECT_WRITES);
+    build_built_in(kernels, builder, "GroupMemoryBarrierWithGroupSync", "barrier", NULL, NO_VALUES,
+                   EFFECT_READS | EFFECT_WRITES);
 }
 
 Value *build_wave_sum(Kernels *kernels, Builder *builder, Value *value)
@@ -102,7 +108,8 @@ Value *build_wave_sum(Kernels *kernels, Builder *builder, Value *value)
 Value *build_is_first_lane(Kernels *kernels, Builder *builder)
 {
     require_extension(kernels, "GL_KHR_shader_subgroup_basic");
-    return build_built_in(kernels, builder, "WaveIsFirstLane", "subgroupElect", scalar_type(kernels, SCALAR_BOOL), NO_VALUES, EFFECT_READS);
+    return build_built_in(kernels, builder, "WaveIsFirstLane", "subgroupElect", scalar_type(kernels, SCALAR_BOOL),
+                          NO_VALUES, EFFECT_READS);
 }
 
 Value *build_lane_index(Kernels *kernels, Builder *builder)

@@ -29,7 +29,8 @@ Cell cell_for(Builder *builder, Access access, const Type *type)
         own = own->fields[0].type;
         access.path = values_from(access.path, 1);
     }
-    bool is_single = own->kind != TYPE_ARRAY || (twin->element && twin->element->kind == TYPE_ARRAY) || memory->twin_field;
+    bool is_single =
+        own->kind != TYPE_ARRAY || (twin->element && twin->element->kind == TYPE_ARRAY) || memory->twin_field;
     if (is_open(twin) && !is_open(own) && is_single) {
         PUSH(builder->module->arena, cell.path, constant_int(builder->module, 0));
         twin = twin->element;
@@ -80,10 +81,13 @@ void declare_twins(Kernels *kernels)
         Twin *twin = kernels->twins.items[i];
         twin->is_viewed = twin->has_atomics && (exchanges || has_halves(twin->global->type));
         if (twin->is_viewed && twin->view_fault)
-            refuse_use(kernels, twin->view_span,
-                       format_string(kernels->arena, "the twin '%s' is added to by compare-and-exchange, on its bits, which is not supported here: %s",
-                                     twin->global->stem, twin->view_fault),
-                       twin->view_way_out);
+            refuse_use(
+                kernels, twin->view_span,
+                format_string(
+                    kernels->arena,
+                    "the twin '%s' is added to by compare-and-exchange, on its bits, which is not supported here: %s",
+                    twin->global->stem, twin->view_fault),
+                twin->view_way_out);
         FOR_EACH (k, twin->edits[twin->is_viewed])
             PUSH(kernels->arena, kernels->module->edits, twin->edits[twin->is_viewed].items[k]);
     }
@@ -117,11 +121,14 @@ static Cell in_view(Builder *builder, Cell cell)
     if (is_half_view(cell)) {
         uint32_t lanes = last_type(cell.twin->global->type)->count;
         const Type *word = type_scalar(module->types, SCALAR_UINT);
-        Value *lane = lanes > 1 ? as_scalar(builder, SCALAR_UINT, cell.path.items[--cell.path.count]) : zero(module, word);
-        Value *half = build2(builder, OP_MUL, constant(module, word, lanes), as_scalar(builder, SCALAR_UINT, LAST(cell.path)));
+        Value *lane =
+            lanes > 1 ? as_scalar(builder, SCALAR_UINT, cell.path.items[--cell.path.count]) : zero(module, word);
+        Value *half =
+            build2(builder, OP_MUL, constant(module, word, lanes), as_scalar(builder, SCALAR_UINT, LAST(cell.path)));
         half = build2(builder, OP_ADD, half, lane);
         LAST(cell.path) = build2(builder, OP_DIV, half, constant(module, word, 2));
-        cell.half_shift = build2(builder, OP_MUL, constant(module, word, 16), build2(builder, OP_REM, half, constant(module, word, 2)));
+        cell.half_shift = build2(builder, OP_MUL, constant(module, word, 16),
+                                 build2(builder, OP_REM, half, constant(module, word, 2)));
         return cell;
     }
     const Type *type = cell.twin->view;
@@ -165,7 +172,8 @@ static Value *load_raw(Kernels *kernels, Builder *builder, Cell cell)
     if (!is_by_bytes(cell))
         return build_load(builder, place_of(kernels, builder, cell));
     return build_built_in(kernels, builder, "Load", NULL, scalar_type(kernels, SCALAR_UINT),
-                          VALUES(build_handle(builder, cell.twin->global), cell.path.items[0]), EFFECT_READS | IS_METHOD);
+                          VALUES(build_handle(builder, cell.twin->global), cell.path.items[0]),
+                          EFFECT_READS | IS_METHOD);
 }
 
 static Value *unpack_half(Kernels *kernels, Builder *builder, Value *word, Value *shift)
@@ -217,11 +225,14 @@ void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value)
     if (type_is_float(type))
         value = build_convert(builder, type, value);
     else
-        value = is_number(value, 0) ? zero(builder->module, type) : build_bitcast(builder, type, as_scalar(builder, SCALAR_FLOAT, value));
+        value = is_number(value, 0) ? zero(builder->module, type)
+                                    : build_bitcast(builder, type, as_scalar(builder, SCALAR_FLOAT, value));
     if (place)
         build_store(builder, place, value);
     else
-        build_built_in(kernels, builder, "Store", NULL, NULL, VALUES(build_handle(builder, cell.twin->global), cell.path.items[0], value), EFFECT_WRITES | IS_METHOD);
+        build_built_in(kernels, builder, "Store", NULL, NULL,
+                       VALUES(build_handle(builder, cell.twin->global), cell.path.items[0], value),
+                       EFFECT_WRITES | IS_METHOD);
 }
 
 static bool has_native_atomics(Kernels *kernels, Builder *builder, Cell cell)
@@ -235,7 +246,9 @@ static bool has_native_atomics(Kernels *kernels, Builder *builder, Cell cell)
 static Value *native_atomic(Kernels *kernels, Builder *builder, const char *name, Cell cell, Value *value)
 {
     Value *place = place_of(kernels, builder, cell);
-    return build_built_in(kernels, builder, NULL, name, place->type, VALUES(place, build_convert(builder, place->type, value)), EFFECT_READS | EFFECT_WRITES | TAKES_PLACE);
+    return build_built_in(kernels, builder, NULL, name, place->type,
+                          VALUES(place, build_convert(builder, place->type, value)),
+                          EFFECT_READS | EFFECT_WRITES | TAKES_PLACE);
 }
 
 static void add_atomically(Kernels *kernels, Builder *builder, Cell cell, Value *value)
@@ -248,7 +261,8 @@ static void add_atomically(Kernels *kernels, Builder *builder, Cell cell, Value 
             exchange_in_cell(kernels, builder, in_view(builder, own), real);
             continue;
         }
-        Inst *branch = build_inst(builder, OP_IF, VALUES(build2(builder, OP_NOT_EQUAL, part, zero(builder->module, part->type))));
+        Inst *branch =
+            build_inst(builder, OP_IF, VALUES(build2(builder, OP_NOT_EQUAL, part, zero(builder->module, part->type))));
         builder_enter(builder, branch->regions[0]);
         native_atomic(kernels, builder, "atomicAdd", own, part);
         builder_leave(builder);
@@ -264,7 +278,8 @@ static Value *sum_across_wave(Kernels *kernels, Builder *builder, Cell cell, Val
         if (!value_region(cell.path.items[i]))
             continue;
         require_extension(kernels, "GL_KHR_shader_subgroup_vote");
-        Value *same = build_built_in(kernels, builder, "WaveActiveAllEqual", "subgroupAllEqual", agree->type, VALUES(cell.path.items[i]), EFFECT_READS);
+        Value *same = build_built_in(kernels, builder, "WaveActiveAllEqual", "subgroupAllEqual", agree->type,
+                                     VALUES(cell.path.items[i]), EFFECT_READS);
         agree = build2(builder, OP_AND, agree, same);
     }
     Inst *branch = build_inst(builder, OP_IF, VALUES(agree));
@@ -302,8 +317,9 @@ Value *take_from_cell(Kernels *kernels, Builder *builder, Cell cell, Sharing sha
     Value *lanes[4] = {0};
     for (uint32_t lane = 0; lane < cell.type->count; lane++) {
         Cell own = lane_of(builder, cell, lane);
-        Value *taken = has_native_atomics(kernels, builder, own) ? native_atomic(kernels, builder, "atomicExchange", own, zero(builder->module, own.type))
-                                                                 : exchange_in_cell(kernels, builder, in_view(builder, own), NULL);
+        Value *taken = has_native_atomics(kernels, builder, own)
+                           ? native_atomic(kernels, builder, "atomicExchange", own, zero(builder->module, own.type))
+                           : exchange_in_cell(kernels, builder, in_view(builder, own), NULL);
         lanes[lane] = build_convert(builder, own.type, taken);
     }
     return joined(builder, cell.type, lanes);

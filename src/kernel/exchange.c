@@ -21,7 +21,10 @@ static Target target_of(Kernels *kernels, Builder *builder, Cell cell)
     Arena *arena = kernels->arena;
     const Global *global = cell.twin->global;
     const Type *type = cell.twin->is_viewed ? cell.twin->view : global->type;
-    Target target = {{.arena = arena}, {.arena = arena}, {.arena = arena}, .is_by_bytes = type->kind == TYPE_RESOURCE && !type->element};
+    Target target = {{.arena = arena},
+                     {.arena = arena},
+                     {.arena = arena},
+                     .is_by_bytes = type->kind == TYPE_RESOURCE && !type->element};
     text_add(&target.place, global->name);
     text_add(&target.stem, global->stem);
     for (size_t i = 0; i < cell.path.count; i++) {
@@ -30,7 +33,9 @@ static Target target_of(Kernels *kernels, Builder *builder, Cell cell)
             text_format(&target.place, ".%s", type->fields[field].name);
             text_format(&target.stem, "_%s", type->fields[field].name);
         } else {
-            const char *name = type->kind == TYPE_VECTOR ? "lane" : target.arguments.count ? format_string(arena, "index_%zu", target.arguments.count + 1) : "index";
+            const char *name = type->kind == TYPE_VECTOR ? "lane"
+                               : target.arguments.count  ? format_string(arena, "index_%zu", target.arguments.count + 1)
+                                                         : "index";
             add_parameter(&target, builder, name, cell.path.items[i]);
             text_format(&target.place, target.is_by_bytes ? "" : "[%s]", name);
         }
@@ -42,7 +47,8 @@ static Target target_of(Kernels *kernels, Builder *builder, Cell cell)
 }
 
 /* A statement that does `operation` to the word, and leaves its old bits in `seen`. */
-static const char *atomic(const Kernels *kernels, const Target *target, const char *hlsl, const char *glsl, const char *operands)
+static const char *atomic(const Kernels *kernels, const Target *target, const char *hlsl, const char *glsl,
+                          const char *operands)
 {
     if (!kernels->is_hlsl)
         return format_string(kernels->arena, "seen = atomic%s(%s, %s);", glsl, target->place.bytes, operands);
@@ -54,7 +60,8 @@ static const char *atomic(const Kernels *kernels, const Target *target, const ch
 static const char *value_in(const Kernels *kernels, const char *word, bool is_half)
 {
     if (is_half)
-        return format_string(kernels->arena, kernels->is_hlsl ? "f16tof32(%s >> shift)" : "unpackHalf2x16(%s >> shift).x", word);
+        return format_string(kernels->arena,
+                             kernels->is_hlsl ? "f16tof32(%s >> shift)" : "unpackHalf2x16(%s >> shift).x", word);
     return format_string(kernels->arena, kernels->is_hlsl ? "asfloat(%s)" : "uintBitsToFloat(%s)", word);
 }
 
@@ -62,9 +69,11 @@ static const char *adding_body(const Kernels *kernels, const Target *target, boo
 {
     Arena *arena = kernels->arena;
     const char *sum = format_string(arena, "%s + gradient", value_in(kernels, "expected", is_half));
-    const char *bits = !is_half          ? format_string(arena, kernels->is_hlsl ? "asuint(%s)" : "floatBitsToUint(%s)", sum)
-                       : kernels->is_hlsl ? format_string(arena, "(expected & ~(0xffffu << shift)) | (f32tof16(%s) << shift)", sum)
-                                          : format_string(arena, "(expected & ~(0xffffu << shift)) | (packHalf2x16(vec2(%s, 0.0)) << shift)", sum);
+    const char *bits =
+        !is_half ? format_string(arena, kernels->is_hlsl ? "asuint(%s)" : "floatBitsToUint(%s)", sum)
+        : kernels->is_hlsl
+            ? format_string(arena, "(expected & ~(0xffffu << shift)) | (f32tof16(%s) << shift)", sum)
+            : format_string(arena, "(expected & ~(0xffffu << shift)) | (packHalf2x16(vec2(%s, 0.0)) << shift)", sum);
     return format_string(arena,
                          "    if (gradient == 0.0) return;\n"
                          "    uint expected, seen = %s%s;\n"
@@ -73,14 +82,16 @@ static const char *adding_body(const Kernels *kernels, const Target *target, boo
                          "        uint sum = %s;\n"
                          "        %s\n"
                          "    } while (seen != expected);\n",
-                         target->place.bytes, target->is_by_bytes ? ".Load(index)" : "", kernels->is_hlsl ? "[loop] " : "", bits,
+                         target->place.bytes, target->is_by_bytes ? ".Load(index)" : "",
+                         kernels->is_hlsl ? "[loop] " : "", bits,
                          atomic(kernels, target, "CompareExchange", "CompSwap", "expected, sum"));
 }
 
 static const char *taking_body(const Kernels *kernels, const Target *target, bool is_half)
 {
     return format_string(kernels->arena, "    uint seen;\n    %s\n    return %s;\n",
-                         is_half ? atomic(kernels, target, "And", "And", "~(0xffffu << shift)") : atomic(kernels, target, "Exchange", "Exchange", "0u"),
+                         is_half ? atomic(kernels, target, "And", "And", "~(0xffffu << shift)")
+                                 : atomic(kernels, target, "Exchange", "Exchange", "0u"),
                          value_in(kernels, "seen", is_half));
 }
 
@@ -107,12 +118,14 @@ Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Value *va
     if (!function) {
         Builder unused;
         Name name = free_name(module, value ? "add_to" : "take_from", target.stem.bytes);
-        function = open_function(kernels, &unused, name, value ? NULL : scalar_type(kernels, SCALAR_FLOAT), target.arguments);
+        function =
+            open_function(kernels, &unused, name, value ? NULL : scalar_type(kernels, SCALAR_FLOAT), target.arguments);
         function->body = NULL;
         function->exact_name = function->summarized = true;
         function->effects = EFFECT_READS | EFFECT_WRITES;
         function->site = cell.twin->global->site;
-        function->definition = format_string(module->arena, "%s %s(%s)\n{\n%s}\n", value ? "void" : "float", name, text_string(&target.params), body);
+        function->definition = format_string(module->arena, "%s %s(%s)\n{\n%s}\n", value ? "void" : "float", name,
+                                             text_string(&target.params), body);
         map_put(&kernels->made, key, function);
         map_put_number(&kernels->adding_rules, function, value != NULL);
     }

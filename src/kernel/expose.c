@@ -16,7 +16,8 @@ void find_stores(Kernels *kernels, const Function *function, Map *stores, Map *s
     map_put_number(seen, function, 1);
     find_stores(kernels, function->primal, stores, seen);
     find_stores(kernels, function->substitute, stores, seen);
-    for (const Inst *inst = function->body ? function->body->first : NULL; inst; inst = next_nested(inst, function->body)) {
+    for (const Inst *inst = function->body ? function->body->first : NULL; inst;
+         inst = next_nested(inst, function->body)) {
         Global *global = written_global(kernels->arena, inst);
         if (global && !map_get(stores, global))
             map_put(stores, global, inst);
@@ -38,7 +39,8 @@ static bool needs_whole_view(Kernels *kernels, const Function *function, Map *an
     map_put_number(answers, function, 1);
     FOR_NESTED (inst, function->body) {
         const Global *global = inst->op == OP_GLOBAL ? inst->global : NULL;
-        bool changes = global && global->memory && (is_shared(global) || global->memory->marks || map_get(&kernels->stores, global));
+        bool changes = global && global->memory &&
+                       (is_shared(global) || global->memory->marks || map_get(&kernels->stores, global));
         if (changes || is_barrier(inst) || (inst->op == OP_CALL && needs_whole_view(kernels, inst->callee, answers)))
             map_put_number(answers, function, 2);
     }
@@ -61,7 +63,9 @@ static void inline_call(Cloner *cloner, Inst *inst)
     bool wanted = callee && callee->body && inliner->is_kernel && needs_whole_view(kernels, callee, &inliner->answers);
     Values arguments = callee ? cloned_all(cloner, inst->operands) : NO_VALUES;
     FOR_EACH (i, arguments) {
-        const Global *global = arguments.items[i]->type->kind == TYPE_RESOURCE ? access_of(kernels->arena, arguments.items[i]).global : NULL;
+        const Global *global = arguments.items[i]->type->kind == TYPE_RESOURCE
+                                   ? access_of(kernels->arena, arguments.items[i]).global
+                                   : NULL;
         wanted |= callee->body && (is_followed(global) || (global && inliner->is_kernel && global->type->writable));
     }
     if (!wanted || has_rules(callee) || callee->is_accessor || map_number(&inliner->in_hand, callee)) {
@@ -92,23 +96,39 @@ static void check_other_use(Exposer *exposer, const Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
     if (inst->op == OP_GLOBAL && inst->global->memory && inst->global->memory->is_twin)
-        refuse_use(kernels, inst->span, format_string(kernels->arena, "the twin '%s' is used by the code that is differentiated", inst->global->name),
+        refuse_use(kernels, inst->span,
+                   format_string(kernels->arena, "the twin '%s' is used by the code that is differentiated",
+                                 inst->global->name),
                    "leave the twin to the derivative, or use it in a kernel of its own");
-    if (inst->op == OP_CALL && exposer->group && has_rules(inst->callee) && needs_whole_view(kernels, inst->callee, &(Map){.arena = kernels->arena}))
-        refuse_use(kernels, inst->span, format_string(kernels->arena, "'%s' has a rule and uses memory that changes, in a kernel with barriers: not supported", inst->callee->stem),
-                   "move those uses out of it");
-    bool is_harmless = inst->op == OP_ELEMENT || (inst->op == OP_LOAD && (inst->results.items[0]->type->kind == TYPE_RESOURCE || !type_differential(kernels->module->types, inst->results.items[0]->type))) ||
-                       inst->op == OP_STORE || is_built_in(inst, "GetDimensions length textureSize imageSize textureQueryLevels") ||
-                       (inst->op == OP_CALL && (has_rules(inst->callee) || inst->callee->no_diff || inst->callee->result->kind == TYPE_RESOURCE));
+    if (inst->op == OP_CALL && exposer->group && has_rules(inst->callee) &&
+        needs_whole_view(kernels, inst->callee, &(Map){.arena = kernels->arena}))
+        refuse_use(
+            kernels, inst->span,
+            format_string(kernels->arena,
+                          "'%s' has a rule and uses memory that changes, in a kernel with barriers: not supported",
+                          inst->callee->stem),
+            "move those uses out of it");
+    bool is_harmless =
+        inst->op == OP_ELEMENT ||
+        (inst->op == OP_LOAD && (inst->results.items[0]->type->kind == TYPE_RESOURCE ||
+                                 !type_differential(kernels->module->types, inst->results.items[0]->type))) ||
+        inst->op == OP_STORE || is_built_in(inst, "GetDimensions length textureSize imageSize textureQueryLevels") ||
+        (inst->op == OP_CALL &&
+         (has_rules(inst->callee) || inst->callee->no_diff || inst->callee->result->kind == TYPE_RESOURCE));
     for (size_t i = 0; i < inst->operands.count + 2 && !is_harmless; i++) {
         Values used = i < inst->operands.count ? VALUES(inst->operands.items[i]) : NO_VALUES;
         if (i >= inst->operands.count && inst->regions[i - inst->operands.count])
             used = inst->regions[i - inst->operands.count]->yields;
         FOR_EACH (k, used) {
             Value *value = used.items[k];
-            const Global *global = value->type->kind != TYPE_RESOURCE ? NULL : texture_of(kernels, value).global ? texture_of(kernels, value).global : access_of(kernels->arena, value).global;
+            const Global *global = value->type->kind != TYPE_RESOURCE  ? NULL
+                                   : texture_of(kernels, value).global ? texture_of(kernels, value).global
+                                                                       : access_of(kernels->arena, value).global;
             if (twin_of(global))
-                refuse_use(kernels, inst->span, format_string(kernels->arena, "'%s' has a twin, and this use of it has no rule: not supported", global->name),
+                refuse_use(kernels, inst->span,
+                           format_string(kernels->arena,
+                                         "'%s' has a twin, and this use of it has no rule: not supported",
+                                         global->name),
                            is_built_in(inst, "Sample SampleLevel SampleBias SampleGrad texture textureLod textureGrad")
                                ? "declare the sampler's state, as in [SamplerMode(bilinear, clamp)], and give no offset"
                                : "use plain loads and stores, on the resource itself");
@@ -119,8 +139,9 @@ static void check_other_use(Exposer *exposer, const Inst *inst)
 static void expose_inst(Cloner *cloner, Inst *inst)
 {
     Exposer *exposer = (Exposer *)cloner;
-    if (expose_phases(exposer, inst) || expose_texel(exposer, inst) || expose_sample(exposer, inst) || expose_words(exposer, inst) ||
-        expose_access(exposer, inst) || expose_wave(exposer, inst) || expose_quad(exposer, inst))
+    if (expose_phases(exposer, inst) || expose_texel(exposer, inst) || expose_sample(exposer, inst) ||
+        expose_words(exposer, inst) || expose_access(exposer, inst) || expose_wave(exposer, inst) ||
+        expose_quad(exposer, inst))
         return;
     check_other_use(exposer, inst);
     clone_inst(cloner, inst);
@@ -130,7 +151,8 @@ static bool is_of_interest(const Inst *inst)
 {
     if (inst->op == OP_GLOBAL)
         return is_followed(inst->global) || (inst->global->memory && inst->global->memory->is_twin);
-    return inst->op == OP_CALL && (inst->callee->uses_wave || (inst->callee->is_built_in && inst->callee->effects == EFFECT_READS));
+    return inst->op == OP_CALL &&
+           (inst->callee->uses_wave || (inst->callee->is_built_in && inst->callee->effects == EFFECT_READS));
 }
 
 static void expose_callees(Kernels *kernels, const Function *function)
@@ -150,7 +172,8 @@ static void make_accessors(Kernels *kernels, Function *function, const Kernel *k
         simplify(module, function, "forwarding stores");
     }
     keep_lanes_together(kernels, function);
-    Exposer exposer = {{.visit = expose_inst}, kernels, study_addresses(kernels, kernel), .words = {.arena = kernels->arena}};
+    Exposer exposer = {
+        {.visit = expose_inst}, kernels, study_addresses(kernels, kernel), .words = {.arena = kernels->arena}};
     if (kernel && kind_is_backward(kernel->replacement->kind))
         exposer.group = open_group(&exposer, kernel, function);
     FOR_NESTED (inst, function->body)
@@ -169,11 +192,13 @@ void expose_function(Kernels *kernels, Function *function)
     map_put_number(&kernels->exposed, function, 1);
     expose_function(kernels, function->primal);
     expose_function(kernels, function->substitute);
-    if (!function->body || function->is_built_in || function->no_diff || (function->forward_rule && function->backward_rule))
+    if (!function->body || function->is_built_in || function->no_diff ||
+        (function->forward_rule && function->backward_rule))
         return;
     bool has_work = false, passes_resources = false;
     FOR_NESTED (inst, function->body)
-        passes_resources |= inst->op == OP_GLOBAL && inst->global->type->kind == TYPE_RESOURCE && is_followed(inst->global);
+        passes_resources |=
+            inst->op == OP_GLOBAL && inst->global->type->kind == TYPE_RESOURCE && is_followed(inst->global);
     if (passes_resources)
         inline_calls(kernels, function, false);
     expose_callees(kernels, function);
@@ -205,7 +230,11 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
     Arena *arena = module->arena;
     Map empty = {.arena = arena}, seen = empty;
     Kernels *kernels = NEW(arena, Kernels);
-    *kernels = (Kernels){module, arena, dialect.language == LANGUAGE_HLSL, options, false, empty, empty, empty, empty, empty, empty, empty, .needed = empty};
+    *kernels = (Kernels){module,         arena, dialect.language == LANGUAGE_HLSL,
+                         options,        false, empty,
+                         empty,          empty, empty,
+                         empty,          empty, empty,
+                         .needed = empty};
     Functions derivatives = module_derivatives(module);
     FOR_EACH (i, derivatives) {
         kernels->has_backward |= kind_is_backward(derivatives.items[i]->kind);
@@ -218,7 +247,8 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
     FOR_EACH (i, derivatives)
         expose_function(kernels, derivatives.items[i]);
     if (kernels->is_hlsl && options.atomics == ATOMICS_NATIVE)
-        refuse_use(kernels, NULL, "--atomics native is not supported for HLSL, which has no atomic sum of floats", "leave the option out");
+        refuse_use(kernels, NULL, "--atomics native is not supported for HLSL, which has no atomic sum of floats",
+                   "leave the option out");
     declare_twins(kernels);
     if (!has_errors(module->context))
         define_accessors(kernels);

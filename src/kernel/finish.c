@@ -16,7 +16,8 @@ static bool is_accessor_call(const Inst *inst)
 static void inline_accessor(Cloner *cloner, Inst *inst)
 {
     const Kernels *kernels = ((Inliner *)cloner)->kernels;
-    if (inst->op == OP_CALL && map_number(&kernels->adding_rules, inst->callee) && is_number(cloned(cloner, LAST(inst->operands)), 0))
+    if (inst->op == OP_CALL && map_number(&kernels->adding_rules, inst->callee) &&
+        is_number(cloned(cloner, LAST(inst->operands)), 0))
         return;
     if (!is_accessor_call(inst)) {
         clone_inst(cloner, inst);
@@ -81,9 +82,14 @@ static void check_reads(Kernels *kernels, const Function *derivative, const Kern
         if (!store || global->memory->is_write_once || (!kernel && !twin_of(global)))
             continue;
         Context *context = kernels->module->context;
-        report_error(context, store->span, "this store to '%s' may overwrite a value that the backward derivative must read again", global->name);
+        report_error(context, store->span,
+                     "this store to '%s' may overwrite a value that the backward derivative must read again",
+                     global->name);
         report_note(context, ((const Inst *)map_get(reads, global))->span, "'%s' is read here", global->name);
-        report_note(context, NULL, "store to another resource; or, if no element is written after it has been read, mark '%s' [WriteOnce]", global->name);
+        report_note(
+            context, NULL,
+            "store to another resource; or, if no element is written after it has been read, mark '%s' [WriteOnce]",
+            global->name);
     }
 }
 

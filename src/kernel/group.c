@@ -12,7 +12,8 @@ static const char PHASE_END[] = "";
 static Value *build_marker(Kernels *kernels, Builder *builder, Marker marker, const Type *result, Values operands)
 {
     Builder unused;
-    Function *function = open_function(kernels, &unused, marker.global ? marker.global->stem : "phase", result, operands);
+    Function *function =
+        open_function(kernels, &unused, marker.global ? marker.global->stem : "phase", result, operands);
     function->body = NULL;
     function->generated = false;
     function->is_built_in = function->summarized = true;
@@ -33,10 +34,12 @@ static Values operands_for(Arena *arena, Value *first, Values path)
 
 Value *build_group_load(Kernels *kernels, Builder *builder, Value *snapshot, Access access)
 {
-    return build_marker(kernels, builder, (Marker){MARKER_LOAD, access.global, NULL}, build_place(builder, access)->type, operands_for(kernels->arena, snapshot, access.path));
+    return build_marker(kernels, builder, (Marker){MARKER_LOAD, access.global, NULL},
+                        build_place(builder, access)->type, operands_for(kernels->arena, snapshot, access.path));
 }
 
-Value *build_group_store(Kernels *kernels, Builder *builder, Value *chain, Access access, Value *value, Function *atomic)
+Value *build_group_store(Kernels *kernels, Builder *builder, Value *chain, Access access, Value *value,
+                         Function *atomic)
 {
     Values operands = operands_for(kernels->arena, chain, access.path);
     PUSH(kernels->arena, operands, value);
@@ -59,7 +62,9 @@ Group *open_group(Exposer *exposer, const Kernel *kernel, Function *function)
     if (!has_barrier && !group->arrays.count)
         return NULL;
     if (group->arrays.count && !(kernel->size[0] && kernel->size[1] && kernel->size[2])) {
-        refuse_use(kernels, function->span, "group memory in a backward kernel whose group size the host sets is not supported", "give the size as a number");
+        refuse_use(kernels, function->span,
+                   "group memory in a backward kernel whose group size the host sets is not supported",
+                   "give the size as a number");
         return NULL;
     }
     group->kernel = kernel;
@@ -84,7 +89,8 @@ static void begin_stores(Exposer *exposer)
     if (group->has_stores)
         return;
     group->has_stores = true;
-    note_chain(exposer, build_marker(exposer->kernels, builder, (Marker){.kind = MARKER_BEGIN}, group->chain->type, VALUES(build_load(builder, variable(exposer, group->current)))));
+    note_chain(exposer, build_marker(exposer->kernels, builder, (Marker){.kind = MARKER_BEGIN}, group->chain->type,
+                                     VALUES(build_load(builder, variable(exposer, group->current)))));
 }
 
 void note_chain(Exposer *exposer, Value *chain)
@@ -102,7 +108,10 @@ Value *chain_for_store(Exposer *exposer, Access access)
 static void refuse_load(Kernels *kernels, const Global *global, const Span *span)
 {
     refuse_use(kernels, span,
-               format_string(kernels->arena, "'%s' may be read here after a store to it with no barrier between, at another index: not supported in a backward kernel", global->name),
+               format_string(kernels->arena,
+                             "'%s' may be read here after a store to it with no barrier between, at another index: not "
+                             "supported in a backward kernel",
+                             global->name),
                "keep the value in a local variable, or put a barrier between the two");
 }
 
@@ -120,7 +129,8 @@ static Value *run_sync(Kernels *kernels, Builder *builder, const Accessor *acces
     return build_marker(kernels, builder, (Marker){MARKER_SYNC, NULL, accessor->callee}, accessor->result, inputs);
 }
 
-static Value *sync_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+static Value *sync_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
+                            Value *gradient)
 {
     (void)inputs;
     (void)gradient;
@@ -143,14 +153,16 @@ static void end_phase(Exposer *exposer, Function *barrier)
     begin_stores(exposer);
     Accessor accessor = {&SYNC, .callee = barrier, .group = group, .result = group->snapshot};
     Value *chain = build_load(builder, variable(exposer, group->chain));
-    build_store(builder, variable(exposer, group->current), call_accessor(exposer->kernels, builder, accessor, VALUES(chain)));
+    build_store(builder, variable(exposer, group->current),
+                call_accessor(exposer->kernels, builder, accessor, VALUES(chain)));
     group->has_stores = false;
     group->stored.count = 0;
 }
 
 static bool stores_to_group(const Inst *inst)
 {
-    bool writes = inst->op == OP_STORE || (inst->op == OP_CALL && inst->callee->params.count > 1 && inst->callee->params.items[0].is_place);
+    bool writes = inst->op == OP_STORE ||
+                  (inst->op == OP_CALL && inst->callee->params.count > 1 && inst->callee->params.items[0].is_place);
     const Inst *root = writes ? defined_by(place_root(inst->operands.items[0]), OP_GLOBAL) : NULL;
     return root && is_shared(root->global);
 }
@@ -160,12 +172,16 @@ static bool moves_with(const Value *index, const Region *body)
 {
     if (index == body->params.items[0])
         return true;
-    const Inst *inst = value_region(index) && region_within(value_region(index), body) && index->kind == VALUE_RESULT ? index->inst : NULL;
+    const Inst *inst = value_region(index) && region_within(value_region(index), body) && index->kind == VALUE_RESULT
+                           ? index->inst
+                           : NULL;
     if (inst && inst->op == OP_CONVERT)
         return moves_with(inst->operands.items[0], body);
     for (int i = 0; i < 2 && inst && (inst->op == OP_ADD || inst->op == OP_SUB || inst->op == OP_MUL); i++) {
         const Value *other = inst->operands.items[1 - i];
-        if (moves_with(inst->operands.items[i], body) && (inst->op == OP_MUL ? constant_of(other) != NULL : !value_region(other) || !region_within(value_region(other), body)))
+        if (moves_with(inst->operands.items[i], body) &&
+            (inst->op == OP_MUL ? constant_of(other) != NULL
+                                : !value_region(other) || !region_within(value_region(other), body)))
             return true;
     }
     return false;
@@ -181,7 +197,8 @@ static void check_trips(Kernels *kernels, const Region *body)
             bool is_apart = loaded.global != stored.global;
             for (size_t i = 0; i < loaded.path.count && i < stored.path.count; i++) {
                 const Value *a = loaded.path.items[i], *b = stored.path.items[i];
-                is_apart = is_apart || (a == b ? moves_with(a, body) : a->kind == VALUE_CONSTANT && b->kind == VALUE_CONSTANT);
+                is_apart =
+                    is_apart || (a == b ? moves_with(a, body) : a->kind == VALUE_CONSTANT && b->kind == VALUE_CONSTANT);
             }
             if (!is_apart)
                 refuse_load(kernels, loaded.global, load->span);

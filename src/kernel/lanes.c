@@ -9,7 +9,8 @@ static bool uses_wave(const Inst *inst)
     if (inst->op != OP_CALL || inst->callee->is_accessor)
         return false;
     const Function *callee = inst->callee;
-    return callee->is_built_in ? callee->effects == EFFECT_READS && (!strncmp(callee->stem, "Wave", 4) || !strncmp(callee->stem, "subgroup", 8))
+    return callee->is_built_in ? callee->effects == EFFECT_READS &&
+                                     (!strncmp(callee->stem, "Wave", 4) || !strncmp(callee->stem, "subgroup", 8))
                                : callee->uses_wave;
 }
 
@@ -20,13 +21,16 @@ typedef struct Aligner {
 
 static Value *goes_on(Builder *builder, const Inst *loop, Value *active, Value *counter, Value *end)
 {
-    return loop->counter.test == OP_LOOP ? active : build2(builder, OP_AND, active, build2(builder, loop->counter.test, counter, end));
+    return loop->counter.test == OP_LOOP
+               ? active
+               : build2(builder, OP_AND, active, build2(builder, loop->counter.test, counter, end));
 }
 
 static void align_loop(Cloner *cloner, Inst *inst)
 {
     const Region *body = inst->regions[0];
-    bool is_uniform = inst->op == OP_LOOP && is_number(body->yields.items[0], 1) && constant_of(inst->operands.items[LOOP_START]) && constant_of(inst->operands.items[LOOP_END]);
+    bool is_uniform = inst->op == OP_LOOP && is_number(body->yields.items[0], 1) &&
+                      constant_of(inst->operands.items[LOOP_START]) && constant_of(inst->operands.items[LOOP_END]);
     if (inst->op != OP_LOOP || is_uniform || !has_inside(inst, uses_wave) || has_inside(inst, is_barrier)) {
         clone_inst(cloner, inst);
         return;
@@ -46,14 +50,16 @@ static void align_loop(Cloner *cloner, Inst *inst)
     builder_enter(builder, branch->regions[0]);
     Values yields = clone_region(cloner, body, state);
     Value *step = constant_number(module, state.items[0]->type, (Number){.integer = inst->counter.step});
-    Value *next = build2(builder, OP_ADD, state.items[0], step), *stays = goes_on(builder, inst, yields.items[0], next, x.items[LOOP_END]);
+    Value *next = build2(builder, OP_ADD, state.items[0], step),
+          *stays = goes_on(builder, inst, yields.items[0], next, x.items[LOOP_END]);
     builder_leave(builder);
     yields.items[0] = next;
     FOR_EACH (i, state)
         set_next(state.items[i], add_if_result(module, branch, yields.items[i], state.items[i]));
     set_next(active, add_if_result(module, branch, stays, constant_bool(module, false)));
     require_extension(kernels, "GL_KHR_shader_subgroup_vote");
-    loop->regions[0]->yields.items[0] = build_built_in(kernels, builder, "WaveActiveAnyTrue", "subgroupAny", active->type, VALUES(carried_next(active)), EFFECT_READS);
+    loop->regions[0]->yields.items[0] = build_built_in(kernels, builder, "WaveActiveAnyTrue", "subgroupAny",
+                                                       active->type, VALUES(carried_next(active)), EFFECT_READS);
     builder_leave(builder);
     bind_values(cloner, inst->results, values_from(loop->results, 2));
 }

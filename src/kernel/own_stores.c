@@ -18,12 +18,16 @@ static void collect(Kernels *kernels, Inst *inst, Inst *top, Touches *touches)
     for (int i = 0; i < 2 && inst->regions[i]; i++)
         FOR_INSTS (inner, inst->regions[i])
             collect(kernels, inner, top, touches);
-    Global *global = written_global(kernels->arena, inst) ? written_global(kernels->arena, inst) : read_global(kernels->arena, inst);
+    Global *global =
+        written_global(kernels->arena, inst) ? written_global(kernels->arena, inst) : read_global(kernels->arena, inst);
     if (!global || !map_get(&kernels->stores, global))
         return;
     Access access = access_of(kernels->arena, inst->operands.items[0]);
     size_t length = 0;
-    for (const Type *type = global->type; length < access.path.count && (type->kind == TYPE_STRUCT ? !type_differential(kernels->module->types, type) || type_contains(type, TYPE_ARRAY) : !type_is_numeric(type));) {
+    for (const Type *type = global->type;
+         length < access.path.count && (type->kind == TYPE_STRUCT ? !type_differential(kernels->module->types, type) ||
+                                                                        type_contains(type, TYPE_ARRAY)
+                                                                  : !type_is_numeric(type));) {
         uint32_t field = type->kind == TYPE_STRUCT ? (uint32_t)access.path.items[length]->number.integer : 0;
         bool ends = type->kind != TYPE_STRUCT && type->element->kind != TYPE_ARRAY;
         type = type_part(type, field);
@@ -31,7 +35,8 @@ static void collect(Kernels *kernels, Inst *inst, Inst *top, Touches *touches)
         if (ends)
             break;
     }
-    PUSH(kernels->arena, *touches, (Touch){inst, top, {global, {access.path.items, length, 0}}, values_from(access.path, length)});
+    PUSH(kernels->arena, *touches,
+         (Touch){inst, top, {global, {access.path.items, length, 0}}, values_from(access.path, length)});
 }
 
 static bool is_same(Access a, Access b)
@@ -48,7 +53,8 @@ static size_t last_mirrored(Touches touches, size_t first, const Map *mirrored)
     Touch store = touches.items[first];
     size_t last = 0, blocked = touches.count;
     FOR_EACH (i, store.element.path)
-        if (value_region(store.element.path.items[i]) && !region_within(store.top->parent, value_region(store.element.path.items[i])))
+        if (value_region(store.element.path.items[i]) &&
+            !region_within(store.top->parent, value_region(store.element.path.items[i])))
             return 0;
     size_t start = first;
     while (start && touches.items[start - 1].top == store.top)
@@ -56,7 +62,8 @@ static size_t last_mirrored(Touches touches, size_t first, const Map *mirrored)
     for (size_t i = start; i < touches.count; i++) {
         Touch other = touches.items[i];
         bool is_plain = other.inst->op != OP_CALL && is_same(other.element, store.element);
-        if (!is_plain && other.inst->op != OP_LOAD && other.element.global == store.element.global && may_overlap(other.element.path, store.element.path)) {
+        if (!is_plain && other.inst->op != OP_LOAD && other.element.global == store.element.global &&
+            may_overlap(other.element.path, store.element.path)) {
             blocked = i;
             break;
         }
@@ -108,7 +115,8 @@ static void mirror_in(Kernels *kernels, Region *region, Map *mirrored)
         }
         FOR_EACH (i, touches) {
             const Inst *store = touches.items[i].inst;
-            size_t end = store->op == OP_STORE && !map_number(mirrored, store) ? last_mirrored(touches, i, mirrored) : 0;
+            size_t end =
+                store->op == OP_STORE && !map_number(mirrored, store) ? last_mirrored(touches, i, mirrored) : 0;
             /* One IF by itself is left to its sides, so that the first load stays behind its condition. */
             if (end && (touches.items[end - 1].top != touches.items[i].top || touches.items[i].top->op == OP_LOOP))
                 mirror(kernels, touches, i, end, mirrored);

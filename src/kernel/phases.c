@@ -55,7 +55,8 @@ static const Value *plan_loop(Lowerer *lowerer, const Inst *loop, const Value *h
 
 static const Value *plan_if(Lowerer *lowerer, const Inst *branch, const Value *held)
 {
-    const Value *then = plan_region(lowerer, branch->regions[0], held), *otherwise = plan_region(lowerer, branch->regions[1], held);
+    const Value *then = plan_region(lowerer, branch->regions[0], held),
+                *otherwise = plan_region(lowerer, branch->regions[1], held);
     FOR_EACH (i, branch->results)
         if (branch->regions[0]->yields.items[i] == then && branch->regions[1]->yields.items[i] == otherwise)
             return branch->results.items[i];
@@ -114,7 +115,8 @@ static void lower_inst(Cloner *cloner, Inst *inst)
     if (wanted)
         build_restore(lowerer->kernels, cloner->builder, lowerer->group, lowerer->function, cloned(cloner, wanted));
     if (marker_of(lowerer, inst))
-        bind_value(cloner, inst->results.items[0], lower_marker(lowerer, marker_of(lowerer, inst), cloned_all(cloner, inst->operands)));
+        bind_value(cloner, inst->results.items[0],
+                   lower_marker(lowerer, marker_of(lowerer, inst), cloned_all(cloner, inst->operands)));
     else
         clone_inst(cloner, inst);
 }

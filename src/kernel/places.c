@@ -68,9 +68,10 @@ Global *written_global(Arena *arena, const Inst *inst)
 
 Global *read_global(Arena *arena, const Inst *inst)
 {
-    bool reads = inst->op == OP_LOAD ? inst->results.items[0]->type->kind != TYPE_RESOURCE
-                                     : is_external(inst) && inst->results.count && inst->operands.count &&
-                                           !is_built_in(inst, "GetDimensions length textureSize imageSize textureQueryLevels");
+    bool reads = inst->op == OP_LOAD
+                     ? inst->results.items[0]->type->kind != TYPE_RESOURCE
+                     : is_external(inst) && inst->results.count && inst->operands.count &&
+                           !is_built_in(inst, "GetDimensions length textureSize imageSize textureQueryLevels");
     Global *global = reads ? access_of(arena, inst->operands.items[0]).global : NULL;
     return global && global->memory ? global : NULL;
 }
@@ -97,7 +98,8 @@ bool may_overlap(Values a, Values b)
 
 bool is_barrier(const Inst *inst)
 {
-    return is_built_in(inst, "barrier GroupMemoryBarrierWithGroupSync DeviceMemoryBarrierWithGroupSync AllMemoryBarrierWithGroupSync");
+    return is_built_in(
+        inst, "barrier GroupMemoryBarrierWithGroupSync DeviceMemoryBarrierWithGroupSync AllMemoryBarrierWithGroupSync");
 }
 
 bool has_inside(const Inst *inst, bool (*test)(const Inst *))

@@ -34,12 +34,15 @@ static Value *corner(Kernels *kernels, Builder *builder, int axis, Scalar scalar
     const Type *word = scalar_type(kernels, SCALAR_UINT);
     Value *number = NULL;
     if (kernels->is_hlsl || module->quads == QUADS_LINEAR) {
-        number = kernels->is_hlsl ? build_lane_index(kernels, builder) : load_built_in(kernels, builder, "gl_LocalInvocationIndex", word);
+        number = kernels->is_hlsl ? build_lane_index(kernels, builder)
+                                  : load_built_in(kernels, builder, "gl_LocalInvocationIndex", word);
         number = build2(builder, OP_DIV, number, constant(module, word, 1 + axis));
     } else {
         bool is_pixel = module->quads == QUADS_OF_PIXELS;
-        Value *position = is_pixel ? load_built_in(kernels, builder, "gl_FragCoord", type_vector(module->types, SCALAR_FLOAT, 4))
-                                   : load_built_in(kernels, builder, "gl_LocalInvocationID", type_vector(module->types, SCALAR_UINT, 3));
+        Value *position =
+            is_pixel
+                ? load_built_in(kernels, builder, "gl_FragCoord", type_vector(module->types, SCALAR_FLOAT, 4))
+                : load_built_in(kernels, builder, "gl_LocalInvocationID", type_vector(module->types, SCALAR_UINT, 3));
         number = as_scalar(builder, SCALAR_UINT, build_part(builder, position, (uint32_t)axis));
     }
     Value *place = as_scalar(builder, scalar, build2(builder, OP_BIT_AND, number, constant(module, word, 1)));
@@ -68,10 +71,12 @@ static Value *gradient(Kernels *kernels, Builder *builder, const Accessor *acces
     if (accessor->variant / 2 != 1) {
         /* Which of the quad's two pairs each thread was given is the driver's choice. The derivative of x * y tells. */
         Value *across = corner(kernels, builder, !axis, scalar);
-        Value *pair = derivative(kernels, builder, accessor->variant, build2(builder, OP_MUL, corner(kernels, builder, axis, scalar), across));
+        Value *pair = derivative(kernels, builder, accessor->variant,
+                                 build2(builder, OP_MUL, corner(kernels, builder, axis, scalar), across));
         Value *of_second = sum_of_pair(kernels, builder, !axis, build2(builder, OP_MUL, pair, given));
         Value *of_first = build2(builder, OP_SUB, sum_of_pair(kernels, builder, !axis, given), of_second);
-        given = build3(builder, OP_SELECT, build2(builder, OP_EQUAL, across, zero(builder->module, across->type)), of_first, of_second);
+        given = build3(builder, OP_SELECT, build2(builder, OP_EQUAL, across, zero(builder->module, across->type)),
+                       of_first, of_second);
     }
     Value *sum = sum_of_pair(kernels, builder, axis, given);
     return build2(builder, OP_MUL, side(kernels, builder, axis, scalar), sum);
@@ -92,7 +97,8 @@ static Value *call_derivative(Kernels *kernels, Builder *builder, int variant, V
             PUSH(module->arena, module->edits, (Edit){EDIT_PROLOGUE, .text = derivative_group_lines(module->quads)});
         module->has_derivative_group = true;
     }
-    return call_accessor(kernels, builder, (Accessor){&DERIVATIVE, .variant = variant, .result = value->type}, VALUES(value));
+    return call_accessor(kernels, builder, (Accessor){&DERIVATIVE, .variant = variant, .result = value->type},
+                         VALUES(value));
 }
 
 Value *build_screen_derivative(Kernels *kernels, Builder *builder, Value *value, int axis)
@@ -106,7 +112,8 @@ bool expose_quad(Exposer *exposer, const Inst *inst)
     Builder *builder = exposer->cloner.builder;
     Value *result = NULL;
     for (int variant = 0; variant < 6 && !result; variant++) {
-        bool is_width = variant % 2 == 0 && is_built_in(inst, (const char *[]){"fwidth", "fwidthFine", "fwidthCoarse"}[variant / 2]);
+        bool is_width = variant % 2 == 0 &&
+                        is_built_in(inst, (const char *[]){"fwidth", "fwidthFine", "fwidthCoarse"}[variant / 2]);
         if (!is_width && !is_built_in(inst, NAMES[!kernels->is_hlsl][variant / 2][variant % 2]))
             continue;
         Value *value = cloned(&exposer->cloner, inst->operands.items[0]);
@@ -115,7 +122,8 @@ bool expose_quad(Exposer *exposer, const Inst *inst)
         result = call_derivative(kernels, builder, variant, value);
         if (is_width) {
             result = build1(builder, OP_ABS, result);
-            result = build2(builder, OP_ADD, result, build1(builder, OP_ABS, call_derivative(kernels, builder, variant + ALONG_Y, value)));
+            result = build2(builder, OP_ADD, result,
+                            build1(builder, OP_ABS, call_derivative(kernels, builder, variant + ALONG_Y, value)));
         }
     }
     if (result)

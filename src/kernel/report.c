@@ -26,7 +26,9 @@ static Bindings bindings_of(const Kernels *kernels, const Kernel *kernel)
     FOR_EACH (i, kernel->bound) {
         const Global *global = kernel->bound.items[i];
         const Twin *twin = kernel->replacement->primal ? twin_of(global) : NULL;
-        PUSH(kernels->arena, bindings, (Binding){global, NULL, map_get(&kernels->stores, global) ? "output" : "input", is_backward && map_get(reads, global)});
+        PUSH(kernels->arena, bindings,
+             (Binding){global, NULL, map_get(&kernels->stores, global) ? "output" : "input",
+                       is_backward && map_get(reads, global)});
         if (twin && !map_number(&listed, twin))
             PUSH(kernels->arena, bindings, (Binding){twin->global, global, "twin", false});
         if (global->memory->marks)
@@ -41,7 +43,8 @@ void report_kernels(const Kernels *kernels, Text *text)
 {
     FOR_EACH (i, kernels->module->kernels) {
         const Kernel *kernel = kernels->module->kernels.items[i];
-        text_format(text, "%s kernel %s (%s) binds:\n", direction_of(kernel), kernel->entry->stem, span_label(text->arena, kernel->entry->span));
+        text_format(text, "%s kernel %s (%s) binds:\n", direction_of(kernel), kernel->entry->stem,
+                    span_label(text->arena, kernel->entry->span));
         Bindings bindings = bindings_of(kernels, kernel);
         FOR_EACH (k, bindings) {
             Binding binding = bindings.items[k];
@@ -49,7 +52,8 @@ void report_kernels(const Kernels *kernels, Text *text)
             text_format(text, "  %s", binding.global->name);
             if (memory->binding >= 0)
                 text_format(text, " (set %d, binding %d)", memory->set, memory->binding);
-            text_format(text, ": %s%s%s%s\n", binding.role, binding.primal ? " of " : "", binding.primal ? binding.primal->name : "",
+            text_format(text, ": %s%s%s%s\n", binding.role, binding.primal ? " of " : "",
+                        binding.primal ? binding.primal->name : "",
                         binding.must_stay ? "; must be as the forward pass found it" : "");
         }
     }
@@ -61,13 +65,15 @@ void report_kernels_as_json(const Kernels *kernels, Text *text)
     text_add(text, "{\"kernels\": [");
     FOR_EACH (i, kernels->module->kernels) {
         const Kernel *kernel = kernels->module->kernels.items[i];
-        text_format(text, "%s\n  {\"entry\": \"%s\", \"pass\": \"%s\", \"group_size\": [%u, %u, %u], \"bindings\": [", i ? "," : "",
-                    kernel->entry->stem, direction_of(kernel), kernel->size[0], kernel->size[1], kernel->size[2]);
+        text_format(text, "%s\n  {\"entry\": \"%s\", \"pass\": \"%s\", \"group_size\": [%u, %u, %u], \"bindings\": [",
+                    i ? "," : "", kernel->entry->stem, direction_of(kernel), kernel->size[0], kernel->size[1],
+                    kernel->size[2]);
         Bindings bindings = bindings_of(kernels, kernel);
         FOR_EACH (k, bindings) {
             Binding binding = bindings.items[k];
             const Memory *memory = binding.global->memory;
-            text_format(text, "%s\n    {\"name\": \"%s\", \"role\": \"%s\"", k ? "," : "", binding.global->name, binding.role);
+            text_format(text, "%s\n    {\"name\": \"%s\", \"role\": \"%s\"", k ? "," : "", binding.global->name,
+                        binding.role);
             if (binding.primal)
                 text_format(text, ", \"of\": \"%s\"", binding.primal->name);
             if (memory->binding >= 0)

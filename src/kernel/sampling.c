@@ -31,13 +31,15 @@ static Value *wrapped(const Sampler *sampler, Value *position, Value *size)
     if (sampler->mode->address == ADDRESS_REPEAT)
         return remainder_of(builder, position, size);
     if (sampler->mode->address != ADDRESS_MIRROR)
-        return build3(builder, OP_CLAMP, position, zero(builder->module, size->type), build2(builder, OP_SUB, size, one));
+        return build3(builder, OP_CLAMP, position, zero(builder->module, size->type),
+                      build2(builder, OP_SUB, size, one));
     Value *period = build2(builder, OP_ADD, size, size), *phase = remainder_of(builder, position, period);
     return build2(builder, OP_MIN, phase, build2(builder, OP_SUB, build2(builder, OP_SUB, period, one), phase));
 }
 
 /* The texel whose place along each axis is that of `sides[bit of corner]`. */
-static Value *corner_texel(const Sampler *sampler, Value *const *sides, Value *const *inside, unsigned corner, Value *level)
+static Value *corner_texel(const Sampler *sampler, Value *const *sides, Value *const *inside, unsigned corner,
+                           Value *level)
 {
     Builder *builder = sampler->builder;
     Value *lanes[3] = {0}, *is_inside = constant_bool(builder->module, true);
@@ -45,7 +47,8 @@ static Value *corner_texel(const Sampler *sampler, Value *const *sides, Value *c
         unsigned side = corner >> axis & 1;
         lanes[axis] = build_part(builder, inside[side], axis);
         if (sampler->mode->address == ADDRESS_BORDER)
-            is_inside = build2(builder, OP_AND, is_inside, build2(builder, OP_EQUAL, lanes[axis], build_part(builder, sides[side], axis)));
+            is_inside = build2(builder, OP_AND, is_inside,
+                               build2(builder, OP_EQUAL, lanes[axis], build_part(builder, sides[side], axis)));
     }
     Value *position = build_construct(builder, sides[0]->type, (Values){lanes, sampler->texture.dimensions, 0});
     Value *texel = build_fetch(sampler->kernels, builder, sampler->texture, position, level);
@@ -59,8 +62,11 @@ static Value *filter_level(const Sampler *sampler, Value *coordinates, Value *le
     bool blends = sampler->mode->filter != FILTER_NEAREST;
     Value *size = build_texture_size(sampler->kernels, builder, sampler->texture, level);
     Value *position = build2(builder, OP_MUL, coordinates, as_scalar(builder, SCALAR_FLOAT, size));
-    position = named(sampler, build2(builder, OP_SUB, position, constant(builder->module, position->type, blends ? 0.5 : 0)), "position");
-    Value *below = build1(builder, OP_FLOOR, position), *sides[2] = {as_scalar(builder, SCALAR_INT, below)}, *inside[2], *texels[8] = {0};
+    position =
+        named(sampler, build2(builder, OP_SUB, position, constant(builder->module, position->type, blends ? 0.5 : 0)),
+              "position");
+    Value *below = build1(builder, OP_FLOOR, position), *sides[2] = {as_scalar(builder, SCALAR_INT, below)}, *inside[2],
+          *texels[8] = {0};
     sides[1] = build2(builder, OP_ADD, sides[0], constant(builder->module, size->type, 1));
     for (int side = 0; side < 2; side++)
         inside[side] = named(sampler, wrapped(sampler, sides[side], size), side ? "high" : "low");
@@ -70,7 +76,8 @@ static Value *filter_level(const Sampler *sampler, Value *coordinates, Value *le
     Value *weight = named(sampler, build2(builder, OP_SUB, position, below), "weight");
     for (uint32_t axis = 0; corners /= 2; axis++)
         for (size_t i = 0; i < corners; i++)
-            texels[i] = build3(builder, OP_LERP, texels[2 * i], texels[2 * i + 1], as_scalar(builder, texels[0]->type->scalar, build_part(builder, weight, axis)));
+            texels[i] = build3(builder, OP_LERP, texels[2 * i], texels[2 * i + 1],
+                               as_scalar(builder, texels[0]->type->scalar, build_part(builder, weight, axis)));
     return texels[0];
 }
 
@@ -82,13 +89,17 @@ static Function *level_function(Kernels *kernels, Texture texture, Value *coordi
     if (function)
         return function;
     Builder builder;
-    function = open_function(kernels, &builder, format_string(kernels->arena, "sample_%s", texture.global->stem), texture.texel, VALUES(coordinates, constant_int(module, 0)));
+    function = open_function(kernels, &builder, format_string(kernels->arena, "sample_%s", texture.global->stem),
+                             texture.texel, VALUES(coordinates, constant_int(module, 0)));
     function->span = builder.span = texture.global->span;
     function->site = texture.global->site;
-    function->comment = format_string(kernels->arena, "One level of %s, filtered as %s is declared to.", texture.global->stem, texture.sampler->stem);
+    function->comment = format_string(kernels->arena, "One level of %s, filtered as %s is declared to.",
+                                      texture.global->stem, texture.sampler->stem);
     FOR_EACH (i, function->params)
-        function->body->params.items[i]->name = function->params.items[i].name = intern(module->context, i ? "level" : "coordinates");
-    Value *texel = filter_level(&(Sampler){kernels, &builder, texture, texture.sampler->memory}, function->body->params.items[0], function->body->params.items[1]);
+        function->body->params.items[i]->name = function->params.items[i].name =
+            intern(module->context, i ? "level" : "coordinates");
+    Value *texel = filter_level(&(Sampler){kernels, &builder, texture, texture.sampler->memory},
+                                function->body->params.items[0], function->body->params.items[1]);
     PUSH(module->arena, function->body->yields, texel);
     simplify(module, function, "filtering");
     map_put(&kernels->made, key, function);
@@ -100,7 +111,9 @@ static Function *level_function(Kernels *kernels, Texture texture, Value *coordi
 static Value *level_from_steps(const Sampler *sampler, Value *const *steps)
 {
     Builder *builder = sampler->builder;
-    Value *size = as_scalar(builder, SCALAR_FLOAT, build_texture_size(sampler->kernels, builder, sampler->texture, constant_int(builder->module, 0)));
+    Value *size =
+        as_scalar(builder, SCALAR_FLOAT,
+                  build_texture_size(sampler->kernels, builder, sampler->texture, constant_int(builder->module, 0)));
     Value *squares[2];
     for (int axis = 0; axis < 2; axis++) {
         Value *step = build2(builder, OP_MUL, steps[axis], size);
@@ -117,8 +130,11 @@ static Value *filter(const Sampler *sampler, Value *coordinates, Value *level)
     Function *function = level_function(sampler->kernels, sampler->texture, coordinates);
     if (is_number(level, 0))
         return build_call(builder, function, VALUES(coordinates, constant_int(module, 0))).items[0];
-    Value *last = build2(builder, OP_SUB, build_level_count(sampler->kernels, builder, sampler->texture), constant_int(module, 1));
-    level = named(sampler, build3(builder, OP_CLAMP, level, zero(module, level->type), as_scalar(builder, SCALAR_FLOAT, last)), "level");
+    Value *last = build2(builder, OP_SUB, build_level_count(sampler->kernels, builder, sampler->texture),
+                         constant_int(module, 1));
+    level = named(sampler,
+                  build3(builder, OP_CLAMP, level, zero(module, level->type), as_scalar(builder, SCALAR_FLOAT, last)),
+                  "level");
     if (sampler->mode->filter != FILTER_TRILINEAR) {
         Value *nearest = build1(builder, OP_CEIL, build2(builder, OP_SUB, level, constant(module, level->type, 0.5)));
         return build_call(builder, function, VALUES(coordinates, as_scalar(builder, SCALAR_INT, nearest))).items[0];
@@ -127,14 +143,16 @@ static Value *filter(const Sampler *sampler, Value *coordinates, Value *level)
     Value *coarser = build2(builder, OP_MIN, build2(builder, OP_ADD, finer, constant_int(module, 1)), last);
     Value *first = build_call(builder, function, VALUES(coordinates, finer)).items[0];
     Value *second = build_call(builder, function, VALUES(coordinates, coarser)).items[0];
-    return build3(builder, OP_LERP, first, second, as_scalar(builder, first->type->scalar, build2(builder, OP_SUB, level, below)));
+    return build3(builder, OP_LERP, first, second,
+                  as_scalar(builder, first->type->scalar, build2(builder, OP_SUB, level, below)));
 }
 
 bool expose_sample(Exposer *exposer, const Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
     Builder *builder = exposer->cloner.builder;
-    bool has_level = is_built_in(inst, "SampleLevel textureLod"), has_steps = is_built_in(inst, "SampleGrad textureGrad");
+    bool has_level = is_built_in(inst, "SampleLevel textureLod"),
+         has_steps = is_built_in(inst, "SampleGrad textureGrad");
     if (!has_level && !has_steps && !is_built_in(inst, "Sample SampleBias texture"))
         return false;
     Texture texture = texture_of(kernels, inst->operands.items[0]);
@@ -150,9 +168,11 @@ bool expose_sample(Exposer *exposer, const Inst *inst)
     Sampler sampler = {kernels, builder, texture, texture.sampler->memory};
     Value *level = has_level ? x.items[1] : NULL, *steps[2];
     for (int axis = 0; axis < 2 && !level; axis++)
-        steps[axis] = has_steps ? build_splat(builder, x.items[0]->type, x.items[1 + axis]) : build_screen_derivative(kernels, builder, x.items[0], axis);
+        steps[axis] = has_steps ? build_splat(builder, x.items[0]->type, x.items[1 + axis])
+                                : build_screen_derivative(kernels, builder, x.items[0], axis);
     if (!level)
         level = level_from_steps(&sampler, steps);
-    bind_value(&exposer->cloner, inst->results.items[0], filter(&sampler, x.items[0], has_bias ? build2(builder, OP_ADD, level, x.items[1]) : level));
+    bind_value(&exposer->cloner, inst->results.items[0],
+               filter(&sampler, x.items[0], has_bias ? build2(builder, OP_ADD, level, x.items[1]) : level));
     return true;
 }

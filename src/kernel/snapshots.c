@@ -22,9 +22,11 @@ const Type *snapshot_type(Kernels *kernels, const Group *group)
     FOR_EACH (i, group->arrays) {
         uint32_t count = 0, threads = thread_count(group);
         const Type *element = element_of(group->arrays.items[i]->type, &count);
-        fields[i] = (Field){group->arrays.items[i]->stem, type_array(module->types, element, (count + threads - 1) / threads), true};
+        fields[i] = (Field){group->arrays.items[i]->stem,
+                            type_array(module->types, element, (count + threads - 1) / threads), true};
     }
-    Type *type = type_struct(module->types, intern(module->context, "GroupShare"), fields, (uint32_t)group->arrays.count);
+    Type *type =
+        type_struct(module->types, intern(module->context, "GroupShare"), fields, (uint32_t)group->arrays.count);
     type->generated = true;
     return type;
 }
@@ -42,12 +44,16 @@ static Share open_share(Kernels *kernels, Builder *builder, const Group *group, 
     uint32_t count = 0, threads = thread_count(group);
     element_of(array->type, &count);
     const Type *word = thread->type;
-    Share share = {build_loop(builder, zero(module, word), (Counter){OP_LESS, 1}, constant(module, word, (count + threads - 1) / threads)), .access = {array}};
+    Share share = {build_loop(builder, zero(module, word), (Counter){OP_LESS, 1},
+                              constant(module, word, (count + threads - 1) / threads)),
+                   .access = {array}};
     share.turn = share.loop->regions[0]->params.items[0];
     builder_enter(builder, share.loop->regions[0]);
-    Value *number = build2(builder, OP_ADD, build2(builder, OP_MUL, constant(module, word, threads), share.turn), thread);
+    Value *number =
+        build2(builder, OP_ADD, build2(builder, OP_MUL, constant(module, word, threads), share.turn), thread);
     name_value(number, intern(module->context, "element"), false);
-    Value *exists = count % threads ? build2(builder, OP_LESS, number, constant(module, word, count)) : constant_bool(module, true);
+    Value *exists =
+        count % threads ? build2(builder, OP_LESS, number, constant(module, word, count)) : constant_bool(module, true);
     share.branch = build_inst(builder, OP_IF, VALUES(exists));
     builder_enter(builder, share.branch->regions[0]);
     for (const Type *type = array->type; type->kind == TYPE_ARRAY; type = type->element) {
@@ -75,7 +81,8 @@ static Value *thread_number(Kernels *kernels, Builder *builder, const Group *gro
 }
 
 /* NULL in `*builder` where the function has been made before. */
-static Function *group_function(Kernels *kernels, const Group *group, const char *stem, const Type *result, Values inputs, Builder *builder)
+static Function *group_function(Kernels *kernels, const Group *group, const char *stem, const Type *result,
+                                Values inputs, Builder *builder)
 {
     Name key = intern_format(kernels->module->context, "%s %p", stem, (const void *)group);
     Function *function = map_get(&kernels->made, key);
@@ -102,8 +109,10 @@ Value *build_capture(Kernels *kernels, Builder *builder, const Group *group, con
         Value *snapshot = undefined(module, group->snapshot);
         FOR_EACH (i, group->arrays) {
             Share share = open_share(kernels, &inside, group, group->arrays.items[i], function->body->params.items[0]);
-            Value *carried = name_value(add_carried(module, share.loop, snapshot), intern(module->context, "share"), true);
-            Value *saved = build_insert(&inside, carried, VALUES(constant_int(module, (int64_t)i), share.turn), build_load(&inside, build_place(&inside, share.access)));
+            Value *carried =
+                name_value(add_carried(module, share.loop, snapshot), intern(module->context, "share"), true);
+            Value *saved = build_insert(&inside, carried, VALUES(constant_int(module, (int64_t)i), share.turn),
+                                        build_load(&inside, build_place(&inside, share.access)));
             set_next(carried, add_if_result(module, share.branch, saved, carried));
             close_share(&inside);
             snapshot = carried_result(carried);
@@ -128,7 +137,8 @@ void build_restore(Kernels *kernels, Builder *builder, const Group *group, const
         build_barrier(kernels, &inside);
         FOR_EACH (i, group->arrays) {
             Share share = open_share(kernels, &inside, group, group->arrays.items[i], function->body->params.items[0]);
-            Value *saved = build_extract(&inside, function->body->params.items[1], VALUES(constant_int(kernels->module, (int64_t)i), share.turn));
+            Value *saved = build_extract(&inside, function->body->params.items[1],
+                                         VALUES(constant_int(kernels->module, (int64_t)i), share.turn));
             build_store(&inside, build_place(&inside, share.access), saved);
             close_share(&inside);
         }
@@ -146,7 +156,8 @@ void build_clear_twins(Kernels *kernels, Builder *builder, const Group *group, c
         if (!twin || !twin->is_used)
             continue;
         has_twin = true;
-        Share share = open_share(kernels, builder, group, declared_global(kernels, twin), thread_number(kernels, builder, group, within));
+        Share share = open_share(kernels, builder, group, declared_global(kernels, twin),
+                                 thread_number(kernels, builder, group, within));
         Value *place = build_place(builder, share.access);
         build_store(builder, place, zero(kernels->module, place->type));
         close_share(builder);

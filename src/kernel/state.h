@@ -19,7 +19,7 @@ struct Kernels {
     Map stores;  /* global → the first instruction that writes it */
     Map used_in_callees;
     Map adding_rules; /* number 1 for each backward rule that does nothing for a gradient of 0 */
-    Map markers; /* function → its Marker */
+    Map markers;      /* function → its Marker */
     Map groups;       /* kernel → its Group */
     Map needed;       /* kernel → Map with number 1 for each global whose values its replacement reads */
     VEC(Accessor *) accessors;
@@ -53,7 +53,8 @@ bool is_built_in(const Inst *inst, const char *names);
 /* built_ins.c */
 enum { TAKES_PLACE = 1 << 4, IS_METHOD = 1 << 5, GIVES_OUT = 1 << 6 }; /* beside the effects */
 /* By its name in each language. With GIVES_OUT, `result` is that of a last, `out` parameter. */
-Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, const char *glsl, const Type *result, Values arguments, unsigned flags);
+Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, const char *glsl, const Type *result,
+                      Values arguments, unsigned flags);
 Value *load_built_in(Kernels *kernels, Builder *builder, const char *name, const Type *type);
 void require_extension(Kernels *kernels, const char *name);
 void build_barrier(Kernels *kernels, Builder *builder);
@@ -142,13 +143,13 @@ typedef struct Exposer {
 } Exposer;
 
 /* Each of these is false if `inst` is not its business. */
-bool expose_access(Exposer *exposer, const Inst *inst);  /* accesses.c */
-bool expose_words(Exposer *exposer, const Inst *inst);   /* words.c */
-bool expose_wave(Exposer *exposer, const Inst *inst);    /* waves.c */
-bool expose_quad(Exposer *exposer, const Inst *inst);    /* quads.c */
-bool expose_texel(Exposer *exposer, const Inst *inst);   /* texels.c */
-bool expose_sample(Exposer *exposer, const Inst *inst);  /* sampling.c */
-bool expose_phases(Exposer *exposer, Inst *inst);        /* group.c */
+bool expose_access(Exposer *exposer, const Inst *inst); /* accesses.c */
+bool expose_words(Exposer *exposer, const Inst *inst);  /* words.c */
+bool expose_wave(Exposer *exposer, const Inst *inst);   /* waves.c */
+bool expose_quad(Exposer *exposer, const Inst *inst);   /* quads.c */
+bool expose_texel(Exposer *exposer, const Inst *inst);  /* texels.c */
+bool expose_sample(Exposer *exposer, const Inst *inst); /* sampling.c */
+bool expose_phases(Exposer *exposer, Inst *inst);       /* group.c */
 
 /* expose.c */
 /* Notes the first instruction that writes each global, at any depth. */
@@ -186,8 +187,8 @@ struct Group {
     const Kernel *kernel;
     Globals arrays;
     const Type *snapshot;
-    Value *current, *chain;                /* VARIABLEs, while the kernel is exposed */
-    bool has_stores; /* since the last barrier */
+    Value *current, *chain; /* VARIABLEs, while the kernel is exposed */
+    bool has_stores;        /* since the last barrier */
     VEC(Access) stored;
 };
 
@@ -207,7 +208,8 @@ Value *snapshot_for_load(Exposer *exposer, Access access, const Span *span);
 Value *chain_for_store(Exposer *exposer, Access access);
 void note_chain(Exposer *exposer, Value *chain);
 Value *build_group_load(Kernels *kernels, Builder *builder, Value *snapshot, Access access);
-Value *build_group_store(Kernels *kernels, Builder *builder, Value *chain, Access access, Value *value, Function *atomic);
+Value *build_group_store(Kernels *kernels, Builder *builder, Value *chain, Access access, Value *value,
+                         Function *atomic);
 void lower_phases(Kernels *kernels, const Group *group, Function *function);
 
 /* snapshots.c */

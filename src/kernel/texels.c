@@ -21,12 +21,15 @@ Texture texture_of(Kernels *kernels, Value *handle)
         return (Texture){0};
     const Type *type = access.global->type;
     bool is_line = !kernels->is_hlsl && strstr(type->name, "Buffer");
-    Texture texture = {access.global, is_combined ? access_of(kernels->arena, combined->operands.items[1]).global : NULL,
+    Texture texture = {access.global,
+                       is_combined ? access_of(kernels->arena, combined->operands.items[1]).global : NULL,
                        is_line ? 1 : dimensions_in(type->name), !type->writable && !is_line,
                        type->element ? type->element : type_vector(kernels->module->types, SCALAR_FLOAT, 4)};
     if (!kernels->is_hlsl && strncmp(type->name, "sampler", strlen("sampler")) == 0)
         texture.sampler = texture.global;
-    bool has_floats = type->element ? type_is_float(type->element) : *type->name != 'u' && strncmp(type->name, "ii", 2) != 0 && strncmp(type->name, "is", 2) != 0 && strncmp(type->name, "it", 2) != 0;
+    bool has_floats = type->element ? type_is_float(type->element)
+                                    : *type->name != 'u' && strncmp(type->name, "ii", 2) != 0 &&
+                                          strncmp(type->name, "is", 2) != 0 && strncmp(type->name, "it", 2) != 0;
     return texture.dimensions && has_floats ? texture : (Texture){0};
 }
 
@@ -48,12 +51,14 @@ static Values hlsl_dimensions(Kernels *kernels, Builder *builder, Texture textur
     if (!query) {
         query = function_create(module, intern(module->context, "GetDimensions"), type_void(module->types));
         query->is_built_in = query->is_method = query->summarized = true;
-        PUSH(module->arena, query->params, (Param){.name = query->name, .type = handle->type, .direction = DIRECTION_IN});
+        PUSH(module->arena, query->params,
+             (Param){.name = query->name, .type = handle->type, .direction = DIRECTION_IN});
         if (texture.has_levels)
             PUSH(module->arena, query->params, (Param){.name = query->name, .type = word, .direction = DIRECTION_IN});
         for (uint32_t i = 0; i < texture.dimensions + texture.has_levels; i++) {
             const char *name = i == texture.dimensions ? "levels" : (const char *[]){"width", "height", "depth"}[i];
-            PUSH(module->arena, query->params, (Param){.name = intern(module->context, name), .type = word, .direction = DIRECTION_OUT});
+            PUSH(module->arena, query->params,
+                 (Param){.name = intern(module->context, name), .type = word, .direction = DIRECTION_OUT});
         }
         map_put(&kernels->made, handle->type, query);
     }
@@ -70,11 +75,13 @@ Value *build_texture_size(Kernels *kernels, Builder *builder, Texture texture, V
     if (kernels->is_hlsl) {
         Values sides = hlsl_dimensions(kernels, builder, texture);
         sides.count = texture.dimensions;
-        size = build_convert(builder, type, build_construct(builder, type_with_scalar(module->types, type, SCALAR_UINT), sides));
+        size = build_convert(builder, type,
+                             build_construct(builder, type_with_scalar(module->types, type, SCALAR_UINT), sides));
     } else {
         Values arguments = VALUES(handle_of(kernels, builder, texture), constant_int(module, 0));
         arguments.count = 1 + texture.has_levels;
-        size = build_built_in(kernels, builder, NULL, texture.global->type->writable ? "imageSize" : "textureSize", type, arguments, 0);
+        size = build_built_in(kernels, builder, NULL, texture.global->type->writable ? "imageSize" : "textureSize",
+                              type, arguments, 0);
     }
     name_value(size, intern(module->context, "size"), false);
     if (is_number(level, 0))
@@ -87,7 +94,8 @@ Value *build_level_count(Kernels *kernels, Builder *builder, Texture texture)
 {
     if (kernels->is_hlsl)
         return as_scalar(builder, SCALAR_INT, hlsl_dimensions(kernels, builder, texture).items[texture.dimensions]);
-    return build_built_in(kernels, builder, NULL, "textureQueryLevels", scalar_type(kernels, SCALAR_INT), VALUES(handle_of(kernels, builder, texture)), 0);
+    return build_built_in(kernels, builder, NULL, "textureQueryLevels", scalar_type(kernels, SCALAR_INT),
+                          VALUES(handle_of(kernels, builder, texture)), 0);
 }
 
 static Texture texture_in(Kernels *kernels, Builder *builder, const Accessor *accessor)
@@ -102,10 +110,12 @@ static Value *fetch(Kernels *kernels, Builder *builder, Texture texture, Value *
     if (!kernels->is_hlsl) {
         Values arguments = VALUES(handle, position, level);
         arguments.count = 2 + texture.has_levels;
-        return build_built_in(kernels, builder, NULL, effects ? "imageLoad" : "texelFetch", texture.texel, arguments, effects);
+        return build_built_in(kernels, builder, NULL, effects ? "imageLoad" : "texelFetch", texture.texel, arguments,
+                              effects);
     }
     if (texture.has_levels)
-        position = build_construct(builder, type_vector(builder->module->types, SCALAR_INT, texture.dimensions + 1), VALUES(position, level));
+        position = build_construct(builder, type_vector(builder->module->types, SCALAR_INT, texture.dimensions + 1),
+                                   VALUES(position, level));
     return build_built_in(kernels, builder, "Load", NULL, texture.texel, VALUES(handle, position), effects | IS_METHOD);
 }
 
@@ -138,12 +148,14 @@ static Value *act(Kernels *kernels, Builder *builder, const Accessor *accessor, 
     else if (action == ACTION_WRITE)
         write_cell(kernels, builder, cell, value);
     else
-        return action == ACTION_READ ? read_cell(kernels, builder, cell) : take_from_cell(kernels, builder, cell, accessor->sharing);
+        return action == ACTION_READ ? read_cell(kernels, builder, cell)
+                                     : take_from_cell(kernels, builder, cell, accessor->sharing);
     return zero(builder->module, cell.type);
 }
 
 /* The twin has a vector for each texel, perhaps of fewer lanes, or else a float for each lane. */
-static Value *act_on_lanes(Kernels *kernels, Builder *builder, const Accessor *accessor, const Type *texel, Value *index, Action action, Value *value)
+static Value *act_on_lanes(Kernels *kernels, Builder *builder, const Accessor *accessor, const Type *texel,
+                           Value *index, Action action, Value *value)
 {
     Module *module = kernels->module;
     Twin *twin = twin_of(accessor->global);
@@ -156,19 +168,24 @@ static Value *act_on_lanes(Kernels *kernels, Builder *builder, const Accessor *a
     for (uint32_t first = 0; first < (step == 1 ? texel->count : step); first += step) {
         Lanes lanes = {(uint8_t)step, {(uint8_t)first, 1, 2, 3}};
         if (step == 1)
-            LAST(path) = build2(builder, OP_ADD, build2(builder, OP_MUL, constant_int(module, texel->count), index), constant_int(module, first));
+            LAST(path) = build2(builder, OP_ADD, build2(builder, OP_MUL, constant_int(module, texel->count), index),
+                                constant_int(module, first));
         Cell cell = {twin, values_copy(module->arena, path), type_vector(module->types, texel->scalar, step), NULL};
-        result = build_set_lanes(builder, result, lanes, act(kernels, builder, accessor, cell, action, value ? build_swizzle(builder, value, lanes) : NULL));
+        result = build_set_lanes(
+            builder, result, lanes,
+            act(kernels, builder, accessor, cell, action, value ? build_swizzle(builder, value, lanes) : NULL));
     }
     return result;
 }
 
 /* The inputs are a position, a level, and any value. A texel outside the texture has no gradient. */
-static Value *act_on_twin(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Action action, Value *value)
+static Value *act_on_twin(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Action action,
+                          Value *value)
 {
     Module *module = kernels->module;
     Texture texture = texture_in(kernels, builder, accessor);
-    Value *position = inputs.items[0], *level = inputs.items[1], *size = build_texture_size(kernels, builder, texture, level);
+    Value *position = inputs.items[0], *level = inputs.items[1],
+          *size = build_texture_size(kernels, builder, texture, level);
     Value *index = build_part(builder, position, texture.dimensions - 1);
     for (uint32_t axis = texture.dimensions - 1; axis--;) {
         index = build2(builder, OP_MUL, index, build_part(builder, size, axis));
@@ -180,7 +197,9 @@ static Value *act_on_twin(Kernels *kernels, Builder *builder, const Accessor *ac
     if (accessor->variant)
         return act_on_lanes(kernels, builder, accessor, texture.texel, index, action, value);
     Value *wrapped = as_scalar(builder, SCALAR_UINT, position);
-    Inst *branch = build_inst(builder, OP_IF, VALUES(build1(builder, OP_ALL, build2(builder, OP_LESS, wrapped, as_scalar(builder, SCALAR_UINT, size)))));
+    Inst *branch = build_inst(
+        builder, OP_IF,
+        VALUES(build1(builder, OP_ALL, build2(builder, OP_LESS, wrapped, as_scalar(builder, SCALAR_UINT, size)))));
     builder_enter(builder, branch->regions[0]);
     Value *result = act_on_lanes(kernels, builder, accessor, texture.texel, index, action, value);
     builder_leave(builder);
@@ -197,7 +216,8 @@ static Value *load_tangent(Kernels *kernels, Builder *builder, const Accessor *a
     return act_on_twin(kernels, builder, accessor, inputs, ACTION_READ, tangent);
 }
 
-static Value *load_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+static Value *load_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
+                            Value *gradient)
 {
     return act_on_twin(kernels, builder, accessor, inputs, ACTION_ADD, gradient);
 }
@@ -206,9 +226,11 @@ static Value *run_store(Kernels *kernels, Builder *builder, const Accessor *acce
 {
     Value *handle = build_handle(builder, accessor->global);
     if (kernels->is_hlsl)
-        build_store(builder, build_element(builder, handle, as_scalar(builder, SCALAR_UINT, inputs.items[0])), LAST(inputs));
+        build_store(builder, build_element(builder, handle, as_scalar(builder, SCALAR_UINT, inputs.items[0])),
+                    LAST(inputs));
     else
-        build_built_in(kernels, builder, NULL, "imageStore", NULL, VALUES(handle, inputs.items[0], LAST(inputs)), EFFECT_WRITES);
+        build_built_in(kernels, builder, NULL, "imageStore", NULL, VALUES(handle, inputs.items[0], LAST(inputs)),
+                       EFFECT_WRITES);
     return NULL;
 }
 
@@ -217,7 +239,8 @@ static Value *store_tangent(Kernels *kernels, Builder *builder, const Accessor *
     return act_on_twin(kernels, builder, accessor, inputs, ACTION_WRITE, tangent);
 }
 
-static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
+                             Value *gradient)
 {
     return act_on_twin(kernels, builder, accessor, inputs, ACTION_TAKE, gradient);
 }
@@ -225,12 +248,16 @@ static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor 
 static const AccessorKind LOAD = {run_load, load_tangent, load_gradient, .only_adds = true};
 static const AccessorKind STORE = {run_store, store_tangent, store_gradient, .only_adds = false};
 
-static Value *load_texel(Kernels *kernels, Builder *builder, Texture texture, Value *position, Value *level, bool is_inside)
+static Value *load_texel(Kernels *kernels, Builder *builder, Texture texture, Value *position, Value *level,
+                         bool is_inside)
 {
     if (!twin_of(texture.global))
         return fetch(kernels, builder, texture, position, level);
     note_twin_use(kernels, twin_of(texture.global), kernels->has_backward);
-    return call_accessor(kernels, builder, (Accessor){&LOAD, texture.global, .sharing = SHARING_SOME, .variant = is_inside, .result = texture.texel}, VALUES(position, level));
+    return call_accessor(
+        kernels, builder,
+        (Accessor){&LOAD, texture.global, .sharing = SHARING_SOME, .variant = is_inside, .result = texture.texel},
+        VALUES(position, level));
 }
 
 Value *build_fetch(Kernels *kernels, Builder *builder, Texture texture, Value *position, Value *level)
@@ -242,26 +269,32 @@ bool expose_texel(Exposer *exposer, const Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
     Builder *builder = exposer->cloner.builder;
-    const Inst *element = inst->op == OP_LOAD || inst->op == OP_STORE ? defined_by(inst->operands.items[0], OP_ELEMENT) : NULL;
+    const Inst *element =
+        inst->op == OP_LOAD || inst->op == OP_STORE ? defined_by(inst->operands.items[0], OP_ELEMENT) : NULL;
     if (!element && !is_built_in(inst, "Load texelFetch imageLoad imageStore"))
         return false;
     Values x = element ? element->operands : inst->operands;
     Texture texture = texture_of(kernels, x.items[0]);
     bool stores = inst->op == OP_STORE || !inst->results.count, has_level = !element && texture.has_levels;
-    if (!twin_of(texture.global) || inst->lanes.count || (!element && x.count != 2U + (stores || (has_level && !kernels->is_hlsl))))
+    if (!twin_of(texture.global) || inst->lanes.count ||
+        (!element && x.count != 2U + (stores || (has_level && !kernels->is_hlsl))))
         return false;
-    Value *given = as_scalar(builder, SCALAR_INT, cloned(&exposer->cloner, x.items[1])), *level = constant_int(kernels->module, 0);
+    Value *given = as_scalar(builder, SCALAR_INT, cloned(&exposer->cloner, x.items[1])),
+          *level = constant_int(kernels->module, 0);
     if (given->type->count != texture.dimensions + (has_level && kernels->is_hlsl))
         return false;
     Value *position = build_swizzle(builder, given, (Lanes){(uint8_t)texture.dimensions, {0, 1, 2}});
     if (has_level)
-        level = kernels->is_hlsl ? build_part(builder, given, texture.dimensions) : as_scalar(builder, SCALAR_INT, cloned(&exposer->cloner, x.items[2]));
+        level = kernels->is_hlsl ? build_part(builder, given, texture.dimensions)
+                                 : as_scalar(builder, SCALAR_INT, cloned(&exposer->cloner, x.items[2]));
     if (!stores) {
-        bind_value(&exposer->cloner, inst->results.items[0], load_texel(kernels, builder, texture, position, level, false));
+        bind_value(&exposer->cloner, inst->results.items[0],
+                   load_texel(kernels, builder, texture, position, level, false));
         return true;
     }
     Sharing sharing = store_sharing(&exposer->addresses, (Access){texture.global, VALUES(x.items[1])});
     note_twin_use(kernels, twin_of(texture.global), kernels->has_backward && sharing != SHARING_NONE);
-    call_accessor(kernels, builder, (Accessor){&STORE, texture.global, .sharing = sharing}, VALUES(position, level, cloned(&exposer->cloner, LAST(inst->operands))));
+    call_accessor(kernels, builder, (Accessor){&STORE, texture.global, .sharing = sharing},
+                  VALUES(position, level, cloned(&exposer->cloner, LAST(inst->operands))));
     return true;
 }

@@ -53,13 +53,15 @@ static Value *where(Builder *builder, Value *condition, Value *value)
 /* The slope of a minimum, a maximum or a product in this lane's value. */
 static Value *own_slope(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {
-    Value *value = LAST(inputs), *one = constant(builder->module, value->type, 1), *none = zero(builder->module, value->type);
+    Value *value = LAST(inputs), *one = constant(builder->module, value->type, 1),
+          *none = zero(builder->module, value->type);
     if (accessor->variant == WAVE_EXTREME) {
         Value *wins = where(builder, build2(builder, OP_EQUAL, value, apply(builder, accessor, inputs, value)), one);
         return build2(builder, OP_DIV, wins, build2(builder, OP_MAX, build_wave_sum(kernels, builder, wins), one));
     }
     Value *is_zero = build2(builder, OP_EQUAL, value, none), *factor = build3(builder, OP_SELECT, is_zero, one, value);
-    Value *own = where(builder, is_zero, one), *others = build2(builder, OP_DIV, apply(builder, accessor, inputs, factor), factor);
+    Value *own = where(builder, is_zero, one),
+          *others = build2(builder, OP_DIV, apply(builder, accessor, inputs, factor), factor);
     return where(builder, build2(builder, OP_EQUAL, build_wave_sum(kernels, builder, own), own), others);
 }
 
@@ -72,7 +74,8 @@ static Value *tangent(Kernels *kernels, Builder *builder, const Accessor *access
 {
     if (accessor->variant < WAVE_EXTREME)
         return apply(builder, accessor, inputs, given);
-    return build_wave_sum(kernels, builder, guarded_product(builder, own_slope(kernels, builder, accessor, inputs), given));
+    return build_wave_sum(kernels, builder,
+                          guarded_product(builder, own_slope(kernels, builder, accessor, inputs), given));
 }
 
 static Value *lane_count(Kernels *kernels, Builder *builder)

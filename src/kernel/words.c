@@ -1,7 +1,8 @@
 /* Byte-address buffers and buffers of uints, whose words hold floats or pairs of halves.
  *
  * A word is loaded as a float and cast back to its bits. Where the source casts it to a float, or unpacks it, the two
- * casts cancel. Anywhere else it is the bits of a value that carries a gradient, which diff/ does not let go quietly. */
+ * casts cancel. Anywhere else it is the bits of a value that carries a gradient, which diff/ does not let go quietly.
+ */
 #include "kernel/state.h"
 
 enum { WHOLE_WORD, LOW_HALF, HIGH_HALF, WORD_BYTES = 4, HALF_BITS = 16 };
@@ -19,9 +20,11 @@ static bool is_by_bytes(const Global *global)
 static Cell cell_of(Kernels *kernels, Builder *builder, const Accessor *accessor, Values path)
 {
     const Type *real = scalar_type(kernels, SCALAR_FLOAT);
-    Cell cell = is_by_bytes(accessor->global) ? (Cell){twin_of(accessor->global), path, real, NULL} : cell_for(builder, (Access){accessor->global, path}, real);
+    Cell cell = is_by_bytes(accessor->global) ? (Cell){twin_of(accessor->global), path, real, NULL}
+                                              : cell_for(builder, (Access){accessor->global, path}, real);
     if (accessor->variant != WHOLE_WORD)
-        cell.half_shift = constant(kernels->module, scalar_type(kernels, SCALAR_UINT), accessor->variant == HIGH_HALF ? HALF_BITS : 0);
+        cell.half_shift = constant(kernels->module, scalar_type(kernels, SCALAR_UINT),
+                                   accessor->variant == HIGH_HALF ? HALF_BITS : 0);
     return cell;
 }
 
@@ -29,13 +32,17 @@ static Value *run_load(Kernels *kernels, Builder *builder, const Accessor *acces
 {
     const Type *bits = scalar_type(kernels, SCALAR_UINT);
     Global *global = accessor->global;
-    Value *word = is_by_bytes(global) ? build_built_in(kernels, builder, "Load", NULL, bits, VALUES(build_handle(builder, global), inputs.items[0]),
+    Value *word = is_by_bytes(global) ? build_built_in(kernels, builder, "Load", NULL, bits,
+                                                       VALUES(build_handle(builder, global), inputs.items[0]),
                                                        IS_METHOD | (global->type->writable ? EFFECT_READS : 0))
                                       : build_load(builder, build_place(builder, (Access){global, inputs}));
     if (accessor->variant == WHOLE_WORD)
         return build_bitcast(builder, accessor->result, word);
     if (!kernels->is_hlsl)
-        return build_part(builder, build_built_in(kernels, builder, NULL, "unpackHalf2x16", type_vector(builder->module->types, SCALAR_FLOAT, 2), VALUES(word), 0), accessor->variant == HIGH_HALF);
+        return build_part(builder,
+                          build_built_in(kernels, builder, NULL, "unpackHalf2x16",
+                                         type_vector(builder->module->types, SCALAR_FLOAT, 2), VALUES(word), 0),
+                          accessor->variant == HIGH_HALF);
     if (accessor->variant == HIGH_HALF)
         word = build2(builder, OP_SHIFT_RIGHT, word, constant(builder->module, bits, HALF_BITS));
     return build_built_in(kernels, builder, "f16tof32", NULL, accessor->result, VALUES(word), 0);
@@ -47,7 +54,8 @@ static Value *load_tangent(Kernels *kernels, Builder *builder, const Accessor *a
     return read_cell(kernels, builder, cell_of(kernels, builder, accessor, inputs));
 }
 
-static Value *load_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+static Value *load_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
+                            Value *gradient)
 {
     add_to_cell(kernels, builder, cell_of(kernels, builder, accessor, inputs), gradient, accessor->sharing);
     return NULL;
@@ -63,7 +71,9 @@ static Value *run_store(Kernels *kernels, Builder *builder, const Accessor *acce
 {
     Value *word = build_bitcast(builder, scalar_type(kernels, SCALAR_UINT), LAST(inputs));
     if (is_by_bytes(accessor->global))
-        build_built_in(kernels, builder, "Store", NULL, NULL, VALUES(build_handle(builder, accessor->global), inputs.items[0], word), IS_METHOD | EFFECT_WRITES);
+        build_built_in(kernels, builder, "Store", NULL, NULL,
+                       VALUES(build_handle(builder, accessor->global), inputs.items[0], word),
+                       IS_METHOD | EFFECT_WRITES);
     else
         build_store(builder, build_place(builder, (Access){accessor->global, path_in(inputs)}), word);
     return NULL;
@@ -75,7 +85,8 @@ static Value *store_tangent(Kernels *kernels, Builder *builder, const Accessor *
     return NULL;
 }
 
-static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
+                             Value *gradient)
 {
     (void)gradient;
     return take_from_cell(kernels, builder, cell_of(kernels, builder, accessor, path_in(inputs)), accessor->sharing);
@@ -90,7 +101,9 @@ static Value *load_word(Exposer *exposer, const Word *word, int variant)
     Global *global = word->access.global;
     note_twin_use(kernels, twin_of(global), kernels->has_backward && word->sharing != SHARING_NONE);
     return call_accessor(kernels, exposer->cloner.builder,
-                         (Accessor){&LOAD, global, .sharing = word->sharing, .variant = variant, .result = scalar_type(kernels, SCALAR_FLOAT)}, word->access.path);
+                         (Accessor){&LOAD, global, .sharing = word->sharing, .variant = variant,
+                                    .result = scalar_type(kernels, SCALAR_FLOAT)},
+                         word->access.path);
 }
 
 /* Word number `lane` of those that start at `access`. */
@@ -99,7 +112,8 @@ static Access word_at(Exposer *exposer, Access access, const Type *type, uint32_
     Builder *builder = exposer->cloner.builder;
     access.path = values_copy(builder->module->arena, access.path);
     if (is_by_bytes(access.global))
-        LAST(access.path) = build2(builder, OP_ADD, LAST(access.path), constant(builder->module, LAST(access.path)->type, WORD_BYTES * lane));
+        LAST(access.path) = build2(builder, OP_ADD, LAST(access.path),
+                                   constant(builder->module, LAST(access.path)->type, WORD_BYTES * lane));
     else if (type->kind == TYPE_VECTOR)
         PUSH(builder->module->arena, access.path, constant_int(builder->module, lane));
     return access;
@@ -112,7 +126,8 @@ static Value *load_words(Exposer *exposer, Access access, const Type *type, Shar
     for (uint32_t lane = 0; lane < type->count; lane++) {
         Word *word = NEW(builder->module->arena, Word);
         *word = (Word){word_at(exposer, access, type, lane), sharing};
-        lanes[lane] = build_bitcast(builder, type_scalar(builder->module->types, type->scalar), load_word(exposer, word, WHOLE_WORD));
+        lanes[lane] = build_bitcast(builder, type_scalar(builder->module->types, type->scalar),
+                                    load_word(exposer, word, WHOLE_WORD));
         map_put(&exposer->words, lanes[lane], word);
     }
     return build_construct(builder, type, (Values){lanes, type->count, 0});
@@ -126,7 +141,8 @@ static Value *float_behind(Builder *builder, Value *bits, uint32_t lane)
         return float_behind(builder, build_part(builder, bits, lane), 0);
     if (!cast && defined_by(bits, OP_SWIZZLE))
         return float_behind(builder, bits->inst->operands.items[0], bits->inst->lanes.at[0]);
-    return cast && type_is_float(cast->operands.items[0]->type) ? build_part(builder, cast->operands.items[0], lane) : NULL;
+    return cast && type_is_float(cast->operands.items[0]->type) ? build_part(builder, cast->operands.items[0], lane)
+                                                                : NULL;
 }
 
 static void store_words(Exposer *exposer, Access access, Value *value, Sharing sharing)
@@ -135,7 +151,9 @@ static void store_words(Exposer *exposer, Access access, Value *value, Sharing s
     Builder *builder = exposer->cloner.builder;
     note_twin_use(kernels, twin_of(access.global), kernels->has_backward && sharing != SHARING_NONE);
     for (uint32_t lane = 0; lane < value->type->count; lane++) {
-        Value *real = defined_by(value, OP_BITCAST) || defined_by(value, OP_CONSTRUCT) ? float_behind(builder, value, lane) : NULL;
+        Value *real = defined_by(value, OP_BITCAST) || defined_by(value, OP_CONSTRUCT)
+                          ? float_behind(builder, value, lane)
+                          : NULL;
         Values inputs = word_at(exposer, access, value->type, lane).path;
         if (!real)
             real = build_bitcast(builder, scalar_type(kernels, SCALAR_FLOAT), build_part(builder, value, lane));
@@ -180,7 +198,10 @@ static Value *floats_in_words(Exposer *exposer, const Inst *inst)
         const Word *word = map_get(&exposer->words, own);
         if (!word)
             return NULL;
-        if (variant != WHOLE_WORD && type_differential(builder->module->types, twin_of(word->access.global)->global->type->element ? twin_of(word->access.global)->global->type->element : own->type))
+        if (variant != WHOLE_WORD &&
+            type_differential(builder->module->types, twin_of(word->access.global)->global->type->element
+                                                          ? twin_of(word->access.global)->global->type->element
+                                                          : own->type))
             return NULL;
         lanes[lane] = variant == WHOLE_WORD ? own->inst->operands.items[0] : load_word(exposer, word, variant);
     }
@@ -192,14 +213,16 @@ static bool holds_words(const Global *global)
     const Type *type = global->type;
     if (type->kind == TYPE_STRUCT && type->count == 1)
         type = type->fields[0].type;
-    return is_by_bytes(global) || (type->element && type_is_numeric(type->element) && type->element->scalar == SCALAR_UINT);
+    return is_by_bytes(global) ||
+           (type->element && type_is_numeric(type->element) && type->element->scalar == SCALAR_UINT);
 }
 
 bool expose_words(Exposer *exposer, const Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
     Value *result = inst->results.count ? inst->results.items[0] : NULL;
-    if (exposer->words.count && ((inst->op == OP_BITCAST && type_is_float(result->type)) || is_built_in(inst, "f16tof32 unpackHalf2x16"))) {
+    if (exposer->words.count &&
+        ((inst->op == OP_BITCAST && type_is_float(result->type)) || is_built_in(inst, "f16tof32 unpackHalf2x16"))) {
         Value *floats = floats_in_words(exposer, inst);
         if (floats)
             bind_value(&exposer->cloner, result, floats);
@@ -217,8 +240,10 @@ bool expose_words(Exposer *exposer, const Inst *inst)
         PUSH(kernels->arena, original.path, inst->operands.items[1]);
     Access access = {original.global, cloned_all(&exposer->cloner, original.path)};
     if (stores)
-        store_words(exposer, access, cloned(&exposer->cloner, LAST(inst->operands)), store_sharing(&exposer->addresses, original));
+        store_words(exposer, access, cloned(&exposer->cloner, LAST(inst->operands)),
+                    store_sharing(&exposer->addresses, original));
     else
-        bind_value(&exposer->cloner, result, load_words(exposer, access, type, load_sharing(&exposer->addresses, original)));
+        bind_value(&exposer->cloner, result,
+                   load_words(exposer, access, type, load_sharing(&exposer->addresses, original)));
     return true;
 }

@@ -134,3 +134,9 @@ double most_trips(const Inst *loop)
     Range range = counter_range(loop, DEEPEST_LOOK);
     return range.high < range.low ? 0 : floor((range.high - range.low) / fabs((double)loop->counter.step)) + 1;
 }
+
+bool runs_at_least_once(const Inst *loop)
+{
+    Range start = range_of(loop->operands.items[LOOP_START]), end = range_of(loop->operands.items[LOOP_END]);
+    return loop->counter.test == OP_LOOP || (loop->counter.step > 0 ? start.high < end.low : start.low > end.high);
+}

@@ -13,5 +13,6 @@ Range range_of(const Value *value);
 
 /* Infinite where there is no proven bound. */
 double most_trips(const Inst *loop);
+bool runs_at_least_once(const Inst *loop);
 
 #endif

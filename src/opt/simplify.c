@@ -117,7 +117,8 @@ static bool can_hoist(const Inst *inst)
         bool is_index = i && (inst->op == OP_EXTRACT || inst->op == OP_ELEMENT);
         if (defined_by(operand, OP_SPLAT))
             operand = operand->inst->operands.items[0];
-        if (!is_outside(operand, inst->parent->owner) || (is_index && operand->kind != VALUE_CONSTANT))
+        if (!is_outside(operand, inst->parent->owner) ||
+            (is_index && operand->kind != VALUE_CONSTANT && !runs_at_least_once(inst->parent->owner)))
             return false;
     }
     return true;

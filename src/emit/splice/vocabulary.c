@@ -16,10 +16,12 @@ static const char UNUSABLE[] = "removed_by_dshade";
 static Role role_of(const Token *token)
 {
     static const char *const words[][24] = {
-        [ROLE_ATTRIBUTE] = {"Differentiable", "ForwardDifferentiable", "BackwardDifferentiable", "MaxIters",
-                            "ForceUnroll", "PreferRecompute", "PreferCheckpoint", "TreatAsDifferentiable", "NoDiffThis",
-                            "ForwardDerivative", "BackwardDerivative", "PrimalSubstitute", "ForwardDerivativeOf",
-                            "BackwardDerivativeOf", "PrimalSubstituteOf", "DerivativeOf", "WriteOnce", "SamplerMode", "DerivativeGroupQuad", "DerivativeGroupLinear"},
+        [ROLE_ATTRIBUTE] =
+            {"Differentiable",      "ForwardDifferentiable", "BackwardDifferentiable", "MaxIters",
+             "ForceUnroll",         "PreferRecompute",       "PreferCheckpoint",       "TreatAsDifferentiable",
+             "NoDiffThis",          "ForwardDerivative",     "BackwardDerivative",     "PrimalSubstitute",
+             "ForwardDerivativeOf", "BackwardDerivativeOf",  "PrimalSubstituteOf",     "DerivativeOf",
+             "WriteOnce",           "SamplerMode",           "DerivativeGroupQuad",    "DerivativeGroupLinear"},
         [ROLE_MARK] = {"no_diff", "detach"},
         [ROLE_BASE] = {"IDifferentiable"},
         [ROLE_NEEDED] = {"fwd_diff", "bwd_diff", "__fwd_diff", "__bwd_diff", "DifferentialPair", "diffPair",
