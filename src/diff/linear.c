@@ -109,7 +109,7 @@ Duals open_linear(Builder *builder, Module *module, const Linear *linear)
 Duals call_linear(Builder *builder, const Linear *linear, Duals inputs, bool inlined)
 {
     Values arguments = flatten(builder->module, linear, DIRECTION_IN, inputs);
-    Values outputs = inlined ? inline_region(builder, linear->function->body, arguments)
+    Values outputs = inlined ? inline_unnamed(builder, linear->function->body, arguments)
                              : build_call(builder, linear->function, arguments);
     return pair_up(builder->module, linear, DIRECTION_OUT, outputs);
 }

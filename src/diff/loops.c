@@ -127,6 +127,22 @@ static size_t allowance(const Reversal *reversal)
     return transposer->linear->source->preference == PREFER_RECOMPUTE ? share / 8 : share;
 }
 
+/* Whether a backward rule in it writes memory that an earlier trip's rule may read. */
+static bool depends_on_order(const Region *region, Map *seen)
+{
+    FOR_NESTED (inst, region) {
+        const Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
+        if (!(inst_effects(inst) & EFFECT_WRITES) || (callee && (callee->only_adds || map_number(seen, callee))))
+            continue;
+        if (!callee || !callee->body)
+            return true;
+        map_put_number(seen, callee, 1);
+        if (depends_on_order(callee->body, seen))
+            return true;
+    }
+    return false;
+}
+
 static void climb_ladder(Reversal *reversal, bool trip_stores)
 {
     bool only_sums = true, needs_state = false;
@@ -135,7 +151,7 @@ static void climb_ladder(Reversal *reversal, bool trip_stores)
     FOR_EACH (i, reversal->state)
         needs_state = needs_state || reversal->needed[i];
     bool prefers_storage = reversal->transposer->linear->source->preference == PREFER_CHECKPOINT;
-    if (only_sums)
+    if (only_sums && !depends_on_order(reversal->trip, &(Map){.arena = reversal->module->arena}))
         run_forward_again(reversal);
     else if (needs_state && !trip_stores && !prefers_storage && fits_jacobian(reversal))
         reverse_with_jacobian(reversal);

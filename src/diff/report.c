@@ -26,7 +26,8 @@ static size_t report_function(Reporter *reporter, const Function *function)
         if (inst->op != OP_CALL || !inst->callee->generated || !inst->callee->body)
             continue;
         const Function *callee = inst->callee;
-        if (callee->is_derived && callee->span && !map_number(&reporter->recomputed, callee->span)) {
+        if (callee->is_derived && !callee->is_accessor && callee->span &&
+            !map_number(&reporter->recomputed, callee->span)) {
             map_put_number(&reporter->recomputed, callee->span, 1);
             add_line(reporter, callee->span, callee->stem, "computes its own values again");
         }

@@ -134,15 +134,6 @@ static Linear *with_plain_signature(const Request *request, Linear *inner)
     return outer;
 }
 
-/* Inlines `plain`, without the names that it gives its parameters: the pairs have those. */
-static Values inline_plain(Builder *builder, const Function *plain, Values arguments)
-{
-    Cloner cloner = cloner_for(builder);
-    FOR_EACH (i, arguments)
-        map_put(&cloner.copies, plain->body->params.items[i], arguments.items[i]);
-    return clone_region(&cloner, plain->body, NO_VALUES);
-}
-
 static void define_with_pairs(const Request *request, const Function *plain)
 {
     Module *module = request->differ->module;
@@ -166,7 +157,7 @@ static void define_with_pairs(const Request *request, const Function *plain)
     }
     if (given < derivative->body->params.count)
         PUSH(module->arena, arguments, LAST(derivative->body->params));
-    Values outputs = inline_plain(&builder, plain, arguments);
+    Values outputs = inline_unnamed(&builder, plain->body, arguments);
     if (function_returns(plain)) {
         bool is_pair = derivative->result != plain->result;
         Value *result = name_value(outputs.items[at++], intern(module->context, "result"), backward);

@@ -197,7 +197,7 @@ static void transpose_call(Transposer *transposer, const Inst *call)
         distrust_inputs(transposer, call, masks);
     const Transposed *transposed = transpose(differ, callee, masks, transposer->loop_depth);
     transposer->stored_bytes += transposed->stored_bytes;
-    Values outputs = callee->backward_rule ? inline_region(builder, transposed->function->body, arguments)
+    Values outputs = callee->backward_rule ? inline_unnamed(builder, transposed->function->body, arguments)
                                            : build_call(builder, transposed->function, arguments);
     size_t returns = function_returns(call->callee), taken = 0;
     if (returns && is_late(transposer, call))
@@ -320,7 +320,8 @@ const Transposed *transpose(Differ *differ, Linear *linear, const uint8_t *masks
     map_put(&differ->memo, key, transposed);
     if (linear->backward_rule) {
         transposed->function = adapt_backward_rule(differ, linear, masks);
-        memset(transposed->masks, MASK_BRANCH, dual->params.count);
+        bool is_from_memory = linear->source->is_accessor && !linear->source->has_passive_rules;
+        memset(transposed->masks, is_from_memory ? MASK_UNUSED : MASK_BRANCH, dual->params.count);
     } else {
         transpose_body(differ, linear, masks, in_loop, transposed);
     }

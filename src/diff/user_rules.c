@@ -184,6 +184,8 @@ Linear *linear_from_rule(Differ *differ, Function *function, Mode mode)
 /* Whether a rule's gradients are all 0; NULL where no branch can have made them so. */
 static Value *gets_nothing(Builder *builder, const Linear *linear, const Function *adapter, const uint8_t *masks)
 {
+    if (linear->source->is_accessor)
+        return NULL;
     const Function *dual = linear->function;
     Value *sum = zero(builder->module, type_scalar(builder->module->types, SCALAR_FLOAT)), *nothing = sum;
     size_t at = 0, output = function_returns(dual);

@@ -136,6 +136,17 @@ Values inline_region(Builder *builder, const Region *region, Values arguments)
     return yields;
 }
 
+Values inline_unnamed(Builder *builder, const Region *region, Values arguments)
+{
+    Cloner cloner = cloner_for(builder);
+    const Span *span = builder->span;
+    FOR_EACH (i, arguments)
+        map_put(&cloner.copies, region->params.items[i], arguments.items[i]);
+    Values yields = clone_region(&cloner, region, NO_VALUES);
+    builder->span = span;
+    return yields;
+}
+
 void rewrite_body(Module *module, Function *function, Cloner *cloner)
 {
     const Region *old = function->body;

@@ -180,6 +180,7 @@ struct Function {
     bool no_diff; /* its outputs are constants */
     Function *forward_rule, *backward_rule, *substitute;
     bool has_passive_rules; /* they apply only where an argument carries a gradient */
+    bool only_adds;         /* a backward rule that adds its gradient to memory, so its calls may come in any order */
     bool is_accessor;       /* made for one use of memory or of the wave, and inlined once that is differentiated */
     Preference preference;
 

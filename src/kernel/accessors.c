@@ -16,12 +16,19 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
     const char *stem = accessor.callee ? accessor.callee->stem : accessor.global ? accessor.global->stem : "barrier";
     accessor.inputs = values_copy(kernels->arena, inputs);
     accessor.function = open_function(kernels, &inside, stem, accessor.result, arguments);
+    FOR_EACH (i, arguments)
+        if (!arguments.items[i]->name && accessor.global)
+            accessor.function->params.items[i].name = type_is_float(arguments.items[i]->type)
+                                                          ? accessor.global->stem
+                                                          : intern(kernels->module->context, "index");
     accessor.function->is_accessor = true;
     accessor.function->has_passive_rules = accessor.kind->is_passive;
     accessor.function->span = builder->span;
     PUSH(kernels->arena, kernels->accessors, NEW(kernels->arena, Accessor));
     *LAST(kernels->accessors) = accessor;
     Values outputs = build_call(builder, accessor.function, arguments);
+    if (outputs.count && accessor.global)
+        name_value(outputs.items[0], intern_format(kernels->module->context, "%s_value", stem), false);
     return outputs.count ? outputs.items[0] : NULL;
 }
 
@@ -82,7 +89,7 @@ static void define_backward_rule(Kernels *kernels, const Accessor *accessor)
     Value *gradient = accessor->kind->gradient(kernels, &builder, accessor, inputs, given);
     yield(kernels, rule, pair ? build_construct(&builder, pair->type, VALUES(LAST(inputs), gradient)) : NULL);
     summarize_effects(rule);
-    map_put_number(&kernels->adding_rules, rule, accessor->kind->only_adds);
+    rule->only_adds = accessor->kind->only_adds;
 }
 
 void define_accessors(Kernels *kernels)

@@ -127,7 +127,7 @@ Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Value *va
         function->definition = format_string(module->arena, "%s %s(%s)\n{\n%s}\n", value ? "void" : "float", name,
                                              text_string(&target.params), body);
         map_put(&kernels->made, key, function);
-        map_put_number(&kernels->adding_rules, function, value != NULL);
+        function->only_adds = value;
     }
     Values outputs = build_call(builder, function, target.arguments);
     return outputs.count ? outputs.items[0] : NULL;

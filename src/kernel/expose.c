@@ -230,11 +230,9 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
     Arena *arena = module->arena;
     Map empty = {.arena = arena}, seen = empty;
     Kernels *kernels = NEW(arena, Kernels);
-    *kernels = (Kernels){module,         arena, dialect.language == LANGUAGE_HLSL,
-                         options,        false, empty,
-                         empty,          empty, empty,
-                         empty,          empty, empty,
-                         .needed = empty};
+    *kernels = (Kernels){
+        module, arena,          dialect.language == LANGUAGE_HLSL, options, false, empty, empty, empty, empty, empty,
+        empty,  .needed = empty};
     Functions derivatives = module_derivatives(module);
     FOR_EACH (i, derivatives) {
         kernels->has_backward |= kind_is_backward(derivatives.items[i]->kind);

@@ -3,11 +3,6 @@
 #include "kernel/state.h"
 #include "opt/simplify.h"
 
-typedef struct Inliner {
-    Cloner cloner;
-    Kernels *kernels;
-} Inliner;
-
 static bool is_accessor_call(const Inst *inst)
 {
     return inst->op == OP_CALL && inst->callee->is_accessor;
@@ -15,9 +10,8 @@ static bool is_accessor_call(const Inst *inst)
 
 static void inline_accessor(Cloner *cloner, Inst *inst)
 {
-    const Kernels *kernels = ((Inliner *)cloner)->kernels;
-    if (inst->op == OP_CALL && map_number(&kernels->adding_rules, inst->callee) &&
-        is_number(cloned(cloner, LAST(inst->operands)), 0))
+
+    if (inst->op == OP_CALL && inst->callee->only_adds && is_number(cloned(cloner, LAST(inst->operands)), 0))
         return;
     if (!is_accessor_call(inst)) {
         clone_inst(cloner, inst);
@@ -42,7 +36,7 @@ static void inline_accessors(Kernels *kernels, Function *function, Map *seen)
     }
     if (!has_accessor)
         return;
-    rewrite_body(kernels->module, function, &(Inliner){{.visit = inline_accessor}, kernels}.cloner);
+    rewrite_body(kernels->module, function, &(Cloner){.visit = inline_accessor});
     function->is_derived = true;
     simplify(kernels->module, function, "inlining accessors");
 }

@@ -18,10 +18,10 @@ struct Kernels {
     Map exposed; /* number 1 for each function that has been */
     Map stores;  /* global → the first instruction that writes it */
     Map used_in_callees;
-    Map adding_rules; /* number 1 for each backward rule that does nothing for a gradient of 0 */
-    Map markers;      /* function → its Marker */
-    Map groups;       /* kernel → its Group */
-    Map needed;       /* kernel → Map with number 1 for each global whose values its replacement reads */
+
+    Map markers; /* function → its Marker */
+    Map groups;  /* kernel → its Group */
+    Map needed;  /* kernel → Map with number 1 for each global whose values its replacement reads */
     VEC(Accessor *) accessors;
     VEC(Twin *) twins;
 };

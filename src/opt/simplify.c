@@ -193,7 +193,7 @@ static void simplify_inst(Cloner *cloner, Inst *inst)
         clone_inst(cloner, inst);
     } else if (most_trips(inst) == 0) {
         bind_values(cloner, inst->results, cloned_all(cloner, values_from(inst->operands, LOOP_CARRIED)));
-    } else if (inst->counter.test == OP_LOOP && is_number(inst->regions[0]->yields.items[0], 0)) {
+    } else if (runs_at_least_once(inst) && (most_trips(inst) == 1 || is_number(inst->regions[0]->yields.items[0], 0))) {
         Values arguments = cloned_all(cloner, values_from(inst->operands, LOOP_END));
         arguments.items[0] = cloned(cloner, inst->operands.items[LOOP_START]);
         bind_values(cloner, inst->results, values_from(clone_region(cloner, inst->regions[0], arguments), 1));
