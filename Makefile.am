@@ -1,6 +1,6 @@
 # One non-recursive build: each folder adds to these variables in its own local.mk.
 
-AM_CPPFLAGS = -I$(top_srcdir)/src -D_POSIX_C_SOURCE=200809L
+AM_CPPFLAGS = -I$(top_srcdir)/src $(SPIRV_CFLAGS) -D_POSIX_C_SOURCE=200809L
 AM_CFLAGS = -std=c11 -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 
 noinst_LIBRARIES = libdshade.a
@@ -8,7 +8,7 @@ libdshade_a_SOURCES =
 
 bin_PROGRAMS = dshade
 dshade_SOURCES =
-dshade_LDADD = libdshade.a -lm
+dshade_LDADD = libdshade.a $(spirv_libs) -lm
 dist_man1_MANS = man/dshade.1
 
 check_LIBRARIES =
@@ -26,6 +26,8 @@ include src/opt/local.mk
 include src/diff/local.mk
 include src/kernel/local.mk
 include src/emit/local.mk
+include src/spirv/local.mk
+include src/front/shader/local.mk
 include src/check/local.mk
 include src/cli/local.mk
 include samples/host/local.mk

@@ -21,6 +21,8 @@ AC_SUBST([SANITIZER_CFLAGS])
 AC_SUBST([WERROR_CFLAGS])
 
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
+PKG_CHECK_MODULES([SPIRV], [spirv SPIRV-Tools SPIRV-Headers], [],
+                  [AC_MSG_ERROR([glslang or SPIR-V's tools are missing (Debian: glslang-dev spirv-tools spirv-headers)])])
 
 dnl Only the tests need these, so dshade itself builds without them.
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (Debian: check)])])

@@ -51,7 +51,10 @@ static Text translate(Context *context, const Options *options, const Preprocess
     Edits edits = emit_module(module, file->dialect, options->splice.only_derivatives);
     if (has_errors(context))
         return nothing;
-    return splice(context, file, edits, module->reached, options->splice);
+    Text source = splice(context, file, edits, module->reached, options->splice);
+    if (has_errors(context) || !options->front.for_spirv)
+        return source;
+    return compile_to_spirv(context, file, source, &options->spirv);
 }
 
 static void run(Context *context, const Options *options)

@@ -12,9 +12,9 @@
 #include "diff/diff.h"
 #include "front/lex.h"
 
-/* X(name, spelling, what follows it, help); one with no help is refused as not supported. */
+/* X(name, spelling, what follows it, help). */
 #define OPTIONS(X)                                                                                                     \
-    X(OUTPUT, "-o", "OUT", "write to OUT, not to standard output")                                                     \
+    X(OUTPUT, "-o", "OUT", "write to OUT, not to standard output; OUT.spv gets SPIR-V")                                \
     X(FORWARD, "--fwd", "NAME", "add NAME_fwd; 'noise(vec3)' takes one overload")                                      \
     X(BACKWARD, "--bwd", "NAME", "add NAME_bwd")                                                                       \
     X(WRT, "--wrt", "A,B", "only these inputs, uniforms or globals carry gradients")                                   \
@@ -32,6 +32,12 @@
     X(RANGE, "--range", "[INPUT=]LOW:HIGH", "check with an input, or all floats, in this range")                       \
     X(POINTS, "--points", "N", "check at that many points")                                                            \
     X(SEED, "--seed", "N", "check at other points")                                                                    \
+    X(ENTRY, "--entry", "NAME", "for SPIR-V: the entry point; main by default")                                        \
+    X(STAGE, "--stage", "STAGE", "for SPIR-V: comp, vert, frag and so on, where FILE does not tell")                   \
+    X(TARGET, "--target-env", "vulkan1.N", "for SPIR-V: the version of Vulkan; 1.1 by default")                        \
+    X(NARROW_TYPES, "-enable-16bit-types", NULL, "for SPIR-V: HLSL's half has 16 bits")                                \
+    X(LINES, "-g", NULL, "for SPIR-V: add source lines")                                                               \
+    X(DISASSEMBLE, "-S", NULL, "write SPIR-V as text")                                                                 \
     X(LANGUAGE, "-x", "hlsl|glsl", "the language, where FILE's extension does not tell")                               \
     X(HLSL_VERSION, "-HV", "2018|2021", "the version of HLSL; 2021 by default")                                        \
     X(FOLDER, "-I", "FOLDER", "look for included files there too")                                                     \
@@ -44,9 +50,7 @@
     X(DEPENDENCY_TARGET, "-MT", "TARGET", "make TARGET the rule's target")                                             \
     X(DUMP_IR, "--dump-ir", NULL, "show the IR after each stage")                                                      \
     X(HELP, "--help", NULL, "show this help")                                                                          \
-    X(VERSION, "--version", NULL, "show the version")                                                                  \
-    X(ENTRY, "--entry", "NAME", NULL)                                                                                  \
-    X(STAGE, "--stage", "STAGE", NULL)
+    X(VERSION, "--version", NULL, "show the version")
 
 typedef enum OptionKind {
 #define X(name, ...) OPTION_##name,
@@ -69,8 +73,6 @@ static const char *const extensions[][16] = {
                        ".rint", ".rahit", ".rchit", ".rmiss", ".rcall"},
 };
 
-static const char spirv_way_out[] = "write source, and compile that with dxc or glslang";
-
 typedef struct Parser {
     Context *context;
     Options options;
@@ -86,9 +88,8 @@ Text help_text(Arena *arena)
                     "A FILE of - is standard input.\n\n");
     for (OptionKind kind = 0; kind < OPTION_COUNT; kind++) {
         const char *operand = table[kind].operand ? table[kind].operand : "";
-        if (table[kind].help)
-            text_format(&text, "  %-24s %s\n", format_string(arena, "%s %s", table[kind].spelling, operand),
-                        table[kind].help);
+        text_format(&text, "  %-24s %s\n", format_string(arena, "%s %s", table[kind].spelling, operand),
+                    table[kind].help);
     }
     text_add(&text, "\nExit status: 0 done, 1 the input is wrong or a check failed, 2 the call is wrong.\n");
     return text;
@@ -181,6 +182,17 @@ static void take_value(Parser *parser, OptionKind kind, const char *value)
         dialect->language = choose(parser, kind, value, "hlsl", "glsl") ? LANGUAGE_GLSL : LANGUAGE_HLSL;
         break;
     case OPTION_HLSL_VERSION: dialect->version = choose(parser, kind, value, "2018", "2021") ? 2021 : 2018; break;
+    case OPTION_ENTRY: options->spirv.entry = value; break;
+    case OPTION_STAGE:
+        if (!(options->spirv.stage = stage_named(value)))
+            report_error(parser->context, NULL,
+                         "expected a stage such as comp, vert or frag after --stage, but found '%s'", value);
+        break;
+    case OPTION_TARGET:
+        if (!(options->spirv.target = target_named(value)))
+            report_error(parser->context, NULL,
+                         "expected vulkan1.0, 1.1, 1.2 or 1.3 after --target-env, but found '%s'", value);
+        break;
     case OPTION_FOLDER: PUSH(arena, options->preprocess.include_folders, value); break;
     case OPTION_DEFINE:
     case OPTION_UNDEFINE: add_macro(parser, kind, value); break;
@@ -220,9 +232,7 @@ static bool take_option(Parser *parser, const char *argument, const char *next)
     }
     const char *value = joined ? joined : next;
     parser->given[kind] = true;
-    if (!table[kind].help)
-        report_error(parser->context, NULL, "%s is not supported; %s", table[kind].spelling, spirv_way_out);
-    else if (table[kind].operand && (!value || !*value))
+    if (table[kind].operand && (!value || !*value))
         report_error(parser->context, NULL, "expected %s after %s", table[kind].operand, table[kind].spelling);
     else if (table[kind].operand)
         take_value(parser, kind, value);
@@ -273,8 +283,6 @@ static void settle_outputs(Parser *parser)
     Context *context = parser->context;
     Options *options = &parser->options;
     const char *output = options->output;
-    if (output && !strcasecmp(extension_of(output), ".spv"))
-        report_error(context, NULL, "writing SPIR-V is not supported; %s", spirv_way_out);
     if (parser->given[OPTION_DEPENDENCIES] && !options->dependency_file) {
         if (output)
             options->dependency_file =
@@ -286,6 +294,30 @@ static void settle_outputs(Parser *parser)
         report_error(context, NULL, "-MF needs -o or -MT, to name the rule's target");
     if (options->dependency_targets.count && !options->dependency_file && !parser->given[OPTION_DEPENDENCIES])
         report_error(context, NULL, "-MT needs -MD or -MF");
+}
+
+/* Of `blur.frag`, or of `blur.frag.hlsl`. */
+static Stage stage_of_path(Context *context, const char *path)
+{
+    const char *last = extension_of(path), *before = extension_of(intern_bytes(context, path, (size_t)(last - path)));
+    Stage stage = *last ? stage_named(last + 1) : STAGE_UNSAID;
+    return stage || !*before ? stage : stage_named(before + 1);
+}
+
+static void settle_spirv(Parser *parser)
+{
+    Options *options = &parser->options;
+    SpirvOptions *spirv = &options->spirv;
+    spirv->disassembles = parser->given[OPTION_DISASSEMBLE];
+    spirv->has_lines = parser->given[OPTION_LINES];
+    spirv->has_16_bit_types = parser->given[OPTION_NARROW_TYPES];
+    if (!spirv->disassembles && !(options->output && !strcasecmp(extension_of(options->output), ".spv")))
+        return;
+    options->preprocess.for_spirv = options->front.for_spirv = options->splice.line_directives = true;
+    if (!spirv->stage && options->input)
+        spirv->stage = stage_of_path(parser->context, options->input);
+    if (options->splice.only_derivatives)
+        report_error(parser->context, NULL, "--only-derivatives writes a header, which cannot be SPIR-V");
 }
 
 static void settle_check(Parser *parser)
@@ -301,7 +333,7 @@ Options parse_options(Context *context, int count, char **arguments)
 {
     Parser parser = {.context = context};
     Options *options = &parser.options;
-    *options = (Options){.budget = DEFAULT_BUDGET, .preprocess.dialect.version = 2021};
+    *options = (Options){.budget = DEFAULT_BUDGET, .preprocess.dialect.version = 2021, .spirv.entry = "main"};
     bool only_files = false;
     for (int i = 1; i < count; i++) {
         if (only_files || arguments[i][0] != '-' || !arguments[i][1])
@@ -323,6 +355,7 @@ Options parse_options(Context *context, int count, char **arguments)
     if (!options->help && !options->version && !has_errors(context)) {
         settle_input(&parser);
         settle_outputs(&parser);
+        settle_spirv(&parser);
         settle_check(&parser);
     }
     return *options;

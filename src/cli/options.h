@@ -6,6 +6,7 @@
 #include "emit/splice.h"
 #include "front/front.h"
 #include "kernel/kernel.h"
+#include "spirv/spirv.h"
 
 typedef struct Options {
     const char *input;  /* NULL for standard input */
@@ -19,6 +20,7 @@ typedef struct Options {
     KernelOptions kernel;
     CheckOptions check;
     SpliceOptions splice;
+    SpirvOptions spirv;
 } Options;
 
 /* Reports an error for each thing that is wrong with the call. */

@@ -16,6 +16,7 @@ typedef struct PreprocessOptions {
     VEC(const char *) include_folders;
     VEC(const char *) forced_includes;
     VEC(MacroOption) macros;
+    bool for_spirv; /* predefines what DXC or glslang would */
 } PreprocessOptions;
 
 typedef struct Symbol Symbol;

@@ -1,0 +1,100 @@
+#include "front/shader/qualifiers.h"
+
+TokenRange head_of(const Decl *decl)
+{
+    return (TokenRange){decl->first, decl->type_at};
+}
+
+TokenRange tail_of(const Front *front, uint32_t name_at)
+{
+    uint32_t initializer = find_initializer(front, name_at);
+    return (TokenRange){name_at + 1, initializer ? initializer : skip_item(front, name_at)};
+}
+
+uint32_t find_word(const Front *front, TokenRange range, const char *names)
+{
+    for (uint32_t at = range.end; at-- > range.first;)
+        if (is_name(front, at) && is_listed(text_at(front, at), names))
+            return at;
+    return NO_TOKEN;
+}
+
+uint32_t find_in_type(Front *front, const Decl *decl, const char *names)
+{
+    uint32_t found = find_word(front, (TokenRange){decl->first, skip_type_name(front, decl->type_at)}, names);
+    if (found != NO_TOKEN)
+        return found;
+    for (uint32_t at = decl->type_at, end = skip_type_name(front, at); at < end && found == NO_TOKEN; at++) {
+        State saved = visit(front, decl, at);
+        const Decl *named = is_name(front, at) ? lookup(front, text_at(front, at), at) : NULL;
+        if (named && named->kind == DECL_TYPEDEF && named->type_at && named->type_at < decl->type_at)
+            found = find_in_type(front, named, names);
+        front->now = saved;
+    }
+    return found;
+}
+
+unsigned find_flags(const Front *front, TokenRange range, const char *const *names, size_t count)
+{
+    unsigned flags = 0;
+    for (size_t i = 0; i < count; i++)
+        flags |= (unsigned)(find_word(front, range, names[i]) != NO_TOKEN) << i;
+    return flags;
+}
+
+int64_t find_number(Front *front, TokenRange range, const char *name, unsigned index)
+{
+    uint32_t at = find_word(front, range, name);
+    while (at != NO_TOKEN && word_at(front, at + 1) != W_PAREN && word_at(front, at + 1) != W_ASSIGN)
+        at = find_word(front, (TokenRange){range.first, at}, name);
+    if (at == NO_TOKEN)
+        return UNSAID;
+    for (at += 2; index--; at++)
+        if (word_at(front, at = skip_item(front, at)) != W_COMMA)
+            return UNSAID;
+    front->now.at = at;
+    int64_t number = parse_constant(front, format_string(front->arena, "a number for '%s'", name))->number.integer;
+    if (number < 0 || number > UINT32_MAX)
+        fail(front, at, "expected a number from 0 to %u for '%s'", UINT32_MAX, name);
+    return number;
+}
+
+static void refuse_unless(Front *front, uint32_t at, const char *known)
+{
+    if (!is_listed(text_at(front, at), known))
+        unsupported(front, at, format_string(front->arena, "'%s' here", text_at(front, at)), NULL);
+}
+
+void refuse_unknown(Front *front, TokenRange range, const char *known)
+{
+    for (uint32_t at = range.first; at < range.end; at++) {
+        if (is_listed(text_at(front, at), "vk") && word_at(front, at + 1) == W_SCOPE)
+            refuse_unless(front, at + 2, known);
+        if (word_at(front, at) != W_LAYOUT || word_at(front, at + 1) != W_PAREN)
+            continue;
+        for (uint32_t item = at + 2; item < front->partner[at + 1]; item = skip_item(front, item) + 1)
+            refuse_unless(front, item, known);
+    }
+}
+
+bool sets_defaults(const Front *front, const Passage *passage, Word word)
+{
+    return word_at(front, passage->first) == W_LAYOUT && word_at(front, passage->end - 2) == word &&
+           word_at(front, passage->end - 1) == W_SEMICOLON;
+}
+
+static void add_fields(Front *front, const Scope *members, Decls *fields)
+{
+    FOR_EACH (i, members->imports)
+        add_fields(front, members->imports.items[i], fields);
+    FOR_EACH (i, members->decls)
+        if (members->decls.items[i]->kind == DECL_FIELD)
+            PUSH(front->arena, *fields, members->decls.items[i]);
+}
+
+Decls fields_of(Front *front, const Type *type)
+{
+    Decls fields = {0};
+    add_fields(front, ((const Decl *)map_get(&front->decl_of, type))->members, &fields);
+    return fields;
+}

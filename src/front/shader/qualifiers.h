@@ -1,0 +1,31 @@
+/* Attributes, layout qualifiers and annotations, which the rest of the front end steps over. */
+#ifndef DSHADE_FRONT_SHADER_QUALIFIERS_H
+#define DSHADE_FRONT_SHADER_QUALIFIERS_H
+
+#include "front/lower.h"
+#include "front/shader.h"
+
+/* All that comes before a declaration's type. */
+TokenRange head_of(const Decl *decl);
+/* What follows a declarator's name: lengths, and `: annotations`. */
+TokenRange tail_of(const Front *front, uint32_t name_at);
+/* The last token that is one of `names`, or NO_TOKEN. */
+uint32_t find_word(const Front *front, TokenRange range, const char *names);
+/* The same, of a variable's head and type, or of a typedef that this names. */
+uint32_t find_in_type(Front *front, const Decl *decl, const char *names);
+/* Bit i for each of `names` that is there. */
+unsigned find_flags(const Front *front, TokenRange range, const char *const *names, size_t count);
+/* Argument `index` of `name(…)`, or the number of `name = …`; UNSAID where there is none. */
+int64_t find_number(Front *front, TokenRange range, const char *name, unsigned index);
+/* Gives up on a `vk::` attribute or a layout qualifier that is not among `known`. */
+void refuse_unknown(Front *front, TokenRange range, const char *known);
+/* Whether the passage is `layout(…) word;`. */
+bool sets_defaults(const Front *front, const Passage *passage, Word word);
+
+/* The declaration of each of a struct's fields, those of its bases first. */
+Decls fields_of(Front *front, const Type *type);
+
+/* bindings.c */
+void read_origins(Front *front, const Preprocessed *file, Shader *shader);
+
+#endif

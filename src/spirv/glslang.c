@@ -1,0 +1,182 @@
+/* The route through glslang. It gets the tokens that dshade read, so both see one program, under #line directives
+ * that name the user's lines. */
+#include <glslang/Include/glslang_c_interface.h>
+#include <glslang/Public/resource_limits_c.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/diagnostic.h"
+#include "front/lex.h"
+#include "spirv/routes.h"
+
+/* glslang 12's C interface cannot name an entry point, and without one an HLSL module is empty. These are the methods
+ * of the TShader that a glslang_shader_t starts with a pointer to. */
+void set_entry_point(void *shader, const char *name) __asm__("_ZN7glslang7TShader13setEntryPointEPKc");
+void set_source_entry_point(void *shader, const char *name) __asm__("_ZN7glslang7TShader19setSourceEntryPointEPKc");
+
+enum { DEFAULT_GLSL_VERSION = 450 };
+
+typedef struct Printer {
+    const Job *job;
+    Text text;
+    Location at; /* of the line in hand; with no path where that is not known */
+} Printer;
+
+static void print_directive(Printer *printer, const Directive *directive)
+{
+    Span span = directive->span;
+    if (directive->kind != DIRECTIVE_EXTENSION && directive->kind != DIRECTIVE_PRAGMA)
+        return;
+    Location at = span_location(&span);
+    text_format(&printer->text, "\n#line %u \"%s\"\n%.*s", at.line, path_as_text(printer->text.arena, at.path),
+                (int)(span.end - span.start), span.source->text + span.start);
+    printer->at.path = NULL;
+}
+
+static void print_token(Printer *printer, const Token *token)
+{
+    Location at = span_location(&token->span);
+    const char *text = token->text, *entry = printer->job->options.entry;
+    if (!printer->at.path || strcmp(at.path, printer->at.path) != 0 || at.line - printer->at.line > 1)
+        text_format(&printer->text, "\n#line %u \"%s\"\n", at.line, path_as_text(printer->text.arena, at.path));
+    else if (at.line != printer->at.line)
+        text_add(&printer->text, "\n");
+    else if (token->follows_space || token->starts_line || tokens_would_join(token - 1, token))
+        text_add(&printer->text, " ");
+    printer->at = at;
+    /* glslang's GLSL starts at `main`, whatever the module calls it. */
+    if (printer->job->file->dialect.language == LANGUAGE_GLSL && token[1].text[0] == '(')
+        text = !strcmp(text, entry) ? "main" : !strcmp(text, "main") ? "main_of_another_stage" : text;
+    text_add(&printer->text, text);
+}
+
+static const char *print_source(const Job *job)
+{
+    const Preprocessed *file = job->file;
+    Dialect dialect = file->dialect;
+    Printer printer = {job, .text = {.arena = job->context->arena}};
+    if (dialect.language == LANGUAGE_GLSL)
+        text_format(&printer.text, "#version %d%s\n#extension GL_GOOGLE_cpp_style_line_directive : enable",
+                    dialect.version ? dialect.version : DEFAULT_GLSL_VERSION, dialect.es ? " es" : "");
+    size_t next = 0;
+    FOR_EACH (i, file->tokens) {
+        for (; next < file->directives.count && file->directives.items[next].token <= i; next++)
+            print_directive(&printer, &file->directives.items[next]);
+        if (file->tokens.items[i].kind != TOKEN_END)
+            print_token(&printer, &file->tokens.items[i]);
+    }
+    text_add(&printer.text, "\n");
+    return text_string(&printer.text);
+}
+
+/* The token that a message is about: the one that it quotes, or else the first of its line. Moves `*message` past its
+ * "path:line: ". */
+static const Span *find_subject(const Job *job, const char **message)
+{
+    const Span *subject = NULL;
+    const char *rest = *message;
+    Location last = {"", 0, 0};
+    const char *place = "";
+    for (const Token *token = job->file->tokens.items; token->kind != TOKEN_END; token++) {
+        Location at = span_location(&token->span);
+        if (at.line != last.line || at.path != last.path)
+            place = format_string(job->context->arena, "%s:%u: ", path_as_text(job->context->arena, at.path), at.line);
+        last = at;
+        if (strncmp(*message, place, strlen(place)) != 0)
+            continue;
+        rest = *message + strlen(place);
+        size_t length = strlen(token->text);
+        bool is_quoted = *rest == '\'' && !strncmp(rest + 1, token->text, length) && rest[1 + length] == '\'';
+        if (!subject || is_quoted)
+            subject = span_outermost(&token->span);
+        if (is_quoted)
+            break;
+    }
+    *message = rest;
+    return subject;
+}
+
+static void report_log(const Job *job, const char *log)
+{
+    enum { MOST_MESSAGES = 20 };
+    static const char prefix[] = "ERROR: ";
+    size_t count = 0;
+    for (const char *at = log; count < MOST_MESSAGES && (at = strstr(at, prefix)); at += strcspn(at, "\n")) {
+        at += strlen(prefix);
+        const char *message = intern_bytes(job->context, at, strcspn(at, "\n"));
+        if (count && (strstr(message, "compilation terminated") || strstr(message, "No code generated")))
+            continue;
+        const Span *span = find_subject(job, &message);
+        size_t length = strlen(message);
+        while (length && message[length - 1] == ' ')
+            length--;
+        report_error(job->context, span, "%.*s", (int)length, message);
+        count++;
+    }
+    if (!count)
+        report_error(job->context, NULL, "glslang failed: %.*s", (int)strcspn(log, "\n"), log);
+}
+
+static glslang_input_t input_for(const Job *job)
+{
+    static const glslang_stage_t stages[] = {
+#define X(name, ...) [STAGE_##name] = GLSLANG_STAGE_##name,
+        STAGES(X)
+#undef X
+    };
+    bool hlsl = job->file->dialect.language == LANGUAGE_HLSL;
+    unsigned messages = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT;
+    if (hlsl)
+        messages |= GLSLANG_MSG_READ_HLSL_BIT | GLSLANG_MSG_HLSL_OFFSETS_BIT | GLSLANG_MSG_HLSL_LEGALIZATION_BIT |
+                    (job->options.has_16_bit_types ? GLSLANG_MSG_HLSL_ENABLE_16BIT_TYPES_BIT : 0);
+    return (glslang_input_t){.language = hlsl ? GLSLANG_SOURCE_HLSL : GLSLANG_SOURCE_GLSL,
+                             .stage = stages[job->shader->stage],
+                             .client = GLSLANG_CLIENT_VULKAN,
+                             .client_version = GLSLANG_TARGET_VULKAN_1_0 | job->options.target->vulkan_minor << 12,
+                             .target_language = GLSLANG_TARGET_SPV,
+                             .target_language_version = job->options.target->version,
+                             .code = print_source(job),
+                             .default_version = DEFAULT_GLSL_VERSION,
+                             .default_profile = GLSLANG_NO_PROFILE,
+                             .messages = messages | (job->options.has_lines ? GLSLANG_MSG_DEBUG_INFO_BIT : 0),
+                             .resource = glslang_default_resource()};
+}
+
+static Words link_and_generate(const Job *job, glslang_shader_t *shader, const glslang_input_t *input)
+{
+    Words words = {0};
+    glslang_program_t *program = glslang_program_create();
+    glslang_program_add_shader(program, shader);
+    if (glslang_program_link(program, (int)input->messages) && glslang_program_map_io(program)) {
+        /* HLSL is legal for Vulkan only after the optimizer has run. */
+        glslang_spv_options_t options = {.generate_debug_info = job->options.has_lines,
+                                         .disable_optimizer = input->language == GLSLANG_SOURCE_GLSL};
+        glslang_program_set_source_file(program, input->stage, job->file->source->path);
+        glslang_program_SPIRV_generate_with_options(program, input->stage, &options);
+        Words generated = {glslang_program_SPIRV_get_ptr(program), glslang_program_SPIRV_get_size(program), 0};
+        words = joined(job->context->arena, generated, NO_WORDS);
+    } else {
+        report_log(job, glslang_program_get_info_log(program));
+    }
+    glslang_program_delete(program);
+    return words;
+}
+
+Words compile_with_glslang(const Job *job)
+{
+    Words words = {0};
+    glslang_input_t input = input_for(job);
+    glslang_initialize_process();
+    glslang_shader_t *shader = glslang_shader_create(&input);
+    set_entry_point(*(void **)shader, job->options.entry);
+    if (input.language == GLSLANG_SOURCE_GLSL)
+        set_source_entry_point(*(void **)shader, "main");
+    glslang_shader_set_options(shader, GLSLANG_SHADER_AUTO_MAP_BINDINGS | GLSLANG_SHADER_AUTO_MAP_LOCATIONS);
+    if (glslang_shader_preprocess(shader, &input) && glslang_shader_parse(shader, &input))
+        words = link_and_generate(job, shader, &input);
+    else
+        report_log(job, glslang_shader_get_info_log(shader));
+    glslang_shader_delete(shader);
+    glslang_finalize_process();
+    return words;
+}

@@ -1,0 +1,28 @@
+libdshade_a_SOURCES += \
+	src/spirv/assembly.c \
+	src/spirv/assembly.h \
+	src/spirv/atomics.c \
+	src/spirv/bits.c \
+	src/spirv/buffers.c \
+	src/spirv/composites.c \
+	src/spirv/control.c \
+	src/spirv/entry.c \
+	src/spirv/functions.c \
+	src/spirv/globals.c \
+	src/spirv/glslang.c \
+	src/spirv/handles.c \
+	src/spirv/images.c \
+	src/spirv/lanes.c \
+	src/spirv/operations.c \
+	src/spirv/packing.c \
+	src/spirv/places.c \
+	src/spirv/routes.h \
+	src/spirv/spirv.c \
+	src/spirv/spirv.h \
+	src/spirv/types.c \
+	src/spirv/writer.c \
+	src/spirv/writer.h
+
+# The C++ library is linked statically: loading it would cost each run, text output too, more than the work itself.
+spirv_libs = -lglslang-default-resource-limits $(SPIRV_LIBS) -l:libstdc++.a
+dshade_LDFLAGS = -static-libgcc -Wl,--gc-sections

@@ -1,0 +1,25 @@
+/* From plain source to a valid SPIR-V module.
+ *
+ * The source is what dshade would otherwise have written. It is read again, this time from the entry point down, so
+ * nothing here knows of derivatives. What the IR holds is written directly; the rest goes through glslang. */
+#ifndef DSHADE_SPIRV_SPIRV_H
+#define DSHADE_SPIRV_SPIRV_H
+
+#include "front/shader.h"
+
+typedef struct Target Target;
+
+typedef struct SpirvOptions {
+    const char *entry;
+    Stage stage;
+    const Target *target; /* NULL for the oldest that suits the stage and has wave operations */
+    bool has_lines, disassembles, has_16_bit_types;
+} SpirvOptions;
+
+/* `vulkan1.2` and the like; NULL for any other name. */
+const Target *target_named(const char *name);
+
+/* `source` came of `original`, and has line directives. Gives the module's bytes, or its disassembly. */
+Text compile_to_spirv(Context *context, const Preprocessed *original, Text source, const SpirvOptions *options);
+
+#endif
