@@ -88,7 +88,7 @@ bool write_atomic_call(Writer *writer, const Inst *call)
         place.type = place.handle->texel->element;
     } else if (call->callee->is_method) {
         Term address = operand_as(writer, call, first++, SCALAR_UINT, 1);
-        place = step_into(writer, place, compute_with(writer, OP_DIV, address, sizeof(uint32_t)));
+        place = step_into(writer, place, operate_with(writer, OP_DIV, address, sizeof(uint32_t)));
     }
     Term x[2] = {operand(writer, call, first)};
     if (first + 1 < call->operands.count)

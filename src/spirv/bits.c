@@ -83,7 +83,7 @@ static Term one_result(Writer *writer, const Inst *call, Term x)
     if (is_listed(name, "bitfieldInsert bitfieldExtract"))
         return edit_field(writer, call, as_words(writer, x), is_listed(name, "bitfieldInsert"));
     if (is_listed(name, "D3DCOLORtoUBYTE4"))
-        return compute_with(writer, OP_MUL,
+        return operate_with(writer, OP_MUL,
                             swizzle(writer, operand_as(writer, call, 0, SCALAR_FLOAT, 4), (Lanes){4, {2, 1, 0, 3}}),
                             255.002);
     if (is_listed(name, "f32tof16 f16tof32 asdouble"))

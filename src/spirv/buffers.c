@@ -14,12 +14,12 @@ typedef struct Bytes {
 
 static Term address_of(Writer *writer, Bytes bytes)
 {
-    return bytes.offset ? compute_with(writer, OP_ADD, bytes.address, bytes.offset) : bytes.address;
+    return bytes.offset ? operate_with(writer, OP_ADD, bytes.address, bytes.offset) : bytes.address;
 }
 
 static Place word_at(Writer *writer, Bytes bytes)
 {
-    return step_into(writer, bytes.buffer, compute_with(writer, OP_DIV, address_of(writer, bytes), WORD_BYTES));
+    return step_into(writer, bytes.buffer, operate_with(writer, OP_DIV, address_of(writer, bytes), WORD_BYTES));
 }
 
 static Bytes moved(Bytes bytes, uint32_t by)
@@ -31,7 +31,7 @@ static Bytes moved(Bytes bytes, uint32_t by)
 /* Of 16 bits in their word. */
 static Term shift_of(Writer *writer, Bytes bytes)
 {
-    return compute_with(writer, OP_MUL, compute_with(writer, OP_BIT_AND, address_of(writer, bytes), 2), 8);
+    return operate_with(writer, OP_MUL, operate_with(writer, OP_BIT_AND, address_of(writer, bytes), 2), 8);
 }
 
 static Term load_scalar(Writer *writer, Bytes bytes, const Type *type)
@@ -44,7 +44,7 @@ static Term load_scalar(Writer *writer, Bytes bytes, const Type *type)
         Id high = read_place(writer, word_at(writer, moved(bytes, WORD_BYTES))).id;
         word = compose(writer, vector_of(writer, SCALAR_UINT, 2), WORDS(word.id, high));
     } else if (width == 16) {
-        word = compute2(writer, OP_SHIFT_RIGHT, word, shift_of(writer, bytes));
+        word = operate2(writer, OP_SHIFT_RIGHT, word, shift_of(writer, bytes));
         word = converted(writer, word, vector_of(writer, SCALAR_UINT16, 1));
     }
     return bitcast(writer, word, type);
@@ -56,10 +56,10 @@ static void store_half_word(Writer *writer, Bytes bytes, Term term)
     const Type *type = vector_of(writer, SCALAR_UINT, 1);
     Place word = word_at(writer, bytes);
     Term shift = shift_of(writer, bytes),
-         mask = compute2(writer, OP_SHIFT_LEFT, number_term(writer, type, 0xFFFF), shift);
+         mask = operate2(writer, OP_SHIFT_LEFT, number_term(writer, type, 0xFFFF), shift);
     Term bits = converted(writer, bitcast(writer, term, vector_of(writer, SCALAR_UINT16, 1)), type);
-    update_atomically(writer, "And", word, (Term[]){compute(writer, OP_BIT_NOT, type, &mask), {0}});
-    update_atomically(writer, "Or", word, (Term[]){compute2(writer, OP_SHIFT_LEFT, bits, shift), {0}});
+    update_atomically(writer, "And", word, (Term[]){operate(writer, OP_BIT_NOT, type, &mask), {0}});
+    update_atomically(writer, "Or", word, (Term[]){operate2(writer, OP_SHIFT_LEFT, bits, shift), {0}});
 }
 
 static void store_scalar(Writer *writer, Bytes bytes, Term term)
@@ -106,7 +106,7 @@ static Term load_bytes(Writer *writer, Bytes bytes, const Stored *stored)
         PUSH(writer->arena, parts, load_bytes(writer, at, part).id);
     }
     Term whole = compose(writer, type, parts);
-    return type->kind == TYPE_MATRIX && stored->is_transposed ? compute(writer, OP_TRANSPOSE, stored->type, &whole)
+    return type->kind == TYPE_MATRIX && stored->is_transposed ? operate(writer, OP_TRANSPOSE, stored->type, &whole)
                                                               : whole;
 }
 
@@ -118,7 +118,7 @@ static void store_bytes(Writer *writer, Bytes bytes, const Stored *stored, Term 
         return;
     }
     if (type->kind == TYPE_MATRIX && stored->is_transposed)
-        term = compute(writer, OP_TRANSPOSE, type, &term);
+        term = operate(writer, OP_TRANSPOSE, type, &term);
     for (uint32_t i = 0; i < type->count; i++) {
         Bytes at = bytes;
         const Stored *part = part_at(writer, stored, i, &at);
@@ -152,7 +152,7 @@ static void write_dimensions(Writer *writer, const Inst *call, Place buffer)
     Term count = length_of(writer, buffer);
     uint32_t stride = stored_part(buffer.stored, 0)->stride;
     set_value(writer, call->results.items[0],
-              buffer.handle->kind == HANDLE_BYTES ? compute_with(writer, OP_MUL, count, stride) : count);
+              buffer.handle->kind == HANDLE_BYTES ? operate_with(writer, OP_MUL, count, stride) : count);
     if (call->results.count > 1)
         set_value(writer, call->results.items[1], number_term(writer, count.type, stride));
 }
@@ -162,7 +162,7 @@ static Term count(Writer *writer, Place buffer, int by)
 {
     Place counter = counter_of(writer, buffer);
     Term old = update_atomically(writer, "Add", counter, (Term[]){number_term(writer, counter.type, by), {0}});
-    return by < 0 ? compute_with(writer, OP_ADD, old, by) : old;
+    return by < 0 ? operate_with(writer, OP_ADD, old, by) : old;
 }
 
 static bool write_method(Writer *writer, const Inst *call, Place buffer)

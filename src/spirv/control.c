@@ -116,7 +116,7 @@ static void close_loop(Writer *writer, const Inst *loop, Terms phis, const size_
         if (!next.id)
             continue;
         if (ending.goes_on)
-            next = i ? ending.terms.items[i - 1] : compute_with(writer, OP_ADD, next, loop->counter.step);
+            next = i ? ending.terms.items[i - 1] : operate_with(writer, OP_ADD, next, loop->counter.step);
         writer->out.sections[SECTION_CODE].items[holes[i]] = next.id;
     }
 }
@@ -137,7 +137,7 @@ static Ending write_loop(Writer *writer, const Inst *loop)
     set_values(writer, loop->regions[0]->params, phis);
     Id within = loop->counter.test == OP_LOOP
                     ? 0
-                    : compute2(writer, loop->counter.test, phis.items[0], operand(writer, loop, LOOP_END)).id;
+                    : operate2(writer, loop->counter.test, phis.items[0], operand(writer, loop, LOOP_END)).id;
     emit_statement(writer, SpvOpLoopMerge, WORDS(exit.label, step, loop_control(loop->hints)));
     if (within)
         arrive(writer, &exit, without_first(phis));
@@ -198,7 +198,7 @@ static Term write_pure(Writer *writer, const Inst *inst)
     case OP_BITCAST: return bitcast(writer, x[0], type);
     case OP_DETACH: return x[0];
     case OP_SELECT: return choose(writer, x[0], x[1], x[2]);
-    default: return compute(writer, inst->op, type, x);
+    default: return operate(writer, inst->op, type, x);
     }
 }
 

@@ -172,7 +172,7 @@ static Id take_coordinates(Writer *writer, const Inst *call, size_t index, Acces
     if (access->reading != PROJECTS)
         return coordinates.id;
     Term divisor = converted(writer, part_of(writer, given, given.type->count - 1), coordinates.type);
-    return compute2(writer, OP_DIV, coordinates, divisor).id;
+    return operate2(writer, OP_DIV, coordinates, divisor).id;
 }
 
 static Id level_in_coordinates(Writer *writer, const Inst *call, size_t index, const Handle *handle)

@@ -166,7 +166,7 @@ static Term shuffle(Writer *writer, Term value, Term lane, bool is_in_quad)
     require_waves(writer, SpvCapabilityGroupNonUniformShuffle);
     if (is_in_quad) {
         Term own = read_place(writer, thread_input(writer, "WaveGetLaneIndex"));
-        lane = compute2(writer, OP_BIT_OR, compute_with(writer, OP_BIT_AND, own, ~3U), lane);
+        lane = operate2(writer, OP_BIT_OR, operate_with(writer, OP_BIT_AND, own, ~3U), lane);
         writer->uses_quads = true;
     }
     return emit(writer, WAVE(Shuffle), value.type, WORDS(uint_id(writer, SpvScopeSubgroup), value.id, lane.id));
@@ -214,7 +214,7 @@ static Term any_in_quad(Writer *writer, Op op, Term value)
     value = converted(writer, value, vector_of(writer, SCALAR_BOOL, 1));
     for (uint32_t direction = 0; direction < 2; direction++) {
         Id scope = uint_id(writer, SpvScopeSubgroup);
-        value = compute2(writer, op, value,
+        value = operate2(writer, op, value,
                          emit(writer, WAVE(QuadSwap), value.type, WORDS(scope, value.id, uint_id(writer, direction))));
     }
     return value;

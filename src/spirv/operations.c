@@ -61,15 +61,15 @@ static const struct {
 };
 /* clang-format on */
 
-Term compute2(Writer *writer, Op op, Term a, Term b)
+Term operate2(Writer *writer, Op op, Term a, Term b)
 {
     bool is_test = op_info(op)->shape == SHAPE_TEST;
-    return compute(writer, op, is_test ? type_with_scalar(writer->types, a.type, SCALAR_BOOL) : a.type, (Term[]){a, b});
+    return operate(writer, op, is_test ? type_with_scalar(writer->types, a.type, SCALAR_BOOL) : a.type, (Term[]){a, b});
 }
 
-Term compute_with(Writer *writer, Op op, Term a, double number)
+Term operate_with(Writer *writer, Op op, Term a, double number)
 {
-    return compute2(writer, op, a, number_term(writer, a.type, number));
+    return operate2(writer, op, a, number_term(writer, a.type, number));
 }
 
 static uint32_t opcode_for(const Writer *writer, Op op, Scalar scalar)
@@ -98,7 +98,7 @@ static Term in_single_precision(Writer *writer, Op op, const Type *type, const T
     Term narrow[3] = {0};
     for (int i = 0; i < op_info(op)->arity; i++)
         narrow[i] = converted(writer, x[i], single);
-    return converted(writer, compute(writer, op, single, narrow), type);
+    return converted(writer, operate(writer, op, single, narrow), type);
 }
 
 static Term from_table(Writer *writer, Op op, const Type *type, const Term *x)
@@ -123,7 +123,7 @@ static Term lane_sum(Writer *writer, Term vector)
 {
     Term sum = part_of(writer, vector, 0);
     for (uint32_t i = 1; i < vector.type->count; i++)
-        sum = compute2(writer, OP_ADD, sum, part_of(writer, vector, i));
+        sum = operate2(writer, OP_ADD, sum, part_of(writer, vector, i));
     return sum;
 }
 
@@ -132,8 +132,8 @@ static Term matrix_row(Writer *writer, Op op, const Type *type, const Term *x, u
 {
     Id cells[4];
     switch (op) {
-    case OP_MATMUL: return compute(writer, op, type, (Term[]){part_of(writer, x[0], row), x[1]});
-    case OP_OUTER: return compute2(writer, OP_MUL, splat(writer, type, part_of(writer, x[0], row)), x[1]);
+    case OP_MATMUL: return operate(writer, op, type, (Term[]){part_of(writer, x[0], row), x[1]});
+    case OP_OUTER: return operate2(writer, OP_MUL, splat(writer, type, part_of(writer, x[0], row)), x[1]);
     case OP_TRANSPOSE:
         for (uint32_t i = 0; i < type->count; i++)
             cells[i] = part_of(writer, part_of(writer, x[0], i), row).id;
@@ -143,7 +143,7 @@ static Term matrix_row(Writer *writer, Op op, const Type *type, const Term *x, u
     Term rows[3] = {0};
     for (int i = 0; i < op_info(op)->arity; i++)
         rows[i] = part_of(writer, x[i], row);
-    return compute(writer, op, type, rows);
+    return operate(writer, op, type, rows);
 }
 
 static Term matrix_result(Writer *writer, Op op, const Type *type, const Term *x)
@@ -175,12 +175,12 @@ static Term vector_product(Writer *writer, const Type *type, Term a, Term b)
     for (uint32_t i = 0; i < a.type->count; i++) {
         Term part = part_of(writer, a, i);
         if (matrix_first) {
-            lanes[i] = compute(writer, OP_DOT, vector_of(writer, type->scalar, 1), (Term[]){part, b}).id;
+            lanes[i] = operate(writer, OP_DOT, vector_of(writer, type->scalar, 1), (Term[]){part, b}).id;
             continue;
         }
         part = splat(writer, type, part);
-        part = compute2(writer, OP_MUL, part, part_of(writer, b, i));
-        sum = i ? compute2(writer, OP_ADD, sum, part) : part;
+        part = operate2(writer, OP_MUL, part, part_of(writer, b, i));
+        sum = i ? operate2(writer, OP_ADD, sum, part) : part;
     }
     return matrix_first ? compose(writer, type, (Words){lanes, a.type->count, 0}) : sum;
 }
@@ -188,17 +188,17 @@ static Term vector_product(Writer *writer, const Type *type, Term a, Term b)
 /* HLSL takes the count modulo the width. */
 static Term shift(Writer *writer, Op op, const Type *type, const Term *x)
 {
-    Term count = writer->hlsl ? compute_with(writer, OP_BIT_AND, x[1], width_of(writer, type->scalar) - 1) : x[1];
+    Term count = writer->hlsl ? operate_with(writer, OP_BIT_AND, x[1], width_of(writer, type->scalar) - 1) : x[1];
     return from_table(writer, op, type, (Term[]){x[0], count});
 }
 
 static Term is_finite(Writer *writer, const Type *type, const Term *x)
 {
-    Term nan = compute(writer, OP_IS_NAN, type, x), infinite = compute(writer, OP_IS_INF, type, x);
-    return compute(writer, OP_NOT, type, (Term[]){compute2(writer, OP_OR, nan, infinite)});
+    Term nan = operate(writer, OP_IS_NAN, type, x), infinite = operate(writer, OP_IS_INF, type, x);
+    return operate(writer, OP_NOT, type, (Term[]){operate2(writer, OP_OR, nan, infinite)});
 }
 
-Term compute(Writer *writer, Op op, const Type *type, const Term *x)
+Term operate(Writer *writer, Op op, const Type *type, const Term *x)
 {
     if (type->kind == TYPE_MATRIX)
         return matrix_result(writer, op, type, x);
@@ -206,19 +206,19 @@ Term compute(Writer *writer, Op op, const Type *type, const Term *x)
     if ((op == OP_ANY || op == OP_ALL || op == OP_DETERMINANT) && of_scalars)
         return (Term){x[0].id, type};
     if (op == OP_DOT && (of_scalars || !of_floats))
-        return lane_sum(writer, compute2(writer, OP_MUL, x[0], x[1]));
+        return lane_sum(writer, operate2(writer, OP_MUL, x[0], x[1]));
     if (op == OP_MAD && !of_floats)
-        return compute2(writer, OP_ADD, compute2(writer, OP_MUL, x[0], x[1]), x[2]);
+        return operate2(writer, OP_ADD, operate2(writer, OP_MUL, x[0], x[1]), x[2]);
     switch (op) {
     case OP_MATMUL: return vector_product(writer, type, x[0], x[1]);
     case OP_SHIFT_LEFT:
     case OP_SHIFT_RIGHT: return shift(writer, op, type, x);
     case OP_IS_FINITE: return is_finite(writer, type, x);
-    case OP_RCP: return compute2(writer, OP_DIV, number_term(writer, type, 1), x[0]);
-    case OP_LOG10: return compute_with(writer, OP_MUL, compute(writer, OP_LOG2, type, x), log10(2));
+    case OP_RCP: return operate2(writer, OP_DIV, number_term(writer, type, 1), x[0]);
+    case OP_LOG10: return operate_with(writer, OP_MUL, operate(writer, OP_LOG2, type, x), log10(2));
     case OP_SATURATE: {
         Term low = number_term(writer, type, 0), high = number_term(writer, type, 1);
-        return compute(writer, OP_CLAMP, type, (Term[]){x[0], low, high});
+        return operate(writer, OP_CLAMP, type, (Term[]){x[0], low, high});
     }
     default: return from_table(writer, op, type, x);
     }

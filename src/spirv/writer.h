@@ -156,10 +156,10 @@ Term choose(Writer *writer, Term condition, Term then, Term otherwise);
 
 /* operations.c */
 /* Any operation from ADD on. */
-Term compute(Writer *writer, Op op, const Type *type, const Term *x);
-Term compute2(Writer *writer, Op op, Term a, Term b);
+Term operate(Writer *writer, Op op, const Type *type, const Term *x);
+Term operate2(Writer *writer, Op op, Term a, Term b);
 /* With a constant as its second operand. */
-Term compute_with(Writer *writer, Op op, Term a, double number);
+Term operate_with(Writer *writer, Op op, Term a, double number);
 
 /* packing.c */
 const Stored *stored_as(Writer *writer, const Type *type, Rules rules);

@@ -239,9 +239,8 @@ void check_function(const Test *test)
         add_seeded_points(test, host, chance, points);
 
     const char *const ask_for_f[] = {"--fwd", "f", "--bwd", "f", NULL};
-    const char *output = directive_has_word(test, "signatures", "plain")
-                             ? transpile(test, with_entry_point(test, call_plain), ask_for_f)
-                             : transpile(test, with_entry_point(test, call_operators), NULL);
-    for (char **spirv = compile_everywhere(test, output, "comp"); *spirv; spirv++)
+    bool plain = directive_has_word(test, "signatures", "plain");
+    const char *source = with_entry_point(test, plain ? call_plain : call_operators);
+    for (char **spirv = build_modules(test, source, plain ? ask_for_f : NULL, "comp"); *spirv; spirv++)
         check_module(host, *spirv, points);
 }

@@ -23,7 +23,7 @@ static void check_program(const Test *test)
     if (!expected->len || expected->len > PROGRAM_FLOATS)
         fail("'// expect:' takes 1 to %d numbers", PROGRAM_FLOATS);
     Host *host = open_device();
-    for (char **spirv = compile_everywhere(test, transpile(test, source_text(test), NULL), "comp"); *spirv; spirv++) {
+    for (char **spirv = build_modules(test, source_text(test), NULL, "comp"); *spirv; spirv++) {
         float *numbers = device_floats(host, 0, PROGRAM_FLOATS), *results = device_floats(host, 1, PROGRAM_FLOATS);
         for (int i = 0; i < PROGRAM_FLOATS; i++)
             numbers[i] = (float)i;
@@ -44,7 +44,7 @@ static void check(const Test *test)
         fail("a test has only one of an error, '// compiles:', '// expect:' and '// at:'");
 
     if (compiles)
-        compile_everywhere(test, transpile(test, source_text(test), NULL), *directives(test, "compiles"));
+        build_modules(test, source_text(test), NULL, *directives(test, "compiles"));
     else if (program)
         check_program(test);
     else if (!refused && matches("^// at: |\\b(float4|vec4)\\s+f\\s*\\(", test->text))

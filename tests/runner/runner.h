@@ -48,6 +48,7 @@ typedef struct {
 } Outcome;
 
 bool have_dxc(void);
+bool is_for_vulkan(const Test *test);
 char *read_file(const char *path);
 const char *write_file(const char *path, const char *text);
 Outcome run_dshade(const Test *test, const char *const *more_flags, const char *input, const char *output);
@@ -59,6 +60,10 @@ char *compile_reference(const Test *test, const char *source);
 // messages.c
 // Runs dshade on `source` and holds its status, messages and output to the test. Returns the output's path.
 const char *transpile(const Test *test, const char *source, const char *const *more_flags);
+
+// spirv.c
+// Runs `transpile`, and returns the SPIR-V files that each compiler makes of its output, then dshade's own, then NULL.
+char **build_modules(const Test *test, const char *source, const char *const *more_flags, const char *stage);
 
 // device.c
 Host *open_device(void);

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#define DIRECTIVE_NAMES "also|at|compiles|contains|exit|expect|flags|lacks|needs|range|signatures|stderr|tolerance"
+#define DIRECTIVE_NAMES                                                                                                \
+    "also|at|compiles|contains|exit|expect|flags|lacks|needs|range|route|signatures|stderr|tolerance"
 
 static const char glsl_header[] = "#version 450\n"
                                   "#extension GL_GOOGLE_include_directive : enable\n"

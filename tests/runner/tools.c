@@ -61,13 +61,18 @@ static void run_compiler(const char *name, GStrvBuilder *command, char **flags, 
         fail("%s refuses %s:\n%s%s", name, path, outcome.err, outcome.out);
 }
 
+bool is_for_vulkan(const Test *test)
+{
+    return test->hlsl || !has_directive(test, "compiles") || matches("#\\s*version\\s+4[56]0", test->text);
+}
+
 // Returns NULL for OpenGL's versions of GLSL, which are only validated.
 static char *glslang(const Test *test, const char *path, const char *stage, char **flags)
 {
     GStrvBuilder *command = g_strv_builder_new();
     g_strv_builder_add_many(command, "glslangValidator", "-S", stage, NULL);
     char *spirv = NULL;
-    if (test->hlsl || !has_directive(test, "compiles") || matches("#\\s*version\\s+4[56]0", test->text)) {
+    if (is_for_vulkan(test)) {
         spirv = g_strconcat(path, ".glslang.spv", NULL);
         g_strv_builder_add_many(command, "-V", "--target-env", "vulkan1.2", "--auto-map-locations", "-o", spirv, NULL);
     }

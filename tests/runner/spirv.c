@@ -1,0 +1,40 @@
+// dshade's own SPIR-V, beside that of the compilers.
+#include "runner.h"
+
+#include <string.h>
+
+static bool is_from_glslang(const char *path)
+{
+    enum { GENERATOR_AT = 8, GLSLANG = 8 };
+    uint32_t generator;
+    memcpy(&generator, read_file(path) + GENERATOR_AT, sizeof generator);
+    return generator >> 16 == GLSLANG;
+}
+
+// `transpile` has left the input in this folder.
+static char *write_directly(const Test *test, const char *const *more_flags, const char *stage)
+{
+    GStrvBuilder *flags = g_strv_builder_new();
+    g_strv_builder_add_many(flags, "--stage", stage, NULL);
+    if (more_flags)
+        g_strv_builder_addv(flags, (const char **)more_flags);
+    char *input = g_strconcat(test->name, ".", test->extension, NULL), *output = g_strconcat(input, ".spv", NULL);
+    Outcome outcome = run_dshade(test, (const char *const *)g_strv_builder_end(flags), input, output);
+    if (outcome.status || matches("Sanitizer|runtime error:", outcome.err))
+        fail("dshade does not write %s:\n%s", output, outcome.err);
+    bool expected = directive_has_word(test, "route", "glslang") || (!test->hlsl && strcmp(stage, "comp") != 0);
+    if (is_from_glslang(output) != expected)
+        fail("%s %s through glslang", output, expected ? "did not go" : "went");
+    return output;
+}
+
+char **build_modules(const Test *test, const char *source, const char *const *more_flags, const char *stage)
+{
+    const char *output = transpile(test, source, more_flags);
+    GStrvBuilder *modules = g_strv_builder_new();
+    if (!directive_has_word(test, "route", "only"))
+        g_strv_builder_addv(modules, (const char **)compile_everywhere(test, output, stage));
+    if (is_for_vulkan(test))
+        g_strv_builder_add(modules, write_directly(test, more_flags, stage));
+    return g_strv_builder_end(modules);
+}
