@@ -199,6 +199,10 @@ static Expr *parse_member(Front *front, Expr *whole)
     take(front, W_TEMPLATE);
     uint32_t token = front->now.at;
     Expr *expr = member(front, whole, token, expect_name(front, "the name of a member"));
+    if (word_at(front, token) == W_OPERATOR) {
+        front->now.at = skip_token(front, token + 1);
+        expr->path.name = operator_name(front, token);
+    }
     if (is_method_template(front, token))
         expr->path.arguments = parse_template_arguments(front);
     return expr;

@@ -232,6 +232,8 @@ uint32_t skip_statement(Front *front, uint32_t at);
 uint32_t find_attribute(const Front *front, uint32_t first, uint32_t end, Word word);
 /* The `=` of the declarator whose name is at `at`, or 0. */
 uint32_t find_initializer(const Front *front, uint32_t at);
+/* `operator+` or `operator[]`, whose first token is at `at`. */
+Name operator_name(const Front *front, uint32_t at);
 
 /* skim.c */
 void skim_file(Front *front);

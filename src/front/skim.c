@@ -260,8 +260,7 @@ static void skim_function(Skimmer *skimmer, Head *head, Scope *scope, uint32_t a
     uint32_t open = skip_angles(front, at + 1);
     if (word_at(front, at) == W_OPERATOR) {
         open = skip_token(front, at + 1);
-        name = intern_format(front->context, "operator%s%s", text_at(front, at + 1),
-                             open > at + 2 ? text_at(front, at + 2) : "");
+        name = operator_name(front, at);
     }
     if (word_at(front, open) != W_PAREN)
         return;

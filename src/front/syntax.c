@@ -147,3 +147,9 @@ uint32_t find_initializer(const Front *front, uint32_t at)
             return at;
     return 0;
 }
+
+Name operator_name(const Front *front, uint32_t at)
+{
+    return intern_format(front->context, "operator%s%s", text_at(front, at + 1),
+                         skip_token(front, at + 1) > at + 2 ? text_at(front, at + 2) : "");
+}

@@ -2,7 +2,7 @@
 // needs: dxc
 enum Mode { Linear, Square = 3 };
 
-float curve(float x, Mode mode) { return mode == Linear ? x : x * x * mode; }
+float curve(float x, Mode mode) { return mode == Linear ? x : x * x * (int)mode; }
 
 float4 f(float4 a, float4 b)
 {
