@@ -136,7 +136,7 @@ static void include_file(Preprocessor *pp, DirectiveKind kind, const char *name,
         pp_stop(pp, span, "cannot find the included file '%s'", name);
         report_note(pp->context, NULL, "name its folder with -I");
     }
-    IncludedFile *file = pp->stopped ? NULL : load(pp, path, span);
+    IncludedFile *file = path && !pp->stopped ? load(pp, path, span) : NULL;
     if (!file)
         return;
     Directive *directive = pp_record(pp, kind, place);
