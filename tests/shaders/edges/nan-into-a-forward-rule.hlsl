@@ -1,4 +1,6 @@
 // One output of the rule is not used, and a branch keeps the other, a NaN, from the result.
+// A shader compiler folds the product with 0 away, so it takes --check to see it.
+// flags: --check f --at a=-1,2,0,0
 // also: glsl
 // at: -1 2 0 0 0 0 0 0 => 0 1 0 0 0 0 0 0
 // at: 1 2 0 0 0 0 0 0 => 2 1 0 0 0 0 0 0
