@@ -147,6 +147,20 @@ static void transpose_if(Transposer *transposer, const Inst *inst)
     }
 }
 
+/* A callee guards a gradient that is merely unused only in part, and one made from a user's rule not at all. */
+static Mask mask_for_callee(const Transposer *transposer, const Inst *call, Mask mask)
+{
+    const Linear *callee = map_get(&transposer->differ->linears, call->callee);
+    if (mask != MASK_ABSENT && (mask != MASK_UNUSED || callee->taints))
+        return mask;
+    unsigned taint = 0;
+    FOR_EACH (i, call->operands)
+        taint |= taint_of(transposer->flow, call->operands.items[i]);
+    FOR_EACH (i, call->results)
+        taint |= taint_of(transposer->flow, call->results.items[i]);
+    return taint & TAINT_NOT_FINITE ? MASK_BRANCH : MASK_UNUSED;
+}
+
 /* The arguments of the transposed callee. Each gradient that it gives back goes with one entry of `held`. */
 static Values backward_arguments(Transposer *transposer, const Inst *call, uint8_t *masks, Terms *held)
 {
@@ -160,7 +174,7 @@ static Values backward_arguments(Transposer *transposer, const Inst *call, uint8
         Term term = {.value = operand ? primal_of(transposer, operand) : NULL};
         if (param->is_tangent && (param->direction & DIRECTION_OUT)) {
             term = take_whole(&transposer->adjoints, call->results.items[output], MASK_UNUSED);
-            masks[output] = (uint8_t)(term.mask == MASK_ABSENT ? MASK_UNUSED : term.mask);
+            masks[output] = (uint8_t)mask_for_callee(transposer, call, term.mask);
             term.mask = MASK_ABSENT;
         } else if (param->is_tangent) {
             term = take_accumulator(&transposer->adjoints, operand);
@@ -174,17 +188,6 @@ static Values backward_arguments(Transposer *transposer, const Inst *call, uint8
     return arguments;
 }
 
-/* What is made from a user's rule serves all calls, so it does not know whether its inputs are finite. */
-static void distrust_inputs(const Transposer *transposer, const Inst *call, uint8_t *masks)
-{
-    unsigned taint = 0;
-    FOR_EACH (i, call->operands)
-        taint |= taint_of(transposer->flow, call->operands.items[i]);
-    FOR_EACH (i, call->results)
-        if ((taint & TAINT_NOT_FINITE) && masks[i] == MASK_UNUSED)
-            masks[i] = MASK_BRANCH;
-}
-
 static void transpose_call(Transposer *transposer, const Inst *call)
 {
     Differ *differ = transposer->differ;
@@ -193,8 +196,6 @@ static void transpose_call(Transposer *transposer, const Inst *call)
     uint8_t *masks = NEW_ARRAY(differ->arena, uint8_t, call->results.count);
     Terms held = {0};
     Values arguments = backward_arguments(transposer, call, masks, &held);
-    if (!callee->taints)
-        distrust_inputs(transposer, call, masks);
     const Transposed *transposed = transpose(differ, callee, masks, transposer->loop_depth);
     transposer->stored_bytes += transposed->stored_bytes;
     Values outputs = callee->backward_rule ? inline_unnamed(builder, transposed->function->body, arguments)
