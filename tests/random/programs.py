@@ -33,11 +33,15 @@ y = diffPair(y.p, 0.5 * d_last);
 @dataclass
 class Program:
     language: str
-    budget: int
+    flags: list
     tree: Node
 
     def body(self):
         return indent(str(self.tree))
+
+    def stops_gradients(self):
+        """Only `--check` holds constant in its differences what these words stop."""
+        return "detach" in self.body() or "no_diff" in self.body()
 
     def text(self):
         return HEADERS[self.language] + self.body()
@@ -111,6 +115,8 @@ class Programs(Statements):
             kinds = [("in" if result and self.maybe(0.6) else "inout", self.float_kind())]
             kinds += [(self.pick("in", "in", "inout", "out"), self.any_kind()) for _ in range(self.pick(0, 1, 2, 3))]
         params = [(*kind, param) for kind, param in zip(kinds, ("x", "y", "p", "q"), strict=False)]
+        if self.may_detach and params[-1][:2] == ("in", FLOAT) and len(params) > 1:
+            params[-1] = ("no_diff", *params[-1][1:])
         node = self.function(name, result, params, shared, self.pick(10, 30, 100), self.pick(1, 2, 3))
         callee = Callee(name, result, tuple(kinds), self.cost, not shared, self.order)
         if can_be_paired(callee) and not self.may_detach and self.maybe(0.3):
@@ -157,4 +163,5 @@ class Programs(Statements):
 def generate(seed):
     chance = random.Random(seed)
     language = chance.choice(list(HEADERS))
-    return Program(language, chance.choice(BUDGETS), Programs(chance, language == "hlsl").program())
+    flags = [f"--budget={chance.choice(BUDGETS)}"] + ["-HV", "2018"] * (language == "hlsl" and chance.random() < 0.2)
+    return Program(language, flags, Programs(chance, language == "hlsl").program())

@@ -72,12 +72,12 @@ class Routes:
         return name
 
     def transpile(self, program, text, *flags):
-        self.run(self.dshade, f"--budget={program.budget}", *flags, self.write("input", program, text), "-o", "output")
+        self.run(self.dshade, *program.flags, *flags, self.write("input", program, text), "-o", "output")
         return (self.folder / "output").read_text()
 
     def check(self, program, text, function, *flags):
         name = self.write("checked", program, text)
-        flags = f"--budget={program.budget}", "--points=6", "--range=-1:1", *flags
+        flags = *program.flags, "--points=6", "--range=-1:1", *flags
         return self.run(self.dshade, "--check", function, *flags, name)
 
     def interpreter(self, program):
@@ -89,7 +89,7 @@ class Routes:
         self.check(program, program.text(), *(names[-1:] or ["f", "--wrt=b"]))
 
     def printed(self, program):
-        if "detach" in program.text():
+        if program.stops_gradients():
             raise NoVerdict
         rules = PRINTED_AS_RULES if program.language == "hlsl" else PRINTED_AS_RULES.replace("float4", "vec4")
         self.check(program, self.transpile(program, program.text(), "--fwd", "f", "--bwd", "f") + rules, "judged")
@@ -100,11 +100,11 @@ class Routes:
         if "DifferentialPair" in body or "Substitute" in body:
             plain = self.transpile(program, program.text()).removeprefix(header)
             body = f"#ifdef REFERENCE\n{plain}#else\n{body}#endif\n"
-        return f"// flags: --budget={program.budget}\n// tolerance: 1e-2\n// range: -0.9 0.9\n{header}{body}"
+        return f"// flags: {' '.join(program.flags)}\n// tolerance: 1e-2\n// range: -0.9 0.9\n{header}{body}"
 
     def vulkan(self, program):
         """A test's points follow from its name. In floats one may fall on a jump, so a fault must show twice."""
-        if "detach" in program.text():
+        if program.stops_gradients():
             raise NoVerdict
         text, failures = self.shader_test(program), []
         for stem in ("first", "second", "third"):

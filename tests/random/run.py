@@ -59,7 +59,7 @@ def report_failure(seed, program, route, failure, seconds):
 
     shrink(program.tree, still_fails, seconds)
     print(f"FAIL seed {seed}, route {route.__name__}: {failure}")
-    print(f"// flags: -x {program.language} --budget={program.budget}\n{program.text()}", flush=True)
+    print(f"// flags: -x {program.language} {' '.join(program.flags)}\n{program.text()}", flush=True)
 
 
 def run_programs(options, routes):

@@ -30,6 +30,8 @@ OTHER_LOOPS = [
     ("int I_end = N;\nfor (int I = 0; I < I_end; I++) {", "if ($1) I_end--;\n}"),
     ("for (int I = 0; I < N && $1; I++) {", "}"),
     ("for (int I = 0; I < N; I++) {", "if ($1) I++;\n}"),
+    ("bool I_on = true;\nfor (int I = 0; I < N; I++) {", "bool I_was = I_on;\nI_on = $1;\nif (!I_was) break;\n}"),
+    ("bool I_on = true;\nfor (int I = 0; I_on && I < N; I++) {", "I_on = $1;\n}"),
     ("for (int I = 0, I_top = N; I < I_top; I++, I_top--) {", "}"),
     ("for (uint I_u = 0u; I_u < uint($0); I_u++) {\nint I = int(I_u);", "}"),
     ("for (uint I_u = uint(N); I_u > 0u; I_u--) {\nint I = int(I_u);", "}"),
@@ -39,7 +41,7 @@ OTHER_LOOPS = [
         "float I_s = 1.317 + 0.3 * sin($2);\nfor (float I_f = 0.0; I_f < float(N); I_f += I_s) {\nint I = int(I_f);",
         "}",
     ),
-    ("float I_f = $2, I_step = 0.03 * sin($2);\nfor (int I = 1; I < $0; I++) {\nI_f += I_step;", "}"),
+    ("float I_f = $2, I_step = 0.03 * sin($2);\nfor (int I = 1; I <= N; I++) {\nI_f += I_step;", "}"),
 ]
 # These leave `I` declared.
 OPEN_LOOPS = [
