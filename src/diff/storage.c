@@ -164,7 +164,8 @@ static uint32_t best_stretch(const Checkpoints *checkpoints, const Tape *tape, d
 {
     uint32_t best = 0;
     double least = INFINITY;
-    for (uint32_t length = 2; length < most && length <= LONGEST_STRETCH; length++) {
+    for (uint32_t length = 2; length < most && length <= LONGEST_STRETCH && length * tape->bytes_per_trip <= allowance;
+         length++) {
         double bytes = ceil(most / length) * (double)checkpoints->bytes + (double)length * (double)tape->bytes_per_trip;
         double cost = fmod(most, length) == 0 ? bytes : bytes * 1.1;
         if (bytes <= (double)allowance && cost < least) {

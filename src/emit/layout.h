@@ -18,6 +18,7 @@ typedef VEC(uint32_t) Positions;
 typedef struct Variable {
     const Type *type;
     Values values;
+    Values in_scope; /* those, less some whose regions have ended */
     Positions writes;
     const Region *home; /* where it is declared */
     uint32_t taken_at;

@@ -66,10 +66,12 @@ static bool is_needed_after(Layout *layout, const Value *value, const Region *re
 }
 
 /* The last value in `variable` that is defined on the way to that point, or NULL. */
-static const Value *occupant(Layout *layout, const Variable *variable, const Region *region, uint32_t at)
+static const Value *occupant(Layout *layout, Variable *variable, const Region *region, uint32_t at)
 {
-    for (size_t i = variable->values.count; i--;) {
-        const Value *value = variable->values.items[i];
+    while (variable->in_scope.count && !region_within(region, value_region(LAST(variable->in_scope))))
+        variable->in_scope.count--;
+    for (size_t i = variable->in_scope.count; i--;) {
+        const Value *value = variable->in_scope.items[i];
         if (slot_of(layout, value)->defined_at <= at && region_within(region, value_region(value)))
             return value;
     }
@@ -82,7 +84,7 @@ typedef struct Write {
     uint32_t written_at;
 } Write;
 
-static bool can_take(Layout *layout, const Variable *variable, const Type *type, Write write)
+static bool can_take(Layout *layout, Variable *variable, const Type *type, Write write)
 {
     if (!variable || variable->type != type || variable->is_counter || variable->taken_at == write.written_at)
         return false;
@@ -117,6 +119,7 @@ static void place_in(Assigner *assigner, Value *value, Variable *variable, Write
     Slot *slot = slot_of(layout, value);
     slot->variable = variable;
     PUSH(layout->arena, variable->values, value);
+    PUSH(layout->arena, variable->in_scope, value);
     variable->taken_at = write.written_at;
     note_write(layout, variable, write.region, write.written_at);
     if (slot->web && !slot->web->variable)

@@ -1,22 +1,7 @@
 #include "ir/build.h"
 
-#include <string.h>
-
-#include "base/table.h"
 #include "ir/fold.h"
-
-typedef struct SharedEntry {
-    Inst *inst;
-    UT_hash_handle hh;
-} SharedEntry;
-
-enum { MOST_SHARED_OPERANDS = 16 };
-
-typedef struct SharedKey {
-    const void *subject; /* the type, callee or global */
-    uint64_t op_and_lanes;
-    const Value *operands[MOST_SHARED_OPERANDS];
-} SharedKey;
+#include "ir/share.h"
 
 Values values_from(Values values, size_t first)
 {
@@ -101,36 +86,13 @@ Inst *build_inst(Builder *builder, Op op, Values operands)
     return inst;
 }
 
-/* The table's entry for instructions like `draft`, made if need be; NULL for one that cannot be shared. */
-static SharedEntry *shared_entry(Builder *builder, const Inst *draft, const void *subject)
-{
-    if (!is_pure(draft) || draft->operands.count > MOST_SHARED_OPERANDS)
-        return NULL;
-    Arena *arena = builder->module->arena;
-    SharedKey key = {subject, (uint64_t)draft->op << 8 | draft->lanes.count, {0}};
-    for (int i = 0; i < draft->lanes.count; i++)
-        key.op_and_lanes = key.op_and_lanes << 8 | draft->lanes.at[i];
-    bool swapped = (op_info(draft->op)->flags & COMMUTES) &&
-                   (uintptr_t)draft->operands.items[0] > (uintptr_t)draft->operands.items[1];
-    FOR_EACH (i, draft->operands)
-        key.operands[swapped ? 1 - i : i] = draft->operands.items[i];
-    size_t length = offsetof(SharedKey, operands) + draft->operands.count * sizeof(Value *);
-    SharedEntry *entry;
-    HASH_FIND(hh, builder->shared, &key, length, entry);
-    if (!entry) {
-        entry = arena_alloc(arena, 1, sizeof *entry + length);
-        memcpy(entry + 1, &key, length);
-        HASH_ADD_KEYPTR(hh, builder->shared, entry + 1, length, entry);
-    }
-    return entry;
-}
-
 /* An equal instruction that the cursor can see, or a new one with no results yet. */
 static Inst *share(Builder *builder, const Inst *draft, const void *subject)
 {
-    SharedEntry *entry = shared_entry(builder, draft, subject);
-    if (entry && entry->inst && region_within(builder->region, entry->inst->parent))
-        return entry->inst;
+    Arena *arena = builder->scratch ? builder->scratch : builder->module->arena;
+    Inst **entry = is_pure(draft) ? find_shared(arena, &builder->shared, draft, subject) : NULL;
+    if (entry && *entry && region_within(builder->region, (*entry)->parent))
+        return *entry;
     Inst *inst = build_inst(builder, draft->op, draft->operands);
     inst->lanes = draft->lanes;
     if (draft->op == OP_CALL)
@@ -138,7 +100,7 @@ static Inst *share(Builder *builder, const Inst *draft, const void *subject)
     else if (draft->op == OP_GLOBAL)
         inst->global = draft->global;
     if (entry)
-        entry->inst = inst;
+        *entry = inst;
     return inst;
 }
 

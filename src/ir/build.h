@@ -12,7 +12,8 @@ typedef struct Builder {
     const Span *span;    /* given to each new instruction; must outlive it */
     bool verbatim;       /* no folding */
     bool splits_structs; /* a changed struct is built anew from its fields, so that each has its own activity */
-    struct SharedEntry *shared;
+    struct SharedTable *shared;
+    Arena *scratch; /* for that table; NULL for the module's arena */
 } Builder;
 
 Builder builder_at(Module *module, Region *region, Inst *before);

@@ -13,7 +13,7 @@ Value *cloned(const Cloner *cloner, Value *value)
 
 Values cloned_all(const Cloner *cloner, Values values)
 {
-    Values copies = values_copy(cloner->copies.arena, values);
+    Values copies = values_copy(cloner->builder->module->arena, values);
     FOR_EACH (i, copies)
         copies.items[i] = cloned(cloner, copies.items[i]);
     return copies;
@@ -109,7 +109,11 @@ void clone_inst(Cloner *cloner, Inst *inst)
         (inst->op == OP_IF ? clone_if : clone_loop)(cloner, inst);
         return;
     }
-    Values x = cloned_all(cloner, inst->operands);
+    Value *few[4];
+    Values x = inst->operands.count <= COUNT_OF(few) ? (Values){few, inst->operands.count, 0}
+                                                     : values_copy(builder->module->arena, inst->operands);
+    FOR_EACH (i, x)
+        x.items[i] = cloned(cloner, inst->operands.items[i]);
     if (inst->op == OP_CALL) {
         bind_values(cloner, inst->results, build_call(builder, inst->callee, x));
     } else if (!result) {
@@ -153,6 +157,8 @@ void rewrite_body(Module *module, Function *function, Cloner *cloner)
     Builder *builder = NEW(module->arena, Builder);
     *builder = builder_for(module, function);
     cloner->builder = builder;
-    cloner->copies = (Map){.arena = module->arena};
+    builder->scratch = arena_create();
+    cloner->copies = (Map){.arena = builder->scratch};
     function->body->yields = clone_region(cloner, old, function->body->params);
+    arena_destroy(builder->scratch);
 }

@@ -32,7 +32,7 @@ Inst *clone_loop_head(Cloner *cloner, const Inst *loop);
 Values inline_region(Builder *builder, const Region *region, Values arguments);
 /* The arguments do not take the parameters' names. */
 Values inline_unnamed(Builder *builder, const Region *region, Values arguments);
-/* Replaces the function's body by a copy of it. `cloner` needs no builder yet. */
+/* Replaces the function's body by a copy of it. `cloner` needs no builder yet, and is of no use afterwards. */
 void rewrite_body(Module *module, Function *function, Cloner *cloner);
 
 #endif
