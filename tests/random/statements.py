@@ -258,7 +258,7 @@ class Statements(Expressions):
             self.variables.append(Variable(i, INT, writable=False))
         if opening.startswith("for") and self.maybe(0.2):
             opening = self.pick(f"[MaxIters({self.chance.randint(1, count)})]\n", "[loop]\n" * self.hlsl) + opening
-        pattern = re.sub(r"\bI", i, f"{opening}\n$3{closing}").replace("N", str(count))
+        pattern = re.sub(r"I(?![a-z])", i, f"{opening}\n$3{closing}").replace("N", str(count))
         return statement(pattern, *operands, body)
 
     def sweep(self):
