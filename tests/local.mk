@@ -1,6 +1,7 @@
 # `make check` runs the unit tests, tests/cli, every file under tests/shaders and tests/golden, and random programs.
 check_PROGRAMS += tests/runner/judge
-tests_runner_judge_SOURCES = tests/runner/device.c tests/runner/function.c tests/runner/main.c \
+tests_runner_judge_SOURCES = tests/runner/device.c tests/runner/function.c tests/runner/kernel.c \
+	tests/runner/ports.c tests/runner/main.c \
 	tests/runner/messages.c tests/runner/runner.h tests/runner/source.c tests/runner/spirv.c \
 	tests/runner/tools.c tests/runner/verdict.c
 tests_runner_judge_CPPFLAGS = $(host_cppflags) $(GLIB_CFLAGS)

@@ -1,61 +1,24 @@
 // The Vulkan calls behind host.h: one device, one descriptor set, one command buffer.
-#include "host.h"
-
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <vulkan/vulkan.h>
 
-enum { MOST_EXTENSIONS = 512, MOST_QUEUE_FAMILIES = 16, MOST_STATISTICS = 64 };
+#include "state.h"
 
-typedef struct {
-    VkPhysicalDeviceFeatures2 core;
-    VkPhysicalDeviceVulkan11Features v11;
-    VkPhysicalDeviceVulkan12Features v12;
-    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics;
-    VkPhysicalDeviceComputeShaderDerivativesFeaturesNV derivatives;
-    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics;
-} Features;
-
-typedef struct {
-    VkBuffer handle;
-    VkDeviceMemory memory;
-} Buffer;
+enum { MOST_QUEUE_FAMILIES = 16, MOST_STATISTICS = 64 };
 
 struct HostPipeline {
     VkPipeline handle;
     HostPipeline *next;
 };
 
-struct Host {
-    VkInstance instance;
-    VkPhysicalDevice gpu;
-    VkPhysicalDeviceProperties properties;
-    VkExtensionProperties extensions[MOST_EXTENSIONS];
-    uint32_t extension_count;
-    Features features;
-    uint32_t queue_family;
-    VkDevice device;
-    VkQueue queue;
-    VkDescriptorSetLayout set_layout;
-    VkPipelineLayout layout;
-    VkDescriptorPool descriptor_pool;
-    VkDescriptorSet set;
-    VkCommandPool command_pool;
-    VkCommandBuffer commands;
-    Buffer buffers[HOST_BINDINGS];
-    HostPipeline *pipelines;
-};
-
-static bool succeeded(VkResult result, const char *function)
+bool host_succeeded(VkResult result, const char *function)
 {
     if (result < 0)
         fprintf(stderr, "vulkan: %s failed with VkResult %d\n", function, result);
     return result >= 0;
 }
-
-#define CALL(function, ...) succeeded(function(__VA_ARGS__), #function)
 
 static bool find_device(Host *host)
 {
@@ -136,20 +99,33 @@ static bool create_device(Host *host)
     return true;
 }
 
+static void destroy_descriptors(Host *host)
+{
+    vkDestroyDescriptorPool(host->device, host->descriptor_pool, NULL);
+    vkDestroyPipelineLayout(host->device, host->layout, NULL);
+    vkDestroyDescriptorSetLayout(host->device, host->set_layout, NULL);
+    host->descriptor_pool = VK_NULL_HANDLE;
+    host->layout = VK_NULL_HANDLE;
+    host->set_layout = VK_NULL_HANDLE;
+}
+
 static bool create_descriptors(Host *host)
 {
     VkDescriptorSetLayoutBinding bindings[HOST_BINDINGS];
-    for (uint32_t i = 0; i < HOST_BINDINGS; i++)
-        bindings[i] =
-            (VkDescriptorSetLayoutBinding){i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    VkDescriptorPoolSize sizes[HOST_BINDINGS];
+    for (uint32_t i = 0; i < HOST_BINDINGS; i++) {
+        bindings[i] = (VkDescriptorSetLayoutBinding){i, host->bindings[i].type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+        sizes[i] = (VkDescriptorPoolSize){host->bindings[i].type, 1};
+    }
     VkDescriptorSetLayoutCreateInfo set_layout = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                                   .bindingCount = HOST_BINDINGS,
                                                   .pBindings = bindings};
     VkPipelineLayoutCreateInfo layout = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1, .pSetLayouts = &host->set_layout};
-    VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, HOST_BINDINGS};
-    VkDescriptorPoolCreateInfo pool = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &size};
+    VkDescriptorPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                       .maxSets = 1,
+                                       .poolSizeCount = HOST_BINDINGS,
+                                       .pPoolSizes = sizes};
     if (!CALL(vkCreateDescriptorSetLayout, host->device, &set_layout, NULL, &host->set_layout) ||
         !CALL(vkCreatePipelineLayout, host->device, &layout, NULL, &host->layout) ||
         !CALL(vkCreateDescriptorPool, host->device, &pool, NULL, &host->descriptor_pool))
@@ -181,17 +157,23 @@ Host *host_open(void)
         perror("vulkan");
         return NULL;
     }
+    for (int i = 0; i < HOST_BINDINGS; i++)
+        host->bindings[i].type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     if (find_device(host) && create_device(host) && create_descriptors(host) && create_commands(host))
         return host;
     host_close(host);
     return NULL;
 }
 
-static void destroy_buffer(Host *host, Buffer *buffer)
+static void empty_binding(Host *host, Binding *binding)
 {
-    vkDestroyBuffer(host->device, buffer->handle, NULL);
-    vkFreeMemory(host->device, buffer->memory, NULL);
-    *buffer = (Buffer){0};
+    vkDestroySampler(host->device, binding->descriptor.sampler, NULL);
+    vkDestroyImageView(host->device, binding->descriptor.imageView, NULL);
+    vkDestroyImage(host->device, binding->image, NULL);
+    vkFreeMemory(host->device, binding->image_memory, NULL);
+    vkDestroyBuffer(host->device, binding->buffer, NULL);
+    vkFreeMemory(host->device, binding->memory, NULL);
+    *binding = (Binding){.type = binding->type};
 }
 
 void host_close(Host *host)
@@ -204,11 +186,9 @@ void host_close(Host *host)
     }
     if (host->device) {
         for (int i = 0; i < HOST_BINDINGS; i++)
-            destroy_buffer(host, &host->buffers[i]);
+            empty_binding(host, &host->bindings[i]);
         vkDestroyCommandPool(host->device, host->command_pool, NULL);
-        vkDestroyDescriptorPool(host->device, host->descriptor_pool, NULL);
-        vkDestroyPipelineLayout(host->device, host->layout, NULL);
-        vkDestroyDescriptorSetLayout(host->device, host->set_layout, NULL);
+        destroy_descriptors(host);
         vkDestroyDevice(host->device, NULL);
     }
     vkDestroyInstance(host->instance, NULL);
@@ -246,39 +226,71 @@ static uint32_t mappable_memory_type(const Host *host, uint32_t allowed)
     return best;
 }
 
-void *host_buffer(Host *host, uint32_t binding, size_t bytes)
+void *host_renew_binding(Host *host, uint32_t binding, size_t bytes)
 {
     if (binding >= HOST_BINDINGS) {
         fprintf(stderr, "vulkan: binding %u is past this host's %d\n", binding, HOST_BINDINGS);
         return NULL;
     }
-    Buffer *buffer = &host->buffers[binding];
-    destroy_buffer(host, buffer);
-    VkBufferCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = bytes, .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
-    if (!CALL(vkCreateBuffer, host->device, &info, NULL, &buffer->handle))
+    Binding *own = &host->bindings[binding];
+    empty_binding(host, own);
+    VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                               .size = bytes,
+                               .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                                        VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    if (!CALL(vkCreateBuffer, host->device, &info, NULL, &own->buffer))
         return NULL;
 
     VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(host->device, buffer->handle, &needs);
+    vkGetBufferMemoryRequirements(host->device, own->buffer, &needs);
     VkMemoryAllocateInfo memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                    .allocationSize = needs.size,
                                    .memoryTypeIndex = mappable_memory_type(host, needs.memoryTypeBits)};
     void *mapped;
-    if (!CALL(vkAllocateMemory, host->device, &memory, NULL, &buffer->memory) ||
-        !CALL(vkBindBufferMemory, host->device, buffer->handle, buffer->memory, 0) ||
-        !CALL(vkMapMemory, host->device, buffer->memory, 0, bytes, 0, &mapped))
+    if (!CALL(vkAllocateMemory, host->device, &memory, NULL, &own->memory) ||
+        !CALL(vkBindBufferMemory, host->device, own->buffer, own->memory, 0) ||
+        !CALL(vkMapMemory, host->device, own->memory, 0, bytes, 0, &mapped))
         return NULL;
-
-    VkDescriptorBufferInfo range = {buffer->handle, 0, VK_WHOLE_SIZE};
-    VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                  .dstSet = host->set,
-                                  .dstBinding = binding,
-                                  .descriptorCount = 1,
-                                  .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                  .pBufferInfo = &range};
-    vkUpdateDescriptorSets(host->device, 1, &write, 0, NULL);
     return memset(mapped, 0, bytes);
+}
+
+bool host_publish_binding(Host *host, uint32_t binding, VkDescriptorType type)
+{
+    if (host->bindings[binding].type != type) {
+        if (host->pipelines) {
+            fprintf(stderr, "vulkan: binding %u cannot change its kind once a shader is loaded\n", binding);
+            return false;
+        }
+        host->bindings[binding].type = type;
+        destroy_descriptors(host);
+        if (!create_descriptors(host))
+            return false;
+    }
+    for (uint32_t i = 0; i < HOST_BINDINGS; i++) {
+        const Binding *own = &host->bindings[i];
+        VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                      .dstSet = host->set,
+                                      .dstBinding = i,
+                                      .descriptorCount = 1,
+                                      .descriptorType = own->type,
+                                      .pImageInfo = &own->descriptor,
+                                      .pBufferInfo = &(VkDescriptorBufferInfo){own->buffer, 0, VK_WHOLE_SIZE}};
+        if (own->buffer)
+            vkUpdateDescriptorSets(host->device, 1, &write, 0, NULL);
+    }
+    return true;
+}
+
+void *host_buffer(Host *host, uint32_t binding, size_t bytes)
+{
+    void *memory = host_renew_binding(host, binding, bytes);
+    return memory && host_publish_binding(host, binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER) ? memory : NULL;
+}
+
+void *host_uniforms(Host *host, uint32_t binding, size_t bytes)
+{
+    void *memory = host_renew_binding(host, binding, bytes);
+    return memory && host_publish_binding(host, binding, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER) ? memory : NULL;
 }
 
 // The name of the feature behind a SPIR-V capability, if the device lacks it. Drivers need not check, and may crash.
@@ -369,12 +381,14 @@ bool host_dispatch(Host *host, const HostPipeline *pipeline, uint32_t x, uint32_
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     if (!CALL(vkBeginCommandBuffer, commands, &begin))
         return false;
+    host_record_uploads(host);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->handle);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, host->layout, 0, 1, &host->set, 0, NULL);
     vkCmdDispatch(commands, x, y, z);
-    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
+    host_record_downloads(host);
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
                                VK_ACCESS_HOST_READ_BIT | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
                          VK_PIPELINE_STAGE_HOST_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 1, &barrier, 0, NULL, 0,
                          NULL);
     VkSubmitInfo submit = {

@@ -1,5 +1,5 @@
 // A small Vulkan host for compute shaders, shared by the tests, the benchmark and the samples.
-// Set 0 holds up to HOST_BINDINGS storage buffers, which stay mapped. A call that fails says why on stderr.
+// Set 0 holds up to HOST_BINDINGS buffers and images, which stay mapped. A call that fails says why on stderr.
 #ifndef DSHADE_HOST_H
 #define DSHADE_HOST_H
 
@@ -22,6 +22,24 @@ bool host_has_extension(const Host *host, const char *name);
 
 // Puts a new zeroed buffer at `binding`, in place of any earlier one, and returns its memory. NULL on failure.
 void *host_buffer(Host *host, uint32_t binding, size_t bytes);
+
+// A binding is a storage buffer unless one of the next three calls makes it something else, before any host_load.
+void *host_uniforms(Host *host, uint32_t binding, size_t bytes);
+
+// Its texels are four floats each: row by row, slice by slice, level by level. A 2D image has depth 0.
+typedef struct {
+    uint32_t width, height, depth, levels;
+} HostImage;
+
+typedef struct {
+    enum { HOST_NEAREST, HOST_BILINEAR, HOST_TRILINEAR } filter;
+    enum { HOST_CLAMP, HOST_REPEAT, HOST_MIRROR, HOST_BORDER } address;
+} HostSampler;
+
+// A shader may declare a combined sampler at `binding`, or a texture and a sampler that both have it.
+float *host_texture(Host *host, uint32_t binding, HostImage shape, HostSampler sampler);
+float *host_storage_image(Host *host, uint32_t binding, HostImage shape);
+size_t host_texel_count(const HostImage *shape);
 
 // Builds the entry point `main` of a SPIR-V file. NULL on failure, as when it needs a feature that the device lacks.
 HostPipeline *host_load(Host *host, const char *path);

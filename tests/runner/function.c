@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { INPUTS = 8, OUTPUTS = 4, SAMPLES = 5, SEEDED_POINTS = 16, GROUP = 64, CONSTANTS = 4096 };
-static const double step = 1.0 / 512;
+enum { INPUTS = 8, OUTPUTS = 4, SEEDED_POINTS = 16, GROUP = 64, CONSTANTS = 4096 };
+static const double step = SAMPLE_STEP;
 static const double least_judged_share = 0.6;
 
 // What one thread reads and writes.
@@ -16,12 +16,6 @@ typedef struct {
 typedef struct {
     float value[OUTPUTS], tangent[OUTPUTS], gradient[INPUTS], backward_value[OUTPUTS];
 } Answer;
-
-// A derivative that the test knows, to within `slack`.
-typedef struct {
-    bool known;
-    double value, slack;
-} Slope;
 
 typedef struct {
     float at[INPUTS];
@@ -92,9 +86,7 @@ static char *describe(const Point *point)
     return g_string_free(text, false);
 }
 
-// The slope through five evenly spaced samples; not known where they straddle a kink or a jump.
-// `scale` is the size of the output's other slopes, whose rounding errors this one shares.
-static Slope slope_through(const double *y, double tolerance, double scale)
+Slope slope_through(const double *y, double tolerance, double scale)
 {
     double near = (y[3] - y[1]) / (2 * step), far = (y[4] - y[0]) / (4 * step);
     double roughness = fmax(fabs(near - far), fabs(y[0] - 4 * y[1] + 6 * y[2] - 4 * y[3] + y[4]) / (4 * step));

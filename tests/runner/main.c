@@ -40,10 +40,12 @@ static void check(const Test *test)
     directive_numbers(test, "exit", &status, 1);
     bool refused = status != 0 || strstr(test->text, "// <- error");
     bool compiles = has_directive(test, "compiles"), program = has_directive(test, "expect");
-    if (refused + compiles + program + has_directive(test, "at") > 1)
-        fail("a test has only one of an error, '// compiles:', '// expect:' and '// at:'");
+    if (refused + compiles + program + has_directive(test, "at") + has_directive(test, "groups") > 1)
+        fail("a test has only one of an error, '// compiles:', '// expect:', '// at:' and '// groups:'");
 
-    if (compiles)
+    if (has_directive(test, "groups"))
+        check_kernel(test);
+    else if (compiles)
         build_modules(test, source_text(test), NULL, *directives(test, "compiles"));
     else if (program)
         check_program(test);

@@ -40,6 +40,7 @@ const char *in_language(const Test *test, const char *hlsl);
 // The test's text with its directives blanked, so that they cannot meet their own expectations.
 char *source_text(const Test *test);
 char *without_annotations(const char *source);
+char *without_output_checks(const char *text);
 
 // tools.c
 typedef struct {
@@ -72,7 +73,36 @@ void run_shader(Host *host, const char *spirv, unsigned groups);
 bool runs_long_loops(Host *host);
 bool is_close(double got, double wanted, double tolerance);
 
+// ports.c
+// A binding of a kernel test, as floats.
+typedef struct {
+    void *memory;
+    size_t count;
+    bool halves;
+} Port;
+
+// As the directive `name` describes it.
+Port open_port(const Test *test, Host *host, const char *name, unsigned binding);
+Port open_twin(const Test *test, Host *host, const char *name, unsigned binding, size_t count);
+void write_port(Port port, const double *numbers);
+double *read_port(Port port);
+
+// kernel.c
+void check_kernel(const Test *test);
+
 // function.c
+// A derivative that the test knows, to within `slack`.
+typedef struct {
+    bool known;
+    double value, slack;
+} Slope;
+
+enum { SAMPLES = 5 };
+#define SAMPLE_STEP (1.0 / 512)
+
+// The slope through SAMPLES values that lie SAMPLE_STEP apart; not known where they straddle a kink or a jump.
+// `scale` is the size of the slopes beside it, whose rounding errors this one shares.
+Slope slope_through(const double *y, double tolerance, double scale);
 void check_function(const Test *test);
 
 #endif

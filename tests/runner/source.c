@@ -4,7 +4,8 @@
 #include <string.h>
 
 #define DIRECTIVE_NAMES                                                                                                \
-    "also|at|compiles|contains|exit|expect|flags|lacks|needs|range|route|signatures|stderr|tolerance"
+    "also|at|breaches|groups|input|loss|output|steps|twins|"                                                           \
+    "compiles|contains|exit|expect|flags|lacks|needs|range|route|signatures|stderr|tolerance"
 
 static const char glsl_header[] = "#version 450\n"
                                   "#extension GL_GOOGLE_include_directive : enable\n"
@@ -15,14 +16,19 @@ static const struct {
 } spellings[] = {
     {"\\bfloat([234])x\\1\\b", "mat\\1"},
     {"\\bfloat([234])\\b", "vec\\1"},
-    {"\\[numthreads\\((\\d+), 1, 1\\)\\](\\s+)void main\\(.*\\)", "layout(local_size_x = \\1) in;\\2void main()"},
+    {"\\[numthreads\\((\\d+), (\\d+), 1\\)\\](\\s+)void main\\(.*\\)",
+     "layout(local_size_x = \\1, local_size_y = \\2) in;\\3void main()"},
     {"\\b(?|(i)nt|(u)int|(b)ool)([234])\\b", "\\1vec\\2"},
     {"\\blerp\\b", "mix"},
     {"\\bfrac\\b", "fract"},
     {"\\brsqrt\\b", "inversesqrt"},
     {"\\batan2\\b", "atan"},
     {"\\bstatic ", ""},
-    {"\\bid\\.x\\b", "gl_GlobalInvocationID.x"},
+    {"\\bid\\.([xy]+)\\b", "gl_GlobalInvocationID.\\1"},
+    {"\\bgroup_id\\.([xy]+)\\b", "gl_WorkGroupID.\\1"},
+    {"\\bgroup_index\\b", "gl_LocalInvocationIndex"},
+    {"\\bgroupshared\\b", "shared"},
+    {"\\bGroupMemoryBarrierWithGroupSync\\b", "barrier"},
     {"\\[\\[vk::binding\\((\\d)\\)\\]\\] (?:RW)?StructuredBuffer<(\\w+)> (\\w+);",
      "layout(binding = \\1) buffer Buffer\\1 { \\2 \\3[]; };"},
 };
@@ -133,6 +139,12 @@ char *without_annotations(const char *source)
 {
     return replace(source,
                    "\\[((Forward|Backward)?Differentiable|MaxIters\\(\\w+\\)|ForceUnroll|Prefer\\w+)\\]"
+                   "|\\[(DerivativeOf\\(\\w+\\)|SamplerMode\\(.*?\\)|WriteOnce|DerivativeGroup\\w+)\\]"
                    "|\\bno_diff\\b|: IDifferentiable\\b",
                    "");
+}
+
+char *without_output_checks(const char *text)
+{
+    return replace(text, "^// (contains|lacks): .*$", "//");
 }

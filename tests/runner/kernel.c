@@ -1,0 +1,242 @@
+// Holds `--fwd main` and `--bwd main` of a kernel over x, d_x, y and d_y to finite differences of the untouched one.
+// What y holds beforehand is an input too, so a gradient that should have been taken from d_y, or left there, shows.
+#include "runner.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { X_BINDING = 0, Y_BINDING = 2, STEP_BINDING = 4, MARKS_BINDING = 5, GRID = 1024, MIDDLE = SAMPLES / 2 };
+static const double least_judged_share = 0.6;
+
+typedef struct {
+    double *x, *y;
+} Pair;
+
+typedef struct {
+    const Test *test;
+    Host *host;
+    Port x, d_x, y, d_y;
+    double groups[3], steps, tolerance;
+    uint32_t *step;
+    Pair at;        // where the derivatives are taken
+    Pair direction; // of the forward one
+    Pair seeds;     // what the twins hold before the backward one
+    double *result; // y after the untouched kernel
+    Slope *tangents, *gradients, gradient_of_old_y;
+} Bench;
+
+static double *random_numbers(GRand *chance, size_t count)
+{
+    double *numbers = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = g_rand_int_range(chance, GRID / 10, GRID * 9 / 10) / (double)GRID;
+    return numbers;
+}
+
+// Steps along it stay on the grid, where halves are exact too.
+static double *random_direction(GRand *chance, size_t count)
+{
+    double *numbers = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (g_rand_boolean(chance) ? 1 : -1) * (g_rand_boolean(chance) ? 1 : 0.5);
+    return numbers;
+}
+
+static HostPipeline *load(const Bench *bench, const char *spirv)
+{
+    HostPipeline *pipeline = host_load(bench->host, spirv);
+    if (!pipeline)
+        fail("cannot load %s", spirv);
+    return pipeline;
+}
+
+static void run_steps(const Bench *bench, const HostPipeline *pipeline, bool backward)
+{
+    for (uint32_t i = 0; i < bench->steps; i++) {
+        *bench->step = backward ? (uint32_t)bench->steps - 1 - i : i;
+        if (!host_dispatch(bench->host, pipeline, bench->groups[0], bench->groups[1], bench->groups[2]))
+            fail("a dispatch failed");
+    }
+}
+
+static void write_moved(Port port, const double *at, const double *direction, double distance)
+{
+    double *moved = g_new(double, port.count);
+    for (size_t i = 0; i < port.count; i++)
+        moved[i] = at[i] + (direction ? distance * direction[i] : 0);
+    write_port(port, moved);
+    g_free(moved);
+}
+
+static double *result_at(const Bench *bench, const HostPipeline *pipeline, Pair direction, int offset)
+{
+    write_moved(bench->x, bench->at.x, direction.x, offset * SAMPLE_STEP);
+    write_moved(bench->y, bench->at.y, direction.y, offset * SAMPLE_STEP);
+    run_steps(bench, pipeline, false);
+    return read_port(bench->y);
+}
+
+static double dot(const double *a, const double *b, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+// How the sum of y, weighted by its seeds, changes along `direction`.
+static void sample_loss(const Bench *bench, const HostPipeline *primal, Pair direction, double *samples)
+{
+    double middle = dot(bench->result, bench->seeds.y, bench->y.count);
+    for (int k = 0; k < SAMPLES; k++) {
+        double *y = k == MIDDLE ? bench->result : result_at(bench, primal, direction, k - MIDDLE);
+        samples[k] = dot(y, bench->seeds.y, bench->y.count) - middle;
+    }
+}
+
+static Slope *slopes_of(const Bench *bench, double (*samples)[SAMPLES], size_t count)
+{
+    double sum = 0, moving = 0, known = 0;
+    for (size_t i = 0; i < count; i++) {
+        Slope alone = slope_through(samples[i], bench->tolerance, 0);
+        if (!isfinite(alone.value))
+            fail("the test itself is not finite");
+        sum += alone.known ? fabs(alone.value) : 0;
+        moving += alone.known && alone.value != 0;
+    }
+    Slope *slopes = g_new(Slope, count);
+    double rough = 0;
+    for (size_t i = 0; i < count; i++) {
+        slopes[i] = slope_through(samples[i], bench->tolerance, sum / fmax(moving, 1));
+        known += slopes[i].known && slopes[i].value != 0;
+        rough += !slopes[i].known;
+    }
+    if (!known || known < least_judged_share * (known + rough))
+        fail("the test itself is too rough: finite differences give %g derivatives and miss %g", known, rough);
+    return slopes;
+}
+
+static void take_differences(Bench *bench)
+{
+    const HostPipeline *primal = load(bench, compile_reference(bench->test, source_text(bench->test)));
+    double(*samples)[SAMPLES] = g_malloc_n(MAX(bench->x.count, bench->y.count), sizeof *samples);
+    bench->result = result_at(bench, primal, (Pair){0}, 0);
+    for (int k = 0; k < SAMPLES; k++) {
+        const double *y = result_at(bench, primal, bench->direction, k - MIDDLE);
+        for (size_t i = 0; i < bench->y.count; i++)
+            samples[i][k] = y[i];
+    }
+    bench->tangents = slopes_of(bench, samples, bench->y.count);
+
+    double *unit = g_new0(double, bench->x.count);
+    for (size_t i = 0; i < bench->x.count; i++) {
+        unit[i] = 1;
+        sample_loss(bench, primal, (Pair){.x = unit}, samples[i]);
+        unit[i] = 0;
+    }
+    bench->gradients = slopes_of(bench, samples, bench->x.count);
+    sample_loss(bench, primal, (Pair){.y = bench->direction.y}, samples[0]);
+    bench->gradient_of_old_y = slope_through(samples[0], bench->tolerance / 10, 10);
+}
+
+static void check_slope(const char *spirv, const char *what, size_t index, double got, Slope wanted)
+{
+    if (!isfinite(got) || (wanted.known && fabs(got - wanted.value) > wanted.slack))
+        fail("%s: %s[%zu] is %g, but finite differences give %g", spirv, what, index, got, wanted.value);
+}
+
+static void check_result(const Bench *bench, const char *spirv, const double *y)
+{
+    for (size_t i = 0; i < bench->y.count; i++)
+        if (!is_close(y[i], bench->result[i], 1e-3))
+            fail("%s: y[%zu] is %g, not %g", spirv, i, y[i], bench->result[i]);
+}
+
+static void check_forward(const Bench *bench, const char *spirv)
+{
+    write_port(bench->d_x, bench->direction.x);
+    write_port(bench->d_y, bench->direction.y);
+    check_result(bench, spirv, result_at(bench, load(bench, spirv), (Pair){0}, 0));
+    const double *tangents = read_port(bench->d_y);
+    for (size_t i = 0; i < bench->y.count; i++)
+        check_slope(spirv, "forward, d_y", i, tangents[i], bench->tangents[i]);
+}
+
+static void check_backward(const Bench *bench, const char *spirv)
+{
+    write_port(bench->x, bench->at.x);
+    write_port(bench->y, bench->result);
+    write_port(bench->d_x, bench->seeds.x);
+    write_port(bench->d_y, bench->seeds.y);
+    run_steps(bench, load(bench, spirv), true);
+    if (memcmp(read_port(bench->x), bench->at.x, bench->x.count * sizeof(double)) != 0 ||
+        memcmp(read_port(bench->y), bench->result, bench->y.count * sizeof(double)) != 0)
+        fail("%s: the backward kernel changed x or y", spirv);
+    const double *sums = read_port(bench->d_x);
+    for (size_t i = 0; i < bench->x.count; i++)
+        check_slope(spirv, "backward, the gain of d_x", i, sums[i] - bench->seeds.x[i], bench->gradients[i]);
+    check_slope(spirv, "backward, what is left of d_y along direction", 0,
+                dot(read_port(bench->d_y), bench->direction.y, bench->y.count), bench->gradient_of_old_y);
+}
+
+static void check_breaches(Bench *bench)
+{
+    const Test *test = bench->test;
+    double wanted[2];
+    directive_numbers(test, "breaches", wanted, 2);
+    bench->result = result_at(bench, load(bench, compile_reference(test, source_text(test))), (Pair){0}, 0);
+    for (char **spirv = build_modules(test, source_text(test), (const char *[]){"--validate", NULL}, "comp"); *spirv;
+         spirv++) {
+        const uint32_t *marks = (uint32_t *)device_floats(bench->host, MARKS_BINDING, 2 + bench->y.count);
+        check_result(bench, *spirv, result_at(bench, load(bench, *spirv), (Pair){0}, 0));
+        if (marks[0] != wanted[0] || marks[1] != wanted[1])
+            fail("%s: %u breaches, one of them at %u", *spirv, marks[0], marks[1]);
+    }
+}
+
+static Bench open_bench(const Test *test)
+{
+    Host *host = open_device();
+    Bench bench = {test, host, .groups = {1, 1, 1}, .steps = 1, .tolerance = 1e-2};
+    double twins[] = {X_BINDING + 1, Y_BINDING + 1}, loss = -1;
+    directive_numbers(test, "groups", bench.groups, MIN(g_strv_length(directive_words(test, "groups")), 3));
+    directive_numbers(test, "steps", &bench.steps, 1);
+    directive_numbers(test, "tolerance", &bench.tolerance, 1);
+    directive_numbers(test, "twins", twins, 2);
+    directive_numbers(test, "loss", &loss, 1);
+    bench.step = has_directive(test, "steps") ? (uint32_t *)device_floats(host, STEP_BINDING, 1) : g_new(uint32_t, 1);
+    bench.x = open_port(test, host, "input", X_BINDING);
+    bench.y = open_port(test, host, "output", Y_BINDING);
+    bench.d_x = open_twin(test, host, "input", twins[0], bench.x.count);
+    bench.d_y = open_twin(test, host, "output", twins[1], bench.y.count);
+
+    GRand *chance = g_rand_new_with_seed(g_str_hash(test->name));
+    bench.at.x = random_numbers(chance, bench.x.count);
+    bench.at.y = random_numbers(chance, bench.y.count);
+    bench.direction.x = random_direction(chance, bench.x.count);
+    bench.direction.y = random_direction(chance, bench.y.count);
+    bench.seeds.x = random_numbers(chance, bench.x.count);
+    bench.seeds.y = random_numbers(chance, bench.y.count);
+    for (size_t i = 0; i < bench.y.count && loss >= 0; i++)
+        bench.seeds.y[i] = i == (size_t)loss;
+    return bench;
+}
+
+void check_kernel(const Test *test)
+{
+    Bench bench = open_bench(test);
+    if (has_directive(test, "breaches")) {
+        check_breaches(&bench);
+        return;
+    }
+    take_differences(&bench);
+    Test forward = *test;
+    forward.name = g_strconcat(test->name, "-forward", NULL);
+    forward.text = without_output_checks(test->text);
+    for (char **spirv = build_modules(&forward, source_text(test), (const char *[]){"--fwd", "main", NULL}, "comp");
+         *spirv; spirv++)
+        check_forward(&bench, *spirv);
+    for (char **spirv = build_modules(test, source_text(test), (const char *[]){"--bwd", "main", NULL}, "comp"); *spirv;
+         spirv++)
+        check_backward(&bench, *spirv);
+}
