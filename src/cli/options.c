@@ -313,7 +313,8 @@ static void settle_spirv(Parser *parser)
     spirv->has_16_bit_types = parser->given[OPTION_NARROW_TYPES];
     if (!spirv->disassembles && !(options->output && !strcasecmp(extension_of(options->output), ".spv")))
         return;
-    options->preprocess.for_spirv = options->front.for_spirv = options->splice.line_directives = true;
+    options->preprocess.for_spirv = options->front.for_spirv = true;
+    options->splice.line_directives = options->splice.is_read_again = true;
     if (!spirv->stage && options->input)
         spirv->stage = stage_of_path(parser->context, options->input);
     if (options->splice.only_derivatives)

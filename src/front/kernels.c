@@ -99,7 +99,7 @@ static void check_groups(Front *front, void *data)
     if (linear && size[0] * size[1] * size[2] % 4)
         fail(front, linear, "'%s' needs a group whose size is a multiple of 4, but this one has %u threads",
              text_at(front, linear), size[0] * size[1] * size[2]);
-    if (linear && front->hlsl && size[1] * size[2] != 1)
+    if (linear && front->hlsl && size[1] * size[2] != 1 && !front->options->for_spirv)
         fail(front, linear, "HLSL cannot express '%s' for a group of more than one row; make it [numthreads(%u, 1, 1)]",
              text_at(front, linear), size[0] * size[1] * size[2]);
     front->module->quads = linear ? QUADS_LINEAR : QUADS_SQUARE;

@@ -169,9 +169,10 @@ static void write_line_directive(Writer *writer, Location location)
 {
     Splicer *splicer = writer->splicer;
     Dialect dialect = splicer->file->dialect;
-    bool counts_itself = dialect.language == LANGUAGE_GLSL && !dialect.es && dialect.version && dialect.version < 330;
+    bool counts_itself = dialect.language == LANGUAGE_GLSL && !dialect.es && dialect.version && dialect.version < 330 &&
+                         !splicer->options.is_read_again;
     const char *file = format_string(splicer->arena, "\"%s\"", path_as_text(splicer->arena, location.path));
-    if (dialect.es) {
+    if (dialect.es && !splicer->options.is_read_again) {
         Name path = intern(splicer->context, location.path);
         if (!map_number(&writer->file_numbers, path))
             map_put_number(&writer->file_numbers, path, writer->file_numbers.count + 1);
@@ -215,6 +216,17 @@ static Macros find_shields(const Splicer *splicer, const Patch *patch)
     return macros;
 }
 
+static void write_under_line(Writer *writer, const char *text, Location location)
+{
+    do {
+        size_t length = writer->splicer->options.is_read_again ? strcspn(text, "\n") : strlen(text);
+        length += text[length] == '\n';
+        write_line_directive(writer, location);
+        write_new(writer, format_string(writer->splicer->arena, "%.*s", (int)length, text));
+        text += length;
+    } while (*text);
+}
+
 static void write_shielded(Writer *writer, const Patch *patch)
 {
     Splicer *splicer = writer->splicer;
@@ -222,8 +234,9 @@ static void write_shielded(Writer *writer, const Patch *patch)
     FOR_EACH (i, macros)
         write_directive(writer, format_string(splicer->arena, "#undef %s", macros.items[i]->symbol->name));
     if (patch->origin && patch->origin->source && splicer->options.line_directives)
-        write_line_directive(writer, span_location(patch->origin));
-    write_new(writer, patch->text);
+        write_under_line(writer, patch->text, span_location(patch->origin));
+    else
+        write_new(writer, patch->text);
     FOR_EACH (i, macros)
         write_directive(writer, definition_text(splicer, macros.items[i]));
 }
