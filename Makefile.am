@@ -33,6 +33,7 @@ include src/cli/local.mk
 include samples/host/local.mk
 include bench/local.mk
 include tests/local.mk
+include tests/spirv/local.mk
 include tests/unit/local.mk
 
 .PHONY: lint

@@ -13,11 +13,12 @@ test_tools = DSHADE=dshade$(EXEEXT) JUDGE=tests/runner/judge$(EXEEXT)
 run_tests = $(test_tools) $(srcdir)/tests/run
 
 .PHONY: check-tools update-golden
-check-tools: dshade$(EXEEXT) tests/runner/judge$(EXEEXT)
+check-tools: dshade$(EXEEXT) tests/runner/judge$(EXEEXT) tests/spirv/picture$(EXEEXT)
 
 check-local: check-TESTS check-tools
 	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/cli
 	@$(run_tests)
+	@DSHADE=dshade$(EXEEXT) PICTURE=tests/spirv/picture$(EXEEXT) $(srcdir)/tests/spirv/run
 	@$(test_tools) $(srcdir)/tests/random/run.py
 
 update-golden: check-tools

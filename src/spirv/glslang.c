@@ -14,7 +14,7 @@
 void set_entry_point(void *shader, const char *name) __asm__("_ZN7glslang7TShader13setEntryPointEPKc");
 void set_source_entry_point(void *shader, const char *name) __asm__("_ZN7glslang7TShader19setSourceEntryPointEPKc");
 
-enum { DEFAULT_GLSL_VERSION = 450 };
+enum { DEFAULT_GLSL_VERSION = 450, MOST_MESSAGES = 20 };
 
 typedef struct Printer {
     const Job *job;
@@ -98,10 +98,11 @@ static const Span *find_subject(const Job *job, const char **message)
 
 static void report_log(const Job *job, const char *log)
 {
-    enum { MOST_MESSAGES = 20 };
+    /* In HLSL, each rule of the grammar that was open reports the same fault again. */
+    size_t most = job->file->dialect.language == LANGUAGE_HLSL ? 1 : MOST_MESSAGES;
     static const char prefix[] = "ERROR: ";
     size_t count = 0;
-    for (const char *at = log; count < MOST_MESSAGES && (at = strstr(at, prefix)); at += strcspn(at, "\n")) {
+    for (const char *at = log; count < most && (at = strstr(at, prefix)); at += strcspn(at, "\n")) {
         at += strlen(prefix);
         const char *message = intern_bytes(job->context, at, strcspn(at, "\n"));
         if (count && (strstr(message, "compilation terminated") || strstr(message, "No code generated")))
@@ -126,6 +127,9 @@ static glslang_input_t input_for(const Job *job)
     };
     bool hlsl = job->file->dialect.language == LANGUAGE_HLSL;
     unsigned messages = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT;
+    uint32_t version = job->options.target->version;
+    if (hlsl && version > SPIRV_VERSION(1, 3)) /* it declares HLSL's buffers in a way that later versions lack */
+        version = SPIRV_VERSION(1, 3);
     if (hlsl)
         messages |= GLSLANG_MSG_READ_HLSL_BIT | GLSLANG_MSG_HLSL_OFFSETS_BIT | GLSLANG_MSG_HLSL_LEGALIZATION_BIT |
                     (job->options.has_16_bit_types ? GLSLANG_MSG_HLSL_ENABLE_16BIT_TYPES_BIT : 0);
@@ -134,7 +138,7 @@ static glslang_input_t input_for(const Job *job)
                              .client = GLSLANG_CLIENT_VULKAN,
                              .client_version = GLSLANG_TARGET_VULKAN_1_0 | job->options.target->vulkan_minor << 12,
                              .target_language = GLSLANG_TARGET_SPV,
-                             .target_language_version = job->options.target->version,
+                             .target_language_version = version,
                              .code = print_source(job),
                              .default_version = DEFAULT_GLSL_VERSION,
                              .default_profile = GLSLANG_NO_PROFILE,
@@ -168,11 +172,12 @@ Words compile_with_glslang(const Job *job)
     glslang_input_t input = input_for(job);
     glslang_initialize_process();
     glslang_shader_t *shader = glslang_shader_create(&input);
-    set_entry_point(*(void **)shader, job->options.entry);
+    glslang_shader_set_options(shader, GLSLANG_SHADER_AUTO_MAP_BINDINGS | GLSLANG_SHADER_AUTO_MAP_LOCATIONS);
+    bool is_preprocessed = glslang_shader_preprocess(shader, &input);
+    set_entry_point(*(void **)shader, job->options.entry); /* preprocessing resets it */
     if (input.language == GLSLANG_SOURCE_GLSL)
         set_source_entry_point(*(void **)shader, "main");
-    glslang_shader_set_options(shader, GLSLANG_SHADER_AUTO_MAP_BINDINGS | GLSLANG_SHADER_AUTO_MAP_LOCATIONS);
-    if (glslang_shader_preprocess(shader, &input) && glslang_shader_parse(shader, &input))
+    if (is_preprocessed && glslang_shader_parse(shader, &input))
         words = link_and_generate(job, shader, &input);
     else
         report_log(job, glslang_shader_get_info_log(shader));

@@ -52,36 +52,6 @@ static void restore(Context *context, Diagnostics diagnostics)
         PUSH(context->arena, context->diagnostics, diagnostics.items[i]);
 }
 
-/* Where both routes fail, glslang knows best what is wrong with GLSL, and dshade what is wrong with HLSL. */
-static Words fall_back(const Job *job, Diagnostics obstacles)
-{
-    Context *context = job->context;
-    size_t reported = context->diagnostics.count;
-    bool hlsl = job->file->dialect.language == LANGUAGE_HLSL;
-    Words words = compile_with_glslang(job);
-    if (hlsl && words.count)
-        report_glslang_pitfalls(job->shader);
-    if (!hlsl || !has_errors(context))
-        return words;
-    Diagnostics own = withdraw_errors(context, reported);
-    restore(context, obstacles);
-    if (obstacles.count)
-        report_note(context, NULL, "glslang was tried in its place, and this stopped it:");
-    restore(context, own);
-    return NO_WORDS;
-}
-
-static Words compile(const Job *job)
-{
-    if (!is_written_directly(job->shader))
-        return fall_back(job, (Diagnostics){0});
-    if (job->shader->unsupported.count)
-        return fall_back(job, job->shader->unsupported);
-    size_t reported = job->context->diagnostics.count;
-    Words words = write_directly(job);
-    return words.count ? words : fall_back(job, withdraw_errors(job->context, reported));
-}
-
 static void validate(const Job *job, spv_context tools, Words words)
 {
     spv_validator_options options = spvValidatorOptionsCreate();
@@ -99,6 +69,41 @@ static void validate(const Job *job, spv_context tools, Words words)
     }
     spvDiagnosticDestroy(fault);
     spvValidatorOptionsDestroy(options);
+}
+
+/* Where both routes fail, glslang knows best what is wrong with GLSL, and dshade what is wrong with HLSL. */
+static Words fall_back(const Job *job, spv_context tools, Diagnostics obstacles)
+{
+    Context *context = job->context;
+    size_t reported = context->diagnostics.count;
+    bool hlsl = job->file->dialect.language == LANGUAGE_HLSL;
+    Words words = compile_with_glslang(job);
+    if (hlsl && words.count)
+        report_glslang_pitfalls(job->shader);
+    if (!has_errors(context))
+        validate(job, tools, words);
+    if (!hlsl || !has_errors(context))
+        return words;
+    Diagnostics own = withdraw_errors(context, reported);
+    restore(context, obstacles);
+    if (obstacles.count)
+        report_note(context, NULL, "glslang was tried in its place, and this stopped it:");
+    restore(context, own);
+    return NO_WORDS;
+}
+
+static Words compile(const Job *job, spv_context tools)
+{
+    if (!is_written_directly(job->shader))
+        return fall_back(job, tools, (Diagnostics){0});
+    if (job->shader->unsupported.count)
+        return fall_back(job, tools, job->shader->unsupported);
+    size_t reported = job->context->diagnostics.count;
+    Words words = write_directly(job);
+    if (!words.count)
+        return fall_back(job, tools, withdraw_errors(job->context, reported));
+    validate(job, tools, words);
+    return words;
 }
 
 static void disassemble(const Job *job, spv_context tools, Words words, Text *output)
@@ -129,11 +134,8 @@ Text compile_to_spirv(Context *context, const Preprocessed *original, Text sourc
         job.options.target = &targets[job.shader->stage > STAGE_COMPUTE ? 2 : 1];
     job.options.has_16_bit_types |= names_16_bit_type(original);
 
-    Words words = compile(&job);
-    if (has_errors(context))
-        return output;
     spv_context tools = spvContextCreate(environments[job.options.target->vulkan_minor]);
-    validate(&job, tools, words);
+    Words words = compile(&job, tools);
     if (!options->disassembles)
         text_append(&output, (const char *)words.items, words.count * sizeof *words.items);
     else if (!has_errors(context))

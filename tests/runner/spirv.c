@@ -34,7 +34,7 @@ char **build_modules(const Test *test, const char *source, const char *const *mo
     GStrvBuilder *modules = g_strv_builder_new();
     if (!directive_has_word(test, "route", "only"))
         g_strv_builder_addv(modules, (const char **)compile_everywhere(test, output, stage));
-    if (is_for_vulkan(test))
+    if (is_for_vulkan(test) && !directive_has_word(test, "route", "none"))
         g_strv_builder_add(modules, write_directly(test, more_flags, stage));
     return g_strv_builder_end(modules);
 }

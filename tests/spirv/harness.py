@@ -20,7 +20,7 @@ class Module:
         self.path = path
         self.text = subprocess.run(["spirv-dis", "--raw-id", path], capture_output=True, text=True, check=True).stdout
         self.definitions, self.names, self.decorations = {}, {}, defaultdict(dict)
-        for words in map(str.split, self.text.splitlines()):
+        for words in filter(None, map(str.split, self.text.splitlines())):
             if words[1:2] == ["="]:
                 self.definitions[words[0]] = words[2:]
             elif words[0] == "OpName":
@@ -62,7 +62,7 @@ class Module:
 
 
 class Case(unittest.TestCase):
-    maxDiff = None
+    maxDiff = 3000
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory()

@@ -47,7 +47,8 @@ static void open_device(Scene *scene)
     VkCommandPool pool;
     uint32_t count = 1;
     const VkApplicationInfo *application = INFO(ApplicationInfo, APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_2);
-    CALL(vkCreateInstance, INFO(InstanceCreateInfo, INSTANCE_CREATE_INFO, .pApplicationInfo = application), NULL, &instance);
+    CALL(vkCreateInstance, INFO(InstanceCreateInfo, INSTANCE_CREATE_INFO, .pApplicationInfo = application), NULL,
+         &instance);
     CALL(vkEnumeratePhysicalDevices, instance, &count, &scene->gpu);
     check(count ? VK_SUCCESS : VK_ERROR_INITIALIZATION_FAILED, "finding a device");
     VkPhysicalDeviceFeatures features;
@@ -55,11 +56,14 @@ static void open_device(Scene *scene)
     const VkDeviceQueueCreateInfo *queue =
         INFO(DeviceQueueCreateInfo, DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1});
     CALL(vkCreateDevice, scene->gpu,
-         INFO(DeviceCreateInfo, DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = queue, .pEnabledFeatures = &features),
+         INFO(DeviceCreateInfo, DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = queue,
+              .pEnabledFeatures = &features),
          NULL, &scene->device);
-    CALL(vkCreateCommandPool, scene->device, INFO(CommandPoolCreateInfo, COMMAND_POOL_CREATE_INFO, .flags = 0), NULL, &pool);
+    CALL(vkCreateCommandPool, scene->device, INFO(CommandPoolCreateInfo, COMMAND_POOL_CREATE_INFO, .flags = 0), NULL,
+         &pool);
     CALL(vkAllocateCommandBuffers, scene->device,
-         INFO(CommandBufferAllocateInfo, COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool, .commandBufferCount = 1), &scene->commands);
+         INFO(CommandBufferAllocateInfo, COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool, .commandBufferCount = 1),
+         &scene->commands);
     CALL(vkBeginCommandBuffer, scene->commands, INFO(CommandBufferBeginInfo, COMMAND_BUFFER_BEGIN_INFO, .flags = 0));
 }
 
@@ -73,7 +77,8 @@ static VkDeviceMemory allocate(const Scene *scene, VkMemoryRequirements needs, V
         type++;
     VkDeviceMemory memory;
     CALL(vkAllocateMemory, scene->device,
-         INFO(MemoryAllocateInfo, MEMORY_ALLOCATE_INFO, .allocationSize = needs.size, .memoryTypeIndex = type), NULL, &memory);
+         INFO(MemoryAllocateInfo, MEMORY_ALLOCATE_INFO, .allocationSize = needs.size, .memoryTypeIndex = type), NULL,
+         &memory);
     return memory;
 }
 
@@ -81,11 +86,13 @@ static void create_buffer(Scene *scene)
 {
     VkBufferUsageFlags usage =
         VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
-    CALL(vkCreateBuffer, scene->device, INFO(BufferCreateInfo, BUFFER_CREATE_INFO, .size = FLOATS * sizeof(float), .usage = usage),
-         NULL, &scene->buffer);
+    CALL(vkCreateBuffer, scene->device,
+         INFO(BufferCreateInfo, BUFFER_CREATE_INFO, .size = FLOATS * sizeof(float), .usage = usage), NULL,
+         &scene->buffer);
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(scene->device, scene->buffer, &needs);
-    VkDeviceMemory memory = allocate(scene, needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+    VkDeviceMemory memory =
+        allocate(scene, needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
     CALL(vkBindBufferMemory, scene->device, scene->buffer, memory, 0);
     CALL(vkMapMemory, scene->device, memory, 0, VK_WHOLE_SIZE, 0, (void **)&scene->floats);
     for (int i = 0; i < FLOATS; i++)
@@ -97,38 +104,44 @@ static void finish_writes(const Scene *scene, const VkImageMemoryBarrier *image)
     const VkMemoryBarrier *barrier = INFO(MemoryBarrier, MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                                           .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
     vkCmdPipelineBarrier(scene->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, barrier, 0, NULL, image != NULL, image);
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, barrier, 0, NULL,
+                         image != NULL, image);
 }
 
 static Image create_image(const Scene *scene, uint32_t side, uint32_t levels, VkImageUsageFlags usage)
 {
     Image made;
     CALL(vkCreateImage, scene->device,
-         INFO(ImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D, .format = format, .extent = {side, side, 1},
-              .mipLevels = levels, .arrayLayers = 1, .samples = VK_SAMPLE_COUNT_1_BIT, .usage = usage),
+         INFO(ImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D, .format = format,
+              .extent = {side, side, 1}, .mipLevels = levels, .arrayLayers = 1, .samples = VK_SAMPLE_COUNT_1_BIT,
+              .usage = usage),
          NULL, &made.image);
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(scene->device, made.image, &needs);
     CALL(vkBindImageMemory, scene->device, made.image, allocate(scene, needs, 0), 0);
     VkImageSubresourceRange all = {VK_IMAGE_ASPECT_COLOR_BIT, 0, levels, 0, 1};
     CALL(vkCreateImageView, scene->device,
-         INFO(ImageViewCreateInfo, IMAGE_VIEW_CREATE_INFO, .image = made.image, .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = format,
-              .subresourceRange = all),
+         INFO(ImageViewCreateInfo, IMAGE_VIEW_CREATE_INFO, .image = made.image, .viewType = VK_IMAGE_VIEW_TYPE_2D,
+              .format = format, .subresourceRange = all),
          NULL, &made.view);
-    finish_writes(scene, INFO(ImageMemoryBarrier, IMAGE_MEMORY_BARRIER, .newLayout = general, .image = made.image, .subresourceRange = all));
+    finish_writes(scene, INFO(ImageMemoryBarrier, IMAGE_MEMORY_BARRIER, .newLayout = general, .image = made.image,
+                              .subresourceRange = all));
     return made;
 }
 
 static VkBufferImageCopy level_at(VkDeviceSize offset, uint32_t level, uint32_t side)
 {
-    return (VkBufferImageCopy){offset, .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, 1}, .imageExtent = {side, side, 1}};
+    return (VkBufferImageCopy){offset, .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, 1},
+                               .imageExtent = {side, side, 1}};
 }
 
 static void create_images(Scene *scene)
 {
-    scene->texture = create_image(scene, TEXTURE_SIDE, LEVELS, VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+    scene->texture =
+        create_image(scene, TEXTURE_SIDE, LEVELS, VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
     scene->picture = create_image(scene, SIDE, 1,
-                                  VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+                                  VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_STORAGE_BIT |
+                                      VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
     VkDeviceSize offset = 0;
     for (uint32_t level = 0, side = TEXTURE_SIDE; level < LEVELS; level++, side /= 2) {
         VkBufferImageCopy copy = level_at(offset, level, side);
@@ -140,9 +153,9 @@ static void create_images(Scene *scene)
 
 static void create_descriptors(Scene *scene)
 {
-    static const VkDescriptorType types[BINDINGS] = {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_SAMPLER,
-                                                     VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-                                                     VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
+    static const VkDescriptorType types[BINDINGS] = {
+        VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+        VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
     VkDescriptorSetLayoutBinding bindings[BINDINGS];
     VkDescriptorPoolSize sizes[BINDINGS];
     for (uint32_t i = 0; i < BINDINGS; i++) {
@@ -153,26 +166,34 @@ static void create_descriptors(Scene *scene)
     VkDescriptorPool pool;
     VkSampler sampler;
     CALL(vkCreateDescriptorSetLayout, scene->device,
-         INFO(DescriptorSetLayoutCreateInfo, DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = BINDINGS, .pBindings = bindings), NULL, &layout);
+         INFO(DescriptorSetLayoutCreateInfo, DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = BINDINGS,
+              .pBindings = bindings),
+         NULL, &layout);
     CALL(vkCreatePipelineLayout, scene->device,
-         INFO(PipelineLayoutCreateInfo, PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1, .pSetLayouts = &layout, .pushConstantRangeCount = 1,
+         INFO(PipelineLayoutCreateInfo, PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1, .pSetLayouts = &layout,
+              .pushConstantRangeCount = 1,
               .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_ALL, 0, PUSHED_BYTES}),
          NULL, &scene->layout);
     CALL(vkCreateDescriptorPool, scene->device,
-         INFO(DescriptorPoolCreateInfo, DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = BINDINGS, .pPoolSizes = sizes), NULL, &pool);
+         INFO(DescriptorPoolCreateInfo, DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = BINDINGS,
+              .pPoolSizes = sizes),
+         NULL, &pool);
     CALL(vkAllocateDescriptorSets, scene->device,
-         INFO(DescriptorSetAllocateInfo, DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = pool, .descriptorSetCount = 1, .pSetLayouts = &layout),
+         INFO(DescriptorSetAllocateInfo, DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = pool, .descriptorSetCount = 1,
+              .pSetLayouts = &layout),
          &scene->set);
     VkSamplerAddressMode clamp = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
     CALL(vkCreateSampler, scene->device,
          INFO(SamplerCreateInfo, SAMPLER_CREATE_INFO, .magFilter = VK_FILTER_LINEAR, .minFilter = VK_FILTER_LINEAR,
-              .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR, .addressModeU = clamp, .addressModeV = clamp, .maxLod = LEVELS),
+              .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR, .addressModeU = clamp, .addressModeV = clamp,
+              .maxLod = LEVELS),
          NULL, &sampler);
     for (uint32_t i = 0; i < BINDINGS; i++) {
         VkImageView view = types[i] == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ? scene->picture.view : scene->texture.view;
         vkUpdateDescriptorSets(scene->device, 1,
-                               INFO(WriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = scene->set, .dstBinding = i, .descriptorCount = 1,
-                                    .descriptorType = types[i], .pImageInfo = &(VkDescriptorImageInfo){sampler, view, general},
+                               INFO(WriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = scene->set, .dstBinding = i,
+                                    .descriptorCount = 1, .descriptorType = types[i],
+                                    .pImageInfo = &(VkDescriptorImageInfo){sampler, view, general},
                                     .pBufferInfo = &(VkDescriptorBufferInfo){scene->buffer, 0, VK_WHOLE_SIZE}),
                                0, NULL);
     }
@@ -188,9 +209,10 @@ static VkPipelineShaderStageCreateInfo load_stage(const Scene *scene, const char
     check(g_file_get_contents(path, &code, &size, NULL) ? VK_SUCCESS : VK_ERROR_UNKNOWN, path);
     VkShaderModule module;
     CALL(vkCreateShaderModule, scene->device,
-         INFO(ShaderModuleCreateInfo, SHADER_MODULE_CREATE_INFO, .codeSize = size, .pCode = (const uint32_t *)code), NULL, &module);
-    return *INFO(PipelineShaderStageCreateInfo, PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = stage, .module = module, .pName = "main",
-                 .pSpecializationInfo = &specialization);
+         INFO(ShaderModuleCreateInfo, SHADER_MODULE_CREATE_INFO, .codeSize = size, .pCode = (const uint32_t *)code),
+         NULL, &module);
+    return *INFO(PipelineShaderStageCreateInfo, PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = stage, .module = module,
+                 .pName = "main", .pSpecializationInfo = &specialization);
 }
 
 static void bind(const Scene *scene, VkPipelineBindPoint point, VkPipeline pipeline)
@@ -204,8 +226,8 @@ static void dispatch(const Scene *scene, const char *path)
 {
     VkPipeline pipeline;
     CALL(vkCreateComputePipelines, scene->device, VK_NULL_HANDLE, 1,
-         INFO(ComputePipelineCreateInfo, COMPUTE_PIPELINE_CREATE_INFO, .stage = load_stage(scene, path, VK_SHADER_STAGE_COMPUTE_BIT),
-              .layout = scene->layout),
+         INFO(ComputePipelineCreateInfo, COMPUTE_PIPELINE_CREATE_INFO,
+              .stage = load_stage(scene, path, VK_SHADER_STAGE_COMPUTE_BIT), .layout = scene->layout),
          NULL, &pipeline);
     bind(scene, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdDispatch(scene->commands, 1, 1, 1);
@@ -216,40 +238,50 @@ static VkPipeline create_graphics(const Scene *scene, VkRenderPass pass, char **
     const VkPipelineShaderStageCreateInfo stages[] = {load_stage(scene, paths[0], VK_SHADER_STAGE_VERTEX_BIT),
                                                       load_stage(scene, paths[1], VK_SHADER_STAGE_FRAGMENT_BIT)};
     VkPipeline pipeline;
-    VkGraphicsPipelineCreateInfo *info = INFO(GraphicsPipelineCreateInfo, GRAPHICS_PIPELINE_CREATE_INFO, .stageCount = 2, .pStages = stages,
-                                              .layout = scene->layout, .renderPass = pass);
-    info->pVertexInputState = INFO(PipelineVertexInputStateCreateInfo, PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, .flags = 0);
+    VkGraphicsPipelineCreateInfo *info =
+        INFO(GraphicsPipelineCreateInfo, GRAPHICS_PIPELINE_CREATE_INFO, .stageCount = 2, .pStages = stages,
+             .layout = scene->layout, .renderPass = pass);
+    info->pVertexInputState =
+        INFO(PipelineVertexInputStateCreateInfo, PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, .flags = 0);
     info->pInputAssemblyState = INFO(PipelineInputAssemblyStateCreateInfo, PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
                                      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
-    info->pViewportState = INFO(PipelineViewportStateCreateInfo, PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1,
-                                .pViewports = &(VkViewport){0, 0, SIDE, SIDE, 0, 1}, .scissorCount = 1,
-                                .pScissors = &(VkRect2D){.extent = {SIDE, SIDE}});
-    info->pRasterizationState = INFO(PipelineRasterizationStateCreateInfo, PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1);
+    info->pViewportState = INFO(PipelineViewportStateCreateInfo, PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+                                .viewportCount = 1, .pViewports = &(VkViewport){0, 0, SIDE, SIDE, 0, 1},
+                                .scissorCount = 1, .pScissors = &(VkRect2D){.extent = {SIDE, SIDE}});
+    info->pRasterizationState =
+        INFO(PipelineRasterizationStateCreateInfo, PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1);
     info->pMultisampleState = INFO(PipelineMultisampleStateCreateInfo, PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
                                    .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT);
-    info->pColorBlendState = INFO(PipelineColorBlendStateCreateInfo, PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1,
-                                  .pAttachments = &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xF});
+    info->pColorBlendState =
+        INFO(PipelineColorBlendStateCreateInfo, PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1,
+             .pAttachments = &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xF});
     CALL(vkCreateGraphicsPipelines, scene->device, VK_NULL_HANDLE, 1, info, NULL, &pipeline);
     return pipeline;
 }
 
 static void draw(const Scene *scene, char **paths)
 {
-    VkAttachmentDescription attachment = {.format = format, .samples = VK_SAMPLE_COUNT_1_BIT, .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
-                                          .initialLayout = general, .finalLayout = general};
-    VkSubpassDescription subpass = {.colorAttachmentCount = 1, .pColorAttachments = &(VkAttachmentReference){0, general}};
+    VkAttachmentDescription attachment = {.format = format,
+                                          .samples = VK_SAMPLE_COUNT_1_BIT,
+                                          .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                          .initialLayout = general,
+                                          .finalLayout = general};
+    VkSubpassDescription subpass = {.colorAttachmentCount = 1,
+                                    .pColorAttachments = &(VkAttachmentReference){0, general}};
     VkRenderPass pass;
     VkFramebuffer frame;
     CALL(vkCreateRenderPass, scene->device,
-         INFO(RenderPassCreateInfo, RENDER_PASS_CREATE_INFO, .attachmentCount = 1, .pAttachments = &attachment, .subpassCount = 1, .pSubpasses = &subpass),
+         INFO(RenderPassCreateInfo, RENDER_PASS_CREATE_INFO, .attachmentCount = 1, .pAttachments = &attachment,
+              .subpassCount = 1, .pSubpasses = &subpass),
          NULL, &pass);
     CALL(vkCreateFramebuffer, scene->device,
-         INFO(FramebufferCreateInfo, FRAMEBUFFER_CREATE_INFO, .renderPass = pass, .attachmentCount = 1, .pAttachments = &scene->picture.view,
-              .width = SIDE, .height = SIDE, .layers = 1),
+         INFO(FramebufferCreateInfo, FRAMEBUFFER_CREATE_INFO, .renderPass = pass, .attachmentCount = 1,
+              .pAttachments = &scene->picture.view, .width = SIDE, .height = SIDE, .layers = 1),
          NULL, &frame);
     vkCmdBeginRenderPass(scene->commands,
                          INFO(RenderPassBeginInfo, RENDER_PASS_BEGIN_INFO, .renderPass = pass, .framebuffer = frame,
-                              .renderArea = {.extent = {SIDE, SIDE}}, .clearValueCount = 1, .pClearValues = &(VkClearValue){0}),
+                              .renderArea = {.extent = {SIDE, SIDE}}, .clearValueCount = 1,
+                              .pClearValues = &(VkClearValue){.color = {{0}}}),
                          VK_SUBPASS_CONTENTS_INLINE);
     bind(scene, VK_PIPELINE_BIND_POINT_GRAPHICS, create_graphics(scene, pass, paths));
     vkCmdDraw(scene->commands, 3, 1, 0, 0);
@@ -265,7 +297,8 @@ static void print_picture(const Scene *scene)
     finish_writes(scene, NULL);
     CALL(vkEndCommandBuffer, scene->commands);
     vkGetDeviceQueue(scene->device, 0, 0, &queue);
-    CALL(vkQueueSubmit, queue, 1, INFO(SubmitInfo, SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &scene->commands), VK_NULL_HANDLE);
+    CALL(vkQueueSubmit, queue, 1,
+         INFO(SubmitInfo, SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &scene->commands), VK_NULL_HANDLE);
     CALL(vkQueueWaitIdle, queue);
     for (int i = 0; i < FLOATS; i++)
         printf("%.9g%c", scene->floats[i], (i + 1) % (4 * SIDE) ? ' ' : '\n');

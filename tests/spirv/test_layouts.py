@@ -9,14 +9,15 @@ STRUCTS = 8
 
 
 def random_structs(seed, types, qualifiers):
-    """Structs S0, S1, … that hold earlier ones. The first field of each is the float `x`."""
+    """Structs S0, S1, … that hold earlier ones. Each has a float `x`."""
     chance, lines = random.Random(seed), []
     for number in range(STRUCTS):
         fields = ["float x;"] if chance.random() < 0.5 else []
         for field in range(chance.randint(1, 6)):
             name = f"S{chance.randrange(number)}" if number and chance.random() < 0.2 else chance.choice(types)
             qualifier = chance.choice(qualifiers) if "x" in name else ""
-            lengths = "".join(f"[{chance.randint(1, 3)}]" for _ in range(chance.choice([0, 0, 0, 1, 1, 2])))
+            depth = min(chance.choice([0, 0, 0, 1, 1, 2]), 1 if "x" in name else 2)  # DXC loses deeper matrices' order
+            lengths = "".join(f"[{chance.randint(1, 3)}]" for _ in range(depth))
             fields.append(f"{qualifier} {name} f{field}{lengths};")
         if fields[0] != "float x;":
             fields.append("float x;")
@@ -98,11 +99,11 @@ class Hlsl(Case):
             float loose;
             namespace inner { RWTexture3D<int> e; }
             AppendStructuredBuffer<float> f;
-            RWStructuredBuffer<float> counted;
             RWBuffer<float4> g : register(space2);
             [[vk::counter_binding(20)]] ConsumeStructuredBuffer<float> h;
             TextureCubeArray i[3];
             [[vk::image_format("rgba8")]] RWTexture2DArray<float4> j;
+            RWStructuredBuffer<float> counted;
             [numthreads(1, 1, 1)] void main()
             {
                 f.Append(a.SampleLevel(b, 0.0, 0) + c.Load(0) + d[0].x + loose + inner::e[uint3(0, 0, 0)] + g[0].x);
@@ -149,9 +150,10 @@ class Glsl(Case):
     def test_what_the_source_says(self):
         self.assert_as_glslang("""
             layout(row_major, std140) buffer;
-            layout(set = 1, binding = 2) buffer A { mat2x3 m; layout(offset = 64) float p; layout(align = 32) vec2 q; float y[]; };
+            layout(set = 1, binding = 2) buffer A { mat2x3 m; float y[]; };
+            layout(binding = 0, std430) buffer D { layout(offset = 64) float p; layout(align = 32) vec2 q; };
             layout(binding = 3) uniform B { float b[3]; } many[2];
             layout(push_constant) uniform C { float c[3]; layout(offset = 32) mat3 n; };
             layout(binding = 4, rg16f) uniform image2DArray i;
             layout(binding = 5) uniform usampler3D s;
-            void main() { y[0] = many[1].b[0] + c[1] + imageLoad(i, ivec3(0)).x + texelFetch(s, ivec3(0), 0).x; }""")
+            void main() { y[0] = p + many[1].b[0] + c[1] + imageLoad(i, ivec3(0)).x + texelFetch(s, ivec3(0), 0).x; }""")

@@ -57,9 +57,13 @@ class EntryPoints(Case):
 class Contents(Case):
     def test_versions(self):
         for target, version in [("vulkan1.0", "1.0"), ("vulkan1.1", "1.3"), ("vulkan1.2", "1.5"), ("vulkan1.3", "1.6")]:
-            for text, indirect in [(kernel("y[i] = 1;"), False), (through_glslang("y[i] = 1;"), True)]:
-                module = self.dshade("a.hlsl", text, f"--target-env={target}", through_glslang=indirect)
-                self.assertIn(f"; Version: {version}", module.text)
+            for name, text, indirect, wanted in [
+                ("a.hlsl", kernel("y[i] = 1;"), False, version),
+                ("a.hlsl", through_glslang("y[i] = 1;"), True, min(version, "1.3")),
+                ("a.frag", "void main() {}", True, version),
+            ]:
+                module = self.dshade(name, text, f"--target-env={target}", through_glslang=indirect)
+                self.assertIn(f"; Version: {wanted}", module.text)
                 self.run_tool("spirv-val", "--target-env", target, module.path)
         self.assertIn("vulkan1.1", self.refusal("a.hlsl", kernel("y[i] = WaveActiveSum(i);"), "--target-env=vulkan1.0"))
 

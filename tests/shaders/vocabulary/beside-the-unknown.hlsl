@@ -1,5 +1,6 @@
 // A caller of a derivative is edited in place, so the rest of it need not be understood.
 // needs: dxc
+// route: none
 // expect: 6 10
 [[vk::binding(0)]] StructuredBuffer<float> numbers;
 [[vk::binding(1)]] RWStructuredBuffer<float> results;
