@@ -219,6 +219,8 @@ Operand call_resource_method(Front *front, const Path *path, Operands arguments,
         element.no_diff = no_diff;
         return of_value(load(front, element), path->token);
     }
+    if (!strcmp(path->name, "Store") && path->arguments.count && arguments.count == 3)
+        LAST(arguments) = of_value(convert(front, LAST(arguments), path->arguments.items[0].type), path->token);
     const BuiltIn *built_in = find_built_in(&front->methods, path->name, arguments.count);
     if (!built_in)
         unsupported(front, path->token, format_string(front->arena, "this call of '%s'", path->name),

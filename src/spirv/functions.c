@@ -1,32 +1,7 @@
-/* Functions and calls. An `out` or a bulky parameter is a pointer to a variable of the caller's. A function that takes
- * or gives a resource is inlined, since Vulkan must see which descriptor each access uses. */
-#include "ir/clone.h"
-#include "opt/simplify.h"
+/* Functions and calls. An `out` or a bulky parameter is a pointer to a variable of the caller's. */
 #include "spirv/writer.h"
 
 enum { UNSEEN, BEING_PREPARED, PREPARED };
-
-static bool passes_resources(const Function *function)
-{
-    FOR_EACH (i, function->params)
-        if (type_contains(function->params.items[i].type, TYPE_RESOURCE))
-            return true;
-    return type_contains(function->result, TYPE_RESOURCE);
-}
-
-static bool is_inlined(const Inst *inst)
-{
-    return inst->op == OP_CALL && inst->callee->body && (inst->callee->is_built_in || passes_resources(inst->callee));
-}
-
-static void inline_call(Cloner *cloner, Inst *inst)
-{
-    if (is_inlined(inst))
-        bind_values(cloner, inst->results,
-                    inline_region(cloner->builder, inst->callee->body, cloned_all(cloner, inst->operands)));
-    else
-        clone_inst(cloner, inst);
-}
 
 void prepare_function(Writer *writer, Function *function)
 {
@@ -35,18 +10,13 @@ void prepare_function(Writer *writer, Function *function)
     if (map_number(&writer->prepared, function) || !function->body)
         return;
     map_put_number(&writer->prepared, function, BEING_PREPARED);
-    bool inlines = false;
     FOR_NESTED (inst, function->body) {
         if (inst->op != OP_CALL)
             continue;
         writer->span = inst->span;
         prepare_function(writer, inst->callee);
-        inlines |= is_inlined(inst);
     }
-    Module *module = writer->shader->module;
-    if (inlines)
-        rewrite_body(module, function, &(Cloner){.visit = inline_call});
-    simplify(module, function, "reading the output");
+    expose_resources(writer->shader->module, function);
     map_put_number(&writer->prepared, function, PREPARED);
 }
 

@@ -16,6 +16,7 @@ libdshade_a_SOURCES += \
 	src/spirv/operations.c \
 	src/spirv/packing.c \
 	src/spirv/places.c \
+	src/spirv/resources.c \
 	src/spirv/routes.h \
 	src/spirv/spirv.c \
 	src/spirv/spirv.h \

@@ -17,6 +17,11 @@ Place variable_place(Writer *writer, const Variable *variable)
     return local_place((Id)map_number(&writer->variables, variable), variable->type);
 }
 
+static _Noreturn void decline_resource(Writer *writer)
+{
+    decline(writer, "a resource that is chosen at run time, other than from a global array,");
+}
+
 static Place spilled(Writer *writer, Term term)
 {
     Place place = local_place(new_local(writer, term.type), term.type);
@@ -29,8 +34,8 @@ Place place_of(Writer *writer, const Value *value)
     const Place *place = map_get(&writer->places, value);
     if (place)
         return *place;
-    if (type_contains(value->type, TYPE_RESOURCE))
-        decline(writer, "a resource that is chosen or stored at run time");
+    if (value->type->kind == TYPE_RESOURCE)
+        decline_resource(writer);
     if (!value_region(value) || !is_bulky(value->type))
         return spilled(writer, term_of(writer, value));
     return variable_place(writer, slot_of(&writer->layout, value)->variable);
@@ -146,8 +151,8 @@ Term read_place(Writer *writer, Place place)
         return (Term){place.value, place.type};
     if (place.texel.id)
         return read_texel(writer, place);
-    if (place.each || place.type->kind == TYPE_RESOURCE)
-        decline(writer, "a resource that is chosen or stored at run time");
+    if (place.each)
+        decline_resource(writer);
     if (moves_in_parts(writer, place)) {
         Words parts = {0};
         for (uint32_t i = 0; i < place.type->count; i++)
@@ -267,7 +272,9 @@ static Term inserted(Writer *writer, Term whole, Values path, Term part)
 
 static void write_extract(Writer *writer, const Value *result, const Value *whole, Values path)
 {
-    if (is_bulky(whole->type) || is_place(result))
+    if (is_place(result) && !is_place(whole))
+        decline_resource(writer);
+    if (is_bulky(whole->type))
         read_into(writer, result, follow(writer, place_of(writer, whole), path));
     else
         set_value(writer, result, extracted(writer, term_of(writer, whole), path));

@@ -94,7 +94,7 @@ static Id new_type_id(Writer *writer, const Type *type)
     Words members = {0};
     switch (type->kind) {
     case TYPE_VOID: return define_type(writer, SpvOpTypeVoid, NO_WORDS);
-    case TYPE_RESOURCE: decline(writer, "a '%s' that is chosen or stored at run time", type->name);
+    case TYPE_RESOURCE: return type_id(writer, vector_of(writer, SCALAR_UINT, 1));
     case TYPE_ARRAY:
         if (!type->count)
             decline(writer, "an array of no fixed length outside a buffer");

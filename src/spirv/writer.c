@@ -67,7 +67,7 @@ Term term_of(Writer *writer, const Value *value)
     Id id = (Id)map_number(&writer->ids, value);
     if (id)
         return (Term){id, type};
-    if (value->kind == VALUE_UNDEFINED)
+    if (value->kind == VALUE_UNDEFINED || type->kind == TYPE_RESOURCE)
         return (Term){define_once(&writer->out, SECTION_GLOBALS, SpvOpUndef, type_id(writer, type), NO_WORDS), type};
     if (value->kind != VALUE_CONSTANT)
         return read_place(writer, place_of(writer, value));

@@ -207,6 +207,10 @@ void prepare_results(Writer *writer, const Inst *inst);
 /* GLOBAL, ELEMENT, LOAD, STORE, EXTRACT and INSERT. */
 void write_access(Writer *writer, const Inst *inst);
 
+/* resources.c */
+/* Also simplifies it. */
+void expose_resources(Module *module, Function *function);
+
 /* functions.c */
 /* Simplifies it and all that it calls. This comes before anything is written. */
 void prepare_function(Writer *writer, Function *function);

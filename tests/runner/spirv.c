@@ -11,15 +11,15 @@ static bool is_from_glslang(const char *path)
     return generator >> 16 == GLSLANG;
 }
 
-// `transpile` has left the input in this folder.
-static char *write_directly(const Test *test, const char *const *more_flags, const char *stage)
+static char *write_directly(const Test *test, const char *source, const char *const *more_flags, const char *stage)
 {
     GStrvBuilder *flags = g_strv_builder_new();
     g_strv_builder_add_many(flags, "--stage", stage, NULL);
     if (more_flags)
         g_strv_builder_addv(flags, (const char **)more_flags);
     char *input = g_strconcat(test->name, ".", test->extension, NULL), *output = g_strconcat(input, ".spv", NULL);
-    Outcome outcome = run_dshade(test, (const char *const *)g_strv_builder_end(flags), input, output);
+    Outcome outcome =
+        run_dshade(test, (const char *const *)g_strv_builder_end(flags), write_file(input, source), output);
     if (outcome.status || matches("Sanitizer|runtime error:", outcome.err))
         fail("dshade does not write %s:\n%s", output, outcome.err);
     bool expected = directive_has_word(test, "route", "glslang") || (!test->hlsl && strcmp(stage, "comp") != 0);
@@ -30,11 +30,11 @@ static char *write_directly(const Test *test, const char *const *more_flags, con
 
 char **build_modules(const Test *test, const char *source, const char *const *more_flags, const char *stage)
 {
-    const char *output = transpile(test, source, more_flags);
     GStrvBuilder *modules = g_strv_builder_new();
     if (!directive_has_word(test, "route", "only"))
-        g_strv_builder_addv(modules, (const char **)compile_everywhere(test, output, stage));
+        g_strv_builder_addv(modules,
+                            (const char **)compile_everywhere(test, transpile(test, source, more_flags), stage));
     if (is_for_vulkan(test) && !directive_has_word(test, "route", "none"))
-        g_strv_builder_add(modules, write_directly(test, more_flags, stage));
+        g_strv_builder_add(modules, write_directly(test, source, more_flags, stage));
     return g_strv_builder_end(modules);
 }

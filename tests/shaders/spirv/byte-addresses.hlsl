@@ -1,5 +1,6 @@
-// needs: dxc
-// expect: 120 15 5 6 7 10 0 0 0 16 15 1024 2 3 0
+// The DXC that the tests use loads and stores structs wrongly here.
+// route: only
+// expect: 120 15 5 6 7 10 13 12 11 14 15 1024 2 3 0
 [[vk::binding(0)]] ByteAddressBuffer numbers;
 [[vk::binding(1)]] RWByteAddressBuffer results;
 struct Item { float a; float3 b; float c[2]; };
