@@ -202,12 +202,21 @@ static void simplify_inst(Cloner *cloner, Inst *inst)
     }
 }
 
+/* Anything else, the builder that made the body has folded already. */
+static bool has_structure(const Region *body)
+{
+    FOR_INSTS (inst, body)
+        if (inst->regions[0] || inst->op == OP_INSERT || inst->op == OP_CALL)
+            return true;
+    return false;
+}
+
 void simplify(Module *module, Function *function, const char *pass)
 {
     unsigned kept = function->is_derived ? EFFECT_WRITES : EFFECT_WRITES | EFFECT_RULES;
     validate(module, function, pass);
     size_t count = remove_dead(function->body, kept);
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MOST_ROUNDS && has_structure(function->body); round++) {
         Simplifier simplifier = {{.visit = simplify_inst}, !function->is_derived, false};
         rewrite_body(module, function, &simplifier.cloner);
         size_t before = count;
