@@ -29,5 +29,7 @@ PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (De
 PKG_CHECK_MODULES([VULKAN], [vulkan], [], [AC_MSG_WARN([make check needs Vulkan (Debian: libvulkan-dev)])])
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.70], [], [AC_MSG_WARN([make check needs GLib (Debian: libglib2.0-dev)])])
 
+dnl dshade looks for its shader libraries beside itself, in a separate build tree too.
+AC_CONFIG_COMMANDS([runtime], [test -e runtime || ln -s "$srcdir/runtime" runtime])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -25,6 +25,23 @@ Text read_input(Context *context, const char *path)
     return text;
 }
 
+void add_runtime_folders(Arena *arena, PreprocessOptions *options)
+{
+    /* In the build tree, and installed: see runtime/local.mk. */
+    static const char *const places[] = {"runtime", "../share/dshade/runtime"};
+    char program[PATH_MAX], found[PATH_MAX];
+    if (!realpath("/proc/self/exe", program))
+        return;
+    *strrchr(program, '/') = '\0';
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+        if (realpath(format_string(arena, "%s/%s/dshade/..", program, places[i]), found)) {
+            const char *language = options->dialect.language == LANGUAGE_HLSL ? "hlsl" : "glsl";
+            PUSH(arena, options->include_folders, format_string(arena, "%s", found));
+            PUSH(arena, options->include_folders, format_string(arena, "%s/%s", found, language));
+            return;
+        }
+}
+
 static bool write_stream(FILE *stream, Text text)
 {
     return fwrite(text_string(&text), 1, text.length, stream) == text.length && !fflush(stream);

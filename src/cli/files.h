@@ -6,6 +6,9 @@
 
 Text read_input(Context *context, const char *path);
 
+/* Adds the folders that hold <dshade/...>, if they lie where the program's own place says. */
+void add_runtime_folders(Arena *arena, PreprocessOptions *options);
+
 /* A file gets all of `text`, or stays as it was. */
 void write_output(Context *context, const char *path, Text text);
 

@@ -91,6 +91,7 @@ static int obey(Context *context, int count, char **arguments)
         text_add(&version, "dshade " PACKAGE_VERSION "\n");
         write_output(context, NULL, version);
     } else {
+        add_runtime_folders(context->arena, &options.preprocess);
         run(context, &options);
     }
     return has_errors(context) ? STATUS_WRONG_INPUT : STATUS_DONE;

@@ -1,0 +1,15 @@
+# The shader libraries. dshade finds them from its own place, so an installed tree can be moved.
+runtimedir = $(bindir)/../share/dshade
+nobase_dist_runtime_DATA = \
+	runtime/dshade/activations.h \
+	runtime/dshade/adam.h \
+	runtime/dshade/coopvec.h \
+	runtime/dshade/coopvec_native.h \
+	runtime/dshade/coopvec_portable.h \
+	runtime/dshade/layers.h \
+	runtime/dshade/losses.h \
+	runtime/dshade/optimizer.h \
+	runtime/dshade/sgd.h \
+	runtime/dshade/shadertoy.h \
+	runtime/glsl/dshade/language.h \
+	runtime/hlsl/dshade/language.h
