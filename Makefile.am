@@ -36,6 +36,7 @@ include bench/local.mk
 include tests/local.mk
 include tests/spirv/local.mk
 include tests/unit/local.mk
+include tests/fuzz/local.mk
 
 .PHONY: lint
 lint:

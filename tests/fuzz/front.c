@@ -1,0 +1,80 @@
+// A libFuzzer target for the preprocessor, the parser and lowering. A crash, a sanitizer's report, a hang or IR that is
+// not well formed is a finding. An input is a plain shader, so dshade itself can repeat one.
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/diagnostic.h"
+#include "front/front.h"
+#include "ir/validate.h"
+
+// The build calls these in place of fopen and opendir, so that an #include reads no file of the machine.
+FILE *fuzz_fopen(const char *path, const char *mode)
+{
+    static char header[] = "#ifndef H\n#define H(x) x\nfloat h(float x) { return H(x) * x; }\n#endif\n";
+    (void)path;
+    return fmemopen(header, sizeof header - 1, mode);
+}
+
+DIR *fuzz_opendir(const char *path)
+{
+    (void)path;
+    return NULL;
+}
+
+static void check_bodies(Module *module, const Function *function, Map *seen)
+{
+    if (!function->body || map_number(seen, function))
+        return;
+    map_put_number(seen, function, 1);
+    const char *fault = find_fault(module, function);
+    if (fault) {
+        fprintf(stderr, "bad IR in '%s': %s\n", function->name, fault);
+        abort();
+    }
+    FOR_NESTED (inst, function->body)
+        if (inst->op == OP_CALL)
+            check_bodies(module, inst->callee, seen);
+}
+
+static void read_tokens(Context *context, const Preprocessed *file, const char *text)
+{
+    FrontOptions options = {0};
+    if (strstr(text, " f("))
+        PUSH(context->arena, options.backward, "f");
+    Functions checked = {0};
+    Module *module = read_module(context, file, &options, &checked);
+    if (has_errors(context))
+        return;
+    Functions derivatives = module_derivatives(module);
+    Map seen = {.arena = context->arena};
+    FOR_EACH (i, derivatives)
+        check_bodies(module, derivatives.items[i]->primal, &seen);
+}
+
+static void format_messages(const Context *context)
+{
+    char *bytes;
+    size_t length;
+    FILE *stream = open_memstream(&bytes, &length);
+    print_diagnostics(context, stream, true);
+    fclose(stream);
+    free(bytes);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    Context *context = context_create();
+    char *text = NEW_ARRAY(context->arena, char, length + 1);
+    memcpy(text, bytes, length);
+    bool glsl = strstr(text, "#version") || strstr(text, "vec4");
+    PreprocessOptions options = {.dialect = {glsl ? LANGUAGE_GLSL : LANGUAGE_HLSL, glsl ? 0 : 2021, false}};
+    Preprocessed *file = preprocess(context, "input", text, length, &options);
+    if (!has_errors(context)) {
+        preprocessed_text(context, file);
+        read_tokens(context, file, text);
+    }
+    format_messages(context);
+    context_destroy(context);
+    return 0;
+}
