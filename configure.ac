@@ -24,6 +24,15 @@ AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: utha
 PKG_CHECK_MODULES([SPIRV], [spirv SPIRV-Tools SPIRV-Headers], [],
                   [AC_MSG_ERROR([glslang or SPIR-V's tools are missing (Debian: glslang-dev spirv-tools spirv-headers)])])
 
+AC_ARG_ENABLE([static], AS_HELP_STRING([--disable-static], [link the C library dynamically]))
+AS_IF([test "$enable_static" != no], [
+    saved_LDFLAGS=$LDFLAGS
+    LDFLAGS="$LDFLAGS -static-pie"
+    AC_MSG_CHECKING([whether dshade can be linked statically])
+    AC_LINK_IFELSE([AC_LANG_PROGRAM()], [STATIC_LDFLAGS=-static-pie; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+    LDFLAGS=$saved_LDFLAGS])
+AC_SUBST([STATIC_LDFLAGS])
+
 dnl Only the tests need these, so dshade itself builds without them.
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (Debian: check)])])
 PKG_CHECK_MODULES([VULKAN], [vulkan], [], [AC_MSG_WARN([make check needs Vulkan (Debian: libvulkan-dev)])])

@@ -69,30 +69,39 @@ static const char *print_source(const Job *job)
     return text_string(&printer.text);
 }
 
-/* The token that a message is about: the one that it quotes, or else the first of its line. Moves `*message` past its
- * "path:line: ". */
+/* What follows "path:line: " in the message, if that is the place of `span`; else NULL. */
+static const char *after_place(Arena *arena, const char *message, const Span *span)
+{
+    Location at = span_location(span);
+    size_t length = strlen(at.path);
+    char *rest = NULL;
+    bool is_there = strlen(message) > length && message[length] == ':' &&
+                    strtoul(message + length + 1, &rest, 10) == at.line && !strncmp(rest, ": ", 2) &&
+                    !strncmp(message, path_as_text(arena, at.path), length);
+    return is_there ? rest + 2 : NULL;
+}
+
+/* The token that a message quotes, or else the first token or the directive of its line. Moves `*message` past its
+ * place. */
 static const Span *find_subject(const Job *job, const char **message)
 {
     const Span *subject = NULL;
-    const char *rest = *message;
-    Location last = {"", 0, 0};
-    const char *place = "";
+    const char *whole = *message, *rest;
+    FOR_EACH (i, job->file->directives)
+        if (job->file->directives.items[i].kind == DIRECTIVE_EXTENSION &&
+            (rest = after_place(job->context->arena, whole, &job->file->directives.items[i].span))) {
+            subject = &job->file->directives.items[i].span;
+            *message = rest;
+        }
     for (const Token *token = job->file->tokens.items; token->kind != TOKEN_END; token++) {
-        Location at = span_location(&token->span);
-        if (at.line != last.line || at.path != last.path)
-            place = format_string(job->context->arena, "%s:%u: ", path_as_text(job->context->arena, at.path), at.line);
-        last = at;
-        if (strncmp(*message, place, strlen(place)) != 0)
+        if (!(rest = after_place(job->context->arena, whole, &token->span)))
             continue;
-        rest = *message + strlen(place);
+        *message = rest;
         size_t length = strlen(token->text);
-        bool is_quoted = *rest == '\'' && !strncmp(rest + 1, token->text, length) && rest[1 + length] == '\'';
-        if (!subject || is_quoted)
-            subject = span_outermost(&token->span);
-        if (is_quoted)
-            break;
+        if (*rest == '\'' && !strncmp(rest + 1, token->text, length) && rest[1 + length] == '\'')
+            return span_outermost(&token->span);
+        subject = subject ? subject : span_outermost(&token->span);
     }
-    *message = rest;
     return subject;
 }
 

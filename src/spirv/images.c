@@ -7,16 +7,16 @@
 typedef enum Reading { SAMPLES, PROJECTS, GATHERS, FETCHES, FINDS_LEVEL } Reading;
 
 /* A letter for each argument after the texture; a capital may be left out. s sampler, c coordinates, r depth to compare
- * with, b bias, l level, g two gradients, o offset, k channel, m level or sample where the texture has such. Two take
- * no argument: z is level 0, and w the level in the coordinates' last lane. */
+ * with, b bias, l level, g two gradients, o offset, n least level, k channel, m level or sample where the texture has
+ * such. Two take no argument: z is level 0, and w the level in the coordinates' last lane. */
 /* clang-format off */
 static const struct {
     const char *names, *arguments;
     Reading reading;
     uint32_t channel;
 } readings[] = {
-    {"Sample", "scO", SAMPLES, 0}, {"SampleBias", "scbO", SAMPLES, 0}, {"SampleLevel", "sclO", SAMPLES, 0},
-    {"SampleGrad", "scgO", SAMPLES, 0}, {"SampleCmp", "scrO", SAMPLES, 0}, {"SampleCmpLevel", "scrlO", SAMPLES, 0},
+    {"Sample", "scON", SAMPLES, 0}, {"SampleBias", "scbON", SAMPLES, 0}, {"SampleLevel", "sclO", SAMPLES, 0},
+    {"SampleGrad", "scgON", SAMPLES, 0}, {"SampleCmp", "scrON", SAMPLES, 0}, {"SampleCmpLevel", "scrlO", SAMPLES, 0},
     {"SampleCmpLevelZero", "scrzO", SAMPLES, 0}, {"Load", "cwmO", FETCHES, 0},
     {"Gather GatherRed", "scO", GATHERS, 0}, {"GatherGreen", "scO", GATHERS, 1}, {"GatherBlue", "scO", GATHERS, 2},
     {"GatherAlpha", "scO", GATHERS, 3}, {"GatherCmp GatherCmpRed", "scrO", GATHERS, 0},
@@ -35,7 +35,7 @@ typedef struct Access {
     Place image;
     const Value *sampler;
     Reading reading;
-    Id coordinates, depth, channel, bias, level, gradients[2], offset, sample;
+    Id coordinates, depth, channel, bias, level, gradients[2], offset, sample, least_level;
 } Access;
 
 /* Without the layer. */
@@ -94,7 +94,8 @@ static Words with_operands(Writer *writer, Words head, const Access *access)
                     {access->gradients[0], SpvImageOperandsGradMask},
                     {access->gradients[1], SpvImageOperandsGradMask},
                     {access->offset, is_fixed ? SpvImageOperandsConstOffsetMask : SpvImageOperandsOffsetMask},
-                    {access->sample, SpvImageOperandsSampleMask}};
+                    {access->sample, SpvImageOperandsSampleMask},
+                    {access->least_level, SpvImageOperandsMinLodMask}};
     Words words = joined(writer->arena, head, WORDS(0));
     for (size_t i = 0; i < COUNT_OF(operands); i++)
         if (operands[i].id) {
@@ -196,6 +197,10 @@ static size_t take_argument(Writer *writer, const Inst *call, size_t at, char le
     case 'k': access->channel = operand_as(writer, call, at, SCALAR_INT, 1).id; return 1;
     case 'z': access->level = number_term(writer, vector_of(writer, SCALAR_FLOAT, 1), 0).id; return 0;
     case 'w': access->level = level_in_coordinates(writer, call, at - 1, handle); return 0;
+    case 'n':
+        require(&writer->out, SpvCapabilityMinLod);
+        access->least_level = operand_as(writer, call, at, SCALAR_FLOAT, 1).id;
+        return 1;
     case 'g':
         for (size_t i = 0; i < 2; i++)
             access->gradients[i] = operand_as(writer, call, at + i, SCALAR_FLOAT, lanes).id;

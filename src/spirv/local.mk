@@ -24,6 +24,7 @@ libdshade_a_SOURCES += \
 	src/spirv/writer.c \
 	src/spirv/writer.h
 
-# The C++ library is linked statically: loading it would cost each run, text output too, more than the work itself.
+# Every run would pay to load shared libraries, though text output needs none of them. Sanitizers cannot be static.
 spirv_libs = -lglslang-default-resource-limits $(SPIRV_LIBS) -l:libstdc++.a
-dshade_LDFLAGS = -static-libgcc -Wl,--gc-sections
+dshade_LDFLAGS = -static-libgcc -Wl,--gc-sections \
+	$(if $(findstring -fsanitize,$(CC) $(CFLAGS) $(LDFLAGS) $(SANITIZER_CFLAGS)),,$(STATIC_LDFLAGS))

@@ -128,6 +128,8 @@ class Refusals(Case):
             self.assertRegex(self.refusal("a.frag", text, "--fwd", "g"), r"^part.h:3:20: error: 'missing'")
         text = "#version 450\nfloat g(float x) { return x * x; }\nvoid main()\n{\n    int n = 1.5;\n}"
         self.assertRegex(self.refusal("a.frag", text, "--bwd", "g"), r"^a.frag:5:11: error: ")
+        text = "#version 450\n\n#extension GL_missing : require\nvoid main() {}"
+        self.assertRegex(self.refusal("a.frag", text), r"^a.frag:3:1: error: '#extension'")
 
     def test_a_mistake_in_hlsl(self):
         self.assertRegex(self.refusal("a.hlsl", kernel("y[0] = missing;")), r"^a.hlsl:3:\d+: error: .*'missing'")
