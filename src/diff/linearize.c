@@ -79,8 +79,11 @@ static Value *tangent_after(Linearizer *linearizer, const Value *carried, Value 
 {
     Builder *builder = linearizer->cloner.builder;
     Value *times = build_convert(builder, type_scalar(builder->module->types, carried->type->scalar), trips);
-    Value *gained =
-        build2(builder, OP_MUL, times, dual_of(linearizer, constant_increment(linearizer, carried)).tangent);
+    Dual increment = dual_of(linearizer, constant_increment(linearizer, carried));
+    /* Before the first trip, the increment is not part of the value. */
+    if (increment.taint & TAINT_NOT_FINITE)
+        increment.tangent = build2(builder, OP_GUARD, times, increment.tangent);
+    Value *gained = build2(builder, OP_MUL, times, increment.tangent);
     return build2(builder, OP_ADD, dual_of(linearizer, carried_first(carried)).tangent, gained);
 }
 

@@ -159,6 +159,13 @@ static void climb_ladder(Reversal *reversal, bool trip_stores)
         reverse_with_storage(reversal, allowance(reversal));
 }
 
+/* A matrix's gradient is guarded only where a branch has masked it. */
+static Mask mask_without_trips(const Transposer *transposer, const Value *tangent)
+{
+    bool is_tainted = taint_of(transposer->flow, tangent) & TAINT_NOT_FINITE;
+    return is_tainted && tangent->type->kind == TYPE_MATRIX ? MASK_BRANCH : MASK_UNUSED;
+}
+
 void transpose_loop(Transposer *transposer, Inst *loop)
 {
     Builder *builder = builder_of(transposer);
@@ -193,7 +200,9 @@ void transpose_loop(Transposer *transposer, Inst *loop)
     for (size_t i = reversal.tangents.count; i--;) {
         Value *tangent = reversal.tangents.items[i];
         Term gradient = reversal.gradients.items[i];
-        Mask added = runs_at_least_once(loop) ? reversal.masks[i] : stronger_mask(reversal.masks[i], MASK_UNUSED);
+        Mask added = runs_at_least_once(loop)
+                         ? reversal.masks[i]
+                         : stronger_mask(reversal.masks[i], mask_without_trips(transposer, tangent));
         gradient.mask = i < reversal.carried ? reversal.masks[i] : sum_mask(tangent->type, gradient.mask, added);
         contribute(transposer, i < reversal.carried ? carried_first(tangent) : tangent, gradient);
     }

@@ -53,6 +53,14 @@ OPEN_LOOPS = [
     ("int I = 0;\nfor (;;) {\nif (++I > N) break;", "}"),
     ("int I = N;\nwhile (true) {\nif (I == 0) break;\nI--;", "}"),
 ]
+# Each adds to `$0` from `$1` only where `FLAG` is true.
+GUARDS = [
+    "if (FLAG) $0 += 0.1 * $1;",
+    "$0 += FLAG ? 0.1 * $1 : 0.0;",
+    "for (int FLAG_i = 0; FLAG_i < int(FLAG) * 2; FLAG_i++) $0 += 0.1 * $1;",
+    "for (int FLAG_i = 0; FLAG_i < 2; FLAG_i++) {\nif (!FLAG) break;\n$0 *= 1.0 + 0.1 * $1;\n}",
+    "float FLAG_sides[2] = { 0.5, $1 };\n$0 += 0.1 * FLAG_sides[int(FLAG)];",
+]
 
 
 @dataclass(frozen=True)
@@ -174,7 +182,7 @@ class Statements(Expressions):
         total = fixed("sin(", parts[0], *(Node("term", " + 0.3 * ", part, plainest="") for part in parts[1:]), ")")
         self.variables, self.exits, self.may_return = outer
         self.depth -= 1
-        use = self.pick("if (FLAG) $0 += 0.1 * $1;", "$0 += FLAG ? 0.1 * $1 : 0.0;").replace("FLAG", flag)
+        use = self.chance.choice(GUARDS).replace("FLAG", flag)
         use = statement(use, self.place(variable, FLOAT), total)
         return statement(f"bool {flag} = $0;\n$1", is_finite, fixed(*nodes, fixed(*use.parts)))
 
