@@ -155,7 +155,7 @@ void write_simple_statement(Writer *writer, const Inst *inst)
         write_part(writer, variable->name, print_path(layout, x[0]->type, values_from(inst->operands, 2)), x[1]);
     else if (inst->op == OP_SET_LANES)
         write_part(writer, variable->name, print_lanes(layout->arena, inst->lanes), x[1]);
-    else if (inst->op == OP_CALL && (!function_returns(inst->callee) || !slot_of(layout, result)->uses.count))
+    else if (inst->op == OP_CALL && (!function_returns(inst->callee) || is_dropped_result(layout, inst, 0)))
         write_line(writer, "%s;", print_operation(layout, inst).text);
     else
         write_assignment(writer, variable, result, inst);

@@ -65,6 +65,12 @@ Value *changed_operand(const Inst *inst, size_t index)
     return NULL;
 }
 
+bool is_dropped_result(Layout *layout, const Inst *inst, size_t index)
+{
+    return inst->op == OP_CALL && !index && function_returns(inst->callee) &&
+           !slot_of(layout, inst->results.items[0])->uses.count;
+}
+
 const Region *exit_region(const Layout *layout, const Region *region)
 {
     while (region->owner && map_number(&layout->threaded, region->owner))

@@ -85,6 +85,9 @@ Values values_read(Arena *arena, const Inst *inst);
 /* The operand that result `index` overwrites where it can, or NULL. */
 Value *changed_operand(const Inst *inst, size_t index);
 
+/* What a call returns, where nothing reads it. It has no variable. */
+bool is_dropped_result(Layout *layout, const Inst *inst, size_t index);
+
 /* The region whose yields those of `region` stand for. */
 const Region *exit_region(const Layout *layout, const Region *region);
 /* Whether its first yield is a value to return, or says whether a loop goes on. */

@@ -267,7 +267,7 @@ static void assign_region(Assigner *assigner, const Region *region)
         else if (inst->op == OP_IF)
             assign_if(assigner, inst);
         for (size_t i = 0; i < inst->results.count && !inst->regions[0]; i++)
-            if (!is_place(inst->results.items[i]))
+            if (!is_place(inst->results.items[i]) && !is_dropped_result(assigner->layout, inst, i))
                 assign_result(assigner, inst, i);
     }
     const Inst *owner = exit_region(assigner->layout, region)->owner;
