@@ -239,7 +239,7 @@ static Term gathered(Builder *builder, const Type *type, Terms terms)
     if (!whole)
         return (Term){.value = parts, .lanes = covered.count == type->count ? (Lanes){0} : covered, .mask = mask};
     for (uint32_t k = 0; k < type->count; k++)
-        mask = stronger_mask(mask, masks[k] == MASK_ABSENT ? MASK_UNUSED : masks[k]);
+        mask = stronger_mask(mask, masks[k] == MASK_ABSENT ? MASK_LANES : masks[k]);
     return (Term){.value = add_in_lanes(builder, whole, covered, parts), .mask = mask};
 }
 

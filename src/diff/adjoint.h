@@ -11,6 +11,7 @@
 /* Why a gradient may be 0 where its value is not finite. */
 typedef enum Mask {
     MASK_NONE,
+    MASK_LANES,  /* nothing reads some lanes of a vector: guarded like the next, but only in lanewise products */
     MASK_UNUSED, /* a cell or a last trip that nothing reads: guarded against the NaNs that the function makes */
     MASK_BRANCH, /* a side that was not taken: guarded against all */
     MASK_ABSENT, /* nothing has been added yet */

@@ -57,7 +57,7 @@ static Terms sweep(const Reversal *reversal, Terms seeds)
     transposer->loop_depth--;
     Terms sums = {0};
     FOR_EACH (i, reversal->tangents) {
-        Term sum = take_whole(&transposer->adjoints, reversal->tangents.items[i], MASK_UNUSED);
+        Term sum = take_whole(&transposer->adjoints, reversal->tangents.items[i], MASK_LANES);
         PUSH(reversal->module->arena, sums, sum);
     }
     transposer->adjoints = outside;

@@ -73,7 +73,7 @@ static bool try_trip(Reversal *reversal)
     trip->yields = copied_yields(reversal);
     bool holds = true;
     FOR_EACH (i, reversal->tangents) {
-        Term sum = take_whole(&transposer->adjoints, reversal->tangents.items[i], MASK_UNUSED);
+        Term sum = take_whole(&transposer->adjoints, reversal->tangents.items[i], MASK_LANES);
         PUSH(module->arena, trip->yields, sum.value);
         reversal->masks[i] = sum.mask;
         if (i >= reversal->carried)
@@ -159,13 +159,6 @@ static void climb_ladder(Reversal *reversal, bool trip_stores)
         reverse_with_storage(reversal, allowance(reversal));
 }
 
-/* A matrix's gradient is guarded only where a branch has masked it. */
-static Mask mask_without_trips(const Transposer *transposer, const Value *tangent)
-{
-    bool is_tainted = taint_of(transposer->flow, tangent) & TAINT_NOT_FINITE;
-    return is_tainted && tangent->type->kind == TYPE_MATRIX ? MASK_BRANCH : MASK_UNUSED;
-}
-
 void transpose_loop(Transposer *transposer, Inst *loop)
 {
     Builder *builder = builder_of(transposer);
@@ -180,7 +173,7 @@ void transpose_loop(Transposer *transposer, Inst *loop)
                          .tangents = select_values(linear, params, true)};
     reversal.carried = reversal.tangents.count;
     FOR_EACH (i, reversal.tangents) {
-        Term seed = take_whole(&transposer->adjoints, carried_result(reversal.tangents.items[i]), MASK_UNUSED);
+        Term seed = take_whole(&transposer->adjoints, carried_result(reversal.tangents.items[i]), MASK_LANES);
         PUSH(arena, reversal.gradients, seed);
     }
     Inst inside = *loop;
@@ -200,9 +193,7 @@ void transpose_loop(Transposer *transposer, Inst *loop)
     for (size_t i = reversal.tangents.count; i--;) {
         Value *tangent = reversal.tangents.items[i];
         Term gradient = reversal.gradients.items[i];
-        Mask added = runs_at_least_once(loop)
-                         ? reversal.masks[i]
-                         : stronger_mask(reversal.masks[i], mask_without_trips(transposer, tangent));
+        Mask added = runs_at_least_once(loop) ? reversal.masks[i] : stronger_mask(reversal.masks[i], MASK_UNUSED);
         gradient.mask = i < reversal.carried ? reversal.masks[i] : sum_mask(tangent->type, gradient.mask, added);
         contribute(transposer, i < reversal.carried ? carried_first(tangent) : tangent, gradient);
     }

@@ -147,12 +147,12 @@ static void transpose_if(Transposer *transposer, const Inst *inst)
     }
 }
 
-/* A callee guards a gradient that is merely unused only in part, and one made from a user's rule not at all. */
+/* What is made from a user's rule serves all calls, so it does not know whether its inputs are finite. */
 static Mask mask_for_callee(const Transposer *transposer, const Inst *call, Mask mask)
 {
     const Linear *callee = map_get(&transposer->differ->linears, call->callee);
-    if (mask != MASK_ABSENT && (mask != MASK_UNUSED || callee->taints))
-        return mask;
+    if (callee->taints || mask == MASK_NONE || mask == MASK_BRANCH)
+        return mask == MASK_ABSENT ? MASK_UNUSED : mask;
     unsigned taint = 0;
     FOR_EACH (i, call->operands)
         taint |= taint_of(transposer->flow, call->operands.items[i]);
@@ -173,7 +173,7 @@ static Values backward_arguments(Transposer *transposer, const Inst *call, uint8
         Value *operand = param->direction & DIRECTION_IN ? call->operands.items[input++] : NULL;
         Term term = {.value = operand ? primal_of(transposer, operand) : NULL};
         if (param->is_tangent && (param->direction & DIRECTION_OUT)) {
-            term = take_whole(&transposer->adjoints, call->results.items[output], MASK_UNUSED);
+            term = take_whole(&transposer->adjoints, call->results.items[output], MASK_LANES);
             masks[output] = (uint8_t)mask_for_callee(transposer, call, term.mask);
             term.mask = MASK_ABSENT;
         } else if (param->is_tangent) {
@@ -296,7 +296,7 @@ static void transpose_body(Differ *differ, const Linear *linear, const uint8_t *
     FOR_EACH (i, dual->body->params) {
         if (!function_input(dual, i)->is_tangent)
             continue;
-        Term sum = take_whole(&transposer.adjoints, dual->body->params.items[i], MASK_UNUSED);
+        Term sum = take_whole(&transposer.adjoints, dual->body->params.items[i], MASK_LANES);
         transposed->masks[i] = (uint8_t)sum.mask;
         PUSH(arena, function->body->yields, sum.value);
     }

@@ -228,12 +228,9 @@ static void transpose_product(Transposer *transposer, const Inst *inst, Term ter
     bool spoils_all_lanes = inst->op == OP_MATMUL && other->type->kind == TYPE_VECTOR;
     bool is_cleaned =
         term.mask >= MASK_BRANCH && !spoils_all_lanes && (taint_of(transposer->flow, factor) & TAINT_NOT_FINITE);
-    /* Of a matrix, it is mostly a few cells that nothing reads. */
-    bool may_be_unused = term.mask == MASK_UNUSED && (gradient->type->kind != TYPE_MATRIX || transposer->loop_depth);
     if (is_cleaned)
         other = finite_part(builder, other);
-    term.is_coarse = !is_cleaned && (term.mask >= MASK_BRANCH || may_be_unused) &&
-                     needs_guard(transposer, term.mask, OP_MUL, factor);
+    term.is_coarse = !is_cleaned && term.mask >= MASK_UNUSED && needs_guard(transposer, term.mask, OP_MUL, factor);
     if (term.is_coarse)
         term.gate = build_magnitude(builder, gradient);
     if (inst->op == OP_MATMUL)
@@ -338,7 +335,7 @@ void transpose_operation(Transposer *transposer, const Inst *inst)
         return;
     }
     Term term =
-        needs_whole ? take_whole(&transposer->adjoints, result, MASK_UNUSED) : take_sum(&transposer->adjoints, result);
+        needs_whole ? take_whole(&transposer->adjoints, result, MASK_LANES) : take_sum(&transposer->adjoints, result);
     if (term.value && !is_number(term.value, 0))
         (needs_whole ? transpose_whole : transpose_by_lanes)(transposer, inst, term);
 }

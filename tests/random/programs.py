@@ -75,7 +75,8 @@ class Programs(Statements):
                 for _ in range(1 if isinstance(variable.kind, Vector) else 2):
                     part = self.read(kind if holds(variable.kind, kind) else FLOAT, variable)
                     terms.append(Node("term", f" + {self.number()} * ", part, plainest=""))
-        return fixed(f"{1.5 / (1 + len(terms)):.2f} * (", *terms, ")")
+        # The rounding error that finite differences allow for follows from the size of f's result.
+        return fixed("1.0 + " * (kind == FLOAT4), f"{1.5 / (1 + len(terms)):.2f} * (", *terms, ")")
 
     def returning(self, kind, share):
         if not kind:
