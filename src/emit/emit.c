@@ -34,7 +34,7 @@ static void follow(Site *site, Site other)
 static void follow_type(Site *site, const Type *type)
 {
     follow(site, type->site);
-    if (type->kind == TYPE_ARRAY)
+    if (type->element)
         follow_type(site, type->element);
     for (uint32_t i = 0; type->generated && i < type->count; i++)
         follow_type(site, type->fields[i].type);
@@ -82,7 +82,7 @@ static void add_text(Text *text, const char *declaration)
 
 static void declare_type(Placer *placer, const Type *type, Text *text)
 {
-    while (type->kind == TYPE_ARRAY)
+    while (type->element)
         type = type->element;
     if (!type->generated || map_number(&placer->defined, type))
         return;
@@ -182,6 +182,36 @@ static int by_position(const void *a, const void *b)
     return (left->order > right->order) - (left->order < right->order);
 }
 
+/* Asks for what a body that is printed anew needs before it. */
+static void place_body(Placer *placer, const Mention *mention)
+{
+    legalize(&placer->emitter, mention->function);
+    FOR_NESTED (inst, mention->function->body) {
+        FOR_EACH (i, inst->results)
+            add_event(placer, (Event){mention->site, true, .type = inst->results.items[i]->type});
+        FOR_EACH (i, inst->operands)
+            add_event(placer, (Event){mention->site, true, .type = inst->operands.items[i]->type});
+        if (inst->op == OP_CALL && inst->callee->generated) {
+            place_function(placer, inst->callee);
+            add_event(placer, (Event){mention->site, true, .function = inst->callee});
+        }
+    }
+}
+
+static void replace_body(Placer *placer, const Mention *mention)
+{
+    Arena *arena = placer->emitter.arena;
+    Function *function = mention->function;
+    Name *names = NEW_ARRAY(arena, Name, function->params.count + 1);
+    const char *body = print_body(&placer->emitter, function, names);
+    PUSH(arena, placer->edits, (Edit){EDIT_REPLACE, mention->first, mention->end, body, NULL});
+    FOR_EACH (i, function->params) {
+        uint32_t at = mention->parameter_names[i];
+        if (at && names[i] != function->params.items[i].name)
+            PUSH(arena, placer->edits, (Edit){EDIT_REPLACE, at, at + 1, names[i], NULL});
+    }
+}
+
 /* What the user names gets its name before any helper does. */
 static void name_first(Placer *placer, bool exact)
 {
@@ -214,6 +244,10 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
     FOR_EACH (i, module->mentions) {
         const Mention *mention = &module->mentions.items[i];
         const char *text = mention->text;
+        if (mention->parameter_names) {
+            place_body(&placer, mention);
+            continue;
+        }
         if (mention->function) {
             place_function(&placer, mention->function);
             text = function_name(&placer.emitter, mention->function);
@@ -234,5 +268,8 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
         qsort(placer.events.items, placer.events.count, sizeof(Event), by_position);
     FOR_EACH (i, placer.events)
         carry_out(&placer, &placer.events.items[i]);
+    FOR_EACH (i, module->mentions)
+        if (module->mentions.items[i].parameter_names)
+            replace_body(&placer, &module->mentions.items[i]);
     return placer.edits;
 }

@@ -30,6 +30,8 @@ Name legal_name(const Emitter *emitter, Name wanted);
 bool is_global_name(const Emitter *emitter, Name name);
 
 const char *print_function(Emitter *emitter, Function *function);
+/* From brace to brace. `names` gets what it calls each parameter. */
+const char *print_body(Emitter *emitter, Function *function, Name *names);
 const char *print_prototype(Emitter *emitter, const Function *function);
 const char *print_struct(Emitter *emitter, const Type *type);
 

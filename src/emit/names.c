@@ -87,6 +87,8 @@ static const char *base_name(Emitter *emitter, const Type *type)
 {
     if (!type->generated)
         return type_spelling(emitter->arena, type, emitter->dialect.language);
+    if (type->exact_name)
+        return type->stem;
     Name name = map_get(&emitter->names, type);
     if (name)
         return name;
@@ -119,8 +121,11 @@ const char *print_struct(Emitter *emitter, const Type *type)
 {
     Text text = {.arena = emitter->arena};
     text_format(&text, "struct %s\n{\n", base_name(emitter, type));
-    for (uint32_t i = 0; i < type->count; i++)
-        text_format(&text, "    %s;\n", declarator(emitter, type->fields[i].type, type->fields[i].name));
+    for (uint32_t i = 0; i < type->count; i++) {
+        Decoration around = type->decorations ? type->decorations[i] : (Decoration){"", ""};
+        text_format(&text, "    %s%s%s;\n", around.before,
+                    declarator(emitter, type->fields[i].type, type->fields[i].name), around.after);
+    }
     text_add(&text, "};\n");
     return text_string(&text);
 }

@@ -330,7 +330,8 @@ const char *print_prototype(Emitter *emitter, const Function *function)
     return format_string(emitter->arena, "%s;\n", signature(emitter, function, declarators));
 }
 
-const char *print_function(Emitter *emitter, Function *function)
+/* With no `names`, the signature too. */
+static Text print_definition(Emitter *emitter, Function *function, Name *names)
 {
     Layout layout = lay_out(emitter, function);
     Printer printer = {writer_for(&layout), &layout, {.arena = emitter->arena}};
@@ -339,13 +340,28 @@ const char *print_function(Emitter *emitter, Function *function)
     const char **declarators = NEW_ARRAY(emitter->arena, const char *, function->params.count);
     FOR_EACH (i, function->params)
         declarators[i] = declare_variable(writer, layout.variables.items[i]);
-    if (function->comment)
+    for (size_t i = 0; names && i < function->params.count; i++)
+        names[i] = layout.variables.items[i]->name;
+    if (function->comment && !names)
         write_comment(writer, function->comment);
-    write_line(writer, "%s", signature(emitter, function, declarators));
+    if (!names)
+        write_line(writer, "%s", signature(emitter, function, declarators));
     write_line(writer, "{");
     writer->depth++;
     write_region(&printer, function->body);
     leave_block(&printer, 0);
     write_line(writer, "}");
-    return text_string(&writer->text);
+    return writer->text;
+}
+
+const char *print_function(Emitter *emitter, Function *function)
+{
+    Text text = print_definition(emitter, function, NULL);
+    return text_string(&text);
+}
+
+const char *print_body(Emitter *emitter, Function *function, Name *names)
+{
+    Text text = print_definition(emitter, function, names);
+    return format_string(emitter->arena, "%.*s", (int)text.length - 1, text.bytes);
 }

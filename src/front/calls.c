@@ -1,7 +1,7 @@
 /* Calls. Arguments are copied in, and copied out from left to right. */
 #include <string.h>
 
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 static Value *copy_in(Front *front, const Param *param, Operand argument, bool no_diff)
 {
@@ -69,8 +69,7 @@ static Operand default_argument(Front *front, const Decl *decl, size_t index, ui
     return of_value(value, token);
 }
 
-/* With no `object`, a method is called on the current one. */
-static Operand call_chosen(Front *front, const Call *call, Candidate best, const Operand *object, bool no_diff)
+Operand call_chosen(Front *front, const Call *call, Candidate best, const Operand *object, bool no_diff)
 {
     if (best.cost == NO_CONVERSION || best.ambiguous)
         fail_overload(front, call, best);
@@ -88,19 +87,15 @@ static Operand call_chosen(Front *front, const Call *call, Candidate best, const
     return call_function(front, function, arguments, token, no_diff);
 }
 
-static Decl *find_method(Front *front, const Type *type, Name name, uint32_t token)
-{
-    const Decl *owner = map_get(&front->decl_of, type);
-    return owner && owner->members ? lookup_in(front, owner->members, name, token) : NULL;
-}
-
 Operand call_operator(Front *front, const char *symbol, Operands arguments, uint32_t token)
 {
     Name name = intern_format(front->context, "operator%s", symbol);
-    Call call = {
-        .path = {.decl = find_method(front, arguments.items[0].type, name, token), .name = name, .token = token},
-        .arguments = {arguments.items + 1, arguments.count - 1, 0}};
-    if (!call.path.decl)
+    Call call = {.path = {.decl = find_member(front, arguments.items[0].type, name), .name = name, .token = token},
+                 .arguments = {arguments.items + 1, arguments.count - 1, 0}};
+    if (!call.path.decl && (call.path.decl = lookup(front, name, token)) && !takes_object(call.path.decl))
+        call.arguments = arguments;
+    if (!call.path.decl ||
+        (call.arguments.count < arguments.count && !find_member(front, arguments.items[0].type, name)))
         fail(front, token, "'%s' has no '%s'", spell(front, arguments.items[0].type), name);
     return call_chosen(front, &call, choose_overload(front, &call), &arguments.items[0], false);
 }
@@ -126,28 +121,33 @@ static _Noreturn void fail_method(Front *front, const Type *type, const Path *pa
     give_up(front);
 }
 
+Operand call_member(Front *front, Operand object, Path path, Operands arguments, bool no_diff)
+{
+    Call call = {.path = path, .arguments = arguments};
+    call.path.decl = find_member(front, object.type, path.name);
+    if (!call.path.decl)
+        fail_method(front, object.type, &path);
+    return call_chosen(front, &call, choose_overload(front, &call), &object, no_diff);
+}
+
 static Operand call_method(Front *front, const Expr *expr)
 {
     const Expr *callee = expr->left;
     Operand object = lower(front, callee->left);
     const Type *type = object.type;
     uint32_t token = callee->token;
-    if (type->kind == TYPE_RESOURCE)
+    const Decl *member = find_member(front, type, callee->path.name);
+    if (type->kind == TYPE_RESOURCE && !member)
         return call_resource_method(front, &callee->path, with_object(front, object, expr->items), expr->no_diff);
     if (type->pair_of && !expr->items.count && (callee->word == W_GET_PRIMAL || callee->word == W_GET_DIFFERENTIAL))
         return member_of(front, object, intern(front->context, callee->word == W_GET_PRIMAL ? "p" : "d"), token);
     if (!front->hlsl && type->element && !expr->items.count && !strcmp(callee->path.name, "length"))
         return type->count ? of_value(constant_int(front->module, type->count), token)
                            : length_of_buffer(front, object, token);
-    Call call = {.path = callee->path};
-    call.path.decl = find_method(front, type, call.path.name, token);
-    if (!call.path.decl)
-        fail_method(front, type, &call.path);
-    if (call.path.decl->kind == DECL_FIELD)
+    if (member && member->kind == DECL_FIELD)
         return call_operator(front, "()",
-                             with_object(front, member_of(front, object, call.path.name, token), expr->items), token);
-    call.arguments = lower_all(front, expr->items);
-    return call_chosen(front, &call, choose_overload(front, &call), &object, expr->no_diff);
+                             with_object(front, member_of(front, object, member->name, token), expr->items), token);
+    return call_member(front, object, callee->path, lower_all(front, expr->items), expr->no_diff);
 }
 
 /* The file's own function of a built-in's name is one more overload of it, unless it is in a namespace or a struct. */
@@ -168,8 +168,8 @@ static bool means_built_in(Front *front, const Call *call, Candidate best)
 static Operand call_derivative(Front *front, const Call *call, bool no_diff)
 {
     Function *derivative = choose_derivative(front, call);
-    /* The survey never sees the text of a generated function. */
-    if (!front->now.typing_only && front->now.body->function->generated) {
+    /* The survey never sees the text of a body that is printed from the IR. */
+    if (!front->now.typing_only && is_printed(front, front->now.body->function)) {
         PUSH(front->arena, front->module->requested, derivative);
         note_request(front, derivative, call->path.token);
     }
@@ -188,6 +188,13 @@ static Operand call_named(Front *front, const Expr *expr)
     if (word == W_DIFF_PAIR && call.arguments.count)
         return of_value(make_pair(front, pair_for(front, path, call.arguments.items[0]), call.arguments, path->token),
                         path->token);
+    if (word == W_CREATE_OBJECT)
+        return create_object(front, path, call.arguments);
+    if (word == W_UPDATE_DIFF && call.arguments.count == 2 && call.arguments.items[0].type->pair_of) {
+        Operand target = member_of(front, call.arguments.items[0], intern(front->context, "d"), path->token);
+        store(front, target, convert(front, call.arguments.items[1], target.type));
+        return of_nothing(front, path->token);
+    }
     if (call.operators.count)
         return call_derivative(front, &call, expr->no_diff);
     Candidate best = choose_overload(front, &call);

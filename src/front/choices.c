@@ -1,5 +1,5 @@
 /* `&&`, `||` and `?:`. Each side is lowered into an IF, which is dissolved where it is harmless to evaluate both. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 bool short_circuits(const Front *front)
 {
@@ -85,6 +85,9 @@ Operand lower_logic(Front *front, const Expr *expr, Operand left)
 
 static const Type *choice_type(Front *front, const Operand *sides)
 {
+    const Type *shared = sides[0].type == sides[1].type ? NULL : shared_interface(front, sides[0].type, sides[1].type);
+    if (shared)
+        return shared;
     bool both_typed = !sides[0].is_literal && !sides[1].is_literal;
     return sides[0].type == sides[1].type && (both_typed || !type_is_numeric(sides[0].type))
                ? sides[0].type

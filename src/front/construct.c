@@ -1,5 +1,5 @@
 /* Constructors and initializer lists. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 enum { MOST_ASSEMBLED_SCALARS = 1 << 20 };
 
@@ -50,6 +50,10 @@ static Value *take_vector(Assembly *assembly, const Type *type)
 static Value *take_value(Assembly *assembly, const Type *type)
 {
     Front *front = assembly->front;
+    if (is_interface(front, type)) {
+        next_type(assembly);
+        return convert(front, assembly->pieces.items[--assembly->pieces.count], type);
+    }
     if (type->kind == TYPE_STRUCT && !type->count && (!assembly->pieces.count || next_type(assembly) != type))
         return zero(front->module, type);
     while (next_type(assembly) != type &&
@@ -137,7 +141,9 @@ Operand construct(Front *front, const Type *type, Operands arguments, uint32_t t
 {
     Builder *builder = builder_on(front, token);
     const Type *only = arguments.count == 1 ? arguments.items[0].type : NULL;
-    Value *value;
+    Value *value = construct_object(front, type, arguments, token);
+    if (value)
+        return of_value(value, token);
     if (type->pair_of && only != type && arguments.count)
         value = make_pair(front, type, arguments, token);
     else if (!arguments.count && front->hlsl && type->kind != TYPE_VOID)
@@ -169,6 +175,9 @@ Value *lower_initializer(Front *front, const Type *type, const Expr *initializer
         bool is_open = !type || (type->kind == TYPE_ARRAY && !type->count && operand.type->kind == TYPE_ARRAY);
         return convert(front, operand, is_open ? operand.type : type);
     }
+    Value *value = lower_slang_list(front, type, initializer);
+    if (value)
+        return value;
     Exprs items = {0};
     flatten_list(front, initializer, &items);
     if (!items.count && type->count)

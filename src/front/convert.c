@@ -1,5 +1,5 @@
 /* Conversions, what each costs an overload, and the type that operands have in common. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 /* As DXC ranks them: one of a kind outweighs any number of the kinds before it. */
 #define COST_OF_SPREADING ((uint64_t)COST_OF_CHANGE)
@@ -44,10 +44,14 @@ static uint64_t scalar_cost(const Front *front, Operand operand, Scalar to)
     return COST_OF_RECASTING + (to != SCALAR_FLOAT && to != SCALAR_INT ? COST_OF_NARROWING : 0);
 }
 
-uint64_t conversion_cost(const Front *front, Operand from, const Type *to)
+uint64_t conversion_cost(Front *front, Operand from, const Type *to)
 {
     if (!from.type || from.type == to)
         return 0;
+    if (from.list)
+        return to->kind == TYPE_SCALAR ? COST_OF_TRUNCATING : COST_OF_SPREADING;
+    if (converts_by_interface(front, from.type, to, from.may_downcast))
+        return COST_OF_TRUNCATING + (is_interface(front, from.type) ? COST_OF_TRUNCATING : 0);
     if (from.type->kind == TYPE_STRUCT && derives_from(front, from.type, to))
         return COST_OF_TRUNCATING;
     if (!type_is_numeric(from.type) || !type_is_numeric(to) || (to->name && from.type != to))
@@ -102,6 +106,10 @@ Value *convert(Front *front, Operand from, const Type *to)
 {
     if (from.type == to)
         return load(front, from);
+    if (from.list)
+        return lower_initializer(front, to, from.list);
+    if (is_interface(front, to) || converts_by_interface(front, from.type, to, from.may_downcast))
+        return convert_by_interface(front, from, to);
     if (type_is_numeric(from.type) && type_is_numeric(to) && shape_cost(front, from.type, to) != NO_CONVERSION)
         return convert_number_to(front, from, to);
     bool same_length = from.type->kind == TYPE_ARRAY && to->kind == TYPE_ARRAY && from.type->count == to->count &&
@@ -114,6 +122,10 @@ Value *convert(Front *front, Operand from, const Type *to)
 
 Value *cast(Front *front, Operand from, const Type *to)
 {
+    from.may_downcast = true;
+    if (converts_by_interface(front, from.type, to, true) || is_interface(front, from.type) ||
+        (is_interface(front, to) && from.type->kind != TYPE_SCALAR))
+        return convert(front, from, to);
     if (from.type == to || (type_is_numeric(from.type) && type_is_numeric(to)) || to->kind == TYPE_RESOURCE)
         return convert(front, from, to);
     if (from.type->kind == TYPE_SCALAR)

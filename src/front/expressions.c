@@ -1,5 +1,5 @@
 /* Lowers an expression's tree, from left to right. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 void begin_scratch(Front *front)
 {
@@ -54,6 +54,8 @@ static Operand lower_variable(Front *front, Decl *decl, uint32_t token)
         return of_value(known, token);
     if (decl->kind == DECL_LOCAL)
         return lower_local(front, decl, token);
+    if (is_rewritten(decl))
+        return static_member(front, decl, token);
     Operand operand = of_global(front, global_of(front, decl), token);
     operand.no_diff = is_qualified(decl, W_NO_DIFF);
     reach_global(front, decl);
@@ -69,6 +71,7 @@ static Operand lower_name(Front *front, const Path *path)
     switch (decl ? decl->kind : DECL_UNKNOWN) {
     case DECL_LOCAL:
     case DECL_GLOBAL: return lower_variable(front, decl, path->token);
+    case DECL_PROPERTY:
     case DECL_FIELD: return member_of(front, this_object(front, path->token), decl->name, path->token);
     case DECL_CONSTANT: return of_value(enumerator_value(front, decl), path->token);
     case DECL_UNKNOWN: fail_undeclared(front, path, "name");
@@ -79,8 +82,7 @@ static Operand lower_name(Front *front, const Path *path)
 static Operand lower_member(Front *front, const Expr *expr)
 {
     Operand whole = lower(front, expr->left);
-    const Decl *owner = whole.type->kind == TYPE_STRUCT ? map_get(&front->decl_of, whole.type) : NULL;
-    Decl *member = owner ? lookup_in(front, owner->members, expr->path.name, expr->token) : NULL;
+    Decl *member = find_member(front, whole.type, expr->path.name);
     if (member && member->kind == DECL_GLOBAL)
         return lower_variable(front, member, expr->token);
     return member_of(front, whole, expr->path.name, expr->token);
@@ -158,6 +160,8 @@ static Operand lower_literal(const Expr *expr)
 static Operand lower_index(Front *front, const Expr *expr)
 {
     Operand whole = lower(front, expr->left);
+    if (has_accessor(front, whole.type, "[]"))
+        return subscript_of(front, whole, expr->right);
     return element_of(front, whole, lower(front, expr->right));
 }
 
@@ -180,7 +184,7 @@ static Operand lower_kind(Front *front, const Expr *expr)
     case EXPR_CALL: return lower_call(front, expr);
     case EXPR_MEMBER: return lower_member(front, expr);
     case EXPR_INDEX: return lower_index(front, expr);
-    case EXPR_LIST: unsupported(front, expr->token, "a list in braces here", "initialize a variable with it first");
+    case EXPR_LIST: return (Operand){.type = type_void(front->types), .list = expr, .token = expr->token};
     default: fail(front, expr->token, "expected a call of '%s', with its arguments", text_at(front, expr->token));
     }
 }

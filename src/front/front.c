@@ -1,5 +1,6 @@
 /* The front end from start to end. reader.h says how its parts fit together. */
 #include "front/kernels.h"
+#include "front/slang/slang.h"
 
 static Front *front_create(Context *context, const Preprocessed *file, const FrontOptions *options)
 {
@@ -13,10 +14,15 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
                      .dialect = file->dialect,
                      .hlsl = file->dialect.language == LANGUAGE_HLSL,
                      .options = options};
-    Map *const maps[] = {&front->flag_starts, &front->namesakes, &front->type_names,        &front->built_ins,
-                         &front->methods,     &front->made,      &front->decl_of,           &front->rules_of,
-                         &front->plain_names, &front->watched,   &front->no_diff_built_ins, &front->linked,
-                         &front->reached,     &front->wrt,       &front->operand_types};
+    Map *const maps[] = {&front->flag_starts,       &front->namesakes,
+                         &front->type_names,        &front->built_ins,
+                         &front->methods,           &front->made,
+                         &front->decl_of,           &front->rules_of,
+                         &front->plain_names,       &front->watched,
+                         &front->no_diff_built_ins, &front->linked,
+                         &front->reached,           &front->wrt,
+                         &front->operand_types,     &front->holders,
+                         &front->slang_names,       &front->struct_templates};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;
     return front;
@@ -24,6 +30,7 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
 
 static void read_all(Front *front, void *checked)
 {
+    mark_rewritten(front);
     watch_names(front);
     check_derivative_groups(front);
     read_twins(front);
@@ -33,6 +40,8 @@ static void read_all(Front *front, void *checked)
     index_rules(front);
     survey_file(front);
     lower_reached(front);
+    check_conformances(front);
+    replace_initializers(front);
     finish_kernels(front);
     check_rules(front);
     check_requests(front);

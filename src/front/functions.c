@@ -1,7 +1,7 @@
 /* From a function's declarations to its Function: the signature, without the body. */
 #include <string.h>
 
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 static Direction direction_of(Qualifiers qualifiers)
 {
@@ -30,9 +30,35 @@ static void parse_parameter(Front *front, Signature *signature)
 
     Name name = name_at ? text_at(front, name_at) : intern(front->context, "unnamed");
     PUSH(front->arena, signature->params,
-         (Param){name, type, direction_of(qualifiers), .no_diff = qualifiers & QUALIFIER(W_NO_DIFF)});
+         (Param){name, type, direction_of(qualifiers), .no_diff = qualifiers & QUALIFIER(W_NO_DIFF),
+                 .unpaired = is_unpaired(front, first)});
     PUSH(front->arena, signature->names, name_at);
     PUSH(front->arena, signature->defaults, assign ? assign + 1 : 0);
+}
+
+static void parse_parameters(Front *front, uint32_t open, Signature *signature)
+{
+    front->now.at = open + 1;
+    if (!strcmp(text_at(front, front->now.at), "void") && word_at(front, front->now.at + 1) == W_CLOSE_PAREN)
+        front->now.at++;
+    for (bool more = peek(front) != W_CLOSE_PAREN; more; more = take(front, W_COMMA))
+        parse_parameter(front, signature);
+    expect(front, W_CLOSE_PAREN, "',' or ')' after the parameter");
+}
+
+/* What a setter seems to give is what it takes last. */
+static void add_new_value(Front *front, const Decl *setter, Signature *signature)
+{
+    if (word_at(front, setter->name_at + 1) == W_PAREN) {
+        parse_parameters(front, setter->name_at + 1, signature);
+    } else {
+        PUSH(front->arena, signature->params,
+             (Param){intern(front->context, "newValue"), signature->result, DIRECTION_IN,
+                     .no_diff = signature->no_diff_result});
+        PUSH(front->arena, signature->names, setter->name_at);
+        PUSH(front->arena, signature->defaults, 0);
+    }
+    signature->result = type_void(front->types);
 }
 
 Signature *signature_of(Front *front, Decl *decl)
@@ -41,14 +67,17 @@ Signature *signature_of(Front *front, Decl *decl)
         return decl->signature;
     Signature *signature = NEW(front->arena, Signature);
     State saved = visit(front, decl, decl->type_at);
-    signature->result = parse_type(front);
+    /* That brings in what extensions declare. */
+    Decl *owner = enclosing_struct(decl->scope);
+    const Type *owner_type = owner && is_rewritten(owner) ? decl_type(front, owner) : NULL;
+    signature->result = decl->form == FORM_CONSTRUCTOR         ? owner_type
+                        : decl->type_at == decl->parameters_at ? type_void(front->types)
+                                                               : parse_type(front);
     signature->no_diff_result = decl->qualifiers & QUALIFIER(W_NO_DIFF);
-    front->now.at = decl->parameters_at + 1;
-    if (!strcmp(text_at(front, front->now.at), "void") && word_at(front, front->now.at + 1) == W_CLOSE_PAREN)
-        front->now.at++;
-    for (bool more = peek(front) != W_CLOSE_PAREN; more; more = take(front, W_COMMA))
-        parse_parameter(front, signature);
-    expect(front, W_CLOSE_PAREN, "',' or ')' after the parameter");
+    if (decl->parameters_at)
+        parse_parameters(front, decl->parameters_at, signature);
+    if (decl->form == FORM_SETTER)
+        add_new_value(front, decl, signature);
     front->now = saved;
     return decl->signature = signature;
 }
@@ -72,7 +101,7 @@ const Scope *home_of(const Decl *decl)
 
 bool takes_object(const Decl *function)
 {
-    return home_of(function)->kind == SCOPE_MEMBERS && !(function->qualifiers & QUALIFIER(W_STATIC));
+    return dispatches(function) || (home_of(function)->kind == SCOPE_MEMBERS && !is_qualified(function, W_STATIC));
 }
 
 typedef struct Comparison {
@@ -134,7 +163,7 @@ uint32_t function_attribute(const Front *front, const Decl *definition, Word wor
     uint32_t token = 0;
     for (size_t i = 0; i < definition->declarations.count && !token; i++)
         token = find_attribute(front, definition->declarations.items[i]->first,
-                               definition->declarations.items[i]->type_at, word);
+                               definition->declarations.items[i]->name_at, word);
     return token;
 }
 
@@ -148,14 +177,28 @@ static const char *operator_stem(Name name)
     return "operator";
 }
 
+static const char *own_stem(Front *front, const Decl *decl)
+{
+    switch (decl->form) {
+    case FORM_CONSTRUCTOR: return "init";
+    case FORM_GETTER:
+    case FORM_SETTER: return stem_for(front, "", decl->name);
+    case FORM_RULE:
+        return format_string(front->arena, "%s_%s_rule", text_at(front, target_of(front, decl->name_at)),
+                             word_at(front, decl->name_at) == W_FWD_DIFF ? "fwd" : "bwd");
+    default: return word_at(front, decl->name_at) == W_OPERATOR ? operator_stem(decl->name) : decl->name;
+    }
+}
+
 static void name_function(Front *front, Function *function, const Decl *decl, const Decl *owner)
 {
     function->name = qualified_name(front, decl);
     if (function->is_method)
         function->name = intern(front->context, function->name + strlen(qualified_name(front, owner)) + strlen("::"));
-    const char *stem = word_at(front, decl->name_at) == W_OPERATOR ? operator_stem(decl->name) : decl->name;
-    function->stem = owner && *owner->name ? intern_format(front->context, "%s_%s", owner->name, stem)
-                                           : intern(front->context, stem);
+    const char *stem = own_stem(front, decl), *prefix = owner ? owner->name : "";
+    if (owner && is_rewritten(owner))
+        prefix = owner->type->stem ? owner->type->stem : spell(front, owner->type);
+    function->stem = *prefix ? intern_format(front->context, "%s_%s", prefix, stem) : intern(front->context, stem);
 }
 
 static void read_attributes(Front *front, Function *function, const Decl *definition)
@@ -181,8 +224,17 @@ static void try_method(Front *front, void *data)
     Decl *definition = data;
     Function trial = *definition->function;
     front->now.typing_only = true;
-    if (lower_body(front, definition, &trial))
-        definition->function->params.items[0].direction = DIRECTION_INOUT;
+    definition->writes_object = lower_body(front, definition, &trial);
+}
+
+/* A method of HLSL may write its object with no word of warning. */
+static bool changes_object(Front *front, Decl *definition)
+{
+    if (is_rewritten(definition) && function_attribute(front, definition, W_MUTATING))
+        return definition->writes_object = true;
+    if (dispatches(definition))
+        return definition->form == FORM_SETTER;
+    return !definition->body_at || !quietly(front, try_method, definition) || definition->writes_object;
 }
 
 Function *function_of(Front *front, Decl *decl)
@@ -203,7 +255,8 @@ Function *function_of(Front *front, Decl *decl)
              (Param){intern(front->context, "self"), object, .direction = DIRECTION_IN});
     FOR_EACH (i, definition->signature->params)
         PUSH(front->arena, function->params, definition->signature->params.items[i]);
-    function->generated = first->rewritten || has_generated_argument(decl) || is_local(decl->scope);
+    function->generated =
+        is_rewritten(first) || decl->rewritten || has_generated_argument(decl) || is_local(decl->scope);
     function->is_method = object && !function->generated;
     function->span = span_at(front, definition->name_at);
     function->site = definition->site.end > decl->site.end ? definition->site : decl->site;
@@ -215,7 +268,7 @@ Function *function_of(Front *front, Decl *decl)
         declarations.items[i]->function = function;
         declarations.items[i]->qualifiers |= first->qualifiers & QUALIFIER(W_STATIC);
     }
-    if (object && (!definition->body_at || !quietly(front, try_method, definition)))
+    if (object && changes_object(front, definition))
         function->params.items[0].direction = DIRECTION_INOUT;
     return function;
 }

@@ -34,8 +34,7 @@ static const Type *declared_type(Front *front, Decl *decl)
     return decl->type || !decl->is_inferred ? decl_type(front, decl) : NULL;
 }
 
-/* Into the current body. */
-static Value *first_value(Front *front, Decl *decl, bool wants_constant)
+Value *first_value(Front *front, Decl *decl, bool wants_constant)
 {
     const Type *type = declared_type(front, decl);
     State saved = visit(front, decl, find_initializer(front, decl->name_at) + 1);
@@ -102,6 +101,7 @@ void lower_global_initializer(Front *front, Decl *decl)
     if ((!given && !starts_at_zero) || (comes_from_host(front, decl) && !is_specialization_constant(front, decl)))
         return;
     Function *function = function_create(front->module, decl->name, decl->global->type);
+    function->generated = decl->reprinted;
     function->span = decl->global->span;
     function->site = decl->site;
     Builder builder = builder_for(front->module, function);

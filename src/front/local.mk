@@ -58,3 +58,16 @@ libdshade_a_SOURCES += \
 	src/front/vocabulary.c \
 	src/front/words.c \
 	src/front/words.h
+
+# Interfaces, generics and the rest of Slang's declarations.
+libdshade_a_SOURCES += \
+	src/front/slang/accessors.c \
+	src/front/slang/conformance.c \
+	src/front/slang/differentials.c \
+	src/front/slang/dispatch.c \
+	src/front/slang/members.c \
+	src/front/slang/objects.c \
+	src/front/slang/reprint.c \
+	src/front/slang/rewritten.c \
+	src/front/slang/slang.h \
+	src/front/slang/unions.c

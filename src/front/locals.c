@@ -1,9 +1,9 @@
 /* Declarations inside functions. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 static bool declares_type(Word word)
 {
-    return word == W_TYPEDEF || word == W_USING || word == W_PRECISION;
+    return word == W_TYPEDEF || word == W_USING || word == W_PRECISION || word == W_TYPEALIAS;
 }
 
 bool starts_declaration(Front *front, uint32_t at)
@@ -101,6 +101,8 @@ static void lower_variable_declaration(Front *front, Decl *decl)
         fail_expected(front, "';' after the declaration");
     if (!type || type->kind == TYPE_VOID || (type->kind == TYPE_ARRAY && !type->count))
         fail(front, decl->name_at, "'%s' needs an initializer or a complete type", decl->name);
+    if (!value)
+        value = implicit_value(front, type, decl->name_at);
     decl->type = type;
     decl->place = create_variable(front, decl);
     if (is_qualified(decl, W_STATIC)) {

@@ -5,6 +5,9 @@
 
 #include "front/reader.h"
 
+typedef struct Expr Expr;
+typedef struct Accessor Accessor;
+
 /* What an expression gives: a value, or a place that has not been read yet, or both. */
 typedef struct Operand {
     const Type *type; /* NULL, in a survey, for an argument that could not be typed */
@@ -14,6 +17,9 @@ typedef struct Operand {
     Value *precise;  /* a literal as a double */
     bool is_literal; /* of HLSL: it takes the type of its context */
     bool read_only, no_diff;
+    bool may_downcast;        /* an interface's value that may be taken for an implementation's */
+    const Expr *list;         /* in braces: it is void until a parameter gives it a type */
+    const Accessor *accessor; /* a property or a subscript, in place of `place` */
     uint32_t token;
 } Operand;
 
@@ -38,7 +44,6 @@ typedef enum ExprKind {
     EXPR_TYPE_MEMBER, /* `type`.dzero or .dadd */
 } ExprKind;
 
-typedef struct Expr Expr;
 typedef VEC(Expr *) Exprs;
 
 struct Expr {
@@ -94,7 +99,7 @@ Value *detached(Front *front, Value *value);
 #define NO_CONVERSION UINT64_MAX
 /* Below this, only a literal has taken its type. */
 enum { COST_OF_CHANGE = 1 << 8 };
-uint64_t conversion_cost(const Front *front, Operand from, const Type *to);
+uint64_t conversion_cost(Front *front, Operand from, const Type *to);
 Value *convert(Front *front, Operand from, const Type *to);
 Value *cast(Front *front, Operand from, const Type *to);
 /* In the same shape. */
@@ -167,6 +172,10 @@ const char *spell_arguments(Front *front, Operands arguments);
 /* calls.c */
 Operand lower_call(Front *front, const Expr *call);
 Operand call_function(Front *front, Function *function, Operands arguments, uint32_t token, bool no_diff);
+/* The method of `object` that `path` names. */
+Operand call_member(Front *front, Operand object, Path path, Operands arguments, bool no_diff);
+/* With no `object`, a method is called on the current one. */
+Operand call_chosen(Front *front, const Call *call, Candidate best, const Operand *object, bool no_diff);
 /* A struct's `operator+` and the like; the object is the first argument. */
 Operand call_operator(Front *front, const char *symbol, Operands arguments, uint32_t token);
 
@@ -207,7 +216,13 @@ Operand length_of_buffer(Front *front, Operand array, uint32_t token);
 /* gl_FragCoord and the like, or NULL. */
 Global *built_in_global(Front *front, Name name, uint32_t token);
 
+/* globals.c */
+/* That of its initializer, in the current body. */
+Value *first_value(Front *front, Decl *decl, bool wants_constant);
+
 /* pairs.c */
+/* `prefix`, then the type as part of an identifier. */
+Name stem_for(Front *front, const char *prefix, const char *spelling);
 /* The type that diffPair makes of `primal`. */
 const Type *pair_for(Front *front, const Path *path, Operand primal);
 Value *make_pair(Front *front, const Type *pair, Operands arguments, uint32_t token);
@@ -248,6 +263,7 @@ typedef struct Survey {
 
 /* Takes out any vocabulary that starts at `at`, and may move `next` on. `data` is a Survey. */
 void edit_vocabulary(Front *front, void *data);
+void mention_type(Front *front, Survey *survey, uint32_t first, uint32_t end, const Type *type);
 void edit_untyped_pairs(Front *front, void *data);
 void mention_text(Front *front, const Survey *survey, uint32_t first, uint32_t end, const char *text);
 

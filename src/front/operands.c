@@ -1,7 +1,7 @@
 /* Reading and writing operands, and going down into them: fields, swizzles and indices. */
 #include <string.h>
 
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 Operand of_value(Value *value, uint32_t token)
 {
@@ -26,7 +26,7 @@ Builder *builder_on(Front *front, uint32_t token)
 
 bool is_assignable(Operand operand)
 {
-    return operand.place && !operand.read_only;
+    return (operand.place || operand.accessor) && !operand.read_only;
 }
 
 Operand this_object(Front *front, uint32_t token)
@@ -68,6 +68,10 @@ Value *load(Front *front, Operand operand)
 {
     if (operand.value)
         return operand.value;
+    if (operand.accessor)
+        return call_getter(front, operand);
+    if (operand.list)
+        unsupported(front, operand.token, "a list in braces here", "initialize a variable with it first");
     if (!operand.place)
         fail(front, operand.token, "expected a value, but this gives 'void'");
     if (operand.type->kind == TYPE_ARRAY && !operand.type->count)
@@ -87,7 +91,7 @@ Value *load(Front *front, Operand operand)
 
 Operand loaded(Front *front, Operand operand)
 {
-    if (operand.place)
+    if (operand.place || operand.accessor)
         operand.value = load(front, operand);
     return operand;
 }
@@ -107,6 +111,10 @@ void note_write(Front *front, Operand target)
 
 void store(Front *front, Operand target, Value *value)
 {
+    if (target.accessor) {
+        call_setter(front, target, value);
+        return;
+    }
     note_write(front, target);
     Builder *builder = builder_on(front, target.token);
     if (!target.rows.count)
@@ -224,6 +232,10 @@ Operand member_of(Front *front, Operand whole, Name name, uint32_t token)
     const Type *type = whole.type;
     Lanes rows = {0}, lanes = {0};
     builder_on(front, token);
+    if (has_accessor(front, type, name))
+        return property_of(front, whole, name, token);
+    if (whole.accessor)
+        return part_of_property(front, whole, name, NULL, token);
     if (type->kind == TYPE_STRUCT)
         return field_of(front, whole, name, token);
     if ((type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR) && read_lanes(front, name, type->count, &lanes))
@@ -249,6 +261,8 @@ Operand element_of(Front *front, Operand whole, Operand index)
 {
     const Type *type = whole.type;
     Builder *builder = builder_on(front, whole.token);
+    if (whole.accessor)
+        return part_of_property(front, whole, NULL, &index, index.token);
     if (type->kind == TYPE_STRUCT)
         return call_operator(front, "[]", (Operands){(Operand[]){whole, index}, 2, 0}, index.token);
     if (!type->element && !(front->hlsl && type->kind == TYPE_SCALAR))

@@ -90,7 +90,7 @@ static Operand apply_lanewise(Front *front, Word word, Operand left, Operand rig
 
 Operand apply_binary(Front *front, Word word, Operand left, Operand right, uint32_t token)
 {
-    if (front->hlsl && left.type->kind == TYPE_STRUCT)
+    if (front->hlsl && (left.type->kind == TYPE_STRUCT || right.type->exact_name))
         return call_operator(front, op_info(binary_op(word))->symbol, (Operands){(Operand[]){left, right}, 2, 0},
                              token);
     if (type_is_numeric(left.type) && type_is_numeric(right.type)) {

@@ -1,5 +1,5 @@
 /* Chooses the function that a call means: among overloads, templates, plain derivatives and built-ins. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 typedef VEC(Candidate) Candidates;
 
@@ -29,7 +29,7 @@ static Operands unpaired(Front *front, const Call *call)
 {
     Operands arguments = {0};
     FOR_EACH (i, call->arguments) {
-        const Type *type = call->arguments.items[i].type;
+        const Type *type = call->arguments.items[i].list ? NULL : call->arguments.items[i].type;
         for (size_t level = 0; level < call->operators.count && type && type->pair_of; level++)
             type = type->pair_of;
         PUSH(front->arena, arguments,
@@ -71,7 +71,7 @@ static Function *under_operators(Front *front, const Call *call, Function *funct
     return function;
 }
 
-static uint64_t argument_cost(const Front *front, Operand argument, const Param *param)
+static uint64_t argument_cost(Front *front, Operand argument, const Param *param)
 {
     if (!argument.type)
         return 0;
@@ -81,7 +81,7 @@ static uint64_t argument_cost(const Front *front, Operand argument, const Param 
     return in > out ? in : out;
 }
 
-static uint64_t cost_of(const Front *front, const Call *call, Candidate candidate)
+static uint64_t cost_of(Front *front, const Call *call, Candidate candidate)
 {
     const Signature *signature = candidate.function ? NULL : candidate.decl->signature;
     const Param *params = signature ? signature->params.items : candidate.function->params.items;
@@ -132,6 +132,9 @@ static Decls overloads_in_sight(Front *front, const Call *call)
     const Path *path = &call->path;
     Decls overloads = {0};
     add_overloads(front, &overloads, path->decl);
+    Decls others = path->decl ? namesakes_in_type(front, path->decl) : (Decls){0};
+    FOR_EACH (i, others)
+        add_overloads(front, &overloads, others.items[i]);
     if (path->within || (path->decl && home_of(path->decl)->kind != SCOPE_NAMESPACE))
         return overloads;
     bool hidden = false;
@@ -192,6 +195,8 @@ Candidate choose_overload(Front *front, const Call *call)
         Candidate candidate = candidates.items[i];
         candidate.cost = cost_of(front, call, candidate);
         bool ties = candidate.cost == best.cost && best.cost != NO_CONVERSION;
+        if (ties && candidate.decl && best.decl && overrides(best.decl, candidate.decl))
+            continue;
         if (candidate.cost < best.cost || (ties && rank_of(front, candidate) > rank_of(front, best)))
             best = candidate;
         else if (ties && rank_of(front, candidate) == rank_of(front, best) &&
@@ -230,6 +235,9 @@ void fail_overload(Front *front, const Call *call, Candidate best)
     for (Decl *decl = path->decl; decl && !best.ambiguous; decl = decl->older)
         if (decl->kind == DECL_FUNCTION && decl->unreadable)
             signature_of(front, decl);
+    if (!candidates.count && path->decl && path->decl->is_generic && !path->decl->older &&
+        !attempt(front, try_instance, &(Trial){call, {.decl = path->decl}}))
+        give_up(front);
     report_error(front->context, span_at(front, path->token), "%s '%s' takes %s",
                  best.ambiguous          ? "more than one overload of"
                  : call->operators.count ? "no derivative of"

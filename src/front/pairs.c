@@ -46,14 +46,13 @@ Value *apply_differential(Front *front, Word word, const Type *type, Operands ar
     return add_parts(front, a, convert(front, arguments.items[1], differential));
 }
 
-/* `prefix`, then the type as part of an identifier. */
-static Name stem_for(Front *front, const char *prefix, const Type *type)
+Name stem_for(Front *front, const char *prefix, const char *spelling)
 {
     Text text = {.arena = front->arena};
     text_add(&text, prefix);
     bool parted = true;
-    for (const char *at = spell(front, type); *at; at++) {
-        if (parted && isalnum((unsigned char)*at))
+    for (const char *at = spelling; *at; at++) {
+        if (parted && text.length && isalnum((unsigned char)*at))
             text_add(&text, "_");
         parted = !isalnum((unsigned char)*at);
         text_append(&text, at, !parted);
@@ -95,7 +94,8 @@ static Function *helper(Front *front, Word word, Name stem, const Type *result, 
 
 Function *pair_maker(Front *front, const Type *pair, size_t count, bool overloaded)
 {
-    Name stem = overloaded ? intern(front->context, "make_pair") : stem_for(front, "make_pair", pair->pair_of);
+    Name stem =
+        overloaded ? intern(front->context, "make_pair") : stem_for(front, "make_pair", spell(front, pair->pair_of));
     for (int number = 2; overloaded && map_number(&front->module->used_names, stem); number++)
         stem = intern_format(front->context, "make_pair%d", number);
     Function *maker = helper(front, W_DIFF_PAIR, stem, pair, count);
@@ -106,6 +106,6 @@ Function *pair_maker(Front *front, const Type *pair, size_t count, bool overload
 Function *differential_helper(Front *front, Word word, const Type *type, uint32_t token)
 {
     const Type *differential = differential_type(front, type, token);
-    return helper(front, word, stem_for(front, word == W_DADD ? "add" : "zero", differential), differential,
-                  word == W_DADD ? 2 : 0);
+    return helper(front, word, stem_for(front, word == W_DADD ? "add" : "zero", spell(front, differential)),
+                  differential, word == W_DADD ? 2 : 0);
 }

@@ -1,7 +1,7 @@
 /* Parses an expression into a tree. */
 #include <string.h>
 
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 /* clang-format off */
 static const struct {
@@ -109,12 +109,13 @@ static Expr *parse_type_member(Front *front, const Type *type)
 {
     uint32_t token = front->now.at;
     Name name = expect_name(front, "the name of a member");
-    const Decl *owner = map_get(&front->decl_of, type);
-    Decl *decl = owner ? lookup_in(front, owner->members, name, token) : NULL;
+    Decl *decl = find_member(front, type, name);
     Expr *expr = node(front, decl ? EXPR_NAME : EXPR_TYPE_MEMBER, token, NULL, NULL);
     if (!decl && expr->word != W_DZERO && expr->word != W_DADD)
         fail(front, token, "'%s' has no member '%s'", spell(front, type), name);
     expr->path = (Path){.decl = decl, .name = name, .token = token, .within = decl ? decl->scope : NULL};
+    if (decl && decl->kind == DECL_FUNCTION && peek(front) == W_LESS)
+        expr->path.arguments = parse_template_arguments(front);
     expr->type = type;
     return expr;
 }
@@ -134,9 +135,9 @@ static Expr *parse_after_type(Front *front)
 
 static Expr *parse_name(Front *front)
 {
-    bool is_pair = is_keyword(front, W_DIFF_PAIR);
+    bool takes_types = is_keyword(front, W_DIFF_PAIR) || is_keyword(front, W_CREATE_OBJECT);
     Path path = parse_path(front);
-    if (is_pair && peek(front) == W_LESS)
+    if (takes_types && peek(front) == W_LESS)
         path.arguments = parse_template_arguments(front);
     Expr *expr = node(front, EXPR_NAME, path.token, NULL, NULL);
     expr->path = path;
@@ -233,7 +234,7 @@ static bool starts_cast(Front *front, uint32_t at)
     if (!front->hlsl || word_at(front, at) != W_PAREN)
         return false;
     uint32_t type_at = skip_qualifiers(front, at + 1, NULL);
-    return skip_type(front, type_at) == front->partner[at] && starts_type(front, type_at);
+    return skip_type(front, type_at) == front->partner[at] && is_whole_type(front, type_at);
 }
 
 static Expr *parse_unary(Front *front)

@@ -1,5 +1,5 @@
 /* The work list: each function and global that a derivative reaches is lowered once. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 static bool first_reach(Front *front, const void *thing)
 {
@@ -26,6 +26,7 @@ static void try_body(Front *front, void *data)
 {
     Decl *definition = data;
     lower_body(front, definition, definition->function);
+    bypass_switches(front, definition->function);
 }
 
 static void lower_function(Front *front, Function *function)
@@ -45,10 +46,15 @@ static void lower_function(Front *front, Function *function)
         function->no_diff = function->no_diff || decl->no_diff || (decl->pattern && decl->pattern->no_diff);
     }
     size_t reported = diagnostics->count;
-    if (!definition->body_at || attempt(front, try_body, definition))
+    if (!definition->body_at && !dispatches(definition)) {
+        if (function->generated && !has_rule(function))
+            report_error(front->context, function->span, "'%s' is called, but has no definition", function->name);
+        return;
+    }
+    if (attempt(front, try_body, definition))
         return;
     function->body = NULL;
-    if (function->generated)
+    if (function->generated || definition->reprinted)
         return; /* the output cannot do without it */
     for (size_t i = reported; i < diagnostics->count; i++)
         PUSH(front->arena, function->unsupported, diagnostics->items[i]);
@@ -60,6 +66,11 @@ static void try_initializer(Front *front, void *decl)
     lower_global_initializer(front, decl);
 }
 
+static void lower_global(Front *front, Decl *decl)
+{
+    (decl->reprinted ? attempt : quietly)(front, try_initializer, decl);
+}
+
 void lower_reached(Front *front)
 {
     size_t functions = 0, globals = 0;
@@ -67,5 +78,5 @@ void lower_reached(Front *front)
         if (functions < front->pending_functions.count)
             lower_function(front, front->pending_functions.items[functions++]);
         else
-            quietly(front, try_initializer, front->pending_globals.items[globals++]);
+            lower_global(front, front->pending_globals.items[globals++]);
 }

@@ -17,6 +17,8 @@ typedef struct Scope Scope;
 typedef struct Decl Decl;
 typedef VEC(Decl *) Decls;
 typedef VEC(Name) Names;
+typedef VEC(Field) Fields;
+typedef VEC(uint32_t) TokenList;
 
 enum { MAX_DEPTH = 1000, MAX_ARRAY_SCALARS = 1 << 24 };
 
@@ -40,9 +42,25 @@ typedef enum DeclKind {
     DECL_GLOBAL,
     DECL_FIELD,
     DECL_LOCAL,
+    DECL_PROPERTY,
     DECL_CONSTANT, /* an enumerator, or a template's value parameter */
     DECL_UNKNOWN,  /* declared in a way that dshade does not understand */
 } DeclKind;
+
+/* Which of Slang's declarations it is. */
+typedef enum Form {
+    FORM_PLAIN,
+    FORM_INTERFACE,
+    FORM_EXTENSION, /* a struct with no name, whose type is the one that it extends */
+    FORM_ALIAS,
+    FORM_ASSOCIATED_TYPE,
+    FORM_CONSTRUCTOR,
+    FORM_GETTER, /* named "get NAME"; a subscript's NAME is "[]" */
+    FORM_SETTER,
+    FORM_RULE, /* __func_extension */
+} Form;
+
+typedef VEC(const Type *) TypeList;
 
 typedef struct Signature {
     VEC(Param) params;
@@ -53,6 +71,7 @@ typedef struct Signature {
 
 struct Decl {
     DeclKind kind;
+    Form form;
     Name name;
     Scope *scope;
     Decl *older;    /* of the same name in the same scope */
@@ -70,11 +89,16 @@ struct Decl {
 
     Qualifiers qualifiers; /* a block's count for its members */
     bool is_specialization;
+    bool is_generic; /* a template in Slang's spelling */
     bool is_block;
     bool is_inferred; /* `let x = …` */
     bool unreadable;  /* its signature, or a local's declaration, has failed once */
     bool no_diff;     /* --no-diff names it */
     bool rewritten;   /* it has no plain spelling: the output drops it, and prints its instances from the IR */
+    bool reprinted;   /* the output keeps its signature, and prints its body or initializer from the IR */
+    bool resolving;   /* its type is being made */
+    bool unpaired;    /* a generic's parameter that no constraint makes differentiable */
+    bool writes_object;
     bool rule_fits;   /* a template that is a rule has fitted some function */
     Function *misfit; /* or the first that it did not */
 
@@ -82,7 +106,12 @@ struct Decl {
     Decl *pattern; /* the template that this is an instance of */
     TemplateArguments arguments;
     Decls instances;
-    Decls declarations; /* of a function's definition: itself and its prototypes */
+    Decls declarations;       /* of a function's definition: itself and its prototypes */
+    Decl *base;               /* of a struct */
+    Decls interfaces;         /* all that its type conforms to */
+    Decls views;              /* for each of those, its members as they are for this type */
+    TypeList implementations; /* of an interface, in the order of their numbers */
+    const Type *only_case;    /* of an interface's method: the implementation, where that is known */
 
     /* Filled in when first needed. */
     const Type *type;
@@ -163,10 +192,15 @@ typedef struct Front {
     Scope *top;
     VEC(Passage) passages;
     Decls functions; /* those in the file's text, in order */
-    Map namesakes;   /* from a name to its last function or global */
-    Map type_names;  /* from a name to a built-in Type */
-    Map built_ins;   /* from a name to its BuiltIn */
-    Map methods;     /* likewise, for those of resources */
+    Decls structs;   /* likewise; interfaces and extensions too */
+    Decls extensions;
+    Map holders;          /* from a built-in type to the Decl that holds what extensions give it */
+    Map slang_names;      /* from a name with no plain spelling to where it counts */
+    Map struct_templates; /* number 1 for the name of each */
+    Map namesakes;        /* from a name to its last function or global */
+    Map type_names;       /* from a name to a built-in Type */
+    Map built_ins;        /* from a name to its BuiltIn */
+    Map methods;          /* likewise, for those of resources */
     Names built_in_names;
     Map made;        /* from a signature's text to a built-in's or helper's Function, or from a name to its Global */
     Map decl_of;     /* from a Type, a Function, a Global or the VARIABLE of a static local */
@@ -276,6 +310,9 @@ void suggest(Front *front, Name wrong, Names candidates);
 void declare_built_in_types(Front *front);
 const Type *built_in_type(Front *front, const char *name);
 bool starts_type(Front *front, uint32_t at);
+/* Whether all of what starts there is a type, as against `Type.member`. */
+bool is_whole_type(Front *front, uint32_t at);
+bool names_type(const Decl *decl);
 const Type *parse_type_name(Front *front);
 /* With `[n]` after it; lengths that are left out are 0. */
 const Type *parse_type(Front *front);
@@ -284,8 +321,8 @@ const Type *parse_lengths(Front *front, const Type *element);
 const Type *decl_type(Front *front, Decl *decl);
 const Type *differential_type(Front *front, const Type *type, uint32_t token);
 const Type *pair_type(Front *front, const Type *type, uint32_t token);
-/* What an undeclared `S_Differential` means, or a bare `Differential` inside a struct; else NULL. */
-const Type *implied_differential(Front *front, uint32_t token);
+/* What an undeclared `S_Differential` means, or a bare `Differential` or `This` inside a struct; else NULL. */
+const Type *implied_type(Front *front, uint32_t token);
 /* What an array, or an array of arrays, holds. */
 const Type *innermost(const Type *type);
 Value *enumerator_value(Front *front, Decl *decl);
@@ -300,7 +337,6 @@ const Type *texel_type(Front *front, const Type *resource);
 uint32_t coordinate_count(const Type *resource);
 
 /* templates.c */
-typedef VEC(const Type *) TypeList;
 bool take_closing_angle(Front *front);
 TemplateArguments parse_template_arguments(Front *front);
 /* Declares the parameters in `scope` as unknown. */
@@ -314,6 +350,11 @@ bool specializes(Front *front, const Decl *special, const Decl *instance);
 /* More for a function template whose parameters say more of their types. */
 size_t specificity(const Front *front, const Decl *instance);
 bool has_generated_argument(const Decl *instance);
+/* The arguments with which an extension's target would be `type`, as far as they can be told. */
+TemplateArguments deduce_target(Front *front, const Decl *extension, const Type *type);
+bool has_template_parameter(const Front *front, const Decl *pattern, Name name);
+/* Whether it is a template, or lies in one or in an interface: so it has no types of its own. */
+bool is_pattern(const Decl *decl);
 
 /* functions.c */
 Signature *signature_of(Front *front, Decl *decl);
@@ -345,6 +386,8 @@ void lower_reached(Front *front);
 /* rules.c */
 void index_rules(Front *front);
 void link_rules(Front *front, Function *function);
+/* The last name in the parentheses after `attribute`, before any template arguments. */
+uint32_t target_of(const Front *front, uint32_t attribute);
 bool has_rule(const Function *function);
 void check_rules(Front *front);
 

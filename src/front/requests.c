@@ -183,11 +183,9 @@ static void find_marked(Front *front, Wanted *wanted)
 {
     FOR_EACH (i, front->functions) {
         Decl *decl = wanted->decl = front->functions.items[i];
-        const Decl *owner = enclosing_struct(decl->scope);
         bool is_marked = find_attribute(front, decl->first, decl->type_at, W_DIFFERENTIABLE) ||
                          find_attribute(front, decl->first, decl->type_at, W_FORWARD_DIFFERENTIABLE);
-        if (is_marked && !decl->template_at && !decl->is_specialization &&
-            !(owner && (owner->template_at || owner->is_specialization)))
+        if (is_marked && !is_pattern(decl))
             attempt(front, want_marked, wanted);
     }
 }

@@ -86,7 +86,8 @@ const Type *parse_resource(Front *front)
         element = arguments.items[0].type;
         const char *norm = word_at(front, angle + 1) == W_IDLE_QUALIFIER ? text_at(front, angle + 1) : "";
         const Value *samples = arguments.count > 1 ? arguments.items[1].value : NULL;
-        name = intern_format(front->context, "%s<%s%s%s%s>", name, norm, *norm ? " " : "", spell(front, element),
+        name = intern_format(front->context, "%s<%s%s%s%s>", name, norm, *norm ? " " : "",
+                             element->exact_name ? element->stem : spell(front, element),
                              samples ? format_string(front->arena, ", %d", (int)samples->number.integer) : "");
     }
     return type_resource(front->types, name, element, writable);

@@ -1,6 +1,6 @@
 /* The user's own derivatives. The name in an attribute is resolved as a call would be, with the arguments that the
  * rule must take; then the two signatures must agree exactly. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 /* An attribute that names a rule, or names the function that a rule is for. */
 typedef struct Link {
@@ -15,6 +15,8 @@ typedef VEC(Link) Links;
 static Word role_at(const Front *front, uint32_t token)
 {
     Word word = word_at(front, token);
+    if (word == W_FWD_DIFF || word == W_BWD_DIFF)
+        return word == W_FWD_DIFF ? W_FORWARD_RULE : W_BACKWARD_RULE;
     return word >= W_FORWARD_RULE_OF ? word - (W_FORWARD_RULE_OF - W_FORWARD_RULE) : word;
 }
 
@@ -112,6 +114,10 @@ static void link_named_rule(Front *front, void *data)
     Call call = named_call(front, link);
     call.arguments = arguments_for(front, &expected, link->token);
     Function *rule = choose_overload(front, &call).function;
+    if (!rule && !call.path.arguments.count && link->decl->arguments.count) {
+        call.path.arguments = link->decl->arguments;
+        rule = choose_overload(front, &call).function;
+    }
     if (!rule && role == W_SUBSTITUTE && find_built_in(&front->built_ins, call.path.name, call.arguments.count))
         rule = built_in_function(front, &call.path, call.arguments);
     if (!rule || !rule_fits(front, rule, primal, role)) {
@@ -148,8 +154,7 @@ static void link_named_primal(Front *front, void *data)
             note_expected(front, function_of(front, decl), rule->name, role);
 }
 
-/* The last name in an attribute's parentheses, before any template arguments. */
-static uint32_t target_of(const Front *front, uint32_t attribute)
+uint32_t target_of(const Front *front, uint32_t attribute)
 {
     uint32_t at = attribute + 2;
     for (uint32_t next;
@@ -173,10 +178,16 @@ static void link_template_rule(Front *front, void *data)
         return;
     Call call = {.path = {.token = target}, .arguments = arguments_for(front, &expected, target), .with_object = true};
     Decl *instance = instance_for(front, link->decl, &call);
+    if (!instance && definition && definition->arguments.count) {
+        call.path.arguments = definition->arguments;
+        instance = instance_for(front, link->decl, &call);
+    }
     Function *rule = instance ? function_of(front, instance) : NULL;
     if (rule && rule_fits(front, rule, primal, role)) {
         link->decl->rule_fits = true;
-        if (!*slot_of(primal, role))
+        if (!*slot_of(primal, role) && instance->form == FORM_RULE)
+            link_named_primal(front, &(Link){.decl = instance, .token = link->token});
+        else if (!*slot_of(primal, role))
             attach(front, primal, rule, link->token);
     } else if (!link->decl->misfit && definition) {
         link->decl->misfit = primal;
@@ -195,20 +206,20 @@ void link_rules(Front *front, Function *function)
             attempt(front, link_named_rule, &link);
     }
     const Links *links = map_get(&front->rules_of, definition ? definition->name : function->name);
-    for (size_t i = 0; links && i < links->count; i++)
-        if (links->items[i].decl->template_at)
-            attempt(front, link_template_rule, &(Link){links->items[i].decl, links->items[i].token, function});
+    for (size_t i = 0; links && i < links->count; i++) {
+        Link link = {links->items[i].decl, links->items[i].token, function};
+        Decl *owner = enclosing_struct(link.decl->scope);
+        bool is_in_pattern = owner && is_rewritten(owner) && is_pattern(owner);
+        if (is_in_pattern)
+            link.decl = definition ? counterpart(front, link.decl, definition) : NULL;
+        if (link.decl && (link.decl->template_at || is_in_pattern))
+            attempt(front, link.decl->template_at ? link_template_rule : link_named_primal, &link);
+    }
 }
 
 static void link_declared(Front *front, void *decl)
 {
     link_rules(front, function_of(front, decl));
-}
-
-static bool is_pattern(const Decl *decl)
-{
-    const Decl *owner = enclosing_struct(decl->scope);
-    return decl->template_at || decl->is_specialization || (owner && owner->template_at);
 }
 
 static void index_rule(Front *front, Link link)
@@ -220,7 +231,7 @@ static void index_rule(Front *front, Link link)
     PUSH(front->arena, *links, link);
     if (!is_pattern(link.decl))
         attempt(front, link_named_primal, &link);
-    else if (!link.decl->template_at)
+    else if (!link.decl->template_at && !is_rewritten(link.decl))
         report_error(front->context, span_at(front, link.token),
                      "'%s' in a template struct or on a specialization is not supported", text_at(front, link.token));
     else if (!map_get(&front->namesakes, name) && !map_get(&front->built_ins, name))
@@ -236,6 +247,8 @@ void index_rules(Front *front)
 {
     FOR_EACH (i, front->functions) {
         Decl *decl = front->functions.items[i];
+        if (decl->form == FORM_RULE)
+            index_rule(front, (Link){.decl = decl, .token = decl->name_at});
         for (uint32_t at = decl->first; at < decl->type_at; at++)
             if (is_attribute(front, at, W_FORWARD_RULE_OF, W_SUBSTITUTE_OF))
                 index_rule(front, (Link){.decl = decl, .token = at});
@@ -250,7 +263,8 @@ void check_rules(Front *front)
             if (is_attribute(front, at, W_FORWARD_RULE, W_SUBSTITUTE) && !is_pattern(decl) &&
                 try_signature(front, decl))
                 attempt(front, link_declared, decl);
-            if (is_attribute(front, at, W_FORWARD_RULE_OF, W_SUBSTITUTE_OF) && decl->misfit && !decl->rule_fits) {
+            bool names_primal = is_attribute(front, at, W_FORWARD_RULE_OF, W_SUBSTITUTE_OF) || at == decl->name_at;
+            if (names_primal && decl->misfit && !decl->rule_fits) {
                 report_misfit(front, at, decl->name, decl->misfit->name);
                 note_expected(front, decl->misfit, decl->name, role_at(front, at));
             }

@@ -1,5 +1,5 @@
 /* Scopes, and what a name means in them. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 Scope *scope_create(Front *front, ScopeKind kind, Scope *parent)
 {
@@ -66,8 +66,9 @@ static Scope *members_of(Front *front, const Path *path)
     Decl *decl = path->decl;
     if (!decl)
         fail_undeclared(front, path, "namespace or type");
-    if (decl->kind == DECL_TYPEDEF || decl->kind == DECL_UNKNOWN)
-        decl = map_get(&front->decl_of, decl_type(front, decl));
+    if (decl->kind == DECL_TYPEDEF || decl->kind == DECL_UNKNOWN ||
+        (decl->kind == DECL_STRUCT && decl->rewritten && !decl->resolving && !decl->template_at))
+        decl = holder_of(front, decl_type(front, decl));
     if (!decl || !decl->members)
         fail(front, path->token, "'%s' is no namespace, struct or enum", path->name);
     return decl->members;
@@ -97,7 +98,7 @@ Path parse_path(Front *front)
         if (path.decl && peek(front) == W_LESS)
             parse_arguments_of(front, &path);
         Word next = word_at(front, front->now.at + 1);
-        if (peek(front) != W_SCOPE)
+        if (peek(front) != W_SCOPE && !(peek(front) == W_DOT && path.decl && path.decl->kind == DECL_NAMESPACE))
             return path;
         if (next >= W_DIFFERENTIAL && next <= W_DADD &&
             !(path.decl && path.decl->members &&
@@ -131,6 +132,10 @@ bool is_variable(const Decl *decl)
 static void add_qualified_name(Front *front, Text *text, const Decl *decl)
 {
     const Scope *scope = decl->scope->kind == SCOPE_TEMPLATE ? decl->scope->parent : decl->scope;
+    if (decl->form == FORM_EXTENSION && decl->type) {
+        text_add(text, spell(front, decl->type));
+        return;
+    }
     if (scope->owner) {
         add_qualified_name(front, text, scope->owner);
         text_add(text, "::");
@@ -163,8 +168,9 @@ State visit(Front *front, const Decl *decl, uint32_t token)
     descend(front);
     front->now.at = token;
     front->now.scope = decl->scope;
-    front->now.half_closed = front->now.in_angles = front->now.sees_later = front->now.wants_constant = false;
+    front->now.half_closed = front->now.in_angles = front->now.wants_constant = false;
     front->now.host_sets_lengths = false;
+    front->now.sees_later = is_rewritten(decl);
     for (const Scope *scope = decl->scope; scope; scope = scope->parent)
         front->now.sees_later = front->now.sees_later || scope->kind == SCOPE_TEMPLATE;
     return saved;

@@ -1,5 +1,7 @@
 /* The skimmer splits tokens into declarations and enters their names, in one pass that steps over bodies. It never
  * fails: what has no known shape declares nothing. */
+#include <string.h>
+
 #include "front/reader.h"
 
 typedef struct Skimmer {
@@ -17,6 +19,7 @@ typedef struct Head {
     uint32_t first, end, type_at, template_at;
     uint32_t passage_first;
     Qualifiers qualifiers;
+    bool is_generic;
     bool is_typedef;
     Decl *last;
     Site site;
@@ -35,7 +38,8 @@ static uint32_t declaration_end(const Front *front, uint32_t at)
     for (Word word; (word = word_at(front, at)) != W_END && word != W_CLOSE_BRACE;) {
         needs_semicolon = needs_semicolon || (word == W_ASSIGN && word_at(front, at - 1) != W_OPERATOR);
         has_parameters = has_parameters || word == W_PAREN;
-        at = skip_token(front, at);
+        bool has_angles = !needs_semicolon && skip_angles(front, at) != at;
+        at = has_angles ? skip_angles(front, at) : skip_token(front, at);
         if (word == W_SEMICOLON)
             break;
         if (word != W_BRACE || needs_semicolon)
@@ -66,6 +70,7 @@ static Decl *add_named(Skimmer *skimmer, Head *head, Scope *scope, DeclKind kind
     decl->type_at = head->type_at;
     decl->end = head->end;
     decl->template_at = head->template_at;
+    decl->is_generic = head->is_generic;
     decl->qualifiers = head->qualifiers;
     decl->site = head->site;
     if (skimmer->in_file && scope->kind == SCOPE_NAMESPACE)
@@ -80,6 +85,21 @@ static Decl *add_named(Skimmer *skimmer, Head *head, Scope *scope, DeclKind kind
 static Decl *add(Skimmer *skimmer, Head *head, DeclKind kind, uint32_t at)
 {
     return add_named(skimmer, head, skimmer->scope, kind, text_at(skimmer->front, at), at);
+}
+
+/* Angle brackets after a name declare a generic's parameters, unless `template` came before. */
+static bool take_generic(const Front *front, Head *head, uint32_t at)
+{
+    if (head->template_at || !front->hlsl || skip_angles(front, at) == at)
+        return false;
+    head->template_at = at;
+    return head->is_generic = true;
+}
+
+/* For what no name leads to. */
+static Scope *unseen_scope(Skimmer *skimmer)
+{
+    return scope_create(skimmer->front, SCOPE_NAMESPACE, skimmer->scope);
 }
 
 static void skim_inside(Skimmer inner, Head *head, uint32_t brace)
@@ -179,6 +199,8 @@ static void skim_members(Skimmer *skimmer, Head *head, Decl *owner)
     inner.scope = open_members(skimmer->front, owner, SCOPE_MEMBERS);
     inner.site = &owner->site;
     inner.inherited = 0;
+    if (skimmer->in_file)
+        PUSH(skimmer->front->arena, skimmer->front->structs, owner);
     add_passage(skimmer, head, owner->body_at);
     skim_inside(inner, head, owner->body_at);
 }
@@ -192,15 +214,20 @@ static uint32_t skim_record(Skimmer *skimmer, Head *head, uint32_t keyword)
     uint32_t at = skip_attributes(front, keyword + 1 + scoped), brace = find_brace(front, at);
     bool named = is_name(front, at);
     uint32_t after_name = named ? skip_angles(front, at + 1) : at;
-    if (!brace || (after_name != brace && word_at(front, after_name) != W_COLON))
+    if (!brace ||
+        (after_name != brace && word_at(front, after_name) != W_COLON && word_at(front, after_name) != W_WHERE))
         return 0;
 
     uint32_t end = skip_token(front, brace);
     Name name = named ? text_at(front, at) : head->is_typedef ? text_at(front, end) : intern(front->context, "");
-    DeclKind kind = word == W_ENUM ? DECL_ENUM : word == W_STRUCT ? DECL_STRUCT : DECL_UNKNOWN;
+    DeclKind kind = word == W_ENUM ? DECL_ENUM : DECL_STRUCT;
+    bool is_generic = named && take_generic(front, head, at + 1);
     Decl *decl = add_named(skimmer, head, skimmer->scope, kind, name, named ? at : at - 1);
     decl->body_at = brace;
-    if (named && after_name != at + 1) {
+    decl->form = word == W_INTERFACE ? FORM_INTERFACE : FORM_PLAIN;
+    if (decl->template_at)
+        map_put_number(&front->struct_templates, name, 1);
+    if (named && !is_generic && after_name != at + 1) {
         decl->special_at = at + 1;
         decl->is_specialization = true;
         decl->kind = head->template_at ? kind : DECL_UNKNOWN;
@@ -236,8 +263,7 @@ static void skim_block(Skimmer *skimmer, Head *head, uint32_t name_at, uint32_t 
     if (find_attribute(front, head->first, name_at, W_BUFFER_REFERENCE)) {
         add(skimmer, head, DECL_UNKNOWN, name_at);
     } else if (!front->hlsl && is_name(front, after) && after < head->end) {
-        Decl *block = add_named(skimmer, head, scope_create(front, SCOPE_NAMESPACE, skimmer->scope), DECL_STRUCT,
-                                text_at(front, name_at), name_at);
+        Decl *block = add_named(skimmer, head, unseen_scope(skimmer), DECL_STRUCT, text_at(front, name_at), name_at);
         block->body_at = brace;
         block->is_block = true;
         map_put(&skimmer->scope->definitions, &front->words[name_at], block);
@@ -253,30 +279,41 @@ static void skim_block(Skimmer *skimmer, Head *head, uint32_t name_at, uint32_t 
     }
 }
 
+/* `open` is the `(` of its parameters. */
+static Decl *add_function(Skimmer *skimmer, Head *head, Scope *scope, Name name, uint32_t at, uint32_t open)
+{
+    Decl *decl = add_named(skimmer, head, scope, DECL_FUNCTION, name, at);
+    decl->parameters_at = open;
+    decl->body_at = find_brace(skimmer->front, open);
+    if (skimmer->in_file)
+        PUSH(skimmer->front->arena, skimmer->front->functions, decl);
+    return decl;
+}
+
 static void skim_function(Skimmer *skimmer, Head *head, Scope *scope, uint32_t at)
 {
     Front *front = skimmer->front;
     Name name = text_at(front, at);
-    uint32_t open = skip_angles(front, at + 1);
+    uint32_t angle = at + 1;
     if (word_at(front, at) == W_OPERATOR) {
-        open = skip_token(front, at + 1);
-        name = operator_name(front, at);
+        angle = skip_token(front, at + 1);
+        name = intern_format(front->context, "operator%s%s", text_at(front, at + 1),
+                             angle > at + 2 ? text_at(front, at + 2) : "");
     }
+    uint32_t open = skip_angles(front, angle);
     if (word_at(front, open) != W_PAREN)
         return;
-    Decl *decl = add_named(skimmer, head, scope, DECL_FUNCTION, name, at);
-    decl->parameters_at = open;
-    decl->body_at = find_brace(front, open);
-    if (word_at(front, at) != W_OPERATOR && open != at + 1)
-        decl->special_at = at + 1;
+    bool is_generic = take_generic(front, head, angle);
+    Decl *decl = add_function(skimmer, head, scope, name, at, open);
+    if (open != angle && !is_generic)
+        decl->special_at = angle;
     if (decl->template_at && word_at(front, decl->template_at + 1) == W_GREATER) {
         decl->is_specialization = true;
         decl->template_at = 0;
     } else if (decl->special_at) {
         decl->kind = DECL_UNKNOWN;
+        front->functions.count -= skimmer->in_file;
     }
-    if (skimmer->in_file && decl->kind == DECL_FUNCTION)
-        PUSH(front->arena, front->functions, decl);
 }
 
 static void skim_typed(Skimmer *skimmer, Head *head, uint32_t at)
@@ -307,12 +344,104 @@ static void skim_typed(Skimmer *skimmer, Head *head, uint32_t at)
     }
 }
 
+/* Moves the head's type to after an arrow, if one stands at `at`. */
+static void take_arrow(const Front *front, Head *head, uint32_t at)
+{
+    if (word_at(front, at) == W_ARROW)
+        head->type_at = skip_qualifiers(front, at + 1, &head->qualifiers);
+}
+
+static void skim_accessors(Skimmer *skimmer, Head head, Name name, uint32_t open, uint32_t brace)
+{
+    Front *front = skimmer->front;
+    for (uint32_t at = brace + 1; at < front->partner[brace]; at = head.end) {
+        head.first = at;
+        at = skip_qualifiers(front, at, NULL);
+        head.end = declaration_end(front, at);
+        bool sets = !strcmp(text_at(front, at), "set");
+        if (head.end <= at)
+            break;
+        if (!sets && strcmp(text_at(front, at), "get") != 0)
+            continue;
+        Name full = intern_format(front->context, "%s %s", text_at(front, at), name);
+        Decl *decl = add_function(skimmer, &head, skimmer->scope, full, at, open);
+        decl->form = sets ? FORM_SETTER : FORM_GETTER;
+        decl->body_at = find_brace(front, at);
+    }
+}
+
+/* `property name : T { … }` or `property T name { … }`. */
+static void skim_property(Skimmer *skimmer, Head *head, uint32_t at, uint32_t brace)
+{
+    Front *front = skimmer->front;
+    bool name_first = word_at(front, at + 1) == W_COLON;
+    head->type_at = skip_qualifiers(front, name_first ? at + 2 : at, &head->qualifiers);
+    Decl *property = add(skimmer, head, DECL_PROPERTY, name_first ? at : brace - 1);
+    property->form = FORM_GETTER;
+    skim_accessors(skimmer, *head, property->name, 0, brace);
+}
+
+static void skim_extension(Skimmer *skimmer, Head *head, uint32_t at, uint32_t brace)
+{
+    Front *front = skimmer->front;
+    Decl *decl = add_named(skimmer, head, unseen_scope(skimmer), DECL_STRUCT, intern(front->context, ""), at);
+    decl->form = FORM_EXTENSION;
+    decl->type_at = at;
+    decl->body_at = brace;
+    PUSH(front->arena, front->extensions, decl);
+    skim_members(skimmer, head, decl);
+}
+
+/* `bwd_diff(f)(parameters) -> T`, after `__func_extension`. */
+static void skim_rule(Skimmer *skimmer, Head *head, uint32_t at)
+{
+    Front *front = skimmer->front;
+    uint32_t open = head->type_at = skip_token(front, at + 1);
+    take_arrow(front, head, skip_token(front, open));
+    add_function(skimmer, head, unseen_scope(skimmer), intern(front->context, "rule"), at, open)->form = FORM_RULE;
+}
+
+/* Whether a declaration of Slang's starts at `at`. Its words are also good names, so its shape decides. */
+static bool skim_slang(Skimmer *skimmer, Head *head, uint32_t at)
+{
+    Front *front = skimmer->front;
+    Word word = word_at(front, at);
+    if (word < W_PROPERTY || word > W_ASSOCIATED_TYPE || lookup_in(front, front->top, text_at(front, at), at))
+        return false;
+    bool is_member = skimmer->scope->kind == SCOPE_MEMBERS;
+    uint32_t next = skip_angles(front, at + 1), brace = find_brace(front, at);
+    Word after = word_at(front, next);
+    take_generic(front, head, at + 1);
+    if (word == W_INIT && is_member && after == W_PAREN) {
+        head->qualifiers |= QUALIFIER(W_STATIC);
+        add_function(skimmer, head, skimmer->scope, text_at(front, at), at, next)->form = FORM_CONSTRUCTOR;
+    } else if (word == W_SUBSCRIPT && is_member && after == W_PAREN && brace) {
+        take_arrow(front, head, skip_token(front, next));
+        add(skimmer, head, DECL_PROPERTY, at)->form = FORM_GETTER;
+        skim_accessors(skimmer, *head, "[]", next, brace);
+    } else if (word == W_PROPERTY && is_member && brace && after >= W_NAME) {
+        skim_property(skimmer, head, next, brace);
+    } else if (word == W_EXTENSION && skimmer->scope->kind == SCOPE_NAMESPACE && brace && after >= W_NAME) {
+        skim_extension(skimmer, head, next, brace);
+    } else if (word == W_FUNC_EXTENSION && (after == W_FWD_DIFF || after == W_BWD_DIFF) &&
+               word_at(front, next + 1) == W_PAREN && word_at(front, skip_token(front, next + 1)) == W_PAREN) {
+        skim_rule(skimmer, head, next);
+    } else if ((word == W_TYPEALIAS || word == W_ASSOCIATED_TYPE) && after >= W_NAME) {
+        take_generic(front, head, next + 1);
+        head->type_at = skip_angles(front, next + 1) + 1;
+        add(skimmer, head, DECL_TYPEDEF, next)->form = word == W_TYPEALIAS ? FORM_ALIAS : FORM_ASSOCIATED_TYPE;
+    }
+    return true;
+}
+
 static uint32_t skim_declaration(Skimmer *skimmer, uint32_t first)
 {
     Front *front = skimmer->front;
     Head head = {.first = first, .passage_first = first, .qualifiers = skimmer->inherited};
     uint32_t at = skip_qualifiers(front, first, &head.qualifiers);
-    while (word_at(front, at) == W_TEMPLATE && skip_angles(front, at + 1) != at + 1) {
+    while ((word_at(front, at) == W_TEMPLATE || word_at(front, at) == W_GENERIC) &&
+           skip_angles(front, at + 1) != at + 1) {
+        head.is_generic = word_at(front, at) == W_GENERIC;
         head.template_at = at + 1;
         at = skip_qualifiers(front, skip_angles(front, at + 1), &head.qualifiers);
     }
@@ -330,7 +459,7 @@ static uint32_t skim_declaration(Skimmer *skimmer, uint32_t first)
         skim_block(skimmer, &head, at + 1, find_brace(front, at));
     else if (!front->hlsl && word == W_NAME && word_at(front, at + 1) == W_BRACE)
         skim_block(skimmer, &head, at, at + 1);
-    else if (word != W_PRECISION)
+    else if (word != W_PRECISION && !skim_slang(skimmer, &head, at))
         skim_typed(skimmer, &head, at);
     add_passage(skimmer, &head, end);
     return end > first ? end : first + 1;

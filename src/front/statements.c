@@ -1,5 +1,5 @@
 /* Lowers a function's body, statement by statement. After a statement that fails it goes on, to find more faults. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 enum { MOST_FAILURES = 20 };
 
@@ -74,7 +74,8 @@ static void lower_return(Front *front)
     if (body->result && expr) {
         Value *value = lower_initializer(front, body->result->type, expr);
         build_store(builder_on(front, token), body->result, value);
-    } else if (body->result || (expr && lower(front, expr).type->kind != TYPE_VOID)) {
+    } else if ((body->result && body->result != body->object.place) ||
+               (expr && lower(front, expr).type->kind != TYPE_VOID)) {
         fail(front, token, "'%s' returns '%s'", body->function->name, spell(front, body->function->result));
     }
     builder_on(front, token);
@@ -198,9 +199,16 @@ bool lower_body(Front *front, Decl *definition, Function *function)
     if (function_returns(function))
         body.result =
             name_value(build_variable(&builder, function->result, NULL), intern(front->context, "result"), false);
+    if (definition->form == FORM_CONSTRUCTOR) {
+        body.object = of_place(body.result, function->result, definition->name_at);
+        build_store(&builder, body.result, field_defaults(front, function->result, definition->name_at));
+    }
     body.exit = build_inst(&builder, OP_BLOCK, NO_VALUES);
     builder_enter(&builder, body.exit->regions[0]);
-    lower_block(front);
+    if (dispatches(definition))
+        lower_dispatch(front, definition, places);
+    else
+        lower_block(front);
     if (body.failures)
         give_up(front);
     builder_leave(&builder);

@@ -14,7 +14,8 @@ static const struct {
            "HitObject ReportHit IgnoreHit AcceptHitAndEndSearch CallShader Evaluate* GetAttributeAtVertex "
            "GetRenderTarget* Process*TessFactors* Interlocked* Feedback* *Node*Record* *pack_*8* *8_t4_packed dot?add* "
            "msad4 printf abort noise string tex?D* texCUBE* static_cast auto min10float* min12int* _Static_assert "
-           "CheckAccessFullyMapped createDynamicObject This typealias"},
+           "CheckAccessFullyMapped Optional Tuple makeTuple Ptr ParameterBlock CoopVec IDifferentiable* "
+           "__target_switch reinterpret"},
     {GLSL,
      "gl_* *EXT *NV *ARB *KHR *AMD *OES *QCOM *INTEL subgroup* subroutine texture* image* sparse* atomic* coopmat* "
      "Emit*Vertex End*Primitive noise[1-4] ftransform demote shadow[12]D* *[pP]ack* *Invocation*"},

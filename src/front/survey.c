@@ -1,6 +1,6 @@
 /* Walks each declaration that holds vocabulary, whether or not a derivative reaches it, so that its text can be edited
  * in place. Locals are only entered by name; one is typed when an edit needs it. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 static bool is_watched(const Front *front, uint32_t at)
 {
@@ -34,16 +34,17 @@ void watch_names(Front *front)
     }
     FOR_EACH (i, front->functions) {
         Decl *decl = front->functions.items[i];
-        decl->rewritten = (decl->template_at || decl->is_specialization) && map_number(&front->watched, decl->name);
+        decl->rewritten |= (decl->template_at || decl->is_specialization) && map_number(&front->watched, decl->name);
     }
 }
 
 static bool holds_vocabulary(const Front *front, const Passage *passage)
 {
     for (uint32_t at = passage->first; at < passage->end; at++)
-        if (word_at(front, at) >= FIRST_VOCABULARY || is_watched(front, at))
+        if (word_at(front, at) >= FIRST_VOCABULARY || is_watched(front, at) ||
+            map_number(&front->slang_names, text_at(front, at)))
             return true;
-    return false;
+    return passage->decl && passage->decl->reprinted;
 }
 
 static void open_scope(Front *front, uint32_t end)
@@ -99,14 +100,12 @@ static void follow_scopes(Front *front, Survey *survey, unsigned *depth)
 
 static void refuse_slang(Front *front, const Passage *passage)
 {
-    const Decl *decl = passage->decl;
     uint32_t at = skip_qualifiers(front, passage->first, NULL);
-    if (word_at(front, at) == W_SLANG_DECLARATION && !lookup(front, text_at(front, at), at))
-        unsupported(front, at, format_string(front->arena, "'%s'", text_at(front, at)), NULL);
-    if (decl && decl->kind == DECL_UNKNOWN && decl->special_at)
-        unsupported(front, decl->name_at, "a generic", "write it as a template");
-    if (word_at(front, at) == W_INTERFACE)
-        unsupported(front, at, "an interface that uses derivatives", "switch on a field of one struct");
+    if (word_at(front, at) >= W_INIT && word_at(front, at) <= W_IMPORT && !lookup(front, text_at(front, at), at))
+        unsupported(front, at,
+                    format_string(front->arena, word_at(front, at) == W_IMPORT ? "'%s'" : "this form of '%s'",
+                                  text_at(front, at)),
+                    word_at(front, at) == W_IMPORT ? "use #include" : NULL);
 }
 
 static void survey_passage(Front *front, void *data)
@@ -114,16 +113,13 @@ static void survey_passage(Front *front, void *data)
     const Passage *passage = data;
     const Decl *function = passage->decl && passage->decl->kind == DECL_FUNCTION ? passage->decl : NULL;
     Survey survey = {.passage = passage};
-    if (function && function->rewritten) {
-        mention_text(front, &survey, passage->first, passage->end, "");
-        return;
-    }
     enter_passage(front, passage);
     refuse_slang(front, passage);
     if (function)
         enter_parameters(front, function);
     unsigned depth = 0;
-    for (survey.at = passage->first; survey.at < passage->end; survey.at++) {
+    uint32_t end = passage->decl && passage->decl->reprinted ? reprint(front, &survey) : passage->end;
+    for (survey.at = passage->first; survey.at < end; survey.at++) {
         if (function && function->body_at && survey.at > function->body_at)
             follow_scopes(front, &survey, &depth);
         if (survey.at >= survey.next && (is_name(front, survey.at) || word_at(front, survey.at) == W_BRACKET))
@@ -135,6 +131,6 @@ static void survey_passage(Front *front, void *data)
 void survey_file(Front *front)
 {
     FOR_EACH (i, front->passages)
-        if (holds_vocabulary(front, &front->passages.items[i]))
+        if (!drop_passage(front, &front->passages.items[i]) && holds_vocabulary(front, &front->passages.items[i]))
             attempt(front, survey_passage, &front->passages.items[i]);
 }

@@ -66,8 +66,10 @@ uint32_t skip_type_name(const Front *front, uint32_t at)
     at += word_at(front, at) == W_SCOPE;
     while (is_name(front, at)) {
         at = skip_angles(front, at + 1);
-        word = word_at(front, at);
-        if (word != W_SCOPE && (word != W_DOT || word_at(front, at + 1) != W_DIFFERENTIAL))
+        while (word_at(front, at) == W_DOT && is_name(front, at + 1) &&
+               (word_at(front, at + 1) < W_DZERO || word_at(front, at + 1) > W_DADD))
+            at += 2;
+        if (word_at(front, at) != W_SCOPE)
             break;
         at++;
     }
@@ -86,7 +88,8 @@ static bool opens_arguments(const Front *front, uint32_t at)
         return false;
     uint32_t end = skip_angles(front, at);
     Word before = word_at(front, at - 1), after = word_at(front, end);
-    bool known = before == W_VECTOR || before == W_MATRIX || before == W_PAIR;
+    bool known = before == W_VECTOR || before == W_MATRIX || before == W_PAIR || before == W_ARRAY ||
+                 before == W_CREATE_OBJECT || map_number(&front->struct_templates, text_at(front, at - 1));
     for (const Decl *decl = map_get(&front->namesakes, text_at(front, at - 1)); decl; decl = decl->namesake)
         known = known || decl->template_at;
     return end != at && (known || after == W_SCOPE);

@@ -1,8 +1,9 @@
 /* Templates. An instance is a copy of the template's Decl, in a scope that binds its parameters. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 typedef struct Parameter {
     Name name;
+    uint32_t name_at;
     uint32_t type_at; /* of a value parameter; else 0 */
     uint32_t default_at;
 } Parameter;
@@ -17,19 +18,49 @@ static uint32_t next_in_angles(const Front *front, uint32_t at, uint32_t end)
     return at < end ? at + 1 : end;
 }
 
+/* `typename T` or `int N`; in a generic, also `T`, `T : I` or `let N : int`. */
+static Parameter parameter_at(const Front *front, const Decl *pattern, uint32_t at, uint32_t end)
+{
+    Word word = word_at(front, at);
+    uint32_t type_at = skip_qualifiers(front, at, NULL), name = skip_type_name(front, type_at), default_at = 0;
+    if (word == W_TYPENAME || word == W_STRUCT || (word == W_LET && pattern->is_generic)) {
+        name = at + 1;
+        type_at = word == W_LET ? at + 3 : 0;
+    } else if (pattern->is_generic && !is_name(front, name)) {
+        name = at;
+        type_at = 0;
+    }
+    for (at = name; at < end && !default_at; at = skip_token(front, at))
+        default_at = word_at(front, at) == W_ASSIGN ? at + 1 : 0;
+    return (Parameter){text_at(front, name), name, type_at, default_at};
+}
+
 static Parameters parameters_of(const Front *front, const Decl *pattern)
 {
     Parameters parameters = {0};
     uint32_t end = skip_angles(front, pattern->template_at) - 1;
-    for (uint32_t at = pattern->template_at + 1; at < end; at = next_in_angles(front, at, end)) {
-        bool is_type = word_at(front, at) == W_TYPENAME || word_at(front, at) == W_STRUCT;
-        uint32_t type_at = skip_qualifiers(front, at, NULL), name = is_type ? at + 1 : skip_type_name(front, type_at);
-        uint32_t after = name + is_name(front, name);
-        PUSH(front->arena, parameters,
-             (Parameter){text_at(front, name), is_type ? 0 : type_at,
-                         word_at(front, after) == W_ASSIGN ? after + 1 : 0});
+    for (uint32_t at = pattern->template_at + 1, next; at < end; at = next) {
+        next = next_in_angles(front, at, end);
+        PUSH(front->arena, parameters, parameter_at(front, pattern, at, next));
     }
     return parameters;
+}
+
+bool has_template_parameter(const Front *front, const Decl *pattern, Name name)
+{
+    Parameters parameters = pattern->template_at ? parameters_of(front, pattern) : (Parameters){0};
+    FOR_EACH (i, parameters)
+        if (parameters.items[i].name == name)
+            return true;
+    return false;
+}
+
+bool is_pattern(const Decl *decl)
+{
+    for (; decl; decl = enclosing_struct(decl->scope))
+        if (decl->template_at || decl->is_specialization || decl->form == FORM_INTERFACE)
+            return true;
+    return false;
 }
 
 bool take_closing_angle(Front *front)
@@ -43,7 +74,7 @@ bool take_closing_angle(Front *front)
 static TemplateArgument parse_template_argument(Front *front)
 {
     uint32_t at = skip_qualifiers(front, front->now.at, NULL);
-    if (starts_type(front, at) && word_at(front, at + 1) != W_PAREN) {
+    if (is_whole_type(front, at) && word_at(front, at + 1) != W_PAREN) {
         front->now.at = at;
         return (TemplateArgument){parse_type(front), NULL};
     }
@@ -158,9 +189,12 @@ static Decl *create_instance(Front *front, Decl *pattern, Scope *scope, Template
     instance->instances = (Decls){0};
     instance->older = NULL;
     /* What is generated for it must come after the types that it is made of. */
-    FOR_EACH (i, arguments)
-        if (innermost(arguments.items[i].type)->site.end > instance->site.end)
-            instance->site = innermost(arguments.items[i].type)->site;
+    FOR_EACH (i, arguments) {
+        const Type *type = innermost(arguments.items[i].type);
+        if (type->site.end > instance->site.end)
+            instance->site = type->site;
+        instance->rewritten = instance->rewritten || type->exact_name;
+    }
     if (instance->kind == DECL_STRUCT) {
         map_put(&scope->by_name, instance->name, instance);
         skim_instance(front, instance);
@@ -189,6 +223,9 @@ Decl *instantiate(Front *front, Decl *pattern, TemplateArguments arguments, uint
             return pattern->instances.items[i];
     if (pattern->instances.count == MAX_INSTANCES)
         fail(front, token, "'%s' has more than %d instances", pattern->name, MAX_INSTANCES);
+    for (size_t i = 0; i < parameters.count && pattern->is_generic; i++)
+        if (!parameters.items[i].type_at)
+            check_constraints(front, pattern, scope->decls.items[i], parameters.items[i].name_at, token);
     Decl *instance = create_instance(front, pattern, scope, bound);
     PUSH(front->arena, pattern->instances, instance);
     return instance;
@@ -231,7 +268,8 @@ static void match(Front *front, Deduction *deduction, uint32_t at, TemplateArgum
     Word next = word_at(front, at + 1);
     FOR_EACH (i, deduction->parameters) {
         bool alone = next >= W_NAME || next == W_COMMA || next == W_GREATER || next == W_SHIFT_RIGHT ||
-                     next == W_BRACKET || next == W_CLOSE_BRACKET || next == W_CLOSE_PAREN;
+                     next == W_BRACKET || next == W_CLOSE_BRACKET || next == W_CLOSE_PAREN || next == W_BRACE ||
+                     next == W_COLON;
         if (alone && deduction->parameters.items[i].name == text_at(front, at) && !deduction->arguments->items[i].type)
             deduction->arguments->items[i] = actual;
     }
@@ -264,4 +302,16 @@ void deduce(Front *front, const Decl *pattern, TypeList types, TemplateArguments
         at = skip_item(front, next) + 1;
     }
     front->now = saved;
+}
+
+TemplateArguments deduce_target(Front *front, const Decl *extension, const Type *type)
+{
+    TemplateArguments arguments = {0};
+    Deduction deduction = {parameters_of(front, extension), &arguments};
+    while (arguments.count < deduction.parameters.count)
+        PUSH(front->arena, arguments, (TemplateArgument){0});
+    State saved = visit(front, extension, extension->type_at);
+    match(front, &deduction, extension->type_at, (TemplateArgument){type, NULL});
+    front->now = saved;
+    return arguments;
 }

@@ -1,7 +1,7 @@
 /* Parsing types, and resolving the structs, enums and typedefs that they name. */
 #include <string.h>
 
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 /* Other names for scalars; in GLSL, each with the prefix of its vectors. */
 static const struct {
@@ -67,12 +67,13 @@ const Type *innermost(const Type *type)
     return type;
 }
 
-const Type *implied_differential(Front *front, uint32_t token)
+const Type *implied_type(Front *front, uint32_t token)
 {
     Name name = text_at(front, token);
-    Decl *owner = word_at(front, token) == W_DIFFERENTIAL ? enclosing_struct(front->now.scope) : NULL;
+    Word word = word_at(front, token);
+    Decl *owner = word == W_DIFFERENTIAL || word == W_THIS_TYPE ? enclosing_struct(front->now.scope) : NULL;
     if (owner && !lookup(front, name, token))
-        return differential_type(front, decl_type(front, owner), token);
+        return word == W_THIS_TYPE ? decl_type(front, owner) : differential_type(front, decl_type(front, owner), token);
     const char *suffix = map_number(&front->watched, name) ? strstr(name, DIFFERENTIAL_SUFFIX) : NULL;
     if (!suffix || strcmp(suffix, DIFFERENTIAL_SUFFIX) != 0 || lookup(front, name, token))
         return NULL;
@@ -83,7 +84,14 @@ const Type *implied_differential(Front *front, uint32_t token)
     return differential && differential->generated ? differential : NULL;
 }
 
-static bool names_type(const Decl *decl)
+static bool is_built_in_template(const Front *front, uint32_t at)
+{
+    Word word = word_at(front, at);
+    return word == W_VECTOR || word == W_MATRIX || word == W_PAIR || word == W_CONSTANT_BUFFER ||
+           (word == W_ARRAY && word_at(front, at + 1) == W_LESS);
+}
+
+bool names_type(const Decl *decl)
 {
     return decl->kind == DECL_STRUCT || decl->kind == DECL_ENUM || decl->kind == DECL_TYPEDEF;
 }
@@ -98,16 +106,31 @@ bool starts_type(Front *front, uint32_t at)
     Name name = text_at(front, at);
     Decl *decl = lookup(front, name, at);
     if (!decl && word != W_SCOPE)
-        return word == W_VECTOR || word == W_MATRIX || word == W_PAIR || word == W_CONSTANT_BUFFER ||
-               map_get(&front->type_names, name) || implied_differential(front, at) ||
+        return is_built_in_template(front, at) || map_get(&front->type_names, name) || implied_type(front, at) ||
                (word_at(front, at + 1) != W_PAREN && names_resource(front, name));
-    if (word == W_SCOPE || word_at(front, names_type(decl) ? skip_angles(front, at + 1) : at + 1) == W_SCOPE) {
+    if (word == W_SCOPE || decl->kind == DECL_NAMESPACE ||
+        word_at(front, names_type(decl) ? skip_angles(front, at + 1) : at + 1) == W_SCOPE) {
         State saved = front->now;
         front->now.at = at;
         decl = parse_path(front).decl;
         front->now = saved;
     }
     return decl && names_type(decl);
+}
+
+static void try_whole_type(Front *front, void *at)
+{
+    front->now.at = *(uint32_t *)at;
+    parse_type(front);
+    if (peek(front) == W_DOT)
+        give_up(front);
+}
+
+bool is_whole_type(Front *front, uint32_t at)
+{
+    uint32_t end = skip_type_name(front, at);
+    bool is_dotted = word_at(front, end - 2) == W_DOT && word_at(front, end - 1) != W_DIFFERENTIAL;
+    return starts_type(front, at) && (!is_dotted || quietly(front, try_whole_type, &at));
 }
 
 const Type *differential_type(Front *front, const Type *type, uint32_t token)
@@ -136,12 +159,35 @@ static uint32_t shape_argument(Front *front, TemplateArguments arguments, size_t
     return (uint32_t)value->number.integer;
 }
 
+static const Type *array_of(Front *front, const Type *element, int64_t length, uint32_t token)
+{
+    enum { MOST_DIMENSIONS = 32 };
+    int dimensions = 1;
+    for (const Type *inner = element; inner->kind == TYPE_ARRAY; inner = inner->element)
+        dimensions++;
+    if (element->kind == TYPE_VOID)
+        fail(front, token, "an array cannot hold 'void'");
+    if (dimensions > MOST_DIMENSIONS)
+        unsupported(front, token, format_string(front->arena, "an array of more than %d dimensions", MOST_DIMENSIONS),
+                    NULL);
+    if (length > MAX_ARRAY_SCALARS || (size_t)length * type_scalar_count(element) > MAX_ARRAY_SCALARS)
+        unsupported(front, token, format_string(front->arena, "an array of more than %d numbers", MAX_ARRAY_SCALARS),
+                    "keep the data in a buffer");
+    return type_array(front->types, element, (uint32_t)length);
+}
+
 static const Type *parse_built_in_template(Front *front)
 {
     uint32_t token = front->now.at++;
     Word word = word_at(front, token);
     TemplateArguments arguments = peek(front) == W_LESS ? parse_template_arguments(front) : (TemplateArguments){0};
     const Type *first = arguments.count && !arguments.items[0].value ? arguments.items[0].type : NULL;
+    if (word == W_ARRAY) {
+        const Value *length = arguments.count == 2 ? arguments.items[1].value : NULL;
+        if (!first || !length || length->number.integer < 1)
+            fail(front, token, "expected a type and a length of at least 1 after 'Array'");
+        return array_of(front, first, length->number.integer, token);
+    }
     if (word == W_PAIR || word == W_CONSTANT_BUFFER) {
         if (!first || arguments.count != 1)
             fail(front, token, "expected one type in angle brackets after '%s'", text_at(front, token));
@@ -198,12 +244,12 @@ static const Type *parse_named_type(Front *front)
     if (word == W_UNSIGNED)
         return parse_unsigned(front);
     if (!lookup(front, name, at)) {
-        if (word == W_VECTOR || word == W_MATRIX || word == W_PAIR || word == W_CONSTANT_BUFFER)
+        if (is_built_in_template(front, at))
             return parse_built_in_template(front);
         if (map_get(&front->type_names, name))
             return map_get(&front->type_names, text_at(front, front->now.at++));
-        if (implied_differential(front, at))
-            return implied_differential(front, front->now.at++);
+        if (implied_type(front, at))
+            return implied_type(front, front->now.at++);
         if (names_resource(front, name))
             return parse_resource(front);
     }
@@ -221,9 +267,15 @@ const Type *parse_type_name(Front *front)
 {
     descend(front);
     const Type *type = parse_named_type(front);
-    while ((peek(front) == W_DOT || peek(front) == W_SCOPE) && word_at(front, front->now.at + 1) == W_DIFFERENTIAL) {
-        type = differential_type(front, type, front->now.at + 1);
-        front->now.at += 2;
+    for (; peek(front) == W_DOT || peek(front) == W_SCOPE; front->now.at += 2) {
+        uint32_t at = front->now.at + 1;
+        Decl *member = find_member(front, type, text_at(front, at));
+        if (word_at(front, at) == W_DIFFERENTIAL)
+            type = differential_type(front, type, at);
+        else if (member && names_type(member) && !member->template_at)
+            type = decl_type(front, member);
+        else
+            break;
     }
     ascend(front);
     return type;
@@ -252,23 +304,6 @@ static int64_t parse_length(Front *front)
     return length;
 }
 
-static const Type *array_of(Front *front, const Type *element, int64_t length, uint32_t token)
-{
-    enum { MOST_DIMENSIONS = 32 };
-    int dimensions = 1;
-    for (const Type *inner = element; inner->kind == TYPE_ARRAY; inner = inner->element)
-        dimensions++;
-    if (element->kind == TYPE_VOID)
-        fail(front, token, "an array cannot hold 'void'");
-    if (dimensions > MOST_DIMENSIONS)
-        unsupported(front, token, format_string(front->arena, "an array of more than %d dimensions", MOST_DIMENSIONS),
-                    NULL);
-    if (length > MAX_ARRAY_SCALARS || (size_t)length * type_scalar_count(element) > MAX_ARRAY_SCALARS)
-        unsupported(front, token, format_string(front->arena, "an array of more than %d numbers", MAX_ARRAY_SCALARS),
-                    "keep the data in a buffer");
-    return type_array(front->types, element, (uint32_t)length);
-}
-
 const Type *parse_lengths(Front *front, const Type *element)
 {
     uint32_t token = front->now.at;
@@ -292,26 +327,23 @@ const Type *parse_type(Front *front)
     return parse_lengths(front, type);
 }
 
-typedef VEC(Field) Fields;
-
-/* Gives whether the struct is marked IDifferentiable. */
+/* Those that are structs. Gives whether one is marked IDifferentiable. */
 static bool parse_bases(Front *front, Decl *decl, Fields *fields)
 {
     bool marked = false;
-    front->now.at = skip_angles(front, decl->name_at + 1);
-    for (bool more = take(front, W_COLON); more; more = take(front, W_COMMA)) {
-        if (take(front, W_IDIFFERENTIABLE)) {
-            marked = true;
+    TokenList bases = bases_of(front, decl);
+    FOR_EACH (i, bases) {
+        uint32_t token = front->now.at = bases.items[i];
+        if (names_interface(front, decl->scope, token))
             continue;
-        }
-        uint32_t token = front->now.at;
         const Type *type = parse_type_name(front);
-        const Decl *base = map_get(&front->decl_of, type);
+        Decl *base = map_get(&front->decl_of, type);
         if (!base || base->kind != DECL_STRUCT)
             fail(front, token, "expected a struct to derive from, found '%s'", spell(front, type));
+        decl->base = decl->base ? decl->base : base;
         PUSH(front->arena, decl->members->imports, base->members);
-        for (uint32_t i = 0; i < type->count; i++)
-            PUSH(front->arena, *fields, type->fields[i]);
+        for (uint32_t j = 0; j < type->count; j++)
+            PUSH(front->arena, *fields, type->fields[j]);
         marked = marked || type->marked;
     }
     return marked;
@@ -328,16 +360,13 @@ static Field read_field(Front *front, Decl *member, Fields before)
     return (Field){member->name, decl_type(front, member), member->qualifiers & QUALIFIER(W_NO_DIFF)};
 }
 
-static const Type *resolve_struct(Front *front, Decl *decl)
+static Type *resolve_struct(Front *front, Decl *decl)
 {
     Fields fields = {0};
     bool marked = parse_bases(front, decl, &fields);
     Fields inherited = fields;
     FOR_EACH (i, decl->members->decls) {
         Decl *member = decl->members->decls.items[i];
-        if (marked && word_at(front, member->name_at) == W_DIFFERENTIAL)
-            unsupported(front, member->name_at, "a Differential type of the user's own",
-                        "remove it: dshade makes one of the fields that carry gradients");
         if (member->kind != DECL_FIELD)
             continue;
         Field field = read_field(front, member, inherited);
@@ -352,15 +381,37 @@ static const Type *resolve_struct(Front *front, Decl *decl)
     type->marked = marked;
     type->inherits = inherited.count;
     type->generated = !*decl->name || is_local(decl->scope);
-    map_put(&front->decl_of, type, decl);
     return type;
+}
+
+static void try_record(Front *front, void *data)
+{
+    Decl *decl = data;
+    complete_type(front, decl, decl->form == FORM_INTERFACE ? make_union(front, decl) : resolve_struct(front, decl));
+}
+
+static const Type *resolve_record(Front *front, Decl *decl)
+{
+    if (decl->form == FORM_EXTENSION)
+        return extended_type(front, decl);
+    if (decl->resolving && is_rewritten(decl))
+        unsupported(front, decl->name_at,
+                    format_string(front->arena, "a value of '%s' that can hold another", decl->name),
+                    "give the inner value an interface of its own, or make its type a generic's parameter");
+    decl->resolving = true;
+    bool done = attempt(front, try_record, decl);
+    decl->resolving = false;
+    if (done)
+        return decl->type;
+    decl->type = NULL;
+    give_up(front);
 }
 
 static const Type *resolve_enum(Front *front, Decl *decl)
 {
     front->now.at = decl->name_at + 1;
     Scalar scalar = take(front, W_COLON) ? parse_type_name(front)->scalar : SCALAR_INT;
-    if (!*decl->name || is_local(decl->scope))
+    if (!*decl->name || is_local(decl->scope) || is_rewritten(decl))
         return type_scalar(front->types, scalar);
     Type *type = (Type *)type_enum(front->types, qualified_name(front, decl), scalar);
     type->site = decl->site;
@@ -370,6 +421,8 @@ static const Type *resolve_enum(Front *front, Decl *decl)
 
 static const Type *resolve_declarator(Front *front, const Decl *decl)
 {
+    if (decl->form == FORM_ASSOCIATED_TYPE)
+        return associated_type(front, decl);
     const Type *type = parse_type(front);
     front->now.host_sets_lengths = decl->kind == DECL_GLOBAL ? storage_of(front, decl) != STORAGE_PRIVATE &&
                                                                    !find_initializer(front, decl->name_at)
@@ -385,7 +438,7 @@ const Type *decl_type(Front *front, Decl *decl)
     if (decl->kind == DECL_UNKNOWN)
         fail_undeclared(front, &(Path){.decl = decl, .name = decl->name, .token = front->now.at - 1}, "type");
     State saved = visit(front, decl, decl->type_at);
-    decl->type = decl->kind == DECL_STRUCT ? resolve_struct(front, decl)
+    decl->type = decl->kind == DECL_STRUCT ? resolve_record(front, decl)
                  : decl->kind == DECL_ENUM ? resolve_enum(front, decl)
                                            : resolve_declarator(front, decl);
     front->now = saved;
@@ -416,6 +469,6 @@ bool derives_from(const Front *front, const Type *derived, const Type *base)
 {
     const Decl *decl = map_get(&front->decl_of, derived);
     while (decl && decl->type != base)
-        decl = decl->members->imports.count ? decl->members->imports.items[0]->owner : NULL;
+        decl = decl->base;
     return decl;
 }

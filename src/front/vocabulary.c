@@ -1,7 +1,7 @@
 /* What each piece of Slang's vocabulary becomes in the text that stays. */
 #include <string.h>
 
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 static void note_pair(Front *front, Survey *survey, const Type *type)
 {
@@ -17,7 +17,7 @@ void mention_text(Front *front, const Survey *survey, uint32_t first, uint32_t e
     PUSH(front->arena, front->module->mentions, (Mention){first, end, survey->passage->site, .text = text});
 }
 
-static void mention_type(Front *front, Survey *survey, uint32_t first, uint32_t end, const Type *type)
+void mention_type(Front *front, Survey *survey, uint32_t first, uint32_t end, const Type *type)
 {
     PUSH(front->arena, front->module->mentions, (Mention){first, end, survey->passage->site, .type = type});
     note_pair(front, survey, type);
@@ -286,7 +286,7 @@ static void edit_name(Front *front, Survey *survey)
     if (!map_number(&front->watched, text_at(front, last)) &&
         !(decl && decl->kind == DECL_TYPEDEF && is_local(decl->scope)))
         return;
-    const Type *differential = implied_differential(front, at);
+    const Type *differential = implied_type(front, at);
     if (differential) {
         map_put_number(&front->module->used_names, text_at(front, at), 0);
         mention_type(front, survey, at, at, differential);
@@ -321,6 +321,10 @@ void edit_vocabulary(Front *front, void *data)
         edit_member(front, survey);
     else if (before == W_SCOPE && is_name(front, at - 2))
         return;
+    else if (is_ours && word == W_MODIFIER && skip_qualifiers(front, at, NULL) > at && before != W_COLON)
+        mention_text(front, survey, at, at + 1, "");
+    else if (starts_slang_type(front, at))
+        edit_slang_type(front, survey);
     else if (starts_let(front, at))
         edit_let(front, survey);
     else if (is_ours && (word == W_FWD_DIFF || word == W_BWD_DIFF) && after == W_PAREN)

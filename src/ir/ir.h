@@ -132,6 +132,7 @@ typedef struct Param {
     const Type *type;
     Direction direction;
     bool no_diff;
+    bool unpaired;   /* fwd_diff and bwd_diff take it as it is, whatever its type */
     bool is_place;   /* of a built-in, such as an atomic: the operand is a place in memory */
     bool is_tangent; /* the derivative of the parameter before it, or of the result */
     Global *global;  /* the global that it stands in for */
@@ -207,6 +208,9 @@ typedef struct Mention {
     const Type *type;
     const char *text;
     const char *after; /* with this, the function's name stands between `text` and it */
+    /* With this, the tokens are the body of `function`, to be printed anew. For each parameter, the token of its name,
+     * or 0. */
+    const uint32_t *parameter_names;
 } Mention;
 
 /* Which threads are neighbours for ddx. */

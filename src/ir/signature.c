@@ -4,7 +4,7 @@
 const Type *param_differential(Module *module, const Function *primal, size_t index, DerivativeKind kind)
 {
     const Param *param = &primal->params.items[index];
-    if (param->no_diff)
+    if (param->no_diff || (param->unpaired && kind_is_paired(kind)))
         return NULL;
     if (kind_is_paired(kind))
         return type_is_paired(module->types, param->type) ? type_differential(module->types, param->type) : NULL;

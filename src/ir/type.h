@@ -58,6 +58,11 @@ typedef struct Field {
     bool no_diff;
 } Field;
 
+/* What stands around a field's declarator: `row_major ` and ` : TEXCOORD0`. */
+typedef struct Decoration {
+    const char *before, *after;
+} Decoration;
+
 struct Type {
     TypeKind kind;
     Scalar scalar;       /* of a scalar, vector or matrix */
@@ -67,10 +72,12 @@ struct Type {
     Name name; /* of a struct, resource or enum, as it is spelt at the top of the file */
     Name stem; /* an identifier to make other names from */
     Site site;
-    bool marked;    /* `: IDifferentiable` */
-    bool inherits;  /* its first fields are those of a base */
-    bool generated; /* the file does not declare it, so the output must, under a free name like `stem` */
-    bool writable;  /* a resource that shaders can store to */
+    bool marked;                   /* `: IDifferentiable` */
+    bool inherits;                 /* its first fields are those of a base */
+    bool generated;                /* the file does not declare it, so the output must, under a free name like `stem` */
+    bool writable;                 /* a resource that shaders can store to */
+    bool exact_name;               /* generated, and `stem` is free */
+    const Decoration *decorations; /* of a generated struct's fields; may be NULL */
     const Type *pair_of, *differential_of;
     const Type *differential, *pair; /* caches */
 };

@@ -1,0 +1,117 @@
+/* Properties and subscripts. Reading one calls its getter, and writing it its setter. Writing a part of one does both.
+ */
+#include "front/slang/slang.h"
+
+struct Accessor {
+    Operand object;
+    Name name;        /* of the property; of a part, its member or NULL */
+    Operands indices; /* of a subscript or an element */
+    bool is_part;     /* `object` is itself a property */
+};
+
+static Name accessor_name(Front *front, const char *verb, const char *name)
+{
+    return intern_format(front->context, "%s %s", verb, name);
+}
+
+bool has_accessor(Front *front, const Type *type, const char *name)
+{
+    return file_uses_slang(front) && find_member(front, type, accessor_name(front, "get", name));
+}
+
+static Operand of_accessor(Front *front, Accessor accessor, const Type *type, bool read_only, uint32_t token)
+{
+    Accessor *kept = NEW(front->arena, Accessor);
+    *kept = accessor;
+    return (Operand){.type = type, .accessor = kept, .read_only = read_only, .token = token};
+}
+
+static Operand access(Front *front, Operand object, Name name, Operands indices, uint32_t token)
+{
+    Name getter = accessor_name(front, "get", name);
+    Call call = {.path = {find_member(front, object.type, getter), getter, token}, .arguments = indices};
+    Candidate best = choose_overload(front, &call);
+    if (best.cost == NO_CONVERSION || best.ambiguous)
+        fail_overload(front, &call, best);
+    bool has_setter = find_member(front, object.type, accessor_name(front, "set", name));
+    return of_accessor(front, (Accessor){object, name, indices, false}, chosen_function(front, best)->result,
+                       !has_setter, token);
+}
+
+Operand property_of(Front *front, Operand object, Name name, uint32_t token)
+{
+    return access(front, object, name, (Operands){0}, token);
+}
+
+static void add_indices(Front *front, const Expr *expr, Operands *indices)
+{
+    if (expr->kind == EXPR_BINARY && expr->word == W_COMMA) {
+        descend(front);
+        add_indices(front, expr->left, indices);
+        ascend(front);
+        expr = expr->right;
+    }
+    Operand index = loaded(front, lower(front, expr));
+    PUSH(front->arena, *indices, index);
+}
+
+Operand subscript_of(Front *front, Operand object, const Expr *indices)
+{
+    Operands operands = {0};
+    add_indices(front, indices, &operands);
+    return access(front, object, "[]", operands, object.token);
+}
+
+static Operand part_in(Front *front, const Accessor *part, Operand whole)
+{
+    return part->name ? member_of(front, whole, part->name, whole.token)
+                      : element_of(front, whole, part->indices.items[0]);
+}
+
+static Operand temporary(Front *front, Operand like)
+{
+    return of_place(build_variable(front->now.builder, like.type, NULL), like.type, like.token);
+}
+
+Operand part_of_property(Front *front, Operand property, Name name, const Operand *index, uint32_t token)
+{
+    Accessor part = {property, name, .is_part = true};
+    if (index) {
+        Operand value = loaded(front, *index);
+        PUSH(front->arena, part.indices, value);
+    }
+    Operand trial = part_in(front, &part, temporary(front, property));
+    /* What a resource holds is not part of the value that names it. */
+    if (property.type->kind == TYPE_RESOURCE)
+        return part_in(front, &part, of_value(load(front, property), token));
+    return of_accessor(front, part, trial.type, property.read_only || trial.read_only, token);
+}
+
+Value *call_getter(Front *front, Operand property)
+{
+    const Accessor *accessor = property.accessor;
+    if (accessor->is_part)
+        return load(front, part_in(front, accessor, of_value(load(front, accessor->object), property.token)));
+    Path path = {.name = accessor_name(front, "get", accessor->name), .token = property.token};
+    return load(front, call_member(front, accessor->object, path, accessor->indices, false));
+}
+
+void call_setter(Front *front, Operand property, Value *value)
+{
+    const Accessor *accessor = property.accessor;
+    if (property.read_only)
+        fail(front, property.token, "this cannot be assigned to, because it has no 'set'");
+    if (accessor->is_part) {
+        Operand whole = temporary(front, accessor->object);
+        store(front, whole, load(front, accessor->object));
+        store(front, part_in(front, accessor, whole), value);
+        store(front, accessor->object, load(front, whole));
+        return;
+    }
+    Operands arguments = {0};
+    FOR_EACH (i, accessor->indices)
+        PUSH(front->arena, arguments, accessor->indices.items[i]);
+    PUSH(front->arena, arguments, of_value(value, property.token));
+    Path path = {.name = accessor_name(front, "set", accessor->name), .token = property.token};
+    call_member(front, accessor->object, path, arguments, false);
+}

@@ -1,0 +1,145 @@
+/* What becomes of the text of rewritten and reprinted declarations. */
+#include <string.h>
+
+#include "front/kernels.h"
+#include "front/slang/slang.h"
+
+static void reach_reprinted(Front *front, void *decl)
+{
+    global_of(front, decl);
+    reach_global(front, decl);
+}
+
+static void keep_globals(Front *front, const Passage *passage)
+{
+    if (passage->first && word_at(front, passage->first - 1) == W_CLOSE_BRACE && passage->first > passage->site.first &&
+        holds_slang(front, passage->decl->type_at, passage->decl->type_at + 2))
+        report_error(front->context, span_at(front, passage->decl->name_at),
+                     "a variable in the declaration of such a struct is not supported; declare it on its own");
+    for (uint32_t at = passage->first; at < passage->end; at++) {
+        Decl *decl = map_get(&passage->scope->by_name, text_at(front, at));
+        if (decl && decl->name_at == at && decl->reprinted)
+            attempt(front, reach_reprinted, decl);
+    }
+}
+
+bool drop_passage(Front *front, const Passage *passage)
+{
+    const Decl *decl = passage->decl;
+    if (is_rewritten(enclosing_struct(passage->scope)))
+        return true;
+    if (!is_rewritten(decl)) {
+        if (decl && decl->kind == DECL_GLOBAL && file_uses_slang(front))
+            keep_globals(front, passage);
+        return false;
+    }
+    if (passage->first == decl->first)
+        mention_text(front, &(Survey){.passage = passage}, decl->first, decl->end, "");
+    return true;
+}
+
+uint32_t reprint(Front *front, const Survey *survey)
+{
+    Decl *decl = survey->passage->decl;
+    if (decl->kind != DECL_FUNCTION)
+        return survey->passage->end;
+    Function *function = function_of(front, decl);
+    FOR_EACH (i, front->module->kernels)
+        if (front->module->kernels.items[i]->entry == function)
+            return decl->body_at;
+    /* The printer may work in a parameter. */
+    for (uint32_t at = decl->parameters_at; at < front->partner[decl->parameters_at]; at++)
+        if (word_at(front, at) == W_CONST)
+            mention_text(front, survey, at, at + 1, "");
+    uint32_t *names = NEW_ARRAY(front->arena, uint32_t, function->params.count + 1);
+    FOR_EACH (i, function->params)
+        names[i] = decl->signature->names.items[i];
+    PUSH(front->arena, front->module->mentions,
+         (Mention){decl->body_at, front->partner[decl->body_at] + 1, decl->site, function, .parameter_names = names});
+    reach_function(front, function);
+    return decl->body_at;
+}
+
+bool is_printed(const Front *front, const Function *function)
+{
+    const Decl *definition = map_get(&front->decl_of, function);
+    return function->generated || (definition && definition->reprinted);
+}
+
+bool starts_slang_type(Front *front, uint32_t at)
+{
+    if (!file_uses_slang(front) || word_at(front, at) == W_CONSTANT_BUFFER ||
+        (!lookup(front, text_at(front, at), at) && names_resource(front, text_at(front, at))))
+        return false;
+    return holds_slang(front, at, skip_type_name(front, at)) && starts_type(front, at);
+}
+
+void edit_slang_type(Front *front, Survey *survey)
+{
+    survey->next = skip_type(front, survey->at);
+    const Type *type = parse_type(front);
+    uint32_t end = survey->next = front->now.at + front->now.half_closed;
+    mention_type(front, survey, survey->at, end, innermost(type));
+    if (front->now.half_closed)
+        mention_text(front, survey, end, end, ">");
+    if (type->kind != TYPE_ARRAY)
+        return;
+    Word after = word_at(front, end + 1);
+    if (!is_name(front, end) || after == W_BRACKET)
+        unsupported(front, survey->at, "such an array here", "put it in a struct");
+    end = after == W_PAREN ? skip_token(front, end + 1) : end + 1;
+    mention_text(front, survey, end, end, strchr(spell(front, type), '['));
+}
+
+void replace_initializers(Front *front)
+{
+    FOR_EACH (i, front->pending_globals) {
+        const Decl *decl = front->pending_globals.items[i];
+        if (!decl->reprinted || !decl->global->initializer)
+            continue;
+        Function *function = decl->global->initializer;
+        uint32_t assign = find_initializer(front, decl->name_at);
+        function->stem = intern_format(front->context, "initial_%s", decl->name);
+        function->site = (Site){0};
+        PUSH(front->arena, front->module->mentions,
+             (Mention){assign + 1, skip_item(front, assign), decl->site, function, .text = "", .after = "()"});
+    }
+}
+
+static const char *text_of(Front *front, uint32_t first, uint32_t end)
+{
+    Text text = {.arena = front->arena};
+    for (uint32_t at = first; at < end; at++)
+        text_add(&text, text_at(front, at));
+    return text_string(&text);
+}
+
+/* Its layout, interpolation and semantic matter to the world outside. */
+static Decoration decoration_of(Front *front, const Decl *field)
+{
+    Text before = {.arena = front->arena};
+    for (uint32_t at = field->first; at < field->type_at; at = skip_token(front, at))
+        if (word_at(front, at) == W_IDLE_QUALIFIER ||
+            (word_at(front, at) == W_BRACKET && word_at(front, at + 1) == W_BRACKET))
+            text_format(&before, "%s ", text_of(front, at, skip_token(front, at)));
+    uint32_t colon = skip_attributes(front, field->name_at + 1);
+    bool has_semantic = word_at(front, colon) == W_COLON;
+    return (Decoration){text_string(&before),
+                        has_semantic ? format_string(front->arena, " : %s", text_at(front, colon + 1)) : ""};
+}
+
+void name_type_anew(Front *front, const Decl *decl, Type *type)
+{
+    bool has_own_name = decl->scope == front->top && *decl->name;
+    type->stem =
+        has_own_name ? decl->name : unused_name(front, stem_for(front, "", *decl->name ? type->name : "Record"));
+    type->generated = type->exact_name = true;
+    type->inherits = false;
+    type->site = (Site){0};
+    Decoration *decorations = NEW_ARRAY(front->arena, Decoration, type->count + 1);
+    for (uint32_t i = 0; i < type->count; i++) {
+        const Decl *field = lookup_in(front, decl->members, type->fields[i].name, NO_TOKEN);
+        decorations[i] = field && field->kind == DECL_FIELD ? decoration_of(front, field) : (Decoration){"", ""};
+    }
+    type->decorations = decorations;
+}

@@ -1,0 +1,269 @@
+/* Finds the declarations that have no plain spelling, by their tokens alone. It starts from Slang's own forms, and
+ * spreads to whatever names them:
+ * - a struct, a typedef, or a function whose signature does, is rewritten;
+ * - a body or an initializer that does is reprinted, which goes no further. */
+#include <string.h>
+
+#include "front/slang/slang.h"
+
+/* Where a name in slang_names counts. */
+enum { ANYWHERE = 1, AS_FUNCTION = 2, AFTER_DOT = 4 };
+
+typedef struct Marker {
+    Front *front;
+    Map uses; /* how often the file says each name */
+    bool changed;
+} Marker;
+
+bool is_rewritten(const Decl *decl)
+{
+    while (decl && !decl->rewritten)
+        decl = enclosing_struct(decl->scope);
+    return decl;
+}
+
+bool file_uses_slang(const Front *front)
+{
+    return front->slang_names.count;
+}
+
+static bool is_undeclared(Front *front, uint32_t at)
+{
+    return !lookup(front, text_at(front, at), NO_TOKEN);
+}
+
+static bool is_argument(const Front *front, uint32_t at)
+{
+    if (word_at(front, at - 1) != W_PAREN && word_at(front, at - 1) != W_COMMA)
+        return false;
+    /* The last list speaks for all, so a long table is not walked for each of its rows. */
+    at = skip_token(front, at);
+    while (word_at(front, at) == W_COMMA && word_at(front, at + 1) != W_BRACE)
+        at = skip_item(front, at + 1);
+    return word_at(front, at) == W_CLOSE_PAREN;
+}
+
+static bool is_slang_word(Front *front, uint32_t at)
+{
+    Word after = word_at(front, at + 1);
+    switch (word_at(front, at)) {
+    case W_THIS_TYPE: return enclosing_struct(front->now.scope) && after >= W_NAME && is_undeclared(front, at);
+    case W_ARRAY:
+    case W_CREATE_OBJECT: return after == W_LESS && is_undeclared(front, at);
+    case W_UPDATE_DIFF: return after == W_PAREN && is_undeclared(front, at);
+    case W_TYPEALIAS: return after >= W_NAME && is_undeclared(front, at);
+    case W_DERIVATIVE_MEMBER: return word_at(front, at - 1) == W_BRACKET;
+    case W_BRACE: return is_argument(front, at);
+    default: return false;
+    }
+}
+
+/* `S(a, b)`, `S.member` and `return {a, b}`. In a file with nothing else of Slang's, they are its compiler's affair. */
+static bool is_slang_habit(Front *front, uint32_t at)
+{
+    Word after = word_at(front, at + 1);
+    if (word_at(front, at) == W_RETURN)
+        return after == W_BRACE;
+    if (word_at(front, at) != W_NAME || word_at(front, at - 1) == W_DOT || (after != W_PAREN && after != W_DOT))
+        return false;
+    const Decl *decl = lookup(front, text_at(front, at), at);
+    if (after == W_PAREN)
+        return decl && decl->kind == DECL_STRUCT;
+    return decl && decl->members && word_at(front, at + 2) < FIRST_VOCABULARY;
+}
+
+static bool is_slang_name(const Front *front, uint32_t at)
+{
+    size_t where = map_number(&front->slang_names, text_at(front, at));
+    Word after = word_at(front, at + 1);
+    if (word_at(front, at - 1) == W_DOT)
+        return where & AFTER_DOT;
+    return (where & ANYWHERE) ||
+           ((where & AS_FUNCTION) && (after == W_PAREN || after == W_LESS || word_at(front, at - 2) == W_FWD_DIFF ||
+                                      word_at(front, at - 2) == W_BWD_DIFF || word_at(front, at - 1) == W_SCOPE));
+}
+
+bool holds_slang(Front *front, uint32_t first, uint32_t end)
+{
+    for (uint32_t at = first; at < end; at++)
+        if (is_slang_word(front, at) ||
+            (file_uses_slang(front) && (is_slang_name(front, at) || is_slang_habit(front, at))))
+            return true;
+    return false;
+}
+
+static void add_name(Marker *marker, Name name, size_t where)
+{
+    Map *names = &marker->front->slang_names;
+    size_t before = map_number(names, name);
+    marker->changed = marker->changed || (before | where) != before;
+    map_put_number(names, name, before | where);
+}
+
+static Decl *outermost(Decl *decl)
+{
+    while (enclosing_struct(decl->scope))
+        decl = enclosing_struct(decl->scope);
+    return decl;
+}
+
+static bool is_operator(const Front *front, const Decl *decl)
+{
+    return decl->kind == DECL_FUNCTION && word_at(front, decl->name_at) == W_OPERATOR;
+}
+
+static void rewrite(Marker *marker, Decl *decl);
+
+/* Nothing names an extension or an operator where it is used, so what it applies to stands in for it. */
+static void rewrite_subjects(Marker *marker, const Decl *decl)
+{
+    Front *front = marker->front;
+    Decl *target = decl->form == FORM_EXTENSION ? extended_struct(front, decl) : NULL;
+    if (target)
+        rewrite(marker, target);
+    for (size_t i = 0; decl->form == FORM_EXTENSION && !target && i < decl->members->decls.count; i++)
+        add_name(marker, decl->members->decls.items[i]->name, AFTER_DOT);
+    for (uint32_t at = decl->parameters_at; is_operator(front, decl) && at < front->partner[decl->parameters_at]; at++)
+        if ((target = head_decl(front, decl->scope, at)) && target->kind == DECL_STRUCT)
+            rewrite(marker, target);
+}
+
+static void rewrite(Marker *marker, Decl *decl)
+{
+    decl = outermost(decl);
+    if (decl->rewritten)
+        return;
+    decl->rewritten = marker->changed = true;
+    decl->reprinted = false;
+    decl->visible_from = 0;
+    add_name(marker, decl->form == FORM_RULE ? "" : decl->name, decl->kind == DECL_FUNCTION ? AS_FUNCTION : ANYWHERE);
+    rewrite_subjects(marker, decl);
+}
+
+static void mark_reprinted(Marker *marker, Decl *decl)
+{
+    decl->reprinted = true;
+    add_name(marker, "", ANYWHERE);
+}
+
+static bool is_slang_form(const Front *front, const Decl *decl)
+{
+    bool is_member = decl->scope->kind == SCOPE_MEMBERS;
+    return (decl->form != FORM_PLAIN && decl->form != FORM_INTERFACE) || decl->is_generic ||
+           (is_operator(front, decl) && !is_member && file_uses_slang(front)) ||
+           (is_member && names_type(decl) && word_at(front, decl->name_at) == W_DIFFERENTIAL) ||
+           (decl->kind == DECL_FIELD && file_uses_slang(front) && find_initializer(front, decl->name_at));
+}
+
+/* DXC knows an interface that is only a base. */
+static bool is_slang_interface(Marker *marker, const Decl *interface)
+{
+    Front *front = marker->front;
+    size_t as_base = 0;
+    for (uint32_t at = interface->first; at < interface->end; at++)
+        if (word_at(front, at) >= FIRST_VOCABULARY)
+            return true;
+    FOR_EACH (i, front->structs) {
+        TokenList bases = bases_of(front, front->structs.items[i]);
+        FOR_EACH (j, bases)
+            as_base += text_at(front, bases.items[j]) == interface->name;
+    }
+    return file_uses_slang(front) || map_number(&marker->uses, interface->name) > as_base + 1;
+}
+
+/* An entry point, or whatever else only the world outside can call. */
+static bool is_root(Marker *marker, const Decl *function)
+{
+    Front *front = marker->front;
+    size_t declarations = 0;
+    for (const Decl *decl = map_get(&front->namesakes, function->name); decl; decl = decl->namesake)
+        declarations++;
+    for (uint32_t at = function->first; at < function->type_at; at++) {
+        if (word_at(front, at) >= W_FORWARD_RULE && word_at(front, at) <= W_SUBSTITUTE_OF)
+            return false;
+        if (!strcmp(text_at(front, at), "numthreads"))
+            return true;
+    }
+    return word_at(front, skip_token(front, function->parameters_at)) == W_COLON ||
+           (!is_operator(front, function) && map_number(&marker->uses, function->name) <= declarations);
+}
+
+static void mark_function(Marker *marker, Decl *decl)
+{
+    Front *front = marker->front;
+    uint32_t body = decl->body_at ? decl->body_at : decl->end;
+    bool in_signature = holds_slang(front, decl->type_at, body);
+    if (!in_signature && (decl->reprinted || !holds_slang(front, body, decl->end)))
+        return;
+    if (is_pattern(decl) || (in_signature && !is_root(marker, decl)))
+        rewrite(marker, decl);
+    else if (decl->body_at)
+        mark_reprinted(marker, decl);
+}
+
+static void mark_globals(Marker *marker, const Passage *passage)
+{
+    Front *front = marker->front;
+    uint32_t type_at = passage->decl->type_at;
+    bool in_type = holds_slang(front, type_at, skip_type(front, type_at));
+    for (uint32_t at = passage->first; at < passage->end; at++) {
+        Decl *decl = map_get(&passage->scope->by_name, text_at(front, at));
+        if (!decl || decl->name_at != at)
+            continue;
+        uint32_t assign = find_initializer(front, at);
+        if (in_type)
+            add_name(marker, decl->name, ANYWHERE);
+        if (assign && (in_type || holds_slang(front, assign, skip_item(front, assign))))
+            mark_reprinted(marker, decl);
+    }
+}
+
+static void mark_passage(Marker *marker, const Passage *passage)
+{
+    Front *front = marker->front;
+    Decl *decl = passage->decl;
+    if (!decl || is_rewritten(decl) || decl->kind == DECL_NAMESPACE)
+        return;
+    front->now.scope = decl->scope;
+    if (is_slang_form(front, decl) || (decl->form == FORM_INTERFACE && is_slang_interface(marker, decl))) {
+        rewrite(marker, decl);
+    } else if (outermost(decl)->kind == DECL_STRUCT || decl->kind == DECL_TYPEDEF) {
+        if (holds_slang(front, passage->first, decl->name_at) || holds_slang(front, decl->name_at + 1, passage->end))
+            rewrite(marker, decl);
+    } else if (decl->kind == DECL_FUNCTION) {
+        mark_function(marker, decl);
+    } else if (decl->kind == DECL_GLOBAL) {
+        mark_globals(marker, passage);
+    }
+}
+
+/* What is printed for a dropped function may have its name. */
+static void free_name(Front *front, Name name)
+{
+    const Decl *at_top = map_get(&front->top->by_name, name);
+    for (const Decl *decl = map_get(&front->namesakes, name); decl; decl = decl->namesake)
+        if (!is_rewritten(decl))
+            return;
+    if (at_top && at_top->kind == DECL_FUNCTION && !map_get(&front->built_ins, name) &&
+        !map_number(front->macro_names, name)) {
+        map_put_number(&front->module->used_names, name, 0);
+        map_put_number(&front->module->global_names, name, 0);
+    }
+}
+
+void mark_rewritten(Front *front)
+{
+    Marker marker = {front, {.arena = front->arena}, front->hlsl};
+    for (uint32_t at = 0; at < front->end && front->hlsl; at++)
+        if (is_name(front, at))
+            map_put_number(&marker.uses, text_at(front, at), map_number(&marker.uses, text_at(front, at)) + 1);
+    while (marker.changed) {
+        marker.changed = false;
+        FOR_EACH (i, front->passages)
+            mark_passage(&marker, &front->passages.items[i]);
+    }
+    front->now.scope = front->top;
+    FOR_EACH (i, front->functions)
+        if (front->functions.items[i]->rewritten)
+            free_name(front, front->functions.items[i]->name);
+}
