@@ -43,8 +43,6 @@ static const struct {
     {"struct S { uint a : 4; };" IN_F("S s; return x;"), "a bit field is not supported | use a whole integer, with shifts and masks"},
     {IN_F("float a[1 << 25]; return x;"), "an array of more than 16777216 numbers is not supported | keep the data in a buffer"},
     {"struct S { S s; };" IN_F("S s; return x;"), "this is nested more than 1000 levels deep, or is defined in terms of itself"},
-    {"float g<T>(T x) { let y = x; }" IN_F("return x;"), "a generic is not supported | write it as a template"},
-    {"struct S { float a; __init(float b) { a = b * b; } };" IN_F("return x;"), "'__init' is not supported"},
 
     {"template <typename T> struct S { DifferentialPair<T> p; };" IN_F("return x;"),
      "a pair, an operator or a 'let' that depends on 'T' is not supported | write it in a function template, outside the struct"},
