@@ -43,7 +43,8 @@ void finish_function(Differ *differ, Function *function, const char *stage)
 Function *unique_function(Differ *differ, Function *function)
 {
     Text text = {.arena = differ->arena};
-    text_format(&text, "%p", (const void *)function->span);
+    text_format(&text, "%p %p %p", (const void *)function->span, (const void *)function->forward_rule,
+                (const void *)function->backward_rule);
     FOR_EACH (i, function->params) {
         const Param *param = &function->params.items[i];
         text_format(&text, " %s %d %p", param->name, param->direction, (const void *)param->type);

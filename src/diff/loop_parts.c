@@ -67,8 +67,11 @@ void explain(const Reversal *reversal, Inst *loop, size_t bytes, bool stays_roll
     text_vformat(&comment, format, arguments);
     va_end(arguments);
     LoopHints *hints = NEW(arena, LoopHints);
-    *hints = (LoopHints){
-        .unrolling = stays_rolled ? UNROLL_NEVER : UNROLL_UNSAID, .comment = comment.bytes, .stored_bytes = bytes};
+    bool is_asked = reversal->loop->hints && reversal->loop->hints->is_rolled_in_source;
+    *hints = (LoopHints){.unrolling = stays_rolled || is_asked ? UNROLL_NEVER : UNROLL_UNSAID,
+                         .is_rolled_in_source = is_asked,
+                         .comment = comment.bytes,
+                         .stored_bytes = bytes};
     loop->hints = hints;
     loop->span = reversal->loop->span;
     reversal->transposer->stored_bytes += bytes;

@@ -244,6 +244,8 @@ static void write_loop_hints(Printer *printer, const Inst *loop)
                       format_string(arena, "The loop at %s %s.", span_label(arena, loop->span), hints->comment));
     if (hints && hints->unrolling != UNROLL_UNSAID && printer->layout->emitter->is_hlsl)
         write_line(&printer->writer, hints->unrolling == UNROLL_NEVER ? "[loop]" : "[unroll]");
+    else if (hints && hints->is_rolled_in_source)
+        write_line(&printer->writer, "[[dont_unroll]]");
 }
 
 static void write_loop(Printer *printer, const Inst *loop)

@@ -10,6 +10,7 @@ static const LoopHints *read_hints(Front *front, uint32_t first, uint32_t end)
         hints->unrolling = UNROLL_ALWAYS;
     else if (find_attribute(front, first, end, W_LOOP))
         hints->unrolling = UNROLL_NEVER;
+    hints->is_rolled_in_source = hints->unrolling == UNROLL_NEVER;
     uint32_t bound = find_attribute(front, first, end, W_MAX_ITERS);
     if (bound) {
         front->now.at = bound + 1;

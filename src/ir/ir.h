@@ -69,6 +69,7 @@ typedef enum Unrolling { UNROLL_UNSAID, UNROLL_ALWAYS, UNROLL_NEVER } Unrolling;
 typedef struct LoopHints {
     uint32_t max_iters; /* 0 where none is given */
     Unrolling unrolling;
+    bool is_rolled_in_source; /* then GLSL has the extension that it takes to say so */
     const char *comment; /* of a loop of a backward sweep: how it works, and what it costs */
     size_t stored_bytes;
 } LoopHints;
