@@ -29,20 +29,40 @@ struct Arena {
     Block *blocks;
     char *next;
     size_t room;
+    Allowance *allowance;
+    size_t charged; /* to it */
 };
 
-static void *checked(void *memory)
+static _Noreturn void run_out(const Allowance *allowance, bool past_limit)
 {
-    if (!memory) {
-        fputs("dshade: error: out of memory\n", stderr);
-        abort();
-    }
-    return memory;
+    if (allowance)
+        allowance->run_out(allowance->data, past_limit);
+    fputs("dshade: error: out of memory\n", stderr);
+    abort();
+}
+
+static Arena *create(Allowance *allowance)
+{
+    Arena *arena = calloc(1, sizeof(Arena));
+    if (!arena)
+        run_out(allowance, false);
+    arena->allowance = allowance;
+    return arena;
 }
 
 Arena *arena_create(void)
 {
-    return checked(calloc(1, sizeof(Arena)));
+    return create(NULL);
+}
+
+Arena *arena_create_beside(const Arena *other)
+{
+    return create(other->allowance);
+}
+
+void arena_set_allowance(Arena *arena, Allowance *allowance)
+{
+    arena->allowance = allowance;
 }
 
 void arena_destroy(Arena *arena)
@@ -52,12 +72,23 @@ void arena_destroy(Arena *arena)
         arena->blocks = block->previous;
         free(block);
     }
+    if (arena->allowance)
+        arena->allowance->bytes_left += arena->charged;
     free(arena);
 }
 
 static char *add_block(Arena *arena, size_t bytes)
 {
-    Block *block = checked(calloc(1, sizeof(Block) + bytes));
+    Allowance *allowance = arena->allowance;
+    if (allowance) {
+        if (bytes > allowance->bytes_left)
+            run_out(allowance, true);
+        allowance->bytes_left -= bytes;
+        arena->charged += bytes;
+    }
+    Block *block = calloc(1, sizeof(Block) + bytes);
+    if (!block)
+        run_out(allowance, false);
     block->previous = arena->blocks;
     arena->blocks = block;
     return (char *)block->bytes;
@@ -66,7 +97,7 @@ static char *add_block(Arena *arena, size_t bytes)
 void *arena_alloc(Arena *arena, size_t count, size_t size)
 {
     if (size && count > SIZE_MAX / 2 / size)
-        checked(NULL);
+        run_out(arena->allowance, true);
     size_t wanted = count * size;
     if (wanted > BLOCK_BYTES / 4)
         return add_block(arena, wanted);

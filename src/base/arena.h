@@ -8,10 +8,23 @@
 
 typedef struct Arena Arena;
 
+/* What some arenas may hold between them. */
+typedef struct Allowance {
+    size_t bytes_left;
+    /* Called where that is too little, or the system has no more. It must not return. */
+    void (*run_out)(void *data, bool past_limit);
+    void *data;
+} Allowance;
+
 Arena *arena_create(void);
+/* One for passing needs, which shares the other's allowance. */
+Arena *arena_create_beside(const Arena *other);
 void arena_destroy(Arena *arena);
 
-/* Zeroed, and never NULL: running out of memory aborts. */
+/* From now on. `allowance` must outlive the arena. */
+void arena_set_allowance(Arena *arena, Allowance *allowance);
+
+/* Zeroed, and never NULL: with no allowance, running out of memory aborts. */
 void *arena_alloc(Arena *arena, size_t count, size_t size);
 
 /* `items`, or a larger copy of it, with room for element number `count`. */

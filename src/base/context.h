@@ -15,6 +15,7 @@ typedef struct Context {
     Arena *arena;
     struct NameEntry *names;
     Diagnostics diagnostics;
+    const struct Span *in_hand; /* the function that is being worked on, to blame if memory runs out; may be NULL */
 } Context;
 
 Context *context_create(void);

@@ -18,7 +18,7 @@ static void report(Context *context, Severity severity, const Span *span, const 
     Text message = {.arena = context->arena};
     text_vformat(&message, format, arguments);
     Diagnostic *diagnostic = NEW(context->arena, Diagnostic);
-    *diagnostic = (Diagnostic){severity, span ? *span : (Span){0}, text_string(&message)};
+    *diagnostic = (Diagnostic){severity, span ? *span : (Span){0}, text_string(&message), false};
     PUSH(context->arena, context->diagnostics, diagnostic);
 }
 
@@ -28,6 +28,15 @@ void report_error(Context *context, const Span *span, const char *format, ...)
     va_start(arguments, format);
     report(context, SEVERITY_ERROR, span, format, arguments);
     va_end(arguments);
+}
+
+void report_limit(Context *context, const Span *span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(context, SEVERITY_ERROR, span, format, arguments);
+    va_end(arguments);
+    LAST(context->diagnostics)->is_limit = true;
 }
 
 void report_warning(Context *context, const Span *span, const char *format, ...)

@@ -12,12 +12,16 @@ struct Diagnostic {
     Severity severity;
     Span span; /* with no source where the message has no place */
     const char *message;
+    bool is_limit;
 };
 
 /* `span` is copied, and may be NULL. A note belongs to the error or warning before it. */
 void report_error(Context *context, const Span *span, const char *format, ...) PRINTF_LIKE(3, 4);
 void report_warning(Context *context, const Span *span, const char *format, ...) PRINTF_LIKE(3, 4);
 void report_note(Context *context, const Span *span, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* An error for input that is too large or too deep, which is not to be handed to another compiler either. */
+void report_limit(Context *context, const Span *span, const char *format, ...) PRINTF_LIKE(3, 4);
 
 bool has_errors(const Context *context);
 

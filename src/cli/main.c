@@ -11,6 +11,7 @@
 #include "kernel/kernel.h"
 
 enum { STATUS_DONE, STATUS_WRONG_INPUT, STATUS_WRONG_CALL };
+enum { MAX_MEMORY_MIB = 1536 };
 
 /* The file with its derivatives. Nothing once there is an error, or for a --check with no OUT. */
 static Text translate(Context *context, const Options *options, const Preprocessed *file)
@@ -97,11 +98,30 @@ static int obey(Context *context, int count, char **arguments)
     return has_errors(context) ? STATUS_WRONG_INPUT : STATUS_DONE;
 }
 
+/* Whatever grows without bound takes memory to do so, and ends here. Nothing has been written to OUT yet. */
+static void run_out_of_memory(void *data, bool past_limit)
+{
+    const Context *context = data;
+    if (past_limit) {
+        Context *last_words = context_create();
+        report_error(last_words, context->in_hand, "dshade would need more than its limit of %d MiB of memory for this",
+                     MAX_MEMORY_MIB);
+        report_note(last_words, NULL, "write repeated code as a loop, keep large data in a buffer, or ask for less");
+        print_diagnostics(last_words, stderr, wants_colour());
+        context_destroy(last_words);
+    } else {
+        fputs("dshade: error: out of memory\n", stderr);
+    }
+    _Exit(STATUS_WRONG_INPUT);
+}
+
 int main(int argc, char **argv)
 {
     /* A limit on file size is then an error like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
     Context *context = context_create();
+    Allowance memory = {(size_t)MAX_MEMORY_MIB << 20, run_out_of_memory, context};
+    arena_set_allowance(context->arena, &memory);
     int status = obey(context, argc, argv);
     print_diagnostics(context, stderr, wants_colour());
     context_destroy(context);

@@ -4,7 +4,7 @@
 #include "ir/fold.h"
 #include "ir/signature.h"
 
-enum { MOST_INLINING_ROUNDS = 16 };
+enum { MOST_INLINING_ROUNDS = 64 };
 
 static Dual unpack(Builder *builder, Value *value, bool paired)
 {
@@ -58,8 +58,9 @@ static void inline_linear_call(Cloner *cloner, Inst *inst)
                 inline_region(cloner->builder, inst->callee->body, cloned_all(cloner, inst->operands)));
 }
 
-/* A tangent that passes through a pair or a call looks as if it reached all of the outputs, until that is inlined. */
-static void expose_tangents(Differ *differ, Linear *linear)
+/* A tangent that passes through a pair or a call looks as if it reached all of the outputs, until that is inlined.
+ * False if calls are left. */
+static bool expose_tangents(Differ *differ, Linear *linear)
 {
     for (int round = 0; round < MOST_INLINING_ROUNDS; round++) {
         Inliner inliner = {{.visit = inline_linear_call}, differ, linear, false};
@@ -68,8 +69,9 @@ static void expose_tangents(Differ *differ, Linear *linear)
         finish_function(differ, linear->function, "inlining a rule");
         mark_linear(differ, linear);
         if (!inliner.inlined)
-            return;
+            return true;
     }
+    return false;
 }
 
 static bool is_linear_or_zero(const Linear *linear, const Value *value)
@@ -144,7 +146,14 @@ static void make_transposable(Differ *differ, Linear *linear, const Function *ru
 {
     const char *way_out =
         format_string(differ->arena, "give '%s' a [BackwardDerivative] rule too", linear->source->stem);
-    expose_tangents(differ, linear);
+    if (!expose_tangents(differ, linear)) {
+        refuse(differ, rule->span,
+               format_string(differ->arena,
+                             "the forward rule '%s' passes '.d' through calls nested past the limit of %d", rule->name,
+                             MOST_INLINING_ROUNDS),
+               way_out);
+        return;
+    }
     const Span *span = find_nonlinearity(linear, rule);
     const Inst *write = find_write(linear->function, &(Map){.arena = differ->arena});
     linear->function->effects &= ~(unsigned)EFFECT_RULES;

@@ -363,9 +363,9 @@ void legalize(Emitter *emitter, Function *function)
         return;
     free_signs(emitter->arena, function->body);
     rewrite_body(emitter->module, function, &(Legalizer){{.visit = expand_inst}, emitter}.cloner);
-    remove_dead(function->body, EFFECT_WRITES);
+    remove_dead(emitter->module, function->body, EFFECT_WRITES);
     rewrite_body(emitter->module, function, &(Legalizer){{.visit = respell_inst}, emitter}.cloner);
-    remove_dead(function->body, EFFECT_WRITES);
+    remove_dead(emitter->module, function->body, EFFECT_WRITES);
     fill_arrays(emitter, function, function->body);
     validate(emitter->module, function, "legalizing");
 }

@@ -62,9 +62,11 @@ void fail_expected(Front *front, const char *what)
 
 void descend(Front *front)
 {
-    if (++front->now.depth > MAX_DEPTH)
-        fail(front, front->now.at, "this is nested more than %d levels deep, or is defined in terms of itself",
-             MAX_DEPTH);
+    if (++front->now.depth <= MAX_DEPTH)
+        return;
+    report_limit(front->context, span_at(front, front->now.at),
+                 "this is nested more than %d levels deep, or is defined in terms of itself", MAX_DEPTH);
+    give_up(front);
 }
 
 void ascend(Front *front)

@@ -1,5 +1,6 @@
 /* The front end from start to end. reader.h says how its parts fit together. */
 #include "front/kernels.h"
+#include "front/limits.h"
 #include "front/slang/slang.h"
 
 static Front *front_create(Context *context, const Preprocessed *file, const FrontOptions *options)
@@ -40,6 +41,7 @@ static void read_all(Front *front, void *checked)
     index_rules(front);
     survey_file(front);
     lower_reached(front);
+    check_derivative_limits(front);
     check_conformances(front);
     replace_initializers(front);
     finish_kernels(front);

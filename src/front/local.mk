@@ -2,6 +2,8 @@
 libdshade_a_SOURCES += \
 	src/front/lex.c \
 	src/front/lex.h \
+	src/front/limits.c \
+	src/front/limits.h \
 	src/front/pp/condition.c \
 	src/front/pp/conditional.c \
 	src/front/pp/define.c \

@@ -61,7 +61,11 @@ static void try_instance(Front *front, void *data)
 Decl *instance_for(Front *front, Decl *pattern, const Call *call)
 {
     Trial trial = {call, {.decl = pattern}};
-    return quietly(front, try_instance, &trial) ? trial.candidate.decl : NULL;
+    if (quietly(front, try_instance, &trial))
+        return trial.candidate.decl;
+    if (pattern->instances.count == MAX_INSTANCES)
+        try_instance(front, &trial); /* aloud: a limit is no reason to choose another overload */
+    return NULL;
 }
 
 static Function *under_operators(Front *front, const Call *call, Function *function)

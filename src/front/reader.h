@@ -20,7 +20,7 @@ typedef VEC(Name) Names;
 typedef VEC(Field) Fields;
 typedef VEC(uint32_t) TokenList;
 
-enum { MAX_DEPTH = 1000, MAX_ARRAY_SCALARS = 1 << 24 };
+enum { MAX_DEPTH = 1000, MAX_ARRAY_SCALARS = 1 << 24, MAX_INSTANCES = 2000 };
 
 /* A bit for each qualifier's word. */
 typedef unsigned Qualifiers;

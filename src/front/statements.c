@@ -1,4 +1,5 @@
 /* Lowers a function's body, statement by statement. After a statement that fails it goes on, to find more faults. */
+#include "front/limits.h"
 #include "front/slang/slang.h"
 
 enum { MOST_FAILURES = 20 };
@@ -188,6 +189,8 @@ static void yield(Front *front, Value *place, bool no_diff)
 
 bool lower_body(Front *front, Decl *definition, Function *function)
 {
+    check_body_length(front, definition);
+    front->context->in_hand = function->span;
     State saved = visit(front, definition, definition->body_at);
     Builder builder = builder_for(front->module, function);
     Body body = {.function = function};
@@ -218,8 +221,9 @@ bool lower_body(Front *front, Decl *definition, Function *function)
     FOR_EACH (i, function->params)
         if (function->params.items[i].direction & DIRECTION_OUT)
             yield(front, places.items[i], function->params.items[i].no_diff);
-    if (!front->now.typing_only)
-        finish_source_form(front->module, function);
+    const Inst *too_deep = front->now.typing_only ? NULL : finish_source_form(front->module, function);
+    if (too_deep)
+        fail_too_deep(front, too_deep);
     front->now = saved;
     return body.writes_object;
 }

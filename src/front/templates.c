@@ -1,5 +1,9 @@
 /* Templates. An instance is a copy of the template's Decl, in a scope that binds its parameters. */
+#include <string.h>
+
 #include "front/slang/slang.h"
+
+enum { MAX_ARGUMENT_LENGTH = 4096 };
 
 typedef struct Parameter {
     Name name;
@@ -119,6 +123,9 @@ static TemplateArgument bind_parameter(Front *front, Parameter parameter, Templa
     if (!argument.value != !parameter.type_at)
         fail(front, token, "the template's parameter '%s' must be a %s", parameter.name,
              parameter.type_at ? "constant" : "type");
+    if (strlen(spell(front, argument.type)) > MAX_ARGUMENT_LENGTH)
+        fail(front, token, "templates are nested too deep: an argument is longer than the limit of %d characters",
+             MAX_ARGUMENT_LENGTH);
     if (argument.value) {
         front->now.at = parameter.type_at;
         argument.type = parse_type_name(front);
@@ -204,7 +211,6 @@ static Decl *create_instance(Front *front, Decl *pattern, Scope *scope, Template
 
 Decl *instantiate(Front *front, Decl *pattern, TemplateArguments arguments, uint32_t token)
 {
-    enum { MAX_INSTANCES = 2000 };
     Parameters parameters = parameters_of(front, pattern);
     if (arguments.count > parameters.count)
         fail(front, token, "'%s' takes %zu template arguments, not %zu", pattern->name, parameters.count,
@@ -222,7 +228,7 @@ Decl *instantiate(Front *front, Decl *pattern, TemplateArguments arguments, uint
         if (same_arguments(pattern->instances.items[i]->arguments, bound))
             return pattern->instances.items[i];
     if (pattern->instances.count == MAX_INSTANCES)
-        fail(front, token, "'%s' has more than %d instances", pattern->name, MAX_INSTANCES);
+        fail(front, token, "'%s' has more than the limit of %d instances", pattern->name, MAX_INSTANCES);
     for (size_t i = 0; i < parameters.count && pattern->is_generic; i++)
         if (!parameters.items[i].type_at)
             check_constraints(front, pattern, scope->decls.items[i], parameters.items[i].name_at, token);

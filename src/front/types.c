@@ -360,6 +360,18 @@ static Field read_field(Front *front, Decl *member, Fields before)
     return (Field){member->name, decl_type(front, member), member->qualifiers & QUALIFIER(W_NO_DIFF)};
 }
 
+enum { MAX_FIELDS = 4096 };
+
+/* With those of the structs in it. */
+static size_t count_fields(const Type *type)
+{
+    size_t count = 0;
+    type = innermost(type);
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count && count <= MAX_FIELDS; i++)
+        count += 1 + count_fields(type->fields[i].type);
+    return count;
+}
+
 static Type *resolve_struct(Front *front, Decl *decl)
 {
     Fields fields = {0};
@@ -373,6 +385,10 @@ static Type *resolve_struct(Front *front, Decl *decl)
         PUSH(front->arena, fields, field);
     }
     Type *type = type_struct(front->types, qualified_name(front, decl), fields.items, (uint32_t)fields.count);
+    if (count_fields(type) > MAX_FIELDS)
+        unsupported(front, decl->name_at,
+                    format_string(front->arena, "a struct of more than %d fields, with those inside them,", MAX_FIELDS),
+                    "use arrays");
     if (type_scalar_count(type) > MAX_ARRAY_SCALARS)
         unsupported(front, decl->name_at,
                     format_string(front->arena, "a struct of more than %d numbers", MAX_ARRAY_SCALARS), NULL);

@@ -78,13 +78,17 @@ Value *name_value(Value *value, Name name, bool by_user);
 Values values_from(Values values, size_t first);
 Values values_copy(Arena *arena, Values values);
 
+/* A derivative's cost grows with its square. */
+enum { MAX_BRANCH_NESTING = 500 };
+
 /* Turns a body in source form into SSA. In source form:
  * - regions other than the body have no parameters and no yields, and a value is used only after it in its own region
  *   or in regions there: all else goes through VARIABLEs;
  * - parameters are stored to VARIABLEs first, and the yields are loaded from VARIABLEs last, with the statements in a
  *   BLOCK between them: `return` is a store and a BREAK from that block, and so follows each DISCARD;
  * - a loop is a REPEAT whose body starts with `if (!condition) break`, or whose step is that for `do`;
- * - a `switch` is a BLOCK of IFs. */
-void finish_source_form(Module *module, Function *function);
+ * - a `switch` is a BLOCK of IFs.
+ * Gives NULL, or else a statement inside that BLOCK that is nested past the limit; the body is then of no use. */
+const Inst *finish_source_form(Module *module, Function *function);
 
 #endif

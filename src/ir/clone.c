@@ -154,10 +154,11 @@ Values inline_unnamed(Builder *builder, const Region *region, Values arguments)
 void rewrite_body(Module *module, Function *function, Cloner *cloner)
 {
     const Region *old = function->body;
+    module->context->in_hand = function->span;
     Builder *builder = NEW(module->arena, Builder);
     *builder = builder_for(module, function);
     cloner->builder = builder;
-    builder->scratch = arena_create();
+    builder->scratch = arena_create_beside(module->arena);
     cloner->copies = (Map){.arena = builder->scratch};
     function->body->yields = clone_region(cloner, old, function->body->params);
     arena_destroy(builder->scratch);

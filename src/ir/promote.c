@@ -146,8 +146,10 @@ void promote_variables(Module *module, Function *function)
     rewrite_body(module, function, &promoter.cloner);
 }
 
-void finish_source_form(Module *module, Function *function)
+const Inst *finish_source_form(Module *module, Function *function)
 {
-    remove_jumps(module, function);
-    promote_variables(module, function);
+    const Inst *too_deep = remove_jumps(module, function);
+    if (!too_deep)
+        promote_variables(module, function);
+    return too_deep;
 }

@@ -4,8 +4,8 @@
 
 #include "ir/build.h"
 
-/* Turns BLOCKs, REPEATs and jumps into IFs and LOOPs. */
-void remove_jumps(Module *module, Function *function);
+/* Turns BLOCKs, REPEATs and jumps into IFs and LOOPs. Stops at what finish_source_form says is too deep. */
+const Inst *remove_jumps(Module *module, Function *function);
 
 /* Turns VARIABLEs into values. The body may already have yields and carried values. */
 void promote_variables(Module *module, Function *function);

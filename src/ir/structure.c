@@ -10,6 +10,12 @@ typedef struct Target {
     const struct Target *outer;
 } Target;
 
+typedef struct Structurer {
+    Module *module;
+    int branches; /* that are open */
+    const Inst *too_deep;
+} Structurer;
+
 static const size_t STAYS = SIZE_MAX;
 
 static size_t least(size_t a, size_t b)
@@ -47,7 +53,7 @@ static Target open_target(Builder *builder, const Inst *inst, const char *name, 
 }
 
 /* Each of these gives the depth of the outermost target that it may leave. */
-static size_t structure(Module *module, Region *region, const Target *target);
+static size_t structure(Structurer *structurer, Region *region, const Target *target);
 
 static size_t structure_jump(Module *module, Inst *jump, const Target *target)
 {
@@ -61,11 +67,11 @@ static size_t structure_jump(Module *module, Inst *jump, const Target *target)
     return target->depth;
 }
 
-static size_t structure_block(Module *module, Inst *block, const Target *outer)
+static size_t structure_block(Structurer *structurer, Inst *block, const Target *outer)
 {
-    Builder builder = builder_at(module, block->parent, block);
+    Builder builder = builder_at(structurer->module, block->parent, block);
     Target target = open_target(&builder, block, "running", outer);
-    size_t leaves = structure(module, block->regions[0], &target);
+    size_t leaves = structure(structurer, block->regions[0], &target);
     move_rest(block->regions[0]->first, block->parent, block);
     return leaves < target.depth ? leaves : STAYS;
 }
@@ -96,8 +102,9 @@ static void join_body_and_step(Module *module, Inst *repeat)
     move_rest(body->first, block->regions[0], NULL);
 }
 
-static size_t structure_loop(Module *module, Inst *repeat, const Target *outer)
+static size_t structure_loop(Structurer *structurer, Inst *repeat, const Target *outer)
 {
+    Module *module = structurer->module;
     Counter counter = {OP_LOOP, 1};
     Value *start = constant_int(module, 0), *end = start;
     Value *variable = take_counter(repeat, &counter, &end);
@@ -110,45 +117,72 @@ static size_t structure_loop(Module *module, Inst *repeat, const Target *outer)
         build_store(&builder, variable, body->params.items[0]);
     Target target = open_target(&builder, repeat, "going", outer);
     join_body_and_step(module, repeat);
-    size_t leaves = structure(module, trip, &target);
+    size_t leaves = structure(structurer, trip, &target);
     move_rest(trip->first, body, NULL);
     body->yields.items[0] = build_load(&builder, target.running);
     return leaves < target.depth ? leaves : STAYS;
 }
 
-static size_t structure_if(Module *module, Inst *branch, const Target *target)
+static size_t structure_if(Structurer *structurer, Inst *branch, const Target *target)
 {
     bool then_jumps = always_jumps(branch->regions[0]);
     if (then_jumps || always_jumps(branch->regions[1]))
         move_rest(branch->next, branch->regions[then_jumps], NULL);
-    size_t leaves = structure(module, branch->regions[0], target);
-    return least(leaves, structure(module, branch->regions[1], target));
+    structurer->branches++;
+    size_t leaves = structure(structurer, branch->regions[0], target);
+    leaves = least(leaves, structure(structurer, branch->regions[1], target));
+    structurer->branches--;
+    return leaves;
 }
 
-static size_t structure(Module *module, Region *region, const Target *target)
+static size_t structure(Structurer *structurer, Region *region, const Target *target)
 {
     size_t outermost = STAYS;
     for (Inst *inst = region->first, *next; inst; inst = next) {
+        if (inst->op == OP_IF && target && structurer->branches == MAX_BRANCH_NESTING)
+            structurer->too_deep = inst;
+        if (structurer->too_deep)
+            return STAYS;
         size_t leaves = STAYS;
         if (inst->op == OP_BREAK)
-            return least(outermost, structure_jump(module, inst, target));
+            return least(outermost, structure_jump(structurer->module, inst, target));
         if (inst->op == OP_IF)
-            leaves = structure_if(module, inst, target);
+            leaves = structure_if(structurer, inst, target);
         else if (inst->op == OP_BLOCK)
-            leaves = structure_block(module, inst, target);
+            leaves = structure_block(structurer, inst, target);
         else if (inst->op == OP_REPEAT)
-            leaves = structure_loop(module, inst, target);
+            leaves = structure_loop(structurer, inst, target);
         next = inst->next;
         if (inst->op == OP_BLOCK || inst->op == OP_REPEAT)
             inst_unlink(inst);
         if (leaves != STAYS && next)
-            next = guard(module, region, next, target);
+            next = guard(structurer->module, region, next, target);
         outermost = least(outermost, leaves);
     }
     return outermost;
 }
 
-void remove_jumps(Module *module, Function *function)
+/* Each statement that may jump nests the rest of its region. Counting them spares moving that rest again and again. */
+static const Inst *find_too_many_exits(Arena *arena, const Region *body)
 {
-    structure(module, function->body, NULL);
+    Map seen = {.arena = arena}, exits = seen;
+    FOR_NESTED (jump, body) {
+        if (jump->op != OP_BREAK && jump->op != OP_CONTINUE)
+            continue;
+        for (const Inst *inst = jump->parent->owner; inst != jump->target && !map_number(&seen, inst);
+             inst = inst->parent->owner) {
+            map_put_number(&seen, inst, 1);
+            map_put_number(&exits, inst->parent, map_number(&exits, inst->parent) + 1);
+            if (map_number(&exits, inst->parent) > MAX_BRANCH_NESTING)
+                return inst;
+        }
+    }
+    return NULL;
+}
+
+const Inst *remove_jumps(Module *module, Function *function)
+{
+    Structurer structurer = {module, 0, find_too_many_exits(module->arena, function->body)};
+    structure(&structurer, function->body, NULL);
+    return structurer.too_deep;
 }

@@ -136,9 +136,9 @@ static size_t sweep(const Liveness *liveness, Region *region)
     return count;
 }
 
-size_t remove_dead(Region *region, unsigned effects)
+size_t remove_dead(const Module *module, Region *region, unsigned effects)
 {
-    Arena *scratch = arena_create();
+    Arena *scratch = arena_create_beside(module->arena);
     Liveness liveness = liveness_in(scratch, region);
     mark_live(&liveness, region->yields);
     mark_effects(&liveness, effects);

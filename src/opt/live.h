@@ -21,6 +21,6 @@ void mark_effects(Liveness *liveness, unsigned effects);
 bool is_live(const Liveness *liveness, const void *thing);
 
 /* Keeps what the yields and those effects need. Gives the number of instructions left. */
-size_t remove_dead(Region *region, unsigned effects);
+size_t remove_dead(const Module *module, Region *region, unsigned effects);
 
 #endif

@@ -215,12 +215,12 @@ void simplify(Module *module, Function *function, const char *pass)
 {
     unsigned kept = function->is_derived ? EFFECT_WRITES : EFFECT_WRITES | EFFECT_RULES;
     validate(module, function, pass);
-    size_t count = remove_dead(function->body, kept);
+    size_t count = remove_dead(module, function->body, kept);
     for (int round = 0; round < MOST_ROUNDS && has_structure(function->body); round++) {
         Simplifier simplifier = {{.visit = simplify_inst}, !function->is_derived, false};
         rewrite_body(module, function, &simplifier.cloner);
         size_t before = count;
-        count = remove_dead(function->body, kept);
+        count = remove_dead(module, function->body, kept);
         if (count == before && !simplifier.reshaped)
             break;
     }

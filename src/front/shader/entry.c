@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "front/lex.h"
+#include "front/limits.h"
 #include "front/shader/qualifiers.h"
 
 typedef struct Reading {
@@ -204,6 +205,7 @@ static void lower_entry(Front *front, void *data)
     reading->shader->entry = function_of(front, reading->entry);
     reach_function(front, reading->shader->entry);
     lower_reached(front);
+    check_entry_limits(front, reading->shader->entry);
 }
 
 static void require_bodies(Front *front)
