@@ -60,10 +60,9 @@ static const char *preamble(const Splicer *splicer, TokenRanges reached)
 {
     Dialect dialect = splicer->file->dialect;
     bool names_files = splicer->options.line_directives && dialect.language == LANGUAGE_GLSL && !dialect.es;
-    Map shaping = find_shaping_macros(splicer, reached);
     return format_string(splicer->arena, "%s%s",
                          names_files ? "#extension GL_GOOGLE_cpp_style_line_directive : require\n" : "",
-                         macro_preamble(splicer, &shaping));
+                         macro_preamble(splicer, reached));
 }
 
 /* A #version that is not at the top already must move above the preamble. */

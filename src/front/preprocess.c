@@ -4,8 +4,6 @@
 
 #include "front/pp/state.h"
 
-enum { GLSL_VERSION_UNSAID = 460 };
-
 void pp_stop(Preprocessor *pp, const Span *span, const char *format, ...)
 {
     Text message = {.arena = pp->arena};
@@ -40,6 +38,16 @@ static void predefine(Preprocessor *pp, const char *name, int value)
     pp_read_source(pp, source_create(pp->arena, "<built-in>", text, strlen(text)), NULL, MACRO_PREDEFINED);
 }
 
+static void assume_version(Preprocessor *pp, long version)
+{
+    if (version < OLDEST_GLSL || version > NEWEST_GLSL || version % VERSION_STEP) {
+        pp_stop(pp, NULL, "expected a version of GLSL, such as 330, after -D__VERSION__=");
+    } else if (!pp->out->dialect.version) {
+        pp->out->assumed_version = (int)version;
+        predefine(pp, "__VERSION__", (int)version);
+    }
+}
+
 static void obey_version(Preprocessor *pp, const Span *directive, Tokens line)
 {
     if (pp->out->dialect.language != LANGUAGE_GLSL) {
@@ -53,6 +61,7 @@ static void obey_version(Preprocessor *pp, const Span *directive, Tokens line)
     }
     const char *profile = line.count > 1 ? line.items[1].text : "core";
     pp->out->dialect.version = (int)version;
+    pp->out->assumed_version = 0;
     pp->out->dialect.es = version == 100 || !strcmp(profile, "es");
     predefine(pp, "__VERSION__", (int)version);
     if (pp->out->dialect.es)
@@ -176,9 +185,13 @@ static void obey_options(Preprocessor *pp)
     uint32_t at = lexer->starts_line ? lexer->at : lexer->at + line_end_length(lexer->source, lexer->at);
     pp->out->top = at;
     Span place = {lexer->source, NULL, at, at};
+    const char *version = "#define __VERSION__ "; /* no compiler lets the output define it */
     FOR_EACH (i, pp->options->macros) {
         const char *text = option_directive(pp, &pp->options->macros.items[i]);
-        pp_read_source(pp, source_create(pp->arena, "<command line>", text, strlen(text)), NULL, MACRO_OF_OPTION);
+        if (pp->out->dialect.language == LANGUAGE_GLSL && !strncmp(text, version, strlen(version)))
+            assume_version(pp, strtol(text + strlen(version), NULL, 10));
+        else
+            pp_read_source(pp, source_create(pp->arena, "<command line>", text, strlen(text)), NULL, MACRO_OF_OPTION);
     }
     FOR_EACH (i, pp->options->forced_includes)
         pp_force_include(pp, pp->options->forced_includes.items[i], place);
@@ -246,7 +259,7 @@ Preprocessed *preprocess(Context *context, const char *path, const char *text, s
     if (out->dialect.language == LANGUAGE_HLSL)
         predefine(&pp, "__HLSL_VERSION", out->dialect.version);
     else
-        predefine(&pp, "__VERSION__", GLSL_VERSION_UNSAID);
+        assume_version(&pp, NEWEST_GLSL);
     if (options->for_spirv && out->dialect.language == LANGUAGE_HLSL)
         predefine(&pp, "__spirv__", 1);
     else if (options->for_spirv)

@@ -33,12 +33,20 @@ typedef struct Macro {
     Tokens body;
 } Macro;
 
+/* Values of GLSL's __VERSION__, with both ends. */
+typedef struct Versions {
+    int least, most;
+} Versions;
+
+enum { OLDEST_GLSL = 100, NEWEST_GLSL = 460 };
+
 /* An #if with all its branches. Those inside an inactive branch have none. */
 typedef struct Conditional {
     struct Conditional *parent;
     uint32_t first, end;   /* the tokens of its active branch */
     Symbols tested;        /* by the conditions that were evaluated, through their macros too */
     const Macro *fallback; /* where it is just `#ifndef X`, `#define X ...`, `#endif` */
+    Versions versions;     /* around the assumed one, those under which the same branch is active */
 } Conditional;
 
 /* A #define or an #undef. */
@@ -92,9 +100,10 @@ typedef struct Directive {
 } Directive;
 
 typedef struct Preprocessed {
-    Dialect dialect; /* as #version left it */
-    Tokens tokens;   /* the last is TOKEN_END; directives leave none */
-    Map macro_names; /* number 1 for each name that is ever defined or tested */
+    Dialect dialect;     /* as #version left it */
+    Tokens tokens;       /* the last is TOKEN_END; directives leave none */
+    int assumed_version; /* __VERSION__ in GLSL that has no #version; else 0 */
+    Map macro_names;     /* number 1 for each name that is ever defined or tested */
 
     /* How the tokens came about, for writing the text back. Each list is in order of reading. */
     const Source *source;

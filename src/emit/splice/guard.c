@@ -10,8 +10,9 @@ enum { LONGEST_LIST = 160 };
 
 typedef struct Search {
     Arena *arena;
-    Map seen; /* symbols and conditionals */
-    Map shaping;
+    Map seen;    /* symbols and conditionals */
+    Map shaping; /* number 1 for each Symbol that a later -D could change */
+    Versions versions;
     Symbols queue;
 } Search;
 
@@ -33,10 +34,19 @@ static void depend_on(Search *search, Symbol *symbol)
     follow(search, symbol);
 }
 
+static void narrow(Search *search, Versions versions)
+{
+    if (versions.least > search->versions.least)
+        search->versions.least = versions.least;
+    if (versions.most < search->versions.most)
+        search->versions.most = versions.most;
+}
+
 static void depend_on_conditional(Search *search, const Conditional *conditional)
 {
     for (; conditional && !map_number(&search->seen, conditional); conditional = conditional->parent) {
         map_put_number(&search->seen, conditional, 1);
+        narrow(search, conditional->versions);
         FOR_EACH (i, conditional->tested)
             depend_on(search, conditional->tested.items[i]);
     }
@@ -78,12 +88,30 @@ static bool overlaps(TokenRanges ranges, uint32_t first, uint32_t end)
     return low < ranges.count && ranges.items[low].first < end;
 }
 
-Map find_shaping_macros(const Splicer *splicer, TokenRanges reached)
+/* Whether the number itself, and not just a condition on it, may have shaped the tokens. */
+static bool uses_version_number(const Preprocessed *file, const Symbol *version, TokenRanges reached)
+{
+    const Span *number = version->macro && version->macro->body.count ? &version->macro->body.items[0].span : NULL;
+    if (number && map_number(&file->glued, number->source->text + number->start))
+        return true;
+    FOR_EACH (i, file->calls) {
+        const MacroCall *call = &file->calls.items[i];
+        FOR_EACH (k, call->expanded)
+            if (call->expanded.items[k] == version && overlaps(reached, call->first, call->end))
+                return true;
+    }
+    return false;
+}
+
+static Search find_shaping_macros(const Splicer *splicer, TokenRanges reached)
 {
     const Preprocessed *file = splicer->file;
-    Search search = {.arena = splicer->arena, .seen = {.arena = splicer->arena}, .shaping = {.arena = splicer->arena}};
+    Search search = {.arena = splicer->arena,
+                     .seen = {.arena = splicer->arena},
+                     .shaping = {.arena = splicer->arena},
+                     .versions = {OLDEST_GLSL, NEWEST_GLSL}};
     if (!reached.count || !splicer->declarations.count)
-        return search.shaping;
+        return search;
     reached = merged(splicer->arena, reached);
     FOR_EACH (i, reached)
         for (uint32_t token = reached.items[i].first; token < reached.items[i].end; token++)
@@ -103,7 +131,10 @@ Map find_shaping_macros(const Splicer *splicer, TokenRanges reached)
             if (symbol->definitions.items[k].token < LAST(reached).end)
                 depend_on_conditional(&search, symbol->definitions.items[k].conditional);
     }
-    return search.shaping;
+    const Symbol *version = map_get(&file->symbol_of_name, intern(splicer->context, "__VERSION__"));
+    if (file->assumed_version && map_number(&search.seen, version) && uses_version_number(file, version, reached))
+        narrow(&search, (Versions){file->assumed_version, file->assumed_version});
+    return search;
 }
 
 /* Its value, if every compiler's #if can compare that; else NULL. */
@@ -169,6 +200,17 @@ static void check_symbol(const Splicer *splicer, Guard *guard, const Symbol *sym
     }
 }
 
+/* GLSL with no #version gets one from whatever includes it. */
+static void check_version(Guard *guard, int assumed, Versions versions)
+{
+    if (!assumed || (versions.least == OLDEST_GLSL && versions.most == NEWEST_GLSL))
+        return;
+    text_format(&guard->lines,
+                "#if __VERSION__ < %d || __VERSION__ > %d\n#error \"The derivatives here were made for GLSL %d. "
+                "Run dshade again with -D__VERSION__ set to the version of this shader.\"\n#endif\n",
+                versions.least, versions.most, assumed);
+}
+
 /* A value that #if cannot compare is defined outright, so that the compiler objects if it has another. */
 static void add_definition(const Splicer *splicer, Text *text, const Symbol *symbol, bool shaping)
 {
@@ -179,9 +221,11 @@ static void add_definition(const Splicer *splicer, Text *text, const Symbol *sym
         text_format(text, "#ifndef %s\n%s\n#endif\n", symbol->name, definition_text(splicer, macro));
 }
 
-const char *macro_preamble(const Splicer *splicer, const Map *shaping)
+const char *macro_preamble(const Splicer *splicer, TokenRanges reached)
 {
     Arena *arena = splicer->arena;
+    const Search search = find_shaping_macros(splicer, reached);
+    const Map *shaping = &search.shaping;
     Guard guard = {.lines = {.arena = arena}, .condition = {.arena = arena}, .assumed = {.arena = arena}};
     Text definitions = {.arena = arena};
     FOR_EACH (i, splicer->file->symbols) {
@@ -191,6 +235,7 @@ const char *macro_preamble(const Splicer *splicer, const Map *shaping)
             check_symbol(splicer, &guard, symbol);
     }
     end_check(&guard);
+    check_version(&guard, splicer->file->assumed_version, search.versions);
     const char *check = text_string(&guard.lines);
     if (splicer->options.only_derivatives)
         return format_string(arena, "%s%s", check, text_string(&definitions));

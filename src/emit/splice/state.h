@@ -69,10 +69,8 @@ bool is_vocabulary(const Token *token);
 void patch_vocabulary(Splicer *splicer);
 
 /* guard.c */
-/* Number 1 for each Symbol that shaped those tokens and that a later -D could change. */
-Map find_shaping_macros(const Splicer *splicer, TokenRanges reached);
-/* The lines that define what -D gave and that check the shaping macros. */
-const char *macro_preamble(const Splicer *splicer, const Map *shaping);
+/* The lines that define what -D gave, and that check the macros which shaped those tokens. */
+const char *macro_preamble(const Splicer *splicer, TokenRanges reached);
 
 /* write.c */
 void add_patch(Splicer *splicer, Patch patch);

@@ -257,12 +257,51 @@ static Integer read_choice(Evaluator *evaluator)
     return (Integer){condition.bits ? then.bits : otherwise.bits, then.is_unsigned || otherwise.is_unsigned};
 }
 
-bool pp_evaluate(Preprocessor *pp, const Span *directive, Tokens line)
+static bool evaluate(Evaluator evaluator)
 {
-    Span end = {directive->source, NULL, directive->end, directive->end};
-    Evaluator evaluator = {.pp = pp, .tokens = pp_expand_list(pp, line), .end = {.text = "", .span = end}};
     Integer value = read_choice(&evaluator);
     if (peek(&evaluator)->kind != TOKEN_END)
         expected(&evaluator, "an operator");
     return value.bits && !evaluator.failed;
+}
+
+/* Gives whether the condition has __VERSION__ in it. */
+static bool set_version(Evaluator evaluator, int version)
+{
+    bool found = false;
+    FOR_EACH (i, evaluator.tokens) {
+        Token *token = &evaluator.tokens.items[i];
+        if (token->span.expansion && !strcmp(token->span.expansion->macro, "__VERSION__")) {
+            token->text = intern_format(evaluator.pp->context, "%d", version);
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* The last version on the way to `end` under which the condition is still `holds`. */
+static int last_alike(Evaluator evaluator, bool holds, int end, int step)
+{
+    int version = evaluator.pp->out->assumed_version;
+    for (; version != end; version += step)
+        if (!set_version(evaluator, version + step))
+            return end;
+        else if (evaluate(evaluator) != holds)
+            break;
+    return version;
+}
+
+bool pp_evaluate(Preprocessor *pp, const Span *directive, Tokens line)
+{
+    Span end = {directive->source, NULL, directive->end, directive->end};
+    Evaluator evaluator = {.pp = pp, .tokens = pp_expand_list(pp, line), .end = {.text = "", .span = end}};
+    bool holds = evaluate(evaluator);
+    if (pp->out->assumed_version && !pp->stopped) {
+        size_t reported = pp->context->diagnostics.count;
+        Versions *versions = &pp->testing->versions;
+        versions->least = last_alike(evaluator, holds, versions->least, -VERSION_STEP);
+        versions->most = last_alike(evaluator, holds, versions->most, VERSION_STEP);
+        withdraw_errors(pp->context, reported);
+    }
+    return holds;
 }

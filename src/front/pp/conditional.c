@@ -51,7 +51,8 @@ static bool test(Preprocessor *pp, OpenConditional *open, const Span *directive,
 static void open_conditional(Preprocessor *pp, const Span *directive)
 {
     Conditional *conditional = NEW(pp->arena, Conditional);
-    *conditional = (Conditional){.parent = pp->conditional, .first = (uint32_t)pp->out->tokens.count};
+    *conditional = (Conditional){
+        .parent = pp->conditional, .first = (uint32_t)pp->out->tokens.count, .versions = {OLDEST_GLSL, NEWEST_GLSL}};
     PUSH(pp->arena, pp->out->conditionals, conditional);
     pp->conditional = conditional;
     OpenConditional open = {.conditional = conditional, .span = *directive, .directive = pp->out->directives.count};

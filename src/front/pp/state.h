@@ -15,6 +15,8 @@ enum {
     MAX_TOKENS = 1 << 23,
 };
 
+enum { VERSION_STEP = 10 };
+
 /* A file on disk, however often and by whichever path it is included. */
 typedef struct IncludedFile {
     const Source *source;
