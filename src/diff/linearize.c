@@ -149,6 +149,31 @@ static void check_rule_takes(Linearizer *linearizer, const Inst *call, const Lin
     }
 }
 
+static bool has_active_loop(const Linear *linear)
+{
+    FOR_INSTS (inst, linear->function->body)
+        if (inst->op == OP_LOOP && is_linear(linear, inst))
+            return true;
+    return false;
+}
+
+/* A backward helper computes its values again. GPU compilers merge that with the forward sweep's call, except for a
+ * loop. A callee that is called twice stays a function all the same, which keeps the output small. */
+static bool would_rerun_a_loop(const Linearizer *linearizer, const Inst *call, const Linear *callee)
+{
+    const Flow *flow = linearizer->activity->flow;
+    if (flow->mode == MODE_FORWARD || !callee->function->body || callee->source->preference || !has_active_loop(callee))
+        return false;
+    bool is_used = false;
+    FOR_NESTED (inst, flow->function->body) {
+        if (inst != call && inst->op == OP_CALL && inst->callee == call->callee)
+            return false;
+        FOR_EACH (i, inst->operands)
+            is_used |= defined_by(inst->operands.items[i], OP_CALL) == call && inst->op != OP_CONSTRUCT;
+    }
+    return is_used;
+}
+
 static void linearize_call(Linearizer *linearizer, Inst *call)
 {
     Differ *differ = linearizer->differ;
@@ -170,7 +195,11 @@ static void linearize_call(Linearizer *linearizer, Inst *call)
         check_rule_takes(linearizer, call, callee);
     linearizer->linear->has_rule_values |= callee->has_rule_values;
     Duals inputs = duals_of(linearizer, call->operands);
-    bind_duals(linearizer, call->results, call_linear(linearizer->cloner.builder, callee, inputs, callee->is_adapter));
+    bool inlined = callee->is_adapter || would_rerun_a_loop(linearizer, call, callee);
+    bind_duals(linearizer, call->results, call_linear(linearizer->cloner.builder, callee, inputs, inlined));
+    FOR_EACH (i, call->results)
+        name_value(cloned(&linearizer->cloner, call->results.items[i]),
+                   describe_value(differ->module, call->results.items[i]), false);
 }
 
 /* The tangent of `(k * x) * x` as that of `k * (x * x)`, which has one term for `x` and not two. */
