@@ -39,6 +39,7 @@
     X(LINES, "-g", NULL, "for SPIR-V: add source lines")                                                               \
     X(DISASSEMBLE, "-S", NULL, "write SPIR-V as text")                                                                 \
     X(LANGUAGE, "-x", "hlsl|glsl", "the language, where FILE's extension does not tell")                               \
+    X(ROW_MAJOR, "-Zpr", NULL, "HLSL matrices in buffers are row_major unless marked, as for dxc")                     \
     X(HLSL_VERSION, "-HV", "2018|2021", "the version of HLSL; 2021 by default")                                        \
     X(FOLDER, "-I", "FOLDER", "look for included files there too")                                                     \
     X(DEFINE, "-D", "NAME[=BODY]", "define a macro")                                                                   \
@@ -349,6 +350,7 @@ Options parse_options(Context *context, int count, char **arguments)
     options->preprocess_only = parser.given[OPTION_PREPROCESS];
     options->report = parser.given[OPTION_REPORT];
     options->front.validate = parser.given[OPTION_VALIDATE];
+    options->front.row_major = parser.given[OPTION_ROW_MAJOR];
     options->kernel.no_waves = parser.given[OPTION_NO_WAVES];
     options->dump_ir = parser.given[OPTION_DUMP_IR];
     options->splice.only_derivatives = parser.given[OPTION_ONLY_DERIVATIVES];

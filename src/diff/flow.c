@@ -140,7 +140,7 @@ static unsigned opaque_taint(const Flow *flow, const Inst *call, size_t output)
         return not_finite;
     if (callee->has_passive_rules)
         return taint;
-    if (callee->is_accessor && rule_for(callee, flow->mode))
+    if (callee->is_accessor)
         return TAINT_VARIED;
     if (rule_for(callee, flow->mode))
         return not_finite | (param && param->global ? 0 : TAINT_VARIED);

@@ -177,6 +177,8 @@ Linear *linear_from_rule(Differ *differ, Function *function, Mode mode)
         linear->backward_rule = rule;
         linear->function->effects = EFFECT_RULES;
         linear->function->summarized = true;
+        linear->function->is_accessor = function->is_accessor;
+        linear->function->has_passive_rules = function->has_passive_rules;
         map_put(&differ->linears, linear->function, linear);
         return linear;
     }

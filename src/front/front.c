@@ -14,7 +14,8 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
                      .types = module->types,
                      .dialect = file->dialect,
                      .hlsl = file->dialect.language == LANGUAGE_HLSL,
-                     .options = options};
+                     .options = options,
+                     .file = file};
     Map *const maps[] = {&front->flag_starts,       &front->namesakes,
                          &front->type_names,        &front->built_ins,
                          &front->methods,           &front->made,

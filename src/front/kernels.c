@@ -1,3 +1,4 @@
+/* Compute entry points: their groups, and the call that replaces their bodies. */
 #include "front/kernels.h"
 
 #include <string.h>
@@ -31,9 +32,7 @@ static bool declares_entry_point(const Front *front, const Decl *decl)
 {
     if (front->hlsl)
         return find_spelling(front, decl->first, decl->type_at, "numthreads");
-    return strcmp(decl->name, "main") == 0 && decl->body_at &&
-           (find_in_layouts(front, "local_size_x") || find_in_layouts(front, "local_size_x_id") ||
-            find_in_layouts(front, "local_size_y"));
+    return strcmp(decl->name, "main") == 0 && decl->body_at && front->module->size_end;
 }
 
 bool is_entry_point(Front *front, const Function *function)
@@ -78,11 +77,6 @@ static uint32_t find_group(const Front *front, const Decl *decl, bool linear)
     return at;
 }
 
-static void add_prologue(Front *front, const char *text)
-{
-    PUSH(front->arena, front->module->edits, (Edit){EDIT_PROLOGUE, .text = text});
-}
-
 static void check_groups(Front *front, void *data)
 {
     const Decl *decl = data;
@@ -104,15 +98,36 @@ static void check_groups(Front *front, void *data)
              text_at(front, linear), size[0] * size[1] * size[2]);
     front->module->quads = linear ? QUADS_LINEAR : QUADS_SQUARE;
     if (!front->hlsl && word_at(front, square ? square : linear) == W_KERNEL_ATTRIBUTE)
-        add_prologue(front, derivative_group_lines(front->module->quads));
+        declare_derivative_group(front->module);
     front->module->has_derivative_group = true;
+}
+
+static bool has_pixel_semantics(const Front *front)
+{
+    for (uint32_t at = 1; at < front->end; at++)
+        if (word_at(front, at - 1) == W_COLON &&
+            (strncasecmp(text_at(front, at), "SV_Target", strlen("SV_Target")) == 0 ||
+             strcasecmp(text_at(front, at), "SV_Position") == 0))
+            return true;
+    return false;
 }
 
 void check_derivative_groups(Front *front)
 {
-    FOR_EACH (i, front->functions)
-        if (declares_entry_point(front, front->functions.items[i]))
-            attempt(front, check_groups, front->functions.items[i]);
+    Module *module = front->module;
+    FOR_EACH (i, front->passages) {
+        const Passage *passage = &front->passages.items[i];
+        for (uint32_t at = passage->first; at < passage->end && word_at(front, passage->first) == W_LAYOUT; at++)
+            if (strncmp(text_at(front, at), "local_size_", strlen("local_size_")) == 0)
+                module->size_end = passage->end;
+    }
+    FOR_EACH (i, front->functions) {
+        if (!declares_entry_point(front, front->functions.items[i]))
+            continue;
+        module->is_compute = true;
+        attempt(front, check_groups, front->functions.items[i]);
+    }
+    module->is_compute = module->is_compute && !has_pixel_semantics(front);
 }
 
 static ThreadRole role_of(const Front *front, uint32_t name_at)
@@ -122,6 +137,8 @@ static ThreadRole role_of(const Front *front, uint32_t name_at)
         return ROLE_DISPATCH_THREAD;
     if (find_spelling(front, name_at, end, "SV_GroupThreadID"))
         return ROLE_GROUP_THREAD;
+    if (find_spelling(front, name_at, end, "SV_GroupID"))
+        return ROLE_GROUP;
     return find_spelling(front, name_at, end, "SV_GroupIndex") ? ROLE_GROUP_INDEX : ROLE_NONE;
 }
 
@@ -257,7 +274,7 @@ static void finish_kernel(Front *front, void *data)
         if (!is_derivative && memory->is_write_once && !memory->marks)
             declare_marks(front, own);
     }
-    if (is_derivative && !has_twin && !leads_to_rule(front, kernel->entry)) {
+    if (is_derivative && !has_twin && !leads_to_rule(front, kernel->entry) && !has_errors(front->context)) {
         report_error(front->context, kernel->entry->span, "'%s' has nothing to differentiate", kernel->entry->name);
         report_note(front->context, NULL, "give its resources twins with [DerivativeOf], or name them with --wrt");
     }

@@ -15,15 +15,25 @@ void request_validation(Front *front);
 /* Once all has been reached: group memory gets twins, and each kernel its list of bindings. */
 void finish_kernels(Front *front);
 
-/* twins.c */
-/* The token of attribute `name` on the declaration, or on the block around it; or 0. */
-uint32_t find_kernel_attribute(const Front *front, const Decl *decl, const char *name);
+/* memory.c */
+/* The token of one of `words` before the name, in the declaration or on the block around it; or 0. */
+uint32_t find_before_name(const Front *front, const Decl *decl, const char *words);
 Memory *memory_of(Front *front, Decl *decl);
+int take_free_binding(Front *front);
+
+/* twins.c */
 void read_twins(Front *front);
+void check_twin_is_possible(Front *front, const Decl *decl, uint32_t token);
+/* Whether it is `uint` or a vector of that, which may hold the bits of floats. */
+bool holds_words(const Type *element);
+
+/* new_twins.c */
 /* For --wrt on an entry point, and for group memory. */
 void declare_twin(Front *front, Decl *decl);
 void declare_marks(Front *front, Decl *decl);
 Name unused_name(Front *front, const char *stem);
+/* That shaders can write; with no `element`, one of bytes. */
+const Type *buffer_of(Front *front, const Type *element);
 
 /* views.c */
 /* The same layout in integers, with the declarations of any new structs added to `text`; NULL with a fault. */
@@ -31,5 +41,9 @@ const Type *view_type(Front *front, Twin *twin, const Type *type, Text *text);
 /* Plans the edits that turn the user's own twin into its view. */
 void plan_view(Front *front, Twin *twin, const Decl *decl);
 bool holds_halves(const Type *type);
+/* Whether it is the type of a GLSL block's instance. */
+bool is_block(const Front *front, const Type *type);
+/* `float name[2]`. */
+const char *spell_variable(Front *front, const Type *type, Name name);
 
 #endif

@@ -55,6 +55,8 @@ libdshade_a_SOURCES += \
 	src/front/syntax.c \
 	src/front/templates.c \
 	src/front/types.c \
+	src/front/memory.c \
+	src/front/new_twins.c \
 	src/front/twins.c \
 	src/front/views.c \
 	src/front/vocabulary.c \

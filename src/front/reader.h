@@ -178,6 +178,7 @@ typedef struct Front {
     bool hlsl;
     const FrontOptions *options;
 
+    const Preprocessed *file;
     const Map *macro_names;
     const Token *tokens;
     uint32_t end;       /* the TOKEN_END */

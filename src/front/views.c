@@ -18,15 +18,37 @@ static const Type *fault(Twin *twin, const Span *span, const char *cause, const 
     return NULL;
 }
 
-/* 1 for a field that is `column_major`, 0 for `row_major`, else -1. */
-static int majorness(Front *front, const Type *owner, Name field)
+bool is_block(const Front *front, const Type *type)
 {
-    const Decl *record = map_get(&front->decl_of, owner);
-    const Decl *decl = record && record->members ? map_get(&record->members->by_name, field) : NULL;
-    for (uint32_t at = decl ? decl->first : 0; decl && at < decl->name_at && front->hlsl; at++)
-        if (!strcmp(text_at(front, at), "row_major") || !strcmp(text_at(front, at), "column_major"))
-            return *text_at(front, at) == 'c';
-    return -1;
+    const Decl *decl = map_get(&front->decl_of, type);
+    return decl && decl->is_block;
+}
+
+typedef enum Order { ORDER_UNKNOWN, ORDER_AS_INDEXED, ORDER_TRANSPOSED } Order;
+
+/* Of matrices that are not marked. */
+static Order default_order(Front *front)
+{
+    if (!front->hlsl)
+        return map_number(&front->module->used_names, intern(front->context, "row_major")) ? ORDER_UNKNOWN
+                                                                                           : ORDER_AS_INDEXED;
+    FOR_EACH (i, front->file->directives) {
+        const Directive *directive = &front->file->directives.items[i];
+        Span span = directive->span;
+        Name text = intern_bytes(front->context, span.source->text + span.start, span.end - span.start);
+        if (directive->kind == DIRECTIVE_PRAGMA && strstr(text, "pack_matrix"))
+            return ORDER_UNKNOWN;
+    }
+    return front->options->row_major ? ORDER_AS_INDEXED : ORDER_TRANSPOSED;
+}
+
+/* `field` is NULL for a matrix that is in no struct. */
+static Order order_of(Front *front, const Decl *field)
+{
+    for (uint32_t at = field ? field->first : 0; field && at < field->name_at && front->hlsl; at++)
+        if (is_listed(text_at(front, at), "row_major column_major"))
+            return *text_at(front, at) == 'c' ? ORDER_TRANSPOSED : ORDER_AS_INDEXED;
+    return default_order(front);
 }
 
 static const Type *matrix_view(Front *front, const Type *type, bool by_columns)
@@ -38,39 +60,76 @@ static const Type *matrix_view(Front *front, const Type *type, bool by_columns)
                       by_columns ? columns : rows);
 }
 
-static const char *declarator(Front *front, const Type *type, Name name)
+const char *spell_variable(Front *front, const Type *type, Name name)
 {
     return format_string(front->arena, "%s %s%s", spell(front, innermost(type)), name,
                          type->kind == TYPE_ARRAY ? strchr(spell(front, type), '[') : "");
 }
 
+static bool holds_matrices(const Type *type)
+{
+    return innermost(type)->kind == TYPE_MATRIX && innermost(type)->scalar == SCALAR_FLOAT;
+}
+
+/* `key` is what Twin.transposed knows them by. */
+static const Type *matrices_view(Front *front, Twin *twin, const Type *type, const Decl *field, const void *key)
+{
+    Order order = order_of(front, field);
+    if (order == ORDER_UNKNOWN)
+        return fault(twin, NULL, "it has a matrix, in a file that changes the order of matrices in memory",
+                     front->hlsl ? "make the matrix a field that is marked row_major or column_major"
+                                 : "use --atomics native, or an array of its columns");
+    map_put_number(&twin->transposed, key, order == ORDER_TRANSPOSED);
+    return matrix_view(front, type, order == ORDER_TRANSPOSED);
+}
+
 static const Type *struct_view(Front *front, Twin *twin, const Type *type, Text *text)
 {
+    const Decl *record = map_get(&front->decl_of, type);
     Field *fields = NEW_ARRAY(front->arena, Field, type->count);
     Text members = {.arena = front->arena};
     for (uint32_t i = 0; i < type->count; i++) {
         const Field *field = &type->fields[i];
-        int order = innermost(field->type)->kind == TYPE_MATRIX && innermost(field->type)->scalar == SCALAR_FLOAT
-                        ? majorness(front, type, field->name)
-                        : -1;
-        fields[i] = (Field){
-            field->name,
-            order >= 0 ? matrix_view(front, field->type, order) : view_type(front, twin, field->type, text), false};
+        const Decl *decl = record && record->members ? map_get(&record->members->by_name, field->name) : NULL;
+        fields[i].name = field->name;
+        fields[i].type = holds_matrices(field->type) ? matrices_view(front, twin, field->type, decl, &fields[i])
+                                                     : view_type(front, twin, field->type, text);
         if (!fields[i].type)
             return NULL;
-        map_put_number(&twin->transposed, &fields[i], order == 1);
-        text_format(&members, " %s;", declarator(front, fields[i].type, field->name));
+        text_format(&members, " %s;", spell_variable(front, fields[i].type, field->name));
     }
-    const Decl *block = map_get(&front->decl_of, type);
-    if (block && block->is_block)
+    if (is_block(front, type))
         return type_struct(front->types, type->name, fields, type->count);
     Name name = unused_name(front, format_string(front->arena, "%s_bits", type->stem));
     text_format(text, "struct %s {%s };\n", name, text_string(&members));
     return type_struct(front->types, name, fields, type->count);
 }
 
+static const Type *buffer_view(Front *front, Twin *twin, const Type *type, Text *text)
+{
+    if (!type->element || !type_differential(front->types, type->element))
+        return type;
+    if (strncmp(type->name, "RWBuffer", strlen("RWBuffer")) == 0 && type->element->kind != TYPE_SCALAR)
+        return fault(twin, NULL, "a typed buffer has atomics only for scalars", "make it an RWStructuredBuffer");
+    const Type *element = view_type(front, twin, type->element, text);
+    /* A buffer's element cannot be an array. */
+    if (element && element->kind == TYPE_ARRAY) {
+        Field *field = NEW(front->arena, Field);
+        *field = (Field){intern(front->context, "cells"), element, false};
+        Name name = unused_name(front, format_string(front->arena, "%s_bits", twin->global->stem));
+        text_format(text, "struct %s { %s; };\n", name, spell_variable(front, element, field->name));
+        element = type_struct(front->types, name, field, 1);
+        twin->is_wrapped = true;
+    }
+    return element ? buffer_of(front, element) : NULL;
+}
+
 const Type *view_type(Front *front, Twin *twin, const Type *type, Text *text)
 {
+    if (type->kind == TYPE_RESOURCE)
+        return buffer_view(front, twin, type, text);
+    if (holds_matrices(type))
+        return matrices_view(front, twin, type, NULL, twin);
     if (type->kind == TYPE_ARRAY) {
         const Type *element = view_type(front, twin, type->element, text);
         return element ? type_array(front->types, element, type->count) : NULL;
@@ -79,11 +138,6 @@ const Type *view_type(Front *front, Twin *twin, const Type *type, Text *text)
         return struct_view(front, twin, type, text);
     if (!type_is_float(type))
         return type;
-    if (type->kind == TYPE_MATRIX)
-        return fault(twin, NULL, "it has a matrix whose order in memory is left to the compiler",
-                     front->hlsl
-                         ? "make the matrix a field that is marked row_major or column_major, or an array of its rows"
-                         : "use --atomics native, or an array of its columns");
     if (type->scalar != SCALAR_FLOAT)
         return fault(twin, NULL,
                      format_string(front->arena, "it has a '%s' where only 'float' is supported", spell(front, type)),
@@ -171,30 +225,65 @@ static bool plan_use(Front *front, Twin *twin, uint32_t first)
     return true;
 }
 
+/* Whether a type stands before the name at `at`. */
+static bool declares_variable(Front *front, uint32_t at)
+{
+    return word_at(front, at - 1) == W_NAME && word_at(front, at + 1) != W_PAREN;
+}
+
+/* The `}` that ends the scope of the local, parameter or field that is declared at `at`. */
+static uint32_t end_of_scope(const Front *front, uint32_t at)
+{
+    while (at < front->end && word_at(front, at) != W_CLOSE_BRACE && word_at(front, at) != W_CLOSE_PAREN)
+        at = skip_token(front, at);
+    if (word_at(front, at) != W_CLOSE_PAREN)
+        return at;
+    while (at < front->end && word_at(front, at) != W_BRACE && word_at(front, at) != W_SEMICOLON)
+        at++;
+    return word_at(front, at) == W_BRACE ? front->partner[at] : at;
+}
+
 static void plan_uses(Front *front, Twin *twin, const Decl *decl)
 {
     for (uint32_t at = decl->site.end; at < front->end; at++) {
-        bool is_use = text_at(front, at) == decl->name && word_at(front, at - 1) != W_DOT;
-        if (is_use && !plan_use(front, twin, at))
+        if (text_at(front, at) != decl->name || word_at(front, at - 1) == W_DOT)
+            continue;
+        if (declares_variable(front, at)) {
+            at = end_of_scope(front, at);
+            continue;
+        }
+        twin->is_mentioned = true;
+        if (twin->view != twin->global->type && !plan_use(front, twin, at))
             fault(twin, span_at(front, at), "this use of it cannot be rewritten for that",
                   "read and assign its floats one statement at a time, or move this code to another file");
     }
 }
 
+static void retype_member(Front *front, Twin *twin, const Decl *decl, const Type *type, const Type *view)
+{
+    add_edit(front, twin, decl->type_at, skip_type_name(front, decl->type_at), spell(front, innermost(view)));
+    if (!holds_matrices(type))
+        return;
+    uint32_t last = skip_item(front, decl->name_at) - 1;
+    add_edit(front, twin, last, last + 1,
+             format_string(front->arena, "%s[%u]", text_at(front, last), innermost(type)->count));
+}
+
 /* The declarations whose types change: a GLSL block's members, or the twin's own. */
 static void retype(Front *front, Twin *twin, const Decl *decl, const Type *view)
 {
-    const Decl *block = map_get(&front->decl_of, twin->global->type);
-    if (!block || !block->is_block) {
-        uint32_t first = decl->type_at + (front->hlsl ? 2 : 0),
-                 end = skip_type_name(front, decl->type_at) - front->hlsl;
-        add_edit(front, twin, first, end, spell(front, innermost(front->hlsl ? view->element : view)));
-        return;
+    const Type *type = twin->global->type;
+    if (front->hlsl) {
+        bool keeps_kind = word_at(front, decl->type_at + 1) == W_LESS && !holds_halves(type->element);
+        add_edit(front, twin, decl->type_at + (keeps_kind ? 2 : 0), skip_type_name(front, decl->type_at) - keeps_kind,
+                 spell(front, keeps_kind ? view->element : view));
+    } else if (!is_block(front, type)) {
+        retype_member(front, twin, decl, type, view);
     }
-    for (uint32_t i = 0; i < view->count; i++) {
-        const Decl *member = map_get(&block->members->by_name, view->fields[i].name);
-        add_edit(front, twin, member->type_at, skip_type_name(front, member->type_at),
-                 spell(front, innermost(view->fields[i].type)));
+    for (uint32_t i = 0; is_block(front, type) && i < view->count; i++) {
+        const Decl *block = map_get(&front->decl_of, type);
+        retype_member(front, twin, map_get(&block->members->by_name, view->fields[i].name), type->fields[i].type,
+                      view->fields[i].type);
     }
 }
 
@@ -206,40 +295,21 @@ static const Type *words_view(Front *front, const Type *type)
         *field = (Field){type->fields[0].name, words_view(front, type->fields[0].type), false};
         return field->type ? type_struct(front->types, type->name, field, 1) : NULL;
     }
-    const Type *word = type_scalar(front->types, SCALAR_UINT);
     if (!type->element || type->count || !holds_halves(type->element) || type->element->kind == TYPE_MATRIX ||
         type->element->count == 3)
         return NULL;
-    return front->hlsl ? type_resource(front->types, intern(front->context, "RWStructuredBuffer<uint>"), word, true)
-                       : type_array(front->types, word, 0);
+    return buffer_of(front, type_scalar(front->types, SCALAR_UINT));
 }
 
 void plan_view(Front *front, Twin *twin, const Decl *decl)
 {
-    const Type *type = twin->global->type;
+    const Type *type = twin->global->type, *words = words_view(front, type);
     Text structs = {.arena = front->arena};
-    if (type->kind == TYPE_RESOURCE && (!type->element || !type_differential(front->types, type->element))) {
-        twin->view = type;
-        return;
-    }
-    twin->view = words_view(front, type);
-    if (!twin->view && type->kind != TYPE_RESOURCE) {
-        twin->view = view_type(front, twin, type, &structs);
-    } else if (!twin->view) {
-        const Type *element = view_type(front, twin, type->element, &structs);
-        if (element && strncmp(type->name, "RWBuffer", strlen("RWBuffer")) == 0 && element->kind != TYPE_SCALAR)
-            fault(twin, NULL, "a typed buffer has atomics only for scalars", "make it an RWStructuredBuffer");
-        twin->view = element
-                         ? type_resource(front->types,
-                                         intern_format(front->context, "RWStructuredBuffer<%s>", spell(front, element)),
-                                         element, true)
-                         : NULL;
-    }
-    if (!twin->view)
-        return;
+    twin->view = words ? words : view_type(front, twin, type, &structs);
     if (structs.length)
         PUSH(front->arena, twin->edits[1],
              (Edit){EDIT_BEFORE, decl->site.first, decl->site.first, text_string(&structs), NULL});
-    retype(front, twin, decl, twin->view);
+    if (twin->view && twin->view != type)
+        retype(front, twin, decl, twin->view);
     plan_uses(front, twin, decl);
 }

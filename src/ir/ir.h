@@ -231,6 +231,8 @@ typedef struct Module {
     VEC(Kernel *) kernels;
     Quads quads;
     bool has_derivative_group;
+    bool is_compute;   /* the file has a compute entry point, and no sign of a pixel shader */
+    uint32_t size_end; /* GLSL: the token after the last layout that gives the group's size */
     int next_binding;
 } Module;
 

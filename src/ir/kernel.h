@@ -12,10 +12,12 @@
 typedef struct Twin {
     Global *global;
     const Type *view;
-    Map transposed; /* number 1 for each Field of the view that holds a matrix column by column */
+    Map transposed; /* number 1 for each Field of the view, or for the twin itself, that holds matrices by columns */
     Edits edits[2]; /* that the file needs without the view, and with it */
     const char *view_fault, *view_way_out; /* why there can be no view; NULL where there can */
     const Span *view_span;
+    bool is_wrapped;   /* each element of the view is a struct around an array that stands for a matrix */
+    bool is_mentioned; /* by the file's own code */
     bool is_used, has_atomics, is_viewed;
 } Twin;
 
@@ -28,6 +30,7 @@ struct Memory {
     Name twin_field; /* for a member of a block whose twin is a buffer of structs; else NULL */
     bool is_twin, is_shared, is_write_once;
     bool is_unchanged; /* by the kernel, so its loads can be shared and moved */
+    uint32_t channels; /* of a texture: the lanes that its texels keep */
     Filter filter;     /* of a sampler */
     AddressMode address;
     int set, binding; /* -1 where the file gives none */
@@ -39,6 +42,7 @@ typedef enum ThreadRole {
     ROLE_DISPATCH_THREAD,
     ROLE_GROUP_THREAD,
     ROLE_GROUP_INDEX,
+    ROLE_GROUP,
 } ThreadRole;
 
 struct Kernel {
@@ -49,7 +53,17 @@ struct Kernel {
     Globals bound;         /* all that it reaches of what the host binds */
 };
 
-/* The GLSL that asks for that kind of derivative group. */
-const char *derivative_group_lines(Quads quads);
+/* Whether it has as many elements as the host gives it. */
+bool type_is_open(const Type *type);
+bool type_is_by_bytes(const Type *type);
+/* The open array, if that is all that a block holds; else `type`. */
+const Type *without_block(const Type *type);
+/* Any resource but one of HLSL's buffers. */
+bool type_is_texture(const Type *type);
+/* 1, 2 or 3; 0 for a cube, an array and all else. */
+uint32_t texture_dimensions(const Type *type);
+
+/* Adds the GLSL that asks for `module->quads`. */
+void declare_derivative_group(Module *module);
 
 #endif

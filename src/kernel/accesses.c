@@ -146,7 +146,7 @@ static void store_leaf(const Use *use, Access access, Value *value, bool carries
     Value *chain = use->group ? chain_for_store(use->exposer, access) : NULL;
     if (carries) {
         note_twin_use(kernels, twin_of(access.global),
-                      atomic ? !kernels->has_backward : kernels->has_backward && use->sharing != SHARING_NONE);
+                      atomic ? kernels->has_forward : kernels->has_backward && use->sharing != SHARING_NONE);
         chain = call_accessor(kernels, builder,
                               (Accessor){&STORE, access.global, atomic, use->sharing, .group = use->group,
                                          .result = chain ? chain->type : NULL},
@@ -250,6 +250,8 @@ bool expose_access(Exposer *exposer, const Inst *inst)
     const Type *type = inst->operands.items[0]->type;
     Use use = {exposer, inst, SHARING_NONE, is_shared(original.global) ? exposer->group : NULL};
     if (type->kind == TYPE_RESOURCE || (!use.group && !has_gradient(&use, original, type)))
+        return false;
+    if (type_is_texture(original.global->type))
         return false;
     Access access = {original.global, cloned_all(&exposer->cloner, original.path)};
     Surroundings around = surroundings_of(access);

@@ -23,7 +23,11 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
                                                           : intern(kernels->module->context, "index");
     accessor.function->is_accessor = true;
     accessor.function->has_passive_rules = accessor.kind->is_passive;
-    accessor.function->span = builder->span;
+    /* Functions with the same place, name and body are merged, and accessors may differ in their rules alone. */
+    Span *span = NEW(kernels->arena, Span);
+    *span = builder->span ? *builder->span : *span;
+    accessor.function->span = span;
+    accessor.function->name = intern_format(kernels->module->context, "%s#%zu", stem, kernels->accessors.count);
     PUSH(kernels->arena, kernels->accessors, NEW(kernels->arena, Accessor));
     *LAST(kernels->accessors) = accessor;
     Values outputs = build_call(builder, accessor.function, arguments);
@@ -36,6 +40,7 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
 static Values open_body(Kernels *kernels, Builder *builder, const Accessor *accessor, Function *function, Value **pair)
 {
     *builder = builder_for(kernels->module, function);
+    builder->span = accessor->function->span;
     Values inputs = values_copy(kernels->arena, accessor->inputs);
     Value **param = function->body->params.items;
     FOR_EACH (i, inputs) {

@@ -7,66 +7,141 @@
 
 enum { DEEPEST_INDEX = 12 };
 
-typedef enum Variation {
-    VARIES_NOT, /* as far as this function shows */
-    VARIES_BY_SUMS,
-    VARIES_OTHERWISE,
-} Variation;
+/* A set of axes has a bit for each of the thread's place in its group, and then for each of the group's place. */
+enum { AXES = 3, ALONG_X = 1, IN_GROUP = (1 << AXES) - 1 };
 
-static ThreadRole role_of(const Addresses *addresses, const Value *value)
+static ThreadRole role_of(const Kernel *kernel, const Value *value)
 {
+    static const char *const names[] = {[ROLE_DISPATCH_THREAD] = "gl_GlobalInvocationID",
+                                        [ROLE_GROUP_THREAD] = "gl_LocalInvocationID",
+                                        [ROLE_GROUP_INDEX] = "gl_LocalInvocationIndex",
+                                        [ROLE_GROUP] = "gl_WorkGroupID"};
     if (value->kind == VALUE_PARAM)
-        return addresses->kernel && !value->region->owner ? addresses->kernel->roles[value->index] : ROLE_NONE;
+        return kernel && value->region == kernel->entry->body ? kernel->roles[value->index] : ROLE_NONE;
     const Inst *load = defined_by(value, OP_LOAD), *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
-    const char *name = root ? root->global->name : "";
-    if (strcmp(name, "gl_GlobalInvocationID") == 0)
-        return ROLE_DISPATCH_THREAD;
-    if (strcmp(name, "gl_LocalInvocationID") == 0)
-        return ROLE_GROUP_THREAD;
-    return strcmp(name, "gl_LocalInvocationIndex") == 0 ? ROLE_GROUP_INDEX : ROLE_NONE;
+    for (ThreadRole role = ROLE_DISPATCH_THREAD; root && role <= ROLE_GROUP; role++)
+        if (strcmp(root->global->name, names[role]) == 0)
+            return role;
+    return ROLE_NONE;
 }
 
-static Variation variation_of(const Addresses *addresses, const Value *value, int depth)
+static unsigned axes_of_role(ThreadRole role, uint32_t lane)
 {
-    if (role_of(addresses, value))
-        return VARIES_BY_SUMS;
-    const Inst *loop = value->kind == VALUE_PARAM ? value->region->owner : NULL;
-    if (loop && depth)
-        return variation_of(addresses, value->index ? carried_first(value) : loop->operands.items[LOOP_START],
-                            depth - 1);
-    if (value->kind != VALUE_RESULT || !depth)
-        return VARIES_NOT;
-    const Inst *inst = value->inst;
-    Variation most = VARIES_NOT;
-    FOR_EACH (i, inst->operands) {
-        Variation own =
-            variation_of(addresses, inst->operands.items[i], depth - 1 - (inst->operands.count > 2 && depth > 1));
-        most = own > most ? own : most;
+    switch (role) {
+    case ROLE_DISPATCH_THREAD: return 1U << lane | 1U << (AXES + lane);
+    case ROLE_GROUP_THREAD: return 1U << lane;
+    case ROLE_GROUP_INDEX: return IN_GROUP;
+    case ROLE_GROUP: return 1U << (AXES + lane);
+    default: return 0;
     }
-    bool keeps_apart = inst->op == OP_ADD || inst->op == OP_SUB || inst->op == OP_MUL || inst->op == OP_CONVERT ||
-                       inst->op == OP_SWIZZLE || inst->op == OP_CONSTRUCT || inst->op == OP_SHIFT_LEFT ||
-                       inst->op == OP_DETACH;
-    return most && !keeps_apart ? VARIES_OTHERWISE : most;
 }
 
-/* Whether the index depends on the thread's place along `axis`. */
-static bool mentions_axis(const Addresses *addresses, const Value *value, int axis, int depth)
+/* How one lane of an index moves with the thread. */
+typedef struct Spread {
+    unsigned axes;
+    bool is_scaled;  /* it steps by more than 1 */
+    bool is_blurred; /* threads that differ along those axes may yet have the same index */
+} Spread;
+
+static Spread spread_of(const Kernel *kernel, const Value *value, uint32_t lane, int depth);
+
+static bool moves(Spread spread)
 {
-    const Inst *loop = value->kind == VALUE_PARAM ? value->region->owner : NULL;
-    if (role_of(addresses, value))
-        return value->type->kind == TYPE_VECTOR || role_of(addresses, value) == ROLE_GROUP_INDEX || !axis;
-    if (loop && depth)
-        return mentions_axis(addresses, value->index ? carried_first(value) : loop->operands.items[LOOP_START], axis,
-                             depth - 1);
-    if (value->kind != VALUE_RESULT || !depth)
-        return false;
-    const Inst *inst = value->inst;
-    if (inst->op == OP_SWIZZLE && role_of(addresses, inst->operands.items[0]))
-        return memchr(inst->lanes.at, axis, inst->lanes.count);
+    return spread.axes || spread.is_blurred;
+}
+
+static Spread combined(Op op, Spread a, Spread b)
+{
+    bool scales = op == OP_MUL || op == OP_SHIFT_LEFT;
+    bool keeps_apart = moves(a) && moves(b) ? op == OP_ADD && (a.is_scaled || b.is_scaled) && !(a.axes & b.axes)
+                                            : scales || op == OP_ADD || op == OP_SUB || op == OP_BIT_XOR;
+    Spread both = {a.axes | b.axes, a.is_scaled || b.is_scaled, a.is_blurred || b.is_blurred};
+    both.is_scaled = moves(both) && (scales || both.is_scaled);
+    both.is_blurred |= moves(both) && !keeps_apart;
+    return both;
+}
+
+static Spread spread_of_result(const Kernel *kernel, const Inst *inst, uint32_t lane, int depth)
+{
+    Value *const *x = inst->operands.items;
+    if (inst->op == OP_SWIZZLE)
+        return spread_of(kernel, x[0], inst->lanes.at[lane], depth);
+    if (inst->op == OP_SPLAT || inst->op == OP_CONVERT || inst->op == OP_DETACH)
+        return spread_of(kernel, x[0], lane, depth);
+    if (inst->op == OP_CONSTRUCT && inst->results.items[0]->type->kind == TYPE_VECTOR) {
+        for (; lane >= (*x)->type->count; x++)
+            lane -= (*x)->type->count;
+        return spread_of(kernel, *x, lane, depth);
+    }
+    if (inst->regions[0] || (inst->op == OP_CALL && !inst->callee->is_built_in))
+        return (Spread){.is_blurred = true};
+    Spread all = {0};
     FOR_EACH (i, inst->operands)
-        if (mentions_axis(addresses, inst->operands.items[i], axis, depth - 1))
-            return true;
-    return false;
+        all = combined(inst->op, all, spread_of(kernel, x[i], lane, depth - (inst->operands.count > 2)));
+    bool is_lanewise = op_info(inst->op)->shape == SHAPE_LANEWISE || inst->op == OP_SELECT;
+    if (!is_lanewise || inst->op == OP_DIV || inst->op == OP_SHIFT_RIGHT)
+        all.axes = 0;
+    return all;
+}
+
+static Spread spread_of(const Kernel *kernel, const Value *value, uint32_t lane, int depth)
+{
+    lane = value->type->kind == TYPE_VECTOR && lane < value->type->count ? lane : 0;
+    if (role_of(kernel, value))
+        return (Spread){.axes = axes_of_role(role_of(kernel, value), lane)};
+    if (!value_region(value))
+        return (Spread){0};
+    if (depth <= 0)
+        return (Spread){.is_blurred = true};
+    if (value->kind == VALUE_RESULT)
+        return spread_of_result(kernel, value->inst, lane, depth - 1);
+    const Inst *loop = value->region->owner;
+    if (!loop)
+        return (Spread){0};
+    return spread_of(kernel, value->index ? carried_first(value) : loop->operands.items[LOOP_START], lane, depth - 1);
+}
+
+/* The axes along which the place moves; with `exactly`, only those along which no two threads have the same. */
+static unsigned axes_of_path(const Kernel *kernel, Values path, bool exactly)
+{
+    unsigned axes = 0;
+    FOR_EACH (i, path)
+        for (uint32_t lane = 0; lane < path.items[i]->type->count; lane++) {
+            Spread spread = spread_of(kernel, path.items[i], lane, DEEPEST_INDEX);
+            axes |= exactly && spread.is_blurred ? 0 : spread.axes;
+        }
+    return axes;
+}
+
+/* The axes of the threads' and groups' numbers that `function` asks for, at any depth. */
+static unsigned asked_axes(const Kernel *kernel, const Function *function, Map *seen)
+{
+    if (!function->body || map_number(seen, function))
+        return 0;
+    map_put_number(seen, function, 1);
+    unsigned axes = 0;
+    FOR_NESTED (inst, function->body) {
+        axes |= inst->op == OP_CALL ? asked_axes(kernel, inst->callee, seen) : 0;
+        FOR_EACH (i, inst->operands) {
+            const Value *operand = inst->operands.items[i];
+            ThreadRole role = role_of(kernel, operand);
+            if (role == ROLE_NONE && value_region(operand) == kernel->entry->body && operand->kind == VALUE_PARAM)
+                return UINT32_MAX;
+            Lanes lanes = inst->op == OP_SWIZZLE ? inst->lanes : (Lanes){(uint8_t)operand->type->count, {0, 1, 2}};
+            for (uint32_t k = 0; role && k < lanes.count; k++)
+                axes |= axes_of_role(role, lanes.at[k]);
+        }
+    }
+    return axes;
+}
+
+/* Those along which a dispatch is taken to have several threads. */
+static unsigned dispatched_axes(Arena *arena, const Kernel *kernel)
+{
+    unsigned axes = (asked_axes(kernel, kernel->entry, &(Map){.arena = arena}) | ALONG_X << AXES) & IN_GROUP << AXES;
+    for (int axis = 0; axis < AXES; axis++)
+        axes |= kernel->size[axis] == 1 ? 0 : 1U << axis;
+    return axes;
 }
 
 /* An index as `stride * thread + base + offset`, where the base is the same for all threads. */
@@ -76,7 +151,7 @@ typedef struct Stride {
     Range offset;
 } Stride;
 
-static bool is_thread_number(const Addresses *addresses, const Value *value)
+static bool is_thread_number(const Kernel *kernel, const Value *value)
 {
     while (defined_by(value, OP_CONVERT) && !type_is_float(value->type) && scalar_bytes(value->type->scalar) >= 4)
         value = value->inst->operands.items[0];
@@ -84,10 +159,10 @@ static bool is_thread_number(const Addresses *addresses, const Value *value)
         value = value->inst->operands.items[0];
     else if (value->type->kind != TYPE_SCALAR)
         return false;
-    return role_of(addresses, value) == ROLE_DISPATCH_THREAD;
+    return role_of(kernel, value) == ROLE_DISPATCH_THREAD;
 }
 
-static bool is_uniform(const Value *value, int depth)
+bool is_same_in_all_threads(const Value *value, int depth)
 {
     if (value->kind != VALUE_RESULT)
         return value->kind == VALUE_CONSTANT;
@@ -96,19 +171,19 @@ static bool is_uniform(const Value *value, int depth)
         (inst->op == OP_GLOBAL && !inst->global->memory && !inst->global->constant))
         return false;
     FOR_EACH (i, inst->operands)
-        if (!is_uniform(inst->operands.items[i], depth - 1))
+        if (!is_same_in_all_threads(inst->operands.items[i], depth - 1))
             return false;
     return true;
 }
 
-static bool add_to_stride(const Addresses *addresses, const Value *term, Stride *stride, int depth)
+static bool add_to_stride(const Kernel *kernel, const Value *term, Stride *stride, int depth)
 {
     Value *const *x = term->kind == VALUE_RESULT ? term->inst->operands.items : NULL;
-    if (defined_by(term, OP_ADD) && depth && variation_of(addresses, term, DEEPEST_INDEX))
-        return add_to_stride(addresses, x[0], stride, depth - 1) && add_to_stride(addresses, x[1], stride, depth - 1);
-    double factor = is_thread_number(addresses, term);
-    for (int i = 0; i < 2 && defined_by(term, OP_MUL); i++)
-        if (is_thread_number(addresses, x[i]) && constant_of(x[1 - i]))
+    if (x && term->inst->op == OP_ADD && depth && moves(spread_of(kernel, term, 0, DEEPEST_INDEX)))
+        return add_to_stride(kernel, x[0], stride, depth - 1) && add_to_stride(kernel, x[1], stride, depth - 1);
+    double factor = is_thread_number(kernel, term);
+    for (int i = 0; i < 2 && x && term->inst->op == OP_MUL; i++)
+        if (is_thread_number(kernel, x[i]) && constant_of(x[1 - i]))
             factor = constant_real(constant_of(x[1 - i]));
     Range range = range_of(term);
     if (factor > 0) {
@@ -116,32 +191,9 @@ static bool add_to_stride(const Addresses *addresses, const Value *term, Stride 
     } else if (range.high - range.low < INT16_MAX) {
         stride->offset = (Range){stride->offset.low + range.low, stride->offset.high + range.high};
     } else {
-        if (stride->base || !is_uniform(term, DEEPEST_INDEX))
+        if (stride->base || !is_same_in_all_threads(term, DEEPEST_INDEX))
             return false;
         stride->base = term;
-    }
-    return true;
-}
-
-/* Whether the kernel asks only for the x of its thread's and its group's numbers. */
-static bool runs_in_a_row(const Function *function, bool is_entry, Map *seen)
-{
-    if (!function->body || map_number(seen, function))
-        return true;
-    map_put_number(seen, function, 1);
-    FOR_NESTED (inst, function->body) {
-        if (inst->op == OP_CALL && !runs_in_a_row(inst->callee, false, seen))
-            return false;
-        FOR_EACH (i, inst->operands) {
-            const Value *operand = inst->operands.items[i];
-            const Inst *load = defined_by(operand, OP_LOAD),
-                       *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
-            bool is_number = root ? strncmp(root->global->name, "gl_", 3) == 0
-                                  : is_entry && value_region(operand) == function->body && operand->kind == VALUE_PARAM;
-            bool takes_x = inst->op == OP_SWIZZLE && inst->lanes.count == 1 && !inst->lanes.at[0];
-            if (is_number && operand->type->kind == TYPE_VECTOR && !takes_x)
-                return false;
-        }
     }
     return true;
 }
@@ -158,66 +210,53 @@ static const Value *element_index(Access access)
     return NULL;
 }
 
+/* Whether each thread keeps to its own elements, given the accesses that `all` sums up and this one. */
+static bool stays_owned(Arena *arena, const Kernel *kernel, const Inst *inst, Map *strides)
+{
+    Access access = access_of(arena, inst->operands.items[0]);
+    const Value *index = element_index(access);
+    Stride own = {0}, *all = map_get(strides, access.global);
+    if (!index || inst->op == OP_CALL || !add_to_stride(kernel, index, &own, DEEPEST_INDEX))
+        return false;
+    if (!all) {
+        map_put(strides, access.global, all = NEW(arena, Stride));
+        *all = own;
+    }
+    all->offset = (Range){fmin(all->offset.low, own.offset.low), fmax(all->offset.high, own.offset.high)};
+    return own.stride == all->stride && own.base == all->base && all->offset.high - all->offset.low < all->stride;
+}
+
 Addresses study_addresses(Kernels *kernels, const Kernel *kernel)
 {
     Arena *arena = kernels->arena;
-    Addresses addresses = {kernels, kernel, {.arena = arena}};
-    if (!kernel || kernel->size[1] != 1 || kernel->size[2] != 1 ||
-        !runs_in_a_row(kernel->entry, true, &(Map){.arena = arena}))
+    Addresses addresses = {kernel, kernel ? dispatched_axes(arena, kernel) : 0, {.arena = arena}};
+    if (!kernel || addresses.axes & ~axes_of_role(ROLE_DISPATCH_THREAD, 0))
         return addresses;
-    Map strides = {.arena = arena};
+    Map strides = {.arena = arena}, disowned = strides;
     FOR_NESTED (inst, kernel->entry->body) {
-        Global *global = written_global(arena, inst) ? written_global(arena, inst) : read_global(arena, inst);
+        Global *global = touched_global(arena, inst);
         if (!twin_of(global) || is_shared(global))
             continue;
-        const Value *index = element_index(access_of(arena, inst->operands.items[0]));
-        Stride own = {0}, *all = map_get(&strides, global);
-        bool fits = index && inst->op != OP_CALL && add_to_stride(&addresses, index, &own, DEEPEST_INDEX) &&
-                    !map_number(&kernels->used_in_callees, global);
-        if (!all) {
-            map_put(&strides, global, all = NEW(arena, Stride));
-            *all = own;
-            map_put_number(&addresses.owned, global, 1);
-        }
-        all->offset = (Range){fmin(all->offset.low, own.offset.low), fmax(all->offset.high, own.offset.high)};
-        if (!fits || own.stride != all->stride || own.base != all->base ||
-            all->offset.high - all->offset.low >= all->stride)
-            map_put_number(&addresses.owned, global, 0);
+        if (twin_of(global)->is_mentioned || map_number(&kernels->used_in_callees, global) ||
+            !stays_owned(arena, kernel, inst, &strides))
+            map_put_number(&disowned, global, 1);
+        map_put_number(&addresses.owned, global, !map_number(&disowned, global));
     }
     return addresses;
-}
-
-static Variation path_variation(const Addresses *addresses, Values path)
-{
-    Variation most = VARIES_NOT;
-    FOR_EACH (i, path) {
-        Variation own = variation_of(addresses, path.items[i], DEEPEST_INDEX);
-        most = own > most ? own : most;
-    }
-    return most;
 }
 
 Sharing load_sharing(const Addresses *addresses, Access access)
 {
     if (map_number(&addresses->owned, access.global))
         return SHARING_NONE;
-    return path_variation(addresses, access.path) ? SHARING_SOME : SHARING_PERHAPS_ALL;
+    return axes_of_path(addresses->kernel, access.path, false) & ALONG_X ? SHARING_SOME : SHARING_PERHAPS_ALL;
 }
 
 /* Threads may all store one value to one place. Its gradient must then go to only one of them. */
 Sharing store_sharing(const Addresses *addresses, Access access)
 {
-    const Kernel *kernel = addresses->kernel;
-    if (!kernel)
+    if (map_number(&addresses->owned, access.global))
         return SHARING_NONE;
-    if (path_variation(addresses, access.path) != VARIES_BY_SUMS)
-        return SHARING_SOME;
-    for (int axis = 0; axis < 3; axis++) {
-        bool is_mentioned = kernel->size[axis] == 1;
-        FOR_EACH (i, access.path)
-            is_mentioned = is_mentioned || mentions_axis(addresses, access.path.items[i], axis, DEEPEST_INDEX);
-        if (!is_mentioned)
-            return SHARING_SOME;
-    }
-    return SHARING_NONE;
+    unsigned axes = addresses->axes & (is_shared(access.global) ? IN_GROUP : UINT32_MAX);
+    return axes & ~axes_of_path(addresses->kernel, access.path, true) ? SHARING_SOME : SHARING_NONE;
 }

@@ -1,12 +1,5 @@
 /* Reading, writing and adding to twins. */
-#include <string.h>
-
 #include "kernel/state.h"
-
-static bool is_open(const Type *type)
-{
-    return type->kind == TYPE_RESOURCE || (type->kind == TYPE_ARRAY && !type->count);
-}
 
 static void step_to_field(Builder *builder, Cell *cell, const Type **type, Name name)
 {
@@ -22,16 +15,17 @@ Cell cell_for(Builder *builder, Access access, const Type *type)
     const Memory *memory = access.global->memory;
     Cell cell = {memory->twin, {0}, type, NULL};
     const Type *own = access.global->type, *twin = cell.twin->global->type;
-    if (twin->kind == TYPE_STRUCT && twin->count == 1 && is_open(twin->fields[0].type) && own->kind != TYPE_STRUCT)
+    bool is_bare = without_block(own) == own;
+    if (is_bare && without_block(twin) != twin)
         step_to_field(builder, &cell, &twin, NULL);
     /* --wrt declares a bare array for a block that holds just one. */
-    if (own->kind == TYPE_STRUCT && own->count == 1 && is_open(own->fields[0].type) && twin->kind != TYPE_STRUCT) {
-        own = own->fields[0].type;
+    if (!is_bare && twin->kind != TYPE_STRUCT) {
+        own = without_block(own);
         access.path = values_from(access.path, 1);
     }
     bool is_single =
         own->kind != TYPE_ARRAY || (twin->element && twin->element->kind == TYPE_ARRAY) || memory->twin_field;
-    if (is_open(twin) && !is_open(own) && is_single) {
+    if (type_is_open(twin) && !type_is_open(own) && is_single) {
         PUSH(builder->module->arena, cell.path, constant_int(builder->module, 0));
         twin = twin->element;
     }
@@ -110,36 +104,51 @@ static bool is_half_view(Cell cell)
 
 static bool is_in_words(Cell cell)
 {
-    return is_half_view(cell) || cell.half_shift || !type_is_numeric(last_type(cell.twin->global->type));
+    return is_half_view(cell) || cell.half_shift || type_is_by_bytes(cell.twin->global->type);
 }
 
-/* The same scalar cell, with its path in the view. */
-static Cell in_view(Builder *builder, Cell cell)
+/* Two halves share each word. */
+static Cell in_half_view(Builder *builder, Cell cell)
 {
     Module *module = builder->module;
-    cell.path = values_copy(module->arena, cell.path);
-    if (is_half_view(cell)) {
-        uint32_t lanes = last_type(cell.twin->global->type)->count;
-        const Type *word = type_scalar(module->types, SCALAR_UINT);
-        Value *lane =
-            lanes > 1 ? as_scalar(builder, SCALAR_UINT, cell.path.items[--cell.path.count]) : zero(module, word);
-        Value *half =
-            build2(builder, OP_MUL, constant(module, word, lanes), as_scalar(builder, SCALAR_UINT, LAST(cell.path)));
-        half = build2(builder, OP_ADD, half, lane);
-        LAST(cell.path) = build2(builder, OP_DIV, half, constant(module, word, 2));
-        cell.half_shift = build2(builder, OP_MUL, constant(module, word, 16),
-                                 build2(builder, OP_REM, half, constant(module, word, 2)));
+    uint32_t lanes = last_type(cell.twin->global->type)->count;
+    const Type *word = type_scalar(module->types, SCALAR_UINT);
+    Value *two = constant(module, word, 2);
+    Value *lane = lanes > 1 ? as_scalar(builder, SCALAR_UINT, cell.path.items[--cell.path.count]) : zero(module, word);
+    Value *first =
+        build2(builder, OP_MUL, constant(module, word, lanes), as_scalar(builder, SCALAR_UINT, LAST(cell.path)));
+    Value *half = build2(builder, OP_ADD, first, lane);
+    LAST(cell.path) = build2(builder, OP_DIV, half, two);
+    cell.half_shift = build2(builder, OP_MUL, constant(module, word, 16), build2(builder, OP_REM, half, two));
+    return cell;
+}
+
+/* The same cell, with its path in the view. One in a matrix or among halves must be a scalar. */
+static Cell in_view(Builder *builder, Cell cell)
+{
+    const Twin *twin = cell.twin;
+    if (!twin->is_viewed)
         return cell;
+    Values given = cell.path;
+    cell.path = (Values){0};
+    FOR_EACH (i, given) {
+        PUSH(builder->module->arena, cell.path, given.items[i]);
+        if (!i && twin->is_wrapped)
+            PUSH(builder->module->arena, cell.path, constant_int(builder->module, 0));
     }
-    const Type *type = cell.twin->view;
-    for (size_t i = 0; cell.twin->is_viewed && i + 1 < cell.path.count; i++) {
+    if (is_half_view(cell))
+        return in_half_view(builder, cell);
+    bool is_transposed = map_number(&twin->transposed, twin);
+    const Type *type = twin->view;
+    for (size_t i = 0; i + 1 < cell.path.count; i++) {
         uint32_t index = type->kind == TYPE_STRUCT ? (uint32_t)cell.path.items[i]->number.integer : 0;
-        if (type->kind == TYPE_STRUCT && map_number(&cell.twin->transposed, &type->fields[index])) {
-            Value *column = LAST(cell.path);
-            LAST(cell.path) = cell.path.items[cell.path.count - 2];
-            cell.path.items[cell.path.count - 2] = column;
-        }
+        is_transposed |= type->kind == TYPE_STRUCT && map_number(&twin->transposed, &type->fields[index]);
         type = type_part(type, index);
+    }
+    if (is_transposed && cell.path.count >= 2) {
+        Value *column = LAST(cell.path);
+        LAST(cell.path) = cell.path.items[cell.path.count - 2];
+        cell.path.items[cell.path.count - 2] = column;
     }
     return cell;
 }
@@ -159,7 +168,7 @@ Global *declared_global(Kernels *kernels, const Twin *twin)
 
 static bool is_by_bytes(Cell cell)
 {
-    return cell.twin->global->type->kind == TYPE_RESOURCE && !cell.twin->global->type->element;
+    return type_is_by_bytes(cell.twin->global->type);
 }
 
 static Value *place_of(Kernels *kernels, Builder *builder, Cell cell)
@@ -301,7 +310,8 @@ void add_to_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value, Sh
         return;
     }
     /* In a pixel shader the first lane may be a helper, whose atomics are dropped. */
-    if (sharing == SHARING_PERHAPS_ALL && !kernels->options.no_waves && kernels->module->kernels.count &&
+    if (sharing == SHARING_PERHAPS_ALL && !kernels->options.no_waves &&
+        (kernels->module->kernels.count || kernels->module->is_compute) &&
         (!cell.half_shift || !value_region(cell.half_shift)))
         value = sum_across_wave(kernels, builder, cell, value);
     add_atomically(kernels, builder, cell, value);

@@ -1,7 +1,5 @@
 /* Atomic sums of floats and halves by compare-and-exchange. Neither language can pass a place in memory to a function,
  * so each part of each twin gets its own, written as text. */
-#include <string.h>
-
 #include "kernel/state.h"
 
 typedef struct Target {
@@ -21,10 +19,7 @@ static Target target_of(Kernels *kernels, Builder *builder, Cell cell)
     Arena *arena = kernels->arena;
     const Global *global = cell.twin->global;
     const Type *type = cell.twin->is_viewed ? cell.twin->view : global->type;
-    Target target = {{.arena = arena},
-                     {.arena = arena},
-                     {.arena = arena},
-                     .is_by_bytes = type->kind == TYPE_RESOURCE && !type->element};
+    Target target = {{.arena = arena}, {.arena = arena}, {.arena = arena}, .is_by_bytes = type_is_by_bytes(type)};
     text_add(&target.place, global->name);
     text_add(&target.stem, global->stem);
     for (size_t i = 0; i < cell.path.count; i++) {

@@ -55,20 +55,32 @@ typedef struct Inliner {
     Map in_hand;
 } Inliner;
 
+static const Global *resource_behind(Kernels *kernels, Value *value)
+{
+    if (value->type->kind != TYPE_RESOURCE)
+        return NULL;
+    Texture texture = texture_of(kernels, value);
+    return texture.global ? texture.global : access_of(kernels->arena, value).global;
+}
+
+static bool is_to_inline(Inliner *inliner, const Function *callee, Values arguments)
+{
+    if (!callee->body || has_rules(callee) || callee->is_accessor || map_number(&inliner->in_hand, callee))
+        return false;
+    FOR_EACH (i, arguments) {
+        const Global *global = resource_behind(inliner->kernels, arguments.items[i]);
+        if (is_followed(global) || (global && inliner->is_kernel && global->type->writable))
+            return true;
+    }
+    return inliner->is_kernel && needs_whole_view(inliner->kernels, callee, &inliner->answers);
+}
+
 static void inline_call(Cloner *cloner, Inst *inst)
 {
     Inliner *inliner = (Inliner *)cloner;
-    Kernels *kernels = inliner->kernels;
     Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
-    bool wanted = callee && callee->body && inliner->is_kernel && needs_whole_view(kernels, callee, &inliner->answers);
     Values arguments = callee ? cloned_all(cloner, inst->operands) : NO_VALUES;
-    FOR_EACH (i, arguments) {
-        const Global *global = arguments.items[i]->type->kind == TYPE_RESOURCE
-                                   ? access_of(kernels->arena, arguments.items[i]).global
-                                   : NULL;
-        wanted |= callee->body && (is_followed(global) || (global && inliner->is_kernel && global->type->writable));
-    }
-    if (!wanted || has_rules(callee) || callee->is_accessor || map_number(&inliner->in_hand, callee)) {
+    if (!callee || !is_to_inline(inliner, callee, arguments)) {
         clone_inst(cloner, inst);
         return;
     }
@@ -91,6 +103,34 @@ static void inline_calls(Kernels *kernels, Function *function, bool is_kernel)
     rewrite_body(kernels->module, function, &inliner.cloner);
 }
 
+static void refuse_twinned(Kernels *kernels, const Inst *inst, const Global *global)
+{
+    if (!twin_of(global))
+        return;
+    bool samples = is_built_in(inst, "Sample SampleLevel SampleBias SampleGrad texture textureLod textureGrad");
+    refuse_use(
+        kernels, inst->span,
+        format_string(kernels->arena, "'%s' has a twin, and this use of it has no rule: not supported", global->name),
+        samples ? "declare the sampler's state, as in [SamplerMode(bilinear, clamp)], and give no offset"
+                : "use plain loads and stores, on the resource itself");
+}
+
+static void refuse_twinned_among(Kernels *kernels, const Inst *inst, Values values)
+{
+    FOR_EACH (i, values)
+        refuse_twinned(kernels, inst, resource_behind(kernels, values.items[i]));
+}
+
+/* Whether no gradient can be lost by its having a twinned resource. */
+static bool may_take_resource(const Inst *inst)
+{
+    if (inst->op != OP_CALL)
+        return inst->op == OP_ELEMENT;
+    const Function *callee = inst->callee;
+    bool combines = callee->is_built_in && callee->result->kind == TYPE_RESOURCE;
+    return is_size_query(inst) || combines || has_rules(callee) || callee->no_diff;
+}
+
 /* What is left of a twinned resource's uses, after those that have rules. */
 static void check_other_use(Exposer *exposer, const Inst *inst)
 {
@@ -108,32 +148,14 @@ static void check_other_use(Exposer *exposer, const Inst *inst)
                           "'%s' has a rule and uses memory that changes, in a kernel with barriers: not supported",
                           inst->callee->stem),
             "move those uses out of it");
-    bool is_harmless =
-        inst->op == OP_ELEMENT ||
-        (inst->op == OP_LOAD && (inst->results.items[0]->type->kind == TYPE_RESOURCE ||
-                                 !type_differential(kernels->module->types, inst->results.items[0]->type))) ||
-        inst->op == OP_STORE || is_built_in(inst, "GetDimensions length textureSize imageSize textureQueryLevels") ||
-        (inst->op == OP_CALL &&
-         (has_rules(inst->callee) || inst->callee->no_diff || inst->callee->result->kind == TYPE_RESOURCE));
-    for (size_t i = 0; i < inst->operands.count + 2 && !is_harmless; i++) {
-        Values used = i < inst->operands.count ? VALUES(inst->operands.items[i]) : NO_VALUES;
-        if (i >= inst->operands.count && inst->regions[i - inst->operands.count])
-            used = inst->regions[i - inst->operands.count]->yields;
-        FOR_EACH (k, used) {
-            Value *value = used.items[k];
-            const Global *global = value->type->kind != TYPE_RESOURCE  ? NULL
-                                   : texture_of(kernels, value).global ? texture_of(kernels, value).global
-                                                                       : access_of(kernels->arena, value).global;
-            if (twin_of(global))
-                refuse_use(kernels, inst->span,
-                           format_string(kernels->arena,
-                                         "'%s' has a twin, and this use of it has no rule: not supported",
-                                         global->name),
-                           is_built_in(inst, "Sample SampleLevel SampleBias SampleGrad texture textureLod textureGrad")
-                               ? "declare the sampler's state, as in [SamplerMode(bilinear, clamp)], and give no offset"
-                               : "use plain loads and stores, on the resource itself");
-        }
-    }
+    const Global *touched = inst->op == OP_CALL ? NULL : touched_global(kernels->arena, inst);
+    if (touched && type_is_texture(touched->type))
+        refuse_twinned(kernels, inst, touched);
+    if (inst->op == OP_LOAD || may_take_resource(inst))
+        return;
+    refuse_twinned_among(kernels, inst, inst->operands);
+    for (int i = 0; i < 2 && inst->regions[i]; i++)
+        refuse_twinned_among(kernels, inst, inst->regions[i]->yields);
 }
 
 static void expose_inst(Cloner *cloner, Inst *inst)
@@ -167,10 +189,10 @@ static void make_accessors(Kernels *kernels, Function *function, const Kernel *k
     Module *module = kernels->module;
     expose_callees(kernels, function);
     simplify(module, function, "inlining");
-    if (kernels->has_backward) {
-        forward_own_stores(kernels, function);
-        simplify(module, function, "forwarding stores");
-    }
+    forward_own_stores(kernels, function);
+    if (kernels->has_backward)
+        hoist_invariant_loads(kernels, function);
+    simplify(module, function, "moving loads");
     keep_lanes_together(kernels, function);
     Exposer exposer = {
         {.visit = expose_inst}, kernels, study_addresses(kernels, kernel), .words = {.arena = kernels->arena}};
@@ -179,6 +201,12 @@ static void make_accessors(Kernels *kernels, Function *function, const Kernel *k
     FOR_NESTED (inst, function->body)
         if (inst->op == OP_GLOBAL && !kernel)
             map_put_number(&kernels->used_in_callees, inst->global, 1);
+    FOR_EACH (i, function->body->yields)
+        if (twin_of(resource_behind(kernels, function->body->yields.items[i])))
+            refuse_use(
+                kernels, function->span,
+                format_string(kernels->arena, "'%s' returns a resource that has a twin: not supported", function->stem),
+                "use the resource by its own name");
     rewrite_body(module, function, &exposer.cloner);
     if (exposer.group)
         promote_variables(module, function);
@@ -230,11 +258,18 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
     Arena *arena = module->arena;
     Map empty = {.arena = arena}, seen = empty;
     Kernels *kernels = NEW(arena, Kernels);
-    *kernels = (Kernels){
-        module, arena,          dialect.language == LANGUAGE_HLSL, options, false, empty, empty, empty, empty, empty,
-        empty,  .needed = empty};
+    bool is_hlsl = dialect.language == LANGUAGE_HLSL;
+    *kernels = (Kernels){.module = module,
+                         .arena = arena,
+                         .dialect = dialect,
+                         .is_hlsl = is_hlsl,
+                         .options = options,
+                         .has_neighbours = is_hlsl || !module->is_compute || module->has_derivative_group};
+    kernels->made = kernels->exposed = kernels->stores = kernels->used_in_callees = empty;
+    kernels->markers = kernels->groups = kernels->needed = empty;
     Functions derivatives = module_derivatives(module);
     FOR_EACH (i, derivatives) {
+        kernels->has_forward |= !kind_is_backward(derivatives.items[i]->kind);
         kernels->has_backward |= kind_is_backward(derivatives.items[i]->kind);
         find_stores(kernels, derivatives.items[i], &kernels->stores, &seen);
     }

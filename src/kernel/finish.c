@@ -10,7 +10,6 @@ static bool is_accessor_call(const Inst *inst)
 
 static void inline_accessor(Cloner *cloner, Inst *inst)
 {
-
     if (inst->op == OP_CALL && inst->callee->only_adds && is_number(cloned(cloner, LAST(inst->operands)), 0))
         return;
     if (!is_accessor_call(inst)) {
@@ -39,6 +38,8 @@ static void inline_accessors(Kernels *kernels, Function *function, Map *seen)
     rewrite_body(kernels->module, function, &(Cloner){.visit = inline_accessor});
     function->is_derived = true;
     simplify(kernels->module, function, "inlining accessors");
+    FOR_NESTED (inst, function->body)
+        check_fine_derivative(kernels, inst);
 }
 
 /* Notes the first instruction that reads each global. A user's backward rule answers for itself. */
@@ -58,6 +59,36 @@ static void find_reads(Kernels *kernels, const Function *function, Map *reads, G
     }
 }
 
+static const Inst *find_barrier(const Function *function, Map *seen)
+{
+    if (!function->body || map_number(seen, function))
+        return NULL;
+    map_put_number(seen, function, 1);
+    FOR_NESTED (inst, function->body) {
+        const Inst *found = is_barrier(inst) ? inst : inst->op == OP_CALL ? find_barrier(inst->callee, seen) : NULL;
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+/* Only a kernel's backward sweep has barriers, which gradients need to pass between threads. */
+static void check_barriers(Kernels *kernels, const Function *primal, const Map *stores)
+{
+    const Inst *barrier = find_barrier(primal, &(Map){.arena = kernels->arena});
+    for (size_t i = 0; barrier && i < kernels->accessors.count; i++) {
+        const Accessor *accessor = kernels->accessors.items[i];
+        if (!accessor->kind->only_adds || !map_get(stores, accessor->global))
+            continue;
+        refuse_use(kernels, barrier->span,
+                   format_string(kernels->arena,
+                                 "gradients through '%s' and a barrier are not supported outside an entry point",
+                                 accessor->global->name),
+                   "differentiate the whole kernel, as with --bwd main");
+        return;
+    }
+}
+
 static void check_reads(Kernels *kernels, const Function *derivative, const Kernel *kernel)
 {
     Map *reads = NEW(kernels->arena, Map);
@@ -70,6 +101,8 @@ static void check_reads(Kernels *kernels, const Function *derivative, const Kern
     if (!derivative->primal || !kind_is_backward(derivative->kind))
         return;
     find_stores(kernels, derivative->primal, &stores, &(Map){.arena = kernels->arena});
+    if (!kernel)
+        check_barriers(kernels, derivative->primal, &stores);
     FOR_EACH (i, globals) {
         const Global *global = globals.items[i];
         const Inst *store = map_get(&stores, global);

@@ -54,6 +54,9 @@ Group *open_group(Exposer *exposer, const Kernel *kernel, Function *function)
     bool has_barrier = false;
     FOR_NESTED (inst, function->body) {
         has_barrier |= is_barrier(inst);
+        group->has_fences |=
+            is_built_in(inst, "memoryBarrier memoryBarrierBuffer memoryBarrierImage groupMemoryBarrier "
+                              "DeviceMemoryBarrier AllMemoryBarrier");
         if (inst->op == OP_GLOBAL && is_shared(inst->global) && !map_number(&seen, inst->global)) {
             map_put_number(&seen, inst->global, 1);
             PUSH(kernels->arena, group->arrays, inst->global);
@@ -134,6 +137,9 @@ static Value *sync_gradient(Kernels *kernels, Builder *builder, const Accessor *
 {
     (void)inputs;
     (void)gradient;
+    if (accessor->group->has_fences)
+        build_built_in(kernels, builder, "DeviceMemoryBarrier", "memoryBarrierBuffer", NULL, NO_VALUES,
+                       EFFECT_READS | EFFECT_WRITES);
     if (accessor->callee)
         build_call(builder, accessor->callee, NO_VALUES);
     else

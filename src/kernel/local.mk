@@ -9,6 +9,7 @@ libdshade_a_SOURCES += \
 	src/kernel/finish.c \
 	src/kernel/group.c \
 	src/kernel/kernel.h \
+	src/kernel/invariants.c \
 	src/kernel/lanes.c \
 	src/kernel/own_stores.c \
 	src/kernel/phases.c \

@@ -13,30 +13,35 @@ typedef struct Touch {
 
 typedef VEC(Touch) Touches;
 
+/* How many steps of the path lead to an element: through blocks and arrays, to what the last array holds. */
+static size_t steps_to_element(Types *types, Access access)
+{
+    const Type *type = access.global->type;
+    size_t steps = 0;
+    while (steps < access.path.count && !type_is_numeric(type)) {
+        bool is_struct = type->kind == TYPE_STRUCT;
+        if (is_struct && type_differential(types, type) && !type_contains(type, TYPE_ARRAY))
+            break;
+        type = type_part(type, is_struct ? (uint32_t)access.path.items[steps]->number.integer : 0);
+        steps++;
+        if (!is_struct && type->kind != TYPE_ARRAY)
+            break;
+    }
+    return steps;
+}
+
 static void collect(Kernels *kernels, Inst *inst, Inst *top, Touches *touches)
 {
     for (int i = 0; i < 2 && inst->regions[i]; i++)
         FOR_INSTS (inner, inst->regions[i])
             collect(kernels, inner, top, touches);
-    Global *global =
-        written_global(kernels->arena, inst) ? written_global(kernels->arena, inst) : read_global(kernels->arena, inst);
+    Global *global = touched_global(kernels->arena, inst);
     if (!global || !map_get(&kernels->stores, global))
         return;
     Access access = access_of(kernels->arena, inst->operands.items[0]);
-    size_t length = 0;
-    for (const Type *type = global->type;
-         length < access.path.count && (type->kind == TYPE_STRUCT ? !type_differential(kernels->module->types, type) ||
-                                                                        type_contains(type, TYPE_ARRAY)
-                                                                  : !type_is_numeric(type));) {
-        uint32_t field = type->kind == TYPE_STRUCT ? (uint32_t)access.path.items[length]->number.integer : 0;
-        bool ends = type->kind != TYPE_STRUCT && type->element->kind != TYPE_ARRAY;
-        type = type_part(type, field);
-        length++;
-        if (ends)
-            break;
-    }
+    size_t steps = steps_to_element(kernels->module->types, access);
     PUSH(kernels->arena, *touches,
-         (Touch){inst, top, {global, {access.path.items, length, 0}}, values_from(access.path, length)});
+         (Touch){inst, top, {global, {access.path.items, steps, 0}}, values_from(access.path, steps)});
 }
 
 static bool is_same(Access a, Access b)

@@ -74,8 +74,7 @@ static const Value *plan_region(Lowerer *lowerer, const Region *region, const Va
             held = (inst->op == OP_LOOP ? plan_loop : plan_if)(lowerer, inst, held);
         } else if (snapshot_used(lowerer, inst)) {
             const Value *used = snapshot_used(lowerer, inst);
-            /* The first snapshot is of memory that nothing has written. */
-            map_put(&lowerer->restores, inst, used != held && value_region(used) ? used : NULL);
+            map_put(&lowerer->restores, inst, used != held ? used : NULL);
             held = used;
         }
     }
@@ -112,7 +111,10 @@ static void lower_inst(Cloner *cloner, Inst *inst)
     Value *wanted = map_get(&lowerer->restores, inst);
     if (!inst->previous && !inst->parent->owner)
         build_clear_twins(lowerer->kernels, cloner->builder, lowerer->group, lowerer->function);
-    if (wanted)
+    /* The first snapshot is of memory that nothing has written, but other threads may still be reading a later one. */
+    if (wanted && !value_region(wanted))
+        build_barrier(lowerer->kernels, cloner->builder);
+    else if (wanted)
         build_restore(lowerer->kernels, cloner->builder, lowerer->group, lowerer->function, cloned(cloner, wanted));
     if (marker_of(lowerer, inst))
         bind_value(cloner, inst->results.items[0],

@@ -1,6 +1,4 @@
 /* Questions about places and the instructions that use them. */
-#include <string.h>
-
 #include "kernel/state.h"
 
 Access access_of(Arena *arena, Value *place)
@@ -50,13 +48,12 @@ static bool is_external(const Inst *inst)
 
 bool is_built_in(const Inst *inst, const char *names)
 {
-    if (!is_external(inst))
-        return false;
-    size_t length = strlen(inst->callee->stem);
-    for (const char *at = names; (at = strstr(at, inst->callee->stem)); at += length)
-        if ((at == names || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-            return true;
-    return false;
+    return is_external(inst) && is_listed(inst->callee->stem, names);
+}
+
+bool is_size_query(const Inst *inst)
+{
+    return is_built_in(inst, "GetDimensions length textureSize imageSize textureQueryLevels");
 }
 
 Global *written_global(Arena *arena, const Inst *inst)
@@ -70,10 +67,15 @@ Global *read_global(Arena *arena, const Inst *inst)
 {
     bool reads = inst->op == OP_LOAD
                      ? inst->results.items[0]->type->kind != TYPE_RESOURCE
-                     : is_external(inst) && inst->results.count && inst->operands.count &&
-                           !is_built_in(inst, "GetDimensions length textureSize imageSize textureQueryLevels");
+                     : is_external(inst) && inst->results.count && inst->operands.count && !is_size_query(inst);
     Global *global = reads ? access_of(arena, inst->operands.items[0]).global : NULL;
     return global && global->memory ? global : NULL;
+}
+
+Global *touched_global(Arena *arena, const Inst *inst)
+{
+    Global *written = written_global(arena, inst);
+    return written ? written : read_global(arena, inst);
 }
 
 static const Value *without_offset(const Value *index, int64_t *offset)

@@ -94,11 +94,27 @@ static Value *call_derivative(Kernels *kernels, Builder *builder, int variant, V
             refuse_use(kernels, builder->span, "the threads of this kernel's group do not fall into quads",
                        "give the group an even width and height, or one row of a multiple of 4 threads");
         if (!kernels->is_hlsl)
-            PUSH(module->arena, module->edits, (Edit){EDIT_PROLOGUE, .text = derivative_group_lines(module->quads)});
+            declare_derivative_group(module);
         module->has_derivative_group = true;
     }
     return call_accessor(kernels, builder, (Accessor){&DERIVATIVE, .variant = variant, .result = value->type},
                          VALUES(value));
+}
+
+void check_fine_derivative(Kernels *kernels, const Inst *inst)
+{
+    Dialect dialect = kernels->dialect;
+    if (!is_built_in(inst, "dFdxFine dFdyFine") || !dialect.version || dialect.version >= 450 ||
+        kernels->module->is_compute)
+        return;
+    if (!dialect.es && dialect.version >= 400)
+        require_extension(kernels, "GL_ARB_derivative_control");
+    else
+        refuse_use(kernels, inst->span,
+                   "a backward derivative through neighbouring pixels is not supported in GLSL ES or below version "
+                   "4.00, which have no dFdxFine",
+                   "wrap the argument of dFdx, dFdy or fwidth in detach(); for a texture, give the level with "
+                   "textureLod, or with textureGrad and detached steps");
 }
 
 Value *build_screen_derivative(Kernels *kernels, Builder *builder, Value *value, int axis)

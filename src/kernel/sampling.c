@@ -128,7 +128,8 @@ static Value *filter(const Sampler *sampler, Value *coordinates, Value *level)
     Builder *builder = sampler->builder;
     Module *module = builder->module;
     Function *function = level_function(sampler->kernels, sampler->texture, coordinates);
-    if (is_number(level, 0))
+    bool has_one_level = sampler->mode->filter != FILTER_TRILINEAR && !can_count_levels(sampler->kernels);
+    if (is_number(level, 0) || has_one_level)
         return build_call(builder, function, VALUES(coordinates, constant_int(module, 0))).items[0];
     Value *last = build2(builder, OP_SUB, build_level_count(sampler->kernels, builder, sampler->texture),
                          constant_int(module, 1));
@@ -167,6 +168,8 @@ bool expose_sample(Exposer *exposer, const Inst *inst)
         x.items[i] = as_scalar(builder, SCALAR_FLOAT, x.items[i]);
     Sampler sampler = {kernels, builder, texture, texture.sampler->memory};
     Value *level = has_level ? x.items[1] : NULL, *steps[2];
+    if (!level && !has_steps && !kernels->has_neighbours)
+        level = zero(kernels->module, scalar_type(kernels, SCALAR_FLOAT));
     for (int axis = 0; axis < 2 && !level; axis++)
         steps[axis] = has_steps ? build_splat(builder, x.items[0]->type, x.items[1 + axis])
                                 : build_screen_derivative(kernels, builder, x.items[0], axis);

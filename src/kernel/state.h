@@ -11,12 +11,14 @@ typedef struct Group Group;
 struct Kernels {
     Module *module;
     Arena *arena;
+    Dialect dialect;
     bool is_hlsl;
     KernelOptions options;
-    bool has_backward;
-    Map made;    /* interned key → function or global */
-    Map exposed; /* number 1 for each function that has been */
-    Map stores;  /* global → the first instruction that writes it */
+    bool has_forward, has_backward;
+    bool has_neighbours; /* for the level of a sample; GLSL takes level 0 in a kernel with no derivative group */
+    Map made;            /* interned key → function or global */
+    Map exposed;         /* number 1 for each function that has been */
+    Map stores;          /* global → the first instruction that writes it */
     Map used_in_callees;
 
     Map markers; /* function → its Marker */
@@ -43,9 +45,13 @@ bool is_shared(const Global *global);
 Global *written_global(Arena *arena, const Inst *inst);
 /* Likewise for what reads. */
 Global *read_global(Arena *arena, const Inst *inst);
+/* Either of those. */
+Global *touched_global(Arena *arena, const Inst *inst);
 /* Whether two paths in one global may overlap. */
 bool may_overlap(Values a, Values b);
 bool is_barrier(const Inst *inst);
+/* Whether it only asks for the size of a resource. */
+bool is_size_query(const Inst *inst);
 /* Whether `inst`, or anything in its regions, passes the test. */
 bool has_inside(const Inst *inst, bool (*test)(const Inst *));
 bool is_built_in(const Inst *inst, const char *names);
@@ -124,12 +130,14 @@ Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Value *va
 
 /* addresses.c */
 typedef struct Addresses {
-    Kernels *kernels;
     const Kernel *kernel; /* NULL outside an entry point's own body */
+    unsigned axes;        /* along which it has several threads */
     Map owned;            /* number 1 for each global of which each thread has its own elements */
 } Addresses;
 
 Addresses study_addresses(Kernels *kernels, const Kernel *kernel);
+/* As far as `depth` steps back through its operands show. */
+bool is_same_in_all_threads(const Value *value, int depth);
 Sharing load_sharing(const Addresses *addresses, Access access);
 Sharing store_sharing(const Addresses *addresses, Access access);
 
@@ -156,10 +164,15 @@ bool expose_phases(Exposer *exposer, Inst *inst);       /* group.c */
 void find_stores(Kernels *kernels, const Function *function, Map *stores, Map *seen);
 void expose_function(Kernels *kernels, Function *function);
 
+/* invariants.c */
+void hoist_invariant_loads(Kernels *kernels, Function *function);
+
 /* lanes.c */
 void keep_lanes_together(Kernels *kernels, Function *function);
 
 /* quads.c */
+/* Of what the finished derivatives have: the version of GLSL may lack it. */
+void check_fine_derivative(Kernels *kernels, const Inst *inst);
 /* `axis` is 0 or 1. */
 Value *build_screen_derivative(Kernels *kernels, Builder *builder, Value *value, int axis);
 
@@ -175,6 +188,8 @@ typedef struct Texture {
 /* With no global where `handle` is not a 1D, 2D or 3D texture that is a global. */
 Texture texture_of(Kernels *kernels, Value *handle);
 Value *build_texture_size(Kernels *kernels, Builder *builder, Texture texture, Value *level);
+/* Whether the language can ask for it. If not, a texture is taken to have all levels. */
+bool can_count_levels(const Kernels *kernels);
 Value *build_level_count(Kernels *kernels, Builder *builder, Texture texture);
 Value *build_fetch(Kernels *kernels, Builder *builder, Texture texture, Value *position, Value *level);
 
@@ -188,6 +203,7 @@ struct Group {
     Globals arrays;
     const Type *snapshot;
     Value *current, *chain; /* VARIABLEs, while the kernel is exposed */
+    bool has_fences;        /* for buffers: threads pass values through those too */
     bool has_stores;        /* since the last barrier */
     VEC(Access) stored;
 };

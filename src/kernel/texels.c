@@ -3,13 +3,17 @@
 
 #include "kernel/state.h"
 
-static uint32_t dimensions_in(const char *name)
+static bool starts_with(const char *name, const char *prefix)
 {
-    size_t length = strcspn(name, "<");
-    for (uint32_t dimensions = 1; dimensions <= 3; dimensions++)
-        if (length > 2 && name[length - 2] == (char)('0' + dimensions) && name[length - 1] == 'D')
-            return dimensions;
-    return 0;
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+/* GLSL's others start with `i` or `u`. */
+static bool has_floats(const Type *type)
+{
+    if (type->element)
+        return type_is_float(type->element);
+    return starts_with(type->name, "sampler") || starts_with(type->name, "texture") || starts_with(type->name, "image");
 }
 
 Texture texture_of(Kernels *kernels, Value *handle)
@@ -20,23 +24,18 @@ Texture texture_of(Kernels *kernels, Value *handle)
     if (handle->type->kind != TYPE_RESOURCE || !access.global || access.path.count)
         return (Texture){0};
     const Type *type = access.global->type;
-    bool is_line = !kernels->is_hlsl && strstr(type->name, "Buffer");
-    Texture texture = {access.global,
-                       is_combined ? access_of(kernels->arena, combined->operands.items[1]).global : NULL,
-                       is_line ? 1 : dimensions_in(type->name), !type->writable && !is_line,
-                       type->element ? type->element : type_vector(kernels->module->types, SCALAR_FLOAT, 4)};
-    if (!kernels->is_hlsl && strncmp(type->name, "sampler", strlen("sampler")) == 0)
-        texture.sampler = texture.global;
-    bool has_floats = type->element ? type_is_float(type->element)
-                                    : *type->name != 'u' && strncmp(type->name, "ii", 2) != 0 &&
-                                          strncmp(type->name, "is", 2) != 0 && strncmp(type->name, "it", 2) != 0;
-    return texture.dimensions && has_floats ? texture : (Texture){0};
+    if (!texture_dimensions(type) || !has_floats(type))
+        return (Texture){0};
+    Global *sampler = is_combined ? access_of(kernels->arena, combined->operands.items[1]).global : NULL;
+    return (Texture){access.global, starts_with(type->name, "sampler") ? access.global : sampler,
+                     texture_dimensions(type), !type->writable && (type->element || !strstr(type->name, "Buffer")),
+                     type->element ? type->element : type_vector(kernels->module->types, SCALAR_FLOAT, 4)};
 }
 
 static Value *handle_of(Kernels *kernels, Builder *builder, Texture texture)
 {
     Value *handle = build_handle(builder, texture.global);
-    if (!kernels->is_hlsl && strncmp(handle->type->name, "texture", strlen("texture")) == 0)
+    if (!kernels->is_hlsl && starts_with(handle->type->name, "texture"))
         require_extension(kernels, "GL_EXT_samplerless_texture_functions");
     return handle;
 }
@@ -90,8 +89,28 @@ Value *build_texture_size(Kernels *kernels, Builder *builder, Texture texture, V
     return name_value(size, intern(module->context, "level_size"), false);
 }
 
+bool can_count_levels(const Kernels *kernels)
+{
+    Dialect dialect = kernels->dialect;
+    return kernels->is_hlsl || !dialect.version || (!dialect.es && dialect.version >= 430);
+}
+
+static Value *count_of_all_levels(Kernels *kernels, Builder *builder, Texture texture)
+{
+    Module *module = kernels->module;
+    Value *size = build_texture_size(kernels, builder, texture, constant_int(module, 0));
+    Value *longest = build_part(builder, size, 0);
+    for (uint32_t axis = 1; axis < texture.dimensions; axis++)
+        longest = build2(builder, OP_MAX, longest, build_part(builder, size, axis));
+    longest = as_scalar(builder, SCALAR_FLOAT, longest);
+    Value *halvings = build1(builder, OP_LOG2, build2(builder, OP_ADD, longest, constant(module, longest->type, 0.5)));
+    return build2(builder, OP_ADD, as_scalar(builder, SCALAR_INT, halvings), constant_int(module, 1));
+}
+
 Value *build_level_count(Kernels *kernels, Builder *builder, Texture texture)
 {
+    if (!can_count_levels(kernels))
+        return count_of_all_levels(kernels, builder, texture);
     if (kernels->is_hlsl)
         return as_scalar(builder, SCALAR_INT, hlsl_dimensions(kernels, builder, texture).items[texture.dimensions]);
     return build_built_in(kernels, builder, NULL, "textureQueryLevels", scalar_type(kernels, SCALAR_INT),
@@ -160,17 +179,19 @@ static Value *act_on_lanes(Kernels *kernels, Builder *builder, const Accessor *a
     Module *module = kernels->module;
     Twin *twin = twin_of(accessor->global);
     const Type *buffer = twin->global->type;
-    Values path = VALUES(constant_int(module, 0), index);
-    path = values_from(path, buffer->kind != TYPE_STRUCT);
-    const Type *element = (buffer->kind == TYPE_STRUCT ? buffer->fields[0].type : buffer)->element;
+    uint32_t channels = accessor->global->memory->channels, width = without_block(buffer)->element->count;
+    uint32_t step = width <= channels ? width : 1;
     Value *result = zero(module, texel);
-    uint32_t step = element->count;
-    for (uint32_t first = 0; first < (step == 1 ? texel->count : step); first += step) {
+    for (uint32_t first = 0; first < (step == 1 ? channels : step); first += step) {
         Lanes lanes = {(uint8_t)step, {(uint8_t)first, 1, 2, 3}};
-        if (step == 1)
-            LAST(path) = build2(builder, OP_ADD, build2(builder, OP_MUL, constant_int(module, texel->count), index),
-                                constant_int(module, first));
-        Cell cell = {twin, values_copy(module->arena, path), type_vector(module->types, texel->scalar, step), NULL};
+        Value *lane = constant_int(module, first);
+        Cell cell = {twin, .type = type_vector(module->types, texel->scalar, step)};
+        if (buffer->kind == TYPE_STRUCT)
+            PUSH(module->arena, cell.path, constant_int(module, 0));
+        Value *start = build2(builder, OP_MUL, constant_int(module, channels), index);
+        PUSH(module->arena, cell.path, width == 1 ? build2(builder, OP_ADD, start, lane) : index);
+        if (width > step)
+            PUSH(module->arena, cell.path, lane);
         result = build_set_lanes(
             builder, result, lanes,
             act(kernels, builder, accessor, cell, action, value ? build_swizzle(builder, value, lanes) : NULL));
@@ -197,9 +218,13 @@ static Value *act_on_twin(Kernels *kernels, Builder *builder, const Accessor *ac
     if (accessor->variant)
         return act_on_lanes(kernels, builder, accessor, texture.texel, index, action, value);
     Value *wrapped = as_scalar(builder, SCALAR_UINT, position);
-    Inst *branch = build_inst(
-        builder, OP_IF,
-        VALUES(build1(builder, OP_ALL, build2(builder, OP_LESS, wrapped, as_scalar(builder, SCALAR_UINT, size)))));
+    Value *exists = build1(builder, OP_ALL, build2(builder, OP_LESS, wrapped, as_scalar(builder, SCALAR_UINT, size)));
+    if (!is_number(level, 0)) {
+        Value *count = as_scalar(builder, SCALAR_UINT, build_level_count(kernels, builder, texture));
+        exists =
+            build2(builder, OP_AND, exists, build2(builder, OP_LESS, as_scalar(builder, SCALAR_UINT, level), count));
+    }
+    Inst *branch = build_inst(builder, OP_IF, VALUES(exists));
     builder_enter(builder, branch->regions[0]);
     Value *result = act_on_lanes(kernels, builder, accessor, texture.texel, index, action, value);
     builder_leave(builder);
@@ -265,36 +290,62 @@ Value *build_fetch(Kernels *kernels, Builder *builder, Texture texture, Value *p
     return load_texel(kernels, builder, texture, position, level, true);
 }
 
+/* A load or a store of one texel, in terms of the source. */
+typedef struct TexelUse {
+    Texture texture;
+    Value *position;              /* in HLSL's Load, with the level as its last lane */
+    Value *level, *lane, *stored; /* each may be NULL */
+} TexelUse;
+
+/* `texture[position]`, perhaps with a lane after it. */
+static TexelUse indexed_use(Kernels *kernels, const Inst *inst)
+{
+    const Inst *element = defined_by(inst->operands.items[0], OP_ELEMENT);
+    const Inst *outer = element && inst->op == OP_LOAD ? defined_by(element->operands.items[0], OP_ELEMENT) : NULL;
+    if (!element || inst->lanes.count)
+        return (TexelUse){0};
+    Value *const *x = (outer ? outer : element)->operands.items;
+    return (TexelUse){texture_of(kernels, x[0]), x[1], .lane = outer ? element->operands.items[1] : NULL,
+                      .stored = inst->op == OP_STORE ? inst->operands.items[1] : NULL};
+}
+
+static TexelUse called_use(Kernels *kernels, const Inst *inst)
+{
+    if (!is_built_in(inst, "Load texelFetch imageLoad imageStore") || inst->operands.count < 2)
+        return (TexelUse){0};
+    Value *const *x = inst->operands.items;
+    Texture texture = texture_of(kernels, x[0]);
+    bool stores = !inst->results.count, has_level = texture.has_levels && !kernels->is_hlsl;
+    if (inst->operands.count != 2U + (stores || has_level))
+        return (TexelUse){0};
+    return (TexelUse){texture, x[1], has_level ? x[2] : NULL, .stored = stores ? x[2] : NULL};
+}
+
 bool expose_texel(Exposer *exposer, const Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
-    Builder *builder = exposer->cloner.builder;
-    const Inst *element =
-        inst->op == OP_LOAD || inst->op == OP_STORE ? defined_by(inst->operands.items[0], OP_ELEMENT) : NULL;
-    if (!element && !is_built_in(inst, "Load texelFetch imageLoad imageStore"))
+    Cloner *cloner = &exposer->cloner;
+    Builder *builder = cloner->builder;
+    TexelUse use = inst->op == OP_LOAD || inst->op == OP_STORE ? indexed_use(kernels, inst) : called_use(kernels, inst);
+    Texture texture = use.texture;
+    bool ends_in_level = kernels->is_hlsl && texture.has_levels && inst->op == OP_CALL;
+    if (!twin_of(texture.global) || use.position->type->count != texture.dimensions + ends_in_level)
         return false;
-    Values x = element ? element->operands : inst->operands;
-    Texture texture = texture_of(kernels, x.items[0]);
-    bool stores = inst->op == OP_STORE || !inst->results.count, has_level = !element && texture.has_levels;
-    if (!twin_of(texture.global) || inst->lanes.count ||
-        (!element && x.count != 2U + (stores || (has_level && !kernels->is_hlsl))))
-        return false;
-    Value *given = as_scalar(builder, SCALAR_INT, cloned(&exposer->cloner, x.items[1])),
-          *level = constant_int(kernels->module, 0);
-    if (given->type->count != texture.dimensions + (has_level && kernels->is_hlsl))
-        return false;
+    Value *given = as_scalar(builder, SCALAR_INT, cloned(cloner, use.position));
     Value *position = build_swizzle(builder, given, (Lanes){(uint8_t)texture.dimensions, {0, 1, 2}});
-    if (has_level)
-        level = kernels->is_hlsl ? build_part(builder, given, texture.dimensions)
-                                 : as_scalar(builder, SCALAR_INT, cloned(&exposer->cloner, x.items[2]));
-    if (!stores) {
-        bind_value(&exposer->cloner, inst->results.items[0],
-                   load_texel(kernels, builder, texture, position, level, false));
+    Value *level =
+        use.level ? as_scalar(builder, SCALAR_INT, cloned(cloner, use.level)) : constant_int(kernels->module, 0);
+    if (ends_in_level)
+        level = build_part(builder, given, texture.dimensions);
+    if (!use.stored) {
+        Value *texel = load_texel(kernels, builder, texture, position, level, false);
+        bind_value(cloner, inst->results.items[0],
+                   use.lane ? build_extract(builder, texel, VALUES(cloned(cloner, use.lane))) : texel);
         return true;
     }
-    Sharing sharing = store_sharing(&exposer->addresses, (Access){texture.global, VALUES(x.items[1])});
+    Sharing sharing = store_sharing(&exposer->addresses, (Access){texture.global, VALUES(use.position)});
     note_twin_use(kernels, twin_of(texture.global), kernels->has_backward && sharing != SHARING_NONE);
     call_accessor(kernels, builder, (Accessor){&STORE, texture.global, .sharing = sharing},
-                  VALUES(position, level, cloned(&exposer->cloner, LAST(inst->operands))));
+                  VALUES(position, level, cloned(cloner, use.stored)));
     return true;
 }

@@ -7,6 +7,7 @@
 #include "opt/simplify.h"
 
 enum { BREACH_COUNT, BREACH_INDEX, FIRST_MARK };
+enum { WORD_BYTES = 4 };
 
 typedef struct Validator {
     Cloner cloner;
@@ -31,46 +32,62 @@ static void check_mark(Kernels *kernels, Builder *builder, Global *marks, Value 
     builder_leave(builder);
 }
 
-static void add_checks(Kernels *kernels, Builder *builder, Access access, bool writes, const Span *span)
+static void touch_mark(Kernels *kernels, Builder *builder, Global *marks, Value *number, Value *element, bool writes)
+{
+    Value *mark =
+        word_of(builder, marks, build2(builder, OP_ADD, number, constant(kernels->module, number->type, FIRST_MARK)));
+    if (writes)
+        check_mark(kernels, builder, marks, mark, element);
+    else
+        build_store(builder, mark, constant(kernels->module, number->type, 1));
+}
+
+/* An element of a byte-address buffer is a word. */
+static void check_words(Kernels *kernels, Cloner *cloner, const Inst *inst, Global *marks, bool writes)
+{
+    Builder *builder = cloner->builder;
+    const Type *word = scalar_type(kernels, SCALAR_UINT);
+    Value *offset = as_scalar(builder, SCALAR_UINT, cloned(cloner, inst->operands.items[1]));
+    Value *first = build2(builder, OP_DIV, offset, constant(kernels->module, word, WORD_BYTES));
+    size_t bytes = type_bytes((writes ? LAST(inst->operands) : inst->results.items[0])->type);
+    for (size_t i = 0; i * WORD_BYTES < bytes; i++) {
+        Value *number = build2(builder, OP_ADD, first, constant(kernels->module, word, (double)i));
+        touch_mark(kernels, builder, marks, number, number, writes);
+    }
+}
+
+static void check_fields(Kernels *kernels, Builder *builder, Access access, bool writes, const Span *span)
 {
     Module *module = kernels->module;
-    Global *marks = access.global->memory->marks;
-    const Type *type = access.global->type, *word = scalar_type(kernels, SCALAR_UINT);
-    if (type->kind == TYPE_STRUCT && type->count == 1) {
-        type = type->fields[0].type;
-        access.path = values_from(access.path, 1);
-    }
-    if (type->kind == TYPE_STRUCT || !type->element || !access.path.count ||
-        access.path.items[0]->type->kind != TYPE_SCALAR) {
+    const Type *type = without_block(access.global->type), *word = scalar_type(kernels, SCALAR_UINT);
+    Values path = values_from(access.path, type != access.global->type);
+    if (type->kind == TYPE_STRUCT || type_is_texture(type) || !path.count) {
         refuse_use(
             kernels, span,
             format_string(kernels->arena, "--validate is not supported for this use of '%s'", access.global->name),
             "it checks buffers that are one array of elements");
         return;
     }
-    Value *element = as_scalar(builder, SCALAR_UINT, access.path.items[0]);
+    Value *element = as_scalar(builder, SCALAR_UINT, path.items[0]);
     uint32_t fields = type->element->kind == TYPE_STRUCT ? type->element->count : 1;
-    for (uint32_t field = 0; field < fields; field++) {
-        if (fields > 1 && access.path.count > 1 && !is_number(access.path.items[1], field))
-            continue;
-        Value *index = build2(builder, OP_MUL, constant(module, word, fields), element);
-        Value *mark =
-            word_of(builder, marks, build2(builder, OP_ADD, index, constant(module, word, FIRST_MARK + field)));
-        if (writes)
-            check_mark(kernels, builder, marks, mark, element);
-        else
-            build_store(builder, mark, constant(module, word, 1));
-    }
+    Value *first = build2(builder, OP_MUL, constant(module, word, fields), element);
+    for (uint32_t field = 0; field < fields; field++)
+        if (fields == 1 || path.count == 1 || is_number(path.items[1], field))
+            touch_mark(kernels, builder, access.global->memory->marks,
+                       build2(builder, OP_ADD, first, constant(module, word, field)), element, writes);
 }
 
 static void validate_inst(Cloner *cloner, Inst *inst)
 {
     Kernels *kernels = ((Validator *)cloner)->kernels;
-    Global *written = written_global(kernels->arena, inst),
-           *global = written ? written : read_global(kernels->arena, inst);
-    if (global && global->memory->marks)
-        add_checks(kernels, cloner->builder, access_of(kernels->arena, cloned(cloner, inst->operands.items[0])),
-                   written, inst->span);
+    const Global *global = touched_global(kernels->arena, inst);
+    Global *marks = global ? global->memory->marks : NULL;
+    bool writes = written_global(kernels->arena, inst);
+    if (marks && type_is_by_bytes(global->type))
+        check_words(kernels, cloner, inst, marks, writes);
+    else if (marks)
+        check_fields(kernels, cloner->builder, access_of(kernels->arena, cloned(cloner, inst->operands.items[0])),
+                     writes, inst->span);
     clone_inst(cloner, inst);
 }
 

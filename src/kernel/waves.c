@@ -13,6 +13,8 @@ typedef enum WaveKind {
     WAVE_QUAD_READ,
     WAVE_EXTREME,
     WAVE_PRODUCT,
+    WAVE_PREFIX_PRODUCT,
+    WAVE_INCLUSIVE_PRODUCT,
     WAVE_KINDS
 } WaveKind;
 
@@ -29,6 +31,8 @@ static const char *const NAMES[WAVE_KINDS] = {
     [WAVE_QUAD_READ] = "QuadReadLaneAt subgroupQuadBroadcast",
     [WAVE_EXTREME] = "WaveActiveMin WaveActiveMax subgroupMin subgroupMax",
     [WAVE_PRODUCT] = "WaveActiveProduct subgroupMul",
+    [WAVE_PREFIX_PRODUCT] = "WavePrefixProduct subgroupExclusiveMul",
+    [WAVE_INCLUSIVE_PRODUCT] = "subgroupInclusiveMul",
 };
 
 /* The inputs are the lane to read, if any, and then the value. */
@@ -70,19 +74,43 @@ static Value *guarded_product(Builder *builder, Value *slope, Value *value)
     return build2(builder, OP_GUARD, slope, build2(builder, OP_MUL, slope, value));
 }
 
-static Value *tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *given)
-{
-    if (accessor->variant < WAVE_EXTREME)
-        return apply(builder, accessor, inputs, given);
-    return build_wave_sum(kernels, builder,
-                          guarded_product(builder, own_slope(kernels, builder, accessor, inputs), given));
-}
-
 static Value *lane_count(Kernels *kernels, Builder *builder)
 {
     const Type *type = scalar_type(kernels, SCALAR_UINT);
     return kernels->is_hlsl ? build_built_in(kernels, builder, "WaveGetLaneCount", NULL, type, NO_VALUES, 0)
                             : load_built_in(kernels, builder, "gl_SubgroupSize", type);
+}
+
+/* The tangent of a prefix product, or else its gradient. Lane by lane, the others are multiplied without that one. */
+static Value *through_prefix_product(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
+                                     Value *given, bool is_backward)
+{
+    Module *module = builder->module;
+    Value *lane = build_lane_index(kernels, builder), *one = constant(module, given->type, 1);
+    Inst *loop = build_loop(builder, zero(module, lane->type), (Counter){OP_LESS, 1}, lane_count(kernels, builder));
+    Value *turn = loop->regions[0]->params.items[0], *sum = add_carried(module, loop, zero(module, given->type));
+    builder_enter(builder, loop->regions[0]);
+    Value *is_turn = build2(builder, OP_EQUAL, lane, turn);
+    Value *others = apply(builder, accessor, inputs, build3(builder, OP_SELECT, is_turn, one, LAST(inputs)));
+    Op follows = accessor->variant == WAVE_PREFIX_PRODUCT ? OP_GREATER : OP_GREATER_EQUAL;
+    Value *slope = where(builder, build2(builder, follows, lane, turn), others), *term = NULL;
+    if (is_backward)
+        term = where(builder, is_turn, build_wave_sum(kernels, builder, guarded_product(builder, slope, given)));
+    else
+        term = guarded_product(builder, slope, build_wave_sum(kernels, builder, where(builder, is_turn, given)));
+    set_next(sum, build2(builder, OP_ADD, sum, term));
+    builder_leave(builder);
+    return carried_result(sum);
+}
+
+static Value *tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *given)
+{
+    if (accessor->variant >= WAVE_PREFIX_PRODUCT)
+        return through_prefix_product(kernels, builder, accessor, inputs, given, false);
+    if (accessor->variant < WAVE_EXTREME)
+        return apply(builder, accessor, inputs, given);
+    return build_wave_sum(kernels, builder,
+                          guarded_product(builder, own_slope(kernels, builder, accessor, inputs), given));
 }
 
 /* Each lane gets the sum of the gradients of those that read it. */
@@ -117,6 +145,8 @@ static Value *source_lane(Kernels *kernels, Builder *builder, WaveKind kind, Val
 static Value *gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *given)
 {
     WaveKind kind = (WaveKind)accessor->variant;
+    if (kind >= WAVE_PREFIX_PRODUCT)
+        return through_prefix_product(kernels, builder, accessor, inputs, given, true);
     if (kind == WAVE_SWAP)
         return apply(builder, accessor, inputs, given);
     if (kind >= WAVE_READ && kind <= WAVE_QUAD_READ)

@@ -14,7 +14,19 @@ typedef struct Word {
 
 static bool is_by_bytes(const Global *global)
 {
-    return global->type->kind == TYPE_RESOURCE && !global->type->element;
+    return type_is_by_bytes(global->type);
+}
+
+/* What its twin has for each of its elements; NULL for bytes. */
+static const Type *twin_element(const Global *global)
+{
+    return without_block(twin_of(global)->global->type)->element;
+}
+
+/* Whether the twin has two floats for each word: one for each of its halves. */
+static bool has_float_pairs(const Global *global)
+{
+    return !is_by_bytes(global) && twin_element(global)->count > without_block(global->type)->element->count;
 }
 
 static Cell cell_of(Kernels *kernels, Builder *builder, const Accessor *accessor, Values path)
@@ -22,7 +34,9 @@ static Cell cell_of(Kernels *kernels, Builder *builder, const Accessor *accessor
     const Type *real = scalar_type(kernels, SCALAR_FLOAT);
     Cell cell = is_by_bytes(accessor->global) ? (Cell){twin_of(accessor->global), path, real, NULL}
                                               : cell_for(builder, (Access){accessor->global, path}, real);
-    if (accessor->variant != WHOLE_WORD)
+    if (has_float_pairs(accessor->global))
+        PUSH(kernels->arena, cell.path, constant_int(kernels->module, accessor->variant == HIGH_HALF));
+    else if (accessor->variant != WHOLE_WORD)
         cell.half_shift = constant(kernels->module, scalar_type(kernels, SCALAR_UINT),
                                    accessor->variant == HIGH_HALF ? HALF_BITS : 0);
     return cell;
@@ -107,14 +121,14 @@ static Value *load_word(Exposer *exposer, const Word *word, int variant)
 }
 
 /* Word number `lane` of those that start at `access`. */
-static Access word_at(Exposer *exposer, Access access, const Type *type, uint32_t lane)
+static Access word_at(Exposer *exposer, Access access, bool is_vector, uint32_t lane)
 {
     Builder *builder = exposer->cloner.builder;
     access.path = values_copy(builder->module->arena, access.path);
     if (is_by_bytes(access.global))
         LAST(access.path) = build2(builder, OP_ADD, LAST(access.path),
                                    constant(builder->module, LAST(access.path)->type, WORD_BYTES * lane));
-    else if (type->kind == TYPE_VECTOR)
+    else if (is_vector)
         PUSH(builder->module->arena, access.path, constant_int(builder->module, lane));
     return access;
 }
@@ -125,7 +139,7 @@ static Value *load_words(Exposer *exposer, Access access, const Type *type, Shar
     Value *lanes[4] = {0};
     for (uint32_t lane = 0; lane < type->count; lane++) {
         Word *word = NEW(builder->module->arena, Word);
-        *word = (Word){word_at(exposer, access, type, lane), sharing};
+        *word = (Word){word_at(exposer, access, type->count > 1, lane), sharing};
         lanes[lane] = build_bitcast(builder, type_scalar(builder->module->types, type->scalar),
                                     load_word(exposer, word, WHOLE_WORD));
         map_put(&exposer->words, lanes[lane], word);
@@ -145,7 +159,19 @@ static Value *float_behind(Builder *builder, Value *bits, uint32_t lane)
                                                                 : NULL;
 }
 
-static void store_words(Exposer *exposer, Access access, Value *value, Sharing sharing)
+static void check_twin_holds(Kernels *kernels, const Global *global, int variant, const Span *span)
+{
+    bool has_floats = !is_by_bytes(global) && type_is_float(twin_element(global));
+    if (has_floats && has_float_pairs(global) == (variant == WHOLE_WORD))
+        refuse_use(kernels, span,
+                   format_string(kernels->arena, "the twin of '%s' has %s for each word, which is used here as %s",
+                                 global->name, variant == WHOLE_WORD ? "two floats" : "one float",
+                                 variant == WHOLE_WORD ? "one float" : "two halves"),
+                   "give the twin a float for each float or half, or make it a buffer of uint");
+}
+
+/* Into `lanes` of a vector of words, if there are any. */
+static void store_words(Exposer *exposer, Access access, Value *value, Lanes lanes, Sharing sharing)
 {
     Kernels *kernels = exposer->kernels;
     Builder *builder = exposer->cloner.builder;
@@ -154,7 +180,8 @@ static void store_words(Exposer *exposer, Access access, Value *value, Sharing s
         Value *real = defined_by(value, OP_BITCAST) || defined_by(value, OP_CONSTRUCT)
                           ? float_behind(builder, value, lane)
                           : NULL;
-        Values inputs = word_at(exposer, access, value->type, lane).path;
+        Values inputs =
+            word_at(exposer, access, lanes.count || value->type->count > 1, lanes.count ? lanes.at[lane] : lane).path;
         if (!real)
             real = build_bitcast(builder, scalar_type(kernels, SCALAR_FLOAT), build_part(builder, value, lane));
         PUSH(kernels->arena, inputs, real);
@@ -198,23 +225,16 @@ static Value *floats_in_words(Exposer *exposer, const Inst *inst)
         const Word *word = map_get(&exposer->words, own);
         if (!word)
             return NULL;
-        if (variant != WHOLE_WORD &&
-            type_differential(builder->module->types, twin_of(word->access.global)->global->type->element
-                                                          ? twin_of(word->access.global)->global->type->element
-                                                          : own->type))
-            return NULL;
+        check_twin_holds(exposer->kernels, word->access.global, variant, inst->span);
         lanes[lane] = variant == WHOLE_WORD ? own->inst->operands.items[0] : load_word(exposer, word, variant);
     }
     return build_construct(builder, type, (Values){lanes, type->count, 0});
 }
 
-static bool holds_words(const Global *global)
+static bool is_of_words(const Global *global)
 {
-    const Type *type = global->type;
-    if (type->kind == TYPE_STRUCT && type->count == 1)
-        type = type->fields[0].type;
-    return is_by_bytes(global) ||
-           (type->element && type_is_numeric(type->element) && type->element->scalar == SCALAR_UINT);
+    const Type *element = without_block(global->type)->element;
+    return is_by_bytes(global) || (element && type_is_numeric(element) && element->scalar == SCALAR_UINT);
 }
 
 bool expose_words(Exposer *exposer, const Inst *inst)
@@ -228,10 +248,10 @@ bool expose_words(Exposer *exposer, const Inst *inst)
             bind_value(&exposer->cloner, result, floats);
         return floats;
     }
-    bool stores = inst->op == OP_STORE ? !inst->lanes.count : is_built_in(inst, "Store Store2 Store3 Store4");
+    bool stores = inst->op == OP_STORE || is_built_in(inst, "Store Store2 Store3 Store4");
     bool loads = inst->op == OP_LOAD || is_built_in(inst, "Load Load2 Load3 Load4");
     Access original = stores || loads ? access_of(kernels->arena, inst->operands.items[0]) : (Access){0};
-    if (!twin_of(original.global) || !holds_words(original.global))
+    if (!twin_of(original.global) || !is_of_words(original.global))
         return false;
     const Type *type = stores ? LAST(inst->operands)->type : result->type;
     if ((type->kind != TYPE_SCALAR && type->kind != TYPE_VECTOR) || scalar_bytes(type->scalar) != WORD_BYTES)
@@ -239,11 +259,14 @@ bool expose_words(Exposer *exposer, const Inst *inst)
     if (inst->op == OP_CALL)
         PUSH(kernels->arena, original.path, inst->operands.items[1]);
     Access access = {original.global, cloned_all(&exposer->cloner, original.path)};
-    if (stores)
-        store_words(exposer, access, cloned(&exposer->cloner, LAST(inst->operands)),
-                    store_sharing(&exposer->addresses, original));
-    else
+    if (!stores) {
         bind_value(&exposer->cloner, result,
                    load_words(exposer, access, type, load_sharing(&exposer->addresses, original)));
+        return true;
+    }
+    check_twin_holds(kernels, access.global, WHOLE_WORD, inst->span);
+    Lanes lanes = inst->operands.items[0]->type->kind == TYPE_VECTOR ? inst->lanes : (Lanes){0};
+    store_words(exposer, access, cloned(&exposer->cloner, LAST(inst->operands)), lanes,
+                store_sharing(&exposer->addresses, original));
     return true;
 }

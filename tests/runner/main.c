@@ -12,6 +12,9 @@ static bool is_met(const Test *test, const char *need)
         return !test->hlsl || have_dxc();
     if (!strcmp(need, "long-loops"))
         return runs_long_loops(open_device());
+    if (!strcmp(need, "compute-derivatives"))
+        return host_has_extension(open_device(), "VK_KHR_compute_shader_derivatives") ||
+               host_has_extension(open_device(), "VK_NV_compute_shader_derivatives");
     if (!g_str_has_prefix(need, "VK_"))
         fail("'%s' is nothing that a test can need", need);
     return host_has_extension(open_device(), need);

@@ -1,0 +1,12 @@
+// flags: --bwd main
+StructuredBuffer<float3> x;
+[DerivativeOf(x)] RWStructuredBuffer<float2> d_x; // <- error: cannot hold the gradients
+Texture2DArray<float> layers;
+[DerivativeOf(layers)] RWStructuredBuffer<float> d_layers; // <- error: not supported
+StructuredBuffer<uint> words;
+[DerivativeOf(words)] RWStructuredBuffer<float3> d_words; // <- error: cannot hold the gradients
+[DerivativeOf(nothing)] RWStructuredBuffer<float> d_nothing; // <- error: no resource
+[numthreads(64, 1, 1)]
+void main(uint3 id : SV_DispatchThreadID)
+{
+}
