@@ -81,7 +81,9 @@ static Value *through_feedback(const Jacobian *jacobian, const Values *slopes, T
         if (!slope)
             continue;
         term.value = build_part(builder, term.value, jacobian->feedback[f].lane);
-        term = scale_term(jacobian->reversal->transposer, term, OP_MUL, NULL, slope);
+        /* The slope is the tangent's value for one input, so it is finite where that is. */
+        const Value *tangent = jacobian->reversal->tangents.items[jacobian->feedback[f].tangent];
+        term = scale_term(jacobian->reversal->transposer, term, OP_MUL, tangent, slope);
         sum = build2(builder, OP_ADD, sum, without_gate(builder, term).value);
     }
     return sum;

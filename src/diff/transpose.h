@@ -57,7 +57,7 @@ Builder *builder_of(const Transposer *transposer);
 Value *primal_of(const Transposer *transposer, Value *value);
 /* Does nothing for a value that is no tangent. */
 void contribute(Transposer *transposer, const Value *tangent, Term term);
-/* `term`, multiplied or divided by `factor`, which is a value of the Linear or else NULL, and has the copy `copy`. */
+/* `term`, multiplied or divided by `factor`, which is a value of the Linear, and has the copy `copy`. */
 Term scale_term(Transposer *transposer, Term term, Op op, const Value *factor, Value *copy);
 
 void sweep_forward(Transposer *transposer, const Region *region);

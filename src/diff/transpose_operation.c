@@ -39,8 +39,8 @@ Linearity operation_linearity(Op op)
 
 static bool needs_guard(const Transposer *transposer, Mask mask, Op op, const Value *factor)
 {
-    if (mask == MASK_NONE || !factor)
-        return mask >= MASK_BRANCH;
+    if (mask == MASK_NONE)
+        return false;
     Range range = range_of(factor);
     bool is_safe = op == OP_DIV ? range.low > 0 || range.high < 0 : true;
     if (is_safe && isfinite(range.low) && isfinite(range.high))

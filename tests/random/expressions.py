@@ -70,7 +70,7 @@ ONLY_GLSL = [("asinh($0)", SUM), ("acosh(2.5 + sin($0))", 2), ("atanh(0.7 * sin(
 OF_VECTORS = [
     ("normalize(1.5 + sin($0))", 1),
     ("reflect($0, 0.5 * sin($1))", SUM),
-    ("refract(0.5 * sin($0), 0.5 * cos($1), 0.5 + 0.2 * sin($2.x))", 1),
+    ("refract(0.5 * sin($0), 0.5 * cos($1), 0.5 + 0.2 * sin($2).x)", 1),
     ("faceforward($0, $1 + #17, $2 + #17)", LARGEST),
 ]
 REDUCTIONS = [("dot($0, $1)", PRODUCT), ("length(1.5 + sin($0))", 4), ("distance(sin($0), 2.5 + sin($1))", 5)]
@@ -242,7 +242,8 @@ class Expressions:
         if self.maybe(0.15):
             return self.apply(FLOAT, [("determinant($0)", PRODUCT)], Matrix(vector.lanes, vector), 1)
         if self.maybe(0.2):
-            return self.node(FLOAT, "$0." + self.pick(*"xyzw"[: vector.lanes]), self.value(vector, depth - 1))
+            # DXC 1.6 miscompiles one lane of a swizzle.
+            return self.node(FLOAT, "(-$0)." + self.pick(*"xyzw"[: vector.lanes]), self.value(vector, depth - 1))
         return self.apply(FLOAT, REDUCTIONS, vector, depth)
 
     def construct(self, kind, depth):
