@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.h"
 #include "front/front.h"
+#include "front/shader.h"
 #include "ir/validate.h"
 
 // The build calls these in place of fopen and opendir, so that an #include reads no file of the machine.
@@ -42,6 +43,8 @@ static void read_tokens(Context *context, const Preprocessed *file, const char *
     FrontOptions options = {0};
     if (strstr(text, " f("))
         PUSH(context->arena, options.backward, "f");
+    else if (strstr(text, "DerivativeOf("))
+        PUSH(context->arena, options.backward, "main");
     Functions checked = {0};
     Module *module = read_module(context, file, &options, &checked);
     if (has_errors(context))
@@ -73,6 +76,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     if (!has_errors(context)) {
         preprocessed_text(context, file);
         read_tokens(context, file, text);
+        if (!has_errors(context) && strstr(text, " main("))
+            read_shader(context, file, "main", STAGE_UNSAID);
     }
     format_messages(context);
     context_destroy(context);
