@@ -31,6 +31,7 @@ include src/front/shader/local.mk
 include src/check/local.mk
 include src/cli/local.mk
 include runtime/local.mk
+include contrib/local.mk
 include samples/host/local.mk
 include bench/local.mk
 include tests/local.mk
