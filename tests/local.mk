@@ -1,4 +1,4 @@
-# `make check` runs the unit tests, tests/cli, every file under tests/shaders and tests/golden, and random programs.
+# `make check` runs the unit tests, then those below. docs/testing.md describes each kind.
 check_PROGRAMS += tests/runner/judge
 tests_runner_judge_SOURCES = tests/runner/device.c tests/runner/function.c tests/runner/kernel.c \
 	tests/runner/ports.c tests/runner/main.c \
@@ -8,6 +8,7 @@ tests_runner_judge_CPPFLAGS = $(host_cppflags) $(GLIB_CFLAGS)
 tests_runner_judge_LDADD = $(host_libs) $(GLIB_LIBS)
 
 EXTRA_DIST += tests/cli tests/dxc.c tests/golden tests/random tests/run tests/shaders tests/toolchain
+EXTRA_DIST += tests/examples tests/examples.py tests/install tests/limits.py
 
 test_tools = DSHADE=dshade$(EXEEXT) JUDGE=tests/runner/judge$(EXEEXT)
 run_tests = $(test_tools) $(srcdir)/tests/run
@@ -17,9 +18,13 @@ check-tools: dshade$(EXEEXT) tests/runner/judge$(EXEEXT) tests/spirv/picture$(EX
 
 check-local: check-TESTS check-tools
 	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/cli
+	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/limits.py
+	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/examples.py
+	@$(srcdir)/tests/install
 	@$(run_tests)
 	@DSHADE=dshade$(EXEEXT) PICTURE=tests/spirv/picture$(EXEEXT) $(srcdir)/tests/spirv/run
 	@$(test_tools) $(srcdir)/tests/random/run.py
 
 update-golden: check-tools
 	@$(run_tests) --update $(srcdir)/tests/golden
+	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/examples.py --update
