@@ -238,6 +238,10 @@ static Value *fold_bilinear(Builder *builder, Op op, const Type *type, Value *a,
         return zero(builder->module, type);
     if (op == OP_DOT && a->type->kind == TYPE_SCALAR)
         return build2(builder, OP_MUL, a, b);
+    /* Mesa crashes on a product of two transposes that are not square. */
+    Value *left = operand_of(b, OP_TRANSPOSE, 0), *right = operand_of(a, OP_TRANSPOSE, 0);
+    if (op == OP_MATMUL && left && right)
+        return build1(builder, OP_TRANSPOSE, build2(builder, op, left, right));
     return fold_signs(builder, op, a, b);
 }
 
