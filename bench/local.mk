@@ -4,7 +4,7 @@ CLEANFILES += bench/probe$(EXEEXT)
 bench_probe_CPPFLAGS = $(host_cppflags)
 bench_probe_LDADD = $(host_libs)
 
-EXTRA_DIST += bench/compare.py bench/shaders.py bench/workloads
+EXTRA_DIST += bench/compare.py bench/shaders.py bench/spirv.py bench/workloads
 
 .PHONY: bench
 bench: dshade$(EXEEXT) bench/probe$(EXEEXT)
@@ -12,3 +12,9 @@ bench: dshade$(EXEEXT) bench/probe$(EXEEXT)
 	@$(srcdir)/tools/install-packages time python3 python3-pip
 	@eval "$$($(srcdir)/tests/toolchain)" && python3 -B $(srcdir)/bench/compare.py --probe bench/probe$(EXEEXT) \
 		--tool ./dshade$(EXEEXT) --tool slangc $(WORKLOADS)
+
+.PHONY: bench-spirv
+bench-spirv: dshade$(EXEEXT) bench/probe$(EXEEXT)
+	@$(srcdir)/tools/install-packages time python3 python3-pip
+	@eval "$$($(srcdir)/tests/toolchain)" && python3 -B $(srcdir)/bench/spirv.py --probe bench/probe$(EXEEXT) \
+		--dshade ./dshade$(EXEEXT) $(WORKLOADS)

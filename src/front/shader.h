@@ -53,6 +53,7 @@ typedef struct Binding {
     Name name;
     const Type *type; /* a resource or a block's struct, or an array of those */
     int64_t set, number, counter_number;
+    char bank; /* the letter of the register that gave its number, or 0 */
     Packing packing;
     MatrixOrder order;
     unsigned access;

@@ -207,8 +207,7 @@ static void mark_line(Writer *writer, const Span *span)
     Location line = span_location(span);
     if (line.line == writer->line.line && writer->line.path && !strcmp(line.path, writer->line.path))
         return;
-    Id file = define_once(&writer->out, SECTION_SOURCES, SpvOpString, 0, string_words(writer->arena, line.path));
-    emit_statement(writer, SpvOpLine, WORDS(file, line.line, 0));
+    emit_statement(writer, SpvOpLine, WORDS(file_id(writer, line.path), line.line, 0));
     writer->line = line;
 }
 

@@ -190,20 +190,27 @@ static SpvExecutionModel describe_stage(Writer *writer)
     return SpvExecutionModelGLCompute;
 }
 
+static void declare_source(Writer *writer)
+{
+    Dialect dialect = writer->shader->dialect;
+    SpvSourceLanguage language = writer->hlsl ? SpvSourceLanguageHLSL
+                                 : dialect.es ? SpvSourceLanguageESSL
+                                              : SpvSourceLanguageGLSL;
+    Words source = joined(writer->arena, WORDS(language, (uint32_t)dialect.version), NO_WORDS);
+    if (writer->job->options.has_lines)
+        PUSH(writer->arena, source, file_id(writer, writer->job->file->source->path));
+    put(&writer->out, SECTION_SOURCES, SpvOpSource, source);
+}
+
 static void declare_entry_point(Writer *writer)
 {
     Assembly *out = &writer->out;
-    Dialect dialect = writer->shader->dialect;
     const char *name = writer->job->options.entry;
     writer->span = writer->shader->entry->span;
     Words head = joined(writer->arena, WORDS(describe_stage(writer), writer->entry), string_words(writer->arena, name));
     put(out, SECTION_ENTRY, SpvOpMemoryModel, WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));
     put(out, SECTION_ENTRY, SpvOpEntryPoint, joined(writer->arena, head, writer->interface));
-    put(out, SECTION_SOURCES, SpvOpSource,
-        WORDS(writer->hlsl ? SpvSourceLanguageHLSL
-              : dialect.es ? SpvSourceLanguageESSL
-                           : SpvSourceLanguageGLSL,
-              (uint32_t)dialect.version));
+    declare_source(writer);
     give_name(out, writer->entry, name);
 }
 

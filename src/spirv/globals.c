@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/diagnostic.h"
 #include "spirv/writer.h"
 
 SpvStorageClass storage_class(const Writer *writer, SpvStorageClass storage)
@@ -79,6 +80,29 @@ static Place bound_place(Writer *writer, Binding *binding, const Type *type)
     return (Place){type, .storage = each->storage, .pointee = array, .each = each, .binding = binding};
 }
 
+static bool is_sampler(Place place)
+{
+    const Handle *handle = place.each ? place.each->handle : place.handle;
+    return handle && handle->kind == HANDLE_SAMPLER;
+}
+
+/* `t0` and `u0` are two things to Direct3D, and one to Vulkan. A texture and a sampler may be a combined descriptor. */
+static void warn_of_clash(Writer *writer, Place place)
+{
+    const Binding *binding = place.binding;
+    FOR_EACH (i, writer->shader->bindings) {
+        const Binding *other = writer->shader->bindings.items[i];
+        const Place *used = map_get(&writer->binding_places, other);
+        if (!used || other->set != binding->set || other->number != binding->number || other->bank == binding->bank ||
+            (used->storage == place.storage && is_sampler(*used) != is_sampler(place)))
+            continue;
+        report_warning(writer->job->context, binding->span, "'%s' and '%s' are both at binding %lld of set %lld",
+                       other->name, binding->name, (long long)binding->number, (long long)binding->set);
+        report_note(writer->job->context, NULL,
+                    "Vulkan does not tell registers apart by letter; give each its own number");
+    }
+}
+
 static Place declare_bound(Writer *writer, Place place, Name name, int64_t number)
 {
     const Binding *binding = place.binding;
@@ -102,6 +126,7 @@ Place place_of_binding(Writer *writer, Binding *binding)
     writer->span = binding->span;
     Place place = declare_bound(writer, bound_place(writer, binding, binding->type), binding->name, binding->number);
     writer->span = use;
+    warn_of_clash(writer, place);
     return *keep(writer, &writer->binding_places, binding, place);
 }
 

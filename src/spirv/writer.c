@@ -38,6 +38,11 @@ void start_block(Writer *writer, Id label)
     writer->line = (Location){0};
 }
 
+Id file_id(Writer *writer, const char *path)
+{
+    return define_once(&writer->out, SECTION_SOURCES, SpvOpString, 0, string_words(writer->arena, path));
+}
+
 Id new_local(Writer *writer, const Type *type)
 {
     Id pointer = pointer_type(writer, SpvStorageClassFunction, type_id(writer, type));

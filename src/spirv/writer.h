@@ -108,6 +108,7 @@ Term emit(Writer *writer, SpvOp op, const Type *type, Words operands);
 Term emit_extended(Writer *writer, enum GLSLstd450 op, const Type *type, Words operands);
 void emit_statement(Writer *writer, SpvOp op, Words operands);
 void start_block(Writer *writer, Id label);
+Id file_id(Writer *writer, const char *path);
 Id new_local(Writer *writer, const Type *type);
 Id new_global(Writer *writer, SpvStorageClass storage, Id type, Id initializer, Name name);
 bool is_bulky(const Type *type);

@@ -93,7 +93,9 @@ class Case(unittest.TestCase):
 
     def dxc(self, text, *flags, profile="cs_6_6"):
         name = self.save("reference.hlsl", text)
-        return self.build("dxc", "-T", profile, "-HV", "2021", "-spirv", "-fspv-target-env=vulkan1.2", *flags, name, "-Fo")
+        return self.build(
+            "dxc", "-T", profile, "-HV", "2021", "-spirv", "-fspv-target-env=vulkan1.2", *flags, name, "-Fo"
+        )
 
     def glslang(self, name, text, *flags):
         return self.build("glslangValidator", "--target-env", "vulkan1.1", *flags, self.save(name, text), "-o")

@@ -83,7 +83,9 @@ class Contents(Case):
                 "RuntimeDescriptorArray SampledBuffer ShaderNonUniform UniformTexelBufferArrayNonUniformIndexing",
             ),
         ]:
-            declared = {re.sub("(NV|KHR)$", "", name) for name in self.dshade("a.hlsl", kernel(body, head)).capabilities}
+            declared = {
+                re.sub("(NV|KHR)$", "", name) for name in self.dshade("a.hlsl", kernel(body, head)).capabilities
+            }
             self.assertEqual(declared, {"Shader", *capabilities.split()})
 
     def test_derivative_groups(self):
@@ -98,20 +100,34 @@ class Contents(Case):
         self.assertIn("3 by 2", self.refusal("a.hlsl", kernel("y[i] = ddx(y[i]);", group="[numthreads(3, 2, 1)]")))
 
     def test_precise_is_never_fused(self):
-        self.assertIn("NoContraction", self.dshade("a.hlsl", kernel("precise float x = y[0] * y[1] + 1; y[2] = x;")).text)
+        self.assertIn(
+            "NoContraction", self.dshade("a.hlsl", kernel("precise float x = y[0] * y[1] + 1; y[2] = x;")).text
+        )
         self.assertNotIn("NoContraction", self.dshade("a.hlsl", kernel("y[2] = y[0] * y[1] + 1;")).text)
 
     def test_names_and_lines(self):
         self.save("shape.h", "\n\nfloat shape(float x)\n{\n    float wave = sin(x);\n    return wave * wave;\n}\n")
         body = "\nfloat d = 0;\nshape_bwd(y[0], d, 1.0);\ny[i] = d + shape(y[1]);\n"
-        for text, indirect in [(kernel(body, '#include "shape.h"'), False), (through_glslang(body, '#include "shape.h"'), True)]:
+        for text, indirect in [
+            (kernel(body, '#include "shape.h"'), False),
+            (through_glslang(body, '#include "shape.h"'), True),
+        ]:
             plain = self.dshade("a.hlsl", text, "--bwd", "shape", through_glslang=indirect)
             self.assertNotIn("OpLine", plain.text)
             module = self.dshade("a.hlsl", text, "--bwd", "shape", "-g", through_glslang=indirect)
-            lines = {(module.definitions[file][1], int(line)) for file, line in re.findall(r"OpLine (%\d+) (\d+)", module.text)}
+            lines = {
+                (module.definitions[file][1], int(line))
+                for file, line in re.findall(r"OpLine (%\d+) (\d+)", module.text)
+            }
             self.assertLessEqual({('"shape.h"', 3), ('"shape.h"', 5), ('"a.hlsl"', 6 + indirect)}, lines)
             self.assertLessEqual(max(line for file, line in lines if file == '"shape.h"'), 7)
             self.assertLessEqual({"y"} if indirect else {"y", "shape_bwd", "wave"}, set(plain.names.values()))
+
+    def test_registers_that_vulkan_would_confuse(self):
+        head = "Texture2D t : register(t1); SamplerState s : register(s1); StructuredBuffer<float> x : register(t%d);"
+        text = kernel("y[0] = x[0] + t.SampleLevel(s, 0.0, 0).x;", head).replace("> y;", "> y : register(u2);")
+        self.assertIn("both at binding 2", self.run_tool(DSHADE, "-S", self.save("a.hlsl", text % 2)).stderr)
+        self.assertEqual("", self.run_tool(DSHADE, "-S", self.save("a.hlsl", text % 3)).stderr)
 
     def test_disassembly(self):
         said = self.run_tool(DSHADE, "-S", self.save("a.hlsl", kernel("y[i] = 2;"))).stdout

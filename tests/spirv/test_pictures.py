@@ -114,7 +114,9 @@ class Textures(Case):
 
     @needs_dxc
     def test_hlsl_methods(self):
-        text = HLSL_RESOURCES.replace("[[vk::binding(3)]] RWTexture2D<float4> picture;", "") + """
+        text = (
+            HLSL_RESOURCES.replace("[[vk::binding(3)]] RWTexture2D<float4> picture;", "")
+            + """
             float4 main(float4 position : SV_Position, float2 uv : TEXCOORD0) : SV_Target
             {
                 uint2 id = position.xy;
@@ -134,6 +136,7 @@ class Textures(Case):
                 };
                 return rows[id.y];
             }"""
+        )
         vertex = self.dshade("v.hlsl", HLSL_VERTEX)
         self.assert_same([vertex, self.dshade("f.hlsl", text)], [vertex, self.dxc(text, profile="ps_6_0")])
 

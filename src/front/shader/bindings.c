@@ -128,12 +128,16 @@ static void read_numbers(Front *front, Declared *declared)
     binding->set =
         front->hlsl ? find_number(front, declared->head, "binding", 1) : find_number(front, declared->head, "set", 0);
     binding->counter_number = find_number(front, declared->head, "counter_binding", 0);
-    uint32_t at = binding->number == UNSAID ? find_word(front, declared->tail, "register") : NO_TOKEN;
+    uint32_t at = binding->number == UNSAID ? find_word(front, declared->tail, "register") : NO_TOKEN, slot = 0;
     for (uint32_t item = at + 2; at != NO_TOKEN && item < skip_token(front, at + 1); item = skip_item(front, item) + 1)
         if (!strncmp(text_at(front, item), "space", strlen("space")))
             binding->set = number_in(front, item);
         else if (!strchr(text_at(front, item), '_')) /* not a profile */
-            binding->number = number_in(front, item);
+            slot = item;
+    if (slot) {
+        binding->number = number_in(front, slot);
+        binding->bank = (char)tolower((unsigned char)*text_at(front, slot));
+    }
     binding->set = binding->set == UNSAID ? 0 : binding->set;
     if (find_word(front, declared->head, "push_constant") != NO_TOKEN)
         binding->kind = BINDS_PUSH_CONSTANTS;
