@@ -51,22 +51,22 @@ static Id texel_pointer(Writer *writer, Place texel)
                                   WORDS(image, texel.texel.id, uint_id(writer, 0))));
 }
 
-Term update_atomically(Writer *writer, const char *what, Place place, const Term *x)
+Term update_atomically(Writer *writer, const char *what, Place place, Inputs x)
 {
-    /* A word of a byte-address buffer is compared as the value's own type. */
-    bool is_word = place.handle && place.handle->kind == HANDLE_BYTES && !type_is_float(x[0].type);
-    SpvOp op = operation_for(writer, what, is_word ? x[0].type : place.type);
+    /* A word of a byte-address buffer is signed where the value is. */
+    bool is_word = place.handle && place.handle->kind == HANDLE_BYTES;
+    SpvOp op = operation_for(writer, what, is_word && x.at[0].type->scalar == SCALAR_INT ? x.at[0].type : place.type);
     if (place.storage == SpvStorageClassPrivate)
         decline(writer, "an atomic operation on a thread's own variable");
     require_atomics(writer, op, place.type->scalar);
     Id pointer = place.texel.id ? texel_pointer(writer, place) : pointer_to(writer, place);
     Id scope = uint_id(writer, place.storage == SpvStorageClassWorkgroup ? SpvScopeWorkgroup : SpvScopeDevice);
-    Id relaxed = uint_id(writer, SpvMemorySemanticsMaskNone), first = converted(writer, x[0], place.type).id;
+    Id relaxed = uint_id(writer, SpvMemorySemanticsMaskNone), first = converted(writer, x.at[0], place.type).id;
     if (op != SpvOpAtomicCompareExchange)
         return emit(writer, op, place.type, WORDS(pointer, scope, relaxed, first));
-    if (!x[1].id)
+    if (!x.at[1].id)
         decline(writer, "an atomic %s with no value to store", what);
-    Id second = converted(writer, x[1], place.type).id;
+    Id second = converted(writer, x.at[1], place.type).id;
     return emit(writer, op, place.type, WORDS(pointer, scope, relaxed, relaxed, second, first));
 }
 
@@ -83,6 +83,9 @@ bool write_atomic_call(Writer *writer, const Inst *call)
         return false;
     Place place = place_of(writer, call->operands.items[0]);
     size_t first = 1;
+    if (of_image ? !place.handle || !place.handle->is_storage
+                 : call->callee->is_method && (!place.handle || place.handle->kind != HANDLE_BYTES))
+        return false;
     if (of_image) {
         place.texel = operand(writer, call, first++);
         place.type = place.handle->texel->element;
@@ -90,9 +93,9 @@ bool write_atomic_call(Writer *writer, const Inst *call)
         Term address = operand_as(writer, call, first++, SCALAR_UINT, 1);
         place = step_into(writer, place, operate_with(writer, OP_DIV, address, sizeof(uint32_t)));
     }
-    Term x[2] = {operand(writer, call, first)};
+    Inputs x = {{operand(writer, call, first)}};
     if (first + 1 < call->operands.count)
-        x[1] = operand(writer, call, first + 1);
+        x.at[1] = operand(writer, call, first + 1);
     Term old = update_atomically(writer, what, place, x);
     if (call->results.count)
         set_value(writer, call->results.items[0], old);

@@ -28,7 +28,10 @@ Term compose(Writer *writer, const Type *type, Words parts)
 Term splat(Writer *writer, const Type *type, Term scalar)
 {
     Id part = type->kind == TYPE_MATRIX ? splat(writer, type->element, scalar).id : scalar.id;
-    return compose(writer, type, (Words){(Id[]){part, part, part, part}, type->count, 0});
+    Words parts = {0};
+    while (parts.count < type->count)
+        PUSH(writer->arena, parts, part);
+    return compose(writer, type, parts);
 }
 
 Term swizzle(Writer *writer, Term vector, Lanes lanes)
@@ -61,7 +64,7 @@ static Term resize(Writer *writer, Term term, uint32_t lanes)
     if (count > lanes)
         return swizzle(writer, term, (Lanes){(uint8_t)lanes, {0, 1, 2, 3}});
     Id zero = number_term(writer, term.type->element, 0).id;
-    return compose(writer, type, (Words){(Id[]){term.id, zero, zero}, 1 + lanes - count, 0});
+    return compose(writer, type, lanes - count == 1 ? WORDS(term.id, zero) : WORDS(term.id, zero, zero));
 }
 
 /* A change of width alone needs no capability for arithmetic in the narrow type. */
@@ -91,7 +94,7 @@ static Term convert_lanes(Writer *writer, Term term, const Type *type)
     if (from == SCALAR_BOOL)
         return choose(writer, term, number_term(writer, type, 1), number_term(writer, type, 0));
     if (to == SCALAR_BOOL)
-        return operate(writer, OP_NOT_EQUAL, type, (Term[]){term, number_term(writer, term.type, 0)});
+        return operate(writer, OP_NOT_EQUAL, type, (Inputs){{term, number_term(writer, term.type, 0)}});
     if (scalar_is_float(from) == scalar_is_float(to))
         return scalar_is_float(to) ? change_width(writer, SpvOpFConvert, term, type)
                                    : convert_integer(writer, term, type);
@@ -103,7 +106,7 @@ static Term convert_lanes(Writer *writer, Term term, const Type *type)
 
 static Term by_rows(Writer *writer, Term (*change)(Writer *, Term, const Type *), Term term, const Type *type)
 {
-    Id rows[4];
+    Id rows[4] = {0};
     for (uint32_t i = 0; i < type->count; i++)
         rows[i] = change(writer, part_of(writer, term, i), type->element).id;
     return compose(writer, type, (Words){rows, type->count, 0});

@@ -121,6 +121,12 @@ static void close_loop(Writer *writer, const Inst *loop, Terms phis, const size_
     }
 }
 
+static Id test_counter(Writer *writer, const Inst *loop)
+{
+    Term counter = term_of(writer, loop->regions[0]->params.items[0]);
+    return operate2(writer, loop->counter.test, counter, operand(writer, loop, LOOP_END)).id;
+}
+
 static Ending write_loop(Writer *writer, const Inst *loop)
 {
     Terms phis = enter_loop(writer, loop);
@@ -135,9 +141,7 @@ static Ending write_loop(Writer *writer, const Inst *loop)
         holes[i] = writer->out.sections[SECTION_CODE].count - 2;
     }
     set_values(writer, loop->regions[0]->params, phis);
-    Id within = loop->counter.test == OP_LOOP
-                    ? 0
-                    : operate2(writer, loop->counter.test, phis.items[0], operand(writer, loop, LOOP_END)).id;
+    Id within = loop->counter.test == OP_LOOP ? 0 : test_counter(writer, loop);
     emit_statement(writer, SpvOpLoopMerge, WORDS(exit.label, step, loop_control(loop->hints)));
     if (within)
         arrive(writer, &exit, without_first(phis));
@@ -187,17 +191,17 @@ static Term write_pure(Writer *writer, const Inst *inst)
     const Type *type = inst->results.items[0]->type;
     if (inst->op == OP_CONSTRUCT)
         return write_construct(writer, inst);
-    Term x[3] = {0};
+    Inputs x = {0};
     FOR_EACH (i, inst->operands)
-        x[i] = operand(writer, inst, i);
+        x.at[i] = operand(writer, inst, i);
     switch (inst->op) {
-    case OP_SPLAT: return splat(writer, type, x[0]);
-    case OP_SWIZZLE: return swizzle(writer, x[0], inst->lanes);
-    case OP_SET_LANES: return set_lanes(writer, x[0], inst->lanes, x[1]);
-    case OP_CONVERT: return converted(writer, x[0], type);
-    case OP_BITCAST: return bitcast(writer, x[0], type);
-    case OP_DETACH: return x[0];
-    case OP_SELECT: return choose(writer, x[0], x[1], x[2]);
+    case OP_SPLAT: return splat(writer, type, x.at[0]);
+    case OP_SWIZZLE: return swizzle(writer, x.at[0], inst->lanes);
+    case OP_SET_LANES: return set_lanes(writer, x.at[0], inst->lanes, x.at[1]);
+    case OP_CONVERT: return converted(writer, x.at[0], type);
+    case OP_BITCAST: return bitcast(writer, x.at[0], type);
+    case OP_DETACH: return x.at[0];
+    case OP_SELECT: return choose(writer, x.at[0], x.at[1], x.at[2]);
     default: return operate(writer, inst->op, type, x);
     }
 }
@@ -232,10 +236,11 @@ static void write_inst(Writer *writer, const Inst *inst)
 static Ending write_yields(Writer *writer, const Region *region)
 {
     const Inst *owner = exit_region(&writer->layout, region)->owner;
-    const Value *going = owner && owner->op == OP_LOOP ? region->yields.items[0] : NULL;
-    Ending ending = {.goes_on = !going || !is_number(going, 0)};
+    bool ends_trip = owner && owner->op == OP_LOOP;
+    const Value *going = ends_trip ? region->yields.items[0] : NULL;
+    Ending ending = {.goes_on = !ends_trip || !is_number(going, 0)};
     Copies copies = {0};
-    for (size_t i = going != NULL; i < region->yields.count; i++) {
+    for (size_t i = ends_trip; i < region->yields.count; i++) {
         const Value *yield = region->yields.items[i];
         const Variable *variable = is_bulky(yield->type) ? yield_variable(&writer->layout, region, i) : NULL;
         if (variable)
@@ -243,7 +248,7 @@ static Ending write_yields(Writer *writer, const Region *region)
         PUSH(writer->arena, ending.terms, variable ? (Term){0} : term_of(writer, yield));
     }
     make_copies(writer, copies);
-    if (!going || is_number(going, 1))
+    if (!ends_trip || is_number(going, 1))
         return ending;
     arrive(writer, writer->loop_exit, ending.terms);
     if (!ending.goes_on) {

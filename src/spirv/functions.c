@@ -114,10 +114,10 @@ static Id bulky_argument(Writer *writer, const Value *value)
 
 static Id pass(Writer *writer, const Param *param, const Value *input, const Value *output)
 {
+    if (input && !output)
+        return is_bulky(param->type) ? bulky_argument(writer, input) : term_of(writer, input).id;
     if (is_bulky(param->type))
-        return output ? place_of(writer, output).root : bulky_argument(writer, input);
-    if (!output)
-        return term_of(writer, input).id;
+        return place_of(writer, output).root;
     Place place = local_place(new_local(writer, param->type), param->type);
     if (input)
         write_place(writer, place, term_of(writer, input));

@@ -1,9 +1,11 @@
 /* The route through glslang. It gets the tokens that dshade read, so both see one program, under #line directives
- * that name the user's lines. */
+ * that name the user's lines. It runs in a child process, because it crashes on some wrong HLSL. */
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/diagnostic.h"
 #include "front/lex.h"
@@ -155,29 +157,28 @@ static glslang_input_t input_for(const Job *job)
                              .resource = glslang_default_resource()};
 }
 
-static Words link_and_generate(const Job *job, glslang_shader_t *shader, const glslang_input_t *input)
+/* What the child process answers: one of these, and then the module or glslang's log. */
+enum { ANSWERS_MODULE = 'M', ANSWERS_LOG = 'L' };
+
+static void link_and_answer(const Job *job, glslang_shader_t *shader, const glslang_input_t *input, FILE *answer)
 {
-    Words words = {0};
     glslang_program_t *program = glslang_program_create();
     glslang_program_add_shader(program, shader);
-    if (glslang_program_link(program, (int)input->messages) && glslang_program_map_io(program)) {
-        /* HLSL is legal for Vulkan only after the optimizer has run. */
-        glslang_spv_options_t options = {.generate_debug_info = job->options.has_lines,
-                                         .disable_optimizer = input->language == GLSLANG_SOURCE_GLSL};
-        glslang_program_set_source_file(program, input->stage, job->file->source->path);
-        glslang_program_SPIRV_generate_with_options(program, input->stage, &options);
-        Words generated = {glslang_program_SPIRV_get_ptr(program), glslang_program_SPIRV_get_size(program), 0};
-        words = joined(job->context->arena, generated, NO_WORDS);
-    } else {
-        report_log(job, glslang_program_get_info_log(program));
+    if (!glslang_program_link(program, (int)input->messages) || !glslang_program_map_io(program)) {
+        fprintf(answer, "%c%s", ANSWERS_LOG, glslang_program_get_info_log(program));
+        return;
     }
-    glslang_program_delete(program);
-    return words;
+    /* HLSL is legal for Vulkan only after the optimizer has run. */
+    glslang_spv_options_t options = {.generate_debug_info = job->options.has_lines,
+                                     .disable_optimizer = input->language == GLSLANG_SOURCE_GLSL};
+    glslang_program_set_source_file(program, input->stage, job->file->source->path);
+    glslang_program_SPIRV_generate_with_options(program, input->stage, &options);
+    fputc(ANSWERS_MODULE, answer);
+    fwrite(glslang_program_SPIRV_get_ptr(program), sizeof(uint32_t), glslang_program_SPIRV_get_size(program), answer);
 }
 
-Words compile_with_glslang(const Job *job)
+static _Noreturn void be_child(const Job *job, FILE *answer)
 {
-    Words words = {0};
     glslang_input_t input = input_for(job);
     glslang_initialize_process();
     glslang_shader_t *shader = glslang_shader_create(&input);
@@ -187,10 +188,43 @@ Words compile_with_glslang(const Job *job)
     if (input.language == GLSLANG_SOURCE_GLSL)
         set_source_entry_point(*(void **)shader, "main");
     if (is_preprocessed && glslang_shader_parse(shader, &input))
-        words = link_and_generate(job, shader, &input);
+        link_and_answer(job, shader, &input, answer);
     else
-        report_log(job, glslang_shader_get_info_log(shader));
-    glslang_shader_delete(shader);
-    glslang_finalize_process();
+        fprintf(answer, "%c%s", ANSWERS_LOG, glslang_shader_get_info_log(shader));
+    _exit(fclose(answer) ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
+/* Whether the child ran to its end. */
+static bool ask_child(const Job *job, Text *answer)
+{
+    int ends[2], status = 0;
+    if (pipe(ends))
+        return false;
+    pid_t child = fork();
+    close(ends[child != 0]);
+    FILE *stream = fdopen(ends[!child], child ? "r" : "w");
+    if (!child)
+        be_child(job, stream);
+    bool is_read = stream && read_stream(stream, answer);
+    if (stream)
+        fclose(stream);
+    return child > 0 && waitpid(child, &status, 0) == child && !status && is_read && answer->length;
+}
+
+Words compile_with_glslang(const Job *job)
+{
+    Text answer = {.arena = job->context->arena};
+    if (!ask_child(job, &answer)) {
+        report_error(job->context, job->shader->entry_span, "glslang crashed on this shader, or could not be started");
+        report_note(job->context, NULL, "write source, and compile that with dxc or a later glslang");
+        return NO_WORDS;
+    }
+    if (answer.bytes[0] == ANSWERS_LOG) {
+        report_log(job, text_string(&answer) + 1);
+        return NO_WORDS;
+    }
+    size_t count = answer.length / sizeof(uint32_t);
+    Words words = {NEW_ARRAY(job->context->arena, uint32_t, count + 1), count, count};
+    memcpy(words.items, answer.bytes + 1, count * sizeof(uint32_t));
     return words;
 }

@@ -69,7 +69,7 @@ static Id load_sampled_image(Writer *writer, const Access *access)
 {
     Place image = access->image;
     Place sampler = access->sampler ? place_of(writer, access->sampler) : image;
-    if (sampler.handle->kind != (access->sampler ? HANDLE_SAMPLER : HANDLE_COMBINED))
+    if (!sampler.handle || sampler.handle->kind != (access->sampler ? HANDLE_SAMPLER : HANDLE_COMBINED))
         decline(writer, "sampling with no sampler");
     if (!access->sampler)
         return load_handle(writer, image);
@@ -188,7 +188,7 @@ static size_t take_argument(Writer *writer, const Inst *call, size_t at, char le
     const Handle *handle = access->image.handle;
     uint32_t lanes = dimensions_of(handle);
     switch (letter) {
-    case 's': access->sampler = call->operands.items[at]; return 1;
+    case 's': access->sampler = at < call->operands.count ? call->operands.items[at] : NULL; return 1;
     case 'c': access->coordinates = take_coordinates(writer, call, at, access); return 1;
     case 'r': access->depth = operand_as(writer, call, at, SCALAR_FLOAT, 1).id; return 1;
     case 'b': access->bias = operand_as(writer, call, at, SCALAR_FLOAT, 1).id; return 1;
@@ -302,6 +302,6 @@ bool write_image_call(Writer *writer, const Inst *call)
         return false;
     Access access = {place_of(writer, pair ? pair->operands.items[0] : object),
                      .sampler = pair ? pair->operands.items[1] : NULL};
-    HandleKind kind = access.image.handle->kind;
-    return (kind == HANDLE_IMAGE || kind == HANDLE_COMBINED) && write_use(writer, call, access);
+    const Handle *handle = access.image.handle;
+    return handle && handle->image_id && write_use(writer, call, access);
 }

@@ -225,6 +225,8 @@ static Term apply(Writer *writer, const Inst *call, Term value, const Type *type
 {
     const char *name = call->callee->name;
     bool is_whole = type->kind == TYPE_SCALAR || (type->kind == TYPE_VECTOR && !is_listed(name, "WaveActiveAllEqual"));
+    if (!is_whole && (value.type->kind != type->kind || value.type->count != type->count))
+        return (Term){0};
     if (!is_whole) {
         Words parts = {0};
         for (uint32_t i = 0; i < type->count && (!i || LAST(parts)); i++)

@@ -64,7 +64,8 @@ static const struct {
 Term operate2(Writer *writer, Op op, Term a, Term b)
 {
     bool is_test = op_info(op)->shape == SHAPE_TEST;
-    return operate(writer, op, is_test ? type_with_scalar(writer->types, a.type, SCALAR_BOOL) : a.type, (Term[]){a, b});
+    return operate(writer, op, is_test ? type_with_scalar(writer->types, a.type, SCALAR_BOOL) : a.type,
+                   (Inputs){{a, b}});
 }
 
 Term operate_with(Writer *writer, Op op, Term a, double number)
@@ -92,28 +93,28 @@ static Term exactly(Writer *writer, Term term)
     return term;
 }
 
-static Term in_single_precision(Writer *writer, Op op, const Type *type, const Term *x)
+static Term in_single_precision(Writer *writer, Op op, const Type *type, Inputs x)
 {
     const Type *single = type_with_scalar(writer->types, type, SCALAR_FLOAT);
-    Term narrow[3] = {0};
+    Inputs narrow = {0};
     for (int i = 0; i < op_info(op)->arity; i++)
-        narrow[i] = converted(writer, x[i], single);
+        narrow.at[i] = converted(writer, x.at[i], single);
     return converted(writer, operate(writer, op, single, narrow), type);
 }
 
-static Term from_table(Writer *writer, Op op, const Type *type, const Term *x)
+static Term from_table(Writer *writer, Op op, const Type *type, Inputs x)
 {
-    uint32_t code = opcode_for(writer, op, x[0].type->scalar);
+    uint32_t code = opcode_for(writer, op, x.at[0].type->scalar);
     if (!code)
         decline(writer, "the operation %s on '%s'", op_info(op)->name,
-                type_spelling(writer->arena, x[0].type, writer->shader->dialect.language));
+                type_spelling(writer->arena, x.at[0].type, writer->shader->dialect.language));
     if ((code & NO_DOUBLES) && type->scalar == SCALAR_DOUBLE)
         return in_single_precision(writer, op, type, x);
-    Id ids[3];
+    Id ids[COUNT_OF(x.at)];
     Words operands = {ids, (size_t)op_info(op)->arity, 0};
     FOR_EACH (i, operands)
-        ids[i] = x[i].id;
-    type_id(writer, x[0].type);
+        ids[i] = x.at[i].id;
+    type_id(writer, x.at[0].type);
     if (code & EXTENDED)
         return emit_extended(writer, code & (EXTENDED - 1), type, operands);
     return exactly(writer, emit(writer, code, type, operands));
@@ -128,37 +129,37 @@ static Term lane_sum(Writer *writer, Term vector)
 }
 
 /* Row `row` of the result, the long way. */
-static Term matrix_row(Writer *writer, Op op, const Type *type, const Term *x, uint32_t row)
+static Term matrix_row(Writer *writer, Op op, const Type *type, Inputs x, uint32_t row)
 {
-    Id cells[4];
+    Id cells[4] = {0};
     switch (op) {
-    case OP_MATMUL: return operate(writer, op, type, (Term[]){part_of(writer, x[0], row), x[1]});
-    case OP_OUTER: return operate2(writer, OP_MUL, splat(writer, type, part_of(writer, x[0], row)), x[1]);
+    case OP_MATMUL: return operate(writer, op, type, (Inputs){{part_of(writer, x.at[0], row), x.at[1]}});
+    case OP_OUTER: return operate2(writer, OP_MUL, splat(writer, type, part_of(writer, x.at[0], row)), x.at[1]);
     case OP_TRANSPOSE:
         for (uint32_t i = 0; i < type->count; i++)
-            cells[i] = part_of(writer, part_of(writer, x[0], i), row).id;
+            cells[i] = part_of(writer, part_of(writer, x.at[0], i), row).id;
         return compose(writer, type, (Words){cells, type->count, 0});
     default: break;
     }
-    Term rows[3] = {0};
+    Inputs rows = {0};
     for (int i = 0; i < op_info(op)->arity; i++)
-        rows[i] = part_of(writer, x[i], row);
+        rows.at[i] = part_of(writer, x.at[i], row);
     return operate(writer, op, type, rows);
 }
 
-static Term matrix_result(Writer *writer, Op op, const Type *type, const Term *x)
+static Term matrix_result(Writer *writer, Op op, const Type *type, Inputs x)
 {
     if (is_native_matrix(type)) {
-        if (op == OP_MATMUL && is_native_matrix(x[0].type) && is_native_matrix(x[1].type))
-            return exactly(writer, emit(writer, SpvOpMatrixTimesMatrix, type, WORDS(x[1].id, x[0].id)));
+        if (op == OP_MATMUL && is_native_matrix(x.at[0].type) && is_native_matrix(x.at[1].type))
+            return exactly(writer, emit(writer, SpvOpMatrixTimesMatrix, type, WORDS(x.at[1].id, x.at[0].id)));
         if (op == OP_OUTER)
-            return exactly(writer, emit(writer, SpvOpOuterProduct, type, WORDS(x[1].id, x[0].id)));
+            return exactly(writer, emit(writer, SpvOpOuterProduct, type, WORDS(x.at[1].id, x.at[0].id)));
         if (op == OP_TRANSPOSE)
-            return emit(writer, SpvOpTranspose, type, WORDS(x[0].id));
+            return emit(writer, SpvOpTranspose, type, WORDS(x.at[0].id));
         if (op == OP_INVERSE)
             return from_table(writer, op, type, x);
     }
-    Id rows[4];
+    Id rows[4] = {0};
     for (uint32_t i = 0; i < type->count; i++)
         rows[i] = matrix_row(writer, op, type->element, x, i).id;
     return compose(writer, type, (Words){rows, type->count, 0});
@@ -170,12 +171,12 @@ static Term vector_product(Writer *writer, const Type *type, Term a, Term b)
     if (is_native_matrix(matrix_first ? a.type : b.type))
         return exactly(writer, emit(writer, matrix_first ? SpvOpVectorTimesMatrix : SpvOpMatrixTimesVector, type,
                                     WORDS(b.id, a.id)));
-    Id lanes[4];
+    Id lanes[4] = {0};
     Term sum = {0};
     for (uint32_t i = 0; i < a.type->count; i++) {
         Term part = part_of(writer, a, i);
         if (matrix_first) {
-            lanes[i] = operate(writer, OP_DOT, vector_of(writer, type->scalar, 1), (Term[]){part, b}).id;
+            lanes[i] = operate(writer, OP_DOT, vector_of(writer, type->scalar, 1), (Inputs){{part, b}}).id;
             continue;
         }
         part = splat(writer, type, part);
@@ -186,39 +187,39 @@ static Term vector_product(Writer *writer, const Type *type, Term a, Term b)
 }
 
 /* HLSL takes the count modulo the width. */
-static Term shift(Writer *writer, Op op, const Type *type, const Term *x)
+static Term shift(Writer *writer, Op op, const Type *type, Inputs x)
 {
-    Term count = writer->hlsl ? operate_with(writer, OP_BIT_AND, x[1], width_of(writer, type->scalar) - 1) : x[1];
-    return from_table(writer, op, type, (Term[]){x[0], count});
+    Term count = writer->hlsl ? operate_with(writer, OP_BIT_AND, x.at[1], width_of(writer, type->scalar) - 1) : x.at[1];
+    return from_table(writer, op, type, (Inputs){{x.at[0], count}});
 }
 
-static Term is_finite(Writer *writer, const Type *type, const Term *x)
+static Term is_finite(Writer *writer, const Type *type, Inputs x)
 {
     Term nan = operate(writer, OP_IS_NAN, type, x), infinite = operate(writer, OP_IS_INF, type, x);
-    return operate(writer, OP_NOT, type, (Term[]){operate2(writer, OP_OR, nan, infinite)});
+    return operate(writer, OP_NOT, type, (Inputs){{operate2(writer, OP_OR, nan, infinite)}});
 }
 
-Term operate(Writer *writer, Op op, const Type *type, const Term *x)
+Term operate(Writer *writer, Op op, const Type *type, Inputs x)
 {
     if (type->kind == TYPE_MATRIX)
         return matrix_result(writer, op, type, x);
-    bool of_floats = type_is_float(x[0].type), of_scalars = flattened(writer, x[0].type)->kind == TYPE_SCALAR;
+    bool of_floats = type_is_float(x.at[0].type), of_scalars = flattened(writer, x.at[0].type)->kind == TYPE_SCALAR;
     if ((op == OP_ANY || op == OP_ALL || op == OP_DETERMINANT) && of_scalars)
-        return (Term){x[0].id, type};
+        return (Term){x.at[0].id, type};
     if (op == OP_DOT && (of_scalars || !of_floats))
-        return lane_sum(writer, operate2(writer, OP_MUL, x[0], x[1]));
+        return lane_sum(writer, operate2(writer, OP_MUL, x.at[0], x.at[1]));
     if (op == OP_MAD && !of_floats)
-        return operate2(writer, OP_ADD, operate2(writer, OP_MUL, x[0], x[1]), x[2]);
+        return operate2(writer, OP_ADD, operate2(writer, OP_MUL, x.at[0], x.at[1]), x.at[2]);
     switch (op) {
-    case OP_MATMUL: return vector_product(writer, type, x[0], x[1]);
+    case OP_MATMUL: return vector_product(writer, type, x.at[0], x.at[1]);
     case OP_SHIFT_LEFT:
     case OP_SHIFT_RIGHT: return shift(writer, op, type, x);
     case OP_IS_FINITE: return is_finite(writer, type, x);
-    case OP_RCP: return operate2(writer, OP_DIV, number_term(writer, type, 1), x[0]);
+    case OP_RCP: return operate2(writer, OP_DIV, number_term(writer, type, 1), x.at[0]);
     case OP_LOG10: return operate_with(writer, OP_MUL, operate(writer, OP_LOG2, type, x), log10(2));
     case OP_SATURATE: {
         Term low = number_term(writer, type, 0), high = number_term(writer, type, 1);
-        return operate(writer, OP_CLAMP, type, (Term[]){x[0], low, high});
+        return operate(writer, OP_CLAMP, type, (Inputs){{x.at[0], low, high}});
     }
     default: return from_table(writer, op, type, x);
     }

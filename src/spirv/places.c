@@ -84,9 +84,10 @@ Place step_into(Writer *writer, Place place, Term index)
 
 static SpvCapability nonuniform_capability(Place place)
 {
-    if (place.stored)
-        return place.binding->kind == BINDS_UNIFORMS ? SpvCapabilityUniformBufferArrayNonUniformIndexing
-                                                     : SpvCapabilityStorageBufferArrayNonUniformIndexing;
+    if (place.stored || !place.handle)
+        return place.binding && place.binding->kind == BINDS_UNIFORMS
+                   ? SpvCapabilityUniformBufferArrayNonUniformIndexing
+                   : SpvCapabilityStorageBufferArrayNonUniformIndexing;
     if (place.handle->kind != HANDLE_SAMPLER && place.handle->dimension == SpvDimBuffer)
         return place.handle->is_storage ? SpvCapabilityStorageTexelBufferArrayNonUniformIndexing
                                         : SpvCapabilityUniformTexelBufferArrayNonUniformIndexing;

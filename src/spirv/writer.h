@@ -21,6 +21,11 @@ typedef struct Term {
 
 typedef VEC(Term) Terms;
 
+/* The operands of one operation. */
+typedef struct Inputs {
+    Term at[3];
+} Inputs;
+
 /* A type as it lies in a buffer. */
 typedef struct Stored {
     const Type *type;
@@ -157,7 +162,7 @@ Term choose(Writer *writer, Term condition, Term then, Term otherwise);
 
 /* operations.c */
 /* Any operation from ADD on. */
-Term operate(Writer *writer, Op op, const Type *type, const Term *x);
+Term operate(Writer *writer, Op op, const Type *type, Inputs x);
 Term operate2(Writer *writer, Op op, Term a, Term b);
 /* With a constant as its second operand. */
 Term operate_with(Writer *writer, Op op, Term a, double number);
@@ -243,7 +248,7 @@ void require_neighbours(Writer *writer);
 
 /* atomics.c */
 /* Add, Min, Exchange, CompareExchange and so on, as HLSL or GLSL has them. Gives the old value. */
-Term update_atomically(Writer *writer, const char *what, Place place, const Term *x);
+Term update_atomically(Writer *writer, const char *what, Place place, Inputs x);
 
 /* images.c */
 Term read_texel(Writer *writer, Place texel);

@@ -127,8 +127,8 @@ class Glsl(Case):
         #extension GL_EXT_shader_explicit_arithmetic_types : require
         #extension GL_EXT_scalar_block_layout : require
         """
-    TYPES = """float vec2 vec3 vec4 ivec3 uvec2 bool bvec3 mat2 mat3 mat2x3 mat4x3 mat3x4 mat3x2 float16_t f16vec2 f16vec3
-        f16mat3 double dvec2 dvec3 dmat2x3 uint8_t u8vec3 u64vec2"""
+    TYPES = """float vec2 vec3 vec4 ivec3 uvec2 bool bvec3 mat2 mat3 mat2x3 mat4x3 mat3x4 mat3x2 float16_t f16vec2
+        f16vec3 f16mat3 double dvec2 dvec3 dmat2x3 uint8_t u8vec3 u64vec2"""
 
     def assert_as_glslang(self, text):
         text = self.HEAD + text
@@ -156,4 +156,5 @@ class Glsl(Case):
             layout(push_constant) uniform C { float c[3]; layout(offset = 32) mat3 n; };
             layout(binding = 4, rg16f) uniform image2DArray i;
             layout(binding = 5) uniform usampler3D s;
-            void main() { y[0] = p + many[1].b[0] + c[1] + imageLoad(i, ivec3(0)).x + texelFetch(s, ivec3(0), 0).x; }""")
+            void main()
+            { y[0] = p + many[1].b[0] + c[1] + imageLoad(i, ivec3(0)).x + texelFetch(s, ivec3(0), 0).x; }""")
