@@ -58,7 +58,7 @@ static void store_half_word(Writer *writer, Bytes bytes, Term term)
     Term shift = shift_of(writer, bytes),
          mask = operate2(writer, OP_SHIFT_LEFT, number_term(writer, type, 0xFFFF), shift);
     Term bits = converted(writer, bitcast(writer, term, vector_of(writer, SCALAR_UINT16, 1)), type);
-    update_atomically(writer, "And", word, (Term[]){operate(writer, OP_BIT_NOT, type, (Inputs){{mask}})});
+    update_atomically(writer, "And", word, (Inputs){{operate(writer, OP_BIT_NOT, type, (Inputs){{mask}})}});
     update_atomically(writer, "Or", word, (Inputs){{operate2(writer, OP_SHIFT_LEFT, bits, shift)}});
 }
 
