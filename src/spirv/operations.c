@@ -96,10 +96,9 @@ static Term exactly(Writer *writer, Term term)
 static Term in_single_precision(Writer *writer, Op op, const Type *type, Inputs x)
 {
     const Type *single = type_with_scalar(writer->types, type, SCALAR_FLOAT);
-    Inputs narrow = {0};
     for (int i = 0; i < op_info(op)->arity; i++)
-        narrow.at[i] = converted(writer, x.at[i], single);
-    return converted(writer, operate(writer, op, single, narrow), type);
+        x.at[i] = converted(writer, x.at[i], single);
+    return converted(writer, operate(writer, op, single, x), type);
 }
 
 static Term from_table(Writer *writer, Op op, const Type *type, Inputs x)
@@ -141,10 +140,9 @@ static Term matrix_row(Writer *writer, Op op, const Type *type, Inputs x, uint32
         return compose(writer, type, (Words){cells, type->count, 0});
     default: break;
     }
-    Inputs rows = {0};
     for (int i = 0; i < op_info(op)->arity; i++)
-        rows.at[i] = part_of(writer, x.at[i], row);
-    return operate(writer, op, type, rows);
+        x.at[i] = part_of(writer, x.at[i], row);
+    return operate(writer, op, type, x);
 }
 
 static Term matrix_result(Writer *writer, Op op, const Type *type, Inputs x)

@@ -105,7 +105,9 @@ void set_value(Writer *writer, const Value *value, Term term)
         return;
     }
     map_put_number(&writer->ids, value, term.id);
-    if (value->named_by_user && term.id > writer->last_named && !is_constant(&writer->out, term.id)) {
+    /* To the validator, a name is a use that needs arithmetic in a narrow type. */
+    bool is_narrow = type_is_numeric(value->type) && width_of(writer, value->type->scalar) < 32;
+    if (value->named_by_user && !is_narrow && term.id > writer->last_named && !is_constant(&writer->out, term.id)) {
         give_name(&writer->out, term.id, value->name);
         writer->last_named = term.id;
     }

@@ -71,7 +71,7 @@ class Contents(Case):
         halves = "RWStructuredBuffer<float16_t> h;"
         for head, body, capabilities in [
             ("double unused(double x) { return x; }", "half x = y[0]; y[1] = x * x;", ""),
-            (halves, "h[0] = (float)h[1] * y[0];", "StorageBuffer16BitAccess"),
+            (halves, "half x = h[1]; h[0] = (float)x * y[0];", "StorageBuffer16BitAccess"),
             (halves, "h[0] = h[1] * h[2];", "StorageBuffer16BitAccess Float16"),
             ("", "double x = y[0]; y[1] = x * x;", "Float64"),
             ("RWStructuredBuffer<uint64_t> n;", "InterlockedMax(n[0], i);", "Int64 Int64Atomics"),
