@@ -138,7 +138,7 @@ static Operand call_method(Front *front, const Expr *expr)
     uint32_t token = callee->token;
     const Decl *member = find_member(front, type, callee->path.name);
     if (type->kind == TYPE_RESOURCE && !member)
-        return call_resource_method(front, &callee->path, with_object(front, object, expr->items), expr->no_diff);
+        return as_object(front, call_resource_method(front, &callee->path, with_object(front, object, expr->items), expr->no_diff));
     if (type->pair_of && !expr->items.count && (callee->word == W_GET_PRIMAL || callee->word == W_GET_DIFFERENTIAL))
         return member_of(front, object, intern(front->context, callee->word == W_GET_PRIMAL ? "p" : "d"), token);
     if (!front->hlsl && type->element && !expr->items.count && !strcmp(callee->path.name, "length"))
@@ -176,8 +176,42 @@ static Operand call_derivative(Front *front, const Call *call, bool no_diff)
     return call_function(front, derivative, call->arguments, call->path.token, no_diff);
 }
 
+static const Expr *under_derivatives(const Expr *callee)
+{
+    while (callee->kind == EXPR_DERIVATIVE)
+        callee = callee->left;
+    return callee;
+}
+
+static bool is_bound(const Expr *callee)
+{
+    return under_derivatives(callee)->kind == EXPR_MEMBER;
+}
+
+/* `fwd_diff(object.method)(…)`. */
+static Operand call_bound(Front *front, const Expr *expr)
+{
+    const Expr *method = under_derivatives(expr->left);
+    Operand object = lower(front, method->left);
+    Call call = call_of(front, expr->left);
+    call.path.decl = find_member(front, object.type, call.path.name);
+    if (!call.path.decl)
+        fail_method(front, object.type, &call.path);
+    if (!takes_object(call.path.decl)) {
+        call.arguments = lower_all(front, expr->items);
+        return call_derivative(front, &call, expr->no_diff);
+    }
+    call.arguments = with_object(front, object, expr->items);
+    if (type_is_paired(front->types, object.type) && !choose_overload(front, &call).function)
+        unsupported(front, method->token, "the derivative of a method that is bound to an object with a gradient",
+                    "name it as Type::method, and pass the object's pair first");
+    return call_derivative(front, &call, expr->no_diff);
+}
+
 static Operand call_named(Front *front, const Expr *expr)
 {
+    if (is_bound(expr->left))
+        return call_bound(front, expr);
     Call call = call_of(front, expr->left);
     const Path *path = &call.path;
     Word word = path->decl || call.operators.count ? W_NAME : expr->left->word;

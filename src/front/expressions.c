@@ -181,6 +181,7 @@ static Operand lower_kind(Front *front, const Expr *expr)
     case EXPR_CHOICE: return lower_choice(front, expr);
     case EXPR_CAST: return lower_cast(front, expr);
     case EXPR_CONSTRUCT: return construct(front, expr->type, lower_all(front, expr->items), expr->token);
+    case EXPR_IS: return test_type(front, lower(front, expr->left), expr->type, expr->token);
     case EXPR_CALL: return lower_call(front, expr);
     case EXPR_MEMBER: return lower_member(front, expr);
     case EXPR_INDEX: return lower_index(front, expr);

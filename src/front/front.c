@@ -23,7 +23,7 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
                          &front->plain_names,       &front->watched,
                          &front->no_diff_built_ins, &front->linked,
                          &front->reached,           &front->wrt,
-                         &front->operand_types,     &front->holders,
+                         &front->operand_types,     &front->holders, &front->stored_as,
                          &front->slang_names,       &front->struct_templates};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;
@@ -44,6 +44,7 @@ static void read_all(Front *front, void *checked)
     lower_reached(front);
     check_derivative_limits(front);
     check_conformances(front);
+    check_own_arithmetic(front);
     replace_initializers(front);
     finish_kernels(front);
     check_rules(front);

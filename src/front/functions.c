@@ -11,11 +11,11 @@ static Direction direction_of(Qualifiers qualifiers)
     return direction ? (Direction)direction : DIRECTION_IN;
 }
 
-static void parse_parameter(Front *front, Signature *signature)
+static void parse_parameter(Front *front, const Decl *function, Signature *signature)
 {
     Qualifiers qualifiers = 0;
     uint32_t first = front->now.at = skip_qualifiers(front, front->now.at, &qualifiers);
-    const Type *type = parse_type(front);
+    const Type *type = function->erased && take(front, W_IDIFFERENTIABLE) ? function->erased : parse_type(front);
     if (is_name(front, front->now.at))
         front->now.at = skip_qualifiers(front, front->now.at, &qualifiers);
     uint32_t name_at = is_name(front, front->now.at) ? front->now.at++ : 0;
@@ -36,13 +36,13 @@ static void parse_parameter(Front *front, Signature *signature)
     PUSH(front->arena, signature->defaults, assign ? assign + 1 : 0);
 }
 
-static void parse_parameters(Front *front, uint32_t open, Signature *signature)
+static void parse_parameters(Front *front, const Decl *function, uint32_t open, Signature *signature)
 {
     front->now.at = open + 1;
     if (!strcmp(text_at(front, front->now.at), "void") && word_at(front, front->now.at + 1) == W_CLOSE_PAREN)
         front->now.at++;
     for (bool more = peek(front) != W_CLOSE_PAREN; more; more = take(front, W_COMMA))
-        parse_parameter(front, signature);
+        parse_parameter(front, function, signature);
     expect(front, W_CLOSE_PAREN, "',' or ')' after the parameter");
 }
 
@@ -50,7 +50,7 @@ static void parse_parameters(Front *front, uint32_t open, Signature *signature)
 static void add_new_value(Front *front, const Decl *setter, Signature *signature)
 {
     if (word_at(front, setter->name_at + 1) == W_PAREN) {
-        parse_parameters(front, setter->name_at + 1, signature);
+        parse_parameters(front, setter, setter->name_at + 1, signature);
     } else {
         PUSH(front->arena, signature->params,
              (Param){intern(front->context, "newValue"), signature->result, DIRECTION_IN,
@@ -75,7 +75,7 @@ Signature *signature_of(Front *front, Decl *decl)
                                                                : parse_type(front);
     signature->no_diff_result = decl->qualifiers & QUALIFIER(W_NO_DIFF);
     if (decl->parameters_at)
-        parse_parameters(front, decl->parameters_at, signature);
+        parse_parameters(front, decl, decl->parameters_at, signature);
     if (decl->form == FORM_SETTER)
         add_new_value(front, decl, signature);
     front->now = saved;

@@ -1,5 +1,5 @@
 /* Variables outside functions, and the values of constants. */
-#include "front/lower.h"
+#include "front/slang/slang.h"
 
 bool is_qualified(const Decl *decl, Word qualifier)
 {
@@ -79,6 +79,8 @@ Global *global_of(Front *front, Decl *decl)
     if (decl->global)
         return decl->global;
     const Type *type = variable_type(front, decl);
+    if (comes_from_host(front, decl) && !is_qualified(decl, W_SHARED))
+        refuse_interface_in(front, type, decl->name_at);
     Global *global = NEW(front->arena, Global);
     *global = (Global){.name = qualified_name(front, decl),
                        .stem = decl->name,

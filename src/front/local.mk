@@ -74,4 +74,5 @@ libdshade_a_SOURCES += \
 	src/front/slang/reprint.c \
 	src/front/slang/rewritten.c \
 	src/front/slang/slang.h \
+	src/front/slang/stored.c \
 	src/front/slang/unions.c

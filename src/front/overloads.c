@@ -258,7 +258,7 @@ Call call_of(Front *front, const Expr *callee)
     Call call = {0};
     for (; callee->kind == EXPR_DERIVATIVE; callee = callee->left)
         PUSH(front->arena, call.operators, callee->word == W_FWD_DIFF ? FORWARD_PAIRS : BACKWARD_PAIRS);
-    if (callee->kind != EXPR_NAME)
+    if (callee->kind != EXPR_NAME && callee->kind != EXPR_MEMBER)
         fail(front, callee->token, "expected the name of a function, found '%s'", text_at(front, callee->token));
     call.path = callee->path;
     return call;

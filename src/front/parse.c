@@ -144,6 +144,8 @@ static Expr *parse_name(Front *front)
     return expr;
 }
 
+static Expr *parse_member(Front *front, Expr *whole);
+
 Expr *parse_callee(Front *front)
 {
     if (starts_type(front, front->now.at))
@@ -154,6 +156,8 @@ Expr *parse_callee(Front *front)
     uint32_t token = front->now.at++;
     expect(front, W_PAREN, "'(' and the name of a function");
     Expr *expr = node(front, EXPR_DERIVATIVE, token, parse_callee(front), NULL);
+    while (file_uses_slang(front) && take(front, W_DOT))
+        expr->left = parse_member(front, expr->left);
     if (peek(front) == W_DOT)
         unsupported(front, front->now.at, "the derivative of a method that is bound to its object",
                     "name it as Type::method, and pass the object first");
@@ -199,6 +203,8 @@ static Expr *parse_member(Front *front, Expr *whole)
 {
     take(front, W_TEMPLATE);
     uint32_t token = front->now.at;
+    if (file_uses_slang(front) && (take(front, W_FWD_DIFF) || take(front, W_BWD_DIFF)))
+        return node(front, EXPR_DERIVATIVE, token, whole, NULL);
     Expr *expr = member(front, whole, token, expect_name(front, "the name of a member"));
     if (word_at(front, token) == W_OPERATOR) {
         front->now.at = skip_token(front, token + 1);
@@ -260,9 +266,25 @@ static Expr *parse_unary(Front *front)
     return expr;
 }
 
+/* `value is Type`. */
+static Expr *parse_type_test(Front *front, Expr *value)
+{
+    uint32_t token = front->now.at;
+    if (!file_uses_slang(front) || peek(front) != W_NAME || !is_name(front, token + 1))
+        return value;
+    if (!strcmp(text_at(front, token), "as"))
+        unsupported(front, token, "'as'", "test the value with 'is', and then cast it");
+    if (strcmp(text_at(front, token), "is") != 0)
+        return value;
+    front->now.at++;
+    Expr *expr = node(front, EXPR_IS, token, value, NULL);
+    expr->type = parse_type_name(front);
+    return expr;
+}
+
 static Expr *parse_binary(Front *front, int least)
 {
-    Expr *left = parse_unary(front);
+    Expr *left = parse_type_test(front, parse_unary(front));
     for (;;) {
         Word word = peek(front);
         if (binaries[word].precedence < least || (front->now.in_angles && (word == W_GREATER || word == W_SHIFT_RIGHT)))

@@ -73,10 +73,9 @@ static void lower_global(Front *front, Decl *decl)
 
 void lower_reached(Front *front)
 {
-    size_t functions = 0, globals = 0;
-    while (functions < front->pending_functions.count || globals < front->pending_globals.count)
-        if (functions < front->pending_functions.count)
-            lower_function(front, front->pending_functions.items[functions++]);
+    while (front->functions_lowered < front->pending_functions.count || front->globals_lowered < front->pending_globals.count)
+        if (front->functions_lowered < front->pending_functions.count)
+            lower_function(front, front->pending_functions.items[front->functions_lowered++]);
         else
-            lower_global(front, front->pending_globals.items[globals++]);
+            lower_global(front, front->pending_globals.items[front->globals_lowered++]);
 }

@@ -111,6 +111,8 @@ struct Decl {
     Decls interfaces;         /* all that its type conforms to */
     Decls views;              /* for each of those, its members as they are for this type */
     TypeList implementations; /* of an interface, in the order of their numbers */
+    const Type *stored;       /* of an interface: what a buffer holds for it */
+    const Type *erased;       /* of a rule: what its parameter of type IDifferentiable is */
     const Type *only_case;    /* of an interface's method: the implementation, where that is known */
 
     /* Filled in when first needed. */
@@ -196,6 +198,7 @@ typedef struct Front {
     Decls structs;   /* likewise; interfaces and extensions too */
     Decls extensions;
     Map holders;          /* from a built-in type to the Decl that holds what extensions give it */
+    Map stored_as;        /* from what a buffer holds to its interface's type */
     Map slang_names;      /* from a name with no plain spelling to where it counts */
     Map struct_templates; /* number 1 for the name of each */
     Map namesakes;        /* from a name to its last function or global */
@@ -214,6 +217,7 @@ typedef struct Front {
     Map wrt;           /* number 1 for each Global that --wrt names */
     Functions pending_functions; /* all that were reached, in order */
     Decls pending_globals;
+    size_t functions_lowered, globals_lowered;
     VEC(Request) requests;
 } Front;
 
@@ -353,6 +357,8 @@ size_t specificity(const Front *front, const Decl *instance);
 bool has_generated_argument(const Decl *instance);
 /* The arguments with which an extension's target would be `type`, as far as they can be told. */
 TemplateArguments deduce_target(Front *front, const Decl *extension, const Type *type);
+/* Likewise, those with which the base at `at` would have the arguments `given`. */
+TemplateArguments deduce_base(Front *front, const Decl *pattern, uint32_t at, TemplateArguments given);
 bool has_template_parameter(const Front *front, const Decl *pattern, Name name);
 /* Whether it is a template, or lies in one or in an interface: so it has no types of its own. */
 bool is_pattern(const Decl *decl);

@@ -2,7 +2,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "front/reader.h"
+#include "front/slang/slang.h"
 
 static bool has_prefix(const char **name, const char *prefix)
 {
@@ -83,7 +83,7 @@ const Type *parse_resource(Front *front)
         TemplateArguments arguments = parse_template_arguments(front);
         if (!arguments.count || arguments.items[0].value)
             fail(front, angle, "expected the type of the elements of '%s'", name);
-        element = arguments.items[0].type;
+        element = stored_type(front, arguments.items[0].type, angle + 1);
         const char *norm = word_at(front, angle + 1) == W_IDLE_QUALIFIER ? text_at(front, angle + 1) : "";
         const Value *samples = arguments.count > 1 ? arguments.items[1].value : NULL;
         name = intern_format(front->context, "%s<%s%s%s%s>", name, norm, *norm ? " " : "",

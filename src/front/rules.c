@@ -106,6 +106,18 @@ static Call named_call(Front *front, const Link *link)
     return call;
 }
 
+/* Slang spells the Differential of any interface `IDifferentiable`. */
+static void give_erased_type(Front *front, Decl *rule, const Function *expected)
+{
+    FOR_EACH (i, expected->params) {
+        const Type *type = expected->params.items[i].type;
+        if (rule && !rule->signature && type->differential_of && is_interface(front, type->differential_of)) {
+            rule->erased = type;
+            rule->unreadable = false;
+        }
+    }
+}
+
 static void link_named_rule(Front *front, void *data)
 {
     const Link *link = data;
@@ -113,6 +125,7 @@ static void link_named_rule(Front *front, void *data)
     Function *primal = link->primal, expected = expected_rule(front, primal, role);
     Call call = named_call(front, link);
     call.arguments = arguments_for(front, &expected, link->token);
+    give_erased_type(front, call.path.decl, &expected);
     Function *rule = choose_overload(front, &call).function;
     if (!rule && !call.path.arguments.count && link->decl->arguments.count) {
         call.path.arguments = link->decl->arguments;
@@ -178,8 +191,9 @@ static void link_template_rule(Front *front, void *data)
         return;
     Call call = {.path = {.token = target}, .arguments = arguments_for(front, &expected, target), .with_object = true};
     Decl *instance = instance_for(front, link->decl, &call);
-    if (!instance && definition && definition->arguments.count) {
-        call.path.arguments = definition->arguments;
+    /* What its signature does not tell, the function's own arguments may, or its struct's. */
+    for (const Decl *source = definition; source && !instance; source = enclosing_struct(source->scope)) {
+        call.path.arguments = source->arguments;
         instance = instance_for(front, link->decl, &call);
     }
     Function *rule = instance ? function_of(front, instance) : NULL;

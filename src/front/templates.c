@@ -265,6 +265,8 @@ static TemplateArguments arguments_of(Front *front, const Type *type)
     return arguments;
 }
 
+static void match_arguments(Front *front, Deduction *deduction, uint32_t at, TemplateArguments actual);
+
 /* Holds the type or constant that is spelt at `at` against `actual`. */
 static void match(Front *front, Deduction *deduction, uint32_t at, TemplateArgument actual)
 {
@@ -279,22 +281,31 @@ static void match(Front *front, Deduction *deduction, uint32_t at, TemplateArgum
         if (alone && deduction->parameters.items[i].name == text_at(front, at) && !deduction->arguments->items[i].type)
             deduction->arguments->items[i] = actual;
     }
-    if (next != W_LESS || !actual.type || actual.value)
-        return;
+    if (next == W_LESS && actual.type && !actual.value)
+        match_arguments(front, deduction, at + 1, arguments_of(front, actual.type));
+}
+
+/* Likewise, each in the angle brackets that open at `at`. */
+static void match_arguments(Front *front, Deduction *deduction, uint32_t at, TemplateArguments actual)
+{
     descend(front);
-    TemplateArguments inner = arguments_of(front, actual.type);
-    uint32_t end = skip_angles(front, at + 1) - 1;
-    at += 2;
-    for (size_t i = 0; i < inner.count && at < end; i++, at = next_in_angles(front, at, end))
-        match(front, deduction, at, inner.items[i]);
+    uint32_t end = skip_angles(front, at++) - 1;
+    for (size_t i = 0; i < actual.count && at < end; i++, at = next_in_angles(front, at, end))
+        match(front, deduction, at, actual.items[i]);
     ascend(front);
 }
 
-void deduce(Front *front, const Decl *pattern, TypeList types, TemplateArguments *arguments)
+static Deduction begin_deduction(Front *front, const Decl *pattern, TemplateArguments *arguments)
 {
     Deduction deduction = {parameters_of(front, pattern), arguments};
     while (arguments->count < deduction.parameters.count)
         PUSH(front->arena, *arguments, (TemplateArgument){0});
+    return deduction;
+}
+
+void deduce(Front *front, const Decl *pattern, TypeList types, TemplateArguments *arguments)
+{
+    Deduction deduction = begin_deduction(front, pattern, arguments);
     State saved = visit(front, pattern, pattern->parameters_at);
     uint32_t at = pattern->parameters_at + 1, end = front->partner[pattern->parameters_at];
     for (size_t i = 0; i < types.count && at < end; i++) {
@@ -313,11 +324,17 @@ void deduce(Front *front, const Decl *pattern, TypeList types, TemplateArguments
 TemplateArguments deduce_target(Front *front, const Decl *extension, const Type *type)
 {
     TemplateArguments arguments = {0};
-    Deduction deduction = {parameters_of(front, extension), &arguments};
-    while (arguments.count < deduction.parameters.count)
-        PUSH(front->arena, arguments, (TemplateArgument){0});
+    Deduction deduction = begin_deduction(front, extension, &arguments);
     State saved = visit(front, extension, extension->type_at);
     match(front, &deduction, extension->type_at, (TemplateArgument){type, NULL});
     front->now = saved;
+    return arguments;
+}
+
+TemplateArguments deduce_base(Front *front, const Decl *pattern, uint32_t at, TemplateArguments given)
+{
+    TemplateArguments arguments = {0};
+    Deduction deduction = begin_deduction(front, pattern, &arguments);
+    match_arguments(front, &deduction, at + 1, given);
     return arguments;
 }

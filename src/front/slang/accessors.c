@@ -1,12 +1,18 @@
-/* Properties and subscripts. Reading one calls its getter, and writing it its setter. Writing a part of one does both.
+/* Properties and subscripts, and stored objects, which act like them. Reading one calls its getter, and writing it its setter. Writing a part of one does both.
  */
 #include "front/slang/slang.h"
 
+typedef enum AccessKind {
+    ACCESS_MEMBER,
+    ACCESS_PART,   /* the object is itself a property */
+    ACCESS_STORED, /* the object is an element of a buffer */
+} AccessKind;
+
 struct Accessor {
+    AccessKind kind;
     Operand object;
     Name name;        /* of the property; of a part, its member or NULL */
     Operands indices; /* of a subscript or an element */
-    bool is_part;     /* `object` is itself a property */
 };
 
 static Name accessor_name(Front *front, const char *verb, const char *name)
@@ -34,7 +40,7 @@ static Operand access(Front *front, Operand object, Name name, Operands indices,
     if (best.cost == NO_CONVERSION || best.ambiguous)
         fail_overload(front, &call, best);
     bool has_setter = find_member(front, object.type, accessor_name(front, "set", name));
-    return of_accessor(front, (Accessor){object, name, indices, false}, chosen_function(front, best)->result,
+    return of_accessor(front, (Accessor){ACCESS_MEMBER, object, name, indices}, chosen_function(front, best)->result,
                        !has_setter, token);
 }
 
@@ -62,6 +68,11 @@ Operand subscript_of(Front *front, Operand object, const Expr *indices)
     return access(front, object, "[]", operands, object.token);
 }
 
+Operand stored_object(Front *front, Operand element, const Type *interface)
+{
+    return of_accessor(front, (Accessor){ACCESS_STORED, .object = element}, interface, !is_assignable(element), element.token);
+}
+
 static Operand part_in(Front *front, const Accessor *part, Operand whole)
 {
     return part->name ? member_of(front, whole, part->name, whole.token)
@@ -75,7 +86,7 @@ static Operand temporary(Front *front, Operand like)
 
 Operand part_of_property(Front *front, Operand property, Name name, const Operand *index, uint32_t token)
 {
-    Accessor part = {property, name, .is_part = true};
+    Accessor part = {ACCESS_PART, property, .name = name};
     if (index) {
         Operand value = loaded(front, *index);
         PUSH(front->arena, part.indices, value);
@@ -90,7 +101,9 @@ Operand part_of_property(Front *front, Operand property, Name name, const Operan
 Value *call_getter(Front *front, Operand property)
 {
     const Accessor *accessor = property.accessor;
-    if (accessor->is_part)
+    if (accessor->kind == ACCESS_STORED)
+        return read_stored(front, accessor->object);
+    if (accessor->kind == ACCESS_PART)
         return load(front, part_in(front, accessor, of_value(load(front, accessor->object), property.token)));
     Path path = {.name = accessor_name(front, "get", accessor->name), .token = property.token};
     return load(front, call_member(front, accessor->object, path, accessor->indices, false));
@@ -100,8 +113,12 @@ void call_setter(Front *front, Operand property, Value *value)
 {
     const Accessor *accessor = property.accessor;
     if (property.read_only)
-        fail(front, property.token, "this cannot be assigned to, because it has no 'set'");
-    if (accessor->is_part) {
+        fail(front, property.token, "this cannot be assigned to%s", accessor->kind == ACCESS_MEMBER ? ", because it has no 'set'" : "");
+    if (accessor->kind == ACCESS_STORED) {
+        write_stored(front, accessor->object, value);
+        return;
+    }
+    if (accessor->kind == ACCESS_PART) {
         Operand whole = temporary(front, accessor->object);
         store(front, whole, load(front, accessor->object));
         store(front, part_in(front, accessor, whole), value);

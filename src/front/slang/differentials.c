@@ -1,6 +1,7 @@
 /* A Differential type of the user's own. It takes the place of the one that dshade would make, so it must have the same
  * fields in the same order, under whatever names. */
 #include "front/slang/slang.h"
+#include "ir/interpret.h"
 
 /* The name that a field has in the Differential. */
 static Name member_name(Front *front, const Decl *holder, Name name)
@@ -48,4 +49,58 @@ void read_own_differential(Front *front, Decl *holder, Type *type)
         refuse(front, own, "is not its own Differential");
     if (count)
         type->differential = differential;
+}
+
+/* Whether it gives the sum of its arguments, of which there may be none. */
+static bool adds_up(Front *front, Function *function)
+{
+    enum { STEP_LIMIT = 1 << 20 };
+    Interpreter *interpreter = interpreter_create(front->module, (Seeding){.high = 1});
+    size_t cells = cell_count(interpreter, function->result), count = function->params.count;
+    Number *inputs = NEW_ARRAY(front->arena, Number, 2 * cells), *outputs = NEW_ARRAY(front->arena, Number, 3 * cells);
+    for (size_t i = 0; i < count * cells; i++)
+        inputs[i].real = (double)(i % 61) - 7;
+    Run run = {.step_limit = STEP_LIMIT};
+    interpret(interpreter, function, inputs, outputs, &run);
+    for (size_t i = 0; i < cells; i++)
+        if (run.ending != ENDED_WELL || outputs[i].real != inputs[i].real + inputs[cells + i].real)
+            return false;
+    return true;
+}
+
+static void check_operation(Front *front, const Decl *holder, const char *name, size_t count)
+{
+    Decl *decl = find_member(front, holder->type, intern(front->context, name));
+    const Type *differential = type_differential(front->types, holder->type);
+    if (!decl || decl->kind != DECL_FUNCTION || decl->template_at || !decl->body_at || !try_signature(front, decl))
+        return;
+    Function *function = function_of(front, decl);
+    if (function->result != differential || function->params.count != count ||
+        (count && (function->params.items[0].type != differential || function->params.items[1].type != differential)))
+        return;
+    reach_function(front, function);
+    lower_reached(front);
+    if (has_errors(front->context) || !function->body || adds_up(front, function))
+        return;
+    report_warning(front->context, function->span, "this '%s' does not give %s, as derivatives do", name,
+                   count ? "the sum of each field" : "zero in each field");
+    report_note(front->context, NULL, "only the file's own calls use it");
+}
+
+static void check_type(Front *front, void *holder)
+{
+    check_operation(front, holder, "dzero", 0);
+    check_operation(front, holder, "dadd", 2);
+}
+
+void check_own_arithmetic(Front *front)
+{
+    FOR_EACH (i, front->structs) {
+        Decl *decl = front->structs.items[i];
+        for (size_t j = 0; j <= decl->instances.count && decl->form == FORM_PLAIN; j++) {
+            Decl *holder = j ? decl->instances.items[j - 1] : decl;
+            if (holder->type && holder->type->marked)
+                attempt(front, check_type, holder);
+        }
+    }
 }

@@ -1,5 +1,4 @@
-/* Calls through an interface, and values of one that are made from a number. A number that no implementation has stands
- * for the last one. */
+/* Calls through an interface. A number that no implementation has stands for the last one. */
 #include <string.h>
 
 #include "front/slang/slang.h"
@@ -97,95 +96,20 @@ void bypass_switches(Front *front, Function *function)
     }
 }
 
-/* Data as memory has it: each scalar at the next multiple of its size. */
-typedef struct Data {
-    Front *front;
-    uint32_t token;
-    Value **at; /* the scalar that starts at each byte */
-    size_t size, offset;
-} Data;
-
-static size_t advance(Data *data, const Type *scalar)
+Operand test_type(Front *front, Operand value, const Type *type, uint32_t token)
 {
-    size_t size = scalar_bytes(scalar->scalar), offset = (data->offset + size - 1) / size * size;
-    data->offset = offset + size;
-    return offset;
-}
-
-static void lay_out(Data *data, Value *value)
-{
-    if (value->type->kind == TYPE_SCALAR)
-        data->at[advance(data, value->type)] = value;
-    for (uint32_t i = 0; value->type->kind != TYPE_SCALAR && i < value->type->count; i++)
-        lay_out(data, build_part(data->front->now.builder, value, i));
-}
-
-static Value *read_scalar(Data *data, const Type *type)
-{
-    Front *front = data->front;
-    Builder *builder = front->now.builder;
-    size_t offset = advance(data, type);
-    if (offset >= data->size)
-        return zero(front->module, type);
-    Value *value = data->at[offset];
-    if (!value || scalar_bytes(value->type->scalar) != scalar_bytes(type->scalar))
-        unsupported(
-            front, data->token,
-            format_string(front->arena, "a field of type '%s' made of data of another size", spell(front, type)),
-            "give the data a field of that size in the same place");
-    if (type_is_float(value->type) == type_is_float(type))
-        return build_convert(builder, type, value);
-    if (scalar_bytes(type->scalar) != sizeof(uint32_t))
-        unsupported(front, data->token,
-                    format_string(front->arena, "a '%s' made of a '%s'", spell(front, type), spell(front, value->type)),
-                    "give the data a field of that type in the same place");
-    const Type *word = type_scalar(front->types, SCALAR_UINT), *real = type_scalar(front->types, SCALAR_FLOAT);
-    value = build_convert(builder, type_is_float(type) ? word : real, value);
-    return build_convert(builder, type, build_bitcast(builder, type_is_float(type) ? real : word, value));
-}
-
-static Value *read_value(Data *data, const Type *type)
-{
-    Front *front = data->front;
-    if (type->kind == TYPE_SCALAR)
-        return read_scalar(data, type);
-    if (type->kind == TYPE_RESOURCE)
-        unsupported(front, data->token, "an object with a resource in it, made from data,",
-                    "keep an index in the struct, and the resource outside it");
-    Values parts = {0};
-    for (uint32_t i = 0; i < type->count; i++) {
-        Value *part = read_value(data, type_part(type, i));
-        PUSH(front->arena, parts, part);
+    Builder *builder = builder_on(front, token);
+    bool has_cases = is_interface(front, value.type);
+    TypeList all = has_cases ? holder_of(front, value.type)->implementations : (TypeList){&value.type, 1, 0};
+    Value *number = has_cases ? build_part(builder, load(front, value), 0) : NULL, *result = NULL;
+    for (size_t i = all.count; i--;) {
+        bool holds = all.items[i] == type || (is_interface(front, type) && conforms(front, all.items[i], holder_of(front, type)));
+        if (!result)
+            result = constant_bool(front->module, holds);
+        else if (holds)
+            result = build2(builder, OP_OR, is_case(front, number, i), result);
+        else
+            result = build2(builder, OP_AND, build1(builder, OP_NOT, is_case(front, number, i)), result);
     }
-    return parts.count ? build_construct(front->now.builder, type, parts) : zero(front->module, type);
-}
-
-Operand create_object(Front *front, const Path *path, Operands arguments)
-{
-    uint32_t token = path->token;
-    TemplateArguments types = path->arguments;
-    if (!types.count || types.count > 2 || !is_interface(front, types.items[0].type) || arguments.count != 2)
-        fail(front, token, "expected 'createDynamicObject<Interface, Data>(number, data)'");
-    const Type *interface = types.items[0].type,
-               *given = types.count == 2 ? types.items[1].type : arguments.items[1].type;
-    Decl *decl = holder_of(front, interface);
-    if (type_bytes(given) > value_size_limit(front, decl))
-        fail(front, token, "the data has %zu bytes, more than the anyValueSize(%zu) of '%s'", type_bytes(given),
-             value_size_limit(front, decl), decl->name);
-    Value *number = convert(front, arguments.items[0], interface->fields[0].type);
-    /* Padding can at most double its size. */
-    Data data = {front, token, NEW_ARRAY(front->arena, Value *, 2 * type_bytes(given) + sizeof(double)), 0, 0};
-    lay_out(&data, convert(front, arguments.items[1], given));
-    data.size = data.offset;
-    /* Each starts from the one after it, so that a slot that it leaves alone needs no choice. */
-    Values cases = {NEW_ARRAY(front->arena, Value *, decl->implementations.count), decl->implementations.count, 0};
-    Value *object = zero(front->module, interface);
-    for (int round = 0; round < 2; round++) {
-        for (size_t i = cases.count; i--;) {
-            data.offset = 0;
-            object = cases.items[i] = repack(front, object, read_value(&data, decl->implementations.items[i]), token);
-        }
-    }
-    object = choose_case(front, number, cases);
-    return of_value(build_insert(front->now.builder, object, VALUES(constant_int(front->module, 0)), number), token);
+    return of_value(result, token);
 }

@@ -31,6 +31,10 @@ bool drop_passage(Front *front, const Passage *passage)
     if (!is_rewritten(decl)) {
         if (decl && decl->kind == DECL_GLOBAL && file_uses_slang(front))
             keep_globals(front, passage);
+        /* Slang needs no `;` after a struct. */
+        if (decl && decl->body_at && decl->kind != DECL_FUNCTION && passage->first == decl->first && file_uses_slang(front) &&
+            word_at(front, decl->end - 1) == W_CLOSE_BRACE)
+            mention_text(front, &(Survey){.passage = passage}, decl->end - 1, decl->end, "};");
         return false;
     }
     if (passage->first == decl->first)
@@ -71,13 +75,20 @@ bool starts_slang_type(Front *front, uint32_t at)
     if (!file_uses_slang(front) || word_at(front, at) == W_CONSTANT_BUFFER ||
         (!lookup(front, text_at(front, at), at) && names_resource(front, text_at(front, at))))
         return false;
-    return holds_slang(front, at, skip_type_name(front, at)) && starts_type(front, at);
+    return holds_slang(front, at, skip_type(front, at)) && starts_type(front, at);
+}
+
+static bool is_resource_argument(const Front *front, uint32_t at)
+{
+    return word_at(front, at - 1) == W_LESS && names_resource(front, text_at(front, at - 2));
 }
 
 void edit_slang_type(Front *front, Survey *survey)
 {
     survey->next = skip_type(front, survey->at);
     const Type *type = parse_type(front);
+    if (is_resource_argument(front, survey->at))
+        type = stored_type(front, type, survey->at);
     uint32_t end = survey->next = front->now.at + front->now.half_closed;
     mention_type(front, survey, survey->at, end, innermost(type));
     if (front->now.half_closed)

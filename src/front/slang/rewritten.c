@@ -13,6 +13,7 @@ typedef struct Marker {
     Front *front;
     Map uses; /* how often the file says each name */
     bool changed;
+    uint32_t first_kept; /* the first text that stays and may need a generated type */
 } Marker;
 
 bool is_rewritten(const Decl *decl)
@@ -43,6 +44,13 @@ static bool is_argument(const Front *front, uint32_t at)
     return word_at(front, at) == W_CLOSE_PAREN;
 }
 
+/* The pair of a struct can only be declared after it, and so cannot stand in it. */
+static bool names_own_struct(const Front *front, uint32_t at)
+{
+    const Decl *owner = enclosing_struct(front->now.scope);
+    return owner && owner->name == text_at(front, at);
+}
+
 static bool is_slang_word(Front *front, uint32_t at)
 {
     Word after = word_at(front, at + 1);
@@ -52,21 +60,30 @@ static bool is_slang_word(Front *front, uint32_t at)
     case W_CREATE_OBJECT: return after == W_LESS && is_undeclared(front, at);
     case W_UPDATE_DIFF: return after == W_PAREN && is_undeclared(front, at);
     case W_TYPEALIAS: return after >= W_NAME && is_undeclared(front, at);
+    case W_IDIFFERENTIABLE: return after == W_NAME && is_undeclared(front, at);
+    case W_PAIR: return after == W_LESS && names_own_struct(front, at + 2);
     case W_DERIVATIVE_MEMBER: return word_at(front, at - 1) == W_BRACKET;
     case W_BRACE: return is_argument(front, at);
     default: return false;
     }
 }
 
-/* `S(a, b)`, `S.member` and `return {a, b}`. In a file with nothing else of Slang's, they are its compiler's affair. */
+/* `S(a, b)`, `S.member`, `float3(0)`, `float[2] a` and `return {a, b}`. In a file with nothing else of Slang's, they are its compiler's affair. */
 static bool is_slang_habit(Front *front, uint32_t at)
 {
     Word after = word_at(front, at + 1);
+    if (word_at(front, at) == W_FWD_DIFF || word_at(front, at) == W_BWD_DIFF)
+        return word_at(front, at + 3) == W_DOT;
     if (word_at(front, at) == W_RETURN)
         return after == W_BRACE;
-    if (word_at(front, at) != W_NAME || word_at(front, at - 1) == W_DOT || (after != W_PAREN && after != W_DOT))
+    if (word_at(front, at) != W_NAME || word_at(front, at - 1) == W_DOT || (after != W_PAREN && after != W_DOT && after != W_BRACKET))
         return false;
+    const Type *built_in = map_get(&front->type_names, text_at(front, at));
+    if (built_in && after == W_PAREN)
+        return built_in->element && word_at(front, at + 2) == W_NUMBER && word_at(front, at + 3) == W_CLOSE_PAREN;
     const Decl *decl = lookup(front, text_at(front, at), at);
+    if (after == W_BRACKET)
+        return (built_in || (decl && names_type(decl))) && is_name(front, skip_attributes(front, at + 1));
     if (after == W_PAREN)
         return decl && decl->kind == DECL_STRUCT;
     return decl && decl->members && word_at(front, at + 2) < FIRST_VOCABULARY;
@@ -77,7 +94,7 @@ static bool is_slang_name(const Front *front, uint32_t at)
     size_t where = map_number(&front->slang_names, text_at(front, at));
     Word after = word_at(front, at + 1);
     if (word_at(front, at - 1) == W_DOT)
-        return where & AFTER_DOT;
+        return (where & AFTER_DOT) || word_at(front, at) == W_FWD_DIFF || word_at(front, at) == W_BWD_DIFF;
     return (where & ANYWHERE) ||
            ((where & AS_FUNCTION) && (after == W_PAREN || after == W_LESS || word_at(front, at - 2) == W_FWD_DIFF ||
                                       word_at(front, at - 2) == W_BWD_DIFF || word_at(front, at - 1) == W_SCOPE));
@@ -140,9 +157,18 @@ static void rewrite(Marker *marker, Decl *decl)
     rewrite_subjects(marker, decl);
 }
 
+static void note_kept(Marker *marker, const Decl *decl)
+{
+    if (decl->first >= marker->first_kept)
+        return;
+    marker->first_kept = decl->first;
+    marker->changed = true;
+}
+
 static void mark_reprinted(Marker *marker, Decl *decl)
 {
     decl->reprinted = true;
+    note_kept(marker, decl);
     add_name(marker, "", ANYWHERE);
 }
 
@@ -211,20 +237,50 @@ static void mark_globals(Marker *marker, const Passage *passage)
         if (!decl || decl->name_at != at)
             continue;
         uint32_t assign = find_initializer(front, at);
-        if (in_type)
+        if (in_type) {
             add_name(marker, decl->name, ANYWHERE);
+            note_kept(marker, decl);
+        }
         if (assign && (in_type || holds_slang(front, assign, skip_item(front, assign))))
             mark_reprinted(marker, decl);
     }
+}
+
+/* In Slang a struct or a function may be used above its declaration, as one that is printed anew can. */
+static void mark_early_uses(Marker *marker, const Passage *passage)
+{
+    Front *front = marker->front;
+    for (uint32_t at = passage->decl->type_at; at < passage->end; at++) {
+        Name name = text_at(front, at);
+        Decl *later = map_get(&front->top->by_name, name);
+        Word before = word_at(front, at - 1), after = word_at(front, at + 1);
+        if (!later || later->name_at <= at || before == W_DOT || before == W_SCOPE || lookup(front, name, at) ||
+            map_get(&front->built_ins, name))
+            continue;
+        if (later->kind == DECL_FUNCTION ? after == W_PAREN : later->kind == DECL_STRUCT && (after >= W_NAME || after == W_GREATER))
+            rewrite(marker, later);
+    }
+}
+
+/* A generated struct is declared before its first use, so the types of its fields must be too. */
+static void mark_late_field(Marker *marker, const Decl *field)
+{
+    Decl *type = head_decl(marker->front, field->scope, field->type_at);
+    if (type && type->kind == DECL_STRUCT && type->first > marker->first_kept)
+        rewrite(marker, type);
 }
 
 static void mark_passage(Marker *marker, const Passage *passage)
 {
     Front *front = marker->front;
     Decl *decl = passage->decl;
+    if (decl && decl->kind == DECL_FIELD && is_rewritten(decl))
+        mark_late_field(marker, decl);
     if (!decl || is_rewritten(decl) || decl->kind == DECL_NAMESPACE)
         return;
     front->now.scope = decl->scope;
+    if (file_uses_slang(front) && decl->kind != DECL_ENUM)
+        mark_early_uses(marker, passage);
     if (is_slang_form(front, decl) || (decl->form == FORM_INTERFACE && is_slang_interface(marker, decl))) {
         rewrite(marker, decl);
     } else if (outermost(decl)->kind == DECL_STRUCT || decl->kind == DECL_TYPEDEF) {
@@ -253,7 +309,7 @@ static void free_name(Front *front, Name name)
 
 void mark_rewritten(Front *front)
 {
-    Marker marker = {front, {.arena = front->arena}, front->hlsl};
+    Marker marker = {front, {.arena = front->arena}, front->hlsl, NO_TOKEN};
     for (uint32_t at = 0; at < front->end && front->hlsl; at++)
         if (is_name(front, at))
             map_put_number(&marker.uses, text_at(front, at), map_number(&marker.uses, text_at(front, at)) + 1);

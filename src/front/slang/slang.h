@@ -66,6 +66,8 @@ size_t value_size_limit(Front *front, const Decl *interface);
 
 /* differentials.c */
 void read_own_differential(Front *front, Decl *holder, Type *type);
+/* Warns of a dzero or a dadd that is not what derivatives do. */
+void check_own_arithmetic(Front *front);
 
 /* unions.c */
 Type *make_union(Front *front, Decl *interface);
@@ -78,8 +80,8 @@ const Type *shared_interface(Front *front, const Type *a, const Type *b);
 Value *unpack(Front *front, Value *whole, const Type *implementation);
 /* `whole` with `part` in it. */
 Value *repack(Front *front, Value *whole, Value *part, uint32_t token);
-/* A union that is `cases[number]`, or the last of them. */
-Value *choose_case(Front *front, Value *number, Values cases);
+/* The struct `cases[number]`, or the last of them. A `first` field, if given, stands for all of theirs. */
+Value *choose_case(Front *front, Value *number, Values cases, Value *first);
 Value *is_case(Front *front, Value *number, size_t index);
 
 /* dispatch.c */
@@ -88,7 +90,19 @@ bool dispatches(const Decl *function);
 void lower_dispatch(Front *front, const Decl *method, Values parameters);
 /* Where the function itself has just chosen an object's implementation, it calls that one. */
 void bypass_switches(Front *front, Function *function);
+/* `value is Type`. */
+Operand test_type(Front *front, Operand value, const Type *type, uint32_t token);
+
+/* stored.c */
 Operand create_object(Front *front, const Path *path, Operands arguments);
+/* What a buffer of `element` holds. */
+const Type *stored_type(Front *front, const Type *element, uint32_t token);
+/* Of data that the host supplies. */
+void refuse_interface_in(Front *front, const Type *type, uint32_t token);
+/* `element` as it is, unless it is a stored value of an interface. */
+Operand as_object(Front *front, Operand element);
+Value *read_stored(Front *front, Operand element);
+void write_stored(Front *front, Operand element, Value *object);
 
 /* objects.c: each gives NULL where plain HLSL has a meaning for it. */
 Value *construct_object(Front *front, const Type *type, Operands arguments, uint32_t token);
@@ -103,6 +117,7 @@ Operand static_member(Front *front, Decl *decl, uint32_t token);
 bool has_accessor(Front *front, const Type *type, const char *name);
 Operand property_of(Front *front, Operand object, Name name, uint32_t token);
 Operand subscript_of(Front *front, Operand object, const Expr *indices);
+Operand stored_object(Front *front, Operand element, const Type *interface);
 /* Its member `name`, or else its element `index`. */
 Operand part_of_property(Front *front, Operand property, Name name, const Operand *index, uint32_t token);
 Value *call_getter(Front *front, Operand property);

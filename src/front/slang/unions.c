@@ -25,9 +25,25 @@ static void try_instance(Front *front, void *interface)
     add_implementation(front, interface, parse_type_name(front));
 }
 
-/* Those that the file spells out, in that order. */
-static void add_instances(Front *front, Decl *interface, const Decl *generic)
+typedef struct Deduced {
+    Decl *interface, *generic;
+    uint32_t base_at;
+} Deduced;
+
+static void try_deduced(Front *front, void *data)
 {
+    const Deduced *deduced = data;
+    TemplateArguments arguments = deduce_base(front, deduced->generic, deduced->base_at, deduced->interface->arguments);
+    add_implementation(front, deduced->interface, decl_type(front, instantiate(front, deduced->generic, arguments, deduced->base_at)));
+}
+
+/* The one that follows from the interface's arguments, and those that the file spells out, in that order. */
+static void add_instances(Front *front, Decl *interface, Decl *generic)
+{
+    TokenList bases = bases_of(front, generic);
+    FOR_EACH (i, bases)
+        if (interface->pattern && head_decl(front, generic->scope, bases.items[i]) == interface->pattern)
+            quietly(front, try_deduced, &(Deduced){interface, generic, bases.items[i]});
     FOR_EACH (i, front->passages) {
         const Passage *passage = &front->passages.items[i];
         for (uint32_t at = passage->first; at < passage->end; at++) {
@@ -235,16 +251,18 @@ Value *is_case(Front *front, Value *number, size_t index)
     return build2(front->now.builder, OP_EQUAL, number, constant(front->module, number->type, (double)index));
 }
 
-Value *choose_case(Front *front, Value *number, Values cases)
+Value *choose_case(Front *front, Value *number, Values cases, Value *first)
 {
     Builder *builder = front->now.builder;
     const Type *type = cases.items[0]->type;
     Values slots = {0};
-    for (uint32_t slot = 0; slot < type->count; slot++) {
+    if (first)
+        PUSH(front->arena, slots, first);
+    for (uint32_t slot = (uint32_t)slots.count; slot < type->count; slot++) {
         Value *chosen = NULL;
         for (size_t i = cases.count; i--;) {
             Value *value = build_part(builder, cases.items[i], slot);
-            if (value->kind != VALUE_UNDEFINED && value != chosen)
+            if (value != chosen)
                 chosen = chosen ? build3(builder, OP_SELECT, is_case(front, number, i), value, chosen) : value;
         }
         PUSH(front->arena, slots, chosen);
@@ -285,7 +303,7 @@ Value *convert_by_interface(Front *front, Operand from, const Type *to)
                          : zero(front->module, to);
         PUSH(front->arena, cases, one);
     }
-    return choose_case(front, build_part(front->now.builder, value, 0), cases);
+    return choose_case(front, build_part(front->now.builder, value, 0), cases, NULL);
 }
 
 const Type *shared_interface(Front *front, const Type *a, const Type *b)
