@@ -56,12 +56,12 @@ def amd_figures(probe: Path, spirv: Path) -> list[float]:
     return [float(word) for word in done.stdout.split()]
 
 
-def measure(workload: Workload, tools: list[Tool], probe: Path) -> list[Row]:
+def measure(workload: Workload, plain: Workload, tools: list[Tool], probe: Path) -> list[Row]:
     primal, backward = workload.shader("primal"), workload.shader("bwd")
-    timed = [compile_plain(workload.shader("primal", workload.repeat))]
+    timed = [compile_plain(plain.shader("primal", workload.repeat))]
     timed += [tool.spirv(workload.shader(mode, workload.repeat)) for tool in tools for mode in ("fwd", "bwd")]
     primal_seconds, *seconds = map(float, run(probe, "time", *timed).stdout.split())
-    *_, primal_instructions = amd_figures(probe, compile_plain(primal))
+    *_, primal_instructions = amd_figures(probe, compile_plain(plain.shader("primal")))
 
     rows = []
     for tool, fwd_seconds, bwd_seconds in zip(tools, seconds[::2], seconds[1::2], strict=True):
@@ -116,7 +116,8 @@ def main() -> None:
     for path in options.workloads or sorted((HERE / "workloads").glob("*.hlsl")):
         with tempfile.TemporaryDirectory() as folder:
             try:
-                results.append(measure(Workload(path.read_text(), Path(folder)), tools, options.probe.resolve()))
+                workload = Workload(path.read_text(), Path(folder))
+                results.append(measure(workload, workload.plain(path.parent), tools, options.probe.resolve()))
             except (OSError, ToolError) as error:
                 sys.exit(f"{path}: {error}")
         print_rows(path.stem, tools, results[-1])

@@ -56,6 +56,15 @@ class Workload:
     text: str
     folder: Path
 
+    def plain(self, home: Path) -> "Workload":
+        """Itself, or the same work in plain HLSL, if `// plain: FILE` names a file in `home`."""
+        directive = re.search(r"^// plain: (\S+)", self.text, re.MULTILINE)
+        if not directive:
+            return self
+        folder = self.folder / "plain"
+        folder.mkdir(exist_ok=True)
+        return Workload((home / directive[1]).read_text(), folder)
+
     @property
     def repeat(self) -> int:
         directive = re.search(r"^// repeat: (\d+)", self.text, re.MULTILINE)

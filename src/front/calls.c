@@ -138,7 +138,8 @@ static Operand call_method(Front *front, const Expr *expr)
     uint32_t token = callee->token;
     const Decl *member = find_member(front, type, callee->path.name);
     if (type->kind == TYPE_RESOURCE && !member)
-        return as_object(front, call_resource_method(front, &callee->path, with_object(front, object, expr->items), expr->no_diff));
+        return as_object(
+            front, call_resource_method(front, &callee->path, with_object(front, object, expr->items), expr->no_diff));
     if (type->pair_of && !expr->items.count && (callee->word == W_GET_PRIMAL || callee->word == W_GET_DIFFERENTIAL))
         return member_of(front, object, intern(front->context, callee->word == W_GET_PRIMAL ? "p" : "d"), token);
     if (!front->hlsl && type->element && !expr->items.count && !strcmp(callee->path.name, "length"))

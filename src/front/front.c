@@ -16,15 +16,11 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
                      .hlsl = file->dialect.language == LANGUAGE_HLSL,
                      .options = options,
                      .file = file};
-    Map *const maps[] = {&front->flag_starts,       &front->namesakes,
-                         &front->type_names,        &front->built_ins,
-                         &front->methods,           &front->made,
-                         &front->decl_of,           &front->rules_of,
-                         &front->plain_names,       &front->watched,
-                         &front->no_diff_built_ins, &front->linked,
-                         &front->reached,           &front->wrt,
-                         &front->operand_types,     &front->holders, &front->stored_as,
-                         &front->slang_names,       &front->struct_templates};
+    Map *const maps[] = {&front->flag_starts, &front->namesakes,   &front->type_names,        &front->built_ins,
+                         &front->methods,     &front->made,        &front->decl_of,           &front->rules_of,
+                         &front->plain_names, &front->watched,     &front->no_diff_built_ins, &front->linked,
+                         &front->reached,     &front->wrt,         &front->operand_types,     &front->holders,
+                         &front->stored_as,   &front->slang_names, &front->struct_templates};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;
     return front;
@@ -40,6 +36,7 @@ static void read_all(Front *front, void *checked)
     if (front->options->validate)
         request_validation(front);
     index_rules(front);
+    check_conformances(front);
     survey_file(front);
     lower_reached(front);
     check_derivative_limits(front);

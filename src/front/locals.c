@@ -13,7 +13,8 @@ bool starts_declaration(Front *front, uint32_t at)
     if (declares_type(word) || word == W_STRUCT || word == W_ENUM)
         return true;
     return (word >= W_NAME || word == W_SCOPE) && is_name(front, skip_type(front, at)) &&
-           !((word_at(front, at + 1) == W_LESS || file_uses_slang(front)) && is_variable(lookup(front, text_at(front, at), at)) && !starts_let(front, at));
+           !((word_at(front, at + 1) == W_LESS || file_uses_slang(front)) &&
+             is_variable(lookup(front, text_at(front, at), at)) && !starts_let(front, at));
 }
 
 bool starts_let(Front *front, uint32_t at)

@@ -40,7 +40,7 @@ typedef enum ExprKind {
     EXPR_CALL,
     EXPR_MEMBER,
     EXPR_INDEX,
-    EXPR_IS, /* left is `type` */
+    EXPR_IS,          /* left is `type` */
     EXPR_DERIVATIVE,  /* fwd_diff(left) */
     EXPR_TYPE_MEMBER, /* `type`.dzero or .dadd */
 } ExprKind;

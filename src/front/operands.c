@@ -270,7 +270,9 @@ Operand element_of(Front *front, Operand whole, Operand index)
     if (type->kind == TYPE_RESOURCE) {
         Value *resource = load(front, whole);
         Value *place = build_element(builder, resource, as_index(front, index, coordinate_count(type)));
-        return as_object(front, (Operand){.type = type->element, .place = place, .read_only = !type->writable, .token = whole.token});
+        return as_object(
+            front,
+            (Operand){.type = type->element, .place = place, .read_only = !type->writable, .token = whole.token});
     }
     Value *at = as_index(front, index, 1);
     if (at->kind == VALUE_CONSTANT && type->count && (uint64_t)at->number.integer >= type->count)

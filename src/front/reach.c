@@ -73,7 +73,8 @@ static void lower_global(Front *front, Decl *decl)
 
 void lower_reached(Front *front)
 {
-    while (front->functions_lowered < front->pending_functions.count || front->globals_lowered < front->pending_globals.count)
+    while (front->functions_lowered < front->pending_functions.count ||
+           front->globals_lowered < front->pending_globals.count)
         if (front->functions_lowered < front->pending_functions.count)
             lower_function(front, front->pending_functions.items[front->functions_lowered++]);
         else

@@ -98,6 +98,7 @@ struct Decl {
     bool reprinted;   /* the output keeps its signature, and prints its body or initializer from the IR */
     bool resolving;   /* its type is being made */
     bool unpaired;    /* a generic's parameter that no constraint makes differentiable */
+    bool is_checked;  /* against its interfaces */
     bool writes_object;
     bool rule_fits;   /* a template that is a rule has fitted some function */
     Function *misfit; /* or the first that it did not */
@@ -113,7 +114,7 @@ struct Decl {
     TypeList implementations; /* of an interface, in the order of their numbers */
     const Type *stored;       /* of an interface: what a buffer holds for it */
     const Type *erased;       /* of a rule: what its parameter of type IDifferentiable is */
-    const Type *only_case;    /* of an interface's method: the implementation, where that is known */
+    TypeList known; /* of a function: for each parameter, the implementation that it is known to hold, or NULL */
 
     /* Filled in when first needed. */
     const Type *type;

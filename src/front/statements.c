@@ -208,6 +208,7 @@ bool lower_body(Front *front, Decl *definition, Function *function)
     }
     body.exit = build_inst(&builder, OP_BLOCK, NO_VALUES);
     builder_enter(&builder, body.exit->regions[0]);
+    pin_implementations(front, definition, places);
     if (dispatches(definition))
         lower_dispatch(front, definition, places);
     else

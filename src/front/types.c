@@ -427,9 +427,12 @@ static const Type *resolve_enum(Front *front, Decl *decl)
 {
     front->now.at = decl->name_at + 1;
     Scalar scalar = take(front, W_COLON) ? parse_type_name(front)->scalar : SCALAR_INT;
-    if (!*decl->name || is_local(decl->scope) || is_rewritten(decl))
+    if (!*decl->name || is_local(decl->scope))
         return type_scalar(front->types, scalar);
-    Type *type = (Type *)type_enum(front->types, qualified_name(front, decl), scalar);
+    /* One whose text is dropped prints as its integer, by a copy of that name, so that it stays a type of its own. */
+    Name name = is_rewritten(decl) ? format_string(front->arena, "%s", spell(front, type_scalar(front->types, scalar)))
+                                   : qualified_name(front, decl);
+    Type *type = (Type *)type_enum(front->types, name, scalar);
     type->site = decl->site;
     map_put(&front->decl_of, type, decl);
     return type;

@@ -139,7 +139,7 @@ static void call_function(Writer *writer, const Inst *call)
     prepare_results(writer, call);
     Term result = emit(writer, SpvOpFunctionCall, callee->result, operands);
     output = function_returns(callee);
-    if (output)
+    if (output && (!is_bulky(callee->result) || slot_of(&writer->layout, call->results.items[0])->variable))
         set_value(writer, call->results.items[0], result);
     FOR_EACH (i, callee->params) {
         const Param *param = &callee->params.items[i];

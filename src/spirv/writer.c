@@ -63,7 +63,9 @@ Id new_global(Writer *writer, SpvStorageClass storage, Id type, Id initializer, 
 
 bool is_bulky(const Type *type)
 {
-    return type_contains(type, TYPE_ARRAY);
+    /* Mesa cannot pass a struct with no fields by value. */
+    return type_contains(type, TYPE_ARRAY) ||
+           (type->kind == TYPE_STRUCT && !type_scalar_count(type) && !type_contains(type, TYPE_RESOURCE));
 }
 
 Term term_of(Writer *writer, const Value *value)

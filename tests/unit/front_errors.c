@@ -68,14 +68,6 @@ static const struct {
 };
 // clang-format on
 
-static const char *said(void)
-{
-    Text text = {.arena = context->arena};
-    FOR_EACH (i, context->diagnostics)
-        text_format(&text, "%s%s", i ? " | " : "", context->diagnostics.items[i]->message);
-    return text_string(&text);
-}
-
 START_TEST(says_what_is_wrong)
 {
     read_for("f", rows[_i].source);

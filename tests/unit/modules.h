@@ -31,6 +31,15 @@ static inline Module *read_for(const char *name, const char *text)
     return read_source(text);
 }
 
+// All messages so far, without their places.
+static inline const char *said(void)
+{
+    Text text = {.arena = context->arena};
+    FOR_EACH (i, context->diagnostics)
+        text_format(&text, "%s%s", i ? " | " : "", context->diagnostics.items[i]->message);
+    return text_string(&text);
+}
+
 static inline uint32_t next_random(uint32_t *state, uint32_t count)
 {
     *state = *state * 1664525U + 1013904223U;

@@ -1,4 +1,5 @@
-/* Properties and subscripts, and stored objects, which act like them. Reading one calls its getter, and writing it its setter. Writing a part of one does both.
+/* Properties and subscripts, and stored objects, which act like them. Reading one calls its getter, and writing it its
+ * setter. Writing a part of one does both.
  */
 #include "front/slang/slang.h"
 
@@ -70,7 +71,8 @@ Operand subscript_of(Front *front, Operand object, const Expr *indices)
 
 Operand stored_object(Front *front, Operand element, const Type *interface)
 {
-    return of_accessor(front, (Accessor){ACCESS_STORED, .object = element}, interface, !is_assignable(element), element.token);
+    return of_accessor(front, (Accessor){ACCESS_STORED, .object = element}, interface, !is_assignable(element),
+                       element.token);
 }
 
 static Operand part_in(Front *front, const Accessor *part, Operand whole)
@@ -113,7 +115,8 @@ void call_setter(Front *front, Operand property, Value *value)
 {
     const Accessor *accessor = property.accessor;
     if (property.read_only)
-        fail(front, property.token, "this cannot be assigned to%s", accessor->kind == ACCESS_MEMBER ? ", because it has no 'set'" : "");
+        fail(front, property.token, "this cannot be assigned to%s",
+             accessor->kind == ACCESS_MEMBER ? ", because it has no 'set'" : "");
     if (accessor->kind == ACCESS_STORED) {
         write_stored(front, accessor->object, value);
         return;

@@ -141,8 +141,7 @@ static void report_missing(Front *front, const Requirement *requirement)
 {
     const Decl *holder = requirement->holder, *decl = requirement->decl;
     report_error(front->context, span_at(front, holder->body_at ? holder->name_at : decl->name_at),
-                 "'%s' lacks '%s', which '%s' requires", spell(front, holder->type),
-                 decl->form == FORM_GETTER || decl->form == FORM_SETTER ? text_at(front, decl->name_at) : decl->name,
+                 "'%s' lacks '%s', which '%s' requires", spell(front, holder->type), decl->name,
                  qualified_name(front, requirement->interface));
     report_note(front->context, span_at(front, decl->name_at), "it is required here");
 }
@@ -208,7 +207,10 @@ static void check_requirement(Front *front, void *data)
 
 static void check_conformance(Front *front, const Type *type)
 {
-    const Decl *holder = holder_of(front, type);
+    Decl *holder = holder_of(front, type);
+    if (holder->is_checked)
+        return;
+    holder->is_checked = true;
     FOR_EACH (i, holder->views) {
         const Decl *interface = holder->interfaces.items[i];
         size_t limit = value_size_limit(front, interface);
@@ -237,6 +239,7 @@ static void check_struct(Front *front, void *data)
 
 void check_conformances(Front *front)
 {
+    bool was_sound = !has_errors(front->context);
     FOR_EACH (i, front->structs) {
         Decl *decl = front->structs.items[i];
         if (!is_rewritten(decl) || decl->form == FORM_INTERFACE)
@@ -247,4 +250,6 @@ void check_conformances(Front *front)
             if (decl->instances.items[j]->type)
                 attempt(front, check_struct, decl->instances.items[j]);
     }
+    if (was_sound && has_errors(front->context))
+        give_up(front);
 }

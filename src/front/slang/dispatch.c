@@ -46,18 +46,33 @@ void lower_dispatch(Front *front, const Decl *method, Values parameters)
 {
     Builder *builder = builder_on(front, method->name_at);
     TypeList all = holder_of(front, parameters.items[0]->type)->implementations;
+    const Type *known = method->known.count ? method->known.items[0] : NULL;
     Value *number = build_part(builder, build_load(builder, parameters.items[0]), 0);
-    for (size_t i = 0; i + 1 < all.count && !method->only_case; i++) {
+    for (size_t i = 0; i + 1 < all.count && !known; i++) {
         builder_enter(builder, build_inst(builder, OP_IF, VALUES(is_case(front, number, i)))->regions[0]);
         lower_case(front, method, parameters, all.items[i]);
         jump(front, OP_BREAK, front->now.body->exit);
         builder_leave(builder);
     }
-    lower_case(front, method, parameters, method->only_case ? method->only_case : LAST(all));
+    lower_case(front, method, parameters, known ? known : LAST(all));
 }
 
+void pin_implementations(Front *front, const Decl *function, Values parameters)
+{
+    FOR_EACH (i, function->known) {
+        if (!function->known.items[i])
+            continue;
+        Value *object = build_load(front->now.builder, parameters.items[i]);
+        object = repack(front, object, unpack(front, object, function->known.items[i]), function->name_at);
+        build_store(front->now.builder, parameters.items[i], object);
+    }
+}
+
+/* NULL too where there is no other. */
 static const Type *known_implementation(Front *front, const Value *object)
 {
+    if (!is_interface(front, object->type))
+        return NULL;
     TypeList all = holder_of(front, object->type)->implementations;
     while (defined_by(object, OP_DETACH))
         object = object->inst->operands.items[0];
@@ -66,33 +81,55 @@ static const Type *known_implementation(Front *front, const Value *object)
     return is_known ? all.items[number->number.integer] : NULL;
 }
 
-static Function *one_case(Front *front, const Decl *method, const Type *implementation)
+static Function *copy_for(Front *front, const Decl *definition, TypeList known, Name stem)
 {
-    Name key = intern_format(front->context, "%p %p", (const void *)method, (const void *)implementation);
-    Function *function = map_get(&front->made, key);
-    if (function)
-        return function;
     Decl *copy = NEW(front->arena, Decl);
-    *copy = *method;
-    copy->only_case = implementation;
-    copy->function = function = NEW(front->arena, Function);
-    *function = *method->function;
+    *copy = *definition;
+    copy->known = known;
+    Function *function = copy->function = NEW(front->arena, Function);
+    *function = *definition->function;
     function->body = NULL;
-    function->stem = stem_for(front, function->stem, spell(front, implementation));
+    function->stem = stem;
     memset((void *)function->derivatives, 0, sizeof function->derivatives);
     map_put(&front->decl_of, function, copy);
-    map_put(&front->made, key, function);
     reach_function(front, function);
     return function;
 }
 
+static void bypass_switch(Front *front, Inst *call, const Decl *definition)
+{
+    const Function *callee = call->callee;
+    TypeList known = {0};
+    Text key = {.arena = front->arena};
+    Name stem = callee->stem;
+    size_t input = 0;
+    FOR_EACH (i, callee->params) {
+        bool is_input = callee->params.items[i].direction & DIRECTION_IN;
+        const Type *type = is_input ? known_implementation(front, call->operands.items[input++]) : NULL;
+        PUSH(front->arena, known, type);
+        text_format(&key, " %p", (const void *)type);
+        stem = type ? stem_for(front, stem, type->stem ? type->stem : spell(front, type)) : stem;
+    }
+    if (stem == callee->stem)
+        return;
+    Name name = intern_format(front->context, "%p%s", (const void *)callee, text_string(&key));
+    if (!map_get(&front->made, name))
+        map_put(&front->made, name, copy_for(front, definition, known, stem));
+    call->callee = map_get(&front->made, name);
+}
+
 void bypass_switches(Front *front, Function *function)
 {
+    if (!file_uses_slang(front))
+        return;
     FOR_NESTED (inst, function->body) {
-        const Decl *method = inst->op == OP_CALL ? map_get(&front->decl_of, inst->callee) : NULL;
-        const Type *known = method && dispatches(method) ? known_implementation(front, inst->operands.items[0]) : NULL;
-        if (known)
-            inst->callee = one_case(front, method, known);
+        const Decl *definition =
+            inst->op == OP_CALL && inst->callee->generated ? map_get(&front->decl_of, inst->callee) : NULL;
+        if (!definition)
+            continue;
+        link_rules(front, inst->callee);
+        if (!has_rule(inst->callee))
+            bypass_switch(front, inst, definition);
     }
 }
 
@@ -103,7 +140,8 @@ Operand test_type(Front *front, Operand value, const Type *type, uint32_t token)
     TypeList all = has_cases ? holder_of(front, value.type)->implementations : (TypeList){&value.type, 1, 0};
     Value *number = has_cases ? build_part(builder, load(front, value), 0) : NULL, *result = NULL;
     for (size_t i = all.count; i--;) {
-        bool holds = all.items[i] == type || (is_interface(front, type) && conforms(front, all.items[i], holder_of(front, type)));
+        bool holds = all.items[i] == type ||
+                     (is_interface(front, type) && conforms(front, all.items[i], holder_of(front, type)));
         if (!result)
             result = constant_bool(front->module, holds);
         else if (holds)

@@ -32,8 +32,8 @@ bool drop_passage(Front *front, const Passage *passage)
         if (decl && decl->kind == DECL_GLOBAL && file_uses_slang(front))
             keep_globals(front, passage);
         /* Slang needs no `;` after a struct. */
-        if (decl && decl->body_at && decl->kind != DECL_FUNCTION && passage->first == decl->first && file_uses_slang(front) &&
-            word_at(front, decl->end - 1) == W_CLOSE_BRACE)
+        if (decl && decl->body_at && decl->kind != DECL_FUNCTION && passage->first == decl->first &&
+            file_uses_slang(front) && word_at(front, decl->end - 1) == W_CLOSE_BRACE)
             mention_text(front, &(Survey){.passage = passage}, decl->end - 1, decl->end, "};");
         return false;
     }

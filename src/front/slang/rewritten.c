@@ -68,7 +68,8 @@ static bool is_slang_word(Front *front, uint32_t at)
     }
 }
 
-/* `S(a, b)`, `S.member`, `float3(0)`, `float[2] a` and `return {a, b}`. In a file with nothing else of Slang's, they are its compiler's affair. */
+/* `S(a, b)`, `S.member`, `float3(0)`, `float[2] a` and `return {a, b}`. In a file with nothing else of Slang's, they
+ * are its compiler's affair. */
 static bool is_slang_habit(Front *front, uint32_t at)
 {
     Word after = word_at(front, at + 1);
@@ -76,7 +77,8 @@ static bool is_slang_habit(Front *front, uint32_t at)
         return word_at(front, at + 3) == W_DOT;
     if (word_at(front, at) == W_RETURN)
         return after == W_BRACE;
-    if (word_at(front, at) != W_NAME || word_at(front, at - 1) == W_DOT || (after != W_PAREN && after != W_DOT && after != W_BRACKET))
+    if (word_at(front, at) != W_NAME || word_at(front, at - 1) == W_DOT ||
+        (after != W_PAREN && after != W_DOT && after != W_BRACKET))
         return false;
     const Type *built_in = map_get(&front->type_names, text_at(front, at));
     if (built_in && after == W_PAREN)
@@ -257,7 +259,8 @@ static void mark_early_uses(Marker *marker, const Passage *passage)
         if (!later || later->name_at <= at || before == W_DOT || before == W_SCOPE || lookup(front, name, at) ||
             map_get(&front->built_ins, name))
             continue;
-        if (later->kind == DECL_FUNCTION ? after == W_PAREN : later->kind == DECL_STRUCT && (after >= W_NAME || after == W_GREATER))
+        if (later->kind == DECL_FUNCTION ? after == W_PAREN
+                                         : later->kind == DECL_STRUCT && (after >= W_NAME || after == W_GREATER))
             rewrite(marker, later);
     }
 }

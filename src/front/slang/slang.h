@@ -59,7 +59,7 @@ bool conforms(Front *front, const Type *type, const Decl *interface);
 void check_constraints(Front *front, const Decl *pattern, Decl *parameter, uint32_t name_at, uint32_t token);
 /* Whether the type at `at` is a generic's parameter that the two operators take without a pair. */
 bool is_unpaired(Front *front, uint32_t at);
-/* Of each struct, and of each instance so far. */
+/* Of each struct, and of each instance so far. It gives up if one fails. */
 void check_conformances(Front *front);
 /* That of [anyValueSize], or SIZE_MAX. */
 size_t value_size_limit(Front *front, const Decl *interface);
@@ -88,7 +88,9 @@ Value *is_case(Front *front, Value *number, size_t index);
 /* Whether it is a method of an interface's value. */
 bool dispatches(const Decl *function);
 void lower_dispatch(Front *front, const Decl *method, Values parameters);
-/* Where the function itself has just chosen an object's implementation, it calls that one. */
+/* Makes what `known` says of a function's parameters plain to see in its body. */
+void pin_implementations(Front *front, const Decl *function, Values parameters);
+/* Where an argument's implementation is known, the call goes to a copy of the callee for that one. */
 void bypass_switches(Front *front, Function *function);
 /* `value is Type`. */
 Operand test_type(Front *front, Operand value, const Type *type, uint32_t token);

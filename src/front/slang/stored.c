@@ -99,7 +99,8 @@ Operand create_object(Front *front, const Path *path, Operands arguments)
     TemplateArguments types = path->arguments;
     if (!types.count || types.count > 2 || !is_interface(front, types.items[0].type) || arguments.count != 2)
         fail(front, token, "expected 'createDynamicObject<Interface, Data>(number, data)'");
-    const Type *interface = types.items[0].type, *given = types.count == 2 ? types.items[1].type : arguments.items[1].type;
+    const Type *interface = types.items[0].type,
+               *given = types.count == 2 ? types.items[1].type : arguments.items[1].type;
     const Decl *decl = holder_of(front, interface);
     if (type_bytes(given) > value_size_limit(front, decl))
         fail(front, token, "the data has %zu bytes, more than the anyValueSize(%zu) of '%s'", type_bytes(given),
@@ -120,7 +121,8 @@ static bool holds_interface(const Front *front, const Type *type)
 void refuse_interface_in(Front *front, const Type *type, uint32_t token)
 {
     if (holds_interface(front, type))
-        unsupported(front, token, "an interface's value that the host supplies, but for an element of a structured buffer,",
+        unsupported(front, token,
+                    "an interface's value that the host supplies, but for an element of a structured buffer,",
                     "supply a number and data, and call createDynamicObject");
 }
 
@@ -148,14 +150,18 @@ static Type *payload_of(Front *front, const Decl *interface, uint32_t token)
     front->now = saved;
     size = limit == SIZE_MAX ? size : limit;
     if (size > MOST_BYTES)
-        unsupported(front, token, format_string(front->arena, "a stored value of more than %d bytes", MOST_BYTES), NULL);
+        unsupported(front, token, format_string(front->arena, "a stored value of more than %d bytes", MOST_BYTES),
+                    NULL);
     Fields words = {0};
     for (size_t offset = 0; offset < size || !offset; offset += WORD) {
         Scalar scalar = SCALAR_UINT;
         FOR_EACH (i, layouts)
-            if (offset < layouts.items[i].size && layouts.items[i].at[offset] && type_is_float(layouts.items[i].at[offset]->type))
+            if (offset < layouts.items[i].size && layouts.items[i].at[offset] &&
+                type_is_float(layouts.items[i].at[offset]->type))
                 scalar = SCALAR_FLOAT;
-        PUSH(front->arena, words, (Field){intern_format(front->context, "word_%zu", offset / WORD), type_scalar(front->types, scalar), false});
+        PUSH(front->arena, words,
+             (Field){intern_format(front->context, "word_%zu", offset / WORD), type_scalar(front->types, scalar),
+                     false});
     }
     return record(front, interface->type, "Data", words);
 }
@@ -205,5 +211,7 @@ void write_stored(Front *front, Operand element, Value *object)
         PUSH(front->arena, cases, words);
     }
     Value *number = build_part(builder, object, 0), *unused = zero(front->module, number->type);
-    store(front, element, build_construct(builder, element.type, VALUES(unused, unused, number, unused, choose_case(front, number, cases, NULL))));
+    store(front, element,
+          build_construct(builder, element.type,
+                          VALUES(unused, unused, number, unused, choose_case(front, number, cases, NULL))));
 }

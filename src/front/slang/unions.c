@@ -34,7 +34,8 @@ static void try_deduced(Front *front, void *data)
 {
     const Deduced *deduced = data;
     TemplateArguments arguments = deduce_base(front, deduced->generic, deduced->base_at, deduced->interface->arguments);
-    add_implementation(front, deduced->interface, decl_type(front, instantiate(front, deduced->generic, arguments, deduced->base_at)));
+    add_implementation(front, deduced->interface,
+                       decl_type(front, instantiate(front, deduced->generic, arguments, deduced->base_at)));
 }
 
 /* The one that follows from the interface's arguments, and those that the file spells out, in that order. */

@@ -3,7 +3,7 @@
 float4 f(float4 a, float4 b)
 {
     float sum = a.x * a.x + a.y * a.y + a.z * a.z;
-    return float4(sum * b.x, (a.w + b.y) * (a.w + b.y), b.z * b.z * 3.0, a.x * b.w + 2.0 * (a.y * b.w));
+    return float4(sum * a.z, (a.w + b.y) * (a.w + b.y), b.z * b.z * 3.0, a.x * b.w + 2.0 * (a.y * b.w));
 }
 #else
 interface IRing
@@ -21,6 +21,8 @@ extension float : IRing
 struct Row<T : IRing, let N : int = 3>
 {
     static const int Last = N - 1;
+    enum End { Front, Back };
+    T end(End which) { return which == End.Front ? cells[0] : cells[Last]; }
     Array<T, N> cells;
     T sum_of_squares()
     {
@@ -54,7 +56,7 @@ float4 f(float4 a, float4 b)
     Row<float> row = {{a.x, a.y, a.z}};
     typealias Pair = Row<Boxed, 2>;
     Pair pair = {{Boxed(a.x * b.w), Boxed(a.y * b.w)}};
-    return float4(row.sum_of_squares() * b.x, (Boxed(a.w) + Boxed(b.y)).squared().value, tools.scaled_square<3>(b.z),
+    return float4(row.sum_of_squares() * row.end(Row<float>.End.Back), (Boxed(a.w) + Boxed(b.y)).squared().value, tools.scaled_square<3>(b.z),
                   pair.weighted().value);
 }
 #endif
