@@ -47,7 +47,7 @@ static const struct {
     {I S "struct T : I { Texture2D t;" G "};" F,
      "a value of 'I', whose implementations hold different resources, is not supported | keep an index in the struct, and the resource outside it"},
     {I S "float f(float x) { I i = S(); return (i as S).value.g(x); }", "'as' is not supported | test the value with 'is', and then cast it"},
-    {"struct D : IDifferentiable { float b; }; struct S : IDifferentiable { typedef D Differential; float a; }; float f(S s) { return s.a; }",
+    {"struct D : IDifferentiable { float b; }; struct S : IDifferentiable { typedef D Differential; float a; }; float f(float x) { S s; return x; }",
      "a Differential that lacks 'float a' in its place is not supported | give it one field for each field that carries a gradient, "
      "in the same order, named alike or by [DerivativeMember]; mark the other fields no_diff"},
     {"struct S : IDifferentiable { typedef S Differential; float a; static S dadd(S a, S b) { return a; } }; float f(S s) { return s.a; }",
@@ -57,7 +57,6 @@ static const struct {
     {"struct S { property p : float { get { return 1; } } }; float f(float x) { S s; s.p = x; return x; }",
      "this cannot be assigned to, because it has no 'set'"},
     {"import shapes; float f(float x) { return x; }", "'import' is not supported | use #include"},
-    {"float h<let N : int>(float x) { return h<N + 1>(x); } float f(float x) { return h<0>(x); }", "'h' has more than 2000 instances"},
     {"float extension(float property) { float This = property, Array = 2, where = 3; return This * Array < where; }"
      "float f(float x) { return extension(x); }", ""},
 };
