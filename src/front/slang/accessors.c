@@ -13,7 +13,8 @@ struct Accessor {
     AccessKind kind;
     Operand object;
     Name name;        /* of the property; of a part, its member or NULL */
-    Operands indices; /* of a subscript or an element */
+    Operands indices; /* of a subscript */
+    Operand index;    /* of a part that is an element */
 };
 
 static Name accessor_name(Front *front, const char *verb, const char *name)
@@ -36,13 +37,13 @@ static Operand of_accessor(Front *front, Accessor accessor, const Type *type, bo
 static Operand access(Front *front, Operand object, Name name, Operands indices, uint32_t token)
 {
     Name getter = accessor_name(front, "get", name);
-    Call call = {.path = {find_member(front, object.type, getter), getter, token}, .arguments = indices};
+    Call call = {.path = {find_member(front, object.type, getter), getter, .token = token}, .arguments = indices};
     Candidate best = choose_overload(front, &call);
     if (best.cost == NO_CONVERSION || best.ambiguous)
         fail_overload(front, &call, best);
     bool has_setter = find_member(front, object.type, accessor_name(front, "set", name));
-    return of_accessor(front, (Accessor){ACCESS_MEMBER, object, name, indices}, chosen_function(front, best)->result,
-                       !has_setter, token);
+    return of_accessor(front, (Accessor){ACCESS_MEMBER, object, name, .indices = indices},
+                       chosen_function(front, best)->result, !has_setter, token);
 }
 
 Operand property_of(Front *front, Operand object, Name name, uint32_t token)
@@ -77,8 +78,7 @@ Operand stored_object(Front *front, Operand element, const Type *interface)
 
 static Operand part_in(Front *front, const Accessor *part, Operand whole)
 {
-    return part->name ? member_of(front, whole, part->name, whole.token)
-                      : element_of(front, whole, part->indices.items[0]);
+    return part->name ? member_of(front, whole, part->name, whole.token) : element_of(front, whole, part->index);
 }
 
 static Operand temporary(Front *front, Operand like)
@@ -89,10 +89,8 @@ static Operand temporary(Front *front, Operand like)
 Operand part_of_property(Front *front, Operand property, Name name, const Operand *index, uint32_t token)
 {
     Accessor part = {ACCESS_PART, property, .name = name};
-    if (index) {
-        Operand value = loaded(front, *index);
-        PUSH(front->arena, part.indices, value);
-    }
+    if (index)
+        part.index = loaded(front, *index);
     Operand trial = part_in(front, &part, temporary(front, property));
     /* What a resource holds is not part of the value that names it. */
     if (property.type->kind == TYPE_RESOURCE)

@@ -171,7 +171,7 @@ static void check_method(Front *front, const Requirement *requirement, Decl *mem
 {
     Decl *required = requirement->decl;
     const Signature *signature = signature_of(front, required);
-    Call call = {.path = {member, member->name, member->name_at, member->scope}};
+    Call call = {.path = {member, member->name, member->name_at, .within = member->scope}};
     FOR_EACH (i, signature->params)
         PUSH(front->arena, call.arguments,
              (Operand){.type = signature->params.items[i].type, .token = member->name_at});

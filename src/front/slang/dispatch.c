@@ -16,8 +16,8 @@ static Operand call_implementation(Front *front, const Decl *method, Operand obj
         return call_member(front, object, (Path){.name = method->name, .token = token, .arguments = method->arguments},
                            arguments, false);
     Operand property = member_of(front, object, intern(front->context, strchr(method->name, ' ') + 1), token);
-    if (method->form == FORM_SETTER)
-        store(front, property, convert(front, arguments.items[0], property.type));
+    if (arguments.count)
+        store(front, property, convert(front, LAST(arguments), property.type));
     return property;
 }
 

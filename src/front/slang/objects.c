@@ -9,7 +9,8 @@ static Decl *constructor_of(Front *front, const Type *type)
 
 static Call constructor_call(Decl *constructor, Operands arguments, uint32_t token)
 {
-    return (Call){.path = {constructor, constructor->name, token, constructor->scope}, .arguments = arguments};
+    return (Call){.path = {constructor, constructor->name, token, .within = constructor->scope},
+                  .arguments = arguments};
 }
 
 /* NULL where no constructor takes the arguments. */

@@ -81,7 +81,7 @@ Value *unpack(Front *front, Value *whole, const Type *implementation);
 /* `whole` with `part` in it. */
 Value *repack(Front *front, Value *whole, Value *part, uint32_t token);
 /* The struct `cases[number]`, or the last of them. A `first` field, if given, stands for all of theirs. */
-Value *choose_case(Front *front, Value *number, Values cases, Value *first);
+Value *choose_case(Front *front, const Type *type, Value *number, Values cases, Value *first);
 Value *is_case(Front *front, Value *number, size_t index);
 
 /* dispatch.c */

@@ -90,7 +90,7 @@ static Value *object_from(Front *front, const Type *interface, Value *number, Va
             object = cases.items[i] = repack(front, object, read_value(&data, all.items[i]), token);
         }
     }
-    return choose_case(front, number, cases, number);
+    return choose_case(front, interface, number, cases, number);
 }
 
 Operand create_object(Front *front, const Path *path, Operands arguments)
@@ -202,16 +202,17 @@ Value *read_stored(Front *front, Operand element)
 void write_stored(Front *front, Operand element, Value *object)
 {
     Builder *builder = front->now.builder;
+    const Type *payload = element.type->fields[STORED_DATA].type;
     TypeList all = holder_of(front, object->type)->implementations;
     Values cases = {0};
     FOR_EACH (i, all) {
         Data data = data_of(front, unpack(front, object, all.items[i]), element.token);
         data.offset = 0;
-        Value *words = read_value(&data, element.type->fields[STORED_DATA].type);
+        Value *words = read_value(&data, payload);
         PUSH(front->arena, cases, words);
     }
     Value *number = build_part(builder, object, 0), *unused = zero(front->module, number->type);
     store(front, element,
           build_construct(builder, element.type,
-                          VALUES(unused, unused, number, unused, choose_case(front, number, cases, NULL))));
+                          VALUES(unused, unused, number, unused, choose_case(front, payload, number, cases, NULL))));
 }

@@ -252,10 +252,9 @@ Value *is_case(Front *front, Value *number, size_t index)
     return build2(front->now.builder, OP_EQUAL, number, constant(front->module, number->type, (double)index));
 }
 
-Value *choose_case(Front *front, Value *number, Values cases, Value *first)
+Value *choose_case(Front *front, const Type *type, Value *number, Values cases, Value *first)
 {
     Builder *builder = front->now.builder;
-    const Type *type = cases.items[0]->type;
     Values slots = {0};
     if (first)
         PUSH(front->arena, slots, first);
@@ -304,7 +303,7 @@ Value *convert_by_interface(Front *front, Operand from, const Type *to)
                          : zero(front->module, to);
         PUSH(front->arena, cases, one);
     }
-    return choose_case(front, build_part(front->now.builder, value, 0), cases, NULL);
+    return choose_case(front, to, build_part(front->now.builder, value, 0), cases, NULL);
 }
 
 const Type *shared_interface(Front *front, const Type *a, const Type *b)
