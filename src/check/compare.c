@@ -73,6 +73,9 @@ size_t block_count(const Comparer *comparer)
     return window_count(&subject->inputs, BLOCK_INPUTS) * window_count(&subject->outputs, BLOCK_OUTPUTS);
 }
 
+/* Beyond it, a true slope may overflow where the value does not. */
+static const double largest_value = 1e280;
+
 static double scale_of(const Comparer *comparer, size_t input)
 {
     return fmax(fabs(comparer->point[comparer->inputs.cells[input]].real), smallest_scale);
@@ -96,7 +99,7 @@ static Outcome run_at_point(Comparer *comparer)
     if (run.ending != ENDED_WELL)
         return run.ending == ENDED_IN_DISCARD ? OUTCOME_DISCARDED : OUTCOME_TOO_LONG;
     FOR_EACH (i, subject->outputs.carriers)
-        if (!isfinite(comparer->value[subject->outputs.carriers.items[i]].real))
+        if (!(fabs(comparer->value[subject->outputs.carriers.items[i]].real) < largest_value))
             return OUTCOME_NOT_FINITE;
     return OUTCOME_COMPARED;
 }
