@@ -33,9 +33,11 @@ include src/cli/local.mk
 include runtime/local.mk
 include contrib/local.mk
 include samples/host/local.mk
+include samples/local.mk
 include bench/local.mk
 include tests/local.mk
 include tests/spirv/local.mk
+include tests/runtime/local.mk
 include tests/unit/local.mk
 include tests/fuzz/local.mk
 

@@ -38,6 +38,12 @@ PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (De
 PKG_CHECK_MODULES([VULKAN], [vulkan], [], [AC_MSG_WARN([make check needs Vulkan (Debian: libvulkan-dev)])])
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.70], [], [AC_MSG_WARN([make check needs GLib (Debian: libglib2.0-dev)])])
 
+dnl The samples need Vulkan and these.
+PKG_CHECK_MODULES([PNG], [libpng], [], [AC_MSG_WARN([the samples need libpng (Debian: libpng-dev)])])
+AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
+AS_IF([test -z "$GLSLANG"], [AC_MSG_WARN([the samples need glslang (Debian: glslang-tools)])])
+AM_CONDITIONAL([BUILD_SAMPLES], [test -n "$VULKAN_LIBS" && test -n "$PNG_LIBS" && test -n "$GLSLANG"])
+
 dnl dshade looks for its shader libraries beside itself, in a separate build tree too.
 AC_CONFIG_COMMANDS([runtime], [test -e runtime || ln -s "$srcdir/runtime" runtime])
 AC_CONFIG_FILES([Makefile])

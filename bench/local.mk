@@ -4,14 +4,25 @@ CLEANFILES += bench/probe$(EXEEXT)
 bench_probe_CPPFLAGS = $(host_cppflags)
 bench_probe_LDADD = $(host_libs)
 
-EXTRA_DIST += bench/compare.py bench/shaders.py bench/spirv.py bench/workloads
+EXTRA_PROGRAMS += bench/training/step
+CLEANFILES += bench/training/step$(EXEEXT)
+bench_training_step_CPPFLAGS = $(sample_cppflags)
+bench_training_step_LDADD = $(sample_libs)
 
-.PHONY: bench
-bench: dshade$(EXEEXT) bench/probe$(EXEEXT)
+EXTRA_DIST += bench/compare.py bench/shaders.py bench/spirv.py \
+	bench/training/network.slang bench/training/run bench/workloads
+
+.PHONY: bench bench-training
+bench-training: dshade$(EXEEXT) bench/training/step$(EXEEXT)
+	@$(srcdir)/tools/install-packages python3 python3-pip
+	@eval "$$($(srcdir)/tests/toolchain)" && $(srcdir)/bench/training/run ./dshade$(EXEEXT) bench/training/step$(EXEEXT)
+
+bench: dshade$(EXEEXT) bench/probe$(EXEEXT) bench/training/step$(EXEEXT)
 	@test -z "$(SANITIZER_CFLAGS)" || { echo "make bench needs a build without --enable-sanitizers" >&2; exit 1; }
 	@$(srcdir)/tools/install-packages time python3 python3-pip
 	@eval "$$($(srcdir)/tests/toolchain)" && python3 -B $(srcdir)/bench/compare.py --probe bench/probe$(EXEEXT) \
 		--tool ./dshade$(EXEEXT) --tool slangc $(WORKLOADS)
+	@test -n "$(WORKLOADS)" || { echo && $(MAKE) --no-print-directory bench-training; }
 
 .PHONY: bench-spirv
 bench-spirv: dshade$(EXEEXT) bench/probe$(EXEEXT)

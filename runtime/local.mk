@@ -11,5 +11,6 @@ nobase_dist_runtime_DATA = \
 	runtime/dshade/optimizer.h \
 	runtime/dshade/sgd.h \
 	runtime/dshade/shadertoy.h \
+	runtime/dshade/unrolling.h \
 	runtime/glsl/dshade/language.h \
 	runtime/hlsl/dshade/language.h

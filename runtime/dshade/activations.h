@@ -3,13 +3,13 @@
 #define DSHADE_ACTIVATIONS_H
 #include <dshade/language.h>
 
-// gelu is the tanh approximation. Its sigmoid is exactly 0 or 1 beyond 12, and the cube would overflow far out.
+// The bounds keep exp and the cube from overflowing, where the functions are flat anyway. gelu is the tanh form.
 #define DSHADE_ACTIVATIONS(T) \
     T identity(T x) { return x; } \
     T relu(T x) { return max(x, 0.0); } \
     T leaky_relu(T x) { return max(x, 0.01 * x); } \
     T elu(T x) { return max(x, 0.0) + (exp(min(x, 0.0)) - 1.0); } \
-    T sigmoid(T x) { return 1.0 / (1.0 + exp(-x)); } \
+    T sigmoid(T x) { return 1.0 / (1.0 + exp(-max(x, -87.0))); } \
     T silu(T x) { return x * sigmoid(x); } \
     T softplus(T x) { return max(x, 0.0) + log(1.0 + exp(-abs(x))); } \
     T gelu(T x) \

@@ -5,7 +5,7 @@
 // COOPVEC_NATIVE selects GL_NV_cooperative_vector in place of the portable form.
 #ifndef DSHADE_COOPVEC_H
 #define DSHADE_COOPVEC_H
-#include <dshade/language.h>
+#include "unrolling.h"
 
 #define COOPVEC_ROW_MAJOR 0
 #define COOPVEC_COLUMN_MAJOR 1
@@ -107,7 +107,7 @@ uint dshade_add_in_word(uint word, uint index, uint bytes, float x)
     }
 
 #define DSHADE_ADD_OUTER_PRODUCT(A, B, T, sums) \
-    for (uint dshade_row = 0u; dshade_row < uint(A##_count); dshade_row++) \
+    DSHADE_FOR_ROWS (uint dshade_row = 0u; dshade_row < uint(A##_count); dshade_row++) \
         for (uint dshade_i = 0u; dshade_i < uint(B##_count); dshade_i++) \
             DSHADE_ADD_ATOMICALLY(T, sums, \
                                   dshade_matrix_index(dshade_row, dshade_i, dshade_offset, dshade_order, false, \

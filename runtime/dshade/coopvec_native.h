@@ -66,7 +66,7 @@
             coopVecReduceSumAccumulateNV(coopvecNV<float, Result##_count>(dshade_gradient), twin, \
                                          dshade_scale * dshade_bias_offset); \
         if (dshade_order <= COOPVEC_COLUMN_MAJOR) \
-            for (uint dshade_row = 0u; dshade_row < uint(Result##_count); dshade_row++) \
+            DSHADE_FOR_ROWS (uint dshade_row = 0u; dshade_row < uint(Result##_count); dshade_row++) \
                 for (uint dshade_i = 0u; dshade_i < uint(Input##_count); dshade_i++) \
                     atomicAdd(twin[dshade_matrix_index(dshade_row, dshade_i, dshade_offset, dshade_order, \
                                                        dshade_transposed, dshade_stride, DSHADE_BYTES(T))], \

@@ -4,10 +4,10 @@
     Result Result##_multiply_##memory(Input dshade_x, DSHADE_MULTIPLY_PARAMETERS) \
     { \
         Result dshade_y; \
-        for (uint dshade_row = 0u; dshade_row < uint(Result##_count); dshade_row++) { \
+        DSHADE_FOR_ROWS (uint dshade_row = 0u; dshade_row < uint(Result##_count); dshade_row++) { \
             float dshade_sum = 0.0; \
             if (dshade_has_bias) dshade_sum = float(memory[dshade_bias_offset / DSHADE_BYTES(T) + dshade_row]); \
-            for (uint dshade_i = 0u; dshade_i < uint(Input##_count); dshade_i++) \
+            DSHADE_FOR_COLUMNS (uint dshade_i = 0u; dshade_i < uint(Input##_count); dshade_i++) \
                 dshade_sum += float(memory[dshade_matrix_index(dshade_row, dshade_i, dshade_offset, dshade_order, \
                                                                dshade_transposed, dshade_stride, DSHADE_BYTES(T))]) * \
                               DSHADE_AT(dshade_x); \

@@ -2,6 +2,7 @@
 #ifndef DSHADE_LAYERS_H
 #define DSHADE_LAYERS_H
 #include "activations.h"
+#include "unrolling.h"
 
 // The elements of a dense layer in its buffer: a row of weights for each output, then the biases.
 #define DENSE_SIZE(inputs, outputs) (uint((inputs) + 1) * uint(outputs))
@@ -10,9 +11,9 @@
 #define DENSE_LAYER(name, weights, inputs, outputs, activation) \
     void name(float dense_x[inputs], uint dense_first, out float dense_y[outputs]) \
     { \
-        for (uint dense_row = 0u; dense_row < uint(outputs); dense_row++) { \
+        DSHADE_FOR_ROWS (uint dense_row = 0u; dense_row < uint(outputs); dense_row++) { \
             float dense_sum = float(weights[dense_first + uint(inputs) * uint(outputs) + dense_row]); \
-            for (uint dense_column = 0u; dense_column < uint(inputs); dense_column++) \
+            DSHADE_FOR_COLUMNS (uint dense_column = 0u; dense_column < uint(inputs); dense_column++) \
                 dense_sum += float(weights[dense_first + dense_row * uint(inputs) + dense_column]) * \
                              dense_x[dense_column]; \
             dense_y[dense_row] = activation(dense_sum); \

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { HOST_BINDINGS = 8 };
+enum { HOST_BINDINGS = 12 };
 
 typedef struct Host Host;
 typedef struct HostPipeline HostPipeline;

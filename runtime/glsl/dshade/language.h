@@ -3,6 +3,13 @@
 #ifndef DSHADE_LANGUAGE_H
 #define DSHADE_LANGUAGE_H
 
+#if __VERSION__ >= 450
+#extension GL_EXT_control_flow_attributes : enable
+#define DSHADE_ROLLED [[dont_unroll]]
+#else
+#define DSHADE_ROLLED
+#endif
+
 #define DSHADE_CONSTANT const
 #define DSHADE_FLOAT2 vec2
 #define DSHADE_FLOAT3 vec3

@@ -3,6 +3,7 @@
 #ifndef DSHADE_LANGUAGE_H
 #define DSHADE_LANGUAGE_H
 
+#define DSHADE_ROLLED [loop]
 #define DSHADE_CONSTANT static const
 #define DSHADE_FLOAT2 float2
 #define DSHADE_FLOAT3 float3

@@ -1,0 +1,3 @@
+#version 450
+#define OPTIMIZER_HALF
+#include <dshade/adam.h>
