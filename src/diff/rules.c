@@ -98,6 +98,14 @@ static Dual exponential_in(const Rule *rule, Dual sum)
     return fits ? (Dual){power, product->operands.items[0], 0} : (Dual){0};
 }
 
+/* `power * R`, where R is a quotient that an infinite `power` makes 0. Mesa 22 drops a test of R itself
+ * for 0. */
+static Value *times_quotient(const Rule *rule, Value *power)
+{
+    Value *fits = UNARY(NOT, UNARY(IS_INF, power));
+    return where(rule, fits, MUL(power, R));
+}
+
 static Value *logarithm(const Rule *rule, double log_of_base)
 {
     Dual power = exponential_in(rule, rule->x[0]);
@@ -109,7 +117,7 @@ static Value *reciprocal(const Rule *rule, size_t operand, bool absorbs)
 {
     Dual power = exponential_in(rule, rule->x[operand]);
     if (power.value)
-        return UNARY(NEG, MUL(power.tangent, BINARY(GUARD, R, MUL(MUL(power.value, R), R))));
+        return UNARY(NEG, MUL(power.tangent, MUL(times_quotient(rule, power.value), R)));
     return UNARY(NEG, MUL(absorbing(rule, absorbs, D(operand), R), R));
 }
 
@@ -122,7 +130,7 @@ static Value *quotient(const Rule *rule)
         return reciprocal(rule, 1, absorbs);
     Dual power = exponential_in(rule, rule->x[1]);
     Value *lost =
-        power.value ? MUL(power.tangent, BINARY(GUARD, R, MUL(power.value, R))) : absorbing(rule, absorbs, D(1), R);
+        power.value ? MUL(power.tangent, times_quotient(rule, power.value)) : absorbing(rule, absorbs, D(1), R);
     return DIV(SUB(D(0), lost), X(1));
 }
 

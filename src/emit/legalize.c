@@ -1,4 +1,5 @@
 /* Leaves only what the language has, and what all of its compilers get right. */
+#include <float.h>
 #include <math.h>
 
 #include "emit/emitter.h"
@@ -151,7 +152,7 @@ static Value *outer_by_rows(Builder *builder, const Type *type, Value *a, Value 
     return build_construct(builder, type, (Values){rows, type->count, 0});
 }
 
-/* GLSL before 1.30 and ES 1.00 have no `round`, and no `mix` of bools. */
+/* GLSL before 1.30 and ES 1.00 have no `round`, `isnan` or `isinf`, and no `mix` of bools. */
 static bool is_early_glsl(const Emitter *emitter)
 {
     return !emitter->is_hlsl && emitter->dialect.version && emitter->dialect.version < 130;
@@ -190,6 +191,11 @@ static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type
     case OP_ROUND:
         return is_early_glsl(emitter)
                    ? build1(builder, OP_FLOOR, build2(builder, OP_ADD, x[0], constant(module, type, 0.5)))
+                   : NULL;
+    case OP_IS_NAN: return is_early_glsl(emitter) ? build2(builder, OP_NOT_EQUAL, x[0], x[0]) : NULL;
+    case OP_IS_INF:
+        return is_early_glsl(emitter)
+                   ? build2(builder, OP_GREATER, build1(builder, OP_ABS, x[0]), constant(module, x[0]->type, FLT_MAX))
                    : NULL;
     case OP_SATURATE:
         return emitter->is_hlsl ? NULL : build3(builder, OP_CLAMP, x[0], zero(module, type), constant(module, type, 1));
