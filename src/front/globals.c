@@ -1,4 +1,5 @@
 /* Variables outside functions, and the values of constants. */
+#include "front/limits.h"
 #include "front/slang/slang.h"
 
 bool is_qualified(const Decl *decl, Word qualifier)
@@ -112,7 +113,9 @@ void lower_global_initializer(Front *front, Decl *decl)
     front->now.body = &(Body){.function = function};
     Value *value = given ? first_value(front, decl, false) : zero(front->module, function->result);
     PUSH(front->arena, function->body->yields, value);
-    finish_source_form(front->module, function);
+    const Inst *too_deep = finish_source_form(front->module, function);
+    if (too_deep)
+        fail_too_deep(front, too_deep);
     decl->global->initializer = function;
     front->now.builder = NULL;
     front->now.body = NULL;

@@ -88,7 +88,7 @@ enum { MAX_BRANCH_NESTING = 500 };
  *   BLOCK between them: `return` is a store and a BREAK from that block, and so follows each DISCARD;
  * - a loop is a REPEAT whose body starts with `if (!condition) break`, or whose step is that for `do`;
  * - a `switch` is a BLOCK of IFs.
- * Gives NULL, or else a statement inside that BLOCK that is nested past the limit; the body is then of no use. */
+ * Gives NULL, or else a statement that is nested past the limit; the body is then of no use. */
 const Inst *finish_source_form(Module *module, Function *function);
 
 #endif

@@ -7,7 +7,8 @@ Module *module_create(Context *context)
 {
     Arena *arena = context->arena;
     Module *module = NEW(arena, Module);
-    *module = (Module){context, arena, NEW(arena, Types), .used_names = {arena}, .global_names = {arena}};
+    *module =
+        (Module){context, arena, NEW(arena, Types), .used_names = {.arena = arena}, .global_names = {.arena = arena}};
     module->types->context = context;
     return module;
 }

@@ -139,7 +139,7 @@ static size_t structure(Structurer *structurer, Region *region, const Target *ta
 {
     size_t outermost = STAYS;
     for (Inst *inst = region->first, *next; inst; inst = next) {
-        if (inst->op == OP_IF && target && structurer->branches == MAX_BRANCH_NESTING)
+        if (inst->op == OP_IF && structurer->branches == MAX_BRANCH_NESTING)
             structurer->too_deep = inst;
         if (structurer->too_deep)
             return STAYS;

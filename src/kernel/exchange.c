@@ -32,7 +32,8 @@ static Target target_of(Kernels *kernels, Builder *builder, Cell cell)
                                : target.arguments.count  ? format_string(arena, "index_%zu", target.arguments.count + 1)
                                                          : "index";
             add_parameter(&target, builder, name, cell.path.items[i]);
-            text_format(&target.place, target.is_by_bytes ? "" : "[%s]", name);
+            if (!target.is_by_bytes)
+                text_format(&target.place, "[%s]", name);
         }
         type = target.is_by_bytes ? type : type_part(type, field);
     }

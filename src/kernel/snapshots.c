@@ -46,7 +46,7 @@ static Share open_share(Kernels *kernels, Builder *builder, const Group *group, 
     const Type *word = thread->type;
     Share share = {build_loop(builder, zero(module, word), (Counter){OP_LESS, 1},
                               constant(module, word, (count + threads - 1) / threads)),
-                   .access = {array}};
+                   .access = {.global = array}};
     share.turn = share.loop->regions[0]->params.items[0];
     builder_enter(builder, share.loop->regions[0]);
     Value *number =
