@@ -36,6 +36,7 @@ static void inline_accessors(Kernels *kernels, Function *function, Map *seen)
     if (!has_accessor)
         return;
     rewrite_body(kernels->module, function, &(Cloner){.visit = inline_accessor});
+    settle_votes(kernels, function);
     function->is_derived = true;
     simplify(kernels->module, function, "inlining accessors");
     FOR_NESTED (inst, function->body)

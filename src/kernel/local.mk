@@ -21,5 +21,6 @@ libdshade_a_SOURCES += \
 	src/kernel/state.h \
 	src/kernel/texels.c \
 	src/kernel/validate.c \
+	src/kernel/votes.c \
 	src/kernel/waves.c \
 	src/kernel/words.c

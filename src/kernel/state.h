@@ -154,7 +154,10 @@ typedef struct Exposer {
 bool expose_access(Exposer *exposer, const Inst *inst); /* accesses.c */
 bool expose_words(Exposer *exposer, const Inst *inst);  /* words.c */
 bool expose_wave(Exposer *exposer, const Inst *inst);   /* waves.c */
-bool expose_quad(Exposer *exposer, const Inst *inst);   /* quads.c */
+bool expose_quad(Exposer *exposer, const Inst *inst);   /* votes.c */
+void settle_votes(Kernels *kernels, Function *function);
+
+/* quads.c */
 bool expose_texel(Exposer *exposer, const Inst *inst);  /* texels.c */
 bool expose_sample(Exposer *exposer, const Inst *inst); /* sampling.c */
 bool expose_phases(Exposer *exposer, Inst *inst);       /* group.c */
