@@ -93,8 +93,7 @@ bool write_atomic_call(Writer *writer, const Inst *call)
         Term address = operand_as(writer, call, first++, SCALAR_UINT, 1);
         place = step_into(writer, place, operate_with(writer, OP_DIV, address, sizeof(uint32_t)));
     }
-    Inputs x = {{{0}}};
-    x.at[0] = operand(writer, call, first);
+    Inputs x = one_input(operand(writer, call, first));
     if (first + 1 < call->operands.count)
         x.at[1] = operand(writer, call, first + 1);
     Term old = update_atomically(writer, what, place, x);

@@ -58,8 +58,8 @@ static void store_half_word(Writer *writer, Bytes bytes, Term term)
     Term shift = shift_of(writer, bytes),
          mask = operate2(writer, OP_SHIFT_LEFT, number_term(writer, type, 0xFFFF), shift);
     Term bits = converted(writer, bitcast(writer, term, vector_of(writer, SCALAR_UINT16, 1)), type);
-    update_atomically(writer, "And", word, (Inputs){{operate(writer, OP_BIT_NOT, type, (Inputs){{mask}})}});
-    update_atomically(writer, "Or", word, (Inputs){{operate2(writer, OP_SHIFT_LEFT, bits, shift)}});
+    update_atomically(writer, "And", word, one_input(operate(writer, OP_BIT_NOT, type, one_input(mask))));
+    update_atomically(writer, "Or", word, one_input(operate2(writer, OP_SHIFT_LEFT, bits, shift)));
 }
 
 static void store_scalar(Writer *writer, Bytes bytes, Term term)
@@ -107,7 +107,7 @@ static Term load_bytes(Writer *writer, Bytes bytes, const Stored *stored)
     }
     Term whole = compose(writer, type, parts);
     return type->kind == TYPE_MATRIX && stored->is_transposed
-               ? operate(writer, OP_TRANSPOSE, stored->type, (Inputs){{whole}})
+               ? operate(writer, OP_TRANSPOSE, stored->type, one_input(whole))
                : whole;
 }
 
@@ -119,7 +119,7 @@ static void store_bytes(Writer *writer, Bytes bytes, const Stored *stored, Term 
         return;
     }
     if (type->kind == TYPE_MATRIX && stored->is_transposed)
-        term = operate(writer, OP_TRANSPOSE, type, (Inputs){{term}});
+        term = operate(writer, OP_TRANSPOSE, type, one_input(term));
     for (uint32_t i = 0; i < type->count; i++) {
         Bytes at = bytes;
         const Stored *part = part_at(writer, stored, i, &at);
@@ -162,7 +162,7 @@ static void write_dimensions(Writer *writer, const Inst *call, Place buffer)
 static Term count(Writer *writer, Place buffer, int by)
 {
     Place counter = counter_of(writer, buffer);
-    Term old = update_atomically(writer, "Add", counter, (Inputs){{number_term(writer, counter.type, by)}});
+    Term old = update_atomically(writer, "Add", counter, one_input(number_term(writer, counter.type, by)));
     return by < 0 ? operate_with(writer, OP_ADD, old, by) : old;
 }
 

@@ -94,7 +94,7 @@ static Term convert_lanes(Writer *writer, Term term, const Type *type)
     if (from == SCALAR_BOOL)
         return choose(writer, term, number_term(writer, type, 1), number_term(writer, type, 0));
     if (to == SCALAR_BOOL)
-        return operate(writer, OP_NOT_EQUAL, type, (Inputs){{term, number_term(writer, term.type, 0)}});
+        return operate(writer, OP_NOT_EQUAL, type, two_inputs(term, number_term(writer, term.type, 0)));
     if (scalar_is_float(from) == scalar_is_float(to))
         return scalar_is_float(to) ? change_width(writer, SpvOpFConvert, term, type)
                                    : convert_integer(writer, term, type);

@@ -65,7 +65,7 @@ Term operate2(Writer *writer, Op op, Term a, Term b)
 {
     bool is_test = op_info(op)->shape == SHAPE_TEST;
     return operate(writer, op, is_test ? type_with_scalar(writer->types, a.type, SCALAR_BOOL) : a.type,
-                   (Inputs){{a, b}});
+                   two_inputs(a, b));
 }
 
 Term operate_with(Writer *writer, Op op, Term a, double number)
@@ -132,7 +132,7 @@ static Term matrix_row(Writer *writer, Op op, const Type *type, Inputs x, uint32
 {
     Id cells[4] = {0};
     switch (op) {
-    case OP_MATMUL: return operate(writer, op, type, (Inputs){{part_of(writer, x.at[0], row), x.at[1]}});
+    case OP_MATMUL: return operate(writer, op, type, two_inputs(part_of(writer, x.at[0], row), x.at[1]));
     case OP_OUTER: return operate2(writer, OP_MUL, splat(writer, type, part_of(writer, x.at[0], row)), x.at[1]);
     case OP_TRANSPOSE:
         for (uint32_t i = 0; i < type->count; i++)
@@ -174,7 +174,7 @@ static Term vector_product(Writer *writer, const Type *type, Term a, Term b)
     for (uint32_t i = 0; i < a.type->count; i++) {
         Term part = part_of(writer, a, i);
         if (matrix_first) {
-            lanes[i] = operate(writer, OP_DOT, vector_of(writer, type->scalar, 1), (Inputs){{part, b}}).id;
+            lanes[i] = operate(writer, OP_DOT, vector_of(writer, type->scalar, 1), two_inputs(part, b)).id;
             continue;
         }
         part = splat(writer, type, part);
@@ -188,13 +188,13 @@ static Term vector_product(Writer *writer, const Type *type, Term a, Term b)
 static Term shift(Writer *writer, Op op, const Type *type, Inputs x)
 {
     Term count = writer->hlsl ? operate_with(writer, OP_BIT_AND, x.at[1], width_of(writer, type->scalar) - 1) : x.at[1];
-    return from_table(writer, op, type, (Inputs){{x.at[0], count}});
+    return from_table(writer, op, type, two_inputs(x.at[0], count));
 }
 
 static Term is_finite(Writer *writer, const Type *type, Inputs x)
 {
     Term nan = operate(writer, OP_IS_NAN, type, x), infinite = operate(writer, OP_IS_INF, type, x);
-    return operate(writer, OP_NOT, type, (Inputs){{operate2(writer, OP_OR, nan, infinite)}});
+    return operate(writer, OP_NOT, type, one_input(operate2(writer, OP_OR, nan, infinite)));
 }
 
 Term operate(Writer *writer, Op op, const Type *type, Inputs x)
@@ -215,10 +215,10 @@ Term operate(Writer *writer, Op op, const Type *type, Inputs x)
     case OP_IS_FINITE: return is_finite(writer, type, x);
     case OP_RCP: return operate2(writer, OP_DIV, number_term(writer, type, 1), x.at[0]);
     case OP_LOG10: return operate_with(writer, OP_MUL, operate(writer, OP_LOG2, type, x), log10(2));
-    case OP_SATURATE: {
-        Term low = number_term(writer, type, 0), high = number_term(writer, type, 1);
-        return operate(writer, OP_CLAMP, type, (Inputs){{x.at[0], low, high}});
-    }
+    case OP_SATURATE:
+        x.at[1] = number_term(writer, type, 0);
+        x.at[2] = number_term(writer, type, 1);
+        return operate(writer, OP_CLAMP, type, x);
     default: return from_table(writer, op, type, x);
     }
 }

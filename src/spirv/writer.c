@@ -61,6 +61,16 @@ Id new_global(Writer *writer, SpvStorageClass storage, Id type, Id initializer, 
     return id;
 }
 
+Inputs one_input(Term a)
+{
+    return (Inputs){{a}};
+}
+
+Inputs two_inputs(Term a, Term b)
+{
+    return (Inputs){{a, b}};
+}
+
 bool is_bulky(const Type *type)
 {
     /* Mesa cannot pass a struct with no fields by value. */

@@ -116,6 +116,8 @@ void start_block(Writer *writer, Id label);
 Id file_id(Writer *writer, const char *path);
 Id new_local(Writer *writer, const Type *type);
 Id new_global(Writer *writer, SpvStorageClass storage, Id type, Id initializer, Name name);
+Inputs one_input(Term a);
+Inputs two_inputs(Term a, Term b);
 bool is_bulky(const Type *type);
 /* A bulky value is loaded whole. */
 Term term_of(Writer *writer, const Value *value);
