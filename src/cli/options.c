@@ -17,7 +17,7 @@
     X(OUTPUT, "-o", "OUT", "write to OUT, not to standard output; OUT.spv gets SPIR-V")                                \
     X(FORWARD, "--fwd", "NAME", "add NAME_fwd; 'noise(vec3)' takes one overload")                                      \
     X(BACKWARD, "--bwd", "NAME", "add NAME_bwd")                                                                       \
-    X(WRT, "--wrt", "A,B", "only these inputs, uniforms or globals carry gradients")                                   \
+    X(WRT, "--wrt", "A,B", "only these inputs carry gradients; resources get twins")                                   \
     X(NO_DIFF, "--no-diff", "NAME", "treat the results of function NAME as constants")                                 \
     X(BUDGET, "--budget", "BYTES", "memory that a thread's loops may store")                                           \
     X(ONLY_DERIVATIVES, "--only-derivatives", NULL, "write just the new declarations, to include after FILE")          \

@@ -15,8 +15,9 @@ static Access access_in(const Accessor *accessor, Values inputs, bool has_value)
 static Value *run_load(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {
     Access access = access_in(accessor, inputs, false);
-    return accessor->group ? build_group_load(kernels, builder, inputs.items[0], access)
-                           : build_load(builder, build_place(builder, access));
+    Value *value = accessor->group ? build_group_load(kernels, builder, inputs.items[0], access)
+                                   : build_load(builder, build_place(builder, access));
+    return build_convert(builder, accessor->result, value);
 }
 
 static Value *load_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
@@ -103,22 +104,30 @@ static Access step_into(const Use *use, Access access, Value *step)
     return (Access){access.global, joined(use->exposer->kernels->arena, NULL, access.path, step)};
 }
 
-static Value *load_parts(const Use *use, Access access, const Type *type, bool in_matrix, bool no_diff)
+static Value *load_leaf(const Use *use, Access access, const Type *type, bool carries)
 {
     Kernels *kernels = use->exposer->kernels;
     Builder *builder = use->exposer->cloner.builder;
-    Module *module = kernels->module;
-    if (no_diff || !has_gradient(use, access, type) || is_leaf(type, in_matrix)) {
-        Value *snapshot = use->group ? snapshot_for_load(use->exposer, access, use->inst->span) : NULL;
-        if (no_diff || !has_gradient(use, access, type))
-            return snapshot ? build_group_load(kernels, builder, snapshot, access)
-                            : build_load(builder, build_place(builder, access));
-        note_twin_use(kernels, twin_of(access.global), kernels->has_backward && use->sharing != SHARING_NONE);
-        return call_accessor(
-            kernels, builder,
-            (Accessor){&LOAD, access.global, .sharing = use->sharing, .group = use->group, .result = type},
-            joined(module->arena, snapshot, access.path, NULL));
-    }
+    Value *snapshot = use->group ? snapshot_for_load(use->exposer, access, use->inst) : NULL;
+    if (!carries)
+        return snapshot ? build_group_load(kernels, builder, snapshot, access)
+                        : build_load(builder, build_place(builder, access));
+    note_twin_use(kernels, twin_of(access.global), kernels->has_backward && use->sharing != SHARING_NONE);
+    /* The gradients of halves are summed as floats. */
+    const Type *wide =
+        type->scalar == SCALAR_HALF ? type_with_scalar(kernels->module->types, type, SCALAR_FLOAT) : type;
+    Accessor accessor = {&LOAD, access.global, .sharing = use->sharing, .group = use->group, .result = wide};
+    return build_convert(
+        builder, type, call_accessor(kernels, builder, accessor, joined(kernels->arena, snapshot, access.path, NULL)));
+}
+
+static Value *load_parts(const Use *use, Access access, const Type *type, bool in_matrix, bool no_diff)
+{
+    Builder *builder = use->exposer->cloner.builder;
+    Module *module = builder->module;
+    bool carries = !no_diff && has_gradient(use, access, type);
+    if (!carries || is_leaf(type, in_matrix))
+        return load_leaf(use, access, type, carries);
     if (type->kind == TYPE_ARRAY) {
         Inst *loop =
             build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
@@ -143,7 +152,7 @@ static void store_leaf(const Use *use, Access access, Value *value, bool carries
     Kernels *kernels = use->exposer->kernels;
     Builder *builder = use->exposer->cloner.builder;
     Function *atomic = use->inst->op == OP_CALL ? use->inst->callee : NULL;
-    Value *chain = use->group ? chain_for_store(use->exposer, access) : NULL;
+    Value *chain = use->group ? chain_for_store(use->exposer, access, use->inst) : NULL;
     if (carries) {
         note_twin_use(kernels, twin_of(access.global),
                       atomic ? kernels->has_forward : kernels->has_backward && use->sharing != SHARING_NONE);
@@ -239,10 +248,23 @@ static void expose_atomic(const Use *use, Access access)
                    zero(exposer->kernels->module, inst->results.items[i]->type));
 }
 
+/* A half that is widened as soon as it is loaded is the accessor's own float. */
+static bool expose_widening(Exposer *exposer, const Inst *inst)
+{
+    const Inst *narrowing = defined_by(cloned(&exposer->cloner, inst->operands.items[0]), OP_CONVERT);
+    if (!narrowing || !defined_by(inst->operands.items[0], OP_LOAD) ||
+        narrowing->operands.items[0]->type != inst->results.items[0]->type)
+        return false;
+    bind_value(&exposer->cloner, inst->results.items[0], narrowing->operands.items[0]);
+    return true;
+}
+
 bool expose_access(Exposer *exposer, const Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
     Builder *builder = exposer->cloner.builder;
+    if (inst->op == OP_CONVERT)
+        return expose_widening(exposer, inst);
     bool is_atomic = inst->op == OP_CALL && inst->callee->params.count > 1 && inst->callee->params.items[0].is_place;
     if (inst->op != OP_LOAD && inst->op != OP_STORE && !is_atomic)
         return false;

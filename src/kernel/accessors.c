@@ -94,6 +94,7 @@ static void define_backward_rule(Kernels *kernels, const Accessor *accessor)
     Value *gradient = accessor->kind->gradient(kernels, &builder, accessor, inputs, given);
     yield(kernels, rule, pair ? build_construct(&builder, pair->type, VALUES(LAST(inputs), gradient)) : NULL);
     summarize_effects(rule);
+    map_put(&kernels->accessor_of, rule, accessor);
     rule->only_adds = accessor->kind->only_adds;
 }
 

@@ -162,7 +162,7 @@ static bool is_thread_number(const Kernel *kernel, const Value *value)
     return role_of(kernel, value) == ROLE_DISPATCH_THREAD;
 }
 
-bool is_same_in_all_threads(const Value *value, int depth)
+static bool is_same_in_all_threads(const Value *value, int depth)
 {
     if (value->kind != VALUE_RESULT)
         return value->kind == VALUE_CONSTANT;

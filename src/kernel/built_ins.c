@@ -112,6 +112,27 @@ Value *build_is_first_lane(Kernels *kernels, Builder *builder)
                           NO_VALUES, EFFECT_READS);
 }
 
+Value *build_all_equal(Kernels *kernels, Builder *builder, Value *scalar)
+{
+    require_extension(kernels, "GL_KHR_shader_subgroup_vote");
+    return build_built_in(kernels, builder, "WaveActiveAllEqual", "subgroupAllEqual", scalar_type(kernels, SCALAR_BOOL),
+                          VALUES(scalar), EFFECT_READS);
+}
+
+Value *build_lane_rank(Kernels *kernels, Builder *builder)
+{
+    const Type *word = scalar_type(kernels, SCALAR_UINT);
+    require_extension(kernels, "GL_KHR_shader_subgroup_arithmetic");
+    Value *rank = build_built_in(kernels, builder, "WavePrefixSum", "subgroupExclusiveAdd", word,
+                                 VALUES(constant(kernels->module, word, 1)), EFFECT_READS);
+    if (!kernels->is_hlsl)
+        return rank;
+    /* glslang's WavePrefixSum counts the lane itself. */
+    name_value(rank, intern(kernels->module->context, "lanes_before"), false);
+    return build2(builder, OP_SUB, rank,
+                  build_built_in(kernels, builder, "WaveReadLaneFirst", NULL, word, VALUES(rank), EFFECT_READS));
+}
+
 Value *build_lane_index(Kernels *kernels, Builder *builder)
 {
     const Type *type = scalar_type(kernels, SCALAR_UINT);

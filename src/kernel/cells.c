@@ -102,6 +102,12 @@ static bool is_half_view(Cell cell)
     return cell.twin->is_viewed && has_halves(cell.twin->global->type);
 }
 
+/* Whether no other thread can have the same word of the twin. */
+static bool is_alone(Cell cell, Sharing sharing)
+{
+    return sharing == SHARING_NONE && !cell.half_shift && !is_half_view(cell);
+}
+
 static bool is_in_words(Cell cell)
 {
     return is_half_view(cell) || cell.half_shift || type_is_by_bytes(cell.twin->global->type);
@@ -278,48 +284,18 @@ static void add_atomically(Kernels *kernels, Builder *builder, Cell cell, Value 
     }
 }
 
-/* Where all lanes have the same cell, the first gets the sum, and the others 0, which nothing adds. */
-static Value *sum_across_wave(Kernels *kernels, Builder *builder, Cell cell, Value *value)
-{
-    Module *module = builder->module;
-    Value *agree = constant_bool(module, true);
-    FOR_EACH (i, cell.path) {
-        if (!value_region(cell.path.items[i]))
-            continue;
-        require_extension(kernels, "GL_KHR_shader_subgroup_vote");
-        Value *same = build_built_in(kernels, builder, "WaveActiveAllEqual", "subgroupAllEqual", agree->type,
-                                     VALUES(cell.path.items[i]), EFFECT_READS);
-        agree = build2(builder, OP_AND, agree, same);
-    }
-    Inst *branch = build_inst(builder, OP_IF, VALUES(agree));
-    builder_enter(builder, branch->regions[0]);
-    Value *sum = name_value(build_wave_sum(kernels, builder, value), intern(module->context, "wave_sum"), true);
-    sum = build3(builder, OP_SELECT, build_is_first_lane(kernels, builder), sum, zero(module, value->type));
-    builder_leave(builder);
-    return name_value(add_if_result(module, branch, sum, value), intern(module->context, "gradient"), false);
-}
-
 void add_to_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value, Sharing sharing)
 {
-    if (type_is_float(cell.type) && scalar_bytes(cell.type->scalar) < 4) {
-        value = as_scalar(builder, SCALAR_FLOAT, value);
-        cell.type = value->type;
-    }
-    if (sharing == SHARING_NONE && !cell.half_shift && !is_half_view(cell)) {
+    if (is_alone(cell, sharing)) {
         write_cell(kernels, builder, cell, build2(builder, OP_ADD, read_cell(kernels, builder, cell), value));
         return;
     }
-    /* In a pixel shader the first lane may be a helper, whose atomics are dropped. */
-    if (sharing == SHARING_PERHAPS_ALL && !kernels->options.no_waves &&
-        (kernels->module->kernels.count || kernels->module->is_compute) &&
-        (!cell.half_shift || !value_region(cell.half_shift)))
-        value = sum_across_wave(kernels, builder, cell, value);
     add_atomically(kernels, builder, cell, value);
 }
 
 Value *take_from_cell(Kernels *kernels, Builder *builder, Cell cell, Sharing sharing)
 {
-    if (sharing == SHARING_NONE && !cell.half_shift && !is_half_view(cell)) {
+    if (is_alone(cell, sharing)) {
         Value *value = read_cell(kernels, builder, cell);
         write_cell(kernels, builder, cell, zero(builder->module, cell.type));
         return value;

@@ -1,13 +1,8 @@
-/* Before differentiation: inlines what an entry point's view of memory needs, and makes the accessors. */
+/* Before differentiation: makes the accessors, and refuses the uses of twinned resources that get none. */
 #include "ir/signature.h"
 #include "ir/source_form.h"
 #include "kernel/state.h"
 #include "opt/simplify.h"
-
-static bool has_rules(const Function *function)
-{
-    return function->forward_rule || function->backward_rule || function->substitute || function->primal;
-}
 
 void find_stores(Kernels *kernels, const Function *function, Map *stores, Map *seen)
 {
@@ -24,83 +19,6 @@ void find_stores(Kernels *kernels, const Function *function, Map *stores, Map *s
         if (inst->op == OP_CALL)
             find_stores(kernels, inst->callee, stores, seen);
     }
-}
-
-static bool is_followed(const Global *global)
-{
-    return twin_of(global) || (global && global->memory && (global->memory->filter || global->memory->marks));
-}
-
-/* Whether it uses memory that changes, or a barrier, at any depth. */
-static bool needs_whole_view(Kernels *kernels, const Function *function, Map *answers)
-{
-    if (!function->body || map_number(answers, function))
-        return map_number(answers, function) == 2;
-    map_put_number(answers, function, 1);
-    FOR_NESTED (inst, function->body) {
-        const Global *global = inst->op == OP_GLOBAL ? inst->global : NULL;
-        bool changes = global && global->memory &&
-                       (is_shared(global) || global->memory->marks || map_get(&kernels->stores, global));
-        if (changes || is_barrier(inst) || (inst->op == OP_CALL && needs_whole_view(kernels, inst->callee, answers)))
-            map_put_number(answers, function, 2);
-    }
-    return map_number(answers, function) == 2;
-}
-
-typedef struct Inliner {
-    Cloner cloner;
-    Kernels *kernels;
-    bool is_kernel;
-    Map answers;
-    Map in_hand;
-} Inliner;
-
-static const Global *resource_behind(Kernels *kernels, Value *value)
-{
-    if (value->type->kind != TYPE_RESOURCE)
-        return NULL;
-    Texture texture = texture_of(kernels, value);
-    return texture.global ? texture.global : access_of(kernels->arena, value).global;
-}
-
-static bool is_to_inline(Inliner *inliner, const Function *callee, Values arguments)
-{
-    if (!callee->body || has_rules(callee) || callee->is_accessor || map_number(&inliner->in_hand, callee))
-        return false;
-    FOR_EACH (i, arguments) {
-        const Global *global = resource_behind(inliner->kernels, arguments.items[i]);
-        if (is_followed(global) || (global && inliner->is_kernel && global->type->writable))
-            return true;
-    }
-    return inliner->is_kernel && needs_whole_view(inliner->kernels, callee, &inliner->answers);
-}
-
-static void inline_call(Cloner *cloner, Inst *inst)
-{
-    Inliner *inliner = (Inliner *)cloner;
-    Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
-    Values arguments = callee ? cloned_all(cloner, inst->operands) : NO_VALUES;
-    if (!callee || !is_to_inline(inliner, callee, arguments)) {
-        clone_inst(cloner, inst);
-        return;
-    }
-    FOR_EACH (i, arguments)
-        if (callee->no_diff || function_input(callee, i)->no_diff)
-            arguments.items[i] = build1(cloner->builder, OP_DETACH, arguments.items[i]);
-    map_put_number(&inliner->in_hand, callee, 1);
-    Values outputs = clone_region(cloner, callee->body, arguments);
-    map_put_number(&inliner->in_hand, callee, 0);
-    for (size_t i = 0; i < outputs.count && callee->no_diff; i++)
-        outputs.items[i] = build1(cloner->builder, OP_DETACH, outputs.items[i]);
-    bind_values(cloner, inst->results, outputs);
-}
-
-static void inline_calls(Kernels *kernels, Function *function, bool is_kernel)
-{
-    Map empty = {.arena = kernels->arena};
-    Inliner inliner = {{.visit = inline_call}, kernels, is_kernel, empty, empty};
-    map_put_number(&inliner.in_hand, function, 1);
-    rewrite_body(kernels->module, function, &inliner.cloner);
 }
 
 static void refuse_twinned(Kernels *kernels, const Inst *inst, const Global *global)
@@ -223,12 +141,8 @@ void expose_function(Kernels *kernels, Function *function)
     if (!function->body || function->is_built_in || function->no_diff ||
         (function->forward_rule && function->backward_rule))
         return;
-    bool has_work = false, passes_resources = false;
-    FOR_NESTED (inst, function->body)
-        passes_resources |=
-            inst->op == OP_GLOBAL && inst->global->type->kind == TYPE_RESOURCE && is_followed(inst->global);
-    if (passes_resources)
-        inline_calls(kernels, function, false);
+    inline_calls(kernels, function, false);
+    bool has_work = false;
     expose_callees(kernels, function);
     FOR_NESTED (inst, function->body)
         has_work |= is_of_interest(inst);
@@ -266,7 +180,7 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
                          .options = options,
                          .has_neighbours = is_hlsl || !module->is_compute || module->has_derivative_group};
     kernels->made = kernels->exposed = kernels->stores = kernels->used_in_callees = empty;
-    kernels->markers = kernels->groups = kernels->needed = empty;
+    kernels->accessor_of = kernels->markers = kernels->groups = kernels->needed = empty;
     Functions derivatives = module_derivatives(module);
     FOR_EACH (i, derivatives) {
         kernels->has_forward |= !kind_is_backward(derivatives.items[i]->kind);

@@ -101,10 +101,10 @@ void note_chain(Exposer *exposer, Value *chain)
     build_store(exposer->cloner.builder, variable(exposer, exposer->group->chain), chain);
 }
 
-Value *chain_for_store(Exposer *exposer, Access access)
+Value *chain_for_store(Exposer *exposer, Access access, const Inst *store)
 {
     begin_stores(exposer);
-    PUSH(exposer->kernels->arena, exposer->group->stored, access);
+    PUSH(exposer->kernels->arena, exposer->group->stored, (GroupStore){access, store});
     return build_load(exposer->cloner.builder, variable(exposer, exposer->group->chain));
 }
 
@@ -118,12 +118,24 @@ static void refuse_load(Kernels *kernels, const Global *global, const Span *span
                "keep the value in a local variable, or put a barrier between the two");
 }
 
-Value *snapshot_for_load(Exposer *exposer, Access access, const Span *span)
+static bool are_in_other_sides(const Inst *first, const Inst *second)
+{
+    for (const Region *region = first->parent; region->owner; region = region->owner->parent)
+        if (region->owner->op == OP_IF && region == region->owner->regions[0] &&
+            region_within(second->parent, region->owner->regions[1]))
+            return true;
+    return false;
+}
+
+Value *snapshot_for_load(Exposer *exposer, Access access, const Inst *load)
 {
     const Group *group = exposer->group;
-    FOR_EACH (i, group->stored)
-        if (group->stored.items[i].global == access.global && may_overlap(group->stored.items[i].path, access.path))
-            refuse_load(exposer->kernels, access.global, span);
+    FOR_EACH (i, group->stored) {
+        GroupStore store = group->stored.items[i];
+        if (store.access.global == access.global && may_overlap(store.access.path, access.path) &&
+            !are_in_other_sides(store.inst, load))
+            refuse_load(exposer->kernels, access.global, load->span);
+    }
     return build_load(exposer->cloner.builder, variable(exposer, group->current));
 }
 

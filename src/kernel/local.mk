@@ -9,6 +9,7 @@ libdshade_a_SOURCES += \
 	src/kernel/finish.c \
 	src/kernel/group.c \
 	src/kernel/kernel.h \
+	src/kernel/inlining.c \
 	src/kernel/invariants.c \
 	src/kernel/lanes.c \
 	src/kernel/own_stores.c \
@@ -19,6 +20,7 @@ libdshade_a_SOURCES += \
 	src/kernel/sampling.c \
 	src/kernel/snapshots.c \
 	src/kernel/state.h \
+	src/kernel/sums.c \
 	src/kernel/texels.c \
 	src/kernel/validate.c \
 	src/kernel/votes.c \

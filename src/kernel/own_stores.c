@@ -52,6 +52,14 @@ static bool is_same(Access a, Access b)
     return a.global == b.global && a.path.count == b.path.count;
 }
 
+/* The first of the touches that have the same `top` as number `index`. */
+static size_t first_in_top(Touches touches, size_t index)
+{
+    while (index && touches.items[index - 1].top == touches.items[index].top)
+        index--;
+    return index;
+}
+
 /* The last touch to mirror, for the element that touch number `first` stores to; 0 for none. */
 static size_t last_mirrored(Touches touches, size_t first, const Map *mirrored)
 {
@@ -61,10 +69,7 @@ static size_t last_mirrored(Touches touches, size_t first, const Map *mirrored)
         if (value_region(store.element.path.items[i]) &&
             !region_within(store.top->parent, value_region(store.element.path.items[i])))
             return 0;
-    size_t start = first;
-    while (start && touches.items[start - 1].top == store.top)
-        start--;
-    for (size_t i = start; i < touches.count; i++) {
+    for (size_t i = first_in_top(touches, first); i < touches.count; i++) {
         Touch other = touches.items[i];
         bool is_plain = other.inst->op != OP_CALL && is_same(other.element, store.element);
         if (!is_plain && other.inst->op != OP_LOAD && other.element.global == store.element.global &&
@@ -83,18 +88,54 @@ static size_t last_mirrored(Touches touches, size_t first, const Map *mirrored)
     return last > first ? last : 0;
 }
 
+static bool is_in_side(const Inst *inst, const Value *condition, bool side)
+{
+    for (; inst->parent->owner; inst = inst->parent->owner) {
+        const Inst *owner = inst->parent->owner;
+        if (owner->op == OP_IF && owner->operands.items[0] == condition && (inst->parent == owner->regions[1]) == side)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the conditions around `inst` show that `store` has run. */
+static bool has_run(Touch store, const Inst *inst)
+{
+    for (const Inst *inner = store.inst; inner != store.top; inner = inner->parent->owner) {
+        const Inst *owner = inner->parent->owner;
+        if (owner->op != OP_IF || !is_in_side(inst, owner->operands.items[0], inner->parent == owner->regions[1]))
+            return false;
+    }
+    return true;
+}
+
+/* Whether a load among touches [start, end) may see what the element held before store number `first`. */
+static bool sees_old_value(Touches touches, size_t start, size_t first, size_t end)
+{
+    Touch store = touches.items[first];
+    bool is_whole = !store.rest.count && !store.inst->lanes.count;
+    for (size_t i = start; i < end; i++) {
+        Touch touch = touches.items[i];
+        if (touch.inst->op == OP_LOAD && is_same(touch.element, store.element) &&
+            (!is_whole || i < first || !has_run(store, touch.inst)))
+            return true;
+    }
+    return false;
+}
+
 static void mirror(Kernels *kernels, Touches touches, size_t first, size_t end, Map *mirrored)
 {
     Touch store = touches.items[first];
     Builder builder = builder_at(kernels->module, store.top->parent, store.top);
     Value *place = build_place(&builder, store.element), *variable = build_variable(&builder, place->type, NULL);
     name_value(variable, intern_format(kernels->module->context, "own_%s", store.element.global->stem), false);
-    Value *before = build_load(&builder, place);
+    size_t start = first_in_top(touches, first);
+    bool loads = sees_old_value(touches, start, first, end);
+    Value *before = loads ? build_load(&builder, place) : zero(kernels->module, place->type);
     build_store(&builder, variable, before);
-    map_put_number(mirrored, before->inst, 1);
-    while (first && touches.items[first - 1].top == store.top)
-        first--;
-    for (size_t i = first; i < end; i++) {
+    if (loads)
+        map_put_number(mirrored, before->inst, 1);
+    for (size_t i = start; i < end; i++) {
         Touch touch = touches.items[i];
         if (touch.inst->op == OP_CALL || !is_same(touch.element, store.element) || map_number(mirrored, touch.inst))
             continue;

@@ -21,9 +21,10 @@ struct Kernels {
     Map stores;          /* global → the first instruction that writes it */
     Map used_in_callees;
 
-    Map markers; /* function → its Marker */
-    Map groups;  /* kernel → its Group */
-    Map needed;  /* kernel → Map with number 1 for each global whose values its replacement reads */
+    Map accessor_of; /* backward rule → its Accessor */
+    Map markers;     /* function → its Marker */
+    Map groups;      /* kernel → its Group */
+    Map needed;      /* kernel → Map with number 1 for each global whose values its replacement reads */
     VEC(Accessor *) accessors;
     VEC(Twin *) twins;
 };
@@ -66,6 +67,9 @@ void require_extension(Kernels *kernels, const char *name);
 void build_barrier(Kernels *kernels, Builder *builder);
 Value *build_wave_sum(Kernels *kernels, Builder *builder, Value *value);
 Value *build_is_first_lane(Kernels *kernels, Builder *builder);
+Value *build_all_equal(Kernels *kernels, Builder *builder, Value *scalar);
+/* How many active lanes come before this one. */
+Value *build_lane_rank(Kernels *kernels, Builder *builder);
 Value *build_lane_index(Kernels *kernels, Builder *builder);
 const Type *scalar_type(const Kernels *kernels, Scalar scalar);
 Value *as_scalar(Builder *builder, Scalar scalar, Value *value);
@@ -136,8 +140,6 @@ typedef struct Addresses {
 } Addresses;
 
 Addresses study_addresses(Kernels *kernels, const Kernel *kernel);
-/* As far as `depth` steps back through its operands show. */
-bool is_same_in_all_threads(const Value *value, int depth);
 Sharing load_sharing(const Addresses *addresses, Access access);
 Sharing store_sharing(const Addresses *addresses, Access access);
 
@@ -150,6 +152,11 @@ typedef struct Exposer {
     Map words;    /* a word of a twinned buffer → its Word */
 } Exposer;
 
+/* words.c */
+bool is_twinned_words(const Global *global);
+/* Whether it turns bits into floats. */
+bool decodes_bits(const Inst *inst);
+
 /* Each of these is false if `inst` is not its business. */
 bool expose_access(Exposer *exposer, const Inst *inst); /* accesses.c */
 bool expose_words(Exposer *exposer, const Inst *inst);  /* words.c */
@@ -161,6 +168,17 @@ void settle_votes(Kernels *kernels, Function *function);
 bool expose_texel(Exposer *exposer, const Inst *inst);  /* texels.c */
 bool expose_sample(Exposer *exposer, const Inst *inst); /* sampling.c */
 bool expose_phases(Exposer *exposer, Inst *inst);       /* group.c */
+
+/* inlining.c */
+void inline_calls(Kernels *kernels, Function *function, bool is_kernel);
+/* Whether something else than its body gives its derivative. */
+bool has_rules(const Function *function);
+/* Whether its uses get accessors, or checks. */
+bool is_followed(const Global *global);
+/* Whether it uses memory that changes, or a barrier, at any depth. */
+bool needs_whole_view(Kernels *kernels, const Function *function, Map *answers);
+/* The global that a handle comes from, or NULL. */
+const Global *resource_behind(Kernels *kernels, Value *value);
 
 /* expose.c */
 /* Notes the first instruction that writes each global, at any depth. */
@@ -201,6 +219,11 @@ Value *build_fetch(Kernels *kernels, Builder *builder, Texture texture, Value *p
 void forward_own_stores(Kernels *kernels, Function *function);
 
 /* group.c, phases.c */
+typedef struct GroupStore {
+    Access access;
+    const Inst *inst;
+} GroupStore;
+
 struct Group {
     const Kernel *kernel;
     Globals arrays;
@@ -208,7 +231,7 @@ struct Group {
     Value *current, *chain; /* VARIABLEs, while the kernel is exposed */
     bool has_fences;        /* for buffers: threads pass values through those too */
     bool has_stores;        /* since the last barrier */
-    VEC(Access) stored;
+    VEC(GroupStore) stored;
 };
 
 /* What a call stands for until lower_phases: the first operand of each is a snapshot or a chain of stores. */
@@ -223,8 +246,8 @@ typedef struct Marker {
 /* NULL where the kernel needs none. */
 Group *open_group(Exposer *exposer, const Kernel *kernel, Function *function);
 /* The values that order an access of group memory: they come first among an accessor's inputs. */
-Value *snapshot_for_load(Exposer *exposer, Access access, const Span *span);
-Value *chain_for_store(Exposer *exposer, Access access);
+Value *snapshot_for_load(Exposer *exposer, Access access, const Inst *load);
+Value *chain_for_store(Exposer *exposer, Access access, const Inst *store);
 void note_chain(Exposer *exposer, Value *chain);
 Value *build_group_load(Kernels *kernels, Builder *builder, Value *snapshot, Access access);
 Value *build_group_store(Kernels *kernels, Builder *builder, Value *chain, Access access, Value *value,
@@ -236,6 +259,10 @@ const Type *snapshot_type(Kernels *kernels, const Group *group);
 Value *build_capture(Kernels *kernels, Builder *builder, const Group *group, const Function *within);
 void build_restore(Kernels *kernels, Builder *builder, const Group *group, const Function *within, Value *snapshot);
 void build_clear_twins(Kernels *kernels, Builder *builder, const Group *group, const Function *within);
+
+/* sums.c */
+/* Before its accessors are inlined. */
+void sum_across_waves(Kernels *kernels, Function *function);
 
 /* validate.c */
 void add_write_once_checks(Kernels *kernels, Kernel *kernel);

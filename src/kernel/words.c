@@ -6,6 +6,7 @@
 #include "kernel/state.h"
 
 enum { WHOLE_WORD, LOW_HALF, HIGH_HALF, WORD_BYTES = 4, HALF_BITS = 16 };
+enum { DEEPEST_SUM = 8 };
 
 typedef struct Word {
     Access access;
@@ -159,6 +160,33 @@ static Value *float_behind(Builder *builder, Value *bits, uint32_t lane)
                                                                 : NULL;
 }
 
+/* Whether it is an integer in which no bits of a float can be but those of loaded words. */
+static bool is_from_words(const Exposer *exposer, const Value *value, int depth)
+{
+    if (type_is_float(value->type))
+        return false;
+    if (!value_region(value) || map_get(&exposer->words, value) || defined_by(value, OP_LOAD))
+        return true;
+    if (value->kind == VALUE_PARAM)
+        return value->region->owner ? !value->index : exposer->addresses.kernel != NULL;
+    if (!depth || value->inst->regions[0] || value->inst->op == OP_CALL)
+        return false;
+    FOR_EACH (i, value->inst->operands)
+        if (!is_from_words(exposer, value->inst->operands.items[i], depth - 1))
+            return false;
+    return true;
+}
+
+/* The word to store, as a float. Arithmetic on words shows that they are integers. */
+static Value *word_as_float(Exposer *exposer, Value *bits)
+{
+    Builder *builder = exposer->cloner.builder;
+    Op op = bits->kind == VALUE_RESULT ? bits->inst->op : OP_COUNT;
+    bool is_number = (op >= OP_ADD && op <= OP_REM) || op == OP_MIN || op == OP_MAX;
+    Value *real = build_bitcast(builder, scalar_type(exposer->kernels, SCALAR_FLOAT), bits);
+    return is_number && is_from_words(exposer, bits, DEEPEST_SUM) ? build1(builder, OP_DETACH, real) : real;
+}
+
 static void check_twin_holds(Kernels *kernels, const Global *global, int variant, const Span *span)
 {
     bool has_floats = !is_by_bytes(global) && type_is_float(twin_element(global));
@@ -183,7 +211,7 @@ static void store_words(Exposer *exposer, Access access, Value *value, Lanes lan
         Values inputs =
             word_at(exposer, access, lanes.count || value->type->count > 1, lanes.count ? lanes.at[lane] : lane).path;
         if (!real)
-            real = build_bitcast(builder, scalar_type(kernels, SCALAR_FLOAT), build_part(builder, value, lane));
+            real = word_as_float(exposer, build_part(builder, value, lane));
         PUSH(kernels->arena, inputs, real);
         call_accessor(kernels, builder, (Accessor){&STORE, access.global, .sharing = sharing}, inputs);
     }
@@ -231,18 +259,38 @@ static Value *floats_in_words(Exposer *exposer, const Inst *inst)
     return build_construct(builder, type, (Values){lanes, type->count, 0});
 }
 
-static bool is_of_words(const Global *global)
+bool is_twinned_words(const Global *global)
 {
+    if (!twin_of(global))
+        return false;
     const Type *element = without_block(global->type)->element;
     return is_by_bytes(global) || (element && type_is_numeric(element) && element->scalar == SCALAR_UINT);
+}
+
+bool decodes_bits(const Inst *inst)
+{
+    return inst->op == OP_BITCAST ? type_is_float(inst->results.items[0]->type)
+                                  : is_built_in(inst, "f16tof32 unpackHalf2x16");
+}
+
+/* A word that is converted to a float by its value held an integer, which has no gradient. */
+static bool expose_number(Exposer *exposer, const Inst *inst)
+{
+    Builder *builder = exposer->cloner.builder;
+    Value *result = inst->results.items[0], *integer = cloned(&exposer->cloner, inst->operands.items[0]);
+    if (!type_is_float(result->type) || !is_from_words(exposer, integer, DEEPEST_SUM))
+        return false;
+    bind_value(&exposer->cloner, result, build1(builder, OP_DETACH, build_convert(builder, result->type, integer)));
+    return true;
 }
 
 bool expose_words(Exposer *exposer, const Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
     Value *result = inst->results.count ? inst->results.items[0] : NULL;
-    if (exposer->words.count &&
-        ((inst->op == OP_BITCAST && type_is_float(result->type)) || is_built_in(inst, "f16tof32 unpackHalf2x16"))) {
+    if (exposer->words.count && inst->op == OP_CONVERT)
+        return expose_number(exposer, inst);
+    if (exposer->words.count && decodes_bits(inst)) {
         Value *floats = floats_in_words(exposer, inst);
         if (floats)
             bind_value(&exposer->cloner, result, floats);
@@ -251,7 +299,7 @@ bool expose_words(Exposer *exposer, const Inst *inst)
     bool stores = inst->op == OP_STORE || is_built_in(inst, "Store Store2 Store3 Store4");
     bool loads = inst->op == OP_LOAD || is_built_in(inst, "Load Load2 Load3 Load4");
     Access original = stores || loads ? access_of(kernels->arena, inst->operands.items[0]) : (Access){0};
-    if (!twin_of(original.global) || !is_of_words(original.global))
+    if (!is_twinned_words(original.global))
         return false;
     const Type *type = stores ? LAST(inst->operands)->type : result->type;
     if ((type->kind != TYPE_SCALAR && type->kind != TYPE_VECTOR) || scalar_bytes(type->scalar) != WORD_BYTES)
