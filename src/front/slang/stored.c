@@ -11,6 +11,7 @@ typedef struct Data {
     uint32_t token;
     Value **at; /* the scalar that starts at each byte */
     size_t size, offset;
+    bool is_stored; /* its integers were written as integers, whatever the type of the word */
 } Data;
 
 static size_t advance(Data *data, const Type *scalar)
@@ -48,6 +49,7 @@ static Value *read_scalar(Data *data, const Type *type)
                     format_string(front->arena, "a '%s' made of a '%s'", spell(front, type), spell(front, value->type)),
                     "give the data a field of that type in the same place");
     const Type *word = type_scalar(front->types, SCALAR_UINT), *real = type_scalar(front->types, SCALAR_FLOAT);
+    value = data->is_stored ? detached(front, value) : value;
     value = build_convert(builder, type_is_float(type) ? word : real, value);
     return build_convert(builder, type, build_bitcast(builder, type_is_float(type) ? real : word, value));
 }
@@ -71,23 +73,23 @@ static Value *read_value(Data *data, const Type *type)
 static Data data_of(Front *front, Value *value, uint32_t token)
 {
     /* Padding can at most double its size. */
-    Data data = {front, token, NEW_ARRAY(front->arena, Value *, 2 * type_bytes(value->type) + sizeof(double)), 0, 0};
+    Data data = {front, token, NEW_ARRAY(front->arena, Value *, 2 * type_bytes(value->type) + sizeof(double)),
+                 .size = 0};
     lay_out(&data, value);
     data.size = data.offset;
     return data;
 }
 
-static Value *object_from(Front *front, const Type *interface, Value *number, Value *given, uint32_t token)
+static Value *object_from(Front *front, const Type *interface, Value *number, Data data)
 {
     TypeList all = holder_of(front, interface)->implementations;
-    Data data = data_of(front, given, token);
     /* Each starts from another, so that a slot that it leaves alone needs no choice. */
     Values cases = {NEW_ARRAY(front->arena, Value *, all.count), all.count, 0};
     Value *object = zero(front->module, interface);
     for (int round = 0; round < 2; round++) {
         for (size_t i = cases.count; i--;) {
             data.offset = 0;
-            object = cases.items[i] = repack(front, object, read_value(&data, all.items[i]), token);
+            object = cases.items[i] = repack(front, object, read_value(&data, all.items[i]), data.token);
         }
     }
     return choose_case(front, interface, number, cases, number);
@@ -106,7 +108,8 @@ Operand create_object(Front *front, const Path *path, Operands arguments)
         fail(front, token, "the data has %zu bytes, more than the anyValueSize(%zu) of '%s'", type_bytes(given),
              value_size_limit(front, decl), decl->name);
     Value *number = convert(front, arguments.items[0], interface->fields[0].type);
-    return of_value(object_from(front, interface, number, convert(front, arguments.items[1], given), token), token);
+    Data data = data_of(front, convert(front, arguments.items[1], given), token);
+    return of_value(object_from(front, interface, number, data), token);
 }
 
 static bool holds_interface(const Front *front, const Type *type)
@@ -195,8 +198,9 @@ Operand as_object(Front *front, Operand element)
 Value *read_stored(Front *front, Operand element)
 {
     Value *stored = load(front, element), *number = build_part(front->now.builder, stored, STORED_KIND);
-    return object_from(front, map_get(&front->stored_as, element.type), number,
-                       build_part(front->now.builder, stored, STORED_DATA), element.token);
+    Data data = data_of(front, build_part(front->now.builder, stored, STORED_DATA), element.token);
+    data.is_stored = true;
+    return object_from(front, map_get(&front->stored_as, element.type), number, data);
 }
 
 void write_stored(Front *front, Operand element, Value *object)
