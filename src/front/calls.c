@@ -145,6 +145,15 @@ static Operand call_method(Front *front, const Expr *expr)
     if (!front->hlsl && type->element && !expr->items.count && !strcmp(callee->path.name, "length"))
         return type->count ? of_value(constant_int(front->module, type->count), token)
                            : length_of_buffer(front, object, token);
+    if (!member && file_uses_slang(front) && type->kind == TYPE_SCALAR && !expr->items.count &&
+        is_listed(callee->path.name, "toInt toUInt toFloat")) {
+        char first = callee->path.name[strlen("to")];
+        return of_value(convert_scalar(front, object,
+                                       first == 'I'   ? SCALAR_INT
+                                       : first == 'U' ? SCALAR_UINT
+                                                      : SCALAR_FLOAT),
+                        token);
+    }
     if (member && member->kind == DECL_FIELD)
         return call_operator(front, "()",
                              with_object(front, member_of(front, object, member->name, token), expr->items), token);

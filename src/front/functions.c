@@ -41,7 +41,7 @@ static void parse_parameters(Front *front, const Decl *function, uint32_t open, 
     front->now.at = open + 1;
     if (!strcmp(text_at(front, front->now.at), "void") && word_at(front, front->now.at + 1) == W_CLOSE_PAREN)
         front->now.at++;
-    for (bool more = peek(front) != W_CLOSE_PAREN; more; more = take(front, W_COMMA))
+    for (bool more = peek(front) != W_CLOSE_PAREN; more; more = take(front, W_COMMA) && peek(front) != W_CLOSE_PAREN)
         parse_parameter(front, function, signature);
     expect(front, W_CLOSE_PAREN, "',' or ')' after the parameter");
 }

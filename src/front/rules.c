@@ -238,7 +238,8 @@ static void link_declared(Front *front, void *decl)
 
 static void index_rule(Front *front, Link link)
 {
-    Name name = text_at(front, target_of(front, link.token));
+    uint32_t target = target_of(front, link.token);
+    Name name = accessor_at(front, target - 2) ? accessor_at(front, target - 2) : text_at(front, target);
     Links *links = map_get(&front->rules_of, name);
     if (!links)
         map_put(&front->rules_of, name, links = NEW(front->arena, Links));

@@ -94,6 +94,10 @@ Path parse_path(Front *front)
         take(front, W_TEMPLATE);
         Path path = {.token = front->now.at, .within = within};
         path.name = expect_name(front, "a name");
+        if (within && within->kind == SCOPE_MEMBERS && accessor_at(front, path.token)) {
+            path.name = accessor_at(front, path.token);
+            front->now.at += 2;
+        }
         path.decl = within ? lookup_in(front, within, path.name, path.token) : lookup(front, path.name, path.token);
         if (path.decl && peek(front) == W_LESS)
             parse_arguments_of(front, &path);

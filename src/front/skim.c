@@ -328,6 +328,10 @@ static void skim_typed(Skimmer *skimmer, Head *head, uint32_t at)
             return;
     }
     at = skip_qualifiers(front, skip_type(front, at), &head->qualifiers);
+    if (word_at(front, at) == W_STAR && is_name(front, at + 1)) {
+        add(skimmer, head, DECL_UNKNOWN, at + 1); /* a pointer */
+        return;
+    }
     /* A macro that was never defined: the name is still worth finding, to say what is wrong with it. */
     while (is_name(front, at) && is_name(front, at + 1) && word_at(front, at) != W_OPERATOR)
         at++;

@@ -113,6 +113,9 @@ void hide_template_parameters(Front *front, const Decl *pattern, Scope *scope)
 
 static TemplateArgument bind_parameter(Front *front, Parameter parameter, TemplateArgument argument, uint32_t token)
 {
+    if (parameter.type_at && !strcmp(text_at(front, parameter.type_at), "each"))
+        unsupported(front, parameter.type_at, "a variadic generic",
+                    "take an array, or write an overload for each count");
     if (!argument.type && !parameter.default_at)
         fail(front, token, "nothing gives the template's parameter '%s'", parameter.name);
     if (!argument.type) {

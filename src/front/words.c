@@ -64,7 +64,7 @@ static const struct {
     {W_UPDATE_DIFF, HLSL, "updateDiff"}, {W_PROPERTY, HLSL, "property"}, {W_INIT, HLSL, "__init"},
     {W_SUBSCRIPT, HLSL, "__subscript"}, {W_GENERIC, HLSL, "__generic"}, {W_FUNC_EXTENSION, HLSL, "__func_extension"},
     {W_EXTENSION, HLSL, "extension"}, {W_TYPEALIAS, HLSL, "typealias"}, {W_ASSOCIATED_TYPE, HLSL, "associatedtype"},
-    {W_IMPORT, HLSL, "import"},
+    {W_IMPORT, HLSL, "import __include"},
     {W_DIFFERENTIABLE, BOTH, "Differentiable BackwardDifferentiable"},
     {W_FORWARD_DIFFERENTIABLE, BOTH, "ForwardDifferentiable"},
     {W_MAX_ITERS, BOTH, "MaxIters"}, {W_FORCE_UNROLL, BOTH, "ForceUnroll"},

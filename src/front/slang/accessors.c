@@ -22,6 +22,15 @@ static Name accessor_name(Front *front, const char *verb, const char *name)
     return intern_format(front->context, "%s %s", verb, name);
 }
 
+Name accessor_at(Front *front, uint32_t at)
+{
+    if (word_at(front, at + 1) != W_SCOPE || !is_listed(text_at(front, at + 2), "get set"))
+        return NULL;
+    Name name =
+        accessor_name(front, text_at(front, at + 2), word_at(front, at) == W_SUBSCRIPT ? "[]" : text_at(front, at));
+    return map_get(&front->namesakes, name) ? name : NULL;
+}
+
 bool has_accessor(Front *front, const Type *type, const char *name)
 {
     return file_uses_slang(front) && find_member(front, type, accessor_name(front, "get", name));

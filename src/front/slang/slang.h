@@ -116,6 +116,8 @@ Value *field_defaults(Front *front, const Type *type, uint32_t token);
 Operand static_member(Front *front, Decl *decl, uint32_t token);
 
 /* accessors.c */
+/* The name of the accessor that `property::get` or `__subscript::set` spells there, or NULL. */
+Name accessor_at(Front *front, uint32_t at);
 bool has_accessor(Front *front, const Type *type, const char *name);
 Operand property_of(Front *front, Operand object, Name name, uint32_t token);
 Operand subscript_of(Front *front, Operand object, const Expr *indices);

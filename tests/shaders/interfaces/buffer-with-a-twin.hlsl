@@ -5,7 +5,7 @@ interface ILight : IDifferentiable { float power(float x); }
 struct Bulb : ILight { float watts, floor; float power(float x) { return watts * x + floor; } }
 struct Strip : ILight { float watts; uint count; float power(float x) { return watts * count * x; } }
 
-[[vk::binding(3)]] RWStructuredBuffer<ILight> lights;
+[[vk::binding(0)]] RWStructuredBuffer<ILight> lights;
 [DerivativeOf(lights)] [[vk::binding(1)]] RWStructuredBuffer<ILight> d_lights;
 
 float total(float x) { return lights[0].power(x) + lights[1].power(x); }
