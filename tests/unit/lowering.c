@@ -103,7 +103,7 @@ static const struct {
     {"", "let a = x * 2; var b = float2(a, 1); var c : int = 2.5; b.y += c; return b.x * b.y;", 12},
     {"typedef DifferentialPair<float2> P;", "P p = P(x, 3); return p.getPrimal().y * p.getDifferential().x + diffPair(x).d;", 6},
     {"struct S : IDifferentiable { int n; float a; };", "S.Differential d = {x}; return S.dadd(d, S::dadd(d, S.dzero())).a;", 4},
-    {"struct S : IDifferentiable { float a; static Differential dzero() { Differential d = {7}; return d; } };", "return S.dzero().a;", 7},
+    {"static float mark; struct S : IDifferentiable { float a; static Differential dzero() { mark = 7; Differential d = {0}; return d; } };", "float a = S.dzero().a; return a + mark;", 7},
     {"", "DifferentialPair<float[3][2]> p; p.p[1][2] = x; return p.p[1][2];", 2},
     {"float detach(float a) { return 5; }", "float let = 1, var = 2; return detach(x) + let + var;", 8},
 };
