@@ -70,6 +70,7 @@ static Term resize(Writer *writer, Term term, uint32_t lanes)
 /* A change of width alone needs no capability for arithmetic in the narrow type. */
 static Term change_width(Writer *writer, SpvOp op, Term term, const Type *type)
 {
+    writer->is_converted_to[type->scalar] = true;
     return (Term){define(&writer->out, SECTION_CODE, op, bare_type_id(writer, type), WORDS(term.id)), type};
 }
 

@@ -239,5 +239,6 @@ void write_entry_point(Writer *writer)
     call_entry(writer, function);
     emit_statement(writer, SpvOpReturn, NO_WORDS);
     close_function(&writer->out);
+    require_converted_types(writer);
     declare_entry_point(writer);
 }

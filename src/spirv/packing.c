@@ -39,8 +39,10 @@ static void require_storage(Writer *writer, uint32_t bytes, SpvStorageClass stor
         {SpvCapabilityStorageBuffer16BitAccess, SpvCapabilityUniformAndStorageBuffer16BitAccess,
          SpvCapabilityStoragePushConstant16}};
     bool is_uniform = storage == SpvStorageClassUniform || (bytes == 1 && writer->out.version < SPIRV_VERSION(1, 3));
-    if (bytes <= 2)
-        require(&writer->out, capabilities[bytes - 1][storage == SpvStorageClassPushConstant ? 2 : is_uniform]);
+    if (bytes > 2)
+        return;
+    writer->stored_widths |= 8 * bytes;
+    require(&writer->out, capabilities[bytes - 1][storage == SpvStorageClassPushConstant ? 2 : is_uniform]);
 }
 
 static void set_part(Writer *writer, Stored *stored, const Stored *part, uint32_t stride)

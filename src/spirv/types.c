@@ -59,6 +59,13 @@ static void require_arithmetic(Writer *writer, Scalar scalar)
         require(&writer->out, scalar_is_float(scalar) ? SpvCapabilityFloat64 : SpvCapabilityInt64);
 }
 
+void require_converted_types(Writer *writer)
+{
+    for (Scalar scalar = 0; scalar < SCALAR_COUNT; scalar++)
+        if (writer->is_converted_to[scalar] && !(writer->stored_widths & width_of(writer, scalar)))
+            require_arithmetic(writer, scalar);
+}
+
 Id bare_type_id(Writer *writer, const Type *type)
 {
     type = flattened(writer, type);

@@ -97,6 +97,8 @@ typedef struct Writer {
     Words interface;
     Id group_size; /* where specialization constants give it */
     bool uses_derivatives, uses_quads;
+    bool is_converted_to[SCALAR_COUNT];
+    unsigned stored_widths; /* 8 and 16, where a buffer has such scalars */
 
     /* Of the function in hand. */
     Layout layout;
@@ -138,6 +140,8 @@ bool is_native_matrix(const Type *type);
 Id type_id(Writer *writer, const Type *type);
 /* Of a numeric type, for a value that is only loaded, stored or converted, which takes fewer capabilities. */
 Id bare_type_id(Writer *writer, const Type *type);
+/* A narrow type that only conversions give needs its arithmetic, unless a buffer declares it. */
+void require_converted_types(Writer *writer);
 /* A new one each time, with the names that `type` has. */
 Id define_struct(Writer *writer, const Type *type, Words members);
 Id pointer_type(Writer *writer, SpvStorageClass storage, Id pointee);

@@ -73,6 +73,7 @@ class Contents(Case):
             ("double unused(double x) { return x; }", "half x = y[0]; y[1] = x * x;", ""),
             (halves, "half x = h[1]; h[0] = (float)x * y[0];", "StorageBuffer16BitAccess"),
             (halves, "h[0] = h[1] * h[2];", "StorageBuffer16BitAccess Float16"),
+            ("", "y[0] = (float16_t)y[1];", "Float16"),
             ("", "double x = y[0]; y[1] = x * x;", "Float64"),
             ("RWStructuredBuffer<uint64_t> n;", "InterlockedMax(n[0], i);", "Int64 Int64Atomics"),
             ("", "y[i] = WaveActiveSum(y[i]);", "GroupNonUniformArithmetic"),

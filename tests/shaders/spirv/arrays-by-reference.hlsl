@@ -9,7 +9,7 @@ struct Pair { float a[2]; float b[2]; };
 float scribble(float a[2], int k) { a[k] = 10.0; return a[0] + a[1]; }
 void mix_in(float from[2], inout float to[2]) { to[0] = 2.0; to[1] = from[0]; }
 void swap(inout float a[2], inout float b[2]) { float t[2] = a; a = b; b = t; }
-void fill(out Pair p, float a[2]) { p.b[0] = 3.0; p.b[1] = 0.0; p.a = a; }
+Pair fill(out Pair p, float a[2]) { p.b[0] = 3.0; p.b[1] = 0.0; p.a = a; return p; }
 
 [numthreads(1, 1, 1)]
 void main()
