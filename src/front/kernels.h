@@ -18,6 +18,8 @@ void finish_kernels(Front *front);
 /* memory.c */
 /* The token of one of `words` before the name, in the declaration or on the block around it; or 0. */
 uint32_t find_before_name(const Front *front, const Decl *decl, const char *words);
+/* Of a cbuffer, or of a GLSL block with no instance. */
+bool is_block_member(const Decl *decl);
 Memory *memory_of(Front *front, Decl *decl);
 int take_free_binding(Front *front);
 

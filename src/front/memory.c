@@ -9,16 +9,23 @@ static bool spells(const Front *front, uint32_t at, const char *text)
     return strcmp(text_at(front, at), text) == 0;
 }
 
-uint32_t find_before_name(const Front *front, const Decl *decl, const char *words)
+static uint32_t find_before_brace(const Front *front, uint32_t first, uint32_t end, const char *words)
 {
-    bool is_member = decl->site.first < decl->first && !decl->site.scope;
-    for (uint32_t at = is_member ? decl->site.first : decl->first; at < decl->name_at; at++) {
+    for (uint32_t at = first; at < end && word_at(front, at) != W_BRACE; at++)
         if (is_listed(text_at(front, at), words))
             return at;
-        if (word_at(front, at) == W_BRACE)
-            at = at < decl->first ? decl->first - 1 : front->partner[at];
-    }
     return 0;
+}
+
+bool is_block_member(const Decl *decl)
+{
+    return decl->kind == DECL_GLOBAL && decl->site.first < decl->first && !decl->site.scope;
+}
+
+uint32_t find_before_name(const Front *front, const Decl *decl, const char *words)
+{
+    uint32_t own = find_before_brace(front, decl->first, decl->name_at, words);
+    return own || !is_block_member(decl) ? own : find_before_brace(front, decl->site.first, decl->first, words);
 }
 
 typedef struct Constant {
@@ -139,7 +146,7 @@ static int first_free_binding(Front *front)
     const Decl *last = NULL;
     FOR_EACH (i, front->top->decls) {
         const Decl *decl = front->top->decls.items[i];
-        bool shares_block = last && last->site.first == decl->site.first && decl->site.first < decl->first;
+        bool shares_block = last && last->site.first == decl->site.first && is_block_member(decl);
         if (!is_bound(front, decl) || shares_block || find_before_name(front, decl, "push_constant"))
             continue;
         last = decl;

@@ -122,35 +122,75 @@ static Decls members_of_block(Front *front, Name name)
     return members;
 }
 
+/* The members of the block that `member` is in. */
+static Decls members_beside(Front *front, const Decl *member)
+{
+    Decls members = {0};
+    FOR_EACH (i, front->top->decls) {
+        Decl *decl = front->top->decls.items[i];
+        if (is_block_member(decl) && decl->site.first == member->site.first)
+            PUSH(front->arena, members, decl);
+    }
+    return members;
+}
+
+static bool holds_floats(Front *front, Decl *member)
+{
+    const Type *type = global_of(front, member)->type;
+    return type_differential(front->types, type_is_open(type) ? type->element : type) &&
+           !is_qualified(member, W_NO_DIFF);
+}
+
+/* The attribute is on a block of several members, of which `own` is one. Members go by their order where the blocks
+ * have equally many; else the last alone is the twin. */
+static void attach_member(Front *front, Twin *twin, const Decl *own, Decl *named, uint32_t token)
+{
+    Decls twins = members_beside(front, own), primals = members_beside(front, named);
+    if (twins.count != primals.count) {
+        if (own == LAST(twins))
+            attach(front, twin, named, NULL, token);
+        return;
+    }
+    FOR_EACH (i, twins) {
+        Decl *primal = primals.items[i];
+        if (twins.items[i] == own && (primal == named || holds_floats(front, primal)))
+            attach(front, twin, primal, NULL, token);
+    }
+}
+
+static void attach_fields(Front *front, Twin *twin, Decls members, uint32_t token)
+{
+    FOR_EACH (i, members) {
+        Decl *member = members.items[i];
+        if (members.count == 1 && type_is_open(global_of(front, member)->type))
+            attach(front, twin, member, NULL, token);
+        else if (holds_floats(front, member))
+            attach(front, twin, member, member->name, token);
+    }
+}
+
 static void read_twin(Front *front, void *data)
 {
     Decl *decl = data;
-    uint32_t at = find_before_name(front, decl, "DerivativeOf");
-    if (word_at(front, at + 1) != W_PAREN || !is_name(front, at + 2) || word_at(front, at + 3) != W_CLOSE_PAREN)
+    uint32_t at = find_before_name(front, decl, "DerivativeOf"), name_at = at + 2;
+    if (word_at(front, at + 1) != W_PAREN || !is_name(front, name_at) || word_at(front, at + 3) != W_CLOSE_PAREN)
         fail(front, at, "expected the name of a resource, as in [DerivativeOf(x)]");
     Twin *twin = NEW(front->arena, Twin);
     *twin = (Twin){global_of(front, decl), .transposed = {.arena = front->arena}};
-    if (!twin->global->type->writable && twin->global->storage != STORAGE_MEMORY)
+    if (!memory_of(front, decl) || (!twin->global->type->writable && twin->global->storage != STORAGE_MEMORY))
         fail(front, decl->name_at, "the twin '%s' must be a buffer that can be written", decl->name);
-    if (!memory_of(front, decl))
-        fail(front, decl->name_at, "the twin '%s' must be a buffer that the host binds", decl->name);
     memory_of(front, decl)->is_twin = true;
-    Name name = text_at(front, at + 2);
+    Name name = text_at(front, name_at);
     Decl *primal = map_get(&front->namesakes, name);
     Decls members = primal ? (Decls){0} : members_of_block(front, name);
     if (!members.count && (!primal || primal->kind != DECL_GLOBAL))
-        fail(front, at + 2, "[DerivativeOf]: the file has no resource '%s'", name);
-    if (primal)
-        attach(front, twin, primal, NULL, at + 2);
-    FOR_EACH (i, members) {
-        Decl *member = members.items[i];
-        const Type *type = global_of(front, member)->type;
-        if (members.count == 1 && type_is_open(type))
-            attach(front, twin, member, NULL, at + 2);
-        else if (type_differential(front->types, type_is_open(type) ? type->element : type) &&
-                 !is_qualified(member, W_NO_DIFF))
-            attach(front, twin, member, member->name, at + 2);
-    }
+        fail(front, name_at, "[DerivativeOf]: the file has no resource '%s'", name);
+    if (at < decl->first && members_beside(front, decl).count > 1)
+        attach_member(front, twin, decl, primal ? primal : LAST(members), name_at);
+    else if (primal)
+        attach(front, twin, primal, NULL, name_at);
+    else
+        attach_fields(front, twin, members, name_at);
     plan_view(front, twin, decl);
 }
 

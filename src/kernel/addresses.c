@@ -17,7 +17,7 @@ static ThreadRole role_of(const Kernel *kernel, const Value *value)
                                         [ROLE_GROUP_INDEX] = "gl_LocalInvocationIndex",
                                         [ROLE_GROUP] = "gl_WorkGroupID"};
     if (value->kind == VALUE_PARAM)
-        return kernel && value->region == kernel->entry->body ? kernel->roles[value->index] : ROLE_NONE;
+        return kernel && !value->region->owner ? kernel->roles[value->index] : ROLE_NONE;
     const Inst *load = defined_by(value, OP_LOAD), *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
     for (ThreadRole role = ROLE_DISPATCH_THREAD; root && role <= ROLE_GROUP; role++)
         if (strcmp(root->global->name, names[role]) == 0)
@@ -113,7 +113,8 @@ static unsigned axes_of_path(const Kernel *kernel, Values path, bool exactly)
     return axes;
 }
 
-/* The axes of the threads' and groups' numbers that `function` asks for, at any depth. */
+/* The axes of the threads' and groups' numbers that `function` asks for, at any depth. `kernel` is NULL below
+ * the entry point. */
 static unsigned asked_axes(const Kernel *kernel, const Function *function, Map *seen)
 {
     if (!function->body || map_number(seen, function))
@@ -121,11 +122,11 @@ static unsigned asked_axes(const Kernel *kernel, const Function *function, Map *
     map_put_number(seen, function, 1);
     unsigned axes = 0;
     FOR_NESTED (inst, function->body) {
-        axes |= inst->op == OP_CALL ? asked_axes(kernel, inst->callee, seen) : 0;
+        axes |= inst->op == OP_CALL ? asked_axes(NULL, inst->callee, seen) : 0;
         FOR_EACH (i, inst->operands) {
             const Value *operand = inst->operands.items[i];
             ThreadRole role = role_of(kernel, operand);
-            if (role == ROLE_NONE && value_region(operand) == kernel->entry->body && operand->kind == VALUE_PARAM)
+            if (kernel && !role && operand->kind == VALUE_PARAM && !operand->region->owner)
                 return UINT32_MAX;
             Lanes lanes = inst->op == OP_SWIZZLE ? inst->lanes : (Lanes){(uint8_t)operand->type->count, {0, 1, 2}};
             for (uint32_t k = 0; role && k < lanes.count; k++)

@@ -95,17 +95,47 @@ static bool is_of_interest(const Inst *inst)
            (inst->callee->uses_wave || (inst->callee->is_built_in && inst->callee->effects == EFFECT_READS));
 }
 
+/* The first global with a twin that it uses, at any depth; or NULL. */
+static const Global *find_twinned(const Function *function, Map *seen)
+{
+    while (function->primal)
+        function = function->primal;
+    if (!function->body || map_number(seen, function))
+        return NULL;
+    map_put_number(seen, function, 1);
+    FOR_NESTED (inst, function->body) {
+        const Global *found = inst->op == OP_CALL ? find_twinned(inst->callee, seen) : NULL;
+        if (found || (inst->op == OP_GLOBAL && twin_of(inst->global)))
+            return found ? found : inst->global;
+    }
+    return NULL;
+}
+
+/* `function` is to be differentiated. If it is a derivative itself, one twin would have to serve both orders. */
+static void check_order(Kernels *kernels, const Function *function, const Span *span)
+{
+    const Global *global = function->primal ? find_twinned(function, &(Map){.arena = kernels->arena}) : NULL;
+    if (global)
+        refuse_use(kernels, span,
+                   format_string(kernels->arena,
+                                 "a second derivative of code that uses '%s', which has a twin, is not supported",
+                                 global->name),
+                   "load its values outside the inner derivative, and pass them in as parameters");
+}
+
 static void expose_callees(Kernels *kernels, const Function *function)
 {
-    FOR_NESTED (inst, function->body)
-        if (inst->op == OP_CALL)
-            expose_function(kernels, inst->callee);
+    FOR_NESTED (inst, function->body) {
+        if (inst->op != OP_CALL)
+            continue;
+        check_order(kernels, inst->callee, inst->span);
+        expose_function(kernels, inst->callee);
+    }
 }
 
 static void make_accessors(Kernels *kernels, Function *function, const Kernel *kernel)
 {
     Module *module = kernels->module;
-    expose_callees(kernels, function);
     simplify(module, function, "inlining");
     forward_own_stores(kernels, function);
     if (kernels->has_backward)
@@ -117,7 +147,7 @@ static void make_accessors(Kernels *kernels, Function *function, const Kernel *k
     if (kernel && kind_is_backward(kernel->replacement->kind))
         exposer.group = open_group(&exposer, kernel, function);
     FOR_NESTED (inst, function->body)
-        if (inst->op == OP_GLOBAL && !kernel)
+        if (!kernel && inst->op == OP_GLOBAL)
             map_put_number(&kernels->used_in_callees, inst->global, 1);
     FOR_EACH (i, function->body->yields)
         if (twin_of(resource_behind(kernels, function->body->yields.items[i])))
@@ -136,6 +166,8 @@ void expose_function(Kernels *kernels, Function *function)
     if (!function || map_number(&kernels->exposed, function))
         return;
     map_put_number(&kernels->exposed, function, 1);
+    if (function->primal)
+        check_order(kernels, function->primal, function->span);
     expose_function(kernels, function->primal);
     expose_function(kernels, function->substitute);
     if (!function->body || function->is_built_in || function->no_diff ||
@@ -158,6 +190,7 @@ static void expose_kernel(Kernels *kernels, Kernel *kernel)
     FOR_EACH (i, kernel->bound)
         kernel->bound.items[i]->memory->is_unchanged = !map_get(&kernels->stores, kernel->bound.items[i]);
     if (kernel->replacement->primal) {
+        expose_callees(kernels, kernel->entry);
         make_accessors(kernels, kernel->entry, kernel);
         return;
     }

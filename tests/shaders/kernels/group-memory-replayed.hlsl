@@ -1,7 +1,6 @@
 // All barriers are in a uniform branch and in nested loops, the array is longer than the group, and a loop with no
 // barrier fills it.
 // groups: 2
-// also: glsl
 // flags: --budget 48
 [[vk::binding(0)]] StructuredBuffer<float> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<float> d_x;

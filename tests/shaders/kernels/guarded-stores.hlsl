@@ -1,6 +1,5 @@
 // A thread's own store is read back behind the same condition, and its struct field by field.
 // groups: 1
-// also: glsl
 struct Body { float2 position; float2 velocity; };
 [[vk::binding(0)]] StructuredBuffer<Body> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<Body> d_x;

@@ -1,6 +1,5 @@
 // A helper with an out parameter reads a twinned buffer, and another has a parameter that hides the twin.
 // groups: 1
-// also: glsl
 // flags: --atomics exchange
 [[vk::binding(0)]] StructuredBuffer<float> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<float> d_x;

@@ -1,6 +1,5 @@
 // A load whose address stays the same is summed in the thread, whatever the number of trips.
 // groups: 2
-// also: glsl
 [[vk::binding(0)]] StructuredBuffer<float> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<float> d_x;
 [[vk::binding(2)]] RWStructuredBuffer<float> y;

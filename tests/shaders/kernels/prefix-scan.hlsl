@@ -1,6 +1,5 @@
 // Two halves of one array take turns, so a phase loads and stores the same array at different indices.
 // groups: 1
-// also: glsl
 [[vk::binding(0)]] StructuredBuffer<float> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<float> d_x;
 [[vk::binding(2)]] RWStructuredBuffer<float> y;

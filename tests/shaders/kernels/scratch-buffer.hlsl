@@ -1,7 +1,6 @@
 // A buffer with no twin may hold a thread's own value for a while.
 // groups: 1
 // steps: 1
-// also: glsl
 [[vk::binding(0)]] StructuredBuffer<float> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<float> d_x;
 [[vk::binding(2)]] RWStructuredBuffer<float> y;

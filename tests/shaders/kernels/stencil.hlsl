@@ -1,6 +1,9 @@
 // Neighbours add to each other's elements, some of them behind conditions, in groups that cut the rows.
 // groups: 2 3
 // also: glsl
+// lacks: AllEqual
+// lacks: take_from
+// lacks: atomicExchange
 [[vk::binding(0)]] StructuredBuffer<float> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<float> d_x;
 [[vk::binding(2)]] RWStructuredBuffer<float> y;

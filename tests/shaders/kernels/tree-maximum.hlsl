@@ -1,6 +1,5 @@
 // Each level overwrites what the backward sweep needs, and the barriers are in a callee.
 // groups: 2
-// also: glsl
 [[vk::binding(0)]] StructuredBuffer<float> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<float> d_x;
 [[vk::binding(2)]] RWStructuredBuffer<float> y;
