@@ -1,4 +1,4 @@
-// How the loops of a matrix product are marked. A driver that unrolls both takes minutes to compile the derivative,
+// How the loops of a matrix product are marked. A driver that unrolls both takes very long to compile the derivative,
 // so the rows stay rolled. The columns are left to it: unrolled, they keep the vector in a GPU's registers.
 // With DSHADE_SMALL_CODE they stay rolled too, which a CPU driver compiles several times faster.
 #ifndef DSHADE_UNROLLING_H

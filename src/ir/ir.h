@@ -70,7 +70,7 @@ typedef struct LoopHints {
     uint32_t max_iters; /* 0 where none is given */
     Unrolling unrolling;
     bool is_rolled_in_source; /* then GLSL has the extension that it takes to say so */
-    const char *comment; /* of a loop of a backward sweep: how it works, and what it costs */
+    const char *comment;      /* of a loop of a backward sweep: how it works, and what it costs */
     size_t stored_bytes;
 } LoopHints;
 
