@@ -4,8 +4,8 @@
 
 #include "opt/range.h"
 
-/* A power with a constant exponent up to this is no more likely to overflow than the product that it stands for. */
-enum { MILDEST_POWER = 8 };
+/* Squares and plain products overflow only far beyond the numbers in a shader. */
+enum { MILDEST_POWER = 2, MILDEST_EXPONENT = 8 };
 
 typedef struct Walk {
     Differ *differ;
@@ -77,11 +77,13 @@ static unsigned risks(const Inst *inst)
     case OP_LOG2:
     case OP_LOG10: return first.low > 0 ? flags & ABSORBS : flags;
     case OP_EXP:
-    case OP_EXP2: return first.high <= MILDEST_POWER ? ABSORBS : flags;
+    case OP_EXP2: return first.high <= MILDEST_EXPONENT ? ABSORBS : flags;
     case OP_POW:
         if (last.low > 0)
             flags &= ~(unsigned)(POLE | ABSORBS | (first.low >= 0 ? NAN_AT : 0));
-        return fmax(-last.low, last.high) <= MILDEST_POWER ? flags & ~(unsigned)OVERFLOWS : flags;
+        if (fmax(-last.low, last.high) <= MILDEST_POWER || (last.low > 0 && fmax(-first.low, first.high) <= 1))
+            flags &= ~(unsigned)OVERFLOWS;
+        return flags;
     default: return flags;
     }
 }

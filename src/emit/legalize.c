@@ -1,6 +1,7 @@
 /* Leaves only what the language has, and what all of its compilers get right. */
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "emit/emitter.h"
 #include "ir/clone.h"
@@ -59,7 +60,7 @@ static Value *lane_by_lane(Builder *builder, Op op, const Type *type, Values x)
 }
 
 /* A function of no source whose body is still to be built if `*is_new`. */
-static Function *helper(Emitter *emitter, const char *stem, const Type *result, Values x, const char *const *names,
+static Function *helper(Emitter *emitter, const char *stem, const Type *result, Values x, const char *names,
                         bool *is_new)
 {
     Module *module = emitter->module;
@@ -74,9 +75,13 @@ static Function *helper(Emitter *emitter, const char *stem, const Type *result, 
         return function;
     function = function_create(module, intern(module->context, stem), result);
     function->generated = function->summarized = true;
-    FOR_EACH (i, x)
+    FOR_EACH (i, x) {
+        size_t length = strcspn(names, " ");
+        Name name = intern_bytes(module->context, names, length);
         PUSH(module->arena, function->params,
-             (Param){.name = intern(module->context, names[i]), .type = x.items[i]->type, .direction = DIRECTION_IN});
+             (Param){.name = name, .type = x.items[i]->type, .direction = DIRECTION_IN});
+        names += length + (names[length] == ' ');
+    }
     map_put(&emitter->helpers, key, function);
     return function;
 }
@@ -86,8 +91,7 @@ static Value *choose_by_lanes(Legalizer *legalizer, Values x)
 {
     bool is_new = false;
     const Type *type = x.items[1]->type;
-    Function *function =
-        helper(legalizer->emitter, "choose", type, x, (const char *[]){"condition", "a", "b"}, &is_new);
+    Function *function = helper(legalizer->emitter, "choose", type, x, "condition a b", &is_new);
     if (is_new) {
         Builder builder = builder_for(legalizer->emitter->module, function);
         Value *chosen = lane_by_lane(&builder, OP_SELECT, type, function->body->params);
@@ -100,7 +104,7 @@ static Value *guard_by_lanes(Legalizer *legalizer, Values x)
 {
     bool is_new = false;
     const Type *type = x.items[1]->type;
-    Function *function = helper(legalizer->emitter, "gated", type, x, (const char *[]){"gradient", "product"}, &is_new);
+    Function *function = helper(legalizer->emitter, "gated", type, x, "gradient product", &is_new);
     if (is_new) {
         Builder builder = builder_for(legalizer->emitter->module, function);
         Value *guarded = lane_by_lane(&builder, OP_GUARD, type, function->body->params);
@@ -116,8 +120,8 @@ static Value *call_hidden(Legalizer *legalizer, const Inst *inst, const char *na
     Emitter *emitter = legalizer->emitter;
     const Type *type = inst->results.items[0]->type;
     bool is_new = false;
-    Function *function = helper(emitter, format_string(emitter->arena, "built_in_%s", name), type, inst->operands,
-                                (const char *[]){"x", "y", "z"}, &is_new);
+    Function *function =
+        helper(emitter, format_string(emitter->arena, "built_in_%s", name), type, inst->operands, "x y z", &is_new);
     if (is_new) {
         Builder builder = builder_for(emitter->module, function);
         Value *value = as_it_is(&builder, inst->op, type, function->body->params);
