@@ -179,13 +179,16 @@ static bool is_same_in_all_threads(const Value *value, int depth)
 
 static bool add_to_stride(const Kernel *kernel, const Value *term, Stride *stride, int depth)
 {
-    Value *const *x = term->kind == VALUE_RESULT ? term->inst->operands.items : NULL;
-    if (x && term->inst->op == OP_ADD && depth && moves(spread_of(kernel, term, 0, DEEPEST_INDEX)))
-        return add_to_stride(kernel, x[0], stride, depth - 1) && add_to_stride(kernel, x[1], stride, depth - 1);
+    const Inst *sum = defined_by(term, OP_ADD), *product = defined_by(term, OP_MUL);
+    if (sum && depth && moves(spread_of(kernel, term, 0, DEEPEST_INDEX)))
+        return add_to_stride(kernel, sum->operands.items[0], stride, depth - 1) &&
+               add_to_stride(kernel, sum->operands.items[1], stride, depth - 1);
     double factor = is_thread_number(kernel, term);
-    for (int i = 0; i < 2 && x && term->inst->op == OP_MUL; i++)
-        if (is_thread_number(kernel, x[i]) && constant_of(x[1 - i]))
-            factor = constant_real(constant_of(x[1 - i]));
+    for (int i = 0; i < 2 && product; i++) {
+        const Value *other = constant_of(product->operands.items[1 - i]);
+        if (other && is_thread_number(kernel, product->operands.items[i]))
+            factor = constant_real(other);
+    }
     Range range = range_of(term);
     if (factor > 0) {
         stride->stride += factor;

@@ -52,11 +52,10 @@ Function *open_function(Kernels *kernels, Builder *builder, const char *stem, co
     return function;
 }
 
-Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, const char *glsl, const Type *result,
-                      Values arguments, unsigned flags)
+static Function *built_in_function(Kernels *kernels, const char *name, const Type *result, Values arguments,
+                                   unsigned flags)
 {
     Module *module = kernels->module;
-    const char *name = kernels->is_hlsl ? hlsl : glsl;
     Text text = {.arena = kernels->arena};
     text_format(&text, "%s %p %u", name, (const void *)result, flags);
     FOR_EACH (i, arguments)
@@ -64,19 +63,22 @@ Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, cons
     Name key = intern(module->context, text_string(&text));
     Function *function = map_get(&kernels->made, key);
     if (!function) {
-        function = function_create(module, intern(module->context, name),
-                                   result && !(flags & GIVES_OUT) ? result : type_void(module->types));
+        function = function_create(module, intern(module->context, name), result ? result : type_void(module->types));
         function->is_built_in = function->summarized = true;
         function->is_method = flags & IS_METHOD;
         function->effects = flags & (EFFECT_READS | EFFECT_WRITES);
         add_inputs(module, function, arguments);
         if (flags & TAKES_PLACE)
             function->params.items[0].is_place = true;
-        if (flags & GIVES_OUT)
-            PUSH(module->arena, function->params,
-                 (Param){.name = intern(module->context, "old"), .type = result, .direction = DIRECTION_OUT});
         map_put(&kernels->made, key, function);
     }
+    return function;
+}
+
+Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, const char *glsl, const Type *result,
+                      Values arguments, unsigned flags)
+{
+    Function *function = built_in_function(kernels, kernels->is_hlsl ? hlsl : glsl, result, arguments, flags);
     Values outputs = build_call(builder, function, arguments);
     return outputs.count ? outputs.items[0] : NULL;
 }
@@ -123,14 +125,15 @@ Value *build_lane_rank(Kernels *kernels, Builder *builder)
 {
     const Type *word = scalar_type(kernels, SCALAR_UINT);
     require_extension(kernels, "GL_KHR_shader_subgroup_arithmetic");
-    Value *rank = build_built_in(kernels, builder, "WavePrefixSum", "subgroupExclusiveAdd", word,
-                                 VALUES(constant(kernels->module, word, 1)), EFFECT_READS);
+    Values one = VALUES(constant(kernels->module, word, 1));
+    const char *name = kernels->is_hlsl ? "WavePrefixSum" : "subgroupExclusiveAdd";
+    Values rank = build_call(builder, built_in_function(kernels, name, word, one, EFFECT_READS), one);
     if (!kernels->is_hlsl)
-        return rank;
+        return rank.items[0];
     /* glslang's WavePrefixSum counts the lane itself. */
-    name_value(rank, intern(kernels->module->context, "lanes_before"), false);
-    return build2(builder, OP_SUB, rank,
-                  build_built_in(kernels, builder, "WaveReadLaneFirst", NULL, word, VALUES(rank), EFFECT_READS));
+    name_value(rank.items[0], intern(kernels->module->context, "lanes_before"), false);
+    return build2(builder, OP_SUB, rank.items[0],
+                  build_built_in(kernels, builder, "WaveReadLaneFirst", NULL, word, rank, EFFECT_READS));
 }
 
 Value *build_lane_index(Kernels *kernels, Builder *builder)

@@ -23,9 +23,9 @@ Cell cell_for(Builder *builder, Access access, const Type *type)
         own = without_block(own);
         access.path = values_from(access.path, 1);
     }
-    bool is_single =
-        own->kind != TYPE_ARRAY || (twin->element && twin->element->kind == TYPE_ARRAY) || memory->twin_field;
-    if (type_is_open(twin) && !type_is_open(own) && is_single) {
+    /* A uniform is element 0 of its twin, unless it is an array and the twin has its elements. */
+    if (type_is_open(twin) && !type_is_open(own) &&
+        (own->kind != TYPE_ARRAY || twin->element->kind == TYPE_ARRAY || memory->twin_field)) {
         PUSH(builder->module->arena, cell.path, constant_int(builder->module, 0));
         twin = twin->element;
     }
@@ -135,12 +135,13 @@ static Cell in_view(Builder *builder, Cell cell)
     const Twin *twin = cell.twin;
     if (!twin->is_viewed)
         return cell;
-    Values given = cell.path;
-    cell.path = (Values){0};
-    FOR_EACH (i, given) {
-        PUSH(builder->module->arena, cell.path, given.items[i]);
-        if (!i && twin->is_wrapped)
-            PUSH(builder->module->arena, cell.path, constant_int(builder->module, 0));
+    Values rest = values_from(cell.path, twin->is_wrapped);
+    cell.path = values_copy(builder->module->arena, cell.path);
+    if (twin->is_wrapped) {
+        cell.path.count = 1;
+        PUSH(builder->module->arena, cell.path, constant_int(builder->module, 0));
+        FOR_EACH (i, rest)
+            PUSH(builder->module->arena, cell.path, rest.items[i]);
     }
     if (is_half_view(cell))
         return in_half_view(builder, cell);

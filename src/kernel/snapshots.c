@@ -1,5 +1,6 @@
 /* Work on all of group memory, shared out among the threads: each has every so-many-th element of each array. */
 #include "kernel/state.h"
+#include "opt/simplify.h"
 
 static uint32_t thread_count(const Group *group)
 {
@@ -80,7 +81,7 @@ static Value *thread_number(Kernels *kernels, Builder *builder, const Group *gro
     return load_built_in(kernels, builder, "gl_LocalInvocationIndex", scalar_type(kernels, SCALAR_UINT));
 }
 
-/* NULL in `*builder` where the function has been made before. */
+/* `builder->module` is NULL where the function has been made before. */
 static Function *group_function(Kernels *kernels, const Group *group, const char *stem, const Type *result,
                                 Values inputs, Builder *builder)
 {
@@ -118,7 +119,9 @@ Value *build_capture(Kernels *kernels, Builder *builder, const Group *group, con
             snapshot = carried_result(carried);
         }
         build_barrier(kernels, &inside);
-        PUSH(module->arena, function->body->yields, snapshot);
+        PUSH(module->arena, function->body->yields, name_value(snapshot, intern(module->context, "share"), true));
+        function->is_derived = true;
+        simplify(module, function, "saving group memory");
         /* Its barrier matters only to its own loads, so an unused call can go. */
         function->effects = EFFECT_READS;
         function->comment = "This thread's share of group memory, for the backward sweep to put back.";
@@ -143,7 +146,8 @@ void build_restore(Kernels *kernels, Builder *builder, const Group *group, const
             close_share(&inside);
         }
         build_barrier(kernels, &inside);
-        function->effects = EFFECT_READS | EFFECT_WRITES;
+        simplify(kernels->module, function, "restoring group memory");
+        function->comment = "Puts back what each thread saved.";
     }
     build_call(builder, function, inputs);
 }

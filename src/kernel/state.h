@@ -58,8 +58,8 @@ bool has_inside(const Inst *inst, bool (*test)(const Inst *));
 bool is_built_in(const Inst *inst, const char *names);
 
 /* built_ins.c */
-enum { TAKES_PLACE = 1 << 4, IS_METHOD = 1 << 5, GIVES_OUT = 1 << 6 }; /* beside the effects */
-/* By its name in each language. With GIVES_OUT, `result` is that of a last, `out` parameter. */
+enum { TAKES_PLACE = 1 << 4, IS_METHOD = 1 << 5 }; /* beside the effects */
+/* By its name in each language. `result` is NULL for none. */
 Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, const char *glsl, const Type *result,
                       Values arguments, unsigned flags);
 Value *load_built_in(Kernels *kernels, Builder *builder, const char *name, const Type *type);
