@@ -27,9 +27,11 @@ PKG_CHECK_MODULES([SPIRV], [spirv SPIRV-Tools SPIRV-Headers], [],
 AC_ARG_ENABLE([static], AS_HELP_STRING([--disable-static], [link the C library dynamically]))
 AS_IF([test "$enable_static" != no], [
     saved_LDFLAGS=$LDFLAGS
-    LDFLAGS="$LDFLAGS -static-pie"
+    static="-static-pie -Wl,-z,pack-relative-relocs"
+    LDFLAGS="$LDFLAGS $static"
     AC_MSG_CHECKING([whether dshade can be linked statically])
-    AC_LINK_IFELSE([AC_LANG_PROGRAM()], [STATIC_LDFLAGS=-static-pie; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+    AC_RUN_IFELSE([AC_LANG_PROGRAM()], [STATIC_LDFLAGS=$static; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])],
+                  [AC_MSG_RESULT([not when cross compiling])])
     LDFLAGS=$saved_LDFLAGS])
 AC_SUBST([STATIC_LDFLAGS])
 
