@@ -154,6 +154,17 @@ static bool create_commands(Host *host)
 void __lsan_disable(void) __attribute__((weak)); // NOLINT(bugprone-reserved-identifier)
 void __lsan_enable(void) __attribute__((weak));  // NOLINT(bugprone-reserved-identifier)
 
+// LeakSanitizer asks for these. The LLVM of a recent lavapipe leaks a little with each shader.
+const char *__lsan_default_suppressions(void) // NOLINT(bugprone-reserved-identifier)
+{
+    return "leak:libLLVM";
+}
+
+const char *__lsan_default_options(void) // NOLINT(bugprone-reserved-identifier)
+{
+    return "print_suppressions=0";
+}
+
 // A driver keeps what it learns of the machine in globals, which look leaked once it is unloaded.
 static bool find_device_unwatched(Host *host)
 {
