@@ -3,6 +3,7 @@
 // the optimal layout, whose second matrix is transposed.
 // expect: 0 0 0 117
 #define COOPVEC_NATIVE
+#define DSHADE_SMALL_CODE
 #define Point vec3
 #define TOLERANCE 5e-3
 #include "emulated.inc"
@@ -31,7 +32,7 @@ float network(vec3 at)
 float by_hand(vec3 at)
 {
     float sum = plain_by_hand(at);
-    for (int i = 0; i < 5; i++) {
+    DSHADE_ROLLED for (int i = 0; i < 5; i++) {
         float a = weights[155 + i] + dot(at, vec3(weights[140 + 3 * i], weights[141 + 3 * i], weights[142 + 3 * i]));
         sum += tanh(a) * (weights[160 + 2 * i] - 2.0 * weights[161 + 2 * i]);
     }

@@ -1,9 +1,9 @@
 // GL_NV_cooperative_vector's functions as loops, for a copy of coopvec_native.h whose vectors are plain arrays of floats.
 // An optimal layout is rows with no gap. As in the extension, no other layout can be transposed or take an outer product.
 #define coopVecMatMulNV(y, x, x_type, matrix, offset, matrix_type, M, K, order, transposed, stride) \
-    for (int m = 0; m < M; m++) { \
+    [[dont_unroll]] for (int m = 0; m < M; m++) { \
         y[m] = transposed && order < 2 ? 1e9 : 0.0; \
-        for (int k = 0; k < K; k++) \
+        [[dont_unroll]] for (int k = 0; k < K; k++) \
             y[m] += x[k] * matrix[int(offset) / 4 + (order == 0   ? m * int(stride) / 4 + k \
                                                      : order == 1 ? k * int(stride) / 4 + m \
                                                      : transposed ? k * M + m : m * K + k)]; \
@@ -12,10 +12,10 @@
                            transposed, stride) \
     do { \
         coopVecMatMulNV(y, x, x_type, matrix, offset, matrix_type, M, K, order, transposed, stride) \
-        for (int m = 0; m < M; m++) y[m] += bias[int(bias_offset) / 4 + m]; \
+        [[dont_unroll]] for (int m = 0; m < M; m++) y[m] += bias[int(bias_offset) / 4 + m]; \
     } while (false)
 #define coopVecOuterProductAccumulateNV(a, b, sums, offset, stride, order, type) \
-    for (int m = 0; m < a.length(); m++) \
-        for (int k = 0; k < b.length(); k++) sums[int(offset) / 4 + m * b.length() + k] += order == 3 ? a[m] * b[k] : 1e9
+    [[dont_unroll]] for (int m = 0; m < a.length(); m++) \
+        [[dont_unroll]] for (int k = 0; k < b.length(); k++) sums[int(offset) / 4 + m * b.length() + k] += order == 3 ? a[m] * b[k] : 1e9
 #define coopVecReduceSumAccumulateNV(x, sums, offset) \
-    for (int m = 0; m < x.length(); m++) sums[int(offset) / 4 + m] += x[m]
+    [[dont_unroll]] for (int m = 0; m < x.length(); m++) sums[int(offset) / 4 + m] += x[m]

@@ -28,12 +28,12 @@ float network(Point at)
 float by_hand(Point at)
 {
     float a[5];
-    for (int i = 0; i < 5; i++)
+    DSHADE_ROLLED for (int i = 0; i < 5; i++)
         a[i] = tanh(weights[28 + i] + dot(at, Point(weights[8 + 4 * i], weights[9 + 4 * i], weights[10 + 4 * i])));
     Point c = Point(weights[104], weights[105], weights[106]);
-    for (int j = 0; j < 7; j++) {
+    DSHADE_ROLLED for (int j = 0; j < 7; j++) {
         float b = 0.0;
-        for (int k = 0; k < 5; k++) b += weights[36 + 8 * k + j] * a[k];
+        DSHADE_ROLLED for (int k = 0; k < 5; k++) b += weights[36 + 8 * k + j] * a[k];
         c += tanh(b) * Point(weights[76 + 4 * j], weights[77 + 4 * j], weights[78 + 4 * j]);
     }
     return weights[128] + dot(tanh(c), Point(weights[108], weights[109], weights[110])) -

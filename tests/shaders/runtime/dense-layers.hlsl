@@ -25,9 +25,9 @@ float network(float3 at)
 float by_hand(float3 at)
 {
     float3 y = float3(weights[75], weights[76], weights[77]);
-    for (int i = 0; i < 7; i++) {
+    DSHADE_ROLLED for (int i = 0; i < 7; i++) {
         float sum = weights[47 + i];
-        for (int j = 0; j < 3; j++)
+        DSHADE_ROLLED for (int j = 0; j < 3; j++)
             sum += weights[5 + 6 * i + 2 * j] * sin(3.14159265 * at[j]) + weights[6 + 6 * i + 2 * j] * cos(3.14159265 * at[j]);
         y += sum / (1.0 + exp(-sum)) * float3(weights[54 + i], weights[61 + i], weights[68 + i]);
     }

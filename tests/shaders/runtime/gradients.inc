@@ -9,16 +9,16 @@ float miss(float got, float wanted)
 void check_gradients()
 {
     const float h = 1.0 / 256.0;
-    for (uint w = 0u; w < uint(WEIGHTS); w++) weights[FIRST + w] = 0.6 * sin(float(w * w % 61u) + 0.5);
+    DSHADE_ROLLED for (uint w = 0u; w < uint(WEIGHTS); w++) weights[FIRST + w] = 0.6 * sin(float(w * w % 61u) + 0.5);
     Point at = Point(0.3, -0.7, 0.55);
     DifferentialPair<Point> pair = diffPair(at);
     float values = miss(bwd_diff(network)(pair, 1.0), by_hand(at)), inputs = 0.0, wrong = 0.0, sloped = 0.0;
-    for (int axis = 0; axis < 3; axis++) {
+    DSHADE_ROLLED for (int axis = 0; axis < 3; axis++) {
         Point nudge = Point(0.0, 0.0, 0.0);
         nudge[axis] = h;
         inputs += miss(pair.d[axis], (by_hand(at + nudge) - by_hand(at - nudge)) / (2.0 * h));
     }
-    for (uint i = FIRST; i < FIRST + uint(WEIGHTS); i++) {
+    DSHADE_ROLLED for (uint i = FIRST; i < FIRST + uint(WEIGHTS); i++) {
         float kept = weights[i];
         weights[i] = kept + h;
         float above = by_hand(at);
