@@ -43,14 +43,16 @@ static void align_loop(Cloner *cloner, Inst *inst)
     Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LOOP, 1}, constant_int(module, 0));
     loop->hints = inst->hints;
     Value *active = name_value(add_carried(module, loop, starts), intern(module->context, "is_active"), true);
-    for (size_t i = LOOP_END; i < x.count; i++)
-        PUSH(module->arena, state, add_carried(module, loop, x.items[i == LOOP_END ? LOOP_START : i]));
+    Value *counter = add_carried(module, loop, x.items[LOOP_START]);
+    PUSH(module->arena, state, counter);
+    for (size_t i = LOOP_CARRIED; i < x.count; i++)
+        PUSH(module->arena, state, add_carried(module, loop, x.items[i]));
     builder_enter(builder, loop->regions[0]);
     Inst *branch = build_inst(builder, OP_IF, VALUES(active));
     builder_enter(builder, branch->regions[0]);
     Values yields = clone_region(cloner, body, state);
-    Value *step = constant_number(module, state.items[0]->type, (Number){.integer = inst->counter.step});
-    Value *next = build2(builder, OP_ADD, state.items[0], step),
+    Value *step = constant_number(module, counter->type, (Number){.integer = inst->counter.step});
+    Value *next = build2(builder, OP_ADD, counter, step),
           *stays = goes_on(builder, inst, yields.items[0], next, x.items[LOOP_END]);
     builder_leave(builder);
     yields.items[0] = next;

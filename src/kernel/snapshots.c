@@ -44,9 +44,9 @@ static Share open_share(Kernels *kernels, Builder *builder, const Group *group, 
     Module *module = kernels->module;
     uint32_t count = 0, threads = thread_count(group);
     element_of(array->type, &count);
+    uint32_t turns = (count + threads - 1) / threads;
     const Type *word = thread->type;
-    Share share = {build_loop(builder, zero(module, word), (Counter){OP_LESS, 1},
-                              constant(module, word, (count + threads - 1) / threads)),
+    Share share = {build_loop(builder, zero(module, word), (Counter){OP_LESS, 1}, constant(module, word, turns)),
                    .access = {.global = array}};
     share.turn = share.loop->regions[0]->params.items[0];
     builder_enter(builder, share.loop->regions[0]);
