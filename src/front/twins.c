@@ -147,7 +147,7 @@ static void attach_member(Front *front, Twin *twin, const Decl *own, Decl *named
 {
     Decls twins = members_beside(front, own), primals = members_beside(front, named);
     if (twins.count != primals.count) {
-        if (own == LAST(twins))
+        if (twins.count && own == LAST(twins))
             attach(front, twin, named, NULL, token);
         return;
     }

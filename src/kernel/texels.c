@@ -55,7 +55,7 @@ static Values hlsl_dimensions(Kernels *kernels, Builder *builder, Texture textur
         if (texture.has_levels)
             PUSH(module->arena, query->params, (Param){.name = query->name, .type = word, .direction = DIRECTION_IN});
         for (uint32_t i = 0; i < texture.dimensions + texture.has_levels; i++) {
-            const char *name = i == texture.dimensions ? "levels" : (const char *[]){"width", "height", "depth"}[i];
+            const char *name = i == texture.dimensions ? "levels" : !i ? "width" : i == 1 ? "height" : "depth";
             PUSH(module->arena, query->params,
                  (Param){.name = intern(module->context, name), .type = word, .direction = DIRECTION_OUT});
         }
@@ -79,7 +79,7 @@ Value *build_texture_size(Kernels *kernels, Builder *builder, Texture texture, V
     } else {
         Values arguments = VALUES(handle_of(kernels, builder, texture), constant_int(module, 0));
         arguments.count = 1 + texture.has_levels;
-        size = build_built_in(kernels, builder, NULL, texture.global->type->writable ? "imageSize" : "textureSize",
+        size = build_built_in(kernels, builder, NULL, arguments.items[0]->type->writable ? "imageSize" : "textureSize",
                               type, arguments, 0);
     }
     name_value(size, intern(module->context, "size"), false);
@@ -329,7 +329,7 @@ bool expose_texel(Exposer *exposer, const Inst *inst)
     TexelUse use = inst->op == OP_LOAD || inst->op == OP_STORE ? indexed_use(kernels, inst) : called_use(kernels, inst);
     Texture texture = use.texture;
     bool ends_in_level = kernels->is_hlsl && texture.has_levels && inst->op == OP_CALL;
-    if (!twin_of(texture.global) || use.position->type->count != texture.dimensions + ends_in_level)
+    if (!use.position || !twin_of(texture.global) || use.position->type->count != texture.dimensions + ends_in_level)
         return false;
     Value *given = as_scalar(builder, SCALAR_INT, cloned(cloner, use.position));
     Value *position = build_swizzle(builder, given, (Lanes){(uint8_t)texture.dimensions, {0, 1, 2}});

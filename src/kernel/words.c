@@ -261,7 +261,7 @@ static Value *floats_in_words(Exposer *exposer, const Inst *inst)
 
 bool is_twinned_words(const Global *global)
 {
-    if (!twin_of(global))
+    if (!global || !twin_of(global))
         return false;
     const Type *element = without_block(global->type)->element;
     return is_by_bytes(global) || (element && type_is_numeric(element) && element->scalar == SCALAR_UINT);
@@ -287,13 +287,12 @@ static bool expose_number(Exposer *exposer, const Inst *inst)
 bool expose_words(Exposer *exposer, const Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
-    Value *result = inst->results.count ? inst->results.items[0] : NULL;
     if (exposer->words.count && inst->op == OP_CONVERT)
         return expose_number(exposer, inst);
     if (exposer->words.count && decodes_bits(inst)) {
         Value *floats = floats_in_words(exposer, inst);
         if (floats)
-            bind_value(&exposer->cloner, result, floats);
+            bind_value(&exposer->cloner, inst->results.items[0], floats);
         return floats;
     }
     bool stores = inst->op == OP_STORE || is_built_in(inst, "Store Store2 Store3 Store4");
@@ -301,14 +300,14 @@ bool expose_words(Exposer *exposer, const Inst *inst)
     Access original = stores || loads ? access_of(kernels->arena, inst->operands.items[0]) : (Access){0};
     if (!is_twinned_words(original.global))
         return false;
-    const Type *type = stores ? LAST(inst->operands)->type : result->type;
+    const Type *type = stores ? LAST(inst->operands)->type : inst->results.items[0]->type;
     if ((type->kind != TYPE_SCALAR && type->kind != TYPE_VECTOR) || scalar_bytes(type->scalar) != WORD_BYTES)
         return false;
     if (inst->op == OP_CALL)
         PUSH(kernels->arena, original.path, inst->operands.items[1]);
     Access access = {original.global, cloned_all(&exposer->cloner, original.path)};
     if (!stores) {
-        bind_value(&exposer->cloner, result,
+        bind_value(&exposer->cloner, inst->results.items[0],
                    load_words(exposer, access, type, load_sharing(&exposer->addresses, original)));
         return true;
     }
