@@ -224,7 +224,8 @@ static Bench open_bench(const Test *test)
 
 void check_kernel(const Test *test)
 {
-    Bench bench = open_bench(test);
+    static Bench bench; // what it holds lasts until the verdict
+    bench = open_bench(test);
     if (has_directive(test, "breaches")) {
         check_breaches(&bench);
         return;
