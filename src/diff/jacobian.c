@@ -41,6 +41,12 @@ bool fits_jacobian(const Reversal *reversal)
     return feedback <= MOST_FEEDBACK && sources * feedback <= MOST_SOURCE_FLOATS;
 }
 
+static Terms no_terms(const Reversal *reversal)
+{
+    size_t count = reversal->tangents.count;
+    return (Terms){NEW_ARRAY(reversal->module->arena, Term, count), count, count};
+}
+
 /* Sweeps the trip backward from `seeds`: for a carried tangent its next value's gradient, else an accumulator. */
 static Terms sweep(const Reversal *reversal, Terms seeds)
 {
@@ -55,19 +61,11 @@ static Terms sweep(const Reversal *reversal, Terms seeds)
     transposer->loop_depth++;
     sweep_backward(transposer, reversal->loop->regions[0]);
     transposer->loop_depth--;
-    Terms sums = {0};
-    FOR_EACH (i, reversal->tangents) {
-        Term sum = take_whole(&transposer->adjoints, reversal->tangents.items[i], MASK_LANES);
-        PUSH(reversal->module->arena, sums, sum);
-    }
+    Terms sums = no_terms(reversal);
+    FOR_EACH (i, sums)
+        sums.items[i] = take_whole(&transposer->adjoints, reversal->tangents.items[i], MASK_LANES);
     transposer->adjoints = outside;
     return sums;
-}
-
-static Terms no_terms(const Reversal *reversal)
-{
-    size_t count = reversal->tangents.count;
-    return (Terms){NEW_ARRAY(reversal->module->arena, Term, count), count, count};
 }
 
 /* `sum`, plus what `gradients` of the floats that feed back mean for tangent number `source`. */

@@ -32,7 +32,7 @@ static void describe(Differ *differ, Linear *linear)
                       span_label(differ->arena, source->span), is_partial ? ", by " : "", is_partial ? list.bytes : "");
 }
 
-Linear *declare_linear(Differ *differ, Function *source, bool *paired)
+Linear *declare_linear(Differ *differ, Function *source, const bool *paired)
 {
     Module *module = differ->module;
     Linear *linear = NEW(differ->arena, Linear);

@@ -9,7 +9,7 @@
 typedef struct Linear {
     Function *function; /* with no body for one that stands for a backward rule */
     Function *source;
-    bool *paired; /* for each parameter of the source, and then its result: whether it has a tangent */
+    const bool *paired; /* for each parameter of the source, and then its result: whether it has a tangent */
     Function *backward_rule;
     bool is_adapter;      /* it only calls a forward rule, so its calls are inlined */
     bool has_rule_values; /* some value comes from a forward rule, and not from the source */
@@ -18,7 +18,7 @@ typedef struct Linear {
     Map linear;           /* number 1 for each value that depends on a tangent, and each instruction that has one */
 } Linear;
 
-Linear *declare_linear(Differ *differ, Function *source, bool *paired);
+Linear *declare_linear(Differ *differ, Function *source, const bool *paired);
 /* For each parameter and the result: whether that kind of derivative has a gradient for it. */
 bool *paired_by(Differ *differ, const Function *source, DerivativeKind kind);
 

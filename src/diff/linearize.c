@@ -20,9 +20,9 @@ static Dual dual_of(const Linearizer *linearizer, Value *value)
 
 static Duals duals_of(const Linearizer *linearizer, Values values)
 {
-    Duals duals = {0};
+    Duals duals = {NEW_ARRAY(linearizer->differ->arena, Dual, values.count), values.count, values.count};
     FOR_EACH (i, values)
-        PUSH(linearizer->differ->arena, duals, dual_of(linearizer, values.items[i]));
+        duals.items[i] = dual_of(linearizer, values.items[i]);
     return duals;
 }
 
@@ -93,7 +93,8 @@ static void linearize_loop(Linearizer *linearizer, const Inst *inst)
     Builder *builder = cloner->builder;
     Module *module = builder->module;
     Values carried = values_from(inst->regions[0]->params, 1);
-    Duals firsts = duals_of(linearizer, values_from(inst->operands, LOOP_CARRIED)), params = {0};
+    Duals firsts = duals_of(linearizer, values_from(inst->operands, LOOP_CARRIED)),
+          params = duals_of(linearizer, carried);
     Inst *loop = clone_loop_head(cloner, inst);
     Region *body = loop->regions[0];
     builder_enter(builder, body);
@@ -107,7 +108,7 @@ static void linearize_loop(Linearizer *linearizer, const Inst *inst)
             param.tangent = constant_increment(linearizer, carried.items[i])
                                 ? tangent_after(linearizer, carried.items[i], trip)
                                 : add_carried(module, loop, firsts.items[i].tangent);
-        PUSH(module->arena, params, param);
+        params.items[i] = param;
     }
     bind_duals(linearizer, carried, params);
     body->yields.items[0] = clone_region(cloner, inst->regions[0], NO_VALUES).items[0];

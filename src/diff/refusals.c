@@ -39,11 +39,11 @@ static void refuse_bits(Differ *differ, const Flow *flow, const Inst *inst)
 void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst)
 {
     Context *context = differ->module->context;
-    const Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
-    if (!callee || callee->reinterprets) {
+    if (inst->op != OP_CALL || inst->callee->reinterprets) {
         refuse_bits(differ, flow, inst);
         return;
     }
+    const Function *callee = inst->callee;
     const char *name = callee->name, *cause = "has no body here, so it has no derivative";
     const char *way_out = "give it a rule with [ForwardDerivativeOf], or make its result a constant with --no-diff";
     FOR_EACH (i, callee->unsupported)

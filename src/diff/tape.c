@@ -147,7 +147,7 @@ Values record_trip(Tape *tape, Inst *loop, uint32_t length, Value *index, Value 
     FOR_EACH (i, state) {
         const Value *param = reversal->state.items[i];
         bind_value(cloner, param, state.items[i] ? state.items[i] : undefined(reversal->module, param->type));
-        save(tape, param, index, state.items[i]);
+        save(tape, param, index, cloned(cloner, reversal->state.items[i]));
     }
     FOR_INSTS (inst, body) {
         if (inst->op == OP_INSERT && place_of(tape, inst->results.items[0]) < tape->saved.count) {

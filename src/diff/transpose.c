@@ -194,7 +194,7 @@ static void transpose_call(Transposer *transposer, const Inst *call)
     Builder *builder = builder_of(transposer);
     Linear *callee = map_get(&differ->linears, call->callee);
     uint8_t *masks = NEW_ARRAY(differ->arena, uint8_t, call->results.count);
-    Terms held = {0};
+    Terms held = {NEW_ARRAY(differ->arena, Term, call->operands.count), 0, call->operands.count};
     Values arguments = backward_arguments(transposer, call, masks, &held);
     const Transposed *transposed = transpose(differ, callee, masks, transposer->loop_depth);
     transposer->stored_bytes += transposed->stored_bytes;

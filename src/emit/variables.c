@@ -5,8 +5,8 @@
 
 typedef struct Assigner {
     Layout *layout;
-    Map by_name; /* the last variable that held a value of that name */
-    VEC(Web *) outputs;
+    Map by_name;   /* the last variable that held a value of that name */
+    Web **outputs; /* by output; NULL for the result */
 } Assigner;
 
 static Web *web_of(Layout *layout, const Value *value)
@@ -29,7 +29,7 @@ static void find_webs(Assigner *assigner, const Region *region)
     FOR_EACH (i, region->yields) {
         const Value *target = yield_target(layout, region, i);
         if (target || !exit_region(layout, region)->owner)
-            hint(layout, region->yields.items[i], target ? web_of(layout, target) : assigner->outputs.items[i]);
+            hint(layout, region->yields.items[i], target ? web_of(layout, target) : assigner->outputs[i]);
     }
     FOR_INSTS_REVERSED (inst, region) {
         FOR_EACH (i, inst->results) {
@@ -277,13 +277,12 @@ static void assign_region(Assigner *assigner, const Region *region)
 
 void assign_variables(Layout *layout)
 {
-    Assigner assigner = {layout, .by_name = {.arena = layout->arena}};
+    Assigner assigner = {
+        layout, {.arena = layout->arena}, NEW_ARRAY(layout->arena, Web *, layout->function->params.count + 1)};
     const Function *function = layout->function;
     Value **input = function->body->params.items;
-    if (function_returns(function)) {
+    if (function_returns(function))
         PUSH(layout->arena, layout->outputs, NULL);
-        PUSH(layout->arena, assigner.outputs, NULL);
-    }
     FOR_EACH (i, function->params) {
         const Param *param = &function->params.items[i];
         Variable *variable = new_variable(layout, param->type);
@@ -292,9 +291,9 @@ void assign_variables(Layout *layout)
         if (param->direction & DIRECTION_IN)
             place_in(&assigner, *input++, variable, (Write){function->body, 0, 0});
         if (param->direction & DIRECTION_OUT) {
+            Web *web = assigner.outputs[layout->outputs.count] = NEW(layout->arena, Web);
+            web->variable = variable;
             PUSH(layout->arena, layout->outputs, variable);
-            PUSH(layout->arena, assigner.outputs, NEW(layout->arena, Web));
-            LAST(assigner.outputs)->variable = variable;
         }
     }
     find_webs(&assigner, function->body);

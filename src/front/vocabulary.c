@@ -309,6 +309,17 @@ static void edit_member(Front *front, Survey *survey)
                         "make it a function outside the struct");
 }
 
+/* A word that the output simply leaves out. */
+static bool is_only_a_mark(Front *front, uint32_t at)
+{
+    Word word = word_at(front, at), after = word_at(front, at + 1);
+    if (word == W_MODIFIER)
+        return skip_qualifiers(front, at, NULL) > at && word_at(front, at - 1) != W_COLON;
+    if (word == W_NO_DIFF)
+        return after >= W_TRUE || after == W_PAREN || after == W_NUMBER || after == W_MINUS;
+    return word == W_DETACH && after == W_PAREN;
+}
+
 void edit_vocabulary(Front *front, void *data)
 {
     Survey *survey = data;
@@ -321,7 +332,7 @@ void edit_vocabulary(Front *front, void *data)
         edit_member(front, survey);
     else if (before == W_SCOPE && is_name(front, at - 2))
         return;
-    else if (is_ours && word == W_MODIFIER && skip_qualifiers(front, at, NULL) > at && before != W_COLON)
+    else if (is_ours && is_only_a_mark(front, at))
         mention_text(front, survey, at, at + 1, "");
     else if (starts_slang_type(front, at))
         edit_slang_type(front, survey);
@@ -336,10 +347,6 @@ void edit_vocabulary(Front *front, void *data)
         edit_type(front, survey);
     else if (is_ours && word == W_IDIFFERENTIABLE)
         edit_base(front, survey);
-    else if (is_ours &&
-             ((word == W_DETACH && after == W_PAREN) ||
-              (word == W_NO_DIFF && (after >= W_TRUE || after == W_PAREN || after == W_NUMBER || after == W_MINUS))))
-        mention_text(front, survey, at, at + 1, "");
     else
         edit_name(front, survey);
 }

@@ -132,7 +132,7 @@ static bool works_on_matrices(Module *module, Op op, Values x)
 
 static Value *build_by_rows(Builder *builder, Op op, Values operands, const Type *shape)
 {
-    Value *rows[4] = {0}, *row_operands[3];
+    Value *rows[4] = {0}, *row_operands[3] = {0};
     for (uint32_t row = 0; row < shape->count; row++) {
         FOR_EACH (i, operands) {
             Value *operand = operands.items[i];
@@ -153,7 +153,7 @@ static Value *build_lanewise(Builder *builder, Op op, Values operands)
             shape = operands.items[i]->type;
     if (shape->kind == TYPE_MATRIX && !works_on_matrices(builder->module, op, operands))
         return build_by_rows(builder, op, operands, shape);
-    Value *spread[3];
+    Value *spread[3] = {0};
     FOR_EACH (i, operands) {
         Value *operand = operands.items[i];
         bool is_whole = operand->type->kind != TYPE_SCALAR || shape->kind == TYPE_SCALAR || (op == OP_SELECT && i == 0);

@@ -109,7 +109,7 @@ void clone_inst(Cloner *cloner, Inst *inst)
         (inst->op == OP_IF ? clone_if : clone_loop)(cloner, inst);
         return;
     }
-    Value *few[4];
+    Value *few[4] = {0};
     Values x = inst->operands.count <= COUNT_OF(few) ? (Values){few, inst->operands.count, 0}
                                                      : values_copy(builder->module->arena, inst->operands);
     FOR_EACH (i, x)

@@ -1,4 +1,6 @@
 /* Constants, of which a module has one for each type and number. */
+#include <string.h>
+
 #include "base/table.h"
 #include "ir/evaluate.h"
 #include "ir/ir.h"
@@ -18,7 +20,11 @@ typedef struct ConstantEntry {
 static Value *unique(Module *module, ValueKind kind, const Type *type, Number number)
 {
     Arena *arena = module->arena;
-    ConstantKey key = {type, number.integer, kind};
+    ConstantKey key;
+    memset(&key, 0, sizeof key);
+    key.type = type;
+    key.bits = number.integer;
+    key.kind = kind;
     ConstantEntry *entry;
     HASH_FIND(hh, module->constants, &key, sizeof key, entry);
     if (!entry) {

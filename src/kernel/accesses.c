@@ -142,6 +142,8 @@ static Value *load_parts(const Use *use, Access access, const Type *type, bool i
     for (uint32_t i = 0; i < type->count; i++) {
         Value *part = load_parts(use, step_into(use, access, constant_int(module, i)), type_part(type, i),
                                  type->kind == TYPE_MATRIX, type->kind == TYPE_STRUCT && type->fields[i].no_diff);
+        if (type->kind == TYPE_STRUCT && defined_by(part, OP_CALL))
+            part->name = intern_format(module->context, "%s_%s", access.global->stem, type->fields[i].name);
         PUSH(module->arena, parts, part);
     }
     return build_construct(builder, type, parts);

@@ -1,0 +1,2 @@
+// flags: --bwd main
+#include "../../samples/material/material.hlsl"

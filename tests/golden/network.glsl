@@ -1,0 +1,2 @@
+// flags: --bwd main -DDSHADE_SMALL_CODE
+#include "../../samples/network/arrays.comp"
