@@ -29,7 +29,13 @@ static const struct {
 static Type *unique(Types *types, TypeKind kind, Scalar scalar, uint32_t count, const Type *element, Name name)
 {
     Arena *arena = types->context->arena;
-    TypeKey key = {element, name, count, (uint16_t)kind, (uint16_t)scalar};
+    TypeKey key;
+    memset(&key, 0, sizeof key);
+    key.element = element;
+    key.name = name;
+    key.count = count;
+    key.kind = (uint16_t)kind;
+    key.scalar = (uint16_t)scalar;
     TypeEntry *entry;
     HASH_FIND(hh, types->table, &key, sizeof key, entry);
     if (!entry) {
