@@ -225,11 +225,26 @@ static void name_first(Placer *placer, bool exact)
     }
 }
 
+static Edits with_loop_extension(Arena *arena, Edits edits)
+{
+    Edits all = {0};
+    PUSH(
+        arena, all,
+        (Edit){
+            EDIT_PROLOGUE,
+            .text =
+                "#ifdef GL_EXT_control_flow_attributes\n#extension GL_EXT_control_flow_attributes : enable\n#endif\n"});
+    FOR_EACH (i, edits)
+        PUSH(arena, all, edits.items[i]);
+    return all;
+}
+
 Edits emit_module(Module *module, Dialect dialect, bool is_header)
 {
     Arena *arena = module->arena;
     Map empty = {.arena = arena};
-    Placer placer = {{module, arena, dialect, dialect.language == LANGUAGE_HLSL, empty, empty, empty, empty},
+    Placer placer = {{module, arena, dialect, dialect.language == LANGUAGE_HLSL, empty, empty, empty, empty,
+                      .can_mark_loops = dialect.version && !is_header},
                      is_header,
                      empty,
                      empty,
@@ -271,5 +286,5 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
     FOR_EACH (i, module->mentions)
         if (module->mentions.items[i].parameter_names)
             replace_body(&placer, &module->mentions.items[i]);
-    return placer.edits;
+    return placer.emitter.has_marked_loops ? with_loop_extension(arena, placer.edits) : placer.edits;
 }

@@ -13,6 +13,7 @@ typedef struct Emitter {
     Map taken;    /* number 1 for each of those names */
     Map helpers;  /* interned key → a function that legalizing made */
     Map prologue; /* number 1 for each function that must come before the user's declarations */
+    bool can_mark_loops, has_marked_loops; /* in GLSL, which needs an #extension line for it */
 } Emitter;
 
 /* Rewrites the body so that each instruction has a spelling in the language. */

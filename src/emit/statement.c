@@ -235,6 +235,14 @@ static const char *for_head(Printer *printer, const Inst *loop, Variable *counte
     return format_string(arena, "for (%s = %s;%s; %s%s)", declaration, start, test, counter->name, step);
 }
 
+static void mark_if_possible(Writer *writer)
+{
+    write_line(writer, "#ifdef GL_EXT_control_flow_attributes");
+    write_line(writer, "[[dont_unroll]]");
+    write_line(writer, "#endif");
+    writer->emitter->has_marked_loops = true;
+}
+
 static void write_loop_hints(Printer *printer, const Inst *loop)
 {
     const LoopHints *hints = loop->hints;
@@ -246,6 +254,8 @@ static void write_loop_hints(Printer *printer, const Inst *loop)
         write_line(&printer->writer, hints->unrolling == UNROLL_NEVER ? "[loop]" : "[unroll]");
     else if (hints && hints->is_rolled_in_source)
         write_line(&printer->writer, "[[dont_unroll]]");
+    else if (hints && hints->unrolling == UNROLL_NEVER && printer->layout->emitter->can_mark_loops)
+        mark_if_possible(&printer->writer);
 }
 
 static void write_loop(Printer *printer, const Inst *loop)

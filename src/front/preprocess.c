@@ -260,10 +260,12 @@ Preprocessed *preprocess(Context *context, const char *path, const char *text, s
         predefine(&pp, "__HLSL_VERSION", out->dialect.version);
     else
         assume_version(&pp, NEWEST_GLSL);
-    if (options->for_spirv && out->dialect.language == LANGUAGE_HLSL)
+    if (options->for_spirv && out->dialect.language == LANGUAGE_HLSL) {
         predefine(&pp, "__spirv__", 1);
-    else if (options->for_spirv)
+    } else if (options->for_spirv) {
         predefine(&pp, "VULKAN", 100);
+        predefine(&pp, "GL_EXT_control_flow_attributes", 1);
+    }
     pp_read_source(&pp, source, pp_main_file(&pp, source), MACRO_OF_FILE);
 
     Span end = {source, NULL, (uint32_t)length, (uint32_t)length};

@@ -1,7 +1,5 @@
 // An explicit stack: a cell is written, popped and written again, under an index that the loop carries.
 // also: glsl
-// On Debian 12's lavapipe the GLSL form takes over a minute of CPU time, and on a recent one under a second.
-// needs: long-loops
 [[vk::binding(2)]] StructuredBuffer<float> data;
 
 float4 f(float4 a, float4 b)
