@@ -101,6 +101,21 @@ static void reverse_with_tape(Reversal *reversal, Tape *tape, uint32_t length)
                 has_log ? "an undo log" : "a tape", length, bytes);
 }
 
+static const LoopHints UNROLLED = {.unrolling = UNROLL_ALWAYS};
+
+/* A short stretch of a small trip is unrolled, so that its tape has constant indices and stays in registers. */
+static bool fits_registers(const Tape *tape, uint32_t length)
+{
+    enum { MOST_BYTES = 256, MOST_OPERATIONS = 1600 };
+    size_t operations = 0;
+    FOR_NESTED (inst, tape->reversal->trip) {
+        if (inst->op == OP_LOOP || inst->op == OP_CALL || inst->op == OP_INSERT)
+            return false;
+        operations++;
+    }
+    return length * tape->bytes_per_trip <= MOST_BYTES && length * operations <= MOST_OPERATIONS;
+}
+
 void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t length, Value *first, Value *trips,
                      Values state, Values *gradients)
 {
@@ -115,9 +130,10 @@ void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t length
     Value *counter = counter_at(reversal, build2(reversal->builder, OP_ADD, first, index));
     Values yields = record_trip(tape, loop, length, index, counter, state);
     builder_leave(reversal->builder);
-    loop->hints =
-        play_back(tape, first, count, pass_to_next_trip(reversal, state, state_after(reversal, yields)), gradients)
-            ->hints = rolled_hints();
+    Values last = pass_to_next_trip(reversal, state, state_after(reversal, yields));
+    Inst *back = play_back(tape, first, count, last, gradients);
+    loop->hints = back->hints =
+        count->kind == VALUE_CONSTANT && fits_registers(tape, length) ? &UNROLLED : rolled_hints();
 }
 
 static void reverse_in_stretches(const Checkpoints *checkpoints, Tape *tape, uint32_t most, uint32_t length)
@@ -158,16 +174,20 @@ static void reverse_in_stretches(const Checkpoints *checkpoints, Tape *tape, uin
             length, most * tape->bytes_per_trip, bytes);
 }
 
-/* The length of stretch that takes least memory, or 0 where none fits. One that divides the trips needs no remainder.
- */
+/* The length of stretch that takes least memory outside registers, or 0 where none fits. One that divides the trips
+ * needs no remainder. */
 static uint32_t best_stretch(const Checkpoints *checkpoints, const Tape *tape, double most, size_t allowance)
 {
+    const Value *trips = exact_trips(checkpoints->reversal);
+    bool is_exact = trips && trips->kind == VALUE_CONSTANT;
     uint32_t best = 0;
     double least = INFINITY;
     for (uint32_t length = 2; length < most && length <= LONGEST_STRETCH && length * tape->bytes_per_trip <= allowance;
          length++) {
         double bytes = ceil(most / length) * (double)checkpoints->bytes + (double)length * (double)tape->bytes_per_trip;
         double cost = fmod(most, length) == 0 ? bytes : bytes * 1.1;
+        if (fmod(most, length) == 0 && is_exact && fits_registers(tape, length))
+            cost /= 2;
         if (bytes <= (double)allowance && cost < least) {
             least = cost;
             best = length;
