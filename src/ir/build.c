@@ -125,7 +125,7 @@ static Value *build_typed(Builder *builder, Op op, Values operands);
 /* Both languages and all drivers agree on sums of matrices and on scaling one; all else goes row by row. */
 static bool works_on_matrices(Module *module, Op op, Values x)
 {
-    if (op == OP_MUL || op == OP_DIV)
+    if (x.count == 2 && (op == OP_MUL || op == OP_DIV))
         return uniform_scalar(module, x.items[1]) || (op == OP_MUL && uniform_scalar(module, x.items[0]));
     return op == OP_ADD || op == OP_SUB || op == OP_NEG;
 }
