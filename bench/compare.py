@@ -81,6 +81,23 @@ def measure(workload: Workload, plain: Workload, tools: list[Tool], probe: Path)
     return rows
 
 
+def is_able(tool: Tool, workload: Workload) -> bool:
+    """A failure of dshade ends the run; one of Slang, which crashes on some workloads, only costs it a row."""
+    try:
+        tool.spirv(workload.shader("bwd"))
+    except ToolError:
+        if Path(tool.program).name != "slangc":
+            raise
+        return False
+    return True
+
+
+def measure_able(workload: Workload, plain: Workload, tools: list[Tool], probe: Path) -> list[Row]:
+    able = [tool for tool in tools if is_able(tool, workload)]
+    rows = iter(measure(workload, plain, able, probe))
+    return [next(rows) if tool in able else dict.fromkeys(DIGITS, math.nan) for tool in tools]
+
+
 def summarize(results: list[list[Row]]) -> list[Row]:
     """One row for each tool. A column counts only the workloads for which every tool has a figure."""
     overall: list[Row] = [{} for _ in results[0]]
@@ -117,7 +134,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             try:
                 workload = Workload(path.read_text(), Path(folder))
-                results.append(measure(workload, workload.plain(path.parent), tools, options.probe.resolve()))
+                results.append(measure_able(workload, workload.plain(path.parent), tools, options.probe.resolve()))
             except (OSError, ToolError) as error:
                 sys.exit(f"{path}: {error}")
         print_rows(path.stem, tools, results[-1])
