@@ -86,7 +86,7 @@ def is_able(tool: Tool, workload: Workload) -> bool:
     try:
         tool.spirv(workload.shader("bwd"))
     except ToolError:
-        if Path(tool.program).name != "slangc":
+        if not tool.is_slang:
             raise
         return False
     return True
