@@ -98,7 +98,9 @@ class Routes:
         """Only dshade can make a reference for a program with pairs in it: its output for the file as it is."""
         header, body = HEADERS[program.language], program.body()
         if "DifferentialPair" in body or "Substitute" in body:
-            plain = self.transpile(program, program.text()).removeprefix(header)
+            # dshade may put an #extension line into the header. The reference does without it, and its marks.
+            plain = self.transpile(program, program.text()).partition(header.splitlines(keepends=True)[-1])[2]
+            plain = plain.replace("[[dont_unroll]]", "")
             body = f"#ifdef REFERENCE\n{plain}#else\n{body}#endif\n"
         return f"// flags: {' '.join(program.flags)}\n// tolerance: 1e-2\n// range: -0.9 0.9\n{header}{body}"
 
