@@ -68,13 +68,6 @@ Name function_name(Emitter *emitter, const Function *function)
     return name ? name : take_name(emitter, subject, function->stem, function->detail);
 }
 
-static const Type *innermost(const Type *type)
-{
-    while (type->kind == TYPE_ARRAY)
-        type = type->element;
-    return type;
-}
-
 static const char *lengths(Arena *arena, const Type *type, bool in_name)
 {
     Text text = {.arena = arena};

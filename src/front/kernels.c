@@ -202,7 +202,7 @@ static void add_group_index(Front *front, Kernel *kernel, const Decl *decl)
     FOR_EACH (i, entry->params)
         if (kernel->roles[i] == ROLE_GROUP_INDEX)
             return;
-    Param param = {.name = unused_name(front, "thread_index"),
+    Param param = {.name = unused_name(front->module, "thread_index"),
                    .type = type_scalar(front->types, SCALAR_UINT),
                    .direction = DIRECTION_IN};
     uint32_t close = front->partner[decl->parameters_at];

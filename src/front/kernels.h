@@ -33,7 +33,7 @@ bool holds_words(const Type *element);
 /* For --wrt on an entry point, and for group memory. */
 void declare_twin(Front *front, Decl *decl);
 void declare_marks(Front *front, Decl *decl);
-Name unused_name(Front *front, const char *stem);
+
 /* That shaders can write; with no `element`, one of bytes. */
 const Type *buffer_of(Front *front, const Type *element);
 

@@ -3,16 +3,6 @@
 
 #include "front/kernels.h"
 
-Name unused_name(Front *front, const char *stem)
-{
-    Name name = intern(front->context, stem);
-    for (int number = 2; map_number(&front->module->used_names, name); number++)
-        name = intern_format(front->context, "%s_%d", stem, number);
-    map_put_number(&front->module->used_names, name, 1);
-    map_put_number(&front->module->global_names, name, 1);
-    return name;
-}
-
 /* A GLSL block that has an instance, and more than an open array. */
 static bool is_whole_block(Front *front, const Decl *decl)
 {
@@ -67,7 +57,7 @@ const Type *buffer_of(Front *front, const Type *element)
 static Global *new_global(Front *front, const Decl *beside, const char *stem, const Type *type)
 {
     Global *global = NEW(front->arena, Global);
-    Name name = unused_name(front, stem);
+    Name name = unused_name(front->module, stem);
     bool is_shared = is_qualified(beside, W_SHARED);
     *global = (Global){name,
                        name,

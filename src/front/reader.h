@@ -329,8 +329,7 @@ const Type *differential_type(Front *front, const Type *type, uint32_t token);
 const Type *pair_type(Front *front, const Type *type, uint32_t token);
 /* What an undeclared `S_Differential` means, or a bare `Differential` or `This` inside a struct; else NULL. */
 const Type *implied_type(Front *front, uint32_t token);
-/* What an array, or an array of arrays, holds. */
-const Type *innermost(const Type *type);
+
 Value *enumerator_value(Front *front, Decl *decl);
 bool derives_from(const Front *front, const Type *derived, const Type *base);
 

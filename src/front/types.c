@@ -60,13 +60,6 @@ const Type *built_in_type(Front *front, const char *name)
     return map_get(&front->type_names, intern(front->context, name));
 }
 
-const Type *innermost(const Type *type)
-{
-    while (type->kind == TYPE_ARRAY)
-        type = type->element;
-    return type;
-}
-
 const Type *implied_type(Front *front, uint32_t token)
 {
     Name name = text_at(front, token);

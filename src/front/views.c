@@ -100,7 +100,7 @@ static const Type *struct_view(Front *front, Twin *twin, const Type *type, Text 
     }
     if (is_block(front, type))
         return type_struct(front->types, type->name, fields, type->count);
-    Name name = unused_name(front, format_string(front->arena, "%s_bits", type->stem));
+    Name name = unused_name(front->module, format_string(front->arena, "%s_bits", type->stem));
     text_format(text, "struct %s {%s };\n", name, text_string(&members));
     return type_struct(front->types, name, fields, type->count);
 }
@@ -116,7 +116,7 @@ static const Type *buffer_view(Front *front, Twin *twin, const Type *type, Text 
     if (element && element->kind == TYPE_ARRAY) {
         Field *field = NEW(front->arena, Field);
         *field = (Field){intern(front->context, "cells"), element, false};
-        Name name = unused_name(front, format_string(front->arena, "%s_bits", twin->global->stem));
+        Name name = unused_name(front->module, format_string(front->arena, "%s_bits", twin->global->stem));
         text_format(text, "struct %s { %s; };\n", name, spell_variable(front, element, field->name));
         element = type_struct(front->types, name, field, 1);
         twin->is_wrapped = true;

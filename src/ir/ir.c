@@ -13,6 +13,16 @@ Module *module_create(Context *context)
     return module;
 }
 
+Name unused_name(Module *module, const char *stem)
+{
+    Name name = intern(module->context, stem);
+    for (int number = 2; map_number(&module->used_names, name); number++)
+        name = intern_format(module->context, "%s_%d", stem, number);
+    map_put_number(&module->used_names, name, 1);
+    map_put_number(&module->global_names, name, 1);
+    return name;
+}
+
 Function *function_create(Module *module, Name name, const Type *result)
 {
     Function *function = NEW(module->arena, Function);

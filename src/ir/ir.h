@@ -238,6 +238,9 @@ typedef struct Module {
 
 Module *module_create(Context *context);
 
+/* `stem`, or that with a number: a name that the file does not use, and that is taken from now on. */
+Name unused_name(Module *module, const char *stem);
+
 /* A function with no parameters and no body yet. */
 Function *function_create(Module *module, Name name, const Type *result);
 

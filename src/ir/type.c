@@ -211,6 +211,13 @@ bool type_contains(const Type *type, TypeKind kind)
     return type->kind == TYPE_ARRAY && type_contains(type->element, kind);
 }
 
+const Type *innermost(const Type *type)
+{
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    return type;
+}
+
 const Type *type_part(const Type *type, uint32_t index)
 {
     return type->kind == TYPE_STRUCT ? type->fields[index].type : type->element;

@@ -122,6 +122,8 @@ bool type_is_bool(const Type *type);
 bool type_contains(const Type *type, TypeKind kind);
 /* Field or element `index`. */
 const Type *type_part(const Type *type, uint32_t index);
+/* What an array, or an array of arrays, holds. */
+const Type *innermost(const Type *type);
 size_t type_scalar_count(const Type *type);
 size_t type_bytes(const Type *type);
 

@@ -91,15 +91,6 @@ static const char *taking_body(const Kernels *kernels, const Target *target, boo
                          value_in(kernels, "seen", is_half));
 }
 
-static Name free_name(Module *module, const char *verb, const char *stem)
-{
-    Name name = intern_format(module->context, "%s_%s", verb, stem);
-    for (int number = 2; map_number(&module->used_names, name); number++)
-        name = intern_format(module->context, "%s_%s_%d", verb, stem, number);
-    map_put_number(&module->used_names, name, 1);
-    return name;
-}
-
 Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value)
 {
     Module *module = kernels->module;
@@ -113,7 +104,8 @@ Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Value *va
     Function *function = map_get(&kernels->made, key);
     if (!function) {
         Builder unused;
-        Name name = free_name(module, value ? "add_to" : "take_from", target.stem.bytes);
+        Name name =
+            unused_name(module, format_string(module->arena, value ? "add_to_%s" : "take_from_%s", target.stem.bytes));
         function =
             open_function(kernels, &unused, name, value ? NULL : scalar_type(kernels, SCALAR_FLOAT), target.arguments);
         function->body = NULL;

@@ -142,8 +142,8 @@ static Decoration decoration_of(Front *front, const Decl *field)
 void name_type_anew(Front *front, const Decl *decl, Type *type)
 {
     bool has_own_name = decl->scope == front->top && *decl->name;
-    type->stem =
-        has_own_name ? decl->name : unused_name(front, stem_for(front, "", *decl->name ? type->name : "Record"));
+    type->stem = has_own_name ? decl->name
+                              : unused_name(front->module, stem_for(front, "", *decl->name ? type->name : "Record"));
     type->generated = type->exact_name = true;
     type->inherits = false;
     type->site = (Site){0};

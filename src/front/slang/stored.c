@@ -131,7 +131,7 @@ void refuse_interface_in(Front *front, const Type *type, uint32_t token)
 
 static Type *record(Front *front, const Type *interface, const char *suffix, Fields fields)
 {
-    Name name = unused_name(front, format_string(front->arena, "%s_%s", interface->stem, suffix));
+    Name name = unused_name(front->module, format_string(front->arena, "%s_%s", interface->stem, suffix));
     Type *type = type_struct(front->types, name, fields.items, (uint32_t)fields.count);
     type->generated = type->exact_name = true;
     return type;
