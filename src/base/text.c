@@ -24,11 +24,15 @@ void text_add(Text *text, const char *string)
 
 void text_vformat(Text *text, const char *format, va_list arguments)
 {
+    char small[256];
     va_list again;
     va_copy(again, arguments);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+    size_t length = (size_t)vsnprintf(small, sizeof small, format, again);
     va_end(again);
-    vsnprintf(extend(text, length), length + 1, format, arguments);
+    if (length < sizeof small)
+        memcpy(extend(text, length), small, length);
+    else
+        vsnprintf(extend(text, length), length + 1, format, arguments);
 }
 
 void text_format(Text *text, const char *format, ...)

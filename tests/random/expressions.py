@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tree import BOOL, FLOAT, FLOAT3, INT, Array, Matrix, Node, Struct, Vector, fill, fixed, holds, joined, spell
 
@@ -79,6 +80,13 @@ PARTIAL = ["sqrt($0)", "log($0)", "rsqrt($0)", "pow($0, 1.5)", "(1.0 / max($0, 0
 GLSL_NAMES = {"lerp": "mix", "frac": "fract", "rsqrt": "inversesqrt", "atan2": "atan", "mad": "fma"}
 
 
+@lru_cache(maxsize=1024)
+def respelt(pattern, hlsl):
+    if hlsl:
+        return re.sub(r"@\((\d\.\d+)\)", r"((@)\1)", pattern)
+    return re.sub(r"\w+", lambda match: GLSL_NAMES.get(match[0], match[0]), pattern)
+
+
 @dataclass(frozen=True)
 class Variable:
     name: str
@@ -114,10 +122,9 @@ class Expressions:
         return f"0.{self.chance.randint(11, 95)}"
 
     def parts(self, kind, pattern, *operands):
-        pattern = re.sub(r"(\d\.)?#", lambda match: (match[1] or "0.") + self.number()[2:], pattern)
-        pattern = re.sub(r"@\((\d\.\d+)\)", r"((@)\1)", pattern) if self.hlsl else pattern
-        if not self.hlsl:
-            pattern = re.sub(r"\w+", lambda match: GLSL_NAMES.get(match[0], match[0]), pattern)
+        pattern = respelt(pattern, self.hlsl)
+        if "#" in pattern:
+            pattern = re.sub(r"(\d\.)?#", lambda match: (match[1] or "0.") + self.number()[2:], pattern)
         return fill(pattern.replace("@", self.spell(kind)), *operands)
 
     def node(self, kind, pattern, *operands, growth=LARGEST):

@@ -36,15 +36,17 @@ class Program:
     flags: list
     tree: Node
 
-    def body(self):
-        return indent(str(self.tree))
+    def __post_init__(self):
+        self.respell()
+
+    def respell(self):
+        """Once the tree has changed."""
+        self.body = indent(str(self.tree))
+        self.text = HEADERS[self.language] + self.body
 
     def stops_gradients(self):
         """Only `--check` holds constant in its differences what these words stop."""
-        return "detach" in self.body() or "no_diff" in self.body()
-
-    def text(self):
-        return HEADERS[self.language] + self.body()
+        return "detach" in self.body or "no_diff" in self.body
 
 
 class Programs(Statements):

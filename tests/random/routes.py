@@ -81,25 +81,25 @@ class Routes:
         return self.run(self.dshade, "--check", function, *flags, name)
 
     def interpreter(self, program):
-        self.report = self.check(program, program.text(), "f", "--report")
+        self.report = self.check(program, program.text, "f", "--report")
 
     def helper(self, program):
         """The last helper, for the sake of its signature; or else f, by one of its inputs."""
-        names = re.findall(r"^\S+ (h\d+)\(", program.text(), re.MULTILINE)
-        self.check(program, program.text(), *(names[-1:] or ["f", "--wrt=b"]))
+        names = re.findall(r"^\S+ (h\d+)\(", program.text, re.MULTILINE)
+        self.check(program, program.text, *(names[-1:] or ["f", "--wrt=b"]))
 
     def printed(self, program):
         if program.stops_gradients():
             raise NoVerdict
         rules = PRINTED_AS_RULES if program.language == "hlsl" else PRINTED_AS_RULES.replace("float4", "vec4")
-        self.check(program, self.transpile(program, program.text(), "--fwd", "f", "--bwd", "f") + rules, "judged")
+        self.check(program, self.transpile(program, program.text, "--fwd", "f", "--bwd", "f") + rules, "judged")
 
     def shader_test(self, program):
         """Only dshade can make a reference for a program with pairs in it: its output for the file as it is."""
-        header, body = HEADERS[program.language], program.body()
+        header, body = HEADERS[program.language], program.body
         if "DifferentialPair" in body or "Substitute" in body:
             # dshade may put an #extension line into the header. The reference does without it, and its marks.
-            plain = self.transpile(program, program.text()).partition(header.splitlines(keepends=True)[-1])[2]
+            plain = self.transpile(program, program.text).partition(header.splitlines(keepends=True)[-1])[2]
             plain = plain.replace("[[dont_unroll]]", "")
             body = f"#ifdef REFERENCE\n{plain}#else\n{body}#endif\n"
         return f"// flags: {' '.join(program.flags)}\n// tolerance: 1e-2\n// range: -0.9 0.9\n{header}{body}"

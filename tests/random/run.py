@@ -32,6 +32,7 @@ def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="that of the first program; the next has one more")
     parser.add_argument("--count", type=int, default=120, help="how many programs")
+    parser.add_argument("--printed", type=int, default=1, metavar="N", help="every Nth takes the next two routes too")
     parser.add_argument("--vulkan", type=int, default=30, metavar="N", help="run every Nth on Vulkan too; 0 for none")
     parser.add_argument("--shrink", type=float, default=60, metavar="SECONDS", help="for each failure")
     parser.add_argument("--failures", type=int, default=1, metavar="N", help="stop after so many")
@@ -52,14 +53,21 @@ def failure_of(route, program):
 def report_failure(seed, program, route, failure, seconds):
     def still_fails():
         nonlocal failure
+        program.respell()
         found = failure_of(route, program)
         if found and found.kind() == failure.kind():
             failure = found
         return failure is found
 
     shrink(program.tree, still_fails, seconds)
+    program.respell()
     print(f"FAIL seed {seed}, route {route.__name__}: {failure}")
-    print(f"// flags: -x {program.language} {' '.join(program.flags)}\n{program.text()}", flush=True)
+    print(f"// flags: -x {program.language} {' '.join(program.flags)}\n{program.text}", flush=True)
+
+
+def routes_of(seed, options):
+    periods = [1, options.printed, options.printed, options.vulkan]
+    return [name for name, period in zip(ROUTES, periods, strict=True) if period and seed % period == 0]
 
 
 def run_programs(options, routes):
@@ -69,8 +77,9 @@ def run_programs(options, routes):
         program = generate(seed)
         counts["programs"] += 1
         routes.report = ""
-        for name in ROUTES if options.vulkan and seed % options.vulkan == 0 else ROUTES[:-1]:
+        for name in routes_of(seed, options):
             try:
+                counts[name, "tried"] += 1
                 getattr(routes, name)(program)
                 counts[name] += 1
             except NoVerdict:
@@ -88,14 +97,14 @@ def run_programs(options, routes):
 def blind_spots(options, counts):
     if counts["programs"] < ENOUGH_FOR_EVERY_RUNG:
         return []
-    missing = [name for name in [*RUNGS, *ROUTES] if not counts[name] and (name != "vulkan" or options.vulkan)]
-    return missing + ["enough of the programs"] * (counts["printed"] < LEAST_JUDGED_SHARE * counts["programs"])
+    seldom = [name for name in ROUTES[:-1] if counts[name] < LEAST_JUDGED_SHARE * counts[name, "tried"]]
+    return seldom + [name for name in [*RUNGS, *["vulkan"] * bool(options.vulkan)] if not counts[name]]
 
 
 def main():
     options = parse_options()
     if options.show:
-        print(generate(options.seed).text(), end="")
+        print(generate(options.seed).text, end="")
         return 0
     dshade = Path(os.environ.get("DSHADE", ROOT / "dshade")).resolve()
     judge = Path(os.environ.get("JUDGE", ROOT / "tests/runner/judge")).resolve()

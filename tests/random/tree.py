@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,15 @@ class Node:
         return [part for part in self.parts if isinstance(part, Node)]
 
 
+@lru_cache(maxsize=1024)
+def pieces(pattern):
+    """Its text, with the number N for each `$N`."""
+    return [int(piece) if i % 2 else piece for i, piece in enumerate(re.split(r"\$(\d)", pattern))]
+
+
 def fill(pattern, *arguments):
     """The parts of a pattern, with argument N for each `$N`."""
-    return [arguments[int(piece)] if i % 2 else piece for i, piece in enumerate(re.split(r"\$(\d)", pattern))]
+    return [arguments[piece] if isinstance(piece, int) else piece for piece in pieces(pattern)]
 
 
 def statement(pattern, *arguments):

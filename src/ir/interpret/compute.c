@@ -78,9 +78,6 @@ static double piecewise_lane(const Operation *operation, double a, double b, dou
 static double real_lane(const Operation *operation, double a, double b, double c)
 {
     switch (operation->inst->op) {
-    case OP_ADD: return a + b;
-    case OP_SUB: return a - b;
-    case OP_MUL: return a * b;
     case OP_DIV: return a / b;
     case OP_NEG: return -a;
     case OP_SMOOTHSTEP: return smooth_step(a, b, c);
@@ -180,8 +177,10 @@ static void compute_lanes(const Operation *operation)
 static Number inner_product(const Operation *operation, const Number *a, const Number *b, size_t count, size_t stride)
 {
     Number sum = {0};
+    bool is_float = scalar_is_float(operation->type->scalar);
     for (size_t i = 0; i < count; i++)
-        sum = exact(operation, OP_ADD, sum, exact(operation, OP_MUL, a[i], b[i * stride]));
+        sum = is_float ? (Number){.real = sum.real + a[i].real * b[i * stride].real}
+                       : exact(operation, OP_ADD, sum, exact(operation, OP_MUL, a[i], b[i * stride]));
     return sum;
 }
 
@@ -304,23 +303,40 @@ static bool may_round(Op op)
            op != OP_SATURATE && op != OP_TRANSPOSE && op != OP_GUARD && op != OP_SHARE;
 }
 
-void compute(Interpreter *interpreter, const Inst *inst)
+static void compute_arithmetic(const Step *step)
 {
-    const Value *first = inst->operands.items[0], *result = inst->results.items[0];
-    Operation operation = {interpreter, inst, first->type, cell_count(interpreter, first->type),
-                           .result = cells_of(interpreter, result)};
+    const Number *a = step->operands[0].at, *b = step->operands[1].at;
+    Op op = step->inst->op;
+    for (size_t i = 0; i < step->results->count; i++)
+        step->results->at[i].real = op == OP_MUL   ? a[i].real * b[i].real
+                                    : op == OP_ADD ? a[i].real + b[i].real
+                                                   : a[i].real - b[i].real;
+}
+
+static void compute_other(Interpreter *interpreter, const Step *step)
+{
+    const Inst *inst = step->inst;
+    Operation operation = {interpreter, inst, inst->operands.items[0]->type, step->operands->count,
+                           .result = step->results->at};
     /* The first operand stands in for those that are missing. */
-    operation.x[0] = cells_of(interpreter, first);
-    for (size_t i = 1; i < COUNT_OF(operation.x); i++)
-        operation.x[i] = i < inst->operands.count ? cells_of(interpreter, inst->operands.items[i]) : operation.x[0];
+    for (size_t i = 0; i < COUNT_OF(operation.x); i++)
+        operation.x[i] = step->operands[i < inst->operands.count ? i : 0].at;
     Shape shape = op_info(inst->op)->shape;
     if (shape == SHAPE_REDUCE || shape == SHAPE_VECTOR)
         compute_geometry(&operation);
     else if (inst->op >= OP_MATMUL && inst->op <= OP_INVERSE)
-        for (size_t cell = cell_count(interpreter, result->type); cell--;)
+        for (size_t cell = step->results->count; cell--;)
             operation.result[cell] = matrix_cell(&operation, cell);
     else
         compute_lanes(&operation);
-    if (interpreter->run->jitter && type_is_float(result->type) && may_round(inst->op))
-        jitter(operation.result, cell_count(interpreter, result->type), interpreter->run->jitter);
+}
+
+void compute(Interpreter *interpreter, const Step *step)
+{
+    if (step->is_arithmetic)
+        compute_arithmetic(step);
+    else
+        compute_other(interpreter, step);
+    if (interpreter->run->jitter && type_is_float(step->inst->results.items[0]->type) && may_round(step->inst->op))
+        jitter(step->results->at, step->results->count, interpreter->run->jitter);
 }

@@ -124,7 +124,7 @@ static uint64_t element_address(Interpreter *interpreter, uint64_t address, cons
 {
     bool in_range = true;
     if (whole->count)
-        checked_index(interpreter, whole, index, &in_range);
+        checked_index(interpreter, whole, *cells_of(interpreter, index), &in_range);
     for (uint32_t lane = 0; lane < index->type->count; lane++)
         address = mix_bits(address, (uint64_t)cells_of(interpreter, index)[lane].integer);
     return address;

@@ -1,8 +1,5 @@
 /* Values, control and calls. */
-#include <string.h>
-
 #include "base/diagnostic.h"
-#include "ir/build.h"
 #include "ir/evaluate.h"
 #include "ir/interpret/state.h"
 
@@ -12,9 +9,9 @@ Interpreter *interpreter_create(Module *module, Seeding seeding)
 {
     Map empty = {.arena = module->arena};
     Interpreter *interpreter = NEW(module->arena, Interpreter);
-    *interpreter = (Interpreter){module,         module->arena,        seeding,
-                                 .cells = empty, .cell_counts = empty, .running = empty,
-                                 .given = empty, .started_in = empty};
+    *interpreter =
+        (Interpreter){module,           module->arena,   seeding,        .cells = empty,     .cell_counts = empty,
+                      .running = empty, .blocks = empty, .given = empty, .started_in = empty};
     return interpreter;
 }
 
@@ -23,65 +20,29 @@ void interpreter_reseed(Interpreter *interpreter, Seeding seeding)
     interpreter->seeding = seeding;
 }
 
-size_t cell_count(Interpreter *interpreter, const Type *type)
-{
-    switch (type->kind) {
-    case TYPE_VOID: return 0;
-    case TYPE_SCALAR:
-    case TYPE_RESOURCE: return 1;
-    case TYPE_VECTOR: return type->count;
-    case TYPE_STRUCT: break;
-    default: return type->count * cell_count(interpreter, type->element);
-    }
-    size_t count = map_number(&interpreter->cell_counts, type);
-    if (count)
-        return count;
-    for (uint32_t i = 0; i < type->count; i++)
-        count += cell_count(interpreter, type->fields[i].type);
-    map_put_number(&interpreter->cell_counts, type, count);
-    return count;
-}
-
-Number *cells_of(Interpreter *interpreter, const Value *value)
-{
-    Number *cells = map_get(&interpreter->cells, value);
-    if (cells)
-        return cells;
-    bool is_place = defined_by(value, OP_GLOBAL) || defined_by(value, OP_ELEMENT);
-    size_t count = is_place ? 1 : cell_count(interpreter, value->type);
-    cells = NEW_ARRAY(interpreter->arena, Number, count);
-    for (size_t i = 0; i < count && value->kind == VALUE_CONSTANT; i++)
-        cells[i] = value->number;
-    map_put(&interpreter->cells, value, cells);
-    return cells;
-}
-
 void note_choice(Interpreter *interpreter, double choice)
 {
     Number bits = {.real = choice + 0.0};
     interpreter->run->path = mix_bits(interpreter->run->path, (uint64_t)bits.integer);
 }
 
-/* Gives the number of cells. */
-static size_t copy_cells(Interpreter *interpreter, Number *to, const Number *from, const Type *type)
+static void copy_cells(Interpreter *interpreter, Number *to, const Number *from, size_t count)
 {
-    size_t count = cell_count(interpreter, type);
-    memcpy(to, from, count * sizeof *to);
+    for (size_t i = 0; i < count; i++)
+        to[i] = from[i];
     interpreter->run->steps += count / CELLS_PER_STEP;
-    return count;
 }
 
-static void copy_values(Interpreter *interpreter, Values to, Values from)
+static void copy_rows(Interpreter *interpreter, const Cells *to, const Cells *from, size_t count)
 {
-    FOR_EACH (i, to)
-        copy_cells(interpreter, cells_of(interpreter, to.items[i]), cells_of(interpreter, from.items[i]),
-                   to.items[i]->type);
+    for (size_t i = 0; i < count; i++)
+        copy_cells(interpreter, to[i].at, from[i].at, to[i].count);
 }
 
-static void gather(Interpreter *interpreter, Number *to, Values from)
+static void gather(Interpreter *interpreter, Number *to, const Cells *from, size_t count)
 {
-    FOR_EACH (i, from)
-        to += copy_cells(interpreter, to, cells_of(interpreter, from.items[i]), from.items[i]->type);
+    for (size_t i = 0; i < count; to += from[i++].count)
+        copy_cells(interpreter, to, from[i].at, from[i].count);
 }
 
 /* Records or replays a value that derivatives treat as a constant. */
@@ -101,79 +62,74 @@ static void hold(Interpreter *interpreter, const Value *value)
     }
 }
 
-uint32_t checked_index(Interpreter *interpreter, const Type *whole, const Value *index, bool *in_range)
+uint32_t checked_index(Interpreter *interpreter, const Type *whole, Number index, bool *in_range)
 {
-    int64_t number = cells_of(interpreter, index)->integer;
-    if (number >= 0 && number < whole->count)
-        return (uint32_t)number;
+    if (index.integer >= 0 && index.integer < whole->count)
+        return (uint32_t)index.integer;
     interpreter->run->undefined = true;
     *in_range = false;
     return 0;
 }
 
-static size_t path_offset(Interpreter *interpreter, const Type *type, Values path, bool *in_range)
+/* Into the first operand, by the operands from number `first` on. */
+static size_t path_offset(Interpreter *interpreter, const Step *step, size_t first, bool *in_range)
 {
-    size_t offset = 0;
-    FOR_EACH (i, path) {
-        uint32_t index = checked_index(interpreter, type, path.items[i], in_range);
-        if (type->kind != TYPE_STRUCT)
-            offset += index * cell_count(interpreter, type->element);
+    const Type *type = step->inst->operands.items[0]->type;
+    size_t offset = 0, cells = step->operands[0].count;
+    for (size_t i = first; i < step->inst->operands.count; i++) {
+        uint32_t index = checked_index(interpreter, type, *step->operands[i].at, in_range);
         for (uint32_t field = 0; type->kind == TYPE_STRUCT && field < index; field++)
             offset += cell_count(interpreter, type->fields[field].type);
+        cells = type->kind == TYPE_STRUCT ? cell_count(interpreter, type->fields[index].type) : cells / type->count;
+        offset += type->kind == TYPE_STRUCT ? 0 : index * cells;
         type = type_part(type, index);
     }
     return offset;
 }
 
-static void run_select(Interpreter *interpreter, const Inst *inst, Number *result)
+static void run_select(Interpreter *interpreter, const Cells *x, Cells result)
 {
-    Value **x = inst->operands.items;
-    const Number *condition = cells_of(interpreter, x[0]);
-    size_t lanes = cell_count(interpreter, x[0]->type);
-    if (lanes == 1)
-        copy_cells(interpreter, result, cells_of(interpreter, x[condition->integer ? 1 : 2]), x[1]->type);
-    for (size_t i = 0; i < lanes && lanes > 1; i++)
-        result[i] = cells_of(interpreter, x[condition[i].integer ? 1 : 2])[i];
+    if (x[0].count == 1)
+        copy_cells(interpreter, result.at, x[x[0].at->integer ? 1 : 2].at, result.count);
+    for (size_t i = 0; i < x[0].count && x[0].count > 1; i++)
+        result.at[i] = x[x[0].at[i].integer ? 1 : 2].at[i];
 }
 
-static void run_composite(Interpreter *interpreter, const Inst *inst)
+static void run_composite(Interpreter *interpreter, const Step *step)
 {
-    const Value *made = inst->results.items[0];
-    Value **x = inst->operands.items;
-    Number *result = cells_of(interpreter, made);
-    const Number *first = inst->operands.count ? cells_of(interpreter, x[0]) : result;
+    const Inst *inst = step->inst;
+    const Cells *x = step->operands, result = *step->results;
     bool in_range = true;
     size_t offset;
     switch (inst->op) {
-    case OP_CONSTRUCT: gather(interpreter, result, inst->operands); break;
+    case OP_CONSTRUCT: gather(interpreter, result.at, x, inst->operands.count); break;
     case OP_SPLAT:
-        for (size_t i = cell_count(interpreter, made->type); i--;)
-            result[i] = *first;
+        for (size_t i = 0; i < result.count; i++)
+            result.at[i] = *x->at;
         break;
     case OP_EXTRACT:
-        offset = path_offset(interpreter, x[0]->type, values_from(inst->operands, 1), &in_range);
-        copy_cells(interpreter, result, first + offset, made->type);
+        copy_cells(interpreter, result.at, x->at + path_offset(interpreter, step, 1, &in_range), result.count);
         break;
     case OP_INSERT:
-        offset = path_offset(interpreter, x[0]->type, values_from(inst->operands, 2), &in_range);
-        copy_cells(interpreter, result, first, made->type);
+        offset = path_offset(interpreter, step, 2, &in_range);
+        copy_cells(interpreter, result.at, x->at, result.count);
         if (in_range)
-            copy_cells(interpreter, result + offset, cells_of(interpreter, x[1]), x[1]->type);
+            copy_cells(interpreter, result.at + offset, x[1].at, x[1].count);
         break;
     case OP_SWIZZLE:
         for (int i = 0; i < inst->lanes.count; i++)
-            result[i] = first[inst->lanes.at[i]];
+            result.at[i] = x->at[inst->lanes.at[i]];
         break;
     case OP_SET_LANES:
-        copy_cells(interpreter, result, first, made->type);
+        copy_cells(interpreter, result.at, x->at, result.count);
         for (int i = 0; i < inst->lanes.count; i++)
-            result[inst->lanes.at[i]] = cells_of(interpreter, x[1])[i];
+            result.at[inst->lanes.at[i]] = x[1].at[i];
         break;
     case OP_DETACH:
-        copy_cells(interpreter, result, first, made->type);
-        hold(interpreter, made);
+        copy_cells(interpreter, result.at, x->at, result.count);
+        hold(interpreter, inst->results.items[0]);
         break;
-    default: run_select(interpreter, inst, result); break;
+    default: run_select(interpreter, x, result); break;
     }
 }
 
@@ -185,35 +141,35 @@ static bool goes_on(Interpreter *interpreter)
     return run->ending == ENDED_WELL;
 }
 
-static void run_region(Interpreter *interpreter, const Region *region);
+static void run_block(Interpreter *interpreter, const Block *block);
 
-static void run_if(Interpreter *interpreter, const Inst *inst)
+static void run_if(Interpreter *interpreter, const Step *step)
 {
-    const Region *taken = inst->regions[!cells_of(interpreter, inst->operands.items[0])->integer];
-    run_region(interpreter, taken);
-    copy_values(interpreter, inst->results, taken->yields);
+    const Block *taken = step->blocks[!step->operands->at->integer];
+    run_block(interpreter, taken);
+    copy_rows(interpreter, step->results, taken->yields, step->inst->results.count);
 }
 
 /* The results hold the carried values between trips, because a trip may yield its parameters in another order. */
-static void run_loop(Interpreter *interpreter, const Inst *loop)
+static void run_loop(Interpreter *interpreter, const Step *step)
 {
-    const Region *body = loop->regions[0];
-    Scalar scalar = body->params.items[0]->type->scalar;
-    Number *counter = cells_of(interpreter, body->params.items[0]);
-    Number end = *cells_of(interpreter, loop->operands.items[LOOP_END]), more = {.integer = true};
-    Number step = convert_number(SCALAR_INT, scalar, (Number){.integer = loop->counter.step});
-    *counter = *cells_of(interpreter, loop->operands.items[LOOP_START]);
-    copy_values(interpreter, loop->results, values_from(loop->operands, LOOP_CARRIED));
+    const Inst *loop = step->inst;
+    const Block *body = step->blocks[0];
+    Scalar scalar = loop->regions[0]->params.items[0]->type->scalar;
+    Number *counter = body->params->at, end = *step->operands[LOOP_END].at, more = {.integer = true};
+    Number increment = convert_number(SCALAR_INT, scalar, (Number){.integer = loop->counter.step});
+    *counter = *step->operands[LOOP_START].at;
+    copy_rows(interpreter, step->results, step->operands + LOOP_CARRIED, loop->results.count);
     while (more.integer && goes_on(interpreter)) {
         if (loop->counter.test != OP_LOOP)
             evaluate_exact(loop->counter.test, scalar, (Number[]){*counter, end}, &more);
         if (!more.integer)
             break;
-        copy_values(interpreter, values_from(body->params, 1), loop->results);
-        run_region(interpreter, body);
-        copy_values(interpreter, loop->results, values_from(body->yields, 1));
-        more = *cells_of(interpreter, body->yields.items[0]);
-        evaluate_exact(OP_ADD, scalar, (Number[]){*counter, step}, counter);
+        copy_rows(interpreter, body->params + 1, step->results, loop->results.count);
+        run_block(interpreter, body);
+        copy_rows(interpreter, step->results, body->yields + 1, loop->results.count);
+        more = *body->yields->at;
+        evaluate_exact(OP_ADD, scalar, (Number[]){*counter, increment}, counter);
     }
 }
 
@@ -231,7 +187,7 @@ void run_body(Interpreter *interpreter, Function *function, const Span *call)
         return;
     }
     map_put_number(&interpreter->running, function, true);
-    run_region(interpreter, function->body);
+    run_block(interpreter, block_of(interpreter, function->body));
     map_put_number(&interpreter->running, function, false);
 }
 
@@ -255,54 +211,55 @@ static void run_bodiless(Interpreter *interpreter, const Inst *call, const Funct
     report_note(context, NULL, "give it a [PrimalSubstitute] in plain arithmetic, or check the functions around it");
 }
 
-static void note_ruled_call(Interpreter *interpreter, Function *callee, Values inputs)
+static void note_ruled_call(Interpreter *interpreter, Function *callee, const Cells *inputs)
 {
     RuledCalls *calls = interpreter->run->ruled_calls;
     if (!calls || calls->count == MOST_RULED_CALLS || !(callee->forward_rule || callee->backward_rule))
         return;
     size_t count = 0;
-    FOR_EACH (i, inputs)
-        count += cell_count(interpreter, inputs.items[i]->type);
+    FOR_EACH (i, callee->body->params)
+        count += inputs[i].count;
     PUSH(interpreter->arena, *calls, (RuledCall){callee, NEW_ARRAY(interpreter->arena, Number, count)});
-    gather(interpreter, LAST(*calls).inputs, inputs);
+    gather(interpreter, LAST(*calls).inputs, inputs, callee->body->params.count);
 }
 
-static void run_defined(Interpreter *interpreter, const Inst *call, Function *callee)
+static void run_defined(Interpreter *interpreter, const Step *call, Function *callee)
 {
-    Values params = callee->body->params;
-    copy_values(interpreter, params, call->operands);
-    run_body(interpreter, callee, call->span);
-    copy_values(interpreter, call->results, callee->body->yields);
-    note_ruled_call(interpreter, callee, params);
+    const Block *body = block_of(interpreter, callee->body);
+    copy_rows(interpreter, body->params, call->operands, callee->body->params.count);
+    run_body(interpreter, callee, call->inst->span);
+    copy_rows(interpreter, call->results, body->yields, call->inst->results.count);
+    note_ruled_call(interpreter, callee, body->params);
 }
 
-static void run_call(Interpreter *interpreter, const Inst *call)
+static void run_call(Interpreter *interpreter, const Step *step)
 {
+    const Inst *call = step->inst;
     Function *callee = function_to_run(interpreter, call->callee);
     if (callee->body)
-        run_defined(interpreter, call, callee);
+        run_defined(interpreter, step, callee);
     else
         run_bodiless(interpreter, call, callee);
     for (size_t i = 0; i < call->results.count && call->callee->no_diff; i++)
         hold(interpreter, call->results.items[i]);
 }
 
-static void run_region(Interpreter *interpreter, const Region *region)
+static void run_block(Interpreter *interpreter, const Block *block)
 {
-    for (const Inst *inst = region->first; inst && goes_on(interpreter); inst = inst->next) {
-        switch (inst->op) {
-        case OP_IF: run_if(interpreter, inst); break;
-        case OP_LOOP: run_loop(interpreter, inst); break;
-        case OP_CALL: run_call(interpreter, inst); break;
+    for (const Step *step = block->steps; step->inst && goes_on(interpreter); step++) {
+        switch (step->inst->op) {
+        case OP_IF: run_if(interpreter, step); break;
+        case OP_LOOP: run_loop(interpreter, step); break;
+        case OP_CALL: run_call(interpreter, step); break;
         case OP_NOTE: break;
         case OP_DISCARD: interpreter->run->ending = ENDED_IN_DISCARD; break;
         case OP_GLOBAL:
         case OP_ELEMENT:
         case OP_LOAD:
-        case OP_STORE: access_memory(interpreter, inst); break;
+        case OP_STORE: access_memory(interpreter, step->inst); break;
         case OP_CONVERT:
-        case OP_BITCAST: compute(interpreter, inst); break;
-        default: (inst->op <= OP_SELECT ? run_composite : compute)(interpreter, inst); break;
+        case OP_BITCAST: compute(interpreter, step); break;
+        default: (step->inst->op <= OP_SELECT ? run_composite : compute)(interpreter, step); break;
         }
     }
 }
@@ -321,10 +278,10 @@ void interpret(Interpreter *interpreter, Function *function, const Number *input
         refuse(interpreter, function->span, "the function", function);
         return;
     }
-    Values params = function->body->params;
-    FOR_EACH (i, params)
-        inputs += copy_cells(interpreter, cells_of(interpreter, params.items[i]), inputs, params.items[i]->type);
+    const Block *body = block_of(interpreter, function->body);
+    for (size_t i = 0; i < function->body->params.count; inputs += body->params[i++].count)
+        copy_cells(interpreter, body->params[i].at, inputs, body->params[i].count);
     run_body(interpreter, function, function->span);
-    gather(interpreter, outputs, function->body->yields);
-    note_ruled_call(interpreter, function, params);
+    gather(interpreter, outputs, body->yields, function->body->yields.count);
+    note_ruled_call(interpreter, function, body->params);
 }

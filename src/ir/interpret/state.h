@@ -4,6 +4,27 @@
 
 #include "ir/interpret.h"
 
+/* Where a value is kept. */
+typedef struct Cells {
+    Number *at;
+    size_t count;
+} Cells;
+
+typedef struct Block Block;
+
+/* An instruction and a region, with the cells of their values looked up once. */
+typedef struct Step {
+    const Inst *inst; /* NULL past the last */
+    const Cells *operands, *results;
+    const Block *blocks[2];
+    bool is_arithmetic; /* a sum, difference or product of floats, which most steps are */
+} Step;
+
+struct Block {
+    const Step *steps;
+    const Cells *params, *yields;
+};
+
 struct Interpreter {
     Module *module;
     Arena *arena;
@@ -12,6 +33,7 @@ struct Interpreter {
     uint64_t run_number;
 
     Map cells;       /* of each Value: one row serves all calls, because none recurses */
+    Map blocks;      /* of each Region */
     Map cell_counts; /* of structs */
     Map running;     /* number 1 for each function that has yet to return */
 
@@ -26,10 +48,11 @@ struct Interpreter {
 
 /* A place has one cell, its address. */
 Number *cells_of(Interpreter *interpreter, const Value *value);
+const Block *block_of(Interpreter *interpreter, const Region *region);
 /* Its parameters' cells must be filled. */
 void run_body(Interpreter *interpreter, Function *function, const Span *call);
 /* The index, or 0 if it is out of range; then the run is marked undefined, and `*in_range` cleared. */
-uint32_t checked_index(Interpreter *interpreter, const Type *whole, const Value *index, bool *in_range);
+uint32_t checked_index(Interpreter *interpreter, const Type *whole, Number index, bool *in_range);
 void note_choice(Interpreter *interpreter, double choice);
 
 /* GLOBAL, ELEMENT, LOAD or STORE. */
@@ -42,6 +65,6 @@ uint64_t hash_name(const char *name);
 bool run_built_in(Interpreter *interpreter, const Inst *call);
 
 /* CONVERT, BITCAST, or any operation from ADD on. */
-void compute(Interpreter *interpreter, const Inst *inst);
+void compute(Interpreter *interpreter, const Step *step);
 
 #endif
