@@ -137,8 +137,8 @@ static Decls members_beside(Front *front, const Decl *member)
 static bool holds_floats(Front *front, Decl *member)
 {
     const Type *type = global_of(front, member)->type;
-    return type_differential(front->types, type_is_open(type) ? type->element : type) &&
-           !is_qualified(member, W_NO_DIFF);
+    type = type_is_open(type) ? type->element : type;
+    return type && type_differential(front->types, type) && !is_qualified(member, W_NO_DIFF);
 }
 
 /* The attribute is on a block of several members, of which `own` is one. Members go by their order where the blocks
