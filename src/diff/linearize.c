@@ -72,7 +72,7 @@ static Value *constant_increment(const Linearizer *linearizer, const Value *carr
         carried->region->owner->counter.step != 1 || carried->type->kind == TYPE_MATRIX)
         return NULL;
     Value *increment = sum->operands.items[1];
-    return region_within(value_region(increment), carried->region) ? NULL : increment;
+    return is_defined_in(increment, carried->region) ? NULL : increment;
 }
 
 static Value *tangent_after(Linearizer *linearizer, const Value *carried, Value *trips)

@@ -75,6 +75,11 @@ bool region_within(const Region *inner, const Region *outer)
     return inner != NULL;
 }
 
+bool is_defined_in(const Value *value, const Region *region)
+{
+    return region_within(value_region(value), region);
+}
+
 Inst *next_nested(const Inst *inst, const Region *top)
 {
     for (int i = 0; i < 2; i++)

@@ -269,6 +269,8 @@ Inst *defined_by(const Value *value, Op op);
 Region *value_region(const Value *value);
 /* Whether `inner` is `outer` or lies in it. */
 bool region_within(const Region *inner, const Region *outer);
+/* At any depth; never so for a constant. */
+bool is_defined_in(const Value *value, const Region *region);
 
 Inst *next_nested(const Inst *inst, const Region *top);
 /* The values that `inst` or its regions use from outside it, once each, in order of use. */

@@ -36,21 +36,32 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
     return outputs.count ? outputs.items[0] : NULL;
 }
 
+static Values inputs_from(const Kernels *kernels, const Accessor *accessor, Value **arguments)
+{
+    Values inputs = values_copy(kernels->arena, accessor->inputs);
+    FOR_EACH (i, inputs)
+        if (is_parameter(kernels, inputs.items[i]))
+            inputs.items[i] = *arguments++;
+    return inputs;
+}
+
+void add_with_sharing(Kernels *kernels, Builder *builder, const Accessor *accessor, Values arguments, Sharing sharing)
+{
+    Accessor changed = *accessor;
+    changed.sharing = sharing;
+    accessor->kind->gradient(kernels, builder, &changed, inputs_from(kernels, accessor, arguments.items),
+                             LAST(arguments));
+}
+
 /* Starts the body, and gives the accessor's inputs, with the pair that the last of them is in. */
 static Values open_body(Kernels *kernels, Builder *builder, const Accessor *accessor, Function *function, Value **pair)
 {
     *builder = builder_for(kernels->module, function);
     builder->span = accessor->function->span;
-    Values inputs = values_copy(kernels->arena, accessor->inputs);
-    Value **param = function->body->params.items;
-    FOR_EACH (i, inputs) {
-        if (!is_parameter(kernels, inputs.items[i]))
-            continue;
-        inputs.items[i] = *param++;
-        if (inputs.items[i]->type->pair_of) {
-            *pair = inputs.items[i];
-            inputs.items[i] = build_part(builder, *pair, 0);
-        }
+    Values inputs = inputs_from(kernels, accessor, function->body->params.items);
+    if (inputs.count && LAST(inputs)->type->pair_of) {
+        *pair = LAST(inputs);
+        LAST(inputs) = build_part(builder, *pair, 0);
     }
     return inputs;
 }

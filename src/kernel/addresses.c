@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "ir/evaluate.h"
 #include "kernel/state.h"
 #include "opt/range.h"
 
@@ -36,6 +37,24 @@ static unsigned axes_of_role(ThreadRole role, uint32_t lane)
     }
 }
 
+/* Follows one lane back through whatever only moves or converts it. */
+static const Value *lane_source(const Value *value, uint32_t *lane)
+{
+    for (;;) {
+        *lane = value->type->kind == TYPE_VECTOR && *lane < value->type->count ? *lane : 0;
+        Op op = value->kind == VALUE_RESULT ? value->inst->op : OP_COUNT;
+        bool joins_lanes = op == OP_CONSTRUCT && value->type->kind == TYPE_VECTOR;
+        if (op != OP_SWIZZLE && op != OP_SPLAT && op != OP_CONVERT && op != OP_DETACH && !joins_lanes)
+            return value;
+        Value *const *x = value->inst->operands.items;
+        if (op == OP_SWIZZLE)
+            *lane = value->inst->lanes.at[*lane];
+        for (; joins_lanes && *lane >= (*x)->type->count; x++)
+            *lane -= (*x)->type->count;
+        value = *x;
+    }
+}
+
 /* How one lane of an index moves with the thread. */
 typedef struct Spread {
     unsigned axes;
@@ -64,15 +83,6 @@ static Spread combined(Op op, Spread a, Spread b)
 static Spread spread_of_result(const Kernel *kernel, const Inst *inst, uint32_t lane, int depth)
 {
     Value *const *x = inst->operands.items;
-    if (inst->op == OP_SWIZZLE)
-        return spread_of(kernel, x[0], inst->lanes.at[lane], depth);
-    if (inst->op == OP_SPLAT || inst->op == OP_CONVERT || inst->op == OP_DETACH)
-        return spread_of(kernel, x[0], lane, depth);
-    if (inst->op == OP_CONSTRUCT && inst->results.items[0]->type->kind == TYPE_VECTOR) {
-        for (; lane >= (*x)->type->count; x++)
-            lane -= (*x)->type->count;
-        return spread_of(kernel, *x, lane, depth);
-    }
     if (inst->regions[0] || (inst->op == OP_CALL && !inst->callee->is_built_in))
         return (Spread){.is_blurred = true};
     Spread all = {0};
@@ -86,7 +96,7 @@ static Spread spread_of_result(const Kernel *kernel, const Inst *inst, uint32_t 
 
 static Spread spread_of(const Kernel *kernel, const Value *value, uint32_t lane, int depth)
 {
-    lane = value->type->kind == TYPE_VECTOR && lane < value->type->count ? lane : 0;
+    value = lane_source(value, &lane);
     if (role_of(kernel, value))
         return (Spread){.axes = axes_of_role(role_of(kernel, value), lane)};
     if (!value_region(value))
@@ -263,4 +273,42 @@ Sharing store_sharing(const Addresses *addresses, Access access)
         return SHARING_NONE;
     unsigned axes = addresses->axes & (is_shared(access.global) ? IN_GROUP : UINT32_MAX);
     return axes & ~axes_of_path(addresses->kernel, access.path, true) ? SHARING_SOME : SHARING_NONE;
+}
+
+static Number sample_lane(const Kernel *kernel, const Value *value, uint32_t lane, int shift, int *budget)
+{
+    enum { SAMPLE_THREAD = 3, TYPICAL_SIZE = 1009 };
+    value = lane_source(value, &lane);
+    ThreadRole role = role_of(kernel, value);
+    Number x[3] = {0}, result = {.integer = TYPICAL_SIZE};
+    if (role)
+        return (Number){.integer = role == ROLE_GROUP ? 0 : SAMPLE_THREAD + (lane ? 0 : shift)};
+    if (type_is_float(value->type) || --*budget < 0)
+        return result;
+    if (constant_of(value))
+        return constant_of(value)->number;
+    const Inst *inst = value->kind == VALUE_RESULT ? value->inst : NULL;
+    if (!inst || inst->operands.count > COUNT_OF(x) ||
+        (inst->op < OP_ADD && inst->op != OP_SELECT && inst->op != OP_IF))
+        return result;
+    FOR_EACH (i, inst->operands)
+        x[i] = sample_lane(kernel, inst->operands.items[i], lane, shift, budget);
+    if (inst->op == OP_IF)
+        return sample_lane(kernel, inst->regions[!x[0].integer]->yields.items[value->index], lane, shift, budget);
+    if (inst->op == OP_SELECT)
+        return x[x[0].integer ? 1 : 2];
+    if (inst->op != OP_CLAMP)
+        evaluate_exact(inst->op, SCALAR_INT, x, &result);
+    return inst->op == OP_CLAMP ? x[0] : result;
+}
+
+uint64_t sample_path(const Kernel *kernel, Values path, int shift)
+{
+    enum { MOST_VALUES = 256, SPREAD = 1000003 };
+    uint64_t hash = 0;
+    FOR_EACH (i, path)
+        for (uint32_t lane = 0; lane < path.items[i]->type->count; lane++)
+            hash =
+                hash * SPREAD + (uint32_t)sample_lane(kernel, path.items[i], lane, shift, &(int){MOST_VALUES}).integer;
+    return hash;
 }

@@ -144,3 +144,17 @@ Value *build_lane_index(Kernels *kernels, Builder *builder)
                                    : load_built_in(kernels, builder, "gl_SubgroupInvocationID", type);
     return name_value(lane, intern(kernels->module->context, "lane"), false);
 }
+
+Value *build_lane_count(Kernels *kernels, Builder *builder)
+{
+    const Type *type = scalar_type(kernels, SCALAR_UINT);
+    return kernels->is_hlsl ? build_built_in(kernels, builder, "WaveGetLaneCount", NULL, type, NO_VALUES, 0)
+                            : load_built_in(kernels, builder, "gl_SubgroupSize", type);
+}
+
+Value *build_shuffle(Kernels *kernels, Builder *builder, Value *value, Value *lane)
+{
+    require_extension(kernels, "GL_KHR_shader_subgroup_shuffle");
+    return build_built_in(kernels, builder, "WaveReadLaneAt", "subgroupShuffle", value->type, VALUES(value, lane),
+                          EFFECT_READS);
+}

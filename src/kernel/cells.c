@@ -267,7 +267,7 @@ static Value *native_atomic(Kernels *kernels, Builder *builder, const char *name
                           EFFECT_READS | EFFECT_WRITES | TAKES_PLACE);
 }
 
-static void add_atomically(Kernels *kernels, Builder *builder, Cell cell, Value *value)
+static void add_atomically(Kernels *kernels, Builder *builder, Cell cell, Value *value, Sharing sharing)
 {
     for (uint32_t lane = 0; lane < cell.type->count; lane++) {
         Cell own = lane_of(builder, cell, lane);
@@ -277,9 +277,10 @@ static void add_atomically(Kernels *kernels, Builder *builder, Cell cell, Value 
             exchange_in_cell(kernels, builder, in_view(builder, own), real);
             continue;
         }
-        Inst *branch =
-            build_inst(builder, OP_IF, VALUES(build2(builder, OP_NOT_EQUAL, part, zero(builder->module, part->type))));
-        builder_enter(builder, branch->regions[0]);
+        Value *is_worth_it = sharing == SHARING_WAVES
+                                 ? constant_bool(builder->module, true)
+                                 : build2(builder, OP_NOT_EQUAL, part, zero(builder->module, part->type));
+        builder_enter(builder, build_inst(builder, OP_IF, VALUES(is_worth_it))->regions[0]);
         native_atomic(kernels, builder, "atomicAdd", own, part);
         builder_leave(builder);
     }
@@ -291,7 +292,7 @@ void add_to_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value, Sh
         write_cell(kernels, builder, cell, build2(builder, OP_ADD, read_cell(kernels, builder, cell), value));
         return;
     }
-    add_atomically(kernels, builder, cell, value);
+    add_atomically(kernels, builder, cell, value, sharing);
 }
 
 Value *take_from_cell(Kernels *kernels, Builder *builder, Cell cell, Sharing sharing)

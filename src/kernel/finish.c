@@ -37,7 +37,7 @@ static void inline_accessors(Kernels *kernels, Function *function, Map *seen)
         return;
     sum_across_waves(kernels, function);
     rewrite_body(kernels->module, function, &(Cloner){.visit = inline_accessor});
-    settle_votes(kernels, function);
+
     function->is_derived = true;
     simplify(kernels->module, function, "inlining accessors");
     FOR_NESTED (inst, function->body)

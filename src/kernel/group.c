@@ -190,16 +190,13 @@ static bool moves_with(const Value *index, const Region *body)
 {
     if (index == body->params.items[0])
         return true;
-    const Inst *inst = value_region(index) && region_within(value_region(index), body) && index->kind == VALUE_RESULT
-                           ? index->inst
-                           : NULL;
+    const Inst *inst = is_defined_in(index, body) && index->kind == VALUE_RESULT ? index->inst : NULL;
     if (inst && inst->op == OP_CONVERT)
         return moves_with(inst->operands.items[0], body);
     for (int i = 0; i < 2 && inst && (inst->op == OP_ADD || inst->op == OP_SUB || inst->op == OP_MUL); i++) {
         const Value *other = inst->operands.items[1 - i];
         if (moves_with(inst->operands.items[i], body) &&
-            (inst->op == OP_MUL ? constant_of(other) != NULL
-                                : !value_region(other) || !region_within(value_region(other), body)))
+            (inst->op == OP_MUL ? constant_of(other) != NULL : !is_defined_in(other, body)))
             return true;
     }
     return false;

@@ -4,28 +4,30 @@
 
 enum { DEEPEST_ADDRESS = 10 };
 
-static bool is_inside(const Value *value, const Inst *loop)
+static bool is_pure_slice(const Value *value, const Region *region, const Value *given, int depth)
 {
-    return value_region(value) && region_within(value_region(value), loop->regions[0]);
-}
-
-static bool is_invariant(const Value *value, const Inst *loop, int depth)
-{
-    if (!is_inside(value, loop))
+    if (value == given || !is_defined_in(value, region))
         return true;
     if (!depth || value->kind != VALUE_RESULT || !is_pure(value->inst))
         return false;
     FOR_EACH (i, value->inst->operands)
-        if (!is_invariant(value->inst->operands.items[i], loop, depth - 1))
+        if (!is_pure_slice(value->inst->operands.items[i], region, given, depth - 1))
             return false;
     return true;
 }
 
-static Value *copy_invariant(Cloner *copier, Value *value, const Inst *loop)
+bool can_copy_out(const Value *value, const Region *region, const Value *given)
 {
-    if (is_inside(value, loop) && cloned(copier, value) == value) {
+    return is_pure_slice(value, region, given, DEEPEST_ADDRESS);
+}
+
+Value *copy_out(Cloner *copier, const Cloner *outside, Value *value, const Region *region)
+{
+    if (!is_defined_in(value, region)) {
+        map_put(&copier->copies, value, cloned(outside, value));
+    } else if (cloned(copier, value) == value) {
         FOR_EACH (i, value->inst->operands)
-            copy_invariant(copier, value->inst->operands.items[i], loop);
+            copy_out(copier, outside, value->inst->operands.items[i], region);
         clone_inst(copier, value->inst);
     }
     return cloned(copier, value);
@@ -41,7 +43,7 @@ static Value *load_before(Module *module, const Inst *load, Inst *loop)
                                                 : build2(&builder, loop->counter.test, x[LOOP_START], x[LOOP_END]);
     Inst *branch = build_inst(&builder, OP_IF, VALUES(runs));
     builder_enter(&builder, branch->regions[0]);
-    Value *value = copy_invariant(&copier, load->results.items[0], loop);
+    Value *value = copy_out(&copier, &copier, load->results.items[0], loop->regions[0]);
     return add_if_result(module, branch, value, zero(module, value->type));
 }
 
@@ -70,7 +72,7 @@ void hoist_invariant_loads(Kernels *kernels, Function *function)
     FOR_NESTED (inst, function->body) {
         Inst *loop = inst->parent->owner;
         if (loop && loop->op == OP_LOOP && is_twinned_load(kernels->arena, inst) &&
-            is_invariant(inst->results.items[0], loop, DEEPEST_ADDRESS))
+            can_copy_out(inst->results.items[0], inst->parent, NULL))
             map_put(&hoister.hoisted, inst, load_before(kernels->module, inst, loop));
     }
     if (hoister.hoisted.count)

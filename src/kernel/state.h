@@ -71,6 +71,8 @@ Value *build_all_equal(Kernels *kernels, Builder *builder, Value *scalar);
 /* How many active lanes come before this one. */
 Value *build_lane_rank(Kernels *kernels, Builder *builder);
 Value *build_lane_index(Kernels *kernels, Builder *builder);
+Value *build_lane_count(Kernels *kernels, Builder *builder);
+Value *build_shuffle(Kernels *kernels, Builder *builder, Value *value, Value *lane);
 const Type *scalar_type(const Kernels *kernels, Scalar scalar);
 Value *as_scalar(Builder *builder, Scalar scalar, Value *value);
 void refuse_use(Kernels *kernels, const Span *span, const char *cause, const char *way_out);
@@ -87,7 +89,12 @@ typedef struct AccessorKind {
 } AccessorKind;
 
 /* How many threads may add to one gradient at once. */
-typedef enum Sharing { SHARING_NONE, SHARING_SOME, SHARING_PERHAPS_ALL } Sharing;
+typedef enum Sharing {
+    SHARING_NONE,
+    SHARING_SOME,
+    SHARING_PERHAPS_ALL,
+    SHARING_WAVES, /* each adds its sum, which is too seldom 0 to be worth a test */
+} Sharing;
 
 struct Accessor {
     const AccessorKind *kind;
@@ -103,6 +110,8 @@ struct Accessor {
 
 /* NULL for a void result. */
 Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Values inputs);
+/* What the backward rule of a load does with those arguments, but for another kind of sharing. */
+void add_with_sharing(Kernels *kernels, Builder *builder, const Accessor *accessor, Values arguments, Sharing sharing);
 /* Once it is known which twins need their views. */
 void define_accessors(Kernels *kernels);
 
@@ -142,6 +151,9 @@ typedef struct Addresses {
 Addresses study_addresses(Kernels *kernels, const Kernel *kernel);
 Sharing load_sharing(const Addresses *addresses, Access access);
 Sharing store_sharing(const Addresses *addresses, Access access);
+/* A hash of the indices that a typical thread has, or the one `shift` further along x. It guesses what it cannot know.
+ */
+uint64_t sample_path(const Kernel *kernel, Values path, int shift);
 
 /* The pass that makes accessors of one function's instructions. */
 typedef struct Exposer {
@@ -161,10 +173,7 @@ bool decodes_bits(const Inst *inst);
 bool expose_access(Exposer *exposer, const Inst *inst); /* accesses.c */
 bool expose_words(Exposer *exposer, const Inst *inst);  /* words.c */
 bool expose_wave(Exposer *exposer, const Inst *inst);   /* waves.c */
-bool expose_quad(Exposer *exposer, const Inst *inst);   /* votes.c */
-void settle_votes(Kernels *kernels, Function *function);
-
-/* quads.c */
+bool expose_quad(Exposer *exposer, const Inst *inst);   /* quads.c */
 bool expose_texel(Exposer *exposer, const Inst *inst);  /* texels.c */
 bool expose_sample(Exposer *exposer, const Inst *inst); /* sampling.c */
 bool expose_phases(Exposer *exposer, Inst *inst);       /* group.c */
@@ -186,6 +195,10 @@ void find_stores(Kernels *kernels, const Function *function, Map *stores, Map *s
 void expose_function(Kernels *kernels, Function *function);
 
 /* invariants.c */
+/* Whether pure operations give `value` from what lies outside `region`, and from `given`, which may be NULL. */
+bool can_copy_out(const Value *value, const Region *region, const Value *given);
+/* Computes such a value at the copier's cursor. `outside` says what stands for the values from outside. */
+Value *copy_out(Cloner *copier, const Cloner *outside, Value *value, const Region *region);
 void hoist_invariant_loads(Kernels *kernels, Function *function);
 
 /* lanes.c */

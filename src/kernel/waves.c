@@ -74,20 +74,14 @@ static Value *guarded_product(Builder *builder, Value *slope, Value *value)
     return build2(builder, OP_GUARD, slope, build2(builder, OP_MUL, slope, value));
 }
 
-static Value *lane_count(Kernels *kernels, Builder *builder)
-{
-    const Type *type = scalar_type(kernels, SCALAR_UINT);
-    return kernels->is_hlsl ? build_built_in(kernels, builder, "WaveGetLaneCount", NULL, type, NO_VALUES, 0)
-                            : load_built_in(kernels, builder, "gl_SubgroupSize", type);
-}
-
 /* The tangent of a prefix product, or else its gradient. Lane by lane, the others are multiplied without that one. */
 static Value *through_prefix_product(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
                                      Value *given, bool is_backward)
 {
     Module *module = builder->module;
     Value *lane = build_lane_index(kernels, builder), *one = constant(module, given->type, 1);
-    Inst *loop = build_loop(builder, zero(module, lane->type), (Counter){OP_LESS, 1}, lane_count(kernels, builder));
+    Inst *loop =
+        build_loop(builder, zero(module, lane->type), (Counter){OP_LESS, 1}, build_lane_count(kernels, builder));
     Value *turn = loop->regions[0]->params.items[0], *sum = add_carried(module, loop, zero(module, given->type));
     builder_enter(builder, loop->regions[0]);
     Value *is_turn = build2(builder, OP_EQUAL, lane, turn);
@@ -122,7 +116,8 @@ static Value *scatter(Kernels *kernels, Builder *builder, Value *source, Value *
         Value *sum = build_wave_sum(kernels, builder, gradient);
         return where(builder, build2(builder, OP_EQUAL, lane, source), sum);
     }
-    Inst *loop = build_loop(builder, zero(module, lane->type), (Counter){OP_LESS, 1}, lane_count(kernels, builder));
+    Inst *loop =
+        build_loop(builder, zero(module, lane->type), (Counter){OP_LESS, 1}, build_lane_count(kernels, builder));
     Value *turn = loop->regions[0]->params.items[0], *own = add_carried(module, loop, zero(module, gradient->type));
     builder_enter(builder, loop->regions[0]);
     Value *sum = build_wave_sum(kernels, builder, where(builder, build2(builder, OP_EQUAL, source, turn), gradient));

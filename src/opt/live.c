@@ -17,7 +17,7 @@ static void need(Liveness *liveness, Value *value)
     if (!value_region(value) || is_live(liveness, value))
         return;
     map_put_number(&liveness->marks, value, 1);
-    if (region_within(value_region(value), liveness->top))
+    if (is_defined_in(value, liveness->top))
         PUSH(liveness->marks.arena, liveness->pending, value);
 }
 

@@ -35,6 +35,7 @@ class Program:
     language: str
     flags: list
     tree: Node
+    header: str
 
     def __post_init__(self):
         self.respell()
@@ -42,7 +43,7 @@ class Program:
     def respell(self):
         """Once the tree has changed."""
         self.body = indent(str(self.tree))
-        self.text = HEADERS[self.language] + self.body
+        self.text = self.header + self.body
 
     def stops_gradients(self):
         """Only `--check` holds constant in its differences what these words stop."""
@@ -50,6 +51,8 @@ class Program:
 
 
 class Programs(Statements):
+    share_with_rules = 0.3
+
     def struct(self):
         kinds = [self.numeric_kind(), *(self.any_kind() for _ in range(self.pick(1, 2)))]
         self.chance.shuffle(kinds)
@@ -122,7 +125,7 @@ class Programs(Statements):
             params[-1] = ("no_diff", *params[-1][1:])
         node = self.function(name, result, params, shared, self.pick(10, 30, 100), self.pick(1, 2, 3))
         callee = Callee(name, result, tuple(kinds), self.cost, not shared, self.order)
-        if can_be_paired(callee) and not self.may_detach and self.maybe(0.3):
+        if can_be_paired(callee) and not self.may_detach and self.maybe(self.share_with_rules):
             node = fixed(node, self.with_rules(callee, params))
             callee = replace(callee, name=name + "_ruled")
         elif self.maybe(0.15):
@@ -167,4 +170,4 @@ def generate(seed):
     chance = random.Random(seed)
     language = chance.choice(list(HEADERS))
     flags = [f"--budget={chance.choice(BUDGETS)}"] + ["-HV", "2018"] * (language == "hlsl" and chance.random() < 0.2)
-    return Program(language, flags, Programs(chance, language == "hlsl").program())
+    return Program(language, flags, Programs(chance, language == "hlsl").program(), HEADERS[language])

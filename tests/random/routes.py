@@ -6,8 +6,6 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from programs import HEADERS
-
 SECONDS = 120
 
 # The printed derivatives of f, as the rules of a function that `--check` then holds to them.
@@ -96,7 +94,7 @@ class Routes:
 
     def shader_test(self, program):
         """Only dshade can make a reference for a program with pairs in it: its output for the file as it is."""
-        header, body = HEADERS[program.language], program.body
+        header, body = program.header, program.body
         if "DifferentialPair" in body or "Substitute" in body:
             # dshade may put an #extension line into the header. The reference does without it, and its marks.
             plain = self.transpile(program, program.text).partition(header.splitlines(keepends=True)[-1])[2]
@@ -105,10 +103,16 @@ class Routes:
         return f"// flags: {' '.join(program.flags)}\n// tolerance: 1e-2\n// range: -0.9 0.9\n{header}{body}"
 
     def vulkan(self, program):
-        """A test's points follow from its name. In floats one may fall on a jump, so a fault must show twice."""
         if program.stops_gradients():
             raise NoVerdict
-        text, failures = self.shader_test(program), []
+        self.run_shader_test(program, self.shader_test(program))
+
+    def kernel(self, program):
+        self.run_shader_test(program, f"// flags: {' '.join(program.flags)}\n// groups: 2\n{program.text}")
+
+    def run_shader_test(self, program, text):
+        """A test's points follow from its name. In floats one may fall on a jump, so a fault must show twice."""
+        failures = []
         for stem in ("first", "second", "third"):
             try:
                 with tempfile.TemporaryDirectory() as folder:

@@ -8,12 +8,13 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from kernels import generate_kernel
 from programs import generate
 from routes import Failure, NoVerdict, Routes
 from shrink import shrink
 
 ROOT = Path(__file__).resolve().parents[2]
-ROUTES = ["interpreter", "helper", "printed", "vulkan"]
+ROUTES = ["interpreter", "helper", "printed", "vulkan", "kernel"]
 # Each rung of the loop ladder, by the words that --report has for it.
 RUNGS = {
     "sums": "only sums",
@@ -34,9 +35,10 @@ def parse_options():
     parser.add_argument("--count", type=int, default=120, help="how many programs")
     parser.add_argument("--printed", type=int, default=1, metavar="N", help="every Nth takes the next two routes too")
     parser.add_argument("--vulkan", type=int, default=30, metavar="N", help="run every Nth on Vulkan too; 0 for none")
+    parser.add_argument("--kernels", type=int, default=30, metavar="N", help="every Nth seed gives a kernel too")
     parser.add_argument("--shrink", type=float, default=60, metavar="SECONDS", help="for each failure")
     parser.add_argument("--failures", type=int, default=1, metavar="N", help="stop after so many")
-    parser.add_argument("--show", action="store_true", help="print the first program, and run nothing")
+    parser.add_argument("--show", choices=["function", "kernel"], help="print that of the first seed, and run nothing")
     return parser.parse_args()
 
 
@@ -66,7 +68,7 @@ def report_failure(seed, program, route, failure, seconds):
 
 
 def routes_of(seed, options):
-    periods = [1, options.printed, options.printed, options.vulkan]
+    periods = [1, options.printed, options.printed, options.vulkan, options.kernels]
     return [name for name, period in zip(ROUTES, periods, strict=True) if period and seed % period == 0]
 
 
@@ -78,6 +80,7 @@ def run_programs(options, routes):
         counts["programs"] += 1
         routes.report = ""
         for name in routes_of(seed, options):
+            program = generate_kernel(seed) if name == "kernel" else program
             try:
                 counts[name, "tried"] += 1
                 getattr(routes, name)(program)
@@ -97,14 +100,18 @@ def run_programs(options, routes):
 def blind_spots(options, counts):
     if counts["programs"] < ENOUGH_FOR_EVERY_RUNG:
         return []
-    seldom = [name for name in ROUTES[:-1] if counts[name] < LEAST_JUDGED_SHARE * counts[name, "tried"]]
-    return seldom + [name for name in [*RUNGS, *["vulkan"] * bool(options.vulkan)] if not counts[name]]
+    tried = {name: counts[name, "tried"] for name in ROUTES}
+    least = {
+        name: LEAST_JUDGED_SHARE * count if count >= ENOUGH_FOR_EVERY_RUNG else min(count, 1)
+        for name, count in tried.items()
+    }
+    return [name for name in ROUTES if counts[name] < least[name]] + [rung for rung in RUNGS if not counts[rung]]
 
 
 def main():
     options = parse_options()
     if options.show:
-        print(generate(options.seed).text, end="")
+        print((generate_kernel if options.show == "kernel" else generate)(options.seed).text, end="")
         return 0
     dshade = Path(os.environ.get("DSHADE", ROOT / "dshade")).resolve()
     judge = Path(os.environ.get("JUDGE", ROOT / "tests/runner/judge")).resolve()

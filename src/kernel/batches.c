@@ -1,0 +1,135 @@
+/* In a long loop, each trip's sum is left with another lane, and the lanes add theirs together once all have one. So a
+ * wave of n lanes makes one atomic instruction for n trips. */
+#include "kernel/sums.h"
+
+/* A call that adds a gradient, with the VARIABLEs that this lane holds for it. */
+typedef struct Held {
+    const Inst *call;
+    Value *gradient;
+} Held;
+
+struct Batch {
+    VEC(Held) held;
+    Map variables; /* for each index that the loop changes */
+    Value *agree, *size, *rank, *turn;
+};
+
+static void make_variables(Summer *summer, Batch *batch, const Inst *loop, Held *held)
+{
+    Arena *arena = summer->kernels->arena;
+    Builder *builder = summer->cloner.builder;
+    Values indices = indices_of(summer->kernels, held->call);
+    FOR_EACH (i, indices) {
+        Value *index = indices.items[i];
+        if (is_defined_in(index, loop->regions[0]) && !map_get(&batch->variables, index))
+            map_put(&batch->variables, index, zeroed_variable(builder, index->type, "held_index"));
+    }
+    const char *name = format_string(arena, "held_d_%s", accessor_behind(summer->kernels, held->call)->global->stem);
+    held->gradient = zeroed_variable(builder, LAST(held->call->operands)->type, name);
+}
+
+Batch *open_batch(Summer *summer, const Inst *loop, Values conditions)
+{
+    Kernels *kernels = summer->kernels;
+    Builder *builder = summer->cloner.builder;
+    Batch *batch = NEW(kernels->arena, Batch);
+    FOR_INSTS (inst, loop->regions[0])
+        if (!map_get(&summer->kept, inst) && can_wait(summer, inst, loop, &conditions))
+            PUSH(kernels->arena, batch->held, (Held){.call = inst});
+    if (!batch->held.count)
+        return NULL;
+    batch->variables.arena = kernels->arena;
+    /* Lanes that disagree make batches of one trip. */
+    const Type *word = summer->census.lanes->type;
+    batch->agree = build_agreement(summer, conditions);
+    batch->size = build3(builder, OP_SELECT, batch->agree, summer->census.lanes, constant(kernels->module, word, 1));
+    batch->rank = build3(builder, OP_SELECT, batch->agree, summer->census.rank, zero(kernels->module, word));
+    name_value(batch->size, intern(kernels->module->context, "batch_size"), true);
+    name_value(batch->rank, intern(kernels->module->context, "batch_turn"), true);
+    batch->turn = zeroed_variable(builder, word, "turn");
+    FOR_EACH (i, batch->held)
+        make_variables(summer, batch, loop, &batch->held.items[i]);
+    return batch;
+}
+
+static void store_if(Builder *builder, Value *condition, Value *variable, Value *value)
+{
+    build_store(builder, variable, build3(builder, OP_SELECT, condition, value, build_load(builder, variable)));
+}
+
+static bool is_held_earlier(const Summer *summer, const Held *held, const Value *index)
+{
+    for (const Held *earlier = summer->batch->held.items; earlier < held; earlier++) {
+        Values indices = indices_of(summer->kernels, earlier->call);
+        FOR_EACH (i, indices)
+            if (indices.items[i] == index)
+                return true;
+    }
+    return false;
+}
+
+static void hold(Summer *summer, const Held *held)
+{
+    Builder *builder = summer->cloner.builder;
+    const Batch *batch = summer->batch;
+    Value *gradient = cloned(&summer->cloner, LAST(held->call->operands));
+    Value *sum = build_sum_if(summer->kernels, builder, batch->agree, gradient, false);
+    Value *is_own = build2(builder, OP_EQUAL, build_load(builder, batch->turn), batch->rank);
+    name_value(is_own, intern(builder->module->context, "is_own_turn"), false);
+    Values indices = indices_of(summer->kernels, held->call);
+    FOR_EACH (i, indices) {
+        Value *variable = map_get(&batch->variables, indices.items[i]);
+        if (variable && !is_held_earlier(summer, held, indices.items[i]))
+            store_if(builder, is_own, variable, cloned(&summer->cloner, indices.items[i]));
+    }
+    store_if(builder, is_own, held->gradient, sum);
+}
+
+void add_what_is_held(Summer *summer, const Batch *batch)
+{
+    Builder *builder = summer->cloner.builder;
+    FOR_EACH (i, batch->held) {
+        Held held = batch->held.items[i];
+        Values indices = values_copy(builder->module->arena, indices_of(summer->kernels, held.call));
+        FOR_EACH (k, indices) {
+            Value *variable = map_get(&batch->variables, indices.items[k]);
+            indices.items[k] = variable ? build_load(builder, variable) : cloned(&summer->cloner, indices.items[k]);
+        }
+        build_call(builder, held.call->callee,
+                   operands_like(summer->kernels, held.call, indices, build_load(builder, held.gradient)));
+        build_store(builder, held.gradient, zero(builder->module, held.gradient->type));
+    }
+}
+
+/* Makes room once every lane has had its turn. */
+static void start_turn(Summer *summer, const Batch *batch)
+{
+    Builder *builder = summer->cloner.builder;
+    Value *is_full = build2(builder, OP_EQUAL, build_load(builder, batch->turn), batch->size);
+    builder_enter(builder, build_inst(builder, OP_IF, VALUES(is_full))->regions[0]);
+    add_what_is_held(summer, batch);
+    build_store(builder, batch->turn, zero(builder->module, batch->turn->type));
+    builder_leave(builder);
+}
+
+static void end_turn(Builder *builder, const Batch *batch)
+{
+    Value *one = constant(builder->module, batch->turn->type, 1);
+    build_store(builder, batch->turn, build2(builder, OP_ADD, build_load(builder, batch->turn), one));
+}
+
+bool hold_gradient(Summer *summer, const Inst *inst)
+{
+    const Batch *batch = summer->batch;
+    for (size_t i = 0; batch && i < batch->held.count; i++) {
+        if (batch->held.items[i].call != inst)
+            continue;
+        if (!i)
+            start_turn(summer, batch);
+        hold(summer, &batch->held.items[i]);
+        if (i + 1 == batch->held.count)
+            end_turn(summer->cloner.builder, batch);
+        return true;
+    }
+    return false;
+}
