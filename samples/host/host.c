@@ -264,12 +264,17 @@ void *host_renew_binding(Host *host, uint32_t binding, size_t bytes)
                                .size = bytes,
                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                                         VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    bool has_address = host->features.v12.bufferDeviceAddress;
+    info.usage |= has_address ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0;
     if (!CALL(vkCreateBuffer, host->device, &info, NULL, &own->buffer))
         return NULL;
 
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(host->device, own->buffer, &needs);
+    VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                       .flags = has_address ? VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT : 0};
     VkMemoryAllocateInfo memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                   .pNext = &flags,
                                    .allocationSize = needs.size,
                                    .memoryTypeIndex = mappable_memory_type(host, needs.memoryTypeBits)};
     void *mapped;
@@ -311,6 +316,13 @@ void *host_buffer(Host *host, uint32_t binding, size_t bytes)
 {
     void *memory = host_renew_binding(host, binding, bytes);
     return memory && host_publish_binding(host, binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER) ? memory : NULL;
+}
+
+uint64_t host_address(const Host *host, uint32_t binding)
+{
+    VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                      .buffer = host->bindings[binding].buffer};
+    return host->features.v12.bufferDeviceAddress ? vkGetBufferDeviceAddress(host->device, &info) : 0;
 }
 
 void *host_uniforms(Host *host, uint32_t binding, size_t bytes)

@@ -23,6 +23,9 @@ bool host_has_extension(const Host *host, const char *name);
 // Puts a new zeroed buffer at `binding`, in place of any earlier one, and returns its memory. NULL on failure.
 void *host_buffer(Host *host, uint32_t binding, size_t bytes);
 
+// What a GLSL buffer reference to that buffer holds; 0 where the device has no addresses.
+uint64_t host_address(const Host *host, uint32_t binding);
+
 // A binding is a storage buffer unless one of the next three calls makes it something else, before any host_load.
 void *host_uniforms(Host *host, uint32_t binding, size_t bytes);
 

@@ -25,7 +25,7 @@
     X(REPORT, "--report", NULL, "tell what each derivative stores and recomputes")                                     \
     X(REPORT_JSON, "--report-json", "FILE", "write each kernel's bindings to FILE, for a host program")                \
     X(ATOMICS, "--atomics", "native|exchange", "how kernels add floats; native by default in GLSL")                    \
-    X(NO_WAVES, "--no-waves", NULL, "do not sum across the wave before an atomic")                                     \
+    X(NO_WAVES, "--no-waves", NULL, "use no wave operations to save atomics")                                          \
     X(VALIDATE, "--validate", NULL, "make kernels check their [WriteOnce] promises")                                   \
     X(CHECK, "--check", "NAME", "compare NAME's derivatives with finite differences")                                  \
     X(AT, "--at", "[INPUT=]A,B", "check with an input, or all parameters, at these numbers")                           \
@@ -40,6 +40,7 @@
     X(DISASSEMBLE, "-S", NULL, "write SPIR-V as text")                                                                 \
     X(LANGUAGE, "-x", "hlsl|glsl", "the language, where FILE's extension does not tell")                               \
     X(ROW_MAJOR, "-Zpr", NULL, "HLSL matrices in buffers are row_major unless marked, as for dxc")                     \
+    X(COLUMN_MAJOR, "-Zpc", NULL, "they are column_major, which is the default")                                       \
     X(HLSL_VERSION, "-HV", "2018|2021", "the version of HLSL; 2021 by default")                                        \
     X(FOLDER, "-I", "FOLDER", "look for included files there too")                                                     \
     X(DEFINE, "-D", "NAME[=BODY]", "define a macro")                                                                   \
@@ -169,9 +170,7 @@ static void take_value(Parser *parser, OptionKind kind, const char *value)
     case OPTION_NO_DIFF: PUSH(arena, options->front.no_diff, value); break;
     case OPTION_REPORT_JSON: options->bindings_file = value; break;
     case OPTION_ATOMICS:
-        options->kernel.atomics = strcmp(value, "native") == 0 ? ATOMICS_NATIVE : ATOMICS_EXCHANGE;
-        if (strcmp(value, "native") != 0 && strcmp(value, "exchange") != 0)
-            refuse(parser, kind, value);
+        options->kernel.atomics = choose(parser, kind, value, "native", "exchange") ? ATOMICS_EXCHANGE : ATOMICS_NATIVE;
         break;
     case OPTION_BUDGET: options->budget = whole_number(parser, kind, value, 0); break;
     case OPTION_CHECK: PUSH(arena, options->front.checked, value); break;
@@ -350,7 +349,9 @@ Options parse_options(Context *context, int count, char **arguments)
     options->preprocess_only = parser.given[OPTION_PREPROCESS];
     options->report = parser.given[OPTION_REPORT];
     options->front.validate = parser.given[OPTION_VALIDATE];
-    options->front.row_major = parser.given[OPTION_ROW_MAJOR];
+
+    if (parser.given[OPTION_ROW_MAJOR] || parser.given[OPTION_COLUMN_MAJOR])
+        options->front.matrix_order = parser.given[OPTION_ROW_MAJOR] ? "row_major" : "column_major";
     options->kernel.no_waves = parser.given[OPTION_NO_WAVES];
     options->dump_ir = parser.given[OPTION_DUMP_IR];
     options->splice.only_derivatives = parser.given[OPTION_ONLY_DERIVATIVES];

@@ -18,7 +18,7 @@ typedef struct Checker {
 static Access access_to(const Inst *inst, Value *place)
 {
     Value *resource = place;
-    while (defined_by(resource, OP_ELEMENT) && !resource->type->writable)
+    while (defined_by(resource, OP_ELEMENT) && (!resource->type->writable || resource->type->is_reference))
         resource = resource->inst->operands.items[0];
     Value *root = place_root(place);
     while (defined_by(root, OP_LOAD) || defined_by(root, OP_EXTRACT))
@@ -26,8 +26,11 @@ static Access access_to(const Inst *inst, Value *place)
     const Global *global = defined_by(root, OP_GLOBAL) ? root->inst->global : NULL;
     bool is_memory = resource->type->writable || (global && global->storage == STORAGE_MEMORY);
     /* kernel/ checks what has a twin. */
-    if (global && global->memory && global->memory->twin)
+    if (global && global->memory && global->memory->twin && !resource->type->is_reference)
         is_memory = false;
+    /* A buffer reference that is no global's own may lead to any block of its type. */
+    if (resource->type->is_reference)
+        return (Access){NULL, is_memory ? resource->type->element : NULL, inst};
     return (Access){global && global->storage != STORAGE_PRIVATE ? global : NULL, is_memory ? resource->type : NULL,
                     inst};
 }

@@ -225,17 +225,20 @@ static void name_first(Placer *placer, bool exact)
     }
 }
 
-static Edits with_loop_extension(Arena *arena, Edits edits)
+/* Before any other line of the prologue. */
+static Edits with_extensions(const Emitter *emitter, Edits edits)
 {
+    Text lines = {.arena = emitter->arena};
+    FOR_EACH (i, emitter->module->extensions)
+        text_format(&lines, "#extension %s : require\n", emitter->module->extensions.items[i]);
+    if (emitter->has_marked_loops)
+        text_add(&lines,
+                 "#ifdef GL_EXT_control_flow_attributes\n#extension GL_EXT_control_flow_attributes : enable\n#endif\n");
     Edits all = {0};
-    PUSH(
-        arena, all,
-        (Edit){
-            EDIT_PROLOGUE,
-            .text =
-                "#ifdef GL_EXT_control_flow_attributes\n#extension GL_EXT_control_flow_attributes : enable\n#endif\n"});
+    if (lines.length)
+        PUSH(emitter->arena, all, (Edit){EDIT_PROLOGUE, .text = text_string(&lines)});
     FOR_EACH (i, edits)
-        PUSH(arena, all, edits.items[i]);
+        PUSH(emitter->arena, all, edits.items[i]);
     return all;
 }
 
@@ -286,5 +289,5 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
     FOR_EACH (i, module->mentions)
         if (module->mentions.items[i].parameter_names)
             replace_body(&placer, &module->mentions.items[i]);
-    return placer.emitter.has_marked_loops ? with_loop_extension(arena, placer.edits) : placer.edits;
+    return with_extensions(&placer.emitter, placer.edits);
 }

@@ -74,7 +74,7 @@ const char *print_path(Layout *layout, const Type *type, Values path)
             text_format(&text, ".%s", type->fields[index].name);
         else if (type->kind == TYPE_VECTOR && step->kind == VALUE_CONSTANT && index < type->count)
             text_format(&text, ".%c", "xyzw"[index]);
-        else
+        else if (!type->is_reference)
             text_format(&text, "[%s]", print_value(layout, step, PRECEDENCE_ANY));
         type = type_part(type, index);
     }

@@ -301,7 +301,11 @@ static void respell_inst(Cloner *cloner, Inst *inst)
 static Value *build_zeros(const Emitter *emitter, Builder *builder, const Type *type)
 {
     Module *module = builder->module;
-    if (type->kind != TYPE_ARRAY && (emitter->is_hlsl || !type_contains(type, TYPE_ARRAY)))
+    /* A null reference needs an extension, so it is a variable that nothing writes. */
+    if (type->is_reference)
+        return add_if_result(module, build_inst(builder, OP_IF, VALUES(constant_bool(module, true))),
+                             undefined(module, type), undefined(module, type));
+    if (type->kind != TYPE_ARRAY && (emitter->is_hlsl || undefined(module, type)->kind != VALUE_UNDEFINED))
         return zero(module, type);
     if (type->kind == TYPE_STRUCT || type->count <= LONGEST_LISTED_ZEROS) {
         Values parts = {0};

@@ -144,7 +144,9 @@ Operand construct(Front *front, const Type *type, Operands arguments, uint32_t t
     Value *value = construct_object(front, type, arguments, token);
     if (value)
         return of_value(value, token);
-    if (type->pair_of && only != type && arguments.count)
+    if (only && only != type && (type->is_reference || (only->is_reference && type_is_numeric(type))))
+        value = convert_address(front, arguments.items[0], type, token);
+    else if (type->pair_of && only != type && arguments.count)
         value = make_pair(front, type, arguments, token);
     else if (!arguments.count && front->hlsl && type->kind != TYPE_VOID)
         value = zero(front->module, type);

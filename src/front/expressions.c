@@ -58,6 +58,8 @@ static Operand lower_variable(Front *front, Decl *decl, uint32_t token)
         return static_member(front, decl, token);
     Operand operand = of_global(front, global_of(front, decl), token);
     operand.no_diff = is_qualified(decl, W_NO_DIFF);
+    if (referent_decl(front, decl))
+        reach_global(front, decl->referent);
     reach_global(front, decl);
     return operand;
 }
@@ -85,6 +87,10 @@ static Operand lower_member(Front *front, const Expr *expr)
     Decl *member = find_member(front, whole.type, expr->path.name);
     if (member && member->kind == DECL_GLOBAL)
         return lower_variable(front, member, expr->token);
+    if (member && referent_decl(front, member)) {
+        reach_global(front, member->referent);
+        return of_global(front, member->referent->global->reference, expr->token);
+    }
     return member_of(front, whole, expr->path.name, expr->token);
 }
 

@@ -234,13 +234,22 @@ Operand call_resource_method(Front *front, const Path *path, Operands arguments,
 Operand length_of_buffer(Front *front, Operand array, uint32_t token)
 {
     static const BuiltIn length = {.modes = "p", .result = "int"};
-    if (!array.place || !defined_by(place_root(array.place), OP_GLOBAL))
+    if (!array.place || defined_by(place_root(array.place), OP_VARIABLE))
         fail(front, token, "this array has no length");
     Operands arguments = {&array, 1, 0};
     Function *function =
         external_function(front, &length, &(Path){.name = text_at(front, token), .token = token}, arguments);
     function->is_method = true;
     return call_function(front, function, arguments, token, false);
+}
+
+Value *convert_address(Front *front, Operand from, const Type *to, uint32_t token)
+{
+    static const BuiltIn constructor = {.modes = "i"};
+    Operands arguments = {&from, 1, 0};
+    Function *function = declare_built_in(front, &constructor, intern(front->context, spell(front, to)), arguments);
+    function->result = to;
+    return call_function(front, function, arguments, token, false).value;
 }
 
 Global *built_in_global(Front *front, Name name, uint32_t token)

@@ -26,8 +26,18 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
     return front;
 }
 
+/* So the output needs no flag to mean what dshade took it to. */
+static void pin_matrix_order(Front *front)
+{
+    if (front->hlsl && front->options->matrix_order)
+        PUSH(front->arena, front->module->edits,
+             (Edit){EDIT_PROLOGUE,
+                    .text = format_string(front->arena, "#pragma pack_matrix(%s)\n", front->options->matrix_order)});
+}
+
 static void read_all(Front *front, void *checked)
 {
+    pin_matrix_order(front);
     mark_rewritten(front);
     watch_names(front);
     check_derivative_groups(front);

@@ -11,8 +11,8 @@ typedef struct FrontOptions {
     Strings forward, backward, checked; /* `noise` or `noise(vec3)` */
     Strings wrt, no_diff;
     bool validate;
-    bool row_major; /* HLSL matrices that are not marked lie in memory by rows */
-    bool for_spirv; /* the output goes on to src/spirv, which can express more than text can */
+    const char *matrix_order; /* of HLSL matrices that are not marked: "row_major", "column_major", or NULL */
+    bool for_spirv;           /* the output goes on to src/spirv, which can express more than text can */
 } FrontOptions;
 
 /* Adds the functions that `checked` names to `*checked`. */

@@ -241,9 +241,12 @@ static void collect_globals(Front *front, const Function *function, Map *seen, G
     FOR_NESTED (inst, function->body) {
         if (inst->op == OP_CALL) {
             collect_globals(front, inst->callee->primal ? inst->callee->primal : inst->callee, seen, globals);
-        } else if (inst->op == OP_GLOBAL && !map_number(seen, inst->global)) {
-            map_put_number(seen, inst->global, 1);
-            PUSH(front->arena, *globals, inst->global);
+            continue;
+        }
+        Global *global = inst->op != OP_GLOBAL ? NULL : inst->global->referent ? inst->global->referent : inst->global;
+        if (global && !map_number(seen, global)) {
+            map_put_number(seen, global, 1);
+            PUSH(front->arena, *globals, global);
         }
     }
 }

@@ -43,6 +43,7 @@ libdshade_a_SOURCES += \
 	src/front/pairs.c \
 	src/front/parse.c \
 	src/front/reach.c \
+	src/front/references.c \
 	src/front/reader.h \
 	src/front/requests.c \
 	src/front/resources.c \

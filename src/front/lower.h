@@ -214,6 +214,8 @@ Function *external_function(Front *front, const BuiltIn *built_in, const Path *p
 /* The object is the first argument. */
 Operand call_resource_method(Front *front, const Path *path, Operands arguments, bool no_diff);
 Operand length_of_buffer(Front *front, Operand array, uint32_t token);
+/* To or from a buffer reference. */
+Value *convert_address(Front *front, Operand from, const Type *to, uint32_t token);
 /* gl_FragCoord and the like, or NULL. */
 Global *built_in_global(Front *front, Name name, uint32_t token);
 

@@ -124,7 +124,8 @@ Memory *memory_of(Front *front, Decl *decl)
                        .is_write_once = find_before_name(front, decl, "WriteOnce"),
                        .channels = texture_dimensions(global->type) ? channels_of(front, decl) : 0,
                        .binding = -1};
-    read_binding(front, decl->site, memory);
+    if (!global->reference)
+        read_binding(front, decl->site, memory);
     uint32_t mode = find_before_name(front, decl, "SamplerMode");
     if (mode)
         read_sampler_mode(front, mode, memory);

@@ -125,6 +125,46 @@ static void check_declarable(Front *front, const Decl *decl)
     }
 }
 
+/* It goes last in the block, so that no other member moves. */
+static void declare_reference_twin(Front *front, const Decl *decl)
+{
+    const Global *primal = decl->global;
+    Name stem = unused_name(front->module, format_string(front->arena, "d_%s", decl->name));
+    Name name =
+        intern_format(front->context, "%.*s%s", (int)(strlen(primal->name) - strlen(decl->name)), primal->name, stem);
+    Global *global = NEW(front->arena, Global);
+    *global = (Global){name,
+                       stem,
+                       primal->type,
+                       STORAGE_MEMORY,
+                       .site = decl->site,
+                       .span = primal->span,
+                       .memory = NEW(front->arena, Memory)};
+    *global->memory = (Memory){.is_twin = true, .binding = -1};
+    Twin *twin = primal->memory->twin = NEW(front->arena, Twin);
+    *twin = (Twin){global, .transposed = {.arena = front->arena}};
+    Text structs = {.arena = front->arena};
+    twin->view = view_type(front, twin, global->type, &structs);
+    uint32_t close = decl->first;
+    while (word_at(front, close) != W_CLOSE_BRACE && close < front->end)
+        close = skip_token(front, close);
+    if (word_at(front, close - 3) == W_BRACKET)
+        unsupported(front, decl->name_at,
+                    format_string(front->arena, "a new twin for '%s', whose block ends in an open array,", decl->name),
+                    "declare its twin with [DerivativeOf]");
+    Name type = unused_name(front->module, format_string(front->arena, "%s_block", stem));
+    for (int viewed = 0; viewed <= (twin->view != NULL); viewed++) {
+        const char *declaration = declare_reference_type(front, decl, type, viewed ? twin->view : global->type);
+        PUSH(front->arena, twin->edits[viewed],
+             (Edit){EDIT_BEFORE, decl->site.first, decl->site.first,
+                    format_string(front->arena, "%s%s", viewed ? text_string(&structs) : "", declaration), NULL});
+        PUSH(front->arena, twin->edits[viewed],
+             (Edit){EDIT_REPLACE, close, close, format_string(front->arena, "%s %s; ", type, stem), NULL});
+    }
+    report_note(front->context, NULL, "the twin of '%s' is '%s', a buffer reference at the end of its block",
+                primal->name, name);
+}
+
 void declare_twin(Front *front, Decl *decl)
 {
     Global *primal = global_of(front, decl);
@@ -134,6 +174,10 @@ void declare_twin(Front *front, Decl *decl)
     if (memory->twin)
         return;
     check_declarable(front, decl);
+    if (primal->reference) {
+        declare_reference_twin(front, decl);
+        return;
+    }
     Global *global = new_global(front, decl, format_string(front->arena, "d_%s", decl->name), twin_type(front, decl));
     Twin *twin = memory->twin = NEW(front->arena, Twin);
     *twin = (Twin){global, .transposed = {.arena = front->arena}};

@@ -227,6 +227,15 @@ static Operand field_of(Front *front, Operand whole, Name name, uint32_t token)
     give_up(front);
 }
 
+static Operand block_behind(Front *front, Operand reference)
+{
+    Value *place = build_element(front->now.builder, load(front, reference), constant_int(front->module, 0));
+    Operand block = of_place(place, place->type, reference.token);
+    block.read_only = !reference.type->writable;
+    block.no_diff = reference.no_diff;
+    return block;
+}
+
 Operand member_of(Front *front, Operand whole, Name name, uint32_t token)
 {
     const Type *type = whole.type;
@@ -236,8 +245,8 @@ Operand member_of(Front *front, Operand whole, Name name, uint32_t token)
         return property_of(front, whole, name, token);
     if (whole.accessor)
         return part_of_property(front, whole, name, NULL, token);
-    if (type->kind == TYPE_STRUCT)
-        return field_of(front, whole, name, token);
+    if (type->kind == TYPE_STRUCT || type->is_reference)
+        return field_of(front, type->is_reference ? block_behind(front, whole) : whole, name, token);
     if ((type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR) && read_lanes(front, name, type->count, &lanes))
         return swizzle(front, whole, lanes);
     if (type->kind == TYPE_MATRIX && front->hlsl && read_cells(name, type, &rows, &lanes))
@@ -267,6 +276,8 @@ Operand element_of(Front *front, Operand whole, Operand index)
         return call_operator(front, "[]", (Operands){(Operand[]){whole, index}, 2, 0}, index.token);
     if (!type->element && !(front->hlsl && type->kind == TYPE_SCALAR))
         fail(front, index.token, "'%s' cannot be indexed", spell(front, type));
+    if (type->is_reference)
+        unsupported(front, index.token, "arithmetic on a buffer reference", "give its block an array, and index that");
     if (type->kind == TYPE_RESOURCE) {
         Value *resource = load(front, whole);
         Value *place = build_element(builder, resource, as_index(front, index, coordinate_count(type)));

@@ -100,6 +100,8 @@ Operand apply_binary(Front *front, Word word, Operand left, Operand right, uint3
         return is_product ? of_value(multiply(front, right, left, token), token)
                           : apply_lanewise(front, word, left, right, token);
     }
+    if (left.type->is_reference || right.type->is_reference)
+        unsupported(front, token, "arithmetic on a buffer reference", "give its block an array, and index that");
     if ((word != W_EQUAL && word != W_NOT_EQUAL) || left.type != right.type || type_contains(left.type, TYPE_RESOURCE))
         fail_operands(front, left, right, token);
     builder_on(front, token);

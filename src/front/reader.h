@@ -122,7 +122,8 @@ struct Decl {
     Function *function;
     Global *global;
     Value *constant;
-    Value *place; /* of a local */
+    Value *place;   /* of a local */
+    Decl *referent; /* see referent_decl */
 };
 
 typedef enum ScopeKind { SCOPE_NAMESPACE, SCOPE_MEMBERS, SCOPE_TEMPLATE, SCOPE_LOCAL } ScopeKind;
@@ -340,6 +341,16 @@ const Type *parse_resource(Front *front);
 const Type *texel_type(Front *front, const Type *resource);
 /* The lanes of a texel's coordinates, with its layer. */
 uint32_t coordinate_count(const Type *resource);
+
+/* references.c */
+bool is_reference_block(const Front *front, const Decl *decl);
+void make_reference_type(Front *front, Decl *decl);
+/* The block behind a buffer reference that is a member of a read-only block, as a global; NULL for any other variable.
+ */
+Decl *referent_decl(Front *front, Decl *member);
+/* That of the first such member of that name, or NULL. */
+Decl *referent_named(Front *front, Name name);
+const char *declare_reference_type(Front *front, const Decl *referent, Name name, const Type *fields);
 
 /* templates.c */
 bool take_closing_angle(Front *front);

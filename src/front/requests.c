@@ -233,6 +233,8 @@ static void choose_input(Front *front, void *data)
     const Input *input = data;
     Decl *decl = lookup(front, input->name, NO_TOKEN);
     decl = decl ? decl : map_get(&front->namesakes, input->name);
+    if (!decl || referent_decl(front, decl))
+        decl = referent_named(front, input->name);
     bool found = false;
     Names names = {0};
     FOR_EACH (i, input->primals) {

@@ -261,7 +261,14 @@ static void skim_block(Skimmer *skimmer, Head *head, uint32_t name_at, uint32_t 
     Front *front = skimmer->front;
     uint32_t after = skip_token(front, brace);
     if (find_attribute(front, head->first, name_at, W_BUFFER_REFERENCE)) {
-        add(skimmer, head, DECL_UNKNOWN, name_at);
+        /* One that was declared ahead gets its members now. */
+        Decl *block = map_get(&skimmer->scope->by_name, text_at(front, name_at));
+        uint32_t visible_from = block ? block->visible_from : name_at;
+        block = add(skimmer, head, DECL_STRUCT, name_at);
+        block->visible_from = visible_from;
+        block->body_at = brace;
+        block->is_block = true;
+        skim_members(skimmer, head, block);
     } else if (!front->hlsl && is_name(front, after) && after < head->end) {
         Decl *block = add_named(skimmer, head, unseen_scope(skimmer), DECL_STRUCT, text_at(front, name_at), name_at);
         block->body_at = brace;
@@ -463,6 +470,8 @@ static uint32_t skim_declaration(Skimmer *skimmer, uint32_t first)
         skim_block(skimmer, &head, at + 1, find_brace(front, at));
     else if (!front->hlsl && word == W_NAME && word_at(front, at + 1) == W_BRACE)
         skim_block(skimmer, &head, at, at + 1);
+    else if (word_at(front, at + 1) == W_SEMICOLON && find_attribute(front, first, at, W_BUFFER_REFERENCE))
+        add(skimmer, &head, DECL_UNKNOWN, at);
     else if (word != W_PRECISION && !skim_slang(skimmer, &head, at))
         skim_typed(skimmer, &head, at);
     add_passage(skimmer, &head, end);

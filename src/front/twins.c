@@ -65,6 +65,9 @@ static bool fits_texture(Front *front, const Type *twin, const Type *texture)
 void check_twin_is_possible(Front *front, const Decl *decl, uint32_t token)
 {
     const Type *type = decl->global->type;
+    if (innermost(type)->is_reference || (is_block(front, type) && type_contains(type, TYPE_RESOURCE)))
+        unsupported(front, token, format_string(front->arena, "a twin for the buffer references in '%s'", decl->name),
+                    "make each a member of the push constants or of a uniform block, and name that member");
     if (type->kind != TYPE_RESOURCE && type_contains(type, TYPE_RESOURCE))
         unsupported(front, token, "a twin for an array of resources", "declare the resources one by one");
     if (type->kind == TYPE_ARRAY && is_block(front, innermost(type)))
@@ -171,7 +174,12 @@ static void attach_fields(Front *front, Twin *twin, Decls members, uint32_t toke
 
 static void read_twin(Front *front, void *data)
 {
-    Decl *decl = data;
+    Decl *decl = referent_decl(front, data) ? referent_decl(front, data) : data;
+    if (decl->kind == DECL_FIELD)
+        fail(front, decl->name_at,
+             "the twin '%s' must be a buffer, or a buffer reference that is a member of a read-only block", decl->name);
+    if (decl->global && decl->global->memory && decl->global->memory->is_twin)
+        return;
     uint32_t at = find_before_name(front, decl, "DerivativeOf"), name_at = at + 2;
     if (word_at(front, at + 1) != W_PAREN || !is_name(front, name_at) || word_at(front, at + 3) != W_CLOSE_PAREN)
         fail(front, at, "expected the name of a resource, as in [DerivativeOf(x)]");
@@ -181,11 +189,12 @@ static void read_twin(Front *front, void *data)
         fail(front, decl->name_at, "the twin '%s' must be a buffer that can be written", decl->name);
     memory_of(front, decl)->is_twin = true;
     Name name = text_at(front, name_at);
-    Decl *primal = map_get(&front->namesakes, name);
+    Decl *primal = referent_named(front, name);
+    primal = primal ? primal : map_get(&front->namesakes, name);
     Decls members = primal ? (Decls){0} : members_of_block(front, name);
     if (!members.count && (!primal || primal->kind != DECL_GLOBAL))
         fail(front, name_at, "[DerivativeOf]: the file has no resource '%s'", name);
-    if (at < decl->first && members_beside(front, decl).count > 1)
+    if (at < decl->first && !decl->global->reference && members_beside(front, decl).count > 1)
         attach_member(front, twin, decl, primal ? primal : LAST(members), name_at);
     else if (primal)
         attach(front, twin, primal, NULL, name_at);
@@ -198,9 +207,7 @@ void read_twins(Front *front)
 {
     FOR_EACH (i, front->passages) {
         Decl *decl = front->passages.items[i].decl;
-        if (!decl || decl->kind != DECL_GLOBAL || !find_before_name(front, decl, "DerivativeOf"))
-            continue;
-        if (!decl->global || !decl->global->memory || !decl->global->memory->is_twin)
+        if (is_variable(decl) && find_before_name(front, decl, "DerivativeOf"))
             attempt(front, read_twin, decl);
     }
 }

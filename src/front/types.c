@@ -396,6 +396,10 @@ static Type *resolve_struct(Front *front, Decl *decl)
 static void try_record(Front *front, void *data)
 {
     Decl *decl = data;
+    if (is_reference_block(front, decl)) {
+        make_reference_type(front, decl);
+        return;
+    }
     complete_type(front, decl, decl->form == FORM_INTERFACE ? make_union(front, decl) : resolve_struct(front, decl));
 }
 

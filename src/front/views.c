@@ -24,7 +24,7 @@ bool is_block(const Front *front, const Type *type)
     return decl && decl->is_block;
 }
 
-typedef enum Order { ORDER_UNKNOWN, ORDER_AS_INDEXED, ORDER_TRANSPOSED } Order;
+typedef enum Order { ORDER_UNKNOWN, ORDER_AS_INDEXED, ORDER_TRANSPOSED, ORDER_ASSUMED_TRANSPOSED } Order;
 
 /* Of matrices that are not marked. */
 static Order default_order(Front *front)
@@ -39,7 +39,8 @@ static Order default_order(Front *front)
         if (directive->kind == DIRECTIVE_PRAGMA && strstr(text, "pack_matrix"))
             return ORDER_UNKNOWN;
     }
-    return front->options->row_major ? ORDER_AS_INDEXED : ORDER_TRANSPOSED;
+    const char *said = front->options->matrix_order;
+    return !said ? ORDER_ASSUMED_TRANSPOSED : *said == 'r' ? ORDER_AS_INDEXED : ORDER_TRANSPOSED;
 }
 
 /* `field` is NULL for a matrix that is in no struct. */
@@ -79,8 +80,10 @@ static const Type *matrices_view(Front *front, Twin *twin, const Type *type, con
         return fault(twin, NULL, "it has a matrix, in a file that changes the order of matrices in memory",
                      front->hlsl ? "make the matrix a field that is marked row_major or column_major"
                                  : "use --atomics native, or an array of its columns");
-    map_put_number(&twin->transposed, key, order == ORDER_TRANSPOSED);
-    return matrix_view(front, type, order == ORDER_TRANSPOSED);
+    twin->assumes_order |=
+        order == ORDER_ASSUMED_TRANSPOSED && !front->options->for_spirv && !twin->global->memory->is_shared;
+    map_put_number(&twin->transposed, key, order != ORDER_AS_INDEXED);
+    return matrix_view(front, type, order != ORDER_AS_INDEXED);
 }
 
 static const Type *struct_view(Front *front, Twin *twin, const Type *type, Text *text)
@@ -270,9 +273,9 @@ static void retype_member(Front *front, Twin *twin, const Decl *decl, const Type
 }
 
 /* The declarations whose types change: a GLSL block's members, or the twin's own. */
-static void retype(Front *front, Twin *twin, const Decl *decl, const Type *view)
+static void retype(Front *front, Twin *twin, const Decl *decl)
 {
-    const Type *type = twin->global->type;
+    const Type *type = twin->global->type, *view = twin->view;
     if (front->hlsl) {
         bool keeps_kind = word_at(front, decl->type_at + 1) == W_LESS && !holds_halves(type->element);
         add_edit(front, twin, decl->type_at + (keeps_kind ? 2 : 0), skip_type_name(front, decl->type_at) - keeps_kind,
@@ -301,6 +304,26 @@ static const Type *words_view(Front *front, const Type *type)
     return buffer_of(front, type_scalar(front->types, SCALAR_UINT));
 }
 
+/* Other references may have the same type, so the view gets one of its own. */
+static void retype_reference(Front *front, Twin *twin, const Decl *decl)
+{
+    Name name = unused_name(front->module, format_string(front->arena, "%s_bits", twin->global->type->name));
+    PUSH(front->arena, twin->edits[1],
+         (Edit){EDIT_BEFORE, decl->site.first, decl->site.first, declare_reference_type(front, decl, name, twin->view),
+                NULL});
+    add_edit(front, twin, decl->type_at, decl->type_at + 1, name);
+}
+
+static void refuse_uses(Front *front, Twin *twin, const Decl *decl)
+{
+    for (uint32_t at = decl->site.end; at < front->end; at++)
+        if (text_at(front, at) == decl->name) {
+            twin->is_mentioned = true;
+            fault(twin, span_at(front, at), "the file's own uses of a buffer reference cannot be rewritten for that",
+                  "use --atomics native, or move this code to another file");
+        }
+}
+
 void plan_view(Front *front, Twin *twin, const Decl *decl)
 {
     const Type *type = twin->global->type, *words = words_view(front, type);
@@ -310,6 +333,6 @@ void plan_view(Front *front, Twin *twin, const Decl *decl)
         PUSH(front->arena, twin->edits[1],
              (Edit){EDIT_BEFORE, decl->site.first, decl->site.first, text_string(&structs), NULL});
     if (twin->view && twin->view != type)
-        retype(front, twin, decl, twin->view);
-    plan_uses(front, twin, decl);
+        (twin->global->reference ? retype_reference : retype)(front, twin, decl);
+    (twin->global->reference ? refuse_uses : plan_uses)(front, twin, decl);
 }

@@ -112,6 +112,8 @@ static Value *only_result(Builder *builder, Inst *inst, const Type *type)
 Value *build_op(Builder *builder, Op op, const Type *type, Values operands, Lanes lanes)
 {
     Value *folded = NULL;
+    if (op == OP_ELEMENT && referent_of(operands.items[0]))
+        return build_global(builder, referent_of(operands.items[0]));
     if (!builder->verbatim)
         folded = op <= OP_SET_LANES ? fold_composite(builder, op, type, operands, lanes)
                                     : fold_arithmetic(builder, op, type, operands);

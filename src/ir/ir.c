@@ -134,6 +134,12 @@ Value *place_root(Value *place)
     return place;
 }
 
+Global *referent_of(const Value *value)
+{
+    const Inst *load = defined_by(value, OP_LOAD), *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
+    return root ? root->global->referent : NULL;
+}
+
 static bool can_change(Value *place)
 {
     Value *root = place_root(place);

@@ -120,6 +120,8 @@ struct Global {
     Site site;
     const Span *span;
     Memory *memory; /* of a resource, a uniform or group memory; else NULL */
+    /* A buffer reference that the host sets, and the block behind it, which has the same name. */
+    Global *referent, *reference;
 };
 
 typedef enum Direction {
@@ -224,10 +226,11 @@ typedef struct Module {
     struct ConstantEntry *constants;
     Functions requested; /* derivatives that the output must have even if nothing mentions them */
     VEC(Mention) mentions;
-    Map used_names;      /* number 1 for each identifier and macro name in the file */
-    Map global_names;    /* number 1 for each name that the file declares outside functions and structs */
-    TokenRanges reached; /* the declarations that were lowered, whose macros shaped the derivatives */
-    Edits edits;         /* that need no printing: twins' declarations, and #extension lines */
+    Map used_names;       /* number 1 for each identifier and macro name in the file */
+    Map global_names;     /* number 1 for each name that the file declares outside functions and structs */
+    TokenRanges reached;  /* the declarations that were lowered, whose macros shaped the derivatives */
+    Edits edits;          /* that need no printing, such as twins' declarations */
+    VEC(Name) extensions; /* of GLSL, which the output must ask for */
     VEC(Kernel *) kernels;
     Quads quads;
     bool has_derivative_group;
@@ -277,6 +280,9 @@ Inst *next_nested(const Inst *inst, const Region *top);
 Values free_values(Arena *arena, const Inst *inst);
 /* The VARIABLE, GLOBAL or resource that a place lies in. */
 Value *place_root(Value *place);
+
+/* The block behind a buffer reference, where that is plainly one that the host sets; else NULL. */
+Global *referent_of(const Value *value);
 
 /* Whether it gives the same results wherever it stands and does nothing else; never so for control. */
 bool is_pure(const Inst *inst);

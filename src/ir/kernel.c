@@ -4,12 +4,12 @@
 
 bool type_is_open(const Type *type)
 {
-    return type->kind == TYPE_RESOURCE || (type->kind == TYPE_ARRAY && !type->count);
+    return (type->kind == TYPE_RESOURCE && !type->is_reference) || (type->kind == TYPE_ARRAY && !type->count);
 }
 
 bool type_is_by_bytes(const Type *type)
 {
-    return type->kind == TYPE_RESOURCE && strstr(type->name, "ByteAddress");
+    return type->kind == TYPE_RESOURCE && !type->element && strstr(type->name, "ByteAddress");
 }
 
 const Type *without_block(const Type *type)
@@ -20,7 +20,7 @@ const Type *without_block(const Type *type)
 
 bool type_is_texture(const Type *type)
 {
-    if (type->kind != TYPE_RESOURCE)
+    if (type->kind != TYPE_RESOURCE || type->is_reference)
         return false;
     const char *buffer = strstr(type->name, "Buffer");
     bool is_hlsl_buffer = buffer && buffer < type->name + strcspn(type->name, "<") && *type->name <= 'Z';
@@ -38,11 +38,19 @@ uint32_t texture_dimensions(const Type *type)
     return !type->element && strstr(type->name, "Buffer") ? 1 : 0;
 }
 
+void add_extension(Module *module, const char *name)
+{
+    Name extension = intern(module->context, name);
+    FOR_EACH (i, module->extensions)
+        if (module->extensions.items[i] == extension)
+            return;
+    PUSH(module->arena, module->extensions, extension);
+}
+
 void declare_derivative_group(Module *module)
 {
     const char *layout = module->quads == QUADS_LINEAR ? "layout(derivative_group_linearNV) in;\n"
                                                        : "layout(derivative_group_quadsNV) in;\n";
-    PUSH(module->arena, module->edits,
-         (Edit){EDIT_PROLOGUE, .text = "#extension GL_NV_compute_shader_derivatives : require\n"});
+    add_extension(module, "GL_NV_compute_shader_derivatives");
     PUSH(module->arena, module->edits, (Edit){EDIT_AFTER, module->size_end, module->size_end, layout, NULL});
 }

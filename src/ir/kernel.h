@@ -16,8 +16,9 @@ typedef struct Twin {
     Edits edits[2]; /* that the file needs without the view, and with it */
     const char *view_fault, *view_way_out; /* why there can be no view; NULL where there can */
     const Span *view_span;
-    bool is_wrapped;   /* each element of the view is a struct around an array that stands for a matrix */
-    bool is_mentioned; /* by the file's own code */
+    bool assumes_order; /* the view holds only if DXC is not given -Zpr */
+    bool is_wrapped;    /* each element of the view is a struct around an array that stands for a matrix */
+    bool is_mentioned;  /* by the file's own code */
     bool is_used, has_atomics, is_viewed;
 } Twin;
 
@@ -63,6 +64,7 @@ bool type_is_texture(const Type *type);
 /* 1, 2 or 3; 0 for a cube, an array and all else. */
 uint32_t texture_dimensions(const Type *type);
 
+void add_extension(Module *module, const char *name);
 /* Adds the GLSL that asks for `module->quads`. */
 void declare_derivative_group(Module *module);
 

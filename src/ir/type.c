@@ -225,8 +225,8 @@ const Type *type_part(const Type *type, uint32_t index)
 
 static size_t total(const Type *type, bool in_bytes)
 {
-    if (type->kind == TYPE_SCALAR)
-        return in_bytes ? scalar_bytes(type->scalar) : 1;
+    if (type->kind == TYPE_SCALAR || type->is_reference)
+        return in_bytes ? scalar_bytes(type->is_reference ? SCALAR_UINT64 : type->scalar) : 1;
     if (type->kind != TYPE_STRUCT)
         return type->count ? type->count * total(type->element, in_bytes) : 0;
     size_t sum = 0;

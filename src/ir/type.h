@@ -72,11 +72,13 @@ struct Type {
     Name name; /* of a struct, resource or enum, as it is spelt at the top of the file */
     Name stem; /* an identifier to make other names from */
     Site site;
-    bool marked;                   /* `: IDifferentiable` */
-    bool inherits;                 /* its first fields are those of a base */
-    bool generated;                /* the file does not declare it, so the output must, under a free name like `stem` */
-    bool writable;                 /* a resource that shaders can store to */
-    bool exact_name;               /* generated, and `stem` is free */
+    bool marked;       /* `: IDifferentiable` */
+    bool inherits;     /* its first fields are those of a base */
+    bool generated;    /* the file does not declare it, so the output must, under a free name like `stem` */
+    bool writable;     /* a resource that shaders can store to */
+    bool is_reference; /* a resource that is GLSL's buffer reference: a value like a number, whose one element is its
+                          block */
+    bool exact_name;   /* generated, and `stem` is free */
     const Decoration *decorations; /* of a generated struct's fields; may be NULL */
     const Type *pair_of, *differential_of;
     const Type *differential, *pair; /* caches */

@@ -1,6 +1,4 @@
 /* Calls of the language's own functions, and other small things to build with. */
-#include <string.h>
-
 #include "kernel/state.h"
 
 const Type *scalar_type(const Kernels *kernels, Scalar scalar)
@@ -21,15 +19,8 @@ void refuse_use(Kernels *kernels, const Span *span, const char *cause, const cha
 
 void require_extension(Kernels *kernels, const char *name)
 {
-    Name line = intern_format(kernels->module->context, "#extension %s : require\n", name);
-    if (kernels->is_hlsl || map_get(&kernels->made, line))
-        return;
-    map_put(&kernels->made, line, line);
-    /* Before any other line of the prologue. */
-    Edits *edits = &kernels->module->edits;
-    PUSH(kernels->arena, *edits, (Edit){0});
-    memmove(edits->items + 1, edits->items, (edits->count - 1) * sizeof(Edit));
-    edits->items[0] = (Edit){EDIT_PROLOGUE, .text = line};
+    if (!kernels->is_hlsl)
+        add_extension(kernels->module, name);
 }
 
 static void add_inputs(Module *module, Function *function, Values inputs)

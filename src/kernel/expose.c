@@ -49,6 +49,24 @@ static bool may_take_resource(const Inst *inst)
     return is_size_query(inst) || combines || has_rules(callee) || callee->no_diff;
 }
 
+/* At any depth. */
+static bool writes_through_reference(const Inst *inst, Map *seen)
+{
+    const Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
+    if (!callee || !callee->body)
+        return (inst_effects(inst) & EFFECT_WRITES) && inst->operands.count &&
+               defined_by(inst->operands.items[0], OP_ELEMENT) &&
+               !defined_by(place_root(inst->operands.items[0]), OP_GLOBAL) &&
+               place_root(inst->operands.items[0])->type->is_reference;
+    if (map_number(seen, callee))
+        return false;
+    map_put_number(seen, callee, 1);
+    FOR_NESTED (inner, callee->body)
+        if (writes_through_reference(inner, seen))
+            return true;
+    return false;
+}
+
 /* What is left of a twinned resource's uses, after those that have rules. */
 static void check_other_use(Exposer *exposer, const Inst *inst)
 {
@@ -66,6 +84,12 @@ static void check_other_use(Exposer *exposer, const Inst *inst)
                           "'%s' has a rule and uses memory that changes, in a kernel with barriers: not supported",
                           inst->callee->stem),
             "move those uses out of it");
+    if (exposer->addresses.kernel && kernels->has_backward &&
+        writes_through_reference(inst, &(Map){.arena = kernels->arena}))
+        refuse_use(kernels, inst->span,
+                   "a store through a buffer reference that is computed is not supported in a backward kernel, which "
+                   "could not tell what it overwrites",
+                   "make the reference a member of the push constants or of a uniform block");
     const Global *touched = inst->op == OP_CALL ? NULL : touched_global(kernels->arena, inst);
     if (touched && type_is_texture(touched->type))
         refuse_twinned(kernels, inst, touched);
@@ -90,7 +114,8 @@ static void expose_inst(Cloner *cloner, Inst *inst)
 static bool is_of_interest(const Inst *inst)
 {
     if (inst->op == OP_GLOBAL)
-        return is_followed(inst->global) || (inst->global->memory && inst->global->memory->is_twin);
+        return is_followed(inst->global) || is_followed(inst->global->referent) ||
+               (inst->global->memory && inst->global->memory->is_twin);
     return inst->op == OP_CALL &&
            (inst->callee->uses_wave || (inst->callee->is_built_in && inst->callee->effects == EFFECT_READS));
 }

@@ -18,7 +18,9 @@ bool needs_whole_view(Kernels *kernels, const Function *function, Map *answers)
         return map_number(answers, function) == 2;
     map_put_number(answers, function, 1);
     FOR_NESTED (inst, function->body) {
-        const Global *global = inst->op == OP_GLOBAL ? inst->global : NULL;
+        const Global *global = inst->op != OP_GLOBAL    ? NULL
+                               : inst->global->referent ? inst->global->referent
+                                                        : inst->global;
         bool changes = global && global->memory &&
                        (is_shared(global) || global->memory->marks || map_get(&kernels->stores, global));
         if (changes || is_barrier(inst) || (inst->op == OP_CALL && needs_whole_view(kernels, inst->callee, answers)))
@@ -82,7 +84,7 @@ static bool is_to_inline(Inliner *inliner, const Function *callee, Values argume
         return false;
     FOR_EACH (i, arguments) {
         const Global *global = resource_behind(inliner->kernels, arguments.items[i]);
-        if (is_followed(global) || (global && inliner->is_kernel && global->type->writable))
+        if (is_followed(global) || (global && inliner->is_kernel && arguments.items[i]->type->writable))
             return true;
     }
     if (passes_words(inliner, callee))
@@ -114,7 +116,7 @@ static void inline_call(Cloner *cloner, Inst *inst)
 static bool may_have_calls_to_inline(const Function *function)
 {
     FOR_NESTED (inst, function->body) {
-        if (inst->op == OP_GLOBAL && is_followed(inst->global))
+        if (inst->op == OP_GLOBAL && (is_followed(inst->global) || is_followed(inst->global->referent)))
             return true;
         if (inst->op == OP_CALL && inst->callee->body && passes_words(&(Inliner){0}, inst->callee))
             return true;

@@ -6,7 +6,8 @@ Access access_of(Arena *arena, Value *place)
     if (defined_by(place, OP_GLOBAL))
         return (Access){place->inst->global, {0}};
     if (defined_by(place, OP_LOAD) && place->type->kind == TYPE_RESOURCE)
-        return access_of(arena, place->inst->operands.items[0]);
+        return place->type->is_reference ? (Access){.global = referent_of(place)}
+                                         : access_of(arena, place->inst->operands.items[0]);
     if (!defined_by(place, OP_ELEMENT))
         return (Access){0};
     Access access = access_of(arena, place->inst->operands.items[0]);
@@ -66,7 +67,7 @@ Global *written_global(Arena *arena, const Inst *inst)
 Global *read_global(Arena *arena, const Inst *inst)
 {
     bool reads = inst->op == OP_LOAD
-                     ? inst->results.items[0]->type->kind != TYPE_RESOURCE
+                     ? inst->results.items[0]->type->kind != TYPE_RESOURCE || inst->results.items[0]->type->is_reference
                      : is_external(inst) && inst->results.count && inst->operands.count && !is_size_query(inst);
     Global *global = reads ? access_of(arena, inst->operands.items[0]).global : NULL;
     return global && global->memory ? global : NULL;

@@ -226,6 +226,22 @@ Value *build_texture_size(Kernels *kernels, Builder *builder, Texture texture, V
 bool can_count_levels(const Kernels *kernels);
 Value *build_level_count(Kernels *kernels, Builder *builder, Texture texture);
 Value *build_fetch(Kernels *kernels, Builder *builder, Texture texture, Value *position, Value *level);
+/* Row by row, slice by slice and level by level. */
+Value *build_texel_number(Kernels *kernels, Builder *builder, Texture texture, Value *position, Value *level);
+Value *build_texel_exists(Kernels *kernels, Builder *builder, Texture texture, Value *position, Value *level);
+
+/* A load or a store of one texel, in terms of the source. */
+typedef struct TexelUse {
+    Texture texture;
+    Value *position;
+    Value *level, *lane, *stored; /* each may be NULL */
+    bool ends_in_level;           /* the position does, as in HLSL's Load */
+} TexelUse;
+
+/* With no texture where `inst` is no such use. */
+TexelUse texel_use(Kernels *kernels, const Inst *inst);
+/* In ints, as is `*level`. */
+Value *cloned_position(const Cloner *cloner, TexelUse use, Value **level);
 
 /* own_stores.c */
 /* Lets loads take what the same thread has just stored at the same index. */

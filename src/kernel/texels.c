@@ -199,14 +199,9 @@ static Value *act_on_lanes(Kernels *kernels, Builder *builder, const Accessor *a
     return result;
 }
 
-/* The inputs are a position, a level, and any value. A texel outside the texture has no gradient. */
-static Value *act_on_twin(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Action action,
-                          Value *value)
+Value *build_texel_number(Kernels *kernels, Builder *builder, Texture texture, Value *position, Value *level)
 {
-    Module *module = kernels->module;
-    Texture texture = texture_in(kernels, builder, accessor);
-    Value *position = inputs.items[0], *level = inputs.items[1],
-          *size = build_texture_size(kernels, builder, texture, level);
+    Value *size = build_texture_size(kernels, builder, texture, level);
     Value *index = build_part(builder, position, texture.dimensions - 1);
     for (uint32_t axis = texture.dimensions - 1; axis--;) {
         index = build2(builder, OP_MUL, index, build_part(builder, size, axis));
@@ -214,16 +209,29 @@ static Value *act_on_twin(Kernels *kernels, Builder *builder, const Accessor *ac
     }
     if (!is_number(level, 0))
         index = build2(builder, OP_ADD, index, texels_before(kernels, builder, texture, level));
-    name_value(index, intern(module->context, "texel"), false);
+    return name_value(index, intern(kernels->module->context, "texel"), false);
+}
+
+Value *build_texel_exists(Kernels *kernels, Builder *builder, Texture texture, Value *position, Value *level)
+{
+    Value *size = as_scalar(builder, SCALAR_UINT, build_texture_size(kernels, builder, texture, level));
+    Value *exists = build1(builder, OP_ALL, build2(builder, OP_LESS, as_scalar(builder, SCALAR_UINT, position), size));
+    if (is_number(level, 0))
+        return exists;
+    Value *count = as_scalar(builder, SCALAR_UINT, build_level_count(kernels, builder, texture));
+    return build2(builder, OP_AND, exists, build2(builder, OP_LESS, as_scalar(builder, SCALAR_UINT, level), count));
+}
+
+/* The inputs are a position, a level, and any value. A texel outside the texture has no gradient. */
+static Value *act_on_twin(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Action action,
+                          Value *value)
+{
+    Module *module = kernels->module;
+    Texture texture = texture_in(kernels, builder, accessor);
+    Value *index = build_texel_number(kernels, builder, texture, inputs.items[0], inputs.items[1]);
     if (accessor->variant)
         return act_on_lanes(kernels, builder, accessor, texture.texel, index, action, value);
-    Value *wrapped = as_scalar(builder, SCALAR_UINT, position);
-    Value *exists = build1(builder, OP_ALL, build2(builder, OP_LESS, wrapped, as_scalar(builder, SCALAR_UINT, size)));
-    if (!is_number(level, 0)) {
-        Value *count = as_scalar(builder, SCALAR_UINT, build_level_count(kernels, builder, texture));
-        exists =
-            build2(builder, OP_AND, exists, build2(builder, OP_LESS, as_scalar(builder, SCALAR_UINT, level), count));
-    }
+    Value *exists = build_texel_exists(kernels, builder, texture, inputs.items[0], inputs.items[1]);
     Inst *branch = build_inst(builder, OP_IF, VALUES(exists));
     builder_enter(builder, branch->regions[0]);
     Value *result = act_on_lanes(kernels, builder, accessor, texture.texel, index, action, value);
@@ -290,13 +298,6 @@ Value *build_fetch(Kernels *kernels, Builder *builder, Texture texture, Value *p
     return load_texel(kernels, builder, texture, position, level, true);
 }
 
-/* A load or a store of one texel, in terms of the source. */
-typedef struct TexelUse {
-    Texture texture;
-    Value *position;              /* in HLSL's Load, with the level as its last lane */
-    Value *level, *lane, *stored; /* each may be NULL */
-} TexelUse;
-
 /* `texture[position]`, perhaps with a lane after it. */
 static TexelUse indexed_use(Kernels *kernels, const Inst *inst)
 {
@@ -321,22 +322,35 @@ static TexelUse called_use(Kernels *kernels, const Inst *inst)
     return (TexelUse){texture, x[1], has_level ? x[2] : NULL, .stored = stores ? x[2] : NULL};
 }
 
+TexelUse texel_use(Kernels *kernels, const Inst *inst)
+{
+    TexelUse use = inst->op == OP_LOAD || inst->op == OP_STORE ? indexed_use(kernels, inst) : called_use(kernels, inst);
+    use.ends_in_level = kernels->is_hlsl && use.texture.has_levels && inst->op == OP_CALL;
+    bool fits = use.position && use.position->type->count == use.texture.dimensions + use.ends_in_level;
+    return fits ? use : (TexelUse){0};
+}
+
+Value *cloned_position(const Cloner *cloner, TexelUse use, Value **level)
+{
+    Builder *builder = cloner->builder;
+    Value *given = as_scalar(builder, SCALAR_INT, cloned(cloner, use.position));
+    Value *position = build_swizzle(builder, given, (Lanes){(uint8_t)use.texture.dimensions, {0, 1, 2}});
+    *level = use.level ? as_scalar(builder, SCALAR_INT, cloned(cloner, use.level)) : constant_int(builder->module, 0);
+    if (use.ends_in_level)
+        *level = build_part(builder, given, use.texture.dimensions);
+    return position;
+}
+
 bool expose_texel(Exposer *exposer, const Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
     Cloner *cloner = &exposer->cloner;
     Builder *builder = cloner->builder;
-    TexelUse use = inst->op == OP_LOAD || inst->op == OP_STORE ? indexed_use(kernels, inst) : called_use(kernels, inst);
+    TexelUse use = texel_use(kernels, inst);
     Texture texture = use.texture;
-    bool ends_in_level = kernels->is_hlsl && texture.has_levels && inst->op == OP_CALL;
-    if (!use.position || !twin_of(texture.global) || use.position->type->count != texture.dimensions + ends_in_level)
+    if (!twin_of(texture.global))
         return false;
-    Value *given = as_scalar(builder, SCALAR_INT, cloned(cloner, use.position));
-    Value *position = build_swizzle(builder, given, (Lanes){(uint8_t)texture.dimensions, {0, 1, 2}});
-    Value *level =
-        use.level ? as_scalar(builder, SCALAR_INT, cloned(cloner, use.level)) : constant_int(kernels->module, 0);
-    if (ends_in_level)
-        level = build_part(builder, given, texture.dimensions);
+    Value *level = NULL, *position = cloned_position(cloner, use, &level);
     if (!use.stored) {
         Value *texel = load_texel(kernels, builder, texture, position, level, false);
         bind_value(cloner, inst->results.items[0],

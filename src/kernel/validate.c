@@ -56,6 +56,17 @@ static void check_words(Kernels *kernels, Cloner *cloner, const Inst *inst, Glob
     }
 }
 
+static void check_texel(Kernels *kernels, Cloner *cloner, TexelUse use, Global *marks)
+{
+    Builder *builder = cloner->builder;
+    Value *level = NULL, *position = cloned_position(cloner, use, &level);
+    Value *exists = build_texel_exists(kernels, builder, use.texture, position, level);
+    builder_enter(builder, build_inst(builder, OP_IF, VALUES(exists))->regions[0]);
+    Value *number = as_scalar(builder, SCALAR_UINT, build_texel_number(kernels, builder, use.texture, position, level));
+    touch_mark(kernels, builder, marks, number, number, use.stored);
+    builder_leave(builder);
+}
+
 static void check_fields(Kernels *kernels, Builder *builder, Access access, bool writes, const Span *span)
 {
     Module *module = kernels->module;
@@ -65,7 +76,7 @@ static void check_fields(Kernels *kernels, Builder *builder, Access access, bool
         refuse_use(
             kernels, span,
             format_string(kernels->arena, "--validate is not supported for this use of '%s'", access.global->name),
-            "it checks buffers that are one array of elements");
+            "it checks buffers that are one array of elements, and loads and stores of whole texels");
         return;
     }
     Value *element = as_scalar(builder, SCALAR_UINT, path.items[0]);
@@ -83,8 +94,11 @@ static void validate_inst(Cloner *cloner, Inst *inst)
     const Global *global = touched_global(kernels->arena, inst);
     Global *marks = global ? global->memory->marks : NULL;
     bool writes = written_global(kernels->arena, inst);
+    TexelUse use = texel_use(kernels, inst);
     if (marks && type_is_by_bytes(global->type))
         check_words(kernels, cloner, inst, marks, writes);
+    else if (marks && use.texture.global)
+        check_texel(kernels, cloner, use, marks);
     else if (marks)
         check_fields(kernels, cloner->builder, access_of(kernels->arena, cloned(cloner, inst->operands.items[0])),
                      writes, inst->span);

@@ -5,7 +5,15 @@
 #include <math.h>
 #include <string.h>
 
-enum { X_BINDING = 0, Y_BINDING = 2, STEP_BINDING = 4, MARKS_BINDING = 5, GRID = 1024, MIDDLE = SAMPLES / 2 };
+enum {
+    X_BINDING = 0,
+    Y_BINDING = 2,
+    STEP_BINDING = 4,
+    MARKS_BINDING = 5,
+    ADDRESS_BINDING = 6,
+    GRID = 1024,
+    MIDDLE = SAMPLES / 2
+};
 static const double least_judged_share = 0.6;
 
 typedef struct {
@@ -194,6 +202,18 @@ static void check_breaches(Bench *bench)
     }
 }
 
+// Those of x, y, d_x and d_y.
+static void publish_addresses(Host *host, const double *twins)
+{
+    const uint32_t bindings[] = {X_BINDING, Y_BINDING, (uint32_t)twins[0], (uint32_t)twins[1]};
+    uint64_t *addresses = host_uniforms(host, ADDRESS_BINDING, sizeof *addresses * G_N_ELEMENTS(bindings));
+    if (!addresses)
+        fail("cannot make a buffer");
+    for (size_t i = 0; i < G_N_ELEMENTS(bindings); i++)
+        if (!(addresses[i] = host_address(host, bindings[i])))
+            skip("needs bufferDeviceAddress");
+}
+
 static Bench open_bench(const Test *test)
 {
     Host *host = open_device();
@@ -209,6 +229,9 @@ static Bench open_bench(const Test *test)
     bench.y = open_port(test, host, "output", Y_BINDING);
     bench.d_x = open_twin(test, host, "input", twins[0], bench.x.count);
     bench.d_y = open_twin(test, host, "output", twins[1], bench.y.count);
+
+    if (strstr(test->text, "buffer_reference"))
+        publish_addresses(host, twins);
 
     GRand *chance = g_rand_new_with_seed(g_str_hash(test->name));
     bench.at.x = random_numbers(chance, bench.x.count);

@@ -238,6 +238,9 @@ static void read_declarations(Front *front, void *data)
     Shader *shader = reading->shader;
     const Decl *entry = reading->entry;
     require_bodies(front);
+    FOR_EACH (i, front->structs)
+        if (is_reference_block(front, front->structs.items[i]) && front->structs.items[i]->type)
+            unsupported(front, front->structs.items[i]->name_at, "a buffer reference", NULL);
     refuse_unknown(front, head_of(entry), "location index");
     read_varyings(front, entry, shader);
     if (shader->stage == STAGE_COMPUTE)

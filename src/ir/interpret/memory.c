@@ -101,6 +101,8 @@ uint64_t hash_name(const char *name)
 /* Its address, once it has its first value. */
 static uint64_t start_global(Interpreter *interpreter, const Global *global)
 {
+    if (global->reference)
+        return mix_bits(start_global(interpreter, global->reference), 0);
     uint64_t address = mix_bits(hash_name(global->name), global->span ? global->span->start : 0);
     if (map_number(&interpreter->started_in, global) == interpreter->run_number)
         return address;

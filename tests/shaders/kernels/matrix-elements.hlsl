@@ -1,4 +1,5 @@
 // Bare matrices that are not square, in DXC's default order.
+// flags: -Zpc
 // groups: 1
 // needs: dxc
 [[vk::binding(0)]] StructuredBuffer<float2x4> x;
