@@ -59,7 +59,9 @@ class Routes:
         if done.returncode == 0:
             return said
         errors = re.findall(r"error: (.*)", said)
-        if "the test itself" in said or (errors and all(error.startswith("too few slopes") for error in errors)):
+        is_too_rough = errors and all(error.startswith("too few slopes") for error in errors)
+        # DXC 1.6 cannot make SPIR-V of some valid programs, before dshade has touched them.
+        if is_too_rough or "the test itself" in said or "dxc -spirv refuses reference" in said:
             raise NoVerdict
         lines = [line for line in said.splitlines() if not re.match(r"\s|.*(warning:|note:| stores )", line)]
         raise Failure("\n".join(lines[:12]) or f"ended with status {done.returncode}")
