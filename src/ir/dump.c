@@ -15,7 +15,13 @@ static void dump_value(Dumper *dumper, const Value *value)
     if (value->kind == VALUE_UNDEFINED) {
         text_add(&dumper->text, "undefined");
     } else if (value->kind == VALUE_CONSTANT) {
-        text_format(&dumper->text, "%s(%.9g)", spell(dumper, value->type), constant_real(value));
+        /* Every digit counts: functions whose dumps are equal are merged. */
+        const char *type = spell(dumper, value->type);
+        if (type_is_float(value->type))
+            text_format(&dumper->text, "%s(%.*g)", type, value->type->scalar == SCALAR_DOUBLE ? 17 : 9,
+                        value->number.real);
+        else
+            text_format(&dumper->text, "%s(%lld)", type, (long long)value->number.integer);
     } else {
         if (!map_number(&dumper->numbers, value))
             map_put_number(&dumper->numbers, value, dumper->numbers.count + 1);
