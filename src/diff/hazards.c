@@ -3,6 +3,7 @@
 #include "base/diagnostic.h"
 #include "diff/prepare.h"
 #include "ir/kernel.h"
+#include "ir/search.h"
 #include "opt/live.h"
 
 typedef struct Checker {
@@ -15,7 +16,7 @@ typedef struct Checker {
 } Checker;
 
 /* With no type where `place` is nothing that other code can reach. */
-static Access access_to(const Inst *inst, Value *place)
+static MemoryUse access_to(const Inst *inst, Value *place)
 {
     Value *resource = place;
     while (defined_by(resource, OP_ELEMENT) && (!resource->type->writable || resource->type->is_reference))
@@ -30,17 +31,17 @@ static Access access_to(const Inst *inst, Value *place)
         is_memory = false;
     /* A buffer reference that is no global's own may lead to any block of its type. */
     if (resource->type->is_reference)
-        return (Access){NULL, is_memory ? resource->type->element : NULL, inst};
-    return (Access){global && global->storage != STORAGE_PRIVATE ? global : NULL, is_memory ? resource->type : NULL,
-                    inst};
+        return (MemoryUse){NULL, is_memory ? resource->type->element : NULL, inst};
+    return (MemoryUse){global && global->storage != STORAGE_PRIVATE ? global : NULL, is_memory ? resource->type : NULL,
+                       inst};
 }
 
-static bool may_alias(Access a, Access b)
+static bool may_alias(MemoryUse a, MemoryUse b)
 {
     return a.global && b.global ? a.global == b.global : a.type == b.type;
 }
 
-static void add_access(Arena *arena, Accesses *accesses, Access access)
+static void add_access(Arena *arena, MemoryUses *accesses, MemoryUse access)
 {
     FOR_EACH (i, *accesses)
         if (accesses->items[i].global == access.global && accesses->items[i].type == access.type)
@@ -49,12 +50,12 @@ static void add_access(Arena *arena, Accesses *accesses, Access access)
         PUSH(arena, *accesses, access);
 }
 
-static void note_read(Checker *checker, Access read)
+static void note_read(Checker *checker, MemoryUse read)
 {
     Differ *differ = checker->differ;
     add_access(differ->arena, &checker->footprint.reads, read);
     FOR_EACH (i, checker->footprint.writes) {
-        Access write = checker->footprint.writes.items[i];
+        MemoryUse write = checker->footprint.writes.items[i];
         if (!read.type || checker->refused || !may_alias(read, write))
             continue;
         const Global *global = read.global ? read.global : write.global;
@@ -165,10 +166,10 @@ static void check_inst(Checker *checker, const Inst *inst, bool repeats)
         for (int round = repeats; round < 2; round++)
             check_region(checker, inst->regions[0], true);
     } else if (inst->op == OP_IF) {
-        Accesses before = checker->footprint.writes;
+        MemoryUses before = checker->footprint.writes;
         before.capacity = before.count;
         check_region(checker, inst->regions[0], repeats);
-        Accesses then = checker->footprint.writes;
+        MemoryUses then = checker->footprint.writes;
         checker->footprint.writes = before;
         check_region(checker, inst->regions[1], repeats);
         FOR_EACH (i, then)
@@ -204,27 +205,28 @@ Footprint check_accesses(Differ *differ, const Function *function, Mode mode, co
     return checker.footprint;
 }
 
-/* The first instruction, at any depth of calls, that has `global` as its place. */
-static const Inst *find_access(const Function *function, const Global *global, Op op, Map *seen)
+static bool is_on_global(const Inst *inst, const void *global)
 {
-    if (!function->body || map_number(seen, function))
-        return NULL;
-    map_put_number(seen, function, 1);
-    FOR_NESTED (inst, function->body) {
-        const Inst *found = inst->op == OP_CALL ? find_access(inst->callee, global, op, seen) : NULL;
-        const Inst *root = inst->op == op ? defined_by(place_root(inst->operands.items[0]), OP_GLOBAL) : NULL;
-        if (found || (root && root->global == global))
-            return found ? found : inst;
-    }
-    return NULL;
+    const Inst *root = defined_by(place_root(inst->operands.items[0]), OP_GLOBAL);
+    return root && root->global == global;
+}
+
+static bool loads_global(const Inst *inst, const void *global)
+{
+    return inst->op == OP_LOAD && is_on_global(inst, global);
+}
+
+static bool stores_global(const Inst *inst, const void *global)
+{
+    return inst->op == OP_STORE && is_on_global(inst, global);
 }
 
 static void check_rule(Differ *differ, const Function *rule, const Param *param, Mode mode)
 {
     bool changes = (param->direction & DIRECTION_OUT) || map_number(&differ->wrt, param->global);
-    const Inst *access = changes ? find_access(rule, param->global, OP_LOAD, &(Map){.arena = differ->arena}) : NULL;
+    const Inst *access = changes ? find_inst(differ->module, rule, loads_global, param->global) : NULL;
     if (!access && mode == MODE_FORWARD)
-        access = find_access(rule, param->global, OP_STORE, &(Map){.arena = differ->arena});
+        access = find_inst(differ->module, rule, stores_global, param->global);
     if (access)
         refuse(
             differ, access->span,

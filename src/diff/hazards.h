@@ -5,17 +5,17 @@
 #include "diff/differ.h"
 
 /* Of a global, or else of some resource of that type. */
-typedef struct Access {
+typedef struct MemoryUse {
     const Global *global;
     const Type *type;
     const Inst *inst;
-} Access;
+} MemoryUse;
 
-typedef VEC(Access) Accesses;
+typedef VEC(MemoryUse) MemoryUses;
 
 /* The reads that a function's outputs need, and the writes that its derivative cannot follow. */
 typedef struct Footprint {
-    Accesses reads, writes;
+    MemoryUses reads, writes;
 } Footprint;
 
 /* Whether it turns a float into bits, at any depth of calls. */

@@ -8,6 +8,8 @@ typedef struct Linearizer {
     Activity *activity;
     Linear *linear;
     Map tangents;
+    Map calls;      /* how many there are of each callee */
+    Map used_calls; /* number 1 for each call whose results are computed with */
 } Linearizer;
 
 static Dual dual_of(const Linearizer *linearizer, Value *value)
@@ -158,21 +160,24 @@ static bool has_active_loop(const Linear *linear)
     return false;
 }
 
+static void count_calls(Linearizer *linearizer, const Region *body)
+{
+    FOR_NESTED (inst, body) {
+        if (inst->op == OP_CALL)
+            map_put_number(&linearizer->calls, inst->callee, map_number(&linearizer->calls, inst->callee) + 1);
+        FOR_EACH (i, inst->operands)
+            if (defined_by(inst->operands.items[i], OP_CALL) && inst->op != OP_CONSTRUCT)
+                map_put_number(&linearizer->used_calls, inst->operands.items[i]->inst, 1);
+    }
+}
+
 /* A backward helper computes its values again. GPU compilers merge that with the forward sweep's call, except for a
  * loop. A callee that is called twice stays a function all the same, which keeps the output small. */
 static bool would_rerun_a_loop(const Linearizer *linearizer, const Inst *call, const Linear *callee)
 {
-    const Flow *flow = linearizer->activity->flow;
-    if (flow->mode == MODE_FORWARD || !callee->function->body || callee->source->preference || !has_active_loop(callee))
-        return false;
-    bool is_used = false;
-    FOR_NESTED (inst, flow->function->body) {
-        if (inst != call && inst->op == OP_CALL && inst->callee == call->callee)
-            return false;
-        FOR_EACH (i, inst->operands)
-            is_used |= defined_by(inst->operands.items[i], OP_CALL) == call && inst->op != OP_CONSTRUCT;
-    }
-    return is_used;
+    return linearizer->activity->flow->mode == MODE_BACKWARD && callee->function->body && !callee->source->preference &&
+           map_number(&linearizer->calls, call->callee) == 1 && map_number(&linearizer->used_calls, call) &&
+           has_active_loop(callee);
 }
 
 static void linearize_call(Linearizer *linearizer, Inst *call)
@@ -271,7 +276,9 @@ Linear *linearize(Differ *differ, Activity *activity)
     Linear *linear = activity->linear = declare_linear(differ, flow->function, paired_by_activity(differ, activity));
     Builder builder;
     Duals inputs = open_linear(&builder, differ->module, linear);
-    Linearizer linearizer = {cloner_for(&builder), differ, activity, linear, {.arena = differ->arena}};
+    Map empty = {.arena = differ->arena};
+    Linearizer linearizer = {cloner_for(&builder), differ, activity, linear, empty, empty, empty};
+    count_calls(&linearizer, body);
     linearizer.cloner.visit = linearize_inst;
     linear->taints = NEW_ARRAY(differ->arena, uint8_t, linear->function->body->params.count);
     FOR_EACH (i, inputs)

@@ -65,7 +65,6 @@ static bool expose_tangents(Differ *differ, Linear *linear)
     for (int round = 0; round < MOST_INLINING_ROUNDS; round++) {
         Inliner inliner = {{.visit = inline_linear_call}, differ, linear, false};
         rewrite_body(differ->module, linear->function, &inliner.cloner);
-
         finish_function(differ, linear->function, "inlining a rule");
         mark_linear(differ, linear);
         if (!inliner.inlined)

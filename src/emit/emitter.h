@@ -19,6 +19,9 @@ typedef struct Emitter {
 /* Rewrites the body so that each instruction has a spelling in the language. */
 void legalize(Emitter *emitter, Function *function);
 
+/* Its last step. */
+void fill_arrays(const Emitter *emitter, const Function *function, Region *region);
+
 /* The built-in function that `inst` is printed as, or NULL. */
 const char *built_in_name(const Emitter *emitter, const Inst *inst);
 

@@ -9,7 +9,7 @@
 #include "ir/validate.h"
 #include "opt/live.h"
 
-enum { HIGHEST_EXPANDED_POWER = 16, LONGEST_LISTED_ZEROS = 4 };
+enum { HIGHEST_EXPANDED_POWER = 16 };
 
 typedef struct Legalizer {
     Cloner cloner;
@@ -38,14 +38,6 @@ const char *built_in_name(const Emitter *emitter, const Inst *inst)
     if (inst->op == OP_SELECT)
         return first->kind == TYPE_SCALAR ? NULL : "mix";
     return info->symbol && first->kind == TYPE_SCALAR ? NULL : info->function[emitter->dialect.language];
-}
-
-static Value *as_it_is(Builder *builder, Op op, const Type *type, Values operands)
-{
-    builder->verbatim = true;
-    Value *value = build_op(builder, op, type, operands, (Lanes){0});
-    builder->verbatim = false;
-    return value;
 }
 
 static Value *lane_by_lane(Builder *builder, Op op, const Type *type, Values x)
@@ -86,30 +78,18 @@ static Function *helper(Emitter *emitter, const char *stem, const Type *result, 
     return function;
 }
 
-/* HLSL 2021 has only `select` for this, which older compilers lack; HLSL 2018 has only `?:`. */
-static Value *choose_by_lanes(Legalizer *legalizer, Values x)
+/* A call of a function that does `op` to one lane after another. */
+static Value *call_by_lanes(Legalizer *legalizer, Op op, Values x)
 {
-    bool is_new = false;
+    bool is_new = false, guards = op == OP_GUARD;
     const Type *type = x.items[1]->type;
-    Function *function = helper(legalizer->emitter, "choose", type, x, "condition a b", &is_new);
+    Function *function = helper(legalizer->emitter, guards ? "gated" : "choose", type, x,
+                                guards ? "gradient product" : "condition a b", &is_new);
     if (is_new) {
         Builder builder = builder_for(legalizer->emitter->module, function);
-        Value *chosen = lane_by_lane(&builder, OP_SELECT, type, function->body->params);
-        PUSH(builder.module->arena, function->body->yields, chosen);
-    }
-    return build_call(legalizer->cloner.builder, function, x).items[0];
-}
-
-static Value *guard_by_lanes(Legalizer *legalizer, Values x)
-{
-    bool is_new = false;
-    const Type *type = x.items[1]->type;
-    Function *function = helper(legalizer->emitter, "gated", type, x, "gradient product", &is_new);
-    if (is_new) {
-        Builder builder = builder_for(legalizer->emitter->module, function);
-        Value *guarded = lane_by_lane(&builder, OP_GUARD, type, function->body->params);
-        PUSH(builder.module->arena, function->body->yields, guarded);
-        function->comment = "Keeps a NaN out of a product whose gradient is 0.";
+        Value *result = lane_by_lane(&builder, op, type, function->body->params);
+        PUSH(builder.module->arena, function->body->yields, result);
+        function->comment = guards ? "Keeps a NaN out of a product whose gradient is 0." : NULL;
     }
     return build_call(legalizer->cloner.builder, function, x).items[0];
 }
@@ -124,7 +104,7 @@ static Value *call_hidden(Legalizer *legalizer, const Inst *inst, const char *na
         helper(emitter, format_string(emitter->arena, "built_in_%s", name), type, inst->operands, "x y z", &is_new);
     if (is_new) {
         Builder builder = builder_for(emitter->module, function);
-        Value *value = as_it_is(&builder, inst->op, type, function->body->params);
+        Value *value = build_verbatim(&builder, inst->op, type, function->body->params, (Lanes){0});
         PUSH(emitter->arena, function->body->yields, value);
         map_put_number(&emitter->prologue, function, 1);
     }
@@ -236,7 +216,7 @@ static Value *as_changes(Builder *builder, const Type *type, Values parts)
         Value *index = constant_int(builder->module, (int64_t)i);
         if (!extract || extract->operands.items[0] != whole || LAST(extract->operands) != index ||
             extract->operands.count != 2)
-            changed = as_it_is(builder, OP_INSERT, type, VALUES(changed, parts.items[i], index));
+            changed = build_verbatim(builder, OP_INSERT, type, VALUES(changed, parts.items[i], index), (Lanes){0});
     }
     return changed;
 }
@@ -254,8 +234,8 @@ static Value *part_by_part(Builder *builder, const Type *type, Values parts)
 {
     Value *whole = undefined(builder->module, type);
     FOR_EACH (i, parts)
-        whole = as_it_is(builder, OP_INSERT, type,
-                         VALUES(whole, parts.items[i], constant_int(builder->module, (int64_t)i)));
+        whole = build_verbatim(builder, OP_INSERT, type,
+                               VALUES(whole, parts.items[i], constant_int(builder->module, (int64_t)i)), (Lanes){0});
     return whole;
 }
 
@@ -267,11 +247,12 @@ static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, 
     if (inst->op == OP_DETACH)
         return x.items[0];
     if (inst->op == OP_GUARD)
-        return guard_by_lanes(legalizer, x);
+        return call_by_lanes(legalizer, inst->op, x);
     if ((inst->op == OP_AND || inst->op == OP_OR) && by_lanes)
         return lane_by_lane(builder, inst->op, type, x);
+    /* HLSL 2021 has only `select` for this, which older compilers lack; HLSL 2018 has only `?:`. */
     if (inst->op == OP_SELECT && by_lanes && (emitter->is_hlsl || is_early_glsl(emitter) || !type_is_float(type)))
-        return choose_by_lanes(legalizer, x);
+        return call_by_lanes(legalizer, inst->op, x);
     /* In DXC, `?:` turns enums into integers. */
     if (inst->op == OP_SELECT && (!type_is_numeric(type) || type->name) && type->kind != TYPE_RESOURCE)
         return add_if_result(builder->module, build_inst(builder, OP_IF, VALUES(x.items[0])), x.items[1], x.items[2]);
@@ -296,60 +277,6 @@ static void respell_inst(Cloner *cloner, Inst *inst)
     cloner->builder->verbatim = true;
     clone_inst(cloner, inst);
     cloner->builder->verbatim = false;
-}
-
-static Value *build_zeros(const Emitter *emitter, Builder *builder, const Type *type)
-{
-    Module *module = builder->module;
-    /* A null reference needs an extension, so it is a variable that nothing writes. */
-    if (type->is_reference)
-        return add_if_result(module, build_inst(builder, OP_IF, VALUES(constant_bool(module, true))),
-                             undefined(module, type), undefined(module, type));
-    if (type->kind != TYPE_ARRAY && (emitter->is_hlsl || undefined(module, type)->kind != VALUE_UNDEFINED))
-        return zero(module, type);
-    if (type->kind == TYPE_STRUCT || type->count <= LONGEST_LISTED_ZEROS) {
-        Values parts = {0};
-        for (uint32_t i = 0; i < type->count; i++) {
-            Value *part = build_zeros(emitter, builder, type_part(type, i));
-            PUSH(module->arena, parts, part);
-        }
-        return add_result(module, build_inst(builder, OP_CONSTRUCT, parts), type);
-    }
-    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
-    Value *cells = add_carried(module, loop, undefined(module, type));
-    builder_enter(builder, loop->regions[0]);
-    Value *cell = build_zeros(emitter, builder, type->element);
-    set_next(cells, build_insert(builder, cells, VALUES(loop->regions[0]->params.items[0]), cell));
-    builder_leave(builder);
-    return carried_result(cells);
-}
-
-/* Whether the operand is only copied into a variable, which can be left out where it is undefined. */
-static bool is_copied(const Inst *inst, size_t operand)
-{
-    if (inst->op == OP_CALL)
-        return function_input(inst->callee, operand)->direction == DIRECTION_INOUT;
-    return inst->op == OP_LOOP || (inst->op == OP_INSERT && operand == 0);
-}
-
-static void fill(const Emitter *emitter, Region *region, Inst *before, Value **operand, bool may_be_undefined)
-{
-    Builder builder = builder_at(emitter->module, region, before);
-    if (is_number(*operand, 0) || ((*operand)->kind == VALUE_UNDEFINED && !may_be_undefined))
-        *operand = build_zeros(emitter, &builder, (*operand)->type);
-}
-
-/* An array of zeros has no literal, and each use gets its own, since it is then changed in place. */
-static void fill_arrays(const Emitter *emitter, const Function *function, Region *region)
-{
-    FOR_INSTS (inst, region) {
-        FOR_EACH (i, inst->operands)
-            fill(emitter, region, inst, &inst->operands.items[i], is_copied(inst, i));
-        for (int i = 0; i < 2 && inst->regions[i]; i++)
-            fill_arrays(emitter, function, inst->regions[i]);
-    }
-    FOR_EACH (i, region->yields)
-        fill(emitter, region, NULL, &region->yields.items[i], region->owner || function_output(function, i));
 }
 
 static void count_uses(Map *uses, Values values)

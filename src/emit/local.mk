@@ -25,4 +25,5 @@ libdshade_a_SOURCES += \
 	src/emit/splice/vocabulary.c \
 	src/emit/splice/write.c \
 	src/emit/statement.c \
-	src/emit/variables.c
+	src/emit/variables.c \
+	src/emit/zeros.c

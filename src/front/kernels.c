@@ -243,7 +243,7 @@ static void collect_globals(Front *front, const Function *function, Map *seen, G
             collect_globals(front, inst->callee->primal ? inst->callee->primal : inst->callee, seen, globals);
             continue;
         }
-        Global *global = inst->op != OP_GLOBAL ? NULL : inst->global->referent ? inst->global->referent : inst->global;
+        Global *global = inst->op == OP_GLOBAL ? memory_named(inst) : NULL;
         if (global && !map_number(seen, global)) {
             map_put_number(seen, global, 1);
             PUSH(front->arena, *globals, global);

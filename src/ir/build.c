@@ -117,8 +117,11 @@ Value *build_op(Builder *builder, Op op, const Type *type, Values operands, Lane
     if (!builder->verbatim)
         folded = op <= OP_SET_LANES ? fold_composite(builder, op, type, operands, lanes)
                                     : fold_arithmetic(builder, op, type, operands);
-    if (folded)
-        return folded;
+    return folded ? folded : build_verbatim(builder, op, type, operands, lanes);
+}
+
+Value *build_verbatim(Builder *builder, Op op, const Type *type, Values operands, Lanes lanes)
+{
     return only_result(builder, share(builder, &(Inst){.op = op, .lanes = lanes, .operands = operands}, type), type);
 }
 

@@ -28,6 +28,9 @@ Value *build3(Builder *builder, Op op, Value *a, Value *b, Value *c);
 /* Any operation with one result and nothing but operands and `lanes`. */
 Value *build_op(Builder *builder, Op op, const Type *type, Values operands, Lanes lanes);
 
+/* Likewise, with no folding. */
+Value *build_verbatim(Builder *builder, Op op, const Type *type, Values operands, Lanes lanes);
+
 Value *build_construct(Builder *builder, const Type *type, Values parts);
 Value *build_splat(Builder *builder, const Type *type, Value *scalar);
 Value *build_convert(Builder *builder, const Type *type, Value *value);

@@ -41,14 +41,6 @@ static Lane trace_lane(Module *module, Value *value, uint32_t index)
     return (Lane){value, (uint8_t)index};
 }
 
-static Value *build_as_is(Builder *builder, Op op, const Type *type, Values operands, Lanes lanes)
-{
-    builder->verbatim = true;
-    Value *value = build_op(builder, op, type, operands, lanes);
-    builder->verbatim = false;
-    return value;
-}
-
 static Value *pick(Builder *builder, Value *source, Lanes lanes)
 {
     const Type *type = type_vector(builder->module->types, source->type->scalar, lanes.count);
@@ -57,7 +49,7 @@ static Value *pick(Builder *builder, Value *source, Lanes lanes)
     bool whole = type == source->type;
     for (int i = 0; i < lanes.count; i++)
         whole = whole && lanes.at[i] == i;
-    return whole ? source : build_as_is(builder, OP_SWIZZLE, type, VALUES(source), lanes);
+    return whole ? source : build_verbatim(builder, OP_SWIZZLE, type, VALUES(source), lanes);
 }
 
 /* The shortest way to put those lanes side by side. */
@@ -76,7 +68,7 @@ static Value *gather(Builder *builder, const Type *type, const Lane *lanes)
         while (i < type->count && lanes[i].source == source && (one_source || source->type->kind == TYPE_VECTOR));
         parts[count++] = pick(builder, source, run);
     }
-    return count == 1 ? parts[0] : build_as_is(builder, OP_CONSTRUCT, type, (Values){parts, count, 0}, (Lanes){0});
+    return count == 1 ? parts[0] : build_verbatim(builder, OP_CONSTRUCT, type, (Values){parts, count, 0}, (Lanes){0});
 }
 
 static Value *fold_vector(Builder *builder, const Type *type, Values parts)

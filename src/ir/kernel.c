@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+Global *memory_named(const Inst *inst)
+{
+    return inst->global->referent ? inst->global->referent : inst->global;
+}
+
 bool type_is_open(const Type *type)
 {
     return (type->kind == TYPE_RESOURCE && !type->is_reference) || (type->kind == TYPE_ARRAY && !type->count);

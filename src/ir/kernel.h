@@ -54,6 +54,9 @@ struct Kernel {
     Globals bound;         /* all that it reaches of what the host binds */
 };
 
+/* The global of a GLOBAL; of a buffer reference that the host sets, the block behind it. */
+Global *memory_named(const Inst *inst);
+
 /* Whether it has as many elements as the host gives it. */
 bool type_is_open(const Type *type);
 bool type_is_by_bytes(const Type *type);

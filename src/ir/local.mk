@@ -21,6 +21,8 @@ libdshade_a_SOURCES += \
 	src/ir/ops.c \
 	src/ir/ops.h \
 	src/ir/promote.c \
+	src/ir/search.c \
+	src/ir/search.h \
 	src/ir/share.c \
 	src/ir/share.h \
 	src/ir/signature.c \

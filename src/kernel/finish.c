@@ -1,5 +1,4 @@
-/* After differentiation: inlines the accessors, and refuses a backward derivative that needs what was overwritten. */
-#include "ir/signature.h"
+/* After differentiation: inlines the accessors, and turns snapshots back into group memory. */
 #include "kernel/state.h"
 #include "opt/simplify.h"
 
@@ -42,84 +41,6 @@ static void inline_accessors(Kernels *kernels, Function *function, Map *seen)
     simplify(kernels->module, function, "inlining accessors");
     FOR_NESTED (inst, function->body)
         check_fine_derivative(kernels, inst);
-}
-
-/* Notes the first instruction that reads each global. A user's backward rule answers for itself. */
-static void find_reads(Kernels *kernels, const Function *function, Map *reads, Globals *globals)
-{
-    if (!function->body || map_get(reads, function) || (!function->generated && (function->effects & EFFECT_WRITES)))
-        return;
-    map_put(reads, function, function);
-    FOR_NESTED (inst, function->body) {
-        Global *global = read_global(kernels->arena, inst);
-        if (global && !global->memory->is_twin && !is_shared(global) && !map_get(reads, global)) {
-            map_put(reads, global, inst);
-            PUSH(kernels->arena, *globals, global);
-        }
-        if (inst->op == OP_CALL)
-            find_reads(kernels, inst->callee, reads, globals);
-    }
-}
-
-static const Inst *find_barrier(const Function *function, Map *seen)
-{
-    if (!function->body || map_number(seen, function))
-        return NULL;
-    map_put_number(seen, function, 1);
-    FOR_NESTED (inst, function->body) {
-        const Inst *found = is_barrier(inst) ? inst : inst->op == OP_CALL ? find_barrier(inst->callee, seen) : NULL;
-        if (found)
-            return found;
-    }
-    return NULL;
-}
-
-/* Only a kernel's backward sweep has barriers, which gradients need to pass between threads. */
-static void check_barriers(Kernels *kernels, const Function *primal, const Map *stores)
-{
-    const Inst *barrier = find_barrier(primal, &(Map){.arena = kernels->arena});
-    for (size_t i = 0; barrier && i < kernels->accessors.count; i++) {
-        const Accessor *accessor = kernels->accessors.items[i];
-        if (!accessor->kind->only_adds || !map_get(stores, accessor->global))
-            continue;
-        refuse_use(kernels, barrier->span,
-                   format_string(kernels->arena,
-                                 "gradients through '%s' and a barrier are not supported outside an entry point",
-                                 accessor->global->name),
-                   "differentiate the whole kernel, as with --bwd main");
-        return;
-    }
-}
-
-static void check_reads(Kernels *kernels, const Function *derivative, const Kernel *kernel)
-{
-    Map *reads = NEW(kernels->arena, Map);
-    Globals globals = {0};
-    reads->arena = kernels->arena;
-    find_reads(kernels, derivative, reads, &globals);
-    if (kernel)
-        map_put(&kernels->needed, kernel, reads);
-    Map stores = {.arena = kernels->arena};
-    if (!derivative->primal || !kind_is_backward(derivative->kind))
-        return;
-    find_stores(kernels, derivative->primal, &stores, &(Map){.arena = kernels->arena});
-    if (!kernel)
-        check_barriers(kernels, derivative->primal, &stores);
-    FOR_EACH (i, globals) {
-        const Global *global = globals.items[i];
-        const Inst *store = map_get(&stores, global);
-        if (!store || global->memory->is_write_once || (!kernel && !twin_of(global)))
-            continue;
-        Context *context = kernels->module->context;
-        report_error(context, store->span,
-                     "this store to '%s' may overwrite a value that the backward derivative must read again",
-                     global->name);
-        report_note(context, ((const Inst *)map_get(reads, global))->span, "'%s' is read here", global->name);
-        report_note(
-            context, NULL,
-            "store to another resource; or, if no element is written after it has been read, mark '%s' [WriteOnce]",
-            global->name);
-    }
 }
 
 void finish_memory(Kernels *kernels)

@@ -18,9 +18,7 @@ bool needs_whole_view(Kernels *kernels, const Function *function, Map *answers)
         return map_number(answers, function) == 2;
     map_put_number(answers, function, 1);
     FOR_NESTED (inst, function->body) {
-        const Global *global = inst->op != OP_GLOBAL    ? NULL
-                               : inst->global->referent ? inst->global->referent
-                                                        : inst->global;
+        const Global *global = inst->op == OP_GLOBAL ? memory_named(inst) : NULL;
         bool changes = global && global->memory &&
                        (is_shared(global) || global->memory->marks || map_get(&kernels->stores, global));
         if (changes || is_barrier(inst) || (inst->op == OP_CALL && needs_whole_view(kernels, inst->callee, answers)))
@@ -116,7 +114,7 @@ static void inline_call(Cloner *cloner, Inst *inst)
 static bool may_have_calls_to_inline(const Function *function)
 {
     FOR_NESTED (inst, function->body) {
-        if (inst->op == OP_GLOBAL && (is_followed(inst->global) || is_followed(inst->global->referent)))
+        if (inst->op == OP_GLOBAL && is_followed(memory_named(inst)))
             return true;
         if (inst->op == OP_CALL && inst->callee->body && passes_words(&(Inliner){0}, inst->callee))
             return true;

@@ -19,6 +19,8 @@ libdshade_a_SOURCES += \
 	src/kernel/phases.c \
 	src/kernel/places.c \
 	src/kernel/quads.c \
+	src/kernel/reads.c \
+	src/kernel/refusals.c \
 	src/kernel/report.c \
 	src/kernel/sampling.c \
 	src/kernel/short_loops.c \

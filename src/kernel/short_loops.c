@@ -41,8 +41,10 @@ ShortLoop *open_short_loop(Summer *summer, const Inst *loop)
 {
     Kernels *kernels = summer->kernels;
     Module *module = kernels->module;
-    if (!constant_of(loop->operands.items[LOOP_START]) || !constant_of(loop->operands.items[LOOP_END]) ||
-        most_trips(loop) > MOST_TRIPS)
+    /* In a loop that stays rolled, the gradients would leave the registers. */
+    bool stays_rolled = loop->hints && loop->hints->unrolling == UNROLL_NEVER;
+    if (stays_rolled || !constant_of(loop->operands.items[LOOP_START]) ||
+        !constant_of(loop->operands.items[LOOP_END]) || most_trips(loop) > MOST_TRIPS)
         return NULL;
     ShortLoop *plan = NEW(kernels->arena, ShortLoop);
     *plan = (ShortLoop){loop, .trips = (uint32_t)most_trips(loop)};

@@ -178,6 +178,18 @@ bool expose_texel(Exposer *exposer, const Inst *inst);  /* texels.c */
 bool expose_sample(Exposer *exposer, const Inst *inst); /* sampling.c */
 bool expose_phases(Exposer *exposer, Inst *inst);       /* group.c */
 
+/* refusals.c */
+/* Of an instruction that none of those took. */
+void check_other_use(Exposer *exposer, const Inst *inst);
+/* `function` is to be differentiated. If it is a derivative itself, one twin would have to serve both orders. */
+void check_order(Kernels *kernels, const Function *function, const Span *span);
+void check_stores_through_references(Kernels *kernels, const Function *entry);
+
+/* reads.c */
+/* Notes what a finished derivative reads, and refuses it if its primal may have overwritten that. `kernel` may be NULL.
+ */
+void check_reads(Kernels *kernels, const Function *derivative, const Kernel *kernel);
+
 /* inlining.c */
 void inline_calls(Kernels *kernels, Function *function, bool is_kernel);
 /* Whether something else than its body gives its derivative. */

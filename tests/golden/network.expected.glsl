@@ -57,11 +57,9 @@
         return x * sigmoid(1.5957691 * (near + 0.044715 * near * near * near)); \
     }
 
-#extension GL_KHR_shader_subgroup_basic : require
-
-#extension GL_KHR_shader_subgroup_arithmetic : require
-
 #extension GL_EXT_shader_atomic_float : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_basic : require
 
 DSHADE_FOR_VECTORS(DSHADE_ACTIVATIONS)
 
@@ -277,6 +275,8 @@ void main_bwd()
     d_dense_y[2] = d_colour.z;
     d_dense_y[1] = d_colour.y;
     d_dense_y[0] = d_colour.x;
+    uint lanes = subgroupAdd(1u);
+    uint own_turn = subgroupExclusiveAdd(1u);
     float d_dense_y_2[32];
     for (int i = 0; i < 32; i++) d_dense_y_2[i] = 0.0;
     // The loop at arrays.comp:11 runs forward again, because it only sums; stores nothing.
@@ -292,8 +292,6 @@ void main_bwd()
 
         float d_dense_sum = 0.0;
         sigmoid_bwd(dense_sum, d_dense_sum, d_dense_y[dense_row]);
-        uint lanes = subgroupAdd(1u);
-        uint own_turn = subgroupExclusiveAdd(1u);
         float held_d_weights = 0.0;
         uint turn = 0u;
         uint held_index = 0u;
@@ -320,8 +318,8 @@ void main_bwd()
         float gradient = subgroupElect() ? wave_sum : 0.0;
         if (gradient != 0.0) atomicAdd(d_weights[index], gradient);
     }
-    uint lanes = subgroupAdd(1u);
-    uint own_turn = subgroupExclusiveAdd(1u);
+    lanes = subgroupAdd(1u);
+    own_turn = subgroupExclusiveAdd(1u);
     float d_dense_y_3[32];
     for (int i = 0; i < 32; i++) d_dense_y_3[i] = 0.0;
     float held_d_weights = 0.0;

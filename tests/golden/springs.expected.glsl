@@ -48,13 +48,10 @@
         return x * sigmoid(1.5957691 * (near + 0.044715 * near * near * near)); \
     }
 
-#extension GL_KHR_shader_subgroup_basic : require
-
-#extension GL_KHR_shader_subgroup_arithmetic : require
-
-#extension GL_KHR_shader_subgroup_vote : require
-
 #extension GL_EXT_shader_atomic_float : require
+#extension GL_KHR_shader_subgroup_vote : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_basic : require
 
 DSHADE_FOR_VECTORS(DSHADE_ACTIVATIONS)
 

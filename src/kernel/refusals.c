@@ -1,0 +1,93 @@
+/* The uses of twinned resources that no accessor stands for. */
+#include "ir/search.h"
+#include "kernel/state.h"
+
+static void refuse_twinned(Kernels *kernels, const Inst *inst, const Global *global)
+{
+    if (!twin_of(global))
+        return;
+    bool samples = is_built_in(inst, "Sample SampleLevel SampleBias SampleGrad texture textureLod textureGrad");
+    refuse_use(
+        kernels, inst->span,
+        format_string(kernels->arena, "'%s' has a twin, and this use of it has no rule: not supported", global->name),
+        samples ? "declare the sampler's state, as in [SamplerMode(bilinear, clamp)], and give no offset"
+                : "use plain loads and stores, on the resource itself");
+}
+
+static void refuse_twinned_among(Kernels *kernels, const Inst *inst, Values values)
+{
+    FOR_EACH (i, values)
+        refuse_twinned(kernels, inst, resource_behind(kernels, values.items[i]));
+}
+
+/* Whether no gradient can be lost by its having a twinned resource. */
+static bool may_take_resource(const Inst *inst)
+{
+    if (inst->op != OP_CALL)
+        return inst->op == OP_ELEMENT;
+    const Function *callee = inst->callee;
+    bool combines = callee->is_built_in && callee->result->kind == TYPE_RESOURCE;
+    return is_size_query(inst) || combines || has_rules(callee) || callee->no_diff;
+}
+
+static bool is_store_through_reference(const Inst *inst, const void *unused)
+{
+    (void)unused;
+    bool is_atomic = inst->op == OP_CALL && inst->operands.count > 1 && inst->callee->params.items[0].is_place;
+    Value *root = inst->op == OP_STORE || is_atomic ? place_root(inst->operands.items[0]) : NULL;
+    return root && root != inst->operands.items[0] && !defined_by(root, OP_GLOBAL) && root->type->is_reference;
+}
+
+void check_stores_through_references(Kernels *kernels, const Function *entry)
+{
+    const Inst *store = find_inst(kernels->module, entry, is_store_through_reference, NULL);
+    if (store)
+        refuse_use(kernels, store->span,
+                   "a store through a buffer reference that is computed is not supported in a backward kernel, which "
+                   "could not tell what it overwrites",
+                   "make the reference a member of the push constants or of a uniform block");
+}
+
+void check_other_use(Exposer *exposer, const Inst *inst)
+{
+    Kernels *kernels = exposer->kernels;
+    if (inst->op == OP_GLOBAL && inst->global->memory && inst->global->memory->is_twin)
+        refuse_use(kernels, inst->span,
+                   format_string(kernels->arena, "the twin '%s' is used by the code that is differentiated",
+                                 inst->global->name),
+                   "leave the twin to the derivative, or use it in a kernel of its own");
+    if (inst->op == OP_CALL && exposer->group && has_rules(inst->callee) &&
+        needs_whole_view(kernels, inst->callee, &(Map){.arena = kernels->arena}))
+        refuse_use(
+            kernels, inst->span,
+            format_string(kernels->arena,
+                          "'%s' has a rule and uses memory that changes, in a kernel with barriers: not supported",
+                          inst->callee->stem),
+            "move those uses out of it");
+    const Global *touched = inst->op == OP_CALL ? NULL : touched_global(kernels->arena, inst);
+    if (touched && type_is_texture(touched->type))
+        refuse_twinned(kernels, inst, touched);
+    if (inst->op == OP_LOAD || may_take_resource(inst))
+        return;
+    refuse_twinned_among(kernels, inst, inst->operands);
+    for (int i = 0; i < 2 && inst->regions[i]; i++)
+        refuse_twinned_among(kernels, inst, inst->regions[i]->yields);
+}
+
+static bool names_twinned(const Inst *inst, const void *unused)
+{
+    (void)unused;
+    return inst->op == OP_GLOBAL && twin_of(memory_named(inst));
+}
+
+void check_order(Kernels *kernels, const Function *function, const Span *span)
+{
+    const Inst *use = function->primal ? find_inst(kernels->module, function, names_twinned, NULL) : NULL;
+    const Global *global = use ? memory_named(use) : NULL;
+    if (global)
+        refuse_use(kernels, span,
+                   format_string(kernels->arena,
+                                 "a second derivative of code that uses '%s', which has a twin, is not supported",
+                                 global->name),
+                   "load its values outside the inner derivative, and pass them in as parameters");
+}
