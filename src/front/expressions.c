@@ -98,7 +98,7 @@ static Operand assign(Front *front, Operand target, Operand from)
 {
     Value *value = convert(front, from, target.type);
     store(front, target, value);
-    target.value = value;
+    target.value = target.no_diff ? detached(front, value) : value;
     return target;
 }
 

@@ -62,6 +62,11 @@ static const Type *operand_type(Front *front, Word word, Operand left, Operand r
     return word == W_EQUAL || word == W_NOT_EQUAL ? type : arithmetic_type(front, type);
 }
 
+static bool is_precise_constant(Operand operand)
+{
+    return operand.precise && operand.precise->kind == VALUE_CONSTANT;
+}
+
 static Operand apply_lanewise(Front *front, Word word, Operand left, Operand right, uint32_t token)
 {
     Op op = binary_op(word);
@@ -78,10 +83,11 @@ static Operand apply_lanewise(Front *front, Word word, Operand left, Operand rig
         return of_value(all_equal(front, op, build_splat(builder, type, a), build_splat(builder, type, b)), token);
     Operand result = of_value(build2(builder, op, a, b), token);
     result.is_literal = left.is_literal && right.is_literal && !type_is_bool(result.type);
-    if (left.precise && right.precise && type_is_float(result.type) && result.value->kind == VALUE_CONSTANT) {
+    if (is_precise_constant(left) && is_precise_constant(right) && type_is_float(result.type)) {
         Value *precise = convert_scalar(front, left, SCALAR_DOUBLE);
         precise = build2(builder, op, precise, convert_scalar(front, right, SCALAR_DOUBLE));
         result.precise = precise->kind == VALUE_CONSTANT ? precise : NULL;
+        result.value = result.precise ? build_convert(builder, result.type, precise) : result.value;
     } else if (result.is_literal && result.type->kind == TYPE_SCALAR && !type_is_float(result.type)) {
         result.precise = result.value;
     }

@@ -148,11 +148,12 @@ static Decls overloads_in_sight(Front *front, const Call *call)
         if ((hidden = map_get(&scope->by_name, path->name)))
             add_overloads(front, &overloads, lookup_in(front, scope, path->name, path->token));
     }
+    uint32_t seen_from = front->now.in_template ? NO_TOKEN : path->token;
     FOR_EACH (i, call->arguments) {
         const Type *type = call->arguments.items[i].type;
         const Decl *decl = type && type->name ? map_get(&front->decl_of, type) : NULL;
         if (decl && home_of(decl)->kind == SCOPE_NAMESPACE)
-            add_overloads(front, &overloads, lookup_in(front, home_of(decl), path->name, path->token));
+            add_overloads(front, &overloads, lookup_in(front, home_of(decl), path->name, seen_from));
     }
     return overloads;
 }

@@ -156,6 +156,7 @@ typedef struct State {
     bool half_closed; /* the first `>` of a `>>` has been taken */
     bool in_angles;   /* a `>` ends the expression */
     bool sees_later;  /* names that are declared further down count too */
+    bool in_template; /* such a name counts where no other does, or beside the type of an argument */
     bool typing_only; /* the IR will be thrown away, so nothing is reached */
     bool wants_constant;
     bool host_sets_lengths; /* an array whose length is a specialization constant counts as unsized */
@@ -361,7 +362,7 @@ void hide_template_parameters(Front *front, const Decl *pattern, Scope *scope);
 Decl *instantiate(Front *front, Decl *pattern, TemplateArguments arguments, uint32_t token);
 /* Fills in what a function template's `*arguments` lack, from the types that are not NULL. */
 void deduce(Front *front, const Decl *pattern, TypeList types, TemplateArguments *arguments);
-/* Whether the arguments after a specialization's name, if any, are the instance's. */
+/* Whether a function's specialization has the instance's arguments, but for those that its signature tells. */
 bool specializes(Front *front, const Decl *special, const Decl *instance);
 /* More for a function template whose parameters say more of their types. */
 size_t specificity(const Front *front, const Decl *instance);

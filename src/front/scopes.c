@@ -58,7 +58,23 @@ Decl *lookup(Front *front, Name name, uint32_t token)
     Decl *decl = NULL;
     for (const Scope *scope = front->now.scope; scope && !decl; scope = scope->parent)
         decl = lookup_in(front, scope, name, token);
+    if (decl || !front->now.in_template || map_get(&front->built_ins, name))
+        return decl;
+    /* A struct that was only declared ahead is complete by the time that an instance is made. */
+    for (const Scope *scope = front->now.scope; scope && !decl; scope = scope->parent)
+        decl = scope->kind == SCOPE_LOCAL ? NULL : lookup_in(front, scope, name, NO_TOKEN);
     return decl;
+}
+
+/* A struct's scope sees the members of its bases only once it has its type. */
+static void bring_in_bases(Front *front, Decl *owner)
+{
+    if (owner->kind != DECL_STRUCT || owner->form != FORM_PLAIN || owner->type || owner->resolving || is_pattern(owner))
+        return;
+    TokenList bases = bases_of(front, owner);
+    FOR_EACH (i, bases)
+        if (!names_interface(front, owner->scope, bases.items[i]))
+            decl_type(front, owner);
 }
 
 static Scope *members_of(Front *front, const Path *path)
@@ -71,6 +87,7 @@ static Scope *members_of(Front *front, const Path *path)
         decl = holder_of(front, decl_type(front, decl));
     if (!decl || !decl->members)
         fail(front, path->token, "'%s' is no namespace, struct or enum", path->name);
+    bring_in_bases(front, decl);
     return decl->members;
 }
 
@@ -175,8 +192,12 @@ State visit(Front *front, const Decl *decl, uint32_t token)
     front->now.half_closed = front->now.in_angles = front->now.wants_constant = false;
     front->now.host_sets_lengths = false;
     front->now.sees_later = is_rewritten(decl);
-    for (const Scope *scope = decl->scope; scope; scope = scope->parent)
-        front->now.sees_later = front->now.sees_later || scope->kind == SCOPE_TEMPLATE;
+    front->now.in_template = false;
+    for (const Scope *scope = decl->scope; scope; scope = scope->parent) {
+        front->now.in_template = front->now.in_template || scope->kind == SCOPE_TEMPLATE;
+        if (scope->owner)
+            bring_in_bases(front, scope->owner);
+    }
     return saved;
 }
 

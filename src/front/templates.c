@@ -142,9 +142,30 @@ static TemplateArgument bind_parameter(Front *front, Parameter parameter, Templa
     return argument;
 }
 
+/* Declares each parameter in `scope`, and gives the arguments with their defaults. */
+static TemplateArguments bind_parameters(Front *front, const Decl *pattern, Scope *scope, TemplateArguments arguments,
+                                         uint32_t token)
+{
+    Parameters parameters = parameters_of(front, pattern);
+    if (arguments.count > parameters.count)
+        fail(front, token, "'%s' takes %zu template arguments, not %zu", pattern->name, parameters.count,
+             arguments.count);
+    State saved = visit(front, pattern, pattern->template_at);
+    front->now.scope = scope;
+    TemplateArguments bound = {0};
+    FOR_EACH (i, parameters) {
+        TemplateArgument given = i < arguments.count ? arguments.items[i] : (TemplateArgument){0};
+        given = bind_parameter(front, parameters.items[i], given, token);
+        PUSH(front->arena, bound, given);
+    }
+    front->now = saved;
+    return bound;
+}
+
+/* Both are complete. */
 static bool same_arguments(TemplateArguments a, TemplateArguments b)
 {
-    for (size_t i = 0; i < a.count && i < b.count; i++) {
+    FOR_EACH (i, a) {
         const Value *x = a.items[i].value, *y = b.items[i].value;
         if (x && y ? x->number.integer != y->number.integer : x != y || a.items[i].type != b.items[i].type)
             return false;
@@ -152,23 +173,56 @@ static bool same_arguments(TemplateArguments a, TemplateArguments b)
     return true;
 }
 
-bool specializes(Front *front, const Decl *special, const Decl *instance)
+static bool signature_names(const Front *front, const Decl *pattern, Name name)
 {
-    if (!special->special_at)
-        return true;
+    for (uint32_t at = pattern->type_at; pattern->parameters_at && at < front->partner[pattern->parameters_at]; at++)
+        if (text_at(front, at) == name)
+            return true;
+    return false;
+}
+
+/* An argument that is left out is its default, unless a function's signature tells it: the caller compares that. */
+static bool has_arguments(Front *front, const Decl *special, const Decl *pattern, TemplateArguments arguments)
+{
     if (special->template_at && word_at(front, special->template_at + 1) != W_GREATER)
         unsupported(front, special->name_at, "a partial specialization", "specialize the template in full");
     State saved = visit(front, special, special->special_at);
-    bool same = same_arguments(parse_template_arguments(front), instance->arguments);
+    TemplateArguments own = special->special_at ? parse_template_arguments(front) : (TemplateArguments){0};
     front->now = saved;
-    return same;
+    Parameters parameters = parameters_of(front, pattern);
+    for (size_t i = own.count; i < parameters.count; i++) {
+        bool is_default = parameters.items[i].default_at && !signature_names(front, pattern, parameters.items[i].name);
+        PUSH(front->arena, own, is_default ? (TemplateArgument){0} : arguments.items[i]);
+    }
+    Scope *scope = scope_create(front, SCOPE_TEMPLATE, pattern->scope);
+    return same_arguments(bind_parameters(front, pattern, scope, own, special->name_at), arguments);
+}
+
+bool specializes(Front *front, const Decl *special, const Decl *instance)
+{
+    return has_arguments(front, special, instance->pattern, instance->arguments);
+}
+
+/* `vector<T, 1>` is a scalar to dshade, but to the language it takes none. */
+static bool takes_scalar_as_vector(const Front *front, const Decl *instance)
+{
+    uint32_t at = instance->parameters_at;
+    FOR_EACH (i, instance->signature->params) {
+        at = skip_qualifiers(front, at + 1, NULL);
+        if (word_at(front, at) == W_VECTOR && instance->signature->params.items[i].type->kind == TYPE_SCALAR)
+            return true;
+        at = skip_item(front, skip_type_name(front, at));
+    }
+    return false;
 }
 
 size_t specificity(const Front *front, const Decl *instance)
 {
     if (!instance->pattern)
         return SIZE_MAX;
-    size_t count = 0;
+    if (takes_scalar_as_vector(front, instance))
+        return 0;
+    size_t count = 1;
     for (uint32_t at = instance->parameters_at; at < front->partner[instance->parameters_at]; at++)
         count += word_at(front, at) == W_LESS || word_at(front, at) == W_BRACKET ||
                  map_get(&front->type_names, text_at(front, at));
@@ -187,9 +241,8 @@ static Decl *create_instance(Front *front, Decl *pattern, Scope *scope, Template
 {
     Decl *instance = NEW(front->arena, Decl);
     *instance = *pattern;
-    instance->arguments = arguments;
     for (Decl *other = map_get(&pattern->scope->by_name, pattern->name); other; other = other->older)
-        if (other->kind == DECL_STRUCT && other->is_specialization && specializes(front, other, instance))
+        if (other->kind == DECL_STRUCT && other->is_specialization && has_arguments(front, other, pattern, arguments))
             *instance = *other;
     instance->arguments = arguments;
     instance->scope = scope;
@@ -214,25 +267,15 @@ static Decl *create_instance(Front *front, Decl *pattern, Scope *scope, Template
 
 Decl *instantiate(Front *front, Decl *pattern, TemplateArguments arguments, uint32_t token)
 {
-    Parameters parameters = parameters_of(front, pattern);
-    if (arguments.count > parameters.count)
-        fail(front, token, "'%s' takes %zu template arguments, not %zu", pattern->name, parameters.count,
-             arguments.count);
-    State saved = visit(front, pattern, pattern->template_at);
-    Scope *scope = front->now.scope = scope_create(front, SCOPE_TEMPLATE, pattern->scope);
-    TemplateArguments bound = {0};
-    FOR_EACH (i, parameters) {
-        TemplateArgument given = i < arguments.count ? arguments.items[i] : (TemplateArgument){0};
-        given = bind_parameter(front, parameters.items[i], given, token);
-        PUSH(front->arena, bound, given);
-    }
-    front->now = saved;
+    Scope *scope = scope_create(front, SCOPE_TEMPLATE, pattern->scope);
+    TemplateArguments bound = bind_parameters(front, pattern, scope, arguments, token);
     FOR_EACH (i, pattern->instances)
         if (same_arguments(pattern->instances.items[i]->arguments, bound))
             return pattern->instances.items[i];
     if (pattern->instances.count == MAX_INSTANCES)
         fail(front, token, "'%s' has more than the limit of %d instances", pattern->name, MAX_INSTANCES);
-    for (size_t i = 0; i < parameters.count && pattern->is_generic; i++)
+    Parameters parameters = pattern->is_generic ? parameters_of(front, pattern) : (Parameters){0};
+    FOR_EACH (i, parameters)
         if (!parameters.items[i].type_at)
             check_constraints(front, pattern, scope->decls.items[i], parameters.items[i].name_at, token);
     Decl *instance = create_instance(front, pattern, scope, bound);

@@ -1,0 +1,20 @@
+// A base's static members hide globals, even where no value of the derived struct is made.
+// needs: dxc
+static const float gain = 2;
+float bend(float x) { return x; }
+
+struct Base
+{
+    static const float gain = 3;
+    static float bend(float x) { return x * x; }
+};
+struct Derived : Base
+{
+    static float apply(float x) { return bend(x) * gain; }
+};
+struct Other : Base { float unused; };
+
+float4 f(float4 a, float4 b)
+{
+    return float4(Derived::apply(a.x), bend(a.y) * gain, Other::bend(b.x), 0);
+}
