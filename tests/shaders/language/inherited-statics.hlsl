@@ -13,8 +13,16 @@ struct Derived : Base
     static float apply(float x) { return bend(x) * gain; }
 };
 struct Other : Base { float unused; };
+struct Outer : Base
+{
+    struct Inner { float value; };
+    Inner inner;
+};
 
 float4 f(float4 a, float4 b)
 {
-    return float4(Derived::apply(a.x), bend(a.y) * gain, Other::bend(b.x), 0);
+    Outer::Inner inner = {b.y};
+    Outer outer;
+    outer.inner = inner;
+    return float4(Derived::apply(a.x), bend(a.y) * gain, Other::bend(b.x), outer.inner.value);
 }
