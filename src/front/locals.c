@@ -86,7 +86,6 @@ static void refuse_changing_start(Front *front, const Decl *decl)
 
 static void lower_variable_declaration(Front *front, Decl *decl)
 {
-
     const Type *type = decl->is_inferred ? NULL : decl_type(front, decl);
     uint32_t assign = find_initializer(front, decl->name_at);
     Value *value = NULL;

@@ -184,7 +184,6 @@ typedef struct Front {
     const FrontOptions *options;
 
     const Preprocessed *file;
-    const Map *macro_names;
     const Token *tokens;
     uint32_t end;       /* the TOKEN_END */
     Tokens flag_tokens; /* of the functions that flags name, numbered from end + 1, each with a TOKEN_END */
@@ -232,6 +231,8 @@ Front *open_front(Context *context, const Preprocessed *file, const FrontOptions
 void classify_tokens(Front *front, const Preprocessed *file);
 #define DIFFERENTIAL_SUFFIX "_Differential"
 bool speaks(const Front *front, unsigned languages);
+/* `Differential`, `dzero` or `dadd`. */
+bool is_differential_word(Word word);
 /* The next of a list of names that spaces separate, or NULL after the last. */
 Name next_name(Front *front, const char **list);
 
@@ -314,9 +315,11 @@ void note_reached(Front *front, const Decl *decl);
 _Noreturn void fail_undeclared(Front *front, const Path *path, const char *what);
 void suggest(Front *front, Name wrong, Names candidates);
 
-/* types.c */
+/* built_in_types.c */
 void declare_built_in_types(Front *front);
 const Type *built_in_type(Front *front, const char *name);
+
+/* types.c */
 bool starts_type(Front *front, uint32_t at);
 /* Whether all of what starts there is a type, as against `Type.member`. */
 bool is_whole_type(Front *front, uint32_t at);
@@ -325,13 +328,14 @@ const Type *parse_type_name(Front *front);
 /* With `[n]` after it; lengths that are left out are 0. */
 const Type *parse_type(Front *front);
 const Type *parse_lengths(Front *front, const Type *element);
-/* Of a struct, enum or typedef; or of a variable, as it is declared. */
-const Type *decl_type(Front *front, Decl *decl);
 const Type *differential_type(Front *front, const Type *type, uint32_t token);
 const Type *pair_type(Front *front, const Type *type, uint32_t token);
 /* What an undeclared `S_Differential` means, or a bare `Differential` or `This` inside a struct; else NULL. */
 const Type *implied_type(Front *front, uint32_t token);
 
+/* declared_types.c */
+/* Of a struct, enum or typedef; or of a variable, as it is declared. */
+const Type *decl_type(Front *front, Decl *decl);
 Value *enumerator_value(Front *front, Decl *decl);
 bool derives_from(const Front *front, const Type *derived, const Type *base);
 
@@ -414,6 +418,8 @@ void check_rules(Front *front);
 void read_requests(Front *front, Functions *checked);
 /* That the file or a flag asks for it. */
 void note_request(Front *front, Function *derivative, uint32_t token);
+
+/* gradients.c */
 void check_requests(Front *front);
 /* Whether it, or anything that it calls, has a rule or uses a twin. */
 bool leads_to_rule(Front *front, Function *function);

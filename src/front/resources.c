@@ -23,39 +23,23 @@ static bool is_dimension(const char *name)
     return found && !*name;
 }
 
-static bool is_one_of(const char *name, const char *const *names)
-{
-    while (*names && strcmp(name, *names) != 0)
-        names++;
-    return *names;
-}
-
 static bool names_hlsl_resource(const char *name)
 {
-    static const char *const others[] = {"Buffer",
-                                         "StructuredBuffer",
-                                         "ByteAddressBuffer",
-                                         "AppendStructuredBuffer",
-                                         "ConsumeStructuredBuffer",
-                                         "SamplerState",
-                                         "SamplerComparisonState",
-                                         "sampler",
-                                         "SubpassInput",
-                                         "SubpassInputMS",
-                                         "RaytracingAccelerationStructure",
-                                         NULL};
+    const char *others =
+        "Buffer StructuredBuffer ByteAddressBuffer AppendStructuredBuffer ConsumeStructuredBuffer SamplerState "
+        "SamplerComparisonState sampler SubpassInput SubpassInputMS RaytracingAccelerationStructure";
     if (!has_prefix(&name, "RW"))
         has_prefix(&name, "RasterizerOrdered");
-    return is_one_of(name, others) ||
+    return is_listed(name, others) ||
            ((has_prefix(&name, "Texture") || has_prefix(&name, "sampler")) && is_dimension(name));
 }
 
 static bool names_glsl_resource(const char *name)
 {
-    static const char *const others[] = {"sampler",        "samplerShadow", "samplerExternalOES",       "subpassInput",
-                                         "subpassInputMS", "atomic_uint",   "accelerationStructureEXT", NULL};
+    const char *others =
+        "sampler samplerShadow samplerExternalOES subpassInput subpassInputMS atomic_uint accelerationStructureEXT";
     name += (*name == 'i' && name[1] != 'm') || *name == 'u';
-    return is_one_of(name, others) ||
+    return is_listed(name, others) ||
            ((has_prefix(&name, "sampler") || has_prefix(&name, "texture") || has_prefix(&name, "image")) &&
             is_dimension(name));
 }

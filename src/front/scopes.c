@@ -121,7 +121,7 @@ Path parse_path(Front *front)
         Word next = word_at(front, front->now.at + 1);
         if (peek(front) != W_SCOPE && !(peek(front) == W_DOT && path.decl && path.decl->kind == DECL_NAMESPACE))
             return path;
-        if (next >= W_DIFFERENTIAL && next <= W_DADD &&
+        if (is_differential_word(next) &&
             !(path.decl && path.decl->members &&
               lookup_in(front, path.decl->members, text_at(front, front->now.at + 1), front->now.at)))
             return path;

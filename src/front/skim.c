@@ -1,36 +1,13 @@
 /* The skimmer splits tokens into declarations and enters their names, in one pass that steps over bodies. It never
  * fails: what has no known shape declares nothing. */
-#include <string.h>
-
-#include "front/reader.h"
-
-typedef struct Skimmer {
-    Front *front;
-    Scope *scope;
-    Name space;       /* the namespace, as a Site has it */
-    const Site *site; /* of the struct or block around; NULL in a namespace */
-    Qualifiers inherited;
-    bool in_file; /* the first reading of these tokens, as against a template's instance or a body */
-    unsigned depth;
-} Skimmer;
-
-/* One declaration, as far as it has been read. */
-typedef struct Head {
-    uint32_t first, end, type_at, template_at;
-    uint32_t passage_first;
-    Qualifiers qualifiers;
-    bool is_generic;
-    bool is_typedef;
-    Decl *last;
-    Site site;
-} Head;
+#include "front/skim.h"
 
 enum { MAX_NESTING = 200 };
 
 static void skim_range(Skimmer *skimmer, uint32_t at, uint32_t end);
 
 /* A declaration ends with a `;`, or with the braces of a function, a namespace or a cbuffer. */
-static uint32_t declaration_end(const Front *front, uint32_t at)
+uint32_t declaration_end(const Front *front, uint32_t at)
 {
     Word first = word_at(front, at);
     bool needs_semicolon = first == W_TYPEDEF, has_parameters = false;
@@ -62,7 +39,7 @@ static void add_passage(Skimmer *skimmer, Head *head, uint32_t end)
     head->passage_first = end;
 }
 
-static Decl *add_named(Skimmer *skimmer, Head *head, Scope *scope, DeclKind kind, Name name, uint32_t at)
+Decl *enter_named(Skimmer *skimmer, Head *head, Scope *scope, DeclKind kind, Name name, uint32_t at)
 {
     Front *front = skimmer->front;
     Decl *decl = declare(front, scope, kind, name, at);
@@ -82,13 +59,13 @@ static Decl *add_named(Skimmer *skimmer, Head *head, Scope *scope, DeclKind kind
     return head->last = decl;
 }
 
-static Decl *add(Skimmer *skimmer, Head *head, DeclKind kind, uint32_t at)
+Decl *enter_token(Skimmer *skimmer, Head *head, DeclKind kind, uint32_t at)
 {
-    return add_named(skimmer, head, skimmer->scope, kind, text_at(skimmer->front, at), at);
+    return enter_named(skimmer, head, skimmer->scope, kind, text_at(skimmer->front, at), at);
 }
 
 /* Angle brackets after a name declare a generic's parameters, unless `template` came before. */
-static bool take_generic(const Front *front, Head *head, uint32_t at)
+bool take_generic(const Front *front, Head *head, uint32_t at)
 {
     if (head->template_at || !front->hlsl || skip_angles(front, at) == at)
         return false;
@@ -96,8 +73,7 @@ static bool take_generic(const Front *front, Head *head, uint32_t at)
     return head->is_generic = true;
 }
 
-/* For what no name leads to. */
-static Scope *unseen_scope(Skimmer *skimmer)
+Scope *unseen_scope(Skimmer *skimmer)
 {
     return scope_create(skimmer->front, SCOPE_NAMESPACE, skimmer->scope);
 }
@@ -110,7 +86,7 @@ static void skim_inside(Skimmer inner, Head *head, uint32_t brace)
     head->passage_first = close + 1;
 }
 
-static uint32_t find_brace(const Front *front, uint32_t at)
+uint32_t find_brace(const Front *front, uint32_t at)
 {
     for (Word word; (word = word_at(front, at)) != W_BRACE; at = skip_token(front, at))
         if (word == W_END || word == W_SEMICOLON || word == W_CLOSE_BRACE)
@@ -132,7 +108,7 @@ static void skim_namespace(Skimmer *skimmer, Head *head, uint32_t at)
     for (; is_name(front, at); at += 1 + (word_at(front, at + 1) == W_SCOPE)) {
         Decl *decl = map_get(&inner.scope->by_name, text_at(front, at));
         if (!decl || decl->kind != DECL_NAMESPACE) {
-            decl = add(&inner, head, DECL_NAMESPACE, at);
+            decl = enter_token(&inner, head, DECL_NAMESPACE, at);
             open_members(front, decl, SCOPE_NAMESPACE);
         }
         inner.scope = decl->members;
@@ -160,7 +136,7 @@ static void skim_using(Skimmer *skimmer, Head *head, uint32_t at)
 {
     Front *front = skimmer->front;
     if (word_at(front, at + 1) == W_ASSIGN) {
-        add(skimmer, head, DECL_TYPEDEF, at)->type_at = at + 2;
+        enter_token(skimmer, head, DECL_TYPEDEF, at)->type_at = at + 2;
         return;
     }
     bool whole = word_at(front, at) == W_NAMESPACE;
@@ -193,7 +169,7 @@ static void skim_enumerators(Skimmer *skimmer, Decl *owner, bool scoped)
     }
 }
 
-static void skim_members(Skimmer *skimmer, Head *head, Decl *owner)
+void skim_members(Skimmer *skimmer, Head *head, Decl *owner)
 {
     Skimmer inner = *skimmer;
     inner.scope = open_members(skimmer->front, owner, SCOPE_MEMBERS);
@@ -222,7 +198,7 @@ static uint32_t skim_record(Skimmer *skimmer, Head *head, uint32_t keyword)
     Name name = named ? text_at(front, at) : head->is_typedef ? text_at(front, end) : intern(front->context, "");
     DeclKind kind = word == W_ENUM ? DECL_ENUM : DECL_STRUCT;
     bool is_generic = named && take_generic(front, head, at + 1);
-    Decl *decl = add_named(skimmer, head, skimmer->scope, kind, name, named ? at : at - 1);
+    Decl *decl = enter_named(skimmer, head, skimmer->scope, kind, name, named ? at : at - 1);
     decl->body_at = brace;
     decl->form = word == W_INTERFACE ? FORM_INTERFACE : FORM_PLAIN;
     if (decl->template_at)
@@ -248,7 +224,7 @@ static void skim_declarators(Skimmer *skimmer, Head *head, uint32_t at)
     while (is_name(front, at)) {
         Decl *same = map_get(&skimmer->scope->by_name, text_at(front, at));
         if (!head->is_typedef || !same || same->first != head->first)
-            add(skimmer, head, kind, at);
+            enter_token(skimmer, head, kind, at);
         at = skip_item(front, at);
         if (word_at(front, at++) != W_COMMA)
             break;
@@ -264,13 +240,13 @@ static void skim_block(Skimmer *skimmer, Head *head, uint32_t name_at, uint32_t 
         /* One that was declared ahead gets its members now. */
         Decl *block = map_get(&skimmer->scope->by_name, text_at(front, name_at));
         uint32_t visible_from = block ? block->visible_from : name_at;
-        block = add(skimmer, head, DECL_STRUCT, name_at);
+        block = enter_token(skimmer, head, DECL_STRUCT, name_at);
         block->visible_from = visible_from;
         block->body_at = brace;
         block->is_block = true;
         skim_members(skimmer, head, block);
     } else if (!front->hlsl && is_name(front, after) && after < head->end) {
-        Decl *block = add_named(skimmer, head, unseen_scope(skimmer), DECL_STRUCT, text_at(front, name_at), name_at);
+        Decl *block = enter_named(skimmer, head, unseen_scope(skimmer), DECL_STRUCT, text_at(front, name_at), name_at);
         block->body_at = brace;
         block->is_block = true;
         map_put(&skimmer->scope->definitions, &front->words[name_at], block);
@@ -286,10 +262,9 @@ static void skim_block(Skimmer *skimmer, Head *head, uint32_t name_at, uint32_t 
     }
 }
 
-/* `open` is the `(` of its parameters. */
-static Decl *add_function(Skimmer *skimmer, Head *head, Scope *scope, Name name, uint32_t at, uint32_t open)
+Decl *enter_function(Skimmer *skimmer, Head *head, Scope *scope, Name name, uint32_t at, uint32_t open)
 {
-    Decl *decl = add_named(skimmer, head, scope, DECL_FUNCTION, name, at);
+    Decl *decl = enter_named(skimmer, head, scope, DECL_FUNCTION, name, at);
     decl->parameters_at = open;
     decl->body_at = find_brace(skimmer->front, open);
     if (skimmer->in_file)
@@ -304,14 +279,13 @@ static void skim_function(Skimmer *skimmer, Head *head, Scope *scope, uint32_t a
     uint32_t angle = at + 1;
     if (word_at(front, at) == W_OPERATOR) {
         angle = skip_token(front, at + 1);
-        name = intern_format(front->context, "operator%s%s", text_at(front, at + 1),
-                             angle > at + 2 ? text_at(front, at + 2) : "");
+        name = operator_name(front, at);
     }
     uint32_t open = skip_angles(front, angle);
     if (word_at(front, open) != W_PAREN)
         return;
     bool is_generic = take_generic(front, head, angle);
-    Decl *decl = add_function(skimmer, head, scope, name, at, open);
+    Decl *decl = enter_function(skimmer, head, scope, name, at, open);
     if (open != angle && !is_generic)
         decl->special_at = angle;
     if (decl->template_at && word_at(front, decl->template_at + 1) == W_GREATER) {
@@ -336,7 +310,7 @@ static void skim_typed(Skimmer *skimmer, Head *head, uint32_t at)
     }
     at = skip_qualifiers(front, skip_type(front, at), &head->qualifiers);
     if (word_at(front, at) == W_STAR && is_name(front, at + 1)) {
-        add(skimmer, head, DECL_UNKNOWN, at + 1); /* a pointer */
+        enter_token(skimmer, head, DECL_UNKNOWN, at + 1); /* a pointer */
         return;
     }
     /* A macro that was never defined: the name is still worth finding, to say what is wrong with it. */
@@ -349,100 +323,10 @@ static void skim_typed(Skimmer *skimmer, Head *head, uint32_t at)
         skim_function(skimmer, head, scope, at);
     } else if (scope != skimmer->scope) {
         head->qualifiers |= QUALIFIER(W_STATIC);
-        add_named(skimmer, head, scope, DECL_GLOBAL, text_at(front, at), at);
+        enter_named(skimmer, head, scope, DECL_GLOBAL, text_at(front, at), at);
     } else {
         skim_declarators(skimmer, head, at);
     }
-}
-
-/* Moves the head's type to after an arrow, if one stands at `at`. */
-static void take_arrow(const Front *front, Head *head, uint32_t at)
-{
-    if (word_at(front, at) == W_ARROW)
-        head->type_at = skip_qualifiers(front, at + 1, &head->qualifiers);
-}
-
-static void skim_accessors(Skimmer *skimmer, Head head, Name name, uint32_t open, uint32_t brace)
-{
-    Front *front = skimmer->front;
-    for (uint32_t at = brace + 1; at < front->partner[brace]; at = head.end) {
-        head.first = at;
-        at = skip_qualifiers(front, at, NULL);
-        head.end = declaration_end(front, at);
-        bool sets = !strcmp(text_at(front, at), "set");
-        if (head.end <= at)
-            break;
-        if (!sets && strcmp(text_at(front, at), "get") != 0)
-            continue;
-        Name full = intern_format(front->context, "%s %s", text_at(front, at), name);
-        Decl *decl = add_function(skimmer, &head, skimmer->scope, full, at, open);
-        decl->form = sets ? FORM_SETTER : FORM_GETTER;
-        decl->body_at = find_brace(front, at);
-    }
-}
-
-/* `property name : T { … }` or `property T name { … }`. */
-static void skim_property(Skimmer *skimmer, Head *head, uint32_t at, uint32_t brace)
-{
-    Front *front = skimmer->front;
-    bool name_first = word_at(front, at + 1) == W_COLON;
-    head->type_at = skip_qualifiers(front, name_first ? at + 2 : at, &head->qualifiers);
-    Decl *property = add(skimmer, head, DECL_PROPERTY, name_first ? at : brace - 1);
-    property->form = FORM_GETTER;
-    skim_accessors(skimmer, *head, property->name, 0, brace);
-}
-
-static void skim_extension(Skimmer *skimmer, Head *head, uint32_t at, uint32_t brace)
-{
-    Front *front = skimmer->front;
-    Decl *decl = add_named(skimmer, head, unseen_scope(skimmer), DECL_STRUCT, intern(front->context, ""), at);
-    decl->form = FORM_EXTENSION;
-    decl->type_at = at;
-    decl->body_at = brace;
-    PUSH(front->arena, front->extensions, decl);
-    skim_members(skimmer, head, decl);
-}
-
-/* `bwd_diff(f)(parameters) -> T`, after `__func_extension`. */
-static void skim_rule(Skimmer *skimmer, Head *head, uint32_t at)
-{
-    Front *front = skimmer->front;
-    uint32_t open = head->type_at = skip_token(front, at + 1);
-    take_arrow(front, head, skip_token(front, open));
-    add_function(skimmer, head, unseen_scope(skimmer), intern(front->context, "rule"), at, open)->form = FORM_RULE;
-}
-
-/* Whether a declaration of Slang's starts at `at`. Its words are also good names, so its shape decides. */
-static bool skim_slang(Skimmer *skimmer, Head *head, uint32_t at)
-{
-    Front *front = skimmer->front;
-    Word word = word_at(front, at);
-    if (word < W_PROPERTY || word > W_ASSOCIATED_TYPE || lookup_in(front, front->top, text_at(front, at), at))
-        return false;
-    bool is_member = skimmer->scope->kind == SCOPE_MEMBERS;
-    uint32_t next = skip_angles(front, at + 1), brace = find_brace(front, at);
-    Word after = word_at(front, next);
-    take_generic(front, head, at + 1);
-    if (word == W_INIT && is_member && after == W_PAREN) {
-        head->qualifiers |= QUALIFIER(W_STATIC);
-        add_function(skimmer, head, skimmer->scope, text_at(front, at), at, next)->form = FORM_CONSTRUCTOR;
-    } else if (word == W_SUBSCRIPT && is_member && after == W_PAREN && brace) {
-        take_arrow(front, head, skip_token(front, next));
-        add(skimmer, head, DECL_PROPERTY, at)->form = FORM_GETTER;
-        skim_accessors(skimmer, *head, "[]", next, brace);
-    } else if (word == W_PROPERTY && is_member && brace && after >= W_NAME) {
-        skim_property(skimmer, head, next, brace);
-    } else if (word == W_EXTENSION && skimmer->scope->kind == SCOPE_NAMESPACE && brace && after >= W_NAME) {
-        skim_extension(skimmer, head, next, brace);
-    } else if (word == W_FUNC_EXTENSION && (after == W_FWD_DIFF || after == W_BWD_DIFF) &&
-               word_at(front, next + 1) == W_PAREN && word_at(front, skip_token(front, next + 1)) == W_PAREN) {
-        skim_rule(skimmer, head, next);
-    } else if ((word == W_TYPEALIAS || word == W_ASSOCIATED_TYPE) && after >= W_NAME) {
-        take_generic(front, head, next + 1);
-        head->type_at = skip_angles(front, next + 1) + 1;
-        add(skimmer, head, DECL_TYPEDEF, next)->form = word == W_TYPEALIAS ? FORM_ALIAS : FORM_ASSOCIATED_TYPE;
-    }
-    return true;
 }
 
 static uint32_t skim_declaration(Skimmer *skimmer, uint32_t first)
@@ -471,7 +355,7 @@ static uint32_t skim_declaration(Skimmer *skimmer, uint32_t first)
     else if (!front->hlsl && word == W_NAME && word_at(front, at + 1) == W_BRACE)
         skim_block(skimmer, &head, at, at + 1);
     else if (word_at(front, at + 1) == W_SEMICOLON && find_attribute(front, first, at, W_BUFFER_REFERENCE))
-        add(skimmer, &head, DECL_UNKNOWN, at);
+        enter_token(skimmer, &head, DECL_UNKNOWN, at);
     else if (word != W_PRECISION && !skim_slang(skimmer, &head, at))
         skim_typed(skimmer, &head, at);
     add_passage(skimmer, &head, end);

@@ -13,7 +13,7 @@ static bool needs_types(Front *front, uint32_t at)
     Word word = word_at(front, at);
     if (word == W_LET)
         return starts_let(front, at);
-    if (word >= W_DIFFERENTIAL && word <= W_DADD)
+    if (is_differential_word(word))
         return word_at(front, at - 1) == W_DOT || word_at(front, at - 1) == W_SCOPE;
     if (word >= W_FWD_DIFF && word <= W_DIFF_PAIR)
         return !lookup(front, text_at(front, at), at);

@@ -74,7 +74,6 @@ static void edit_attributes(Front *front, Survey *survey)
             continue;
         }
         survey->next = front->partner[first] + 1;
-
         PUSH(front->arena, ours, kept_any ? (TokenRange){at - 1, end} : (TokenRange){at, end + 1});
     }
     if (ours.count && !kept_any)
@@ -137,11 +136,6 @@ void edit_untyped_pairs(Front *front, void *data)
         FOR_EACH (j, survey->pairs)
             mention_function(front, survey, at, at + !j, pair_maker(front, survey->pairs.items[j], count, true));
     }
-}
-
-static bool is_differential_word(Word word)
-{
-    return word >= W_DIFFERENTIAL && word <= W_DADD;
 }
 
 static void edit_type_member(Front *front, Survey *survey, const Type *type)

@@ -84,6 +84,11 @@ bool speaks(const Front *front, unsigned languages)
     return languages & (front->hlsl ? HLSL : GLSL);
 }
 
+bool is_differential_word(Word word)
+{
+    return word >= W_DIFFERENTIAL && word <= W_DADD;
+}
+
 Name next_name(Front *front, const char **list)
 {
     const char *start = *list + strspn(*list, " ");
@@ -154,7 +159,6 @@ void classify_tokens(Front *front, const Preprocessed *file)
         for (Name name; speaks(front, words[i].languages) && (name = next_name(front, &list));)
             map_put_number(&known, name, words[i].word);
     }
-    front->macro_names = &file->macro_names;
     front->tokens = file->tokens.items;
     front->end = (uint32_t)file->tokens.count - 1;
     lex_flags(front, front->options->forward);

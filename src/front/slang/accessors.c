@@ -1,6 +1,5 @@
 /* Properties and subscripts, and stored objects, which act like them. Reading one calls its getter, and writing it its
- * setter. Writing a part of one does both.
- */
+ * setter. Writing a part of one does both. */
 #include "front/slang/slang.h"
 
 typedef enum AccessKind {

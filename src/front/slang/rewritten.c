@@ -304,7 +304,7 @@ static void free_name(Front *front, Name name)
         if (!is_rewritten(decl))
             return;
     if (at_top && at_top->kind == DECL_FUNCTION && !map_get(&front->built_ins, name) &&
-        !map_number(front->macro_names, name)) {
+        !map_number(&front->file->macro_names, name)) {
         map_put_number(&front->module->used_names, name, 0);
         map_put_number(&front->module->global_names, name, 0);
     }
