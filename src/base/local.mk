@@ -9,6 +9,8 @@ libdshade_a_SOURCES += \
 	src/base/edit.h \
 	src/base/map.c \
 	src/base/map.h \
+	src/base/search.c \
+	src/base/search.h \
 	src/base/source.c \
 	src/base/source.h \
 	src/base/table.h \

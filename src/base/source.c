@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/search.h"
+
 Source *source_create(Arena *arena, const char *path, const char *text, size_t length)
 {
     Source *source = NEW(arena, Source);
@@ -42,15 +44,8 @@ uint32_t line_end_length(const Source *source, uint32_t at)
 
 uint32_t physical_line(const Source *source, uint32_t at)
 {
-    size_t low = 1, high = source->line_starts.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (source->line_starts.items[middle] <= at)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (uint32_t)low;
+    size_t line = COUNT_UP_TO(source->line_starts, at);
+    return line ? (uint32_t)line : 1; /* a byte-order mark is on the first */
 }
 
 void source_mark_line(Arena *arena, Source *source, uint32_t at, uint32_t line, const char *path)
@@ -68,15 +63,8 @@ const Span *span_outermost(const Span *span)
 /* The last mark at or before `line`, or one that changes nothing. */
 static LineMark mark_for(const Source *source, uint32_t line)
 {
-    size_t low = 0, high = source->marks.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (source->marks.items[middle].first <= line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? source->marks.items[low - 1] : (LineMark){1, 1, source->path};
+    size_t count = COUNT_UP_TO_BY(source->marks, first, line);
+    return count ? source->marks.items[count - 1] : (LineMark){1, 1, source->path};
 }
 
 Location span_location(const Span *span)

@@ -2,6 +2,7 @@
  * swizzle or a field goes inline however often it is used. Neither may pass a write to a variable that it reads. */
 #include <string.h>
 
+#include "base/search.h"
 #include "emit/layout.h"
 
 enum { WIDEST_EXPRESSION = 80, WIDTH_OF_A_NAME = 7 };
@@ -139,15 +140,8 @@ void choose_statements(Layout *layout)
 /* UINT32_MAX where there is none. */
 static uint32_t first_after(Positions positions, uint32_t at)
 {
-    size_t low = 0, high = positions.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (positions.items[middle] > at)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low < positions.count ? positions.items[low] : UINT32_MAX;
+    size_t next = COUNT_UP_TO(positions, at);
+    return next < positions.count ? positions.items[next] : UINT32_MAX;
 }
 
 static bool evaluates_lazily(const Use *use)

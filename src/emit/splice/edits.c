@@ -60,23 +60,13 @@ static Map find_calls_to_expand(const Splicer *splicer)
     return expanded;
 }
 
-static void add_piece(Text *text, const char *piece)
-{
-    if (text->length && would_join(text->bytes[text->length - 1], *piece))
-        text_add(text, " ");
-    text_add(text, piece);
-}
-
 /* A token that starts a line of a macro's body starts one here too. */
 static void add_space(Text *text, const Token *token)
 {
     const Source *source = token->span.source;
-    const char *line = source->text + source->line_starts.items[physical_line(source, token->span.start) - 1];
-    const char *first = line;
-    while (*first == ' ' || *first == '\t')
-        first++;
-    if (token->span.expansion && first == first_byte(token))
-        text_format(text, "\n%.*s", (int)(first - line), line);
+    uint32_t start = token->span.start, line = line_start(source, start);
+    if (token->span.expansion && skip_blanks(source, line, start) == start)
+        text_format(text, "\n%.*s", (int)(start - line), source->text + line);
     else if (token->follows_space || tokens_would_join(token - 1, token))
         text_add(text, " ");
 }
@@ -114,9 +104,9 @@ static void expand_call(Splicer *splicer, const MacroCall *call, Cursor *cursor)
         spaced = (spaced || text.length > length) && covering && !*covering->text;
         while ((edit = next_at(splicer->replacements, &cursor->replacement, i)))
             if (edit->end > i || i > call->first)
-                add_piece(&text, edit->text);
+                add_joined(&text, edit->text, strlen(edit->text));
         if (!covering)
-            add_piece(&text, token->text);
+            add_joined(&text, token->text, strlen(token->text));
     }
     add_code(splicer, span, text_string(&text), call->first);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/search.h"
 #include "emit/splice/state.h"
 
 /* Bytes of macros in one message. glslang refuses a string of over 1,024 bytes, even in an inactive branch. */
@@ -77,15 +78,8 @@ static TokenRanges merged(Arena *arena, TokenRanges ranges)
 /* An empty [first, end) counts where it is strictly inside a range. */
 static bool overlaps(TokenRanges ranges, uint32_t first, uint32_t end)
 {
-    size_t low = 0, high = ranges.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (ranges.items[middle].end <= first)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < ranges.count && ranges.items[low].first < end;
+    size_t next = COUNT_UP_TO_BY(ranges, end, first);
+    return next < ranges.count && ranges.items[next].first < end;
 }
 
 /* Whether the number itself, and not just a condition on it, may have shaped the tokens. */

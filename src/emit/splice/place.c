@@ -1,17 +1,11 @@
 /* From the numbers of tokens to places in the text. */
+#include "base/search.h"
 #include "emit/splice/state.h"
 
 const MacroCall *call_of_token(const Preprocessed *file, uint32_t token)
 {
-    size_t low = 0, high = file->calls.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (file->calls.items[middle].end <= token)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < file->calls.count && file->calls.items[low].first <= token ? &file->calls.items[low] : NULL;
+    size_t next = COUNT_UP_TO_BY(file->calls, end, token);
+    return next < file->calls.count && file->calls.items[next].first <= token ? &file->calls.items[next] : NULL;
 }
 
 const MacroCall *call_around(const Preprocessed *file, uint32_t token)
@@ -28,15 +22,7 @@ Span text_of_token(const Preprocessed *file, uint32_t token)
 
 size_t directives_before(const Preprocessed *file, uint32_t token)
 {
-    size_t low = 0, high = file->directives.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (file->directives.items[middle].token <= token)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_UP_TO_BY(file->directives, token, token);
 }
 
 const char *first_byte(const Token *token)
@@ -49,14 +35,14 @@ static Span empty_span(const Source *source, uint32_t at)
     return (Span){source, NULL, at, at};
 }
 
-static uint32_t skip_blanks(const Source *source, uint32_t at)
+uint32_t skip_blanks(const Source *source, uint32_t at, size_t limit)
 {
-    while (at < source->length && (source->text[at] == ' ' || source->text[at] == '\t'))
+    while (at < limit && (source->text[at] == ' ' || source->text[at] == '\t'))
         at++;
     return at;
 }
 
-static uint32_t line_start(const Source *source, uint32_t at)
+uint32_t line_start(const Source *source, uint32_t at)
 {
     return source->line_starts.items[physical_line(source, at) - 1];
 }
@@ -95,7 +81,7 @@ Span place_before(Context *context, Span text, const Preprocessed *file, uint32_
     }
     uint32_t place = lexer.at;
     for (uint32_t line = place; line < source->length && !lex_skip_space(&lexer); line = lexer.at) {
-        bool is_blank = skip_blanks(source, line) == lexer.at;
+        bool is_blank = skip_blanks(source, line, source->length) == lexer.at;
         lexer.at += line_end_length(source, lexer.at);
         if (is_blank)
             place = lexer.at;
@@ -128,8 +114,8 @@ size_t directives_before_prologue(const Preprocessed *file)
 Span directive_line(const Directive *directive)
 {
     Span line = directive->span;
-    uint32_t start = line_start(line.source, line.start), end = skip_blanks(line.source, line.end);
-    if (skip_blanks(line.source, start) == line.start)
+    uint32_t start = line_start(line.source, line.start), end = skip_blanks(line.source, line.end, line.source->length);
+    if (skip_blanks(line.source, start, line.start) == line.start)
         line.start = start;
     line.end = end + line_end_length(line.source, end);
     return line;

@@ -55,6 +55,9 @@ size_t directives_before_prologue(const Preprocessed *file);
 /* A directive with its indentation and its line end, but without a comment after it. */
 Span directive_line(const Directive *directive);
 const char *first_byte(const Token *token);
+uint32_t line_start(const Source *source, uint32_t at);
+/* Past spaces and tabs, but not past `limit`. */
+uint32_t skip_blanks(const Source *source, uint32_t at, size_t limit);
 
 /* edits.c */
 void patch_edits(Splicer *splicer);
@@ -74,6 +77,8 @@ const char *macro_preamble(const Splicer *splicer, TokenRanges reached);
 
 /* write.c */
 void add_patch(Splicer *splicer, Patch patch);
+/* After a space, where two tokens would otherwise become one. */
+void add_joined(Text *text, const char *bytes, size_t length);
 /* Its #define, with the patches in its body. */
 const char *definition_text(const Splicer *splicer, const Macro *macro);
 Text write_patched(Splicer *splicer, const Source *source);

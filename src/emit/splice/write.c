@@ -36,14 +36,14 @@ static int by_place(const void *a, const void *b)
     return longer ? longer : (left->order > right->order) - (left->order < right->order);
 }
 
-static void add_joined(Text *text, const char *bytes, size_t length)
+void add_joined(Text *text, const char *bytes, size_t length)
 {
     if (length && text->length && would_join(text->bytes[text->length - 1], *bytes))
         text_add(text, " ");
     text_append(text, bytes, length);
 }
 
-/* Those that start inside `span`, in order. One inside another is dropped, and code that touches becomes one patch. */
+/* Those that start inside `span`, in order. One inside another is dropped, and a removal joins the code before it. */
 static Patches patches_in(const Splicer *splicer, Span span)
 {
     const Patches *all = map_get(&splicer->patches, span.source);
@@ -179,13 +179,6 @@ static void write_line_directive(Writer *writer, Location location)
         file = format_string(splicer->arena, "%zu", map_number(&writer->file_numbers, path) - 1);
     }
     write_directive(writer, format_string(splicer->arena, "#line %u %s", location.line - counts_itself, file));
-}
-
-static uint32_t skip_blanks(const Source *source, uint32_t at, uint32_t limit)
-{
-    while (at < limit && is_blank(source->text[at]))
-        at++;
-    return at;
 }
 
 /* Before anything of the user's, or in its place, that starts at `at`. */
