@@ -1,4 +1,4 @@
-// What host.c and images.c share.
+// What the parts of the host share.
 #ifndef DSHADE_HOST_STATE_H
 #define DSHADE_HOST_STATE_H
 
@@ -58,5 +58,8 @@ bool host_publish_binding(Host *host, uint32_t binding, VkDescriptorType type);
 // images.c
 void host_record_uploads(const Host *host);
 void host_record_downloads(const Host *host);
+
+// pipelines.c
+void host_free_pipelines(Host *host);
 
 #endif
