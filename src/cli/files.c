@@ -33,7 +33,7 @@ void add_runtime_folders(Arena *arena, PreprocessOptions *options)
     if (!realpath("/proc/self/exe", program))
         return;
     *strrchr(program, '/') = '\0';
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+    for (size_t i = 0; i < COUNT_OF(places); i++)
         if (realpath(format_string(arena, "%s/%s/dshade/..", program, places[i]), found)) {
             const char *language = options->dialect.language == LANGUAGE_HLSL ? "hlsl" : "glsl";
             PUSH(arena, options->include_folders, format_string(arena, "%s", found));

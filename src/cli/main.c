@@ -14,7 +14,7 @@ enum { STATUS_DONE, STATUS_WRONG_INPUT, STATUS_WRONG_CALL };
 enum { MAX_MEMORY_MIB = 1536 };
 
 /* The file with its derivatives. Nothing once there is an error, or for a --check with no OUT. */
-static Text translate(Context *context, const Options *options, const Preprocessed *file)
+static Text translate(Context *context, const Options *options, const Preprocessed *file, Text *bindings)
 {
     Text nothing = {0}, report = {.arena = context->arena};
     Functions checked = {0};
@@ -34,11 +34,8 @@ static Text translate(Context *context, const Options *options, const Preprocess
         return nothing;
     if (options->report)
         report_kernels(kernels, &report);
-    if (options->bindings_file) {
-        Text json = {.arena = context->arena};
-        report_kernels_as_json(kernels, &json);
-        write_output(context, options->bindings_file, json);
-    }
+    if (options->bindings_file)
+        report_kernels_as_json(kernels, bindings);
     fputs(text_string(&report), stderr);
 
     if (checked.count) {
@@ -67,7 +64,11 @@ static void run(Context *context, const Options *options)
     Preprocessed *file = preprocess(context, path, text_string(&input), input.length, &options->preprocess);
     if (has_errors(context))
         return;
-    Text output = options->preprocess_only ? preprocessed_text(context, file) : translate(context, options, file);
+    Text bindings = {.arena = context->arena};
+    Text output =
+        options->preprocess_only ? preprocessed_text(context, file) : translate(context, options, file, &bindings);
+    if (!has_errors(context) && bindings.length)
+        write_output(context, options->bindings_file, bindings);
     if (!has_errors(context) && options->dependency_file)
         write_dependencies(context, options, file);
     if (!has_errors(context))

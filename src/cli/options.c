@@ -321,6 +321,14 @@ static void settle_spirv(Parser *parser)
         report_error(parser->context, NULL, "--only-derivatives writes a header, which cannot be SPIR-V");
 }
 
+static void settle_matrix_order(Parser *parser)
+{
+    bool rows = parser->given[OPTION_ROW_MAJOR], columns = parser->given[OPTION_COLUMN_MAJOR];
+    if (rows && columns)
+        report_error(parser->context, NULL, "-Zpr and -Zpc contradict each other; drop one of them");
+    parser->options.front.matrix_order = rows ? "row_major" : columns ? "column_major" : NULL;
+}
+
 static void settle_check(Parser *parser)
 {
     for (OptionKind kind = OPTION_AT; kind <= OPTION_SEED; kind++)
@@ -350,8 +358,6 @@ Options parse_options(Context *context, int count, char **arguments)
     options->report = parser.given[OPTION_REPORT];
     options->front.validate = parser.given[OPTION_VALIDATE];
 
-    if (parser.given[OPTION_ROW_MAJOR] || parser.given[OPTION_COLUMN_MAJOR])
-        options->front.matrix_order = parser.given[OPTION_ROW_MAJOR] ? "row_major" : "column_major";
     options->kernel.no_waves = parser.given[OPTION_NO_WAVES];
     options->dump_ir = parser.given[OPTION_DUMP_IR];
     options->splice.only_derivatives = parser.given[OPTION_ONLY_DERIVATIVES];
@@ -360,6 +366,7 @@ Options parse_options(Context *context, int count, char **arguments)
         settle_input(&parser);
         settle_outputs(&parser);
         settle_spirv(&parser);
+        settle_matrix_order(&parser);
         settle_check(&parser);
     }
     return *options;
