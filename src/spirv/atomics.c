@@ -96,6 +96,10 @@ bool write_atomic_call(Writer *writer, const Inst *call)
     Inputs x = one_input(operand(writer, call, first));
     if (first + 1 < call->operands.count)
         x.at[1] = operand(writer, call, first + 1);
+    /* To DXC, a literal that is not negative makes a word unsigned. */
+    const Value *known = constant_of(call->operands.items[first]);
+    if (call->callee->is_method && known && known->type->scalar == SCALAR_INT && known->number.integer >= 0)
+        x.at[0] = operand_as(writer, call, first, SCALAR_UINT, 1);
     Term old = update_atomically(writer, what, place, x);
     if (call->results.count)
         set_value(writer, call->results.items[0], old);

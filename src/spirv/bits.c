@@ -51,7 +51,8 @@ static Term as_words(Writer *writer, Term term)
 {
     if (width_of(writer, term.type->scalar) != 32 || type_is_float(term.type))
         decline(writer, "counting or moving the bits of anything but 32-bit integers");
-    return term;
+    return type_is_bool(term.type) ? converted(writer, term, type_with_scalar(writer->types, term.type, SCALAR_UINT))
+                                   : term;
 }
 
 static Term edit_field(Writer *writer, const Inst *call, Term value, bool inserts)

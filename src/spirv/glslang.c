@@ -211,8 +211,34 @@ static bool ask_child(const Job *job, Text *answer)
     return child > 0 && waitpid(child, &status, 0) == child && !status && is_read && answer->length;
 }
 
+/* glslang reads the functions that dshade does not, and recurses with no limit into brackets, operators and 'else'. */
+static bool fits_glslang(const Job *job)
+{
+    enum { MAX_DEPTH = 4000, BRACKET = 4 };
+    VEC(size_t) outer = {0};
+    size_t depth = 0;
+    for (const Token *token = job->file->tokens.items; token->kind != TOKEN_END; token++) {
+        if (is_listed(token->text, "( [ {"))
+            PUSH(job->context->arena, outer, depth += BRACKET);
+        else if (is_listed(token->text, ") ] }") && outer.count)
+            depth = outer.items[--outer.count] - BRACKET;
+        else if (token->kind != TOKEN_IDENTIFIER && token->kind != TOKEN_NUMBER)
+            depth++;
+        if (is_listed(token->text, ", ; }") && !token_spells(token + 1, "else"))
+            depth = outer.count ? LAST(outer) : 0;
+        depth += token_spells(token, "else");
+        if (depth > MAX_DEPTH) {
+            report_limit(job->context, &token->span, "this is nested deeper than the limit for glslang");
+            return false;
+        }
+    }
+    return true;
+}
+
 Words compile_with_glslang(const Job *job)
 {
+    if (!fits_glslang(job))
+        return NO_WORDS;
     Text answer = {.arena = job->context->arena};
     if (!ask_child(job, &answer)) {
         report_error(job->context, job->shader->entry_span, "glslang crashed on this shader, or could not be started");

@@ -44,6 +44,12 @@ static uint32_t dimensions_of(const Handle *handle)
     return handle->dimension == SpvDim2D ? 2 : handle->dimension == SpvDim3D || handle->dimension == SpvDimCube ? 3 : 1;
 }
 
+/* How many numbers give its size. */
+static uint32_t sizes_of(const Handle *handle)
+{
+    return (handle->dimension == SpvDimCube ? 2 : dimensions_of(handle)) + handle->is_layered;
+}
+
 static bool has_levels(const Handle *handle)
 {
     return !handle->is_storage && !handle->is_multisampled && handle->dimension != SpvDimBuffer;
@@ -225,7 +231,10 @@ static bool write_reading(Writer *writer, const Inst *call, Access access)
     for (const char *letter = readings[row].arguments; *letter; letter++)
         if (islower(*letter) || at < call->operands.count)
             at += take_argument(writer, call, at, (char)tolower(*letter), &access);
-    if (at != call->operands.count)
+    /* Where `Load` can have no offset, the argument in that place is a status. */
+    bool has_status =
+        access.offset && (access.image.handle->is_storage || access.image.handle->dimension == SpvDimBuffer);
+    if (at != call->operands.count || has_status)
         return false;
     Term result = access.reading == FETCHES ? fetch(writer, &access) : sample(writer, &access);
     bool picks = access.reading == FINDS_LEVEL && writer->hlsl;
@@ -237,8 +246,7 @@ static Term query(Writer *writer, SpvOp op, Place image, Id level)
 {
     const Handle *handle = image.handle;
     bool is_size = op == SpvOpImageQuerySize;
-    uint32_t lanes = (handle->dimension == SpvDimCube ? 2 : dimensions_of(handle)) + handle->is_layered;
-    const Type *type = vector_of(writer, SCALAR_INT, is_size ? lanes : 1);
+    const Type *type = vector_of(writer, SCALAR_INT, is_size ? sizes_of(handle) : 1);
     require(&writer->out, SpvCapabilityImageQuery);
     Id id = load_image(writer, image);
     if (is_size && has_levels(handle))
@@ -250,7 +258,7 @@ static Term query(Writer *writer, SpvOp op, Place image, Id level)
 static bool write_dimensions(Writer *writer, const Inst *call, Place image)
 {
     const Handle *handle = image.handle;
-    uint32_t sizes = (handle->dimension == SpvDimCube ? 2 : dimensions_of(handle)) + handle->is_layered;
+    uint32_t sizes = sizes_of(handle);
     bool takes_level = has_levels(handle) && call->callee->params.count == 3 + sizes;
     Values results = call->results;
     if (takes_level && results.count > sizes + 1) {

@@ -80,30 +80,6 @@ static bool has_limit(Diagnostics diagnostics)
     return false;
 }
 
-/* glslang reads the functions that dshade does not, and recurses with no limit into brackets, operators and 'else'. */
-static bool fits_glslang(const Job *job)
-{
-    enum { MAX_DEPTH = 4000, BRACKET = 4 };
-    VEC(size_t) outer = {0};
-    size_t depth = 0;
-    for (const Token *token = job->file->tokens.items; token->kind != TOKEN_END; token++) {
-        if (is_listed(token->text, "( [ {"))
-            PUSH(job->context->arena, outer, depth += BRACKET);
-        else if (is_listed(token->text, ") ] }") && outer.count)
-            depth = outer.items[--outer.count] - BRACKET;
-        else if (token->kind != TOKEN_IDENTIFIER && token->kind != TOKEN_NUMBER)
-            depth++;
-        if (is_listed(token->text, ", ; }") && !token_spells(token + 1, "else"))
-            depth = outer.count ? LAST(outer) : 0;
-        depth += token_spells(token, "else");
-        if (depth > MAX_DEPTH) {
-            report_limit(job->context, &token->span, "this is nested deeper than the limit for glslang");
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Where both routes fail, glslang knows best what is wrong with GLSL, and dshade what is wrong with HLSL. */
 static Words fall_back(const Job *job, spv_context tools, Diagnostics obstacles)
 {
@@ -114,7 +90,7 @@ static Words fall_back(const Job *job, spv_context tools, Diagnostics obstacles)
         restore(context, job->shader->unsupported);
         return NO_WORDS;
     }
-    Words words = fits_glslang(job) ? compile_with_glslang(job) : NO_WORDS;
+    Words words = compile_with_glslang(job);
     if (hlsl && words.count)
         report_glslang_pitfalls(job->shader);
     if (!has_errors(context))

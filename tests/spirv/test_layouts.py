@@ -89,6 +89,22 @@ class Hlsl(Case):
             { y[0] = p + placed[1].a + u + loose.x + triples[0].x + matrices[0][0][0]; }""")
 
     @needs_dxc
+    def test_a_typedef_keeps_the_order_of_its_pragma(self):
+        self.assert_as_dxc("""
+            typedef float2x3 Open;
+            #pragma pack_matrix(row_major)
+            typedef float2x3 Rows;
+            cbuffer A { Open a; }
+            #pragma pack_matrix(column_major /* not row_major */)
+            typedef Rows Again;
+            typedef float2x3 Columns;
+            cbuffer B { Open b; Rows c; Again d; float2x3 e; }
+            #pragma pack_matrix(row_major)
+            cbuffer C { Columns f; }
+            RWStructuredBuffer<float> y;
+            [numthreads(1, 1, 1)] void main() { y[0] = a[0][1] + b[0][1] + f[0][1]; }""")
+
+    @needs_dxc
     def test_bindings(self):
         self.assert_as_dxc("""
             Texture2D unused;

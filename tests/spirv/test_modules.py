@@ -100,6 +100,14 @@ class Contents(Case):
             self.assertRegex(module.text, rf"OpExecutionMode %\d+ DerivativeGroup{mode}")
         self.assertIn("3 by 2", self.refusal("a.hlsl", kernel("y[i] = ddx(y[i]);", group="[numthreads(3, 2, 1)]")))
 
+    def test_group_memory_keeps_its_initializer(self):
+        text = """#version 450
+            #extension GL_EXT_null_initializer : require
+            layout(binding = 0) buffer Y { float y; };
+            shared float sum = {};
+            void main() { y = sum; }"""
+        self.assertRegex(self.dshade("a.comp", text, through_glslang=True).text, r"OpVariable %\d+ Workgroup %")
+
     def test_precise_is_never_fused(self):
         self.assertIn(
             "NoContraction", self.dshade("a.hlsl", kernel("precise float x = y[0] * y[1] + 1; y[2] = x;")).text
@@ -183,3 +191,14 @@ class Refusals(Case):
             self.assertRegex(self.refusal("a.hlsl", through_glslang(body, head)), f"error: .*{word}.* glslang", body)
         harmless = "y[i % 2u] = i > 1 && y[0] > sin(y[1]) ? (2 * m)[0][0] * mul(m, n)[1][1] : 0;"
         self.dshade("a.hlsl", through_glslang(harmless, head), through_glslang=True)
+
+    def test_an_overload_that_calls_another(self):
+        head = "static float n; float g(float x) { %s return x; } float g(float2 x) { return g(x.x); }"
+        body = "y[0] = i > 1 ? g(y[1].xx) : 0;"
+        self.dshade("a.hlsl", through_glslang(body, head % ""), through_glslang=True)
+        self.assertIn("side effect", self.refusal("a.hlsl", through_glslang(body, head % "n++;")))
+
+    def test_a_status_is_not_taken_for_an_offset(self):
+        for head, place in [("RWTexture2D<float> t;", "int2(0, 0)"), ("Buffer<float> t;", "0")]:
+            text = kernel(f"uint status = 3; y[0] = t.Load({place}, status);", head)
+            self.assertIn("'Load' is not supported", self.refusal("a.hlsl", text))

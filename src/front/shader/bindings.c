@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/search.h"
 #include "front/shader/qualifiers.h"
 
 #define LAYOUT_WORDS "std140 std430 scalar row_major column_major offset align"
@@ -53,6 +54,14 @@ static void sort_by_place(Decls decls)
         qsort(decls.items, decls.count, sizeof *decls.items, compare_places);
 }
 
+Decls all_globals(Front *front)
+{
+    Decls globals = {0};
+    add_globals(front, front->top, &globals);
+    sort_by_place(globals);
+    return globals;
+}
+
 static bool is_bound(const Front *front, const Decl *decl)
 {
     if (!front->hlsl)
@@ -61,16 +70,11 @@ static bool is_bound(const Front *front, const Decl *decl)
            find_word(front, head_of(decl), "constant_id") == NO_TOKEN;
 }
 
-static void read_type(Front *front, void *decl)
-{
-    variable_type(front, decl);
-}
-
 /* Whether an HLSL variable has a binding of its own, and is no number in a block. */
 static bool stands_alone(Front *front, Decl *decl)
 {
     return find_in_type(front, decl, "ConstantBuffer TextureBuffer push_constant") != NO_TOKEN ||
-           (quietly(front, read_type, decl) && innermost(decl->type)->kind == TYPE_RESOURCE);
+           resource_type_of(front, decl);
 }
 
 static Declared *add_declared(Reader *reader, Name name, uint32_t token, TokenRange head, TokenRange tail)
@@ -185,27 +189,29 @@ static MatrixOrder order_said(const Front *front, uint32_t token)
     return (*text_at(front, token) == 'r') == front->hlsl ? ORDER_ROWS : ORDER_COLUMNS;
 }
 
-/* As `#pragma pack_matrix` has it at `token`. */
+/* As `#pragma pack_matrix` has it at `token`; ORDER_INHERITED before the first. */
 static MatrixOrder packed_order(const Reader *reader, uint32_t token)
 {
-    MatrixOrder order = ORDER_COLUMNS;
-    FOR_EACH (i, reader->file->directives) {
-        const Directive *directive = &reader->file->directives.items[i];
-        if (directive->kind != DIRECTIVE_PRAGMA || directive->token > token)
-            continue;
-        Span span = directive->span;
-        const char *line = intern_bytes(reader->front->context, span.source->text + span.start, span.end - span.start);
-        if (strstr(line, "pack_matrix"))
-            order = strstr(line, "row_major") ? ORDER_ROWS : ORDER_COLUMNS;
+    for (size_t i = COUNT_UP_TO_BY(reader->file->directives, token, token); i--;) {
+        const char *said = pragma_argument(reader->front->context, &reader->file->directives.items[i], "pack_matrix");
+        if (said && is_listed(said, "row_major column_major"))
+            return *said == 'r' ? ORDER_ROWS : ORDER_COLUMNS;
     }
-    return order;
+    return ORDER_INHERITED;
 }
 
+/* As in DXC, a typedef keeps the order that a pragma gave it. */
 static MatrixOrder order_of(const Reader *reader, const Decl *decl)
 {
     Front *front = reader->front;
     MatrixOrder order = order_said(front, find_in_type(front, decl, "row_major column_major"));
-    return order || !front->hlsl ? order : packed_order(reader, decl->name_at);
+    if (order || !front->hlsl)
+        return order;
+    for (order = ORDER_COLUMNS; decl; decl = typedef_in(front, decl)) {
+        MatrixOrder packed = packed_order(reader, decl->name_at);
+        order = packed ? packed : order;
+    }
+    return order;
 }
 
 /* Of `packoffset(c1.y)` or `register(c1)`. */
@@ -351,6 +357,8 @@ static Origin origin_of(Reader *reader, Decl *decl)
     refuse_unknown(front, head_of(decl), "constant_id");
     if (decl->qualifiers & (QUALIFIER(W_IN) | QUALIFIER(W_OUT) | QUALIFIER(W_VARYING)))
         unsupported(front, decl->name_at, "an input or output of a compute shader", NULL);
+    if (!front->hlsl && is_qualified(decl, W_SHARED) && find_initializer(front, decl->name_at))
+        unsupported(front, decl->name_at, "group memory with an initializer", NULL);
     if (!decl->global->initializer && find_initializer(front, decl->name_at))
         lower_global_initializer(front, decl); /* it has failed in silence */
     if (type_contains(decl->type, TYPE_RESOURCE))
@@ -366,9 +374,7 @@ void read_origins(Front *front, const Preprocessed *file, Shader *shader)
 {
     Map empty = {.arena = front->arena};
     Reader reader = {front, file, shader, .declared = empty, .taken = empty};
-    Decls globals = {0};
-    add_globals(front, front->top, &globals);
-    sort_by_place(globals);
+    Decls globals = all_globals(front);
     FOR_EACH (i, globals)
         if (is_bound(front, globals.items[i]))
             declare_binding(&reader, globals.items[i]);
@@ -388,5 +394,5 @@ void read_origins(Front *front, const Preprocessed *file, Shader *shader)
             place_struct(&reader, front->pending_functions.items[i]->result);
             place_struct(&reader, LAST(front->pending_functions.items[i]->params).type);
         }
-    shader->default_order = packed_order(&reader, front->end);
+    shader->default_order = packed_order(&reader, front->end) == ORDER_ROWS ? ORDER_ROWS : ORDER_COLUMNS;
 }

@@ -54,12 +54,9 @@ static Decl *find_entry(Front *front, const char *name)
 static Stage pragma_stage(Context *context, const Preprocessed *file)
 {
     FOR_EACH (i, file->directives) {
-        Span span = file->directives.items[i].span;
-        if (file->directives.items[i].kind != DIRECTIVE_PRAGMA)
-            continue;
-        Tokens line = lex_string(context, intern_bytes(context, span.source->text + span.start, span.end - span.start));
-        if (line.count > 4 && token_spells(&line.items[2], "shader_stage"))
-            return stage_named(line.items[4].text);
+        const char *name = pragma_argument(context, &file->directives.items[i], "shader_stage");
+        if (name)
+            return stage_named(name);
     }
     return STAGE_UNSAID;
 }
@@ -204,6 +201,7 @@ static void lower_entry(Front *front, void *data)
     const Reading *reading = data;
     reading->shader->entry = function_of(front, reading->entry);
     reach_function(front, reading->shader->entry);
+    reach_initializers_with_effects(front);
     lower_reached(front);
     check_entry_limits(front, reading->shader->entry);
 }

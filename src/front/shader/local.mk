@@ -2,6 +2,7 @@ libdshade_a_SOURCES += \
 	src/front/shader.h \
 	src/front/shader/bindings.c \
 	src/front/shader/entry.c \
+	src/front/shader/initializers.c \
 	src/front/shader/pitfalls.c \
 	src/front/shader/qualifiers.c \
 	src/front/shader/qualifiers.h

@@ -8,6 +8,7 @@ typedef struct Search {
     Front *front;
     Map matrices; /* number 1 for each name that is declared as a matrix, anywhere, or is a matrix's type */
     Map seen;     /* names whose functions are in `functions` */
+    Map writers;  /* what writes_memory has found of each function */
     Decls functions;
 } Search;
 
@@ -49,36 +50,46 @@ static bool has_matrix_beside(const Search *search, uint32_t at, int step)
     return false;
 }
 
-static bool has_effects(const Front *front, Name name)
+static bool writes_memory(Search *search, const Function *function)
 {
-    for (const Decl *decl = map_get(&front->namesakes, name); decl; decl = decl->namesake) {
-        Function *function = decl->function;
-        if (decl->kind != DECL_FUNCTION)
-            continue;
-        if (!function || !function->body || function->body->yields.count > function_returns(function))
-            return true;
+    enum { UNSEEN, DOES_NOT, DOES };
+    if (map_number(&search->writers, function) == UNSEEN) {
+        map_put_number(&search->writers, function, DOES_NOT);
         FOR_NESTED (inst, function->body)
-            if (inst->op == OP_CALL && inst->callee->body ? has_effects(front, inst->callee->name)
+            if (inst->op == OP_CALL && inst->callee->body ? writes_memory(search, inst->callee)
                                                           : inst_effects(inst) & EFFECT_WRITES)
-                return true;
+                map_put_number(&search->writers, function, DOES);
+    }
+    return map_number(&search->writers, function) == DOES;
+}
+
+/* Whether any function of that name writes memory or an argument. */
+static bool has_effects(Search *search, Name name)
+{
+    for (const Decl *decl = map_get(&search->front->namesakes, name); decl; decl = decl->namesake) {
+        const Function *function = decl->function;
+        if (decl->kind == DECL_FUNCTION &&
+            (!function || !function->body || function->body->yields.count > function_returns(function) ||
+             writes_memory(search, function)))
+            return true;
     }
     return is_listed(name, "IncrementCounter DecrementCounter Consume modf frexp");
 }
 
 /* Whether anything after `&&`, `||` or `?`, up to the end of that expression, changes something. */
-static bool guards_effects(const Front *front, uint32_t at)
+static bool guards_effects(Search *search, uint32_t at)
 {
+    const Front *front = search->front;
     uint32_t end = skip_item(front, at);
     while (++at < end) {
-        Word word = word_at(front, at);
-        if (word == W_INCREMENT || word == W_DECREMENT || (word >= W_BAR_ASSIGN && word <= W_ASSIGN) ||
-            (word_at(front, at + 1) == W_PAREN && has_effects(front, text_at(front, at))))
+        if (changes_operand(word_at(front, at)) ||
+            (word_at(front, at + 1) == W_PAREN && has_effects(search, text_at(front, at))))
             return true;
     }
     return false;
 }
 
-static void check_operator(const Search *search, uint32_t at)
+static void check_operator(Search *search, uint32_t at)
 {
     const Front *front = search->front;
     Word word = word_at(front, at);
@@ -88,7 +99,7 @@ static void check_operator(const Search *search, uint32_t at)
     if ((word == W_STAR || word == W_STAR_ASSIGN) &&
         (type ? type->kind == TYPE_MATRIX : has_matrix_beside(search, at, -1) && has_matrix_beside(search, at, 1)))
         refuse(front, at, "'*' of two matrices", "multiply them row by row");
-    if ((word == W_AND || word == W_OR || word == W_QUESTION) && short_circuits(front) && guards_effects(front, at))
+    if ((word == W_AND || word == W_OR || word == W_QUESTION) && short_circuits(front) && guards_effects(search, at))
         refuse(front, at, "a side effect that '&&', '||' or '?:' may skip", "put it in an 'if'");
 }
 
@@ -126,7 +137,8 @@ static void lower_quietly(Front *front, void *decl)
 void report_glslang_pitfalls(const Shader *shader)
 {
     Front *front = shader->front;
-    Search search = {front, .matrices = {.arena = front->arena}, .seen = {.arena = front->arena}};
+    Map empty = {.arena = front->arena};
+    Search search = {front, .matrices = empty, .seen = empty, .writers = empty};
     find_matrices(&search);
     FOR_EACH (i, front->functions)
         if (!front->functions.items[i]->template_at)

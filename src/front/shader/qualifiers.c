@@ -1,5 +1,7 @@
 #include "front/shader/qualifiers.h"
 
+#include "front/lex.h"
+
 TokenRange head_of(const Decl *decl)
 {
     return (TokenRange){decl->first, decl->type_at};
@@ -19,19 +21,49 @@ uint32_t find_word(const Front *front, TokenRange range, const char *names)
     return NO_TOKEN;
 }
 
-uint32_t find_in_type(Front *front, const Decl *decl, const char *names)
+const Decl *typedef_in(Front *front, const Decl *decl)
 {
-    uint32_t found = find_word(front, (TokenRange){decl->first, skip_type_name(front, decl->type_at)}, names);
-    if (found != NO_TOKEN)
-        return found;
-    for (uint32_t at = decl->type_at, end = skip_type_name(front, at); at < end && found == NO_TOKEN; at++) {
+    for (uint32_t at = decl->type_at, end = skip_type_name(front, at); at < end; at++) {
         State saved = visit(front, decl, at);
         const Decl *named = is_name(front, at) ? lookup(front, text_at(front, at), at) : NULL;
-        if (named && named->kind == DECL_TYPEDEF && named->type_at && named->type_at < decl->type_at)
-            found = find_in_type(front, named, names);
         front->now = saved;
+        if (named && named->kind == DECL_TYPEDEF && named->type_at && named->type_at < decl->type_at)
+            return named;
     }
+    return NULL;
+}
+
+uint32_t find_in_type(Front *front, const Decl *decl, const char *names)
+{
+    uint32_t found = NO_TOKEN;
+    for (; decl && found == NO_TOKEN; decl = typedef_in(front, decl))
+        found = find_word(front, (TokenRange){decl->first, skip_type_name(front, decl->type_at)}, names);
     return found;
+}
+
+static void read_type(Front *front, void *decl)
+{
+    variable_type(front, decl);
+}
+
+const Type *resource_type_of(Front *front, Decl *decl)
+{
+    return quietly(front, read_type, decl) && innermost(decl->type)->kind == TYPE_RESOURCE ? innermost(decl->type)
+                                                                                           : NULL;
+}
+
+bool changes_operand(Word word)
+{
+    return word == W_INCREMENT || word == W_DECREMENT || (word >= W_BAR_ASSIGN && word <= W_ASSIGN);
+}
+
+const char *pragma_argument(Context *context, const Directive *directive, const char *name)
+{
+    if (directive->kind != DIRECTIVE_PRAGMA)
+        return NULL;
+    Span span = directive->span;
+    Tokens line = lex_string(context, intern_bytes(context, span.source->text + span.start, span.end - span.start));
+    return line.count > 4 && token_spells(&line.items[2], name) ? line.items[4].text : NULL;
 }
 
 unsigned find_flags(const Front *front, TokenRange range, const char *const *names, size_t count)

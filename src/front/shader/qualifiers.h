@@ -13,6 +13,14 @@ TokenRange tail_of(const Front *front, uint32_t name_at);
 uint32_t find_word(const Front *front, TokenRange range, const char *names);
 /* The same, of a variable's head and type, or of a typedef that this names. */
 uint32_t find_in_type(Front *front, const Decl *decl, const char *names);
+/* The typedef that a declaration's type names, or NULL. */
+const Decl *typedef_in(Front *front, const Decl *decl);
+/* Of a variable that is a resource or an array of them; else NULL. */
+const Type *resource_type_of(Front *front, Decl *decl);
+/* An assignment, `++` or `--`. */
+bool changes_operand(Word word);
+/* The first token in the brackets, if it is `#pragma name(…)`; else NULL. */
+const char *pragma_argument(Context *context, const Directive *directive, const char *name);
 /* Bit i for each of `names` that is there. */
 unsigned find_flags(const Front *front, TokenRange range, const char *const *names, size_t count);
 /* Argument `index` of `name(…)`, or the number of `name = …`; UNSAID where there is none. */
@@ -25,7 +33,12 @@ bool sets_defaults(const Front *front, const Passage *passage, Word word);
 /* The declaration of each of a struct's fields, those of its bases first. */
 Decls fields_of(Front *front, const Type *type);
 
+/* initializers.c */
+void reach_initializers_with_effects(Front *front);
+
 /* bindings.c */
+/* In order of declaration. */
+Decls all_globals(Front *front);
 void read_origins(Front *front, const Preprocessed *file, Shader *shader);
 
 #endif
