@@ -70,15 +70,53 @@ static Value *create_variable(Front *front, const Decl *decl)
     return build_variable(cases ? &before : builder_on(front, decl->name_at), decl->type, decl->name);
 }
 
+static void find_type(Front *front, void *decl)
+{
+    variable_type(front, decl);
+}
+
+static bool global_may_change(Front *front, Decl *decl)
+{
+    return storage_of(front, decl) != STORAGE_READ_ONLY || !quietly(front, find_type, decl) ||
+           innermost(decl->type)->writable;
+}
+
+/* Whether a function of that name, or one that it calls, names a global that can change. */
+static bool may_read_what_changes(Front *front, Name function)
+{
+    Names names = {0};
+    Map seen = {.arena = front->arena};
+    PUSH(front->arena, names, function);
+    FOR_EACH (i, names)
+        for (Decl *decl = map_get(&front->namesakes, names.items[i]); decl; decl = decl->namesake) {
+            if (decl->kind == DECL_GLOBAL && global_may_change(front, decl))
+                return true;
+            for (uint32_t at = decl->body_at; decl->kind == DECL_FUNCTION && at && at < decl->end; at++) {
+                if (!map_number(&seen, text_at(front, at)))
+                    PUSH(front->arena, names, text_at(front, at));
+                map_put_number(&seen, text_at(front, at), 1);
+            }
+        }
+    return false;
+}
+
+static bool may_change(Front *front, Decl *used)
+{
+    switch (used->kind) {
+    case DECL_FUNCTION: return may_read_what_changes(front, used->name);
+    case DECL_GLOBAL: return global_may_change(front, used);
+    case DECL_LOCAL: return !used->constant && !is_qualified(used, W_STATIC);
+    default: return used->kind == DECL_FIELD;
+    }
+}
+
 /* A static local is read as a plain one, which is right while every call finds the same value in it. */
 static void refuse_changing_start(Front *front, const Decl *decl)
 {
     for (uint32_t at = decl->name_at + 1; at < decl->visible_from; at++) {
         Decl *used =
             is_name(front, at) && word_at(front, at - 1) != W_DOT ? lookup(front, text_at(front, at), at) : NULL;
-        if (!used || !is_variable(used) || (used->kind == DECL_GLOBAL && storage_of(front, used) == STORAGE_READ_ONLY))
-            continue;
-        if (used->kind != DECL_LOCAL || !(used->constant || is_qualified(used, W_STATIC)))
+        if (used && may_change(front, used))
             unsupported(front, at, "a static local whose initializer can change",
                         "remove 'static', or declare it outside the function");
     }

@@ -51,7 +51,7 @@ static Value *fold_constants(Builder *builder, Op op, const Type *type, Values x
         result = convert_number(scalar, type->scalar, numbers[0]);
     else if (!evaluate_exact(op, scalar, numbers, &result))
         return NULL;
-    if (type_is_float(type) && !isfinite((float)result.real))
+    if (type_is_float(type) && !isfinite(type->scalar == SCALAR_DOUBLE ? result.real : (float)result.real))
         return NULL;
     return constant_number(builder->module, type, result);
 }

@@ -101,7 +101,7 @@ class Expressions:
     def __init__(self, chance, hlsl):
         self.chance, self.hlsl = chance, hlsl
         self.variables, self.structs = [], []
-        self.may_detach = False
+        self.may_detach = self.needs_dxc = False
 
     def maybe(self, probability):
         return self.chance.random() < probability
@@ -305,6 +305,7 @@ class Expressions:
         if form == 5 and not self.hlsl:
             return self.apply(kind, [("matrixCompMult($0, $1)", PRODUCT)], kind, depth)
         if form == 5:
+            self.needs_dxc = True  # glslang makes invalid SPIR-V of these
             return self.apply(kind, [("sin($0)", 1), ("max($0, $1)", LARGEST)], kind, depth)
         return self.gather(kind, [self.value(kind.part, depth - 1) for _ in range(kind.length)])
 

@@ -135,4 +135,5 @@ def generate_kernel(seed):
     chance = random.Random(seed)
     language = chance.choice(list(HEADERS))
     flags = [f"--budget={chance.choice(BUDGETS)}"] + ["--atomics", "exchange"] * (chance.random() < 0.2)
-    return Program(language, flags, Kernels(chance, language).program(), HEADERS[language])
+    writer = Kernels(chance, language)
+    return Program(language, flags, writer.program(), HEADERS[language], writer.needs_dxc)

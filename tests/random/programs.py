@@ -36,6 +36,7 @@ class Program:
     flags: list
     tree: Node
     header: str
+    needs_dxc: bool
 
     def __post_init__(self):
         self.respell()
@@ -170,4 +171,5 @@ def generate(seed):
     chance = random.Random(seed)
     language = chance.choice(list(HEADERS))
     flags = [f"--budget={chance.choice(BUDGETS)}"] + ["-HV", "2018"] * (language == "hlsl" and chance.random() < 0.2)
-    return Program(language, flags, Programs(chance, language == "hlsl").program(), HEADERS[language])
+    writer = Programs(chance, language == "hlsl")
+    return Program(language, flags, writer.program(), HEADERS[language], writer.needs_dxc)

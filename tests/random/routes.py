@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SECONDS = 120
+SKIPPED = 77
 
 # The printed derivatives of f, as the rules of a function that `--check` then holds to them.
 PRINTED_AS_RULES = """
@@ -61,7 +62,12 @@ class Routes:
         errors = re.findall(r"error: (.*)", said)
         is_too_rough = errors and all(error.startswith("too few slopes") for error in errors)
         # DXC 1.6 cannot make SPIR-V of some valid programs, before dshade has touched them.
-        if is_too_rough or "the test itself" in said or "dxc -spirv refuses reference" in said:
+        if (
+            is_too_rough
+            or done.returncode == SKIPPED
+            or "the test itself" in said
+            or "dxc -spirv refuses reference" in said
+        ):
             raise NoVerdict
         lines = [line for line in said.splitlines() if not re.match(r"\s|.*(warning:|note:| stores )", line)]
         raise Failure("\n".join(lines[:12]) or f"ended with status {done.returncode}")
@@ -102,7 +108,7 @@ class Routes:
             plain = self.transpile(program, program.text).partition(header.splitlines(keepends=True)[-1])[2]
             plain = plain.replace("[[dont_unroll]]", "")
             body = f"#ifdef REFERENCE\n{plain}#else\n{body}#endif\n"
-        return f"// flags: {' '.join(program.flags)}\n// tolerance: 1e-2\n// range: -0.9 0.9\n{header}{body}"
+        return f"// tolerance: 1e-2\n// range: -0.9 0.9\n{header}{body}"
 
     def vulkan(self, program):
         if program.stops_gradients():
@@ -110,10 +116,11 @@ class Routes:
         self.run_shader_test(program, self.shader_test(program))
 
     def kernel(self, program):
-        self.run_shader_test(program, f"// flags: {' '.join(program.flags)}\n// groups: 2\n{program.text}")
+        self.run_shader_test(program, f"// groups: 2\n{program.text}")
 
     def run_shader_test(self, program, text):
         """A test's points follow from its name. In floats one may fall on a jump, so a fault must show twice."""
+        text = f"// flags: {' '.join(program.flags)}\n" + "// needs: dxc\n" * program.needs_dxc + text
         failures = []
         for stem in ("first", "second", "third"):
             try:
