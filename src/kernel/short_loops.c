@@ -6,7 +6,7 @@
 #include "kernel/sums.h"
 #include "opt/range.h"
 
-enum { MOST_TRIPS = 32, MOST_FLOATS = 64, USUAL_LEAST_LANES = 8 };
+enum { MOST_TRIPS = 32, MOST_FLOATS = 64 };
 
 struct ShortLoop {
     const Inst *loop;
@@ -117,13 +117,13 @@ static void add_by_lane(Summer *summer, const ShortLoop *plan, Value *trips, Val
 {
     Kernels *kernels = summer->kernels;
     Builder *builder = summer->cloner.builder;
-    Value *rank = summer->census.rank, *first = enter_loop(builder, trips, USUAL_LEAST_LANES, "first");
+    Value *lane = summer->census.lane, *first = enter_loop(builder, trips, USUAL_LEAST_LANES, "first");
     Value *count = width;
     if (plan->trips % width->number.integer)
         count = build2(builder, OP_MIN, build2(builder, OP_SUB, trips, first), width);
     Value *turn = enter_loop(builder, count, 1, "turn");
     Inst *loop = turn->region->owner;
-    Value *slot = build2(builder, OP_ADD, first, turn), *is_own = build2(builder, OP_EQUAL, turn, rank);
+    Value *slot = build2(builder, OP_ADD, first, turn), *is_own = build2(builder, OP_EQUAL, turn, lane);
     FOR_EACH (i, plan->calls) {
         Value *sum = build_sum_if(kernels, builder, constant_bool(kernels->module, true),
                                   kept_gradient(summer, plan->calls.items[i], slot), false);
@@ -132,19 +132,20 @@ static void add_by_lane(Summer *summer, const ShortLoop *plan, Value *trips, Val
                  build3(builder, OP_SELECT, is_own, sum, own));
     }
     builder_leave(builder);
-    builder_enter(builder, build_inst(builder, OP_IF, VALUES(build2(builder, OP_LESS, rank, count)))->regions[0]);
-    add_for_slot(summer, plan, build2(builder, OP_ADD, first, rank), loop->results, SHARING_WAVES);
+    builder_enter(builder, build_inst(builder, OP_IF, VALUES(build2(builder, OP_LESS, lane, count)))->regions[0]);
+    add_for_slot(summer, plan, build2(builder, OP_ADD, first, lane), loop->results, SHARING_WAVES);
     builder_leave(builder);
     builder_leave(builder);
 }
 
-static void add_by_trip(Summer *summer, const ShortLoop *plan, Value *trips)
+static void add_by_trip(Summer *summer, const ShortLoop *plan, Value *trips, Value *agree)
 {
     Builder *builder = summer->cloner.builder;
     Value *slot = enter_loop(builder, trips, 1, "turn");
     Values gradients = {0};
     FOR_EACH (i, plan->calls)
-        PUSH(builder->module->arena, gradients, kept_gradient(summer, plan->calls.items[i], slot));
+        PUSH(builder->module->arena, gradients,
+             build_sum_if(summer->kernels, builder, agree, kept_gradient(summer, plan->calls.items[i], slot), true));
     add_for_slot(summer, plan, slot, gradients, SHARING_PERHAPS_ALL);
     builder_leave(builder);
 }
@@ -152,14 +153,13 @@ static void add_by_trip(Summer *summer, const ShortLoop *plan, Value *trips)
 void add_what_is_kept(Summer *summer, const ShortLoop *plan)
 {
     Builder *builder = summer->cloner.builder;
-    Value *lanes = summer->census.lanes, *trips = constant(builder->module, lanes->type, plan->trips);
-    Value *width = constant(builder->module, lanes->type, fmin(plan->trips, USUAL_LEAST_LANES));
+    Value *trips = constant(builder->module, summer->census.lane->type, plan->trips);
+    Value *width = constant(builder->module, trips->type, fmin(plan->trips, USUAL_LEAST_LANES));
     Value *agree = build_agreement(summer, plan->conditions);
-    Value *has_enough = build2(builder, OP_AND, agree, build2(builder, OP_GREATER_EQUAL, lanes, width));
-    Inst *branch = build_inst(builder, OP_IF, VALUES(has_enough));
+    Inst *branch = build_inst(builder, OP_IF, VALUES(build2(builder, OP_AND, agree, summer->census.has_front)));
     builder_enter(builder, branch->regions[0]);
     add_by_lane(summer, plan, trips, width);
     builder_enter(builder, branch->regions[1]);
-    add_by_trip(summer, plan, trips);
+    add_by_trip(summer, plan, trips, agree);
     builder_leave(builder);
 }

@@ -106,9 +106,15 @@ static bool has_sums(const Kernels *kernels, const Region *region)
 static Census take_census(Kernels *kernels, Builder *builder)
 {
     Context *context = kernels->module->context;
-    Value *lanes = build_wave_sum(kernels, builder, constant(kernels->module, scalar_type(kernels, SCALAR_UINT), 1));
+    const Type *word = scalar_type(kernels, SCALAR_UINT);
+    Value *lanes = build_wave_sum(kernels, builder, constant(kernels->module, word, 1));
+    Value *rank = build_lane_rank(kernels, builder), *lane = build_lane_index(kernels, builder);
+    Value *front = constant(kernels->module, word, USUAL_LEAST_LANES);
+    Value *in_front =
+        build_wave_sum(kernels, builder, build_convert(builder, word, build2(builder, OP_LESS, lane, front)));
     return (Census){name_value(lanes, intern(context, "lanes"), true),
-                    name_value(build_lane_rank(kernels, builder), intern(context, "own_turn"), true)};
+                    name_value(rank, intern(context, "own_turn"), true), lane,
+                    name_value(build2(builder, OP_EQUAL, in_front, front), intern(context, "has_first_lanes"), true)};
 }
 
 /* With the census that holds in its regions. */

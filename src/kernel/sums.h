@@ -4,9 +4,11 @@
 
 #include "kernel/state.h"
 
-/* How many lanes are active, and how many of those come before this one. */
+enum { USUAL_LEAST_LANES = 8 };
+
 typedef struct Census {
-    Value *lanes, *rank;
+    Value *lanes, *rank;     /* how many lanes are active, and how many of those come before this one */
+    Value *lane, *has_front; /* this lane's index, and whether the first USUAL_LEAST_LANES are all active */
 } Census;
 
 typedef struct Summer {
