@@ -17,6 +17,7 @@ libdshade_a_SOURCES += \
 	src/diff/jacobian.c \
 	src/diff/linear.c \
 	src/diff/linear.h \
+	src/diff/linearity.c \
 	src/diff/linearize.c \
 	src/diff/loop_parts.c \
 	src/diff/loops.c \

@@ -28,6 +28,8 @@ typedef enum Linearity {
 } Linearity;
 
 Linearity operation_linearity(Op op);
+/* Where the Linear of `rule` first does something to `.d` that cannot be transposed; NULL if it never does. */
+const Span *find_nonlinearity(Arena *arena, const Linear *linear, const Function *rule);
 
 /* Copies what depends on no tangent. */
 typedef struct PrimalCloner {

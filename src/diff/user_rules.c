@@ -41,15 +41,21 @@ typedef struct Inliner {
     Cloner cloner;
     Differ *differ;
     const Linear *linear;
-    bool inlined;
+    bool takes_all, inlined;
 } Inliner;
+
+static bool has_only_its_body(const Function *function)
+{
+    return !function->no_diff && !function->forward_rule && !function->backward_rule && !function->substitute;
+}
 
 static void inline_linear_call(Cloner *cloner, Inst *inst)
 {
     Inliner *inliner = (Inliner *)cloner;
     if (inst->op == OP_CALL && inst->callee->primal)
         derive(inliner->differ, inst->callee);
-    if (inst->op != OP_CALL || !inst->callee->body || !is_linear(inliner->linear, inst)) {
+    if (inst->op != OP_CALL || !inst->callee->body ||
+        !(is_linear(inliner->linear, inst) || (inliner->takes_all && has_only_its_body(inst->callee)))) {
         clone_inst(cloner, inst);
         return;
     }
@@ -60,10 +66,10 @@ static void inline_linear_call(Cloner *cloner, Inst *inst)
 
 /* A tangent that passes through a pair or a call looks as if it reached all of the outputs, until that is inlined.
  * False if calls are left. */
-static bool expose_tangents(Differ *differ, Linear *linear)
+static bool expose_tangents(Differ *differ, Linear *linear, bool takes_all)
 {
     for (int round = 0; round < MOST_INLINING_ROUNDS; round++) {
-        Inliner inliner = {{.visit = inline_linear_call}, differ, linear, false};
+        Inliner inliner = {{.visit = inline_linear_call}, differ, linear, takes_all, false};
         rewrite_body(differ->module, linear->function, &inliner.cloner);
         finish_function(differ, linear->function, "inlining a rule");
         mark_linear(differ, linear);
@@ -71,56 +77,6 @@ static bool expose_tangents(Differ *differ, Linear *linear)
             return true;
     }
     return false;
-}
-
-static bool is_linear_or_zero(const Linear *linear, const Value *value)
-{
-    return is_linear(linear, value) || is_number(value, 0) || value->kind == VALUE_UNDEFINED;
-}
-
-static bool merges_linearly(const Linear *linear, Values results, Values from)
-{
-    FOR_EACH (i, results)
-        if (is_linear(linear, results.items[i]) && !is_linear_or_zero(linear, from.items[i]))
-            return false;
-    return true;
-}
-
-static bool keeps_linearity(const Linear *linear, const Inst *inst)
-{
-    Values x = inst->operands;
-    if (inst->op == OP_IF)
-        return !is_linear(linear, x.items[0]) && merges_linearly(linear, inst->results, inst->regions[0]->yields) &&
-               merges_linearly(linear, inst->results, inst->regions[1]->yields);
-    if (inst->op == OP_LOOP)
-        return merges_linearly(linear, inst->results, values_from(x, LOOP_CARRIED)) &&
-               merges_linearly(linear, inst->results, values_from(inst->regions[0]->yields, 1));
-    Linearity linearity = operation_linearity(inst->op);
-    if (linearity == LINEAR_NEVER || !inst->results.count ||
-        (inst->op == OP_CONVERT && !type_is_float(inst->results.items[0]->type)))
-        return false;
-    if (linearity == LINEAR_IN_ONE)
-        return !is_linear(linear, x.items[1]) || (inst->op != OP_DIV && !is_linear(linear, x.items[0]));
-    FOR_EACH (i, x)
-        if (is_data_operand(inst, i) ? !is_linear_or_zero(linear, x.items[i]) : is_linear(linear, x.items[i]))
-            return false;
-    return true;
-}
-
-/* Where the rule first does something to `.d` that cannot be transposed; NULL if it never does. */
-static const Span *find_nonlinearity(const Linear *linear, const Function *rule)
-{
-    const Region *body = linear->function->body;
-    FOR_NESTED (inst, body)
-        if (is_linear(linear, inst) && !keeps_linearity(linear, inst))
-            return inst->span;
-    FOR_EACH (i, body->yields) {
-        const Param *param = function_output(linear->function, i);
-        const Value *yield = body->yields.items[i];
-        if (param && param->is_tangent ? !is_linear_or_zero(linear, yield) : is_linear(linear, yield))
-            return rule->span;
-    }
-    return NULL;
 }
 
 /* The first write that a call of `function` may make. Where there is none, its effects are now summed up. */
@@ -145,7 +101,7 @@ static void make_transposable(Differ *differ, Linear *linear, const Function *ru
 {
     const char *way_out =
         format_string(differ->arena, "give '%s' a [BackwardDerivative] rule too", linear->source->stem);
-    if (!expose_tangents(differ, linear)) {
+    if (!expose_tangents(differ, linear, false)) {
         refuse(differ, rule->span,
                format_string(differ->arena,
                              "the forward rule '%s' passes '.d' through calls nested past the limit of %d", rule->name,
@@ -153,7 +109,10 @@ static void make_transposable(Differ *differ, Linear *linear, const Function *ru
                way_out);
         return;
     }
-    const Span *span = find_nonlinearity(linear, rule);
+    const Span *span = find_nonlinearity(differ->arena, linear, rule);
+    /* What looks like an offset may be the tangent of a call whose arguments have none, and so be 0. */
+    if (span && expose_tangents(differ, linear, true))
+        span = find_nonlinearity(differ->arena, linear, rule);
     const Inst *write = find_write(linear->function, &(Map){.arena = differ->arena});
     linear->function->effects &= ~(unsigned)EFFECT_RULES;
     if (span || write)
