@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "diff/checkpoints.h"
+#include "opt/range.h"
 
 static Value *named(const Module *module, Value *value, const char *name)
 {
@@ -235,7 +236,8 @@ void reverse_with_binomial_checkpoints(const Schedule *schedule)
     builder_leave(builder);
 
     const LoopHints *hints = reversal->loop->hints;
-    uint32_t example = hints && hints->max_iters ? hints->max_iters : TYPICAL_TRIPS;
+    uint32_t expected = hints && hints->max_iters ? hints->max_iters : TYPICAL_TRIPS;
+    uint32_t example = (uint32_t)fmin(expected, most_trips(reversal->loop));
     if (trips->kind == VALUE_CONSTANT)
         example = (uint32_t)trips->number.integer;
     size_t bytes = schedule->slots * (checkpoints->bytes + sizeof(int32_t));
