@@ -113,7 +113,11 @@ class Routes:
     def vulkan(self, program):
         if program.stops_gradients():
             raise NoVerdict
-        self.run_shader_test(program, self.shader_test(program))
+        # By chance an input may reach the result only through step, which rightly gets a warning.
+        name = self.write("input", program, program.text)
+        said = self.run(self.dshade, *program.flags, "--bwd", "f", name, "-o", "output")
+        expected = "// stderr: is always zero\n" * ("is always zero" in said)
+        self.run_shader_test(program, expected + self.shader_test(program))
 
     def kernel(self, program):
         self.run_shader_test(program, f"// groups: 2\n{program.text}")

@@ -99,6 +99,8 @@ static char *dxc(const Test *test, const char *path, const char *stage, char **f
         g_strv_builder_add(command, "-enable-16bit-types");
     if (spirv)
         g_strv_builder_add_many(command, "-spirv", "-fspv-target-env=vulkan1.2", NULL);
+    else /* With those markers, DXC 1.6 may make invalid DXIL of an array in a loop that has a `break`. */
+        g_strv_builder_add(command, "-disable-lifetime-markers");
     run_compiler(spirv ? "dxc -spirv" : "dxc", command, flags, path);
     return output;
 }
