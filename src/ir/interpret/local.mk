@@ -1,4 +1,5 @@
 libdshade_a_SOURCES += \
+	src/ir/interpret.h \
 	src/ir/interpret/built_ins.c \
 	src/ir/interpret/cells.c \
 	src/ir/interpret/compute.c \
