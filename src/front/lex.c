@@ -120,15 +120,21 @@ static void scan_number(Lexer *lexer, char first)
             break;
 }
 
+/* A token's text ends at a NUL, so no token may hold one. */
+static bool string_may_go_on(Lexer *lexer)
+{
+    return !at_line_end(lexer) && peek(lexer);
+}
+
 /* A quote with no partner on its line is a token of its own: prose in #error and in skipped text has them. */
 static TokenKind scan_string(Lexer *lexer, char quote)
 {
     uint32_t start = lexer->at;
-    while (!at_line_end(lexer)) {
+    while (string_may_go_on(lexer)) {
         char byte = take(lexer);
         if (byte == quote)
             return TOKEN_STRING;
-        if (byte == '\\' && !at_line_end(lexer))
+        if (byte == '\\' && string_may_go_on(lexer))
             take(lexer);
     }
     lexer->at = start;
