@@ -30,6 +30,8 @@ static uint32_t find_in_layouts(const Front *front, const char *text)
 
 static bool declares_entry_point(const Front *front, const Decl *decl)
 {
+    if (enclosing_struct(home_of(decl)))
+        return false;
     if (front->hlsl)
         return find_spelling(front, decl->first, decl->type_at, "numthreads");
     return strcmp(decl->name, "main") == 0 && decl->body_at && front->module->size_end;
