@@ -62,6 +62,16 @@ const Type *variable_type(Front *front, Decl *decl)
     return decl->type;
 }
 
+static void find_type(Front *front, void *decl)
+{
+    variable_type(front, decl);
+}
+
+const Type *try_variable_type(Front *front, Decl *decl)
+{
+    return quietly(front, find_type, decl) ? decl->type : NULL;
+}
+
 Value *constant_value(Front *front, Decl *decl)
 {
     if (!decl->constant && is_qualified(decl, W_CONST) && decl->type_at && !is_qualified(decl, W_UNIFORM) &&

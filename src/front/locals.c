@@ -70,14 +70,9 @@ static Value *create_variable(Front *front, const Decl *decl)
     return build_variable(cases ? &before : builder_on(front, decl->name_at), decl->type, decl->name);
 }
 
-static void find_type(Front *front, void *decl)
-{
-    variable_type(front, decl);
-}
-
 static bool global_may_change(Front *front, Decl *decl)
 {
-    return storage_of(front, decl) != STORAGE_READ_ONLY || !quietly(front, find_type, decl) ||
+    return storage_of(front, decl) != STORAGE_READ_ONLY || !try_variable_type(front, decl) ||
            innermost(decl->type)->writable;
 }
 

@@ -395,6 +395,8 @@ const Scope *home_of(const Decl *decl);
 Global *global_of(Front *front, Decl *decl);
 /* With what its initializer says of it: an array's length, or all of a `let`. */
 const Type *variable_type(Front *front, Decl *decl);
+/* NULL, with no error, where it cannot be read. */
+const Type *try_variable_type(Front *front, Decl *decl);
 bool is_qualified(const Decl *decl, Word qualifier);
 Storage storage_of(const Front *front, const Decl *decl);
 /* The value of a `const` variable, as far as it folds; NULL for any other. */

@@ -41,15 +41,10 @@ uint32_t find_in_type(Front *front, const Decl *decl, const char *names)
     return found;
 }
 
-static void read_type(Front *front, void *decl)
-{
-    variable_type(front, decl);
-}
-
 const Type *resource_type_of(Front *front, Decl *decl)
 {
-    return quietly(front, read_type, decl) && innermost(decl->type)->kind == TYPE_RESOURCE ? innermost(decl->type)
-                                                                                           : NULL;
+    const Type *type = try_variable_type(front, decl);
+    return type && innermost(type)->kind == TYPE_RESOURCE ? innermost(type) : NULL;
 }
 
 bool changes_operand(Word word)
