@@ -13,6 +13,8 @@ libdshade_a_SOURCES += \
 	src/base/search.h \
 	src/base/source.c \
 	src/base/source.h \
+	src/base/stage.c \
+	src/base/stage.h \
 	src/base/table.h \
 	src/base/text.c \
 	src/base/text.h

@@ -33,7 +33,7 @@
     X(POINTS, "--points", "N", "check at that many points")                                                            \
     X(SEED, "--seed", "N", "check at other points")                                                                    \
     X(ENTRY, "--entry", "NAME", "for SPIR-V: the entry point; main by default")                                        \
-    X(STAGE, "--stage", "STAGE", "for SPIR-V: comp, vert, frag and so on, where FILE does not tell")                   \
+    X(STAGE, "--stage", "STAGE", "comp, vert, frag and so on, where FILE does not tell")                               \
     X(TARGET, "--target-env", "vulkan1.N", "for SPIR-V: the version of Vulkan; 1.1 by default")                        \
     X(NARROW_TYPES, "-enable-16bit-types", NULL, "for SPIR-V: HLSL's half has 16 bits")                                \
     X(LINES, "-g", NULL, "for SPIR-V: add source lines")                                                               \
@@ -308,6 +308,9 @@ static void settle_spirv(Parser *parser)
 {
     Options *options = &parser->options;
     SpirvOptions *spirv = &options->spirv;
+    if (!spirv->stage && options->input)
+        spirv->stage = stage_of_path(parser->context, options->input);
+    options->front.stage = spirv->stage;
     spirv->disassembles = parser->given[OPTION_DISASSEMBLE];
     spirv->has_lines = parser->given[OPTION_LINES];
     spirv->has_16_bit_types = parser->given[OPTION_NARROW_TYPES];
@@ -315,8 +318,6 @@ static void settle_spirv(Parser *parser)
         return;
     options->preprocess.for_spirv = options->front.for_spirv = true;
     options->splice.line_directives = options->splice.is_read_again = true;
-    if (!spirv->stage && options->input)
-        spirv->stage = stage_of_path(parser->context, options->input);
     if (options->splice.only_derivatives)
         report_error(parser->context, NULL, "--only-derivatives writes a header, which cannot be SPIR-V");
 }

@@ -5,30 +5,6 @@
 
 #include "front/front.h"
 
-/* X(name, file extension, other names) */
-#define STAGES(X)                                                                                                      \
-    X(VERTEX, "vert", "vertex")                                                                                        \
-    X(TESSCONTROL, "tesc", "tesscontrol hull")                                                                         \
-    X(TESSEVALUATION, "tese", "tesseval domain")                                                                       \
-    X(GEOMETRY, "geom", "geometry")                                                                                    \
-    X(FRAGMENT, "frag", "fragment pixel")                                                                              \
-    X(COMPUTE, "comp", "compute")                                                                                      \
-    X(RAYGEN, "rgen", "raygeneration")                                                                                 \
-    X(INTERSECT, "rint", "intersection")                                                                               \
-    X(ANYHIT, "rahit", "anyhit")                                                                                       \
-    X(CLOSESTHIT, "rchit", "closesthit")                                                                               \
-    X(MISS, "rmiss", "miss")                                                                                           \
-    X(CALLABLE, "rcall", "callable")                                                                                   \
-    X(TASK, "task", "amplification")                                                                                   \
-    X(MESH, "mesh", "")
-
-typedef enum Stage {
-    STAGE_UNSAID,
-#define X(name, ...) STAGE_##name,
-    STAGES(X)
-#undef X
-} Stage;
-
 enum { UNSAID = -1 };
 
 /* Which vectors of a matrix lie together in memory, in the IR's terms. */
@@ -85,6 +61,8 @@ typedef struct Varying {
 
 typedef enum DerivativeGroup { GROUP_UNSAID, GROUP_QUADS, GROUP_LINEAR } DerivativeGroup;
 
+struct Decl;
+
 typedef struct Shader {
     Module *module;
     Dialect dialect;
@@ -108,8 +86,8 @@ typedef struct Shader {
     struct Front *front;
 } Shader;
 
-/* STAGE_UNSAID where it is the name of none. */
-Stage stage_named(const char *name);
+/* The one that is `given`, or else that the source shows. `entry` may be NULL in GLSL. */
+Stage find_stage(struct Front *front, const struct Decl *entry, Stage given);
 
 /* NULL, with an error, where the file has no such entry point, or neither it nor `stage` tells the stage. */
 Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage);

@@ -12,19 +12,6 @@ typedef struct Reading {
     Decl *entry;
 } Reading;
 
-Stage stage_named(const char *name)
-{
-    static const char *const names[] = {
-#define X(stage, extension, others) [STAGE_##stage] = extension " " others,
-        STAGES(X)
-#undef X
-    };
-    for (Stage stage = STAGE_VERTEX; stage < COUNT_OF(names); stage++)
-        if (is_listed(name, names[stage]))
-            return stage;
-    return STAGE_UNSAID;
-}
-
 static Decl *find_entry(Front *front, const char *name)
 {
     Decl *entry = NULL;
@@ -106,7 +93,8 @@ static Stage glsl_stage(const Front *front)
     } signs[] = {
         {STAGE_MESH, "SetMeshOutputsEXT"},
         {STAGE_TASK, "EmitMeshTasksEXT"},
-        {STAGE_COMPUTE, "local_size_x local_size_y local_size_z local_size_x_id gl_GlobalInvocationID gl_WorkGroupID"},
+        {STAGE_COMPUTE, "local_size_x local_size_y local_size_z local_size_x_id local_size_y_id local_size_z_id "
+                        "gl_GlobalInvocationID gl_WorkGroupID gl_LocalInvocationID gl_LocalInvocationIndex"},
         {STAGE_GEOMETRY, "EmitVertex"},
         {STAGE_TESSEVALUATION, "gl_TessCoord"},
         {STAGE_TESSCONTROL, "gl_out gl_TessLevelOuter"},
@@ -117,6 +105,12 @@ static Stage glsl_stage(const Front *front)
         if (find_word(front, (TokenRange){0, front->end}, signs[i].names) != NO_TOKEN)
             return signs[i].stage;
     return STAGE_UNSAID;
+}
+
+Stage find_stage(Front *front, const Decl *entry, Stage given)
+{
+    Stage said = given ? given : pragma_stage(front->context, front->file);
+    return said ? said : front->hlsl ? hlsl_stage(front, entry) : glsl_stage(front);
 }
 
 static void read_group(Front *front, const Decl *entry, Shader *shader)
@@ -258,10 +252,7 @@ Shader *read_shader(Context *context, const Preprocessed *file, const char *entr
     Reading reading = {shader, file, find_entry(front, entry)};
     if (!reading.entry)
         return NULL;
-    if (!shader->stage)
-        shader->stage = pragma_stage(context, file);
-    if (!shader->stage)
-        shader->stage = front->hlsl ? hlsl_stage(front, reading.entry) : glsl_stage(front);
+    shader->stage = find_stage(front, reading.entry, stage);
     if (!shader->stage) {
         report_error(context, span_at(front, reading.entry->name_at), "cannot tell which stage '%s' is for", entry);
         report_note(context, NULL, "name the stage with --stage");
