@@ -11,6 +11,7 @@ enum {
     STEP_BINDING = 4,
     MARKS_BINDING = 5,
     ADDRESS_BINDING = 6,
+    CONSTANTS_BINDING = 7,
     GRID = 1024,
     MIDDLE = SAMPLES / 2
 };
@@ -156,7 +157,7 @@ static void check_slope(const char *spirv, const char *what, size_t index, doubl
 static void check_result(const Bench *bench, const char *spirv, const double *y)
 {
     for (size_t i = 0; i < bench->y.count; i++)
-        if (!is_close(y[i], bench->result[i], 1e-3))
+        if (!is_close(y[i], bench->result[i], bench->tolerance / 10))
             fail("%s: y[%zu] is %g, not %g", spirv, i, y[i], bench->result[i]);
 }
 
@@ -214,6 +215,16 @@ static void publish_addresses(Host *host, const double *twins)
             skip("needs bufferDeviceAddress");
 }
 
+static void publish_constants(const Test *test, Host *host)
+{
+    GArray *numbers = parse_numbers(g_strjoinv(" ", directives(test, "constants")));
+    uint32_t *words = host_uniforms(host, CONSTANTS_BINDING, sizeof *words * numbers->len);
+    if (!words)
+        fail("cannot make a buffer");
+    for (unsigned i = 0; i < numbers->len; i++)
+        words[i] = (uint32_t)g_array_index(numbers, double, i);
+}
+
 static Bench open_bench(const Test *test)
 {
     Host *host = open_device();
@@ -232,6 +243,8 @@ static Bench open_bench(const Test *test)
 
     if (strstr(test->text, "buffer_reference"))
         publish_addresses(host, twins);
+    if (has_directive(test, "constants"))
+        publish_constants(test, host);
 
     GRand *chance = g_rand_new_with_seed(g_str_hash(test->name));
     bench.at.x = random_numbers(chance, bench.x.count);
@@ -243,6 +256,21 @@ static Bench open_bench(const Test *test)
     for (size_t i = 0; i < bench.y.count && loss >= 0; i++)
         bench.seeds.y[i] = i == (size_t)loss;
     return bench;
+}
+
+// The modules to run for the flag --fwd or --bwd, ending in NULL.
+static char **modules_to_run(const Test *test, const char *flag)
+{
+    if (directive_has_word(test, "without", flag))
+        return g_new0(char *, 1);
+    char **modules = build_modules(test, source_text(test), (const char *[]){flag, "main", NULL}, "comp");
+    if (has_directive(test, "module")) {
+        double number;
+        directive_numbers(test, "module", &number, 1);
+        modules[0] = modules[(unsigned)number % g_strv_length(modules)];
+        modules[1] = NULL;
+    }
+    return modules;
 }
 
 void check_kernel(const Test *test)
@@ -257,10 +285,8 @@ void check_kernel(const Test *test)
     Test forward = *test;
     forward.name = g_strconcat(test->name, "-forward", NULL);
     forward.text = without_output_checks(test->text);
-    for (char **spirv = build_modules(&forward, source_text(test), (const char *[]){"--fwd", "main", NULL}, "comp");
-         *spirv; spirv++)
+    for (char **spirv = modules_to_run(&forward, "--fwd"); *spirv; spirv++)
         check_forward(&bench, *spirv);
-    for (char **spirv = build_modules(test, source_text(test), (const char *[]){"--bwd", "main", NULL}, "comp"); *spirv;
-         spirv++)
+    for (char **spirv = modules_to_run(test, "--bwd"); *spirv; spirv++)
         check_backward(&bench, *spirv);
 }
