@@ -150,7 +150,7 @@ static Values step(Reversal *reversal, Inst *loop, Value *trip, Value *counter, 
     return record_trip(&(Tape){.reversal = reversal}, loop, 0, trip, counter, state);
 }
 
-/* The first trip of the last stretch; -1 or less if there are no trips. */
+/* The first trip of the last stretch; below 0 if there are no trips. */
 static Value *last_stretch(const Schedule *schedule, Value *trips)
 {
     Builder *builder = schedule->checkpoints->reversal->builder;

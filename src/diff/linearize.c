@@ -80,12 +80,17 @@ static Value *constant_increment(const Linearizer *linearizer, const Value *carr
 static Value *tangent_after(Linearizer *linearizer, const Value *carried, Value *trips)
 {
     Builder *builder = linearizer->cloner.builder;
-    Value *times = build_convert(builder, type_scalar(builder->module->types, carried->type->scalar), trips);
+    Types *types = builder->module->types;
+    const Type *type = carried->type;
+    /* A half cannot count all trips. */
+    Scalar scalar = scalar_is_narrow(type->scalar) ? SCALAR_FLOAT : type->scalar;
+    Value *times = build_convert(builder, type_scalar(types, scalar), trips);
     Dual increment = dual_of(linearizer, constant_increment(linearizer, carried));
+    Value *gained = build_convert(builder, type_with_scalar(types, type, scalar), increment.tangent);
     /* Before the first trip, the increment is not part of the value. */
     if (increment.taint & TAINT_NOT_FINITE)
-        increment.tangent = build2(builder, OP_GUARD, times, increment.tangent);
-    Value *gained = build2(builder, OP_MUL, times, increment.tangent);
+        gained = build2(builder, OP_GUARD, times, gained);
+    gained = build_convert(builder, type, build2(builder, OP_MUL, times, gained));
     return build2(builder, OP_ADD, dual_of(linearizer, carried_first(carried)).tangent, gained);
 }
 

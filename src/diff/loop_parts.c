@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "diff/loops.h"
+#include "opt/range.h"
 
 Inst *open_loop(const Reversal *reversal, Value *start, Counter counter, Value *end, const char *name)
 {
@@ -82,9 +83,16 @@ static Value *bound_of(const Reversal *reversal, size_t which)
     return primal_of(reversal->transposer, reversal->loop->operands.items[which]);
 }
 
-static Value *as_int(const Reversal *reversal, Value *value)
+static Value *as_scalar(const Reversal *reversal, Scalar scalar, Value *value)
 {
-    return build_convert(reversal->builder, type_scalar(reversal->module->types, SCALAR_INT), value);
+    return build_convert(reversal->builder, type_scalar(reversal->module->types, scalar), value);
+}
+
+/* Trips are numbered by an int. With a longer step than 1, the counter may go further than an int reaches. */
+static Scalar distance_scalar(const Inst *loop)
+{
+    int32_t step = abs(loop->counter.step);
+    return step == 1 || (most_trips(loop) + 1) * step <= INT32_MAX ? SCALAR_INT : SCALAR_UINT;
 }
 
 Value *counter_at(const Reversal *reversal, Value *trip)
@@ -92,36 +100,55 @@ Value *counter_at(const Reversal *reversal, Value *trip)
     Builder *builder = reversal->builder;
     Value *start = bound_of(reversal, LOOP_START);
     int32_t step = reversal->loop->counter.step;
-    Value *distance = build2(builder, OP_MUL, constant_int(reversal->module, abs(step)), trip);
-    distance = build_convert(builder, start->type, distance);
-    return step > 0 ? build2(builder, OP_ADD, distance, start) : build2(builder, OP_SUB, start, distance);
+    Scalar own = start->type->scalar, scalar = own == SCALAR_UINT ? own : distance_scalar(reversal->loop);
+    trip = as_scalar(reversal, scalar, trip);
+    Value *distance = build2(builder, OP_MUL, constant(reversal->module, trip->type, abs(step)), trip);
+    start = as_scalar(reversal, scalar, start);
+    return as_scalar(reversal, own,
+                     step > 0 ? build2(builder, OP_ADD, distance, start) : build2(builder, OP_SUB, start, distance));
 }
 
-/* How far the counter is from its start at `value`. */
+/* How far the counter is from its start at `value`, which must not lie before the start. */
 static Value *distance_to(const Reversal *reversal, Value *value)
 {
-    Value *start = as_int(reversal, bound_of(reversal, LOOP_START)), *end = as_int(reversal, value);
+    Value *start = bound_of(reversal, LOOP_START);
+    Scalar scalar = start->type->scalar == SCALAR_UINT ? SCALAR_UINT : distance_scalar(reversal->loop);
+    start = as_scalar(reversal, scalar, start);
+    value = as_scalar(reversal, scalar, value);
     bool rises = reversal->loop->counter.step > 0;
-    return build2(reversal->builder, OP_SUB, rises ? end : start, rises ? start : end);
+    return build2(reversal->builder, OP_SUB, rises ? value : start, rises ? start : value);
 }
 
 Value *exact_trips(const Reversal *reversal)
 {
     const Inst *loop = reversal->loop;
-    if (loop->counter.test == OP_LOOP || !is_number(loop->regions[0]->yields.items[0], 1))
+    Builder *builder = reversal->builder;
+    if (loop->counter.test == OP_LOOP || !is_number(loop->regions[0]->yields.items[0], 1) || counter_may_wrap(loop))
         return NULL;
     int32_t step = abs(loop->counter.step);
     bool is_strict = loop->counter.test == OP_LESS || loop->counter.test == OP_GREATER;
-    Value *distance = distance_to(reversal, bound_of(reversal, LOOP_END));
-    distance = build2(reversal->builder, OP_ADD, distance, constant_int(reversal->module, step - is_strict));
-    return build2(reversal->builder, OP_DIV, distance, constant_int(reversal->module, step));
+    Value *start = bound_of(reversal, LOOP_START), *end = bound_of(reversal, LOOP_END);
+    if (is_strict && step == 1) {
+        if (!runs_at_least_once(loop))
+            end = build2(builder, loop->counter.step > 0 ? OP_MAX : OP_MIN, end, start);
+        return as_scalar(reversal, SCALAR_INT, distance_to(reversal, end));
+    }
+    Value *trips = distance_to(reversal, end);
+    trips = build2(builder, OP_SUB, trips, constant(reversal->module, trips->type, is_strict));
+    trips =
+        as_scalar(reversal, SCALAR_INT, build2(builder, OP_DIV, trips, constant(reversal->module, trips->type, step)));
+    trips = build2(builder, OP_ADD, trips, constant_int(reversal->module, 1));
+    if (runs_at_least_once(loop))
+        return trips;
+    return build3(builder, OP_SELECT, build2(builder, loop->counter.test, start, end), trips,
+                  constant_int(reversal->module, 0));
 }
 
 Value *number_trips(const Reversal *reversal, ForwardLoop *forward, Value **total)
 {
     Module *module = reversal->module;
     if (*total && abs(reversal->loop->counter.step) == 1)
-        return distance_to(reversal, forward->counter);
+        return as_scalar(reversal, SCALAR_INT, distance_to(reversal, forward->counter));
     Name name = intern(module->context, "trips");
     forward->trips = name_value(add_carried(module, forward->loop, constant_int(module, 0)), name, true);
     if (!*total)

@@ -58,7 +58,7 @@ void close_forward(Reversal *reversal, ForwardLoop *forward, Values yields);
 Values copied_yields(const Reversal *reversal);
 /* The number of the trip in hand. Where `*total` is NULL, it becomes that of all trips. */
 Value *number_trips(const Reversal *reversal, ForwardLoop *forward, Value **total);
-/* Known without running the loop, or NULL. */
+/* Their number where it is known without running the loop, or NULL. It is never below 0. */
 Value *exact_trips(const Reversal *reversal);
 
 bool fits_jacobian(const Reversal *reversal);

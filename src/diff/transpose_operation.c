@@ -43,7 +43,7 @@ static bool needs_guard(const Transposer *transposer, Mask mask, Op op, const Va
         return false;
     Range range = range_of(factor);
     bool is_safe = op == OP_DIV ? range.low > 0 || range.high < 0 : true;
-    if (is_safe && isfinite(range.low) && isfinite(range.high))
+    if (is_safe && is_always_finite(factor))
         return false;
     return mask >= MASK_BRANCH || !is_safe || (taint_of(transposer->flow, factor) & TAINT_NOT_FINITE);
 }

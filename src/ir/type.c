@@ -1,5 +1,6 @@
 #include "ir/type.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "base/table.h"
@@ -167,6 +168,19 @@ bool type_is_paired(Types *types, const Type *type)
     if (type->kind == TYPE_ARRAY)
         return type_is_paired(types, type->element);
     return type_differential(types, type) && (type->kind != TYPE_STRUCT || type->marked);
+}
+
+bool scalar_is_narrow(Scalar scalar)
+{
+    return scalar == SCALAR_HALF || scalar == SCALAR_MIN16FLOAT;
+}
+
+FloatFormat float_format(Scalar scalar)
+{
+    if (scalar_is_narrow(scalar))
+        return (FloatFormat){0x1p-14, 65504, 11};
+    return scalar == SCALAR_FLOAT ? (FloatFormat){FLT_MIN, FLT_MAX, FLT_MANT_DIG}
+                                  : (FloatFormat){DBL_MIN, DBL_MAX, DBL_MANT_DIG};
 }
 
 bool scalar_is_float(Scalar scalar)

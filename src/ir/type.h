@@ -116,6 +116,16 @@ bool scalar_is_float(Scalar scalar);
 bool scalar_is_unsigned(Scalar scalar);
 uint32_t scalar_bytes(Scalar scalar);
 
+/* What every target's form of a floating scalar holds. HLSL's half and min16float may hold more. */
+typedef struct FloatFormat {
+    double smallest, largest; /* smaller numbers than the smallest may be flushed to 0 */
+    int digits;               /* binary ones */
+} FloatFormat;
+
+FloatFormat float_format(Scalar scalar);
+/* A float that may have only 16 bits. */
+bool scalar_is_narrow(Scalar scalar);
+
 /* A scalar, vector or matrix. */
 bool type_is_numeric(const Type *type);
 bool type_is_float(const Type *type);

@@ -114,11 +114,11 @@ static bool can_hoist(const Inst *inst)
         return false;
     FOR_EACH (i, inst->operands) {
         const Value *operand = inst->operands.items[i];
-        bool is_index = i && (inst->op == OP_EXTRACT || inst->op == OP_ELEMENT);
+        bool is_step = inst->op == OP_EXTRACT || inst->op == OP_ELEMENT;
+        bool may_lead_nowhere = is_step && (i ? operand->kind != VALUE_CONSTANT : operand->type->is_reference);
         if (defined_by(operand, OP_SPLAT))
             operand = operand->inst->operands.items[0];
-        if (!is_outside(operand, inst->parent->owner) ||
-            (is_index && operand->kind != VALUE_CONSTANT && !runs_at_least_once(inst->parent->owner)))
+        if (!is_outside(operand, inst->parent->owner) || (may_lead_nowhere && !runs_at_least_once(inst->parent->owner)))
             return false;
     }
     return true;
