@@ -12,7 +12,8 @@ sample_shaders = \
 # dshade's text stays beside each kernel, to be read.
 # With rolled layers, lavapipe compiles the network five times faster.
 run_dshade = $(AM_V_GEN)$(MKDIR_P) $(@D) && ./dshade$(EXEEXT) -DDSHADE_SMALL_CODE $< -MF $(@:.spv=.d) -MT $@
-run_glslang = $(AM_V_at)$(GLSLANG) --quiet -V --target-env vulkan1.2 -S comp -o $@
+# For a later Vulkan than 1.1, glslang 12 writes invalid buffers for HLSL.
+run_glslang = $(AM_V_at)$(GLSLANG) --quiet -V --target-env vulkan1.1 --spirv-val -S comp -o $@
 
 %.forward.spv: %.comp dshade$(EXEEXT)
 	$(run_dshade) -o $*.forward.glsl

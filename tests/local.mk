@@ -4,7 +4,7 @@ tests_runner_judge_SOURCES = tests/runner/device.c tests/runner/function.c tests
 	tests/runner/ports.c tests/runner/main.c \
 	tests/runner/messages.c tests/runner/runner.h tests/runner/source.c tests/runner/spirv.c \
 	tests/runner/tools.c tests/runner/verdict.c
-tests_runner_judge_CPPFLAGS = $(host_cppflags) $(GLIB_CFLAGS)
+tests_runner_judge_CPPFLAGS = $(host_cppflags) $(VULKAN_CFLAGS) $(GLIB_CFLAGS)
 tests_runner_judge_LDADD = $(host_libs) $(GLIB_LIBS)
 
 EXTRA_DIST += tests/cli tests/dxc.c tests/golden tests/random tests/run tests/shaders tests/toolchain

@@ -16,18 +16,12 @@ bool host_succeeded(VkResult result, const char *function)
 
 static bool find_device(Host *host)
 {
-    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_2};
-    VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
-    uint32_t count = 1;
-    if (vkCreateInstance(&info, NULL, &host->instance) < 0 ||
-        vkEnumeratePhysicalDevices(host->instance, &count, &host->gpu) < 0 || !count) {
-        fputs("vulkan: no device; lavapipe (Debian: mesa-vulkan-drivers) is one that needs no GPU\n", stderr);
+    if (!host_open_instance(&host->instance, &host->gpu))
         return false;
-    }
     vkGetPhysicalDeviceProperties(host->gpu, &host->properties);
 
     VkQueueFamilyProperties families[MOST_QUEUE_FAMILIES];
-    count = MOST_QUEUE_FAMILIES;
+    uint32_t count = MOST_QUEUE_FAMILIES;
     vkGetPhysicalDeviceQueueFamilyProperties(host->gpu, &count, families);
     while (host->queue_family < count && !(families[host->queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT))
         host->queue_family++;
@@ -206,13 +200,21 @@ void host_close(Host *host)
         destroy_descriptors(host);
         vkDestroyDevice(host->device, NULL);
     }
-    vkDestroyInstance(host->instance, NULL);
+    host_close_instance(&host->instance);
     free(host);
 }
 
 const char *host_device_name(const Host *host)
 {
     return host->properties.deviceName;
+}
+
+uint32_t host_lanes(const Host *host)
+{
+    VkPhysicalDeviceSubgroupProperties waves = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &waves};
+    vkGetPhysicalDeviceProperties2(host->gpu, &all);
+    return waves.subgroupSize;
 }
 
 bool host_has_extension(const Host *host, const char *name)

@@ -18,6 +18,8 @@ Host *host_open(void);
 void host_close(Host *host);
 
 const char *host_device_name(const Host *host);
+// The size of a wave.
+uint32_t host_lanes(const Host *host);
 bool host_has_extension(const Host *host, const char *name);
 
 // Puts a new zeroed buffer at `binding`, in place of any earlier one, and returns its memory. NULL on failure.

@@ -46,6 +46,18 @@ static bool device_can_run(const Host *host, const char *path, const uint32_t *w
     return true;
 }
 
+// Older compilers know derivatives in compute shaders only by NV's extension. KHR's is the same under another name,
+// which takes as many words, and some devices have only that one.
+static void rename_derivatives(const Host *host, uint32_t *words, size_t count)
+{
+    static const char old[] = "SPV_NV_compute_shader_derivatives", new[] = "SPV_KHR_compute_shader_derivatives";
+    if (!host_has_extension(host, "VK_KHR_compute_shader_derivatives"))
+        return;
+    for (size_t i = 0; (count - i) * sizeof *words >= sizeof new; i++)
+        if (!memcmp(words + i, old, sizeof old))
+            memcpy(words + i, new, sizeof new);
+}
+
 static uint32_t *read_words(const char *path, size_t *count)
 {
     FILE *file = fopen(path, "rb");
@@ -82,6 +94,7 @@ HostPipeline *host_load(Host *host, const char *path)
 {
     size_t count = 0;
     uint32_t *words = read_words(path, &count);
+    rename_derivatives(host, words, count);
     HostPipeline *pipeline = malloc(sizeof *pipeline);
     bool built = words && pipeline && device_can_run(host, path, words, count) &&
                  create_pipeline(host, words, count, &pipeline->handle);

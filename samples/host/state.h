@@ -5,6 +5,7 @@
 #include <vulkan/vulkan.h>
 
 #include "host.h"
+#include "instance.h"
 
 enum { MOST_EXTENSIONS = 512 };
 
@@ -28,7 +29,7 @@ typedef struct {
 } Binding;
 
 struct Host {
-    VkInstance instance;
+    HostInstance instance;
     VkPhysicalDevice gpu;
     VkPhysicalDeviceProperties properties;
     VkExtensionProperties extensions[MOST_EXTENSIONS];

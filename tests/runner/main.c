@@ -13,8 +13,7 @@ static bool is_met(const Test *test, const char *need)
     if (!strcmp(need, "long-loops"))
         return runs_long_loops(open_device());
     if (!strcmp(need, "compute-derivatives"))
-        return host_has_extension(open_device(), "VK_KHR_compute_shader_derivatives") ||
-               host_has_extension(open_device(), "VK_NV_compute_shader_derivatives");
+        return runs_compute_derivatives(open_device());
     if (!g_str_has_prefix(need, "VK_"))
         fail("'%s' is nothing that a test can need", need);
     return host_has_extension(open_device(), need);
@@ -69,5 +68,6 @@ int main(int argc, char **argv)
         if (!is_met(&test, *need))
             skip("needs %s", *need);
     check(&test);
+    repeat_with_other_waves(argv);
     pass();
 }

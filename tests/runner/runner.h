@@ -69,8 +69,14 @@ char **build_modules(const Test *test, const char *source, const char *const *mo
 // device.c
 Host *open_device(void);
 float *device_floats(Host *host, unsigned binding, size_t count);
+bool uses_waves(const char *spirv);
+HostPipeline *load_shader(Host *host, const char *spirv);
 void run_shader(Host *host, const char *spirv, unsigned groups);
+// If a shader has used wave operations on lavapipe, runs the judge's `command` again at its other sizes of wave.
+void repeat_with_other_waves(char **command);
+bool is_repeat(void);
 bool runs_long_loops(Host *host);
+bool runs_compute_derivatives(Host *host);
 bool is_close(double got, double wanted, double tolerance);
 
 // ports.c

@@ -31,10 +31,13 @@ static char *write_directly(const Test *test, const char *source, const char *co
 char **build_modules(const Test *test, const char *source, const char *const *more_flags, const char *stage)
 {
     GStrvBuilder *modules = g_strv_builder_new();
-    if (!directive_has_word(test, "route", "only"))
+    bool direct = is_for_vulkan(test) && !directive_has_word(test, "route", "none");
+    // Only the size of a wave differs in a repeat. dshade's own module is made from the same text as the compilers'.
+    if (!directive_has_word(test, "route", "only") && !(direct && is_repeat()))
         g_strv_builder_addv(modules,
                             (const char **)compile_everywhere(test, transpile(test, source, more_flags), stage));
-    if (is_for_vulkan(test) && !directive_has_word(test, "route", "none"))
-        g_strv_builder_add(modules, write_directly(test, source, more_flags, stage));
+    const char *own = direct ? write_directly(test, source, more_flags, stage) : NULL;
+    if (own && (!is_repeat() || uses_waves(own)))
+        g_strv_builder_add(modules, own);
     return g_strv_builder_end(modules);
 }

@@ -74,7 +74,9 @@ static char *glslang(const Test *test, const char *path, const char *stage, char
     char *spirv = NULL;
     if (is_for_vulkan(test)) {
         spirv = g_strconcat(path, ".glslang.spv", NULL);
-        g_strv_builder_add_many(command, "-V", "--target-env", "vulkan1.2", "--auto-map-locations", "-o", spirv, NULL);
+        // Past SPIR-V 1.3, which is Vulkan 1.1's, glslang 12 writes invalid buffers for HLSL.
+        const char *target = test->hlsl ? "vulkan1.1" : "vulkan1.2";
+        g_strv_builder_add_many(command, "-V", "--target-env", target, "--auto-map-locations", "-o", spirv, NULL);
     }
     if (test->hlsl)
         g_strv_builder_add_many(command, "-D", "-e", "main", NULL);

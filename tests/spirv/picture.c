@@ -10,6 +10,8 @@
 
 #include <glib.h>
 
+#include "instance.h"
+
 enum { SIDE = 8, TEXTURE_SIDE = 4, LEVELS = 3, FLOATS = SIDE * SIDE * 4, PUSHED_BYTES = 128, BINDINGS = 5 };
 static const VkFormat format = VK_FORMAT_R32G32B32A32_SFLOAT;
 static const VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
@@ -43,14 +45,11 @@ static void check(VkResult result, const char *what)
 
 static void open_device(Scene *scene)
 {
-    VkInstance instance;
+    HostInstance instance;
     VkCommandPool pool;
-    uint32_t count = 1;
-    const VkApplicationInfo *application = INFO(ApplicationInfo, APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_2);
-    CALL(vkCreateInstance, INFO(InstanceCreateInfo, INSTANCE_CREATE_INFO, .pApplicationInfo = application), NULL,
-         &instance);
-    CALL(vkEnumeratePhysicalDevices, instance, &count, &scene->gpu);
-    check(count ? VK_SUCCESS : VK_ERROR_INITIALIZATION_FAILED, "finding a device");
+    g_setenv("DSHADE_VALIDATE_VULKAN", "1", true);
+    if (!host_open_instance(&instance, &scene->gpu))
+        exit(EXIT_FAILURE);
     VkPhysicalDeviceFeatures features;
     vkGetPhysicalDeviceFeatures(scene->gpu, &features);
     const VkDeviceQueueCreateInfo *queue =

@@ -2,6 +2,8 @@
 // some disagree on the row.
 // groups: 2
 // also: glsl
+// glslang declares the lane's index anew in each HLSL function that asks for it, and Vulkan allows only one.
+// needs: dxc
 // contains: by_trip
 [[vk::binding(0)]] StructuredBuffer<float> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<float> d_x;

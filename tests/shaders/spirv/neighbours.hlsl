@@ -1,6 +1,6 @@
 // Four threads in a row are a quad, though the group is square.
 // route: only
-// needs: VK_KHR_compute_shader_derivatives
+// needs: compute-derivatives
 // expect: 1 1 5 5 9 9 13 13 4 8 4 8 20 24 20 24
 [[vk::binding(0)]] StructuredBuffer<float> numbers;
 [[vk::binding(1)]] RWStructuredBuffer<float> results;
