@@ -52,16 +52,25 @@ static Text translate(Context *context, const Options *options, const Preprocess
     Text source = splice(context, file, edits, module->reached, options->splice);
     if (has_errors(context) || !options->front.for_spirv)
         return source;
-    return compile_to_spirv(context, file, source, &options->spirv);
+    return compile_to_spirv(context, file, source, &options->preprocess, &options->spirv);
 }
 
-static void run(Context *context, const Options *options)
+static Preprocessed *read_tokens(Context *context, Options *options, Text input)
+{
+    const char *path = options->input ? options->input : "<stdin>";
+    if (!options->front.for_spirv)
+        return preprocess(context, path, text_string(&input), input.length, &options->preprocess);
+    Preprocessed *file = preprocess_for_spirv(context, path, input, &options->preprocess, &options->spirv);
+    options->front.stage = options->spirv.stage;
+    return file;
+}
+
+static void run(Context *context, Options *options)
 {
     Text input = read_input(context, options->input);
     if (has_errors(context))
         return;
-    const char *path = options->input ? options->input : "<stdin>";
-    Preprocessed *file = preprocess(context, path, text_string(&input), input.length, &options->preprocess);
+    Preprocessed *file = read_tokens(context, options, input);
     if (has_errors(context))
         return;
     Text bindings = {.arena = context->arena};

@@ -316,7 +316,7 @@ static void settle_spirv(Parser *parser)
     spirv->has_16_bit_types = parser->given[OPTION_NARROW_TYPES];
     if (!spirv->disassembles && !(options->output && !strcasecmp(extension_of(options->output), ".spv")))
         return;
-    options->preprocess.for_spirv = options->front.for_spirv = true;
+    options->front.for_spirv = true;
     options->splice.line_directives = options->splice.is_read_again = true;
     if (options->splice.only_derivatives)
         report_error(parser->context, NULL, "--only-derivatives writes a header, which cannot be SPIR-V");

@@ -59,7 +59,8 @@ static void add_directives(Splicer *splicer, Span span, const char *text)
 static const char *preamble(const Splicer *splicer, TokenRanges reached)
 {
     Dialect dialect = splicer->file->dialect;
-    bool names_files = splicer->options.line_directives && dialect.language == LANGUAGE_GLSL && !dialect.es;
+    bool names_files = splicer->options.line_directives && !splicer->names_no_files &&
+                       dialect.language == LANGUAGE_GLSL && !dialect.es;
     return format_string(splicer->arena, "%s%s",
                          names_files ? "#extension GL_GOOGLE_cpp_style_line_directive : require\n" : "",
                          macro_preamble(splicer, reached));
@@ -154,10 +155,12 @@ static Text write_only_derivatives(Splicer *splicer, TokenRanges reached)
 Text splice(Context *context, const Preprocessed *file, Edits edits, TokenRanges reached, SpliceOptions options)
 {
     Map empty = {.arena = context->arena};
-    Splicer splicer = {context, context->arena, file, options, {0}, {0}, empty, empty, empty, empty};
+    Splicer splicer = {context, context->arena, file, options, {0}, {0}, empty, empty, empty, empty, false};
     sort_edits(&splicer, edits);
     if (options.only_derivatives)
         return write_only_derivatives(&splicer, reached);
+    splicer.names_no_files = !options.line_directives && uses_line_numbers(&splicer, reached);
+    splicer.options.line_directives |= splicer.names_no_files;
     patch_in_macros(&splicer);
     patch_vocabulary(&splicer);
     patch_top(&splicer, preamble(&splicer, reached));

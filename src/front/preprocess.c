@@ -32,10 +32,14 @@ Directive *pp_record(Preprocessor *pp, DirectiveKind kind, Span span)
     return &LAST(pp->out->directives);
 }
 
+static void read_built_in(Preprocessor *pp, const char *text)
+{
+    pp_read_source(pp, source_create(pp->arena, "<built-in>", text, strlen(text)), NULL, MACRO_PREDEFINED);
+}
+
 static void predefine(Preprocessor *pp, const char *name, int value)
 {
-    const char *text = format_string(pp->arena, "#define %s %d", name, value);
-    pp_read_source(pp, source_create(pp->arena, "<built-in>", text, strlen(text)), NULL, MACRO_PREDEFINED);
+    read_built_in(pp, format_string(pp->arena, "#define %s %d", name, value));
 }
 
 static void assume_version(Preprocessor *pp, long version)
@@ -72,12 +76,20 @@ static void obey_version(Preprocessor *pp, const Span *directive, Tokens line)
         predefine(pp, "GL_FRAGMENT_PRECISION_HIGH", 1);
 }
 
+/* A compiler defines an extension's macro from the start, if it has the extension. An unknown one is taken to have what
+ * the file asks for, unless an option or an earlier test has settled that. The output checks it. */
 static void obey_extension(Preprocessor *pp, const Span *directive, Tokens line)
 {
-    if (line.count < 3 || line.items[0].kind != TOKEN_IDENTIFIER || !token_spells(&line.items[1], ":"))
+    if (line.count < 3 || line.items[0].kind != TOKEN_IDENTIFIER || !token_spells(&line.items[1], ":")) {
         report_error(pp->context, directive, "expected 'NAME : BEHAVIOUR' after #extension");
-    else if (!token_spells(&line.items[0], "all") && !token_spells(&line.items[2], "disable"))
-        predefine(pp, line.items[0].text, 1);
+        return;
+    }
+    if (pp->options->of_compiler.count || token_spells(&line.items[0], "all") ||
+        token_spells(&line.items[2], "disable"))
+        return;
+    const Symbol *symbol = pp_symbol(pp, line.items[0].text);
+    if (!symbol->is_of_option && !symbol->set_by_file && !symbol->open_test)
+        predefine(pp, symbol->name, 1);
 }
 
 static void obey_line(Preprocessor *pp, const Span *directive, Tokens line)
@@ -256,16 +268,14 @@ Preprocessed *preprocess(Context *context, const char *path, const char *text, s
     /* expand.c gives these two their values. */
     predefine(&pp, "__LINE__", 0);
     predefine(&pp, "__FILE__", 0);
-    if (out->dialect.language == LANGUAGE_HLSL)
+    if (out->dialect.language == LANGUAGE_HLSL) {
         predefine(&pp, "__HLSL_VERSION", out->dialect.version);
-    else
+        read_built_in(&pp, "#define __has_include");
+    } else {
         assume_version(&pp, NEWEST_GLSL);
-    if (options->for_spirv && out->dialect.language == LANGUAGE_HLSL) {
-        predefine(&pp, "__spirv__", 1);
-    } else if (options->for_spirv) {
-        predefine(&pp, "VULKAN", 100);
-        predefine(&pp, "GL_EXT_control_flow_attributes", 1);
     }
+    FOR_EACH (i, options->of_compiler)
+        predefine(&pp, options->of_compiler.items[i].name, options->of_compiler.items[i].value);
     pp_read_source(&pp, source, pp_main_file(&pp, source), MACRO_OF_FILE);
 
     Span end = {source, NULL, (uint32_t)length, (uint32_t)length};

@@ -11,12 +11,17 @@ typedef struct MacroOption {
     const char *text; /* NAME, NAME=BODY or NAME(x)=BODY */
 } MacroOption;
 
+typedef struct CompilerMacro {
+    const char *name;
+    int value;
+} CompilerMacro;
+
 typedef struct PreprocessOptions {
     Dialect dialect;
     VEC(const char *) include_folders;
     VEC(const char *) forced_includes;
     VEC(MacroOption) macros;
-    bool for_spirv; /* predefines what DXC or glslang would */
+    VEC(CompilerMacro) of_compiler; /* all that it defines beyond the language's; none where it is not known */
 } PreprocessOptions;
 
 typedef struct Symbol Symbol;
@@ -47,6 +52,7 @@ typedef struct Conditional {
     Symbols tested;        /* by the conditions that were evaluated, through their macros too */
     const Macro *fallback; /* where it is just `#ifndef X`, `#define X ...`, `#endif` */
     Versions versions;     /* around the assumed one, those under which the same branch is active */
+    bool skips_include;    /* an inactive branch has an #include, which may define anything */
 } Conditional;
 
 /* A #define or an #undef. */
@@ -61,11 +67,12 @@ typedef struct Definition {
 /* The history of a name that is ever defined or tested. */
 struct Symbol {
     Name name;
-    const Macro *macro; /* now; so, afterwards, at the end of the file */
-    const Macro *given; /* by -D */
+    const Macro *macro;   /* now; so, afterwards, at the end of the file */
+    const Macro *given;   /* by -D */
+    const Macro *assumed; /* what the compiler is taken to define, where -D and -U say nothing */
     VEC(Definition) definitions;
     const Conditional *open_test; /* the first to test it before the file had defined or undefined it */
-    bool set_by_file;
+    bool set_by_file, is_of_option;
     bool guards_include;
     bool expanding;
     size_t last_call; /* the number, from 1, of the last MacroCall to list it */

@@ -89,6 +89,9 @@ typedef struct Shader {
 /* The one that is `given`, or else that the source shows. `entry` may be NULL in GLSL. */
 Stage find_stage(struct Front *front, const struct Decl *entry, Stage given);
 
+/* The one that the source shows for the function `entry`. It may report errors. */
+Stage stage_of_entry(Context *context, const Preprocessed *file, const char *entry);
+
 /* NULL, with an error, where the file has no such entry point, or neither it nor `stage` tells the stage. */
 Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage);
 

@@ -52,14 +52,20 @@ static void print_token(Printer *printer, const Token *token)
     text_add(&printer->text, text);
 }
 
+static void print_version(Text *text, Dialect dialect)
+{
+    text_format(text, "#version %d%s\n", dialect.version ? dialect.version : DEFAULT_GLSL_VERSION,
+                dialect.es ? " es" : "");
+}
+
 static const char *print_source(const Job *job)
 {
     const Preprocessed *file = job->file;
-    Dialect dialect = file->dialect;
     Printer printer = {job, .text = {.arena = job->context->arena}};
-    if (dialect.language == LANGUAGE_GLSL)
-        text_format(&printer.text, "#version %d%s\n#extension GL_GOOGLE_cpp_style_line_directive : enable",
-                    dialect.version ? dialect.version : DEFAULT_GLSL_VERSION, dialect.es ? " es" : "");
+    if (file->dialect.language == LANGUAGE_GLSL) {
+        print_version(&printer.text, file->dialect);
+        text_add(&printer.text, "#extension GL_GOOGLE_cpp_style_line_directive : enable");
+    }
     size_t next = 0;
     FOR_EACH (i, file->tokens) {
         for (; next < file->directives.count && file->directives.items[next].token <= i; next++)
@@ -129,7 +135,7 @@ static void report_log(const Job *job, const char *log)
         report_error(job->context, NULL, "glslang failed: %.*s", (int)strcspn(log, "\n"), log);
 }
 
-static glslang_input_t input_for(const Job *job)
+static glslang_input_t input_for(const Job *job, const char *code)
 {
     static const glslang_stage_t stages[] = {
 #define X(name, ...) [STAGE_##name] = GLSLANG_STAGE_##name,
@@ -145,20 +151,20 @@ static glslang_input_t input_for(const Job *job)
         messages |= GLSLANG_MSG_READ_HLSL_BIT | GLSLANG_MSG_HLSL_OFFSETS_BIT | GLSLANG_MSG_HLSL_LEGALIZATION_BIT |
                     (job->options.has_16_bit_types ? GLSLANG_MSG_HLSL_ENABLE_16BIT_TYPES_BIT : 0);
     return (glslang_input_t){.language = hlsl ? GLSLANG_SOURCE_HLSL : GLSLANG_SOURCE_GLSL,
-                             .stage = stages[job->shader->stage],
+                             .stage = stages[job->options.stage],
                              .client = GLSLANG_CLIENT_VULKAN,
                              .client_version = GLSLANG_TARGET_VULKAN_1_0 | job->options.target->vulkan_minor << 12,
                              .target_language = GLSLANG_TARGET_SPV,
                              .target_language_version = version,
-                             .code = print_source(job),
+                             .code = code,
                              .default_version = DEFAULT_GLSL_VERSION,
                              .default_profile = GLSLANG_NO_PROFILE,
                              .messages = messages | (job->options.has_lines ? GLSLANG_MSG_DEBUG_INFO_BIT : 0),
                              .resource = glslang_default_resource()};
 }
 
-/* What the child process answers: one of these, and then the module or glslang's log. */
-enum { ANSWERS_MODULE = 'M', ANSWERS_LOG = 'L' };
+/* What the child process answers: one of these, and then the module, the preprocessed text or glslang's log. */
+typedef enum Answer { ANSWERS_MODULE = 'M', ANSWERS_TEXT = 'T', ANSWERS_LOG = 'L' } Answer;
 
 static void link_and_answer(const Job *job, glslang_shader_t *shader, const glslang_input_t *input, FILE *answer)
 {
@@ -177,9 +183,9 @@ static void link_and_answer(const Job *job, glslang_shader_t *shader, const glsl
     fwrite(glslang_program_SPIRV_get_ptr(program), sizeof(uint32_t), glslang_program_SPIRV_get_size(program), answer);
 }
 
-static _Noreturn void be_child(const Job *job, FILE *answer)
+static _Noreturn void be_child(const Job *job, const char *code, Answer wanted, FILE *answer)
 {
-    glslang_input_t input = input_for(job);
+    glslang_input_t input = input_for(job, code);
     glslang_initialize_process();
     glslang_shader_t *shader = glslang_shader_create(&input);
     glslang_shader_set_options(shader, GLSLANG_SHADER_AUTO_MAP_BINDINGS | GLSLANG_SHADER_AUTO_MAP_LOCATIONS);
@@ -187,7 +193,9 @@ static _Noreturn void be_child(const Job *job, FILE *answer)
     set_entry_point(*(void **)shader, job->options.entry); /* preprocessing resets it */
     if (input.language == GLSLANG_SOURCE_GLSL)
         set_source_entry_point(*(void **)shader, "main");
-    if (is_preprocessed && glslang_shader_parse(shader, &input))
+    if (is_preprocessed && wanted == ANSWERS_TEXT)
+        fprintf(answer, "%c%s", ANSWERS_TEXT, glslang_shader_get_preprocessed_code(shader));
+    else if (is_preprocessed && glslang_shader_parse(shader, &input))
         link_and_answer(job, shader, &input, answer);
     else
         fprintf(answer, "%c%s", ANSWERS_LOG, glslang_shader_get_info_log(shader));
@@ -195,7 +203,7 @@ static _Noreturn void be_child(const Job *job, FILE *answer)
 }
 
 /* Whether the child ran to its end. */
-static bool ask_child(const Job *job, Text *answer)
+static bool ask_child(const Job *job, const char *code, Answer wanted, Text *answer)
 {
     int ends[2], status = 0;
     if (pipe(ends))
@@ -204,11 +212,30 @@ static bool ask_child(const Job *job, Text *answer)
     close(ends[child != 0]);
     FILE *stream = fdopen(ends[!child], child ? "r" : "w");
     if (!child)
-        be_child(job, stream);
+        be_child(job, code, wanted, stream);
     bool is_read = stream && read_stream(stream, answer);
     if (stream)
         fclose(stream);
     return child > 0 && waitpid(child, &status, 0) == child && !status && is_read && answer->length;
+}
+
+Strings defined_by_glslang(const Job *job, Strings names)
+{
+    Arena *arena = job->context->arena;
+    Text question = {.arena = arena}, answer = {.arena = arena};
+    Strings defined = {0};
+    print_version(&question, job->file->dialect);
+    FOR_EACH (i, names)
+        text_format(&question, "#ifdef %s\nhas_%zu\n#endif\n", names.items[i], i);
+    if (!ask_child(job, text_string(&question), ANSWERS_TEXT, &answer) || answer.bytes[0] != ANSWERS_TEXT) {
+        const char *log = answer.length ? text_string(&answer) + 1 : "it crashed";
+        report_error(job->context, NULL, "glslang cannot tell whether it defines %s: %.*s", names.items[0],
+                     (int)strcspn(log, "\n"), log);
+        return defined;
+    }
+    for (const char *at = text_string(&answer); (at = strstr(at, "has_")); at++)
+        PUSH(arena, defined, names.items[strtoul(at + strlen("has_"), NULL, 10)]);
+    return defined;
 }
 
 /* glslang reads the functions that dshade does not, and recurses with no limit into brackets, operators and 'else'. */
@@ -240,7 +267,7 @@ Words compile_with_glslang(const Job *job)
     if (!fits_glslang(job))
         return NO_WORDS;
     Text answer = {.arena = job->context->arena};
-    if (!ask_child(job, &answer)) {
+    if (!ask_child(job, print_source(job), ANSWERS_MODULE, &answer)) {
         report_error(job->context, job->shader->entry_span, "glslang crashed on this shader, or could not be started");
         report_note(job->context, NULL, "write source, and compile that with dxc or a later glslang");
         return NO_WORDS;

@@ -13,6 +13,7 @@ libdshade_a_SOURCES += \
 	src/spirv/handles.c \
 	src/spirv/images.c \
 	src/spirv/lanes.c \
+	src/spirv/macros.c \
 	src/spirv/operations.c \
 	src/spirv/packing.c \
 	src/spirv/places.c \

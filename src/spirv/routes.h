@@ -17,6 +17,12 @@ typedef struct Job {
     SpirvOptions options; /* with nothing left open */
 } Job;
 
+/* The one that the options name, or else the default for the stage. */
+const Target *target_for(const SpirvOptions *options, Stage stage);
+bool names_16_bit_type(const Preprocessed *file);
+/* Those of `names` that glslang defines as macros. The job needs no shader. */
+Strings defined_by_glslang(const Job *job, Strings names);
+
 /* Each gives no words, and reports why, where it fails. */
 Words write_directly(const Job *job);
 Words compile_with_glslang(const Job *job);

@@ -23,20 +23,15 @@ const Target *target_named(const char *name)
     return NULL;
 }
 
+const Target *target_for(const SpirvOptions *options, Stage stage)
+{
+    return options->target ? options->target : &targets[stage > STAGE_COMPUTE ? 2 : 1];
+}
+
 static bool uses_any(const Job *job, const char *names)
 {
     for (const Token *token = job->file->tokens.items; token->kind != TOKEN_END; token++)
         if (token->kind == TOKEN_IDENTIFIER && is_listed(token->text, names))
-            return true;
-    return false;
-}
-
-/* DXC takes these names only with -enable-16bit-types. */
-static bool names_16_bit_type(const Preprocessed *file)
-{
-    for (const Token *token = file->tokens.items; token->kind != TOKEN_END; token++)
-        if (!strncmp(token->text, "float16_t", strlen("float16_t")) ||
-            !strncmp(token->text + (*token->text == 'u'), "int16_t", strlen("int16_t")))
             return true;
     return false;
 }
@@ -130,22 +125,23 @@ static void disassemble(const Job *job, spv_context tools, Words words, Text *ou
     spvTextDestroy(text);
 }
 
-Text compile_to_spirv(Context *context, const Preprocessed *original, Text source, const SpirvOptions *options)
+Text compile_to_spirv(Context *context, const Preprocessed *original, Text source, const PreprocessOptions *macros,
+                      const SpirvOptions *options)
 {
     Text output = {.arena = context->arena};
     Job job = {context, .options = *options};
     size_t reported = context->diagnostics.count;
-    job.file = preprocess(context, original->source->path, text_string(&source), source.length,
-                          &(PreprocessOptions){original->dialect, .for_spirv = true});
+    job.options.has_16_bit_types |= names_16_bit_type(original);
+    job.file = preprocess_for_spirv(context, original->source->path, source,
+                                    &(PreprocessOptions){original->dialect, .macros = macros->macros}, &job.options);
     restore(context, withdraw_errors(context, reported)); /* its warnings have been given once */
-    job.shader = has_errors(context) ? NULL : read_shader(context, job.file, options->entry, options->stage);
+    job.shader = has_errors(context) ? NULL : read_shader(context, job.file, options->entry, job.options.stage);
     if (!job.shader)
         return output;
     if (!job.shader->derivative_group)
         job.shader->derivative_group = find_derivative_group(original, options->entry);
-    if (!job.options.target)
-        job.options.target = &targets[job.shader->stage > STAGE_COMPUTE ? 2 : 1];
-    job.options.has_16_bit_types |= names_16_bit_type(original);
+    job.options.stage = job.shader->stage;
+    job.options.target = target_for(options, job.options.stage);
 
     spv_context tools = spvContextCreate(environments[job.options.target->vulkan_minor]);
     Words words = compile(&job, tools);

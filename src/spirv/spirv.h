@@ -19,7 +19,14 @@ typedef struct SpirvOptions {
 /* `vulkan1.2` and the like; NULL for any other name. */
 const Target *target_named(const char *name);
 
-/* `source` came of `original`, and has line directives. Gives the module's bytes, or its disassembly. */
-Text compile_to_spirv(Context *context, const Preprocessed *original, Text source, const SpirvOptions *options);
+/* With the macros that DXC or glslang would define. Where the source tests one that depends on the stage, this settles
+ * the stage in `spirv`. */
+Preprocessed *preprocess_for_spirv(Context *context, const char *path, Text text, const PreprocessOptions *options,
+                                   SpirvOptions *spirv);
+
+/* `source` came of `original` and of `macros`, and has line directives. Gives the module's bytes, or its disassembly.
+ */
+Text compile_to_spirv(Context *context, const Preprocessed *original, Text source, const PreprocessOptions *macros,
+                      const SpirvOptions *options);
 
 #endif

@@ -72,7 +72,8 @@ class Case(unittest.TestCase):
 
     def run_tool(self, *command, status=0):
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, errors="replace", check=False)
-        self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}{done.stderr}")
+        if status is not None:
+            self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}{done.stderr}")
         self.assertNotRegex(done.stderr, "Sanitizer|runtime error")
         return done
 

@@ -1,5 +1,5 @@
 /* A derivative holds only for the macros that it was made with. This finds them, and writes the #error that keeps a
- * later -D from changing a function and not its derivative. */
+ * later -D, or a macro of the compiler's own, from changing a function and not its derivative. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +12,7 @@ enum { LONGEST_LIST = 160 };
 typedef struct Search {
     Arena *arena;
     Map seen;    /* symbols and conditionals */
-    Map shaping; /* number 1 for each Symbol that a later -D could change */
+    Map shaping; /* number 1 for each Symbol that a later -D, or the compiler, could change */
     Versions versions;
     Symbols queue;
 } Search;
@@ -28,8 +28,9 @@ static void follow(Search *search, Symbol *symbol)
 
 static void depend_on(Search *search, Symbol *symbol)
 {
-    bool predefined = symbol->macro && symbol->macro->origin == MACRO_PREDEFINED;
-    bool open = symbol->open_test && !predefined && strcmp(symbol->name, "__cplusplus") != 0;
+    /* Every compiler agrees on these, given the text and its #version, which check_version looks after. */
+    bool is_fixed = is_listed(symbol->name, symbol->assumed ? "__LINE__ __FILE__ __VERSION__ GL_ES" : "__cplusplus");
+    bool open = !is_fixed && (symbol->open_test || (symbol->assumed && !symbol->set_by_file));
     if ((symbol->given || open) && !symbol->guards_include)
         map_put_number(&search->shaping, symbol, 1);
     follow(search, symbol);
@@ -82,19 +83,29 @@ static bool overlaps(TokenRanges ranges, uint32_t first, uint32_t end)
     return next < ranges.count && ranges.items[next].first < end;
 }
 
+static bool is_expanded_in(const Preprocessed *file, const Symbol *symbol, TokenRanges reached)
+{
+    FOR_EACH (i, file->calls) {
+        const MacroCall *call = &file->calls.items[i];
+        FOR_EACH (k, call->expanded)
+            if (call->expanded.items[k] == symbol && overlaps(reached, call->first, call->end))
+                return true;
+    }
+    return false;
+}
+
+bool uses_line_numbers(const Splicer *splicer, TokenRanges reached)
+{
+    const Symbol *line = map_get(&splicer->file->symbol_of_name, intern(splicer->context, "__LINE__"));
+    return line->last_call && reached.count && is_expanded_in(splicer->file, line, merged(splicer->arena, reached));
+}
+
 /* Whether the number itself, and not just a condition on it, may have shaped the tokens. */
 static bool uses_version_number(const Preprocessed *file, const Symbol *version, TokenRanges reached)
 {
     const Span *number = version->macro && version->macro->body.count ? &version->macro->body.items[0].span : NULL;
-    if (number && map_number(&file->glued, number->source->text + number->start))
-        return true;
-    FOR_EACH (i, file->calls) {
-        const MacroCall *call = &file->calls.items[i];
-        FOR_EACH (k, call->expanded)
-            if (call->expanded.items[k] == version && overlaps(reached, call->first, call->end))
-                return true;
-    }
-    return false;
+    return (number && map_number(&file->glued, number->source->text + number->start)) ||
+           is_expanded_in(file, version, reached);
 }
 
 static Search find_shaping_macros(const Splicer *splicer, TokenRanges reached)
@@ -116,9 +127,12 @@ static Search find_shaping_macros(const Splicer *splicer, TokenRanges reached)
             FOR_EACH (k, call->expanded)
                 depend_on(&search, call->expanded.items[k]);
     }
-    FOR_EACH (i, file->conditionals)
-        if (overlaps(reached, file->conditionals.items[i]->first, file->conditionals.items[i]->end))
-            depend_on_conditional(&search, file->conditionals.items[i]);
+    FOR_EACH (i, file->conditionals) {
+        const Conditional *conditional = file->conditionals.items[i];
+        if (overlaps(reached, conditional->first, conditional->end) ||
+            (conditional->skips_include && conditional->first < LAST(reached).end))
+            depend_on_conditional(&search, conditional);
+    }
     FOR_EACH (i, search.queue) {
         const Symbol *symbol = search.queue.items[i];
         FOR_EACH (k, symbol->definitions)
@@ -171,25 +185,27 @@ static void add_check(Guard *guard, const char *fails, const char *assumed)
     text_format(&guard->assumed, "%s%s", guard->assumed.length ? ", " : "", assumed);
 }
 
-/* At the top of the output, each macro is as -D gave it. After the file, each is as the file left it. */
+/* At the top of the output, each macro is as -D or the compiler gave it. After the file, each is as the file left it.
+ */
 static void check_symbol(const Splicer *splicer, Guard *guard, const Symbol *symbol)
 {
     Arena *arena = splicer->arena;
     Name name = symbol->name;
     bool after_file = splicer->options.only_derivatives;
-    const Macro *macro = after_file ? symbol->macro : symbol->given;
+    const Macro *macro = after_file ? symbol->macro : symbol->given ? symbol->given : symbol->assumed;
+    bool may_be_missing = after_file || !symbol->given; /* the output defines only what -D gave */
     const Macro *fallback = !after_file && !macro ? symbol->open_test->fallback : NULL;
     const char *value = integer_of(arena, macro ? macro : fallback);
     if (value) {
         const char *differs = format_string(arena, "%s != %s", name, value);
         if (fallback)
             differs = format_string(arena, "(defined(%s) && %s)", name, differs);
-        else if (after_file)
+        else if (may_be_missing)
             differs = format_string(arena, "!defined(%s) || %s", name, differs);
         add_check(guard, differs, format_string(arena, "%s=%s", name, value));
     } else if (!macro) {
         add_check(guard, format_string(arena, "defined(%s)", name), format_string(arena, "no %s", name));
-    } else if (after_file) {
+    } else if (may_be_missing) {
         add_check(guard, format_string(arena, "!defined(%s)", name), name);
     }
 }
@@ -209,7 +225,7 @@ static void check_version(Guard *guard, int assumed, Versions versions)
 static void add_definition(const Splicer *splicer, Text *text, const Symbol *symbol, bool shaping)
 {
     const Macro *macro = splicer->options.only_derivatives ? symbol->macro : symbol->given;
-    if (macro && shaping && !integer_of(splicer->arena, macro))
+    if (macro && macro->origin != MACRO_PREDEFINED && shaping && !integer_of(splicer->arena, macro))
         text_format(text, "%s\n", definition_text(splicer, macro));
     else if (macro && !splicer->options.only_derivatives)
         text_format(text, "#ifndef %s\n%s\n#endif\n", symbol->name, definition_text(splicer, macro));

@@ -31,12 +31,13 @@ typedef struct Splicer {
     Arena *arena;
     const Preprocessed *file;
     SpliceOptions options;
-    Edits replacements; /* in order, and none inside another */
-    Edits declarations; /* the whole-line edits, in order */
-    Map edit_of_token;  /* the replacement that covers it */
-    Map made_in_macro;  /* number 1 for each replacement that a PATCH_IN_MACRO has made */
-    Map patched;        /* number 1 for the first byte of each token that such a patch covers */
-    Map patches;        /* of each source */
+    Edits replacements;  /* in order, and none inside another */
+    Edits declarations;  /* the whole-line edits, in order */
+    Map edit_of_token;   /* the replacement that covers it */
+    Map made_in_macro;   /* number 1 for each replacement that a PATCH_IN_MACRO has made */
+    Map patched;         /* number 1 for the first byte of each token that such a patch covers */
+    Map patches;         /* of each source */
+    bool names_no_files; /* the line directives are only there for __LINE__ */
 } Splicer;
 
 /* place.c: where tokens are in the text. */
@@ -72,6 +73,8 @@ bool is_vocabulary(const Token *token);
 void patch_vocabulary(Splicer *splicer);
 
 /* guard.c */
+/* Whether __LINE__ shaped those tokens, so that their lines must keep their numbers. */
+bool uses_line_numbers(const Splicer *splicer, TokenRanges reached);
 /* The lines that define what -D gave, and that check the macros which shaped those tokens. */
 const char *macro_preamble(const Splicer *splicer, TokenRanges reached);
 

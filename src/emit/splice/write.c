@@ -178,7 +178,8 @@ static void write_line_directive(Writer *writer, Location location)
             map_put_number(&writer->file_numbers, path, writer->file_numbers.count + 1);
         file = format_string(splicer->arena, "%zu", map_number(&writer->file_numbers, path) - 1);
     }
-    write_directive(writer, format_string(splicer->arena, "#line %u %s", location.line - counts_itself, file));
+    const char *line = format_string(splicer->arena, "#line %u", location.line - counts_itself);
+    write_directive(writer, splicer->names_no_files ? line : format_string(splicer->arena, "%s %s", line, file));
 }
 
 /* Before anything of the user's, or in its place, that starts at `at`. */

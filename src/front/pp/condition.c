@@ -92,8 +92,6 @@ static Integer read_defined(Evaluator *evaluator)
     evaluator->next++;
     if (enclosed)
         expect(evaluator, ")");
-    if (token_spells(name, "__has_include"))
-        return truth(true);
     Symbol *symbol = pp_symbol(evaluator->pp, name->text);
     if (!evaluator->unused)
         pp_note_test(evaluator->pp, symbol);

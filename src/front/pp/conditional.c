@@ -138,6 +138,8 @@ static bool skip_branch(Preprocessor *pp, Span *directive, Token *word)
             return true;
         } else if (token_spells(word, "endif")) {
             depth--;
+        } else if (token_spells(word, "include")) {
+            pp->conditional->skips_include = true;
         } else if (token_spells(word, "define") || token_spells(word, "undef")) {
             Token name = lex_in_line(lexer);
             if (name.kind == TOKEN_IDENTIFIER)

@@ -38,12 +38,17 @@ void pp_note_skipped_definition(Preprocessor *pp, Name name)
 static void set_macro(Preprocessor *pp, Symbol *symbol, const Macro *macro, const Span *directive)
 {
     symbol->macro = macro;
-    if (pp->reader->origin == MACRO_PREDEFINED)
+    if (pp->reader->origin == MACRO_PREDEFINED) {
+        symbol->assumed = macro;
         return;
-    if (pp->reader->origin == MACRO_OF_OPTION)
+    }
+    if (pp->reader->origin == MACRO_OF_OPTION) {
         symbol->given = macro;
-    else
+        symbol->assumed = NULL;
+        symbol->is_of_option = true;
+    } else {
         symbol->set_by_file = true;
+    }
     add_definition(pp, symbol, macro, false);
     pp_record(pp, macro ? DIRECTIVE_DEFINE : DIRECTIVE_OTHER, *directive)->macro = macro;
 }

@@ -140,6 +140,8 @@ static bool start_expansion(Preprocessor *pp, const Token *name)
     const Macro *macro = symbol ? symbol->macro : NULL;
     if (!macro || (macro->takes_arguments && !parenthesis_follows(pp)))
         return false;
+    if (macro->origin == MACRO_PREDEFINED && !macro->body.count) /* __has_include is an operator of conditions */
+        return false;
     const Tokens *arguments = macro->takes_arguments ? read_arguments(pp, macro, name) : NULL;
     if (macro->takes_arguments && !arguments)
         return true;

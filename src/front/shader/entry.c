@@ -113,6 +113,13 @@ Stage find_stage(Front *front, const Decl *entry, Stage given)
     return said ? said : front->hlsl ? hlsl_stage(front, entry) : glsl_stage(front);
 }
 
+Stage stage_of_entry(Context *context, const Preprocessed *file, const char *entry)
+{
+    Front *front = open_front(context, file, NEW(context->arena, FrontOptions));
+    const Decl *decl = find_entry(front, entry);
+    return decl ? find_stage(front, decl, STAGE_UNSAID) : STAGE_UNSAID;
+}
+
 static void read_group(Front *front, const Decl *entry, Shader *shader)
 {
     for (unsigned axis = 0; axis < 3; axis++) {
