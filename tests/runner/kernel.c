@@ -257,7 +257,7 @@ static char **modules_to_run(const Test *test, const char *flag)
     if (directive_has_word(test, "without", flag))
         return g_new0(char *, 1);
     char **modules = build_modules(test, source_text(test), (const char *[]){flag, "main", NULL}, "comp");
-    if (has_directive(test, "module")) {
+    if (*modules && has_directive(test, "module")) {
         double number;
         directive_numbers(test, "module", &number, 1);
         modules[0] = modules[(unsigned)number % g_strv_length(modules)];
