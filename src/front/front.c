@@ -1,6 +1,7 @@
 /* The front end from start to end. reader.h says how its parts fit together. */
 #include "front/kernels.h"
 #include "front/limits.h"
+#include "front/shader/qualifiers.h"
 #include "front/slang/slang.h"
 
 static Front *front_create(Context *context, const Preprocessed *file, const FrontOptions *options)
@@ -24,15 +25,6 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;
     return front;
-}
-
-/* So the output needs no flag to mean what dshade took it to. */
-static void pin_matrix_order(Front *front)
-{
-    if (front->hlsl && front->options->matrix_order)
-        PUSH(front->arena, front->module->edits,
-             (Edit){EDIT_PROLOGUE,
-                    .text = format_string(front->arena, "#pragma pack_matrix(%s)\n", front->options->matrix_order)});
 }
 
 static void read_all(Front *front, void *checked)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "front/kernels.h"
+#include "front/shader/qualifiers.h"
 
 bool holds_halves(const Type *type)
 {
@@ -24,7 +25,7 @@ bool is_block(const Front *front, const Type *type)
     return decl && decl->is_block;
 }
 
-typedef enum Order { ORDER_UNKNOWN, ORDER_AS_INDEXED, ORDER_TRANSPOSED, ORDER_ASSUMED_TRANSPOSED } Order;
+typedef enum Order { ORDER_UNKNOWN, ORDER_AS_INDEXED, ORDER_TRANSPOSED, ORDER_OF_COMPILER } Order;
 
 /* Of matrices that are not marked. */
 static Order default_order(Front *front)
@@ -40,16 +41,19 @@ static Order default_order(Front *front)
             return ORDER_UNKNOWN;
     }
     const char *said = front->options->matrix_order;
-    return !said ? ORDER_ASSUMED_TRANSPOSED : *said == 'r' ? ORDER_AS_INDEXED : ORDER_TRANSPOSED;
+    return !said ? ORDER_OF_COMPILER : *said == 'r' ? ORDER_AS_INDEXED : ORDER_TRANSPOSED;
 }
 
-/* `field` is NULL for a matrix that is in no struct. */
-static Order order_of(Front *front, const Decl *field)
+/* `field` is NULL for a matrix that is in no struct. DXC obeys a mark in a template's argument only for SPIR-V. */
+static Order order_of(Front *front, const Twin *twin, const Decl *field)
 {
-    for (uint32_t at = field ? field->first : 0; field && at < field->name_at && front->hlsl; at++)
-        if (is_listed(text_at(front, at), "row_major column_major"))
-            return *text_at(front, at) == 'c' ? ORDER_TRANSPOSED : ORDER_AS_INDEXED;
-    return default_order(front);
+    const Decl *decl = field ? field : map_get(&front->decl_of, twin->global);
+    uint32_t mark = decl && front->hlsl ? find_in_type(front, decl, "row_major column_major") : NO_TOKEN;
+    if (mark == NO_TOKEN)
+        return default_order(front);
+    if (!field && !front->options->for_spirv && !twin->global->memory->is_shared)
+        return ORDER_UNKNOWN;
+    return *text_at(front, mark) == 'c' ? ORDER_TRANSPOSED : ORDER_AS_INDEXED;
 }
 
 static const Type *matrix_view(Front *front, const Type *type, bool by_columns)
@@ -75,13 +79,15 @@ static bool holds_matrices(const Type *type)
 /* `key` is what Twin.transposed knows them by. */
 static const Type *matrices_view(Front *front, Twin *twin, const Type *type, const Decl *field, const void *key)
 {
-    Order order = order_of(front, field);
+    Order order = order_of(front, twin, field);
     if (order == ORDER_UNKNOWN)
         return fault(twin, NULL, "it has a matrix, in a file that changes the order of matrices in memory",
                      front->hlsl ? "make the matrix a field that is marked row_major or column_major"
                                  : "use --atomics native, or an array of its columns");
-    twin->assumes_order |=
-        order == ORDER_ASSUMED_TRANSPOSED && !front->options->for_spirv && !twin->global->memory->is_shared;
+    if (order == ORDER_OF_COMPILER && !front->options->for_spirv && !twin->global->memory->is_shared)
+        return fault(twin, NULL, "it has a matrix whose order in memory depends on whether DXC is given -Zpr",
+                     "give dshade -Zpr if DXC gets that, and else -Zpc; or make the matrix a field that is marked "
+                     "row_major or column_major");
     map_put_number(&twin->transposed, key, order != ORDER_AS_INDEXED);
     return matrix_view(front, type, order != ORDER_AS_INDEXED);
 }
@@ -93,7 +99,8 @@ static const Type *struct_view(Front *front, Twin *twin, const Type *type, Text 
     Text members = {.arena = front->arena};
     for (uint32_t i = 0; i < type->count; i++) {
         const Field *field = &type->fields[i];
-        const Decl *decl = record && record->members ? map_get(&record->members->by_name, field->name) : NULL;
+        const Decl *decl =
+            record && record->members ? lookup_in(front, record->members, field->name, front->end) : NULL;
         fields[i].name = field->name;
         fields[i].type = holds_matrices(field->type) ? matrices_view(front, twin, field->type, decl, &fields[i])
                                                      : view_type(front, twin, field->type, text);

@@ -16,9 +16,8 @@ typedef struct Twin {
     Edits edits[2]; /* that the file needs without the view, and with it */
     const char *view_fault, *view_way_out; /* why there can be no view; NULL where there can */
     const Span *view_span;
-    bool assumes_order; /* the view holds only if DXC is not given -Zpr */
-    bool is_wrapped;    /* each element of the view is a struct around an array that stands for a matrix */
-    bool is_mentioned;  /* by the file's own code */
+    bool is_wrapped;   /* each element of the view is a struct around an array that stands for a matrix */
+    bool is_mentioned; /* by the file's own code */
     bool is_used, has_atomics, is_viewed;
 } Twin;
 

@@ -82,14 +82,6 @@ void declare_twins(Kernels *kernels)
                     "the twin '%s' is added to by compare-and-exchange, on its bits, which is not supported here: %s",
                     twin->global->stem, twin->view_fault),
                 twin->view_way_out);
-        if (twin->is_viewed && twin->assumes_order) {
-            report_warning(kernels->module->context, twin->global->span,
-                           "the matrices in '%s' are taken to be column_major; if DXC gets -Zpr, their gradients will "
-                           "be transposed",
-                           twin->global->stem);
-            report_note(kernels->module->context, NULL,
-                        "mark them row_major or column_major, or give dshade -Zpr or -Zpc");
-        }
         FOR_EACH (k, twin->edits[twin->is_viewed])
             PUSH(kernels->arena, kernels->module->edits, twin->edits[twin->is_viewed].items[k]);
     }

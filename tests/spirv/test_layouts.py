@@ -2,7 +2,7 @@
 
 import random
 
-from harness import Case, needs_dxc
+from harness import DSHADE, Case, needs_dxc
 
 SEEDS = range(6)
 STRUCTS = 8
@@ -174,3 +174,40 @@ class Glsl(Case):
             layout(binding = 5) uniform usampler3D s;
             void main()
             { y[0] = p + many[1].b[0] + c[1] + imageLoad(i, ivec3(0)).x + texelFetch(s, ivec3(0), 0).x; }""")
+
+
+class RowMajorOption(Case):
+    """dshade's -Zpr must give the DXIL that DXC's own does, or be refused."""
+
+    MAIN = "RWStructuredBuffer<float> y; [numthreads(1, 1, 1)] void main() { y[0] = %s[0][1]; }"
+
+    def dxil(self, name, *flags):
+        self.run_tool("dxc", "-T", "cs_6_6", "-HV", "2021", "-Qstrip_reflect", *flags, name, "-Fo", "a.dxil")
+        container = (self.folder / "a.dxil").read_bytes()
+        return container[container.rindex(b"DXIL") :]
+
+    @needs_dxc
+    def test_where_the_pragma_holds(self):
+        for head, matrix in [
+            ("float4x4 x;", "x"),
+            ("struct S { float4x4 m[2]; }; StructuredBuffer<S> x;", "x[0].m[1]"),
+            ("typedef float4x4 M; typedef struct { M m; } S; StructuredBuffer<S> x;", "x[0].m"),
+            ("struct S { matrix<float, 4, 4> m; }; ByteAddressBuffer x;", "x.Load<S>(0).m"),
+            ("template <typename T> T same(T m) { return m; } float4x4 x;", "same<float4x4>(x)"),
+        ]:
+            self.run_tool(DSHADE, "-Zpr", self.save("a.hlsl", head + self.MAIN % matrix), "-o", "b.hlsl")
+            self.assertEqual(self.dxil("b.hlsl"), self.dxil("a.hlsl", "-Zpr"), head)
+            self.assertNotEqual(self.dxil("b.hlsl"), self.dxil("a.hlsl"), head)
+
+    def test_where_it_does_not(self):
+        heap = "template <typename T> T get() { StructuredBuffer<T> b = ResourceDescriptorHeap[0]; return b[0]; }"
+        for head, matrix in [
+            ("StructuredBuffer<float4x4> x;", "x[0]"),
+            ("typedef float4x4 M; typedef M N; RWStructuredBuffer<N> x;", "x[0]"),
+            ("using M = matrix<float, 3, 4>; StructuredBuffer<M> x;", "x[0]"),
+            ("template <typename T> struct S { T m; }; ConstantBuffer<S<float4x4> > x;", "x.m"),
+            ("template <typename T> struct S { matrix<T, 4, 4> m; }; StructuredBuffer<S<float> > x;", "x[0].m"),
+            (heap, "get<float4x4>()"),
+        ]:
+            said = self.run_tool(DSHADE, "-Zpr", self.save("a.hlsl", head + self.MAIN % matrix), status=1).stderr
+            self.assertRegex(said, r"^a.hlsl:1:\d+: error: -Zpr", head)

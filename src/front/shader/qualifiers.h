@@ -36,6 +36,9 @@ Decls fields_of(Front *front, const Type *type);
 /* initializers.c */
 void reach_initializers_with_effects(Front *front);
 
+/* matrix_order.c */
+void pin_matrix_order(Front *front);
+
 /* bindings.c */
 /* In order of declaration. */
 Decls all_globals(Front *front);

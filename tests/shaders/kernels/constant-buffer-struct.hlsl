@@ -2,7 +2,7 @@
 // groups: 1
 // input: uniforms count=20
 // needs: dxc
-// flags: --wrt camera,y
+// flags: -Zpc --wrt camera,y
 // twins: 3 4
 // stderr: the twin of 'camera' is 'd_camera', at binding 3
 struct Camera { float4x4 view; float4 offset; };

@@ -1,7 +1,7 @@
 // The compiler gives out the lowest free bindings, so the twins leave those to the file's own resources.
 // compiles: comp
 // needs: dxc
-// flags: --bwd main --wrt x,y,gain,view --report
+// flags: -Zpc --bwd main --wrt x,y,gain,view --report
 // stderr: the twin of 'x' is 'd_x', at binding 3
 // stderr: x: input; must be as the forward pass found it
 StructuredBuffer<float4> x;
