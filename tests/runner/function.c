@@ -23,6 +23,7 @@ typedef struct {
     double value[OUTPUTS];
     Slope jacobian[OUTPUTS][INPUTS]; // of a seeded point
     double gradient[INPUTS];         // of the sum of the outputs, at any other
+    double tolerance;                // of that gradient
 } Point;
 
 static const char entry_point[] = "\n"
@@ -147,7 +148,7 @@ static void add_seeded_points(const Test *test, Host *host, GRand *chance, GArra
     g_array_append_vals(points, seeded, SEEDED_POINTS);
 }
 
-static void add_given_point(const char *line, GArray *points)
+static void add_given_point(const Test *test, const char *line, GArray *points)
 {
     char **halves = g_strsplit(line, "=>", 2);
     if (g_strv_length(halves) != 2)
@@ -155,7 +156,8 @@ static void add_given_point(const char *line, GArray *points)
     GArray *at = parse_numbers(halves[0]), *gradient = parse_numbers(halves[1]);
     if (at->len != INPUTS || gradient->len != INPUTS)
         fail("'// at:' takes %d inputs, '=>' and %d derivatives", INPUTS, INPUTS);
-    Point point = {0};
+    Point point = {.tolerance = 1e-4};
+    directive_numbers(test, "tolerance", &point.tolerance, 1);
     for (int i = 0; i < INPUTS; i++) {
         point.at[i] = (float)g_array_index(at, double, i);
         point.gradient[i] = g_array_index(gradient, double, i);
@@ -191,7 +193,7 @@ static void check_gradient(const char *what, const Point *point, const Answer *a
         double got = 0;
         for (int output = 0; output < OUTPUTS; output++)
             got += derivative(answers, forward, output, input);
-        if (!is_close(got, point->gradient[input], 1e-4))
+        if (!is_close(got, point->gradient[input], point->tolerance))
             fail("%s: the gradient of in[%d] is %g, not %g, %s", what, input, got, point->gradient[input],
                  describe(point));
     }
@@ -226,7 +228,7 @@ void check_function(const Test *test)
 
     GArray *points = g_array_new(false, false, sizeof(Point));
     for (char **line = directives(test, "at"); *line; line++)
-        add_given_point(*line, points);
+        add_given_point(test, *line, points);
     if (!points->len)
         add_seeded_points(test, host, chance, points);
 
