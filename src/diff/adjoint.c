@@ -7,16 +7,19 @@ Adjoints adjoints_for(Builder *builder)
 
 Mask stronger_mask(Mask a, Mask b)
 {
-    return a > b ? a : b;
+    Mask stronger = a > b ? a : b;
+    return stronger == MASK_ABSENT ? stronger : stronger | ((a | b) & MASK_ABSORBED);
 }
 
 /* A number that one use takes unmasked reaches the result. The parts of anything larger are not told apart. */
 Mask sum_mask(const Type *type, Mask a, Mask b)
 {
-    bool is_one_thing = type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR;
-    if (is_one_thing || a == MASK_ABSENT || b == MASK_ABSENT)
-        return a < b ? a : b;
-    return stronger_mask(a, b);
+    Mask weaker = a < b ? a : b;
+    if (a == MASK_ABSENT || b == MASK_ABSENT)
+        return weaker;
+    if (type->kind != TYPE_SCALAR && type->kind != TYPE_VECTOR)
+        return stronger_mask(a, b);
+    return weaker == MASK_NONE ? weaker : weaker | ((a | b) & MASK_ABSORBED);
 }
 
 Value *build_whole_sum(Builder *builder, Value *a, Value *b)

@@ -10,11 +10,15 @@
 
 /* Why a gradient may be 0 where its value is not finite. */
 typedef enum Mask {
-    MASK_NONE,
-    MASK_LANES,  /* nothing reads some lanes of a vector: guarded like the next, but only in lanewise products */
-    MASK_UNUSED, /* a cell or a last trip that nothing reads: guarded against the NaNs that the function makes */
-    MASK_BRANCH, /* a side that was not taken: guarded against all */
-    MASK_ABSENT, /* nothing has been added yet */
+    MASK_NONE = 0,
+    /* A bit that may join each of the next two: the function is flat where a plain product has overflowed, as
+     * 1 / (1 + x * x * x) is. That takes no guard, since such factors are capped. */
+    MASK_ABSORBED = 1,
+    MASK_LANES = 2,  /* nothing reads some lanes of a vector: guarded like the next, but only in lanewise products */
+    MASK_UNUSED = 4, /* a cell or a last trip that nothing reads: guarded against the NaNs that the function makes */
+    MASK_SKIPPED = MASK_UNUSED | MASK_ABSORBED, /* a trip whose value is left behind, or an absorbed exponential */
+    MASK_BRANCH = 7,                            /* a side that was not taken: guarded against all */
+    MASK_ABSENT = 8,                            /* nothing has been added yet */
 } Mask;
 
 typedef struct Term {

@@ -4,7 +4,7 @@
 
 #include "opt/range.h"
 
-/* Squares and plain products overflow only far beyond the numbers in a shader. */
+/* Up to these, a power grows like a plain product, and an exponential fits a half. */
 enum { MILDEST_POWER = 2, MILDEST_EXPONENT = 8 };
 
 typedef struct Walk {
@@ -88,6 +88,62 @@ static unsigned risks(const Inst *inst)
     }
 }
 
+/* The most that a finite value of it may be. */
+static double magnitude(const Value *value)
+{
+    Range range = range_of(value);
+    return fmin(fmax(-range.low, range.high), float_format(value->type->scalar).largest);
+}
+
+/* The most that its result may be for finite operands, poles and exponentials aside; 0 if that always fits. */
+static double growth(const Inst *inst)
+{
+    Value *const *x = inst->operands.items;
+    switch (inst->op) {
+    case OP_ADD:
+    case OP_SUB: return magnitude(x[0]) + magnitude(x[1]);
+    case OP_MUL:
+    case OP_OUTER: return magnitude(x[0]) * magnitude(x[1]);
+    case OP_DOT:
+    case OP_CROSS:
+    case OP_MATMUL: return magnitude(x[0]) * magnitude(x[1]) * x[1]->type->count;
+    case OP_DIV: {
+        Range divisor = range_of(x[1]);
+        double least = fmax(divisor.low, -divisor.high);
+        return least > 0 ? magnitude(x[0]) / least : 0;
+    }
+    case OP_POW: return pow(magnitude(x[0]), range_of(x[1]).high);
+    case OP_CONVERT: return type_is_float(x[0]->type) ? magnitude(x[0]) : 0;
+    case OP_MAD:
+    case OP_LERP:
+    case OP_DEGREES:
+    case OP_LENGTH:
+    case OP_DISTANCE:
+    case OP_REFLECT:
+    case OP_REFRACT:
+    case OP_DETERMINANT:
+    case OP_SUM: return INFINITY;
+    default: return 0;
+    }
+}
+
+/* A half overflows at everyday sizes, as an exponential does. */
+static unsigned overflow_taint(const Type *type)
+{
+    return scalar_is_narrow(type->scalar) ? TAINT_OVERFLOW : TAINT_PRODUCT;
+}
+
+static unsigned with_growth(const Inst *inst, unsigned taint)
+{
+    const Type *type = inst->results.items[0]->type;
+    /* These make a NaN of an infinity, and nothing absorbs that. */
+    if (inst->op == OP_NORMALIZE || inst->op == OP_SIN || inst->op == OP_COS || inst->op == OP_FRAC)
+        return taint & ~(unsigned)TAINT_PRODUCT;
+    if (!type_is_float(type) || (taint & overflow_taint(type)))
+        return taint;
+    return growth(inst) > float_format(type->scalar).largest ? taint | overflow_taint(type) : taint;
+}
+
 static unsigned operation_taint(const Flow *flow, const Inst *inst)
 {
     unsigned taint = data_taints(flow, inst), flags = risks(inst);
@@ -96,14 +152,14 @@ static unsigned operation_taint(const Flow *flow, const Inst *inst)
     if (inst->op == OP_CONVERT && (taint & TAINT_BITS))
         taint |= TAINT_VARIED;
     if (inst->op == OP_DETACH || (flags & FLAT))
-        taint &= TAINT_NOT_FINITE;
+        taint &= TAINT_OF_VALUE;
     if (flags & BOUNDED)
-        taint &= ~(unsigned)TAINT_NOT_FINITE;
+        taint &= ~(unsigned)TAINT_OF_VALUE;
     if ((flags & ABSORBS) && !(flags & OVERFLOWS)) {
         unsigned numerator = inst->op == OP_DIV ? taint_of(flow, inst->operands.items[0]) : 0;
-        taint &= numerator | ~(unsigned)(TAINT_OVERFLOW | TAINT_POLE);
+        taint &= numerator | ~(unsigned)TAINT_INFINITE;
     }
-    return taint | (flags & NAN_AT ? TAINT_NAN : 0) | (flags & POLE ? TAINT_POLE : 0) |
+    return with_growth(inst, taint) | (flags & NAN_AT ? TAINT_NAN : 0) | (flags & POLE ? TAINT_POLE : 0) |
            (flags & OVERFLOWS ? TAINT_OVERFLOW : 0);
 }
 
@@ -133,11 +189,10 @@ static unsigned opaque_taint(const Flow *flow, const Inst *call, size_t output)
     unsigned taint = 0;
     bool looks_up = false;
     FOR_EACH (i, call->operands) {
-        taint |=
-            taint_of(flow, call->operands.items[i]) & (function_input(callee, i)->no_diff ? TAINT_NOT_FINITE : ~0U);
+        taint |= taint_of(flow, call->operands.items[i]) & (function_input(callee, i)->no_diff ? TAINT_OF_VALUE : ~0U);
         looks_up |= call->operands.items[i]->type->kind == TYPE_RESOURCE;
     }
-    unsigned not_finite = (taint & TAINT_NOT_FINITE) | (callee->is_built_in ? 0 : TAINT_NAN);
+    unsigned not_finite = (taint & TAINT_OF_VALUE) | (callee->is_built_in ? 0 : TAINT_NAN | TAINT_PRODUCT);
     if (callee->no_diff || (param ? param->no_diff : callee->no_diff_result))
         return not_finite;
     if (callee->has_passive_rules)

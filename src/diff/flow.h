@@ -11,6 +11,10 @@ typedef enum Taint {
     TAINT_OVERFLOW = 1 << 3,
     TAINT_POLE = 1 << 4, /* infinite at single points, as 1 / x is */
     TAINT_NOT_FINITE = TAINT_NAN | TAINT_OVERFLOW | TAINT_POLE,
+    /* Infinite for huge operands, as x * x is. Most floats have this, so it is kept apart, and met by cheaper means. */
+    TAINT_PRODUCT = 1 << 5,
+    TAINT_INFINITE = TAINT_OVERFLOW | TAINT_POLE | TAINT_PRODUCT,
+    TAINT_OF_VALUE = TAINT_NOT_FINITE | TAINT_PRODUCT, /* those that say nothing of gradients */
 } Taint;
 
 typedef struct Flow {

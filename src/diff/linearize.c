@@ -90,6 +90,8 @@ static Value *tangent_after(Linearizer *linearizer, const Value *carried, Value 
     /* Before the first trip, the increment is not part of the value. */
     if (increment.taint & TAINT_NOT_FINITE)
         gained = build2(builder, OP_GUARD, times, gained);
+    else if (increment.taint & TAINT_PRODUCT)
+        gained = build1(builder, OP_CAP, gained);
     gained = build_convert(builder, type, build2(builder, OP_MUL, times, gained));
     return build2(builder, OP_ADD, dual_of(linearizer, carried_first(carried)).tangent, gained);
 }
@@ -222,9 +224,8 @@ static Value *scaled_square_tangent(Linearizer *linearizer, const Inst *inst)
     if (!inner || inner->operands.items[1] != inst->operands.items[1] || !is_active(linearizer->activity, left))
         return NULL;
     Dual k = dual_of(linearizer, inner->operands.items[0]), x = dual_of(linearizer, inner->operands.items[1]);
-    Value *by_k = build2(builder, OP_MUL, k.tangent, build2(builder, OP_MUL, x.value, x.value));
-    Value *by_x = build2(builder, OP_MUL, x.tangent, cloned(&linearizer->cloner, left));
-    return build2(builder, OP_ADD, by_k, build2(builder, OP_MUL, constant(builder->module, by_x->type, 2), by_x));
+    Value *by_k = build2(builder, OP_MUL, build2(builder, OP_MUL, k.tangent, x.value), x.value);
+    return build2(builder, OP_ADD, by_k, twice_product(builder, OP_MUL, x.tangent, cloned(&linearizer->cloner, left)));
 }
 
 static void linearize_operation(Linearizer *linearizer, Inst *inst)
@@ -287,7 +288,7 @@ Linear *linearize(Differ *differ, Activity *activity)
     linearizer.cloner.visit = linearize_inst;
     linear->taints = NEW_ARRAY(differ->arena, uint8_t, linear->function->body->params.count);
     FOR_EACH (i, inputs)
-        linear->taints[inputs.items[i].value->index] = taint_of(flow, body->params.items[i]) & TAINT_NOT_FINITE;
+        linear->taints[inputs.items[i].value->index] = taint_of(flow, body->params.items[i]) & TAINT_OF_VALUE;
     bind_duals(&linearizer, body->params, inputs);
     clone_region(&linearizer.cloner, body, NO_VALUES);
     close_linear(differ, linear, flow->mode, duals_of(&linearizer, body->yields));

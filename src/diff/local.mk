@@ -12,6 +12,7 @@ libdshade_a_SOURCES += \
 	src/diff/differ.h \
 	src/diff/flow.c \
 	src/diff/flow.h \
+	src/diff/geometric_rules.c \
 	src/diff/hazards.c \
 	src/diff/hazards.h \
 	src/diff/jacobian.c \
@@ -22,6 +23,7 @@ libdshade_a_SOURCES += \
 	src/diff/loop_parts.c \
 	src/diff/loops.c \
 	src/diff/loops.h \
+	src/diff/power_rules.c \
 	src/diff/prepare.c \
 	src/diff/prepare.h \
 	src/diff/primal.c \
@@ -29,6 +31,7 @@ libdshade_a_SOURCES += \
 	src/diff/report.c \
 	src/diff/report.h \
 	src/diff/request.c \
+	src/diff/rule.h \
 	src/diff/rules.c \
 	src/diff/rules.h \
 	src/diff/storage.c \

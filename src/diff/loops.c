@@ -40,7 +40,7 @@ static Mask assumed_mask(const Reversal *reversal, size_t tangent)
 {
     Mask given = reversal->gradients.items[tangent].mask;
     Mask seen = (Mask)map_number(&reversal->transposer->masks, reversal->tangents.items[tangent]);
-    return stronger_mask(given == MASK_ABSENT ? MASK_UNUSED : given, seen);
+    return stronger_mask(given == MASK_ABSENT ? MASK_SKIPPED : given, seen);
 }
 
 /* False if a carried gradient turns out to be masked more than was assumed. */
@@ -78,7 +78,8 @@ static bool try_trip(Reversal *reversal)
         reversal->masks[i] = sum.mask;
         if (i >= reversal->carried)
             continue;
-        reversal->masks[i] = stronger_mask(sum.mask == MASK_ABSENT ? MASK_UNUSED : sum.mask, assumed_mask(reversal, i));
+        reversal->masks[i] =
+            stronger_mask(sum.mask == MASK_ABSENT ? MASK_SKIPPED : sum.mask, assumed_mask(reversal, i));
         holds = holds && reversal->masks[i] == assumed_mask(reversal, i);
         map_put_number(&transposer->masks, reversal->tangents.items[i], reversal->masks[i]);
     }
@@ -193,7 +194,7 @@ void transpose_loop(Transposer *transposer, Inst *loop)
     for (size_t i = reversal.tangents.count; i--;) {
         Value *tangent = reversal.tangents.items[i];
         Term gradient = reversal.gradients.items[i];
-        Mask added = runs_at_least_once(loop) ? reversal.masks[i] : stronger_mask(reversal.masks[i], MASK_UNUSED);
+        Mask added = runs_at_least_once(loop) ? reversal.masks[i] : stronger_mask(reversal.masks[i], MASK_SKIPPED);
         gradient.mask = i < reversal.carried ? reversal.masks[i] : sum_mask(tangent->type, gradient.mask, added);
         contribute(transposer, i < reversal.carried ? carried_first(tangent) : tangent, gradient);
     }

@@ -158,7 +158,8 @@ static Mask mask_for_callee(const Transposer *transposer, const Inst *call, Mask
         taint |= taint_of(transposer->flow, call->operands.items[i]);
     FOR_EACH (i, call->results)
         taint |= taint_of(transposer->flow, call->results.items[i]);
-    return taint & TAINT_NOT_FINITE ? MASK_BRANCH : MASK_UNUSED;
+    bool is_exposed = (taint & TAINT_NOT_FINITE) || ((taint & TAINT_PRODUCT) && (mask & MASK_ABSORBED));
+    return is_exposed ? MASK_BRANCH : mask == MASK_ABSENT ? MASK_UNUSED : stronger_mask(mask, MASK_UNUSED);
 }
 
 /* The arguments of the transposed callee. Each gradient that it gives back goes with one entry of `held`. */

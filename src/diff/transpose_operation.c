@@ -1,12 +1,7 @@
 /* The transposes of the linear operations. */
-#include <float.h>
-#include <math.h>
-
 #include "diff/transpose.h"
 #include "ir/fold.h"
 #include "opt/range.h"
-
-enum { LARGEST_HALF = 65504 };
 
 Linearity operation_linearity(Op op)
 {
@@ -32,6 +27,7 @@ Linearity operation_linearity(Op op)
     case OP_TRANSPOSE:
     case OP_SUM:
     case OP_GUARD:
+    case OP_CAP:
     case OP_SHARE: return LINEAR_IN_ALL;
     default: return LINEAR_NEVER;
     }
@@ -39,13 +35,22 @@ Linearity operation_linearity(Op op)
 
 static bool needs_guard(const Transposer *transposer, Mask mask, Op op, const Value *factor)
 {
-    if (mask == MASK_NONE)
+    if (mask <= MASK_ABSORBED)
         return false;
     Range range = range_of(factor);
     bool is_safe = op == OP_DIV ? range.low > 0 || range.high < 0 : true;
     if (is_safe && is_always_finite(factor))
         return false;
     return mask >= MASK_BRANCH || !is_safe || (taint_of(transposer->flow, factor) & TAINT_NOT_FINITE);
+}
+
+/* The `copy` of a factor that no guard follows, such that 0 times it is 0 even if a plain product has overflowed. */
+static Value *capped(const Transposer *transposer, Mask mask, const Value *factor, Value *copy)
+{
+    Builder *builder = builder_of(transposer);
+    if (!(mask & MASK_ABSORBED) || !(taint_of(transposer->flow, factor) & TAINT_PRODUCT) || is_always_finite(factor))
+        return copy;
+    return build1(builder, OP_CAP, copy);
 }
 
 Term scale_term(Transposer *transposer, Term term, Op op, const Value *factor, Value *copy)
@@ -62,6 +67,8 @@ Term scale_term(Transposer *transposer, Term term, Op op, const Value *factor, V
         if (!term.gate)
             term.gate = term.is_coarse ? build_magnitude(builder, term.value) : term.value;
     }
+    if (!is_guarded && op == OP_MUL)
+        copy = capped(transposer, term.mask, factor, copy);
     term.value = build2(builder, op, term.value, copy);
     return term;
 }
@@ -141,7 +148,7 @@ static void transpose_select(Transposer *transposer, const Inst *inst, Term term
     Value *const *x = inst->operands.items;
     term = without_gate(builder, term);
     Value *gradient = term.value, *nothing = zero(builder->module, gradient->type);
-    term.mask = MASK_BRANCH;
+    term.mask = inst->op == OP_GUARD ? stronger_mask(term.mask, MASK_SKIPPED) : MASK_BRANCH;
     if (inst->op == OP_GUARD) {
         contribute(transposer, x[1], term);
     } else if (inst->op == OP_SHARE) {
@@ -176,6 +183,7 @@ static void transpose_by_lanes(Transposer *transposer, const Inst *inst, Term te
         contribute(transposer, x[0], term);
         contribute(transposer, x[1], inst->op == OP_SUB ? negated(builder, term) : term);
         return;
+    case OP_CAP: term.mask = stronger_mask(term.mask, MASK_ABSORBED); break;
     case OP_NEG: term = negated(builder, term); break;
     case OP_MUL:
     case OP_DIV: term = scale_term(transposer, term, inst->op, x[!own], beside(transposer, term, x[!own])); break;
@@ -213,8 +221,7 @@ static Value *matrix_product_gradient(Builder *builder, Value *gradient, Value *
 /* With 0 for each NaN or infinity. The lanes of a product that those spoil have no gradient if the result is finite. */
 static Value *finite_part(Builder *builder, Value *value)
 {
-    Value *largest =
-        constant(builder->module, value->type, scalar_bytes(value->type->scalar) > 2 ? FLT_MAX : LARGEST_HALF);
+    Value *largest = constant(builder->module, value->type, float_format(value->type->scalar).largest);
     Value *is_finite = build2(builder, OP_LESS_EQUAL, build1(builder, OP_ABS, value), largest);
     return build3(builder, OP_SELECT, is_finite, value, zero(builder->module, value->type));
 }
@@ -233,6 +240,8 @@ static void transpose_product(Transposer *transposer, const Inst *inst, Term ter
     term.is_coarse = !is_cleaned && term.mask >= MASK_UNUSED && needs_guard(transposer, term.mask, OP_MUL, factor);
     if (term.is_coarse)
         term.gate = build_magnitude(builder, gradient);
+    else if (!is_cleaned)
+        other = capped(transposer, term.mask, factor, other);
     if (inst->op == OP_MATMUL)
         term.value = matrix_product_gradient(builder, gradient, other, own->type, is_left);
     else if (inst->op == OP_CROSS)

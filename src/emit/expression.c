@@ -127,8 +127,8 @@ static Expression binary(Layout *layout, Op op, const Value *a, const Value *b)
     else if (own == PRECEDENCE_TEST || (own == PRECEDENCE_OR && left.precedence == PRECEDENCE_AND))
         least = own == PRECEDENCE_TEST ? PRECEDENCE_SUM : PRECEDENCE_BITS;
     Precedence right_least = own == PRECEDENCE_OR ? PRECEDENCE_BITS : least > own ? least : own + 1;
-    /* Doubling and halving are exact wherever they are done. */
-    if (op == OP_MUL && type_is_float(a->type) && a->type->kind != TYPE_MATRIX &&
+    /* Doubling and halving are exact wherever they are done, short of the ends of the range, which a half is near. */
+    if (op == OP_MUL && type_is_float(a->type) && !scalar_is_narrow(a->type->scalar) && a->type->kind != TYPE_MATRIX &&
         (is_number(a, 2) || is_number(a, 0.5)) && defined_by(b, OP_MUL) && *right.text != '-')
         right_least = own;
     return (Expression){format_string(layout->arena, "%s %s %s", bracket(layout->arena, left, least),

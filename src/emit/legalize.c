@@ -94,6 +94,22 @@ static Value *call_by_lanes(Legalizer *legalizer, Op op, Values x)
     return build_call(legalizer->cloner.builder, function, x).items[0];
 }
 
+static Value *call_capped(Legalizer *legalizer, Value *factor)
+{
+    bool is_new = false;
+    const Type *type = factor->type;
+    Function *function = helper(legalizer->emitter, "capped", type, VALUES(factor), "factor", &is_new);
+    if (is_new) {
+        Builder builder = builder_for(legalizer->emitter->module, function);
+        double largest = float_format(type->scalar).largest;
+        Value *result = build3(&builder, OP_CLAMP, function->body->params.items[0],
+                               constant(builder.module, type, -largest), constant(builder.module, type, largest));
+        PUSH(builder.module->arena, function->body->yields, result);
+        function->comment = "0 times this is 0, even if the factor has overflowed.";
+    }
+    return build_call(legalizer->cloner.builder, function, VALUES(factor)).items[0];
+}
+
 /* Calls the built-in by way of a function that comes before the declaration that hides it. */
 static Value *call_hidden(Legalizer *legalizer, const Inst *inst, const char *name)
 {
@@ -149,6 +165,10 @@ static Value *expand_guard(Builder *builder, Value *gate, Value *value)
     gate = uniform_scalar(module, gate);
     if (!gate)
         return NULL;
+    const Inst *step = defined_by(defined_by(gate, OP_CONVERT) ? gate->inst->operands.items[0] : gate, OP_STEP);
+    if (step)
+        return build3(builder, OP_SELECT, build2(builder, OP_LESS, step->operands.items[1], step->operands.items[0]),
+                      zero(module, value->type), value);
     /* A gate for a whole vector is the sum of its magnitudes. */
     const Inst *sum = defined_by(gate, OP_DOT);
     if (sum && is_number(sum->operands.items[1], 1) && defined_by(sum->operands.items[0], OP_ABS))
@@ -248,6 +268,8 @@ static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, 
         return x.items[0];
     if (inst->op == OP_GUARD)
         return call_by_lanes(legalizer, inst->op, x);
+    if (inst->op == OP_CAP)
+        return call_capped(legalizer, x.items[0]);
     if ((inst->op == OP_AND || inst->op == OP_OR) && by_lanes)
         return lane_by_lane(builder, inst->op, type, x);
     /* HLSL 2021 has only `select` for this, which older compilers lack; HLSL 2018 has only `?:`. */

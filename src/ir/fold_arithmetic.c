@@ -38,20 +38,48 @@ static Value *negated(const Value *value)
     return value->name ? NULL : operand_of(value, OP_NEG, 0);
 }
 
+/* Whether every target's form of the type holds the number, neither as an infinity nor as 0. */
+static bool fits(Scalar scalar, double real)
+{
+    FloatFormat format = float_format(scalar);
+    return real == 0 || (fabs(real) >= format.smallest && fabs(real) <= format.largest);
+}
+
+/* A constant half is kept as a float, since HLSL's half may be one. Only where the two agree can it be computed with.
+ */
+static bool has_one_meaning(Scalar scalar, Number number)
+{
+    int exponent = 0;
+    double digits = ldexp(frexp(number.real, &exponent), float_format(SCALAR_HALF).digits);
+    return !scalar_is_narrow(scalar) || (fits(scalar, number.real) && digits == trunc(digits));
+}
+
+/* Targets differ on a float that is past the integer's range. */
+static bool converts_plainly(Scalar from, Scalar to, Number number, Number result)
+{
+    return !scalar_is_float(from) || scalar_is_float(to) || to == SCALAR_BOOL ||
+           convert_number(to, from, result).real == trunc(number.real);
+}
+
 static Value *fold_constants(Builder *builder, Op op, const Type *type, Values x)
 {
     Number numbers[3] = {0}, result;
+    Scalar scalar = x.items[0]->type->scalar;
     FOR_EACH (i, x) {
-        if (x.items[i]->kind != VALUE_CONSTANT)
+        if (x.items[i]->kind != VALUE_CONSTANT || (op != OP_NEG && !has_one_meaning(scalar, x.items[i]->number)))
             return NULL;
         numbers[i] = x.items[i]->number;
     }
-    Scalar scalar = x.items[0]->type->scalar;
     if (op == OP_CONVERT)
         result = convert_number(scalar, type->scalar, numbers[0]);
     else if (!evaluate_exact(op, scalar, numbers, &result))
         return NULL;
-    if (type_is_float(type) && !isfinite(type->scalar == SCALAR_DOUBLE ? result.real : (float)result.real))
+    if (op == OP_CONVERT && !converts_plainly(scalar, type->scalar, numbers[0], result))
+        return NULL;
+    /* A literal is printed as it was written: with its sign, and in a conversion to its type. */
+    bool is_literal = op == OP_NEG || (op == OP_CONVERT && scalar_is_narrow(type->scalar) && scalar != SCALAR_DOUBLE);
+    if (type_is_float(type) && !is_literal &&
+        !(fits(type->scalar, result.real) && has_one_meaning(type->scalar, result)))
         return NULL;
     return constant_number(builder->module, type, result);
 }
@@ -114,15 +142,19 @@ static bool is_power_of_two(const Value *constant)
     return fabs(frexp(constant_real(constant), &exponent)) == 0.5;
 }
 
-/* Scaling by a power of two is exact, so it may join another constant. */
+/* Scaling by a power of two is exact, so it may join another constant, if the type holds their product. */
 static Value *fold_scalings(Builder *builder, Value *factor, Value *product)
 {
     if (factor->kind != VALUE_CONSTANT || !defined_by(product, OP_MUL) || product->named_by_user)
         return NULL;
     for (size_t i = 0; i < 2; i++) {
         Value *inner = product->inst->operands.items[i];
-        if (inner->kind == VALUE_CONSTANT && (is_power_of_two(inner) || is_power_of_two(factor)))
-            return build2(builder, OP_MUL, build2(builder, OP_MUL, factor, inner),
+        if (inner->kind != VALUE_CONSTANT || !(is_power_of_two(inner) || is_power_of_two(factor)))
+            continue;
+        Number both = {0};
+        evaluate_exact(OP_MUL, inner->type->scalar, (Number[]){factor->number, inner->number}, &both);
+        if (!type_is_float(inner->type) || (both.real != 0 && fits(inner->type->scalar, both.real)))
+            return build2(builder, OP_MUL, constant_number(builder->module, inner->type, both),
                           product->inst->operands.items[1 - i]);
     }
     return NULL;
@@ -275,6 +307,7 @@ static Value *fold_identities(Builder *builder, Op op, const Type *type, Value *
     case OP_DETACH:
         return !value_region(x[0]) || defined_by(x[0], OP_DETACH) || type->kind == TYPE_RESOURCE ? x[0] : NULL;
     case OP_GUARD: return is_number(x[0], 0) ? x[0] : x[0]->kind == VALUE_CONSTANT || x[0] == x[1] ? x[1] : NULL;
+    case OP_CAP: return x[0]->kind == VALUE_CONSTANT ? x[0] : NULL;
     case OP_SHARE: return is_number(x[0], 0) ? x[0] : NULL;
     default: return NULL;
     }

@@ -1,4 +1,4 @@
-/* Runs IR in SSA form on the CPU, with every float as a double.
+/* Runs IR in SSA form on the CPU, with every float as a double unless the run rounds.
  *
  * A value is a flat row of cells: one Number for each scalar, in order, and one for each resource, which tells it from
  * the others. What the host would supply is seeded. */
@@ -38,6 +38,7 @@ typedef struct Run {
     RunMode mode;
     uint64_t step_limit;
     uint64_t jitter;         /* unless 0, the seed of another way to round each inexact result */
+    bool rounds;             /* each result to its own type, with 0 for those that a GPU may flush */
     RuledCalls *ruled_calls; /* unless NULL, gets the first calls to functions with a user's rule, as they return */
 
     Ending ending;

@@ -142,6 +142,7 @@ enum {
     /* Only derivatives have these. */ \
     X(SUM,         NULL, NULL, NULL, 1, REDUCE,   0) /* of a vector's lanes */ \
     X(GUARD,       NULL, NULL, NULL, 2, LANEWISE, 0) /* (g, x), x being g times something: 0 where g is, even if x is NaN */ \
+    X(CAP,         NULL, NULL, NULL, 1, LANEWISE, FLOATS) /* the largest finite number in place of an infinity */ \
     X(SHARE,       NULL, NULL, NULL, 3, OWN,      0) /* (x, wins, ties): ties ? x / 2 : wins ? x : 0 */
 /* clang-format on */
 

@@ -178,6 +178,7 @@ static Bounds result_range(const Value *value, int depth)
             range = either(range, look(x[i], depth / 2));
         return range;
     }
+    case OP_NORMALIZE:
     case OP_SIN:
     case OP_COS:
     case OP_TANH: return ABOUT_A_UNIT;

@@ -47,11 +47,12 @@ DSHADE_FOR_VECTORS(DSHADE_ACTIVATIONS)
 float sigmoid_bwd(float x, inout float d_x, float d_result)
 {
     float exponential = exp(-max(x, -87.0));
-    float result = 1.0 / (1.0 + exponential);
+    float denominator = 1.0 + exponential;
+    float result = 1.0 / denominator;
 
     // Backward sweep.
-    float d_exponential = -d_result == 0.0 ? 0.0 : -d_result * result * result;
-    float d_exponent = d_exponential == 0.0 ? 0.0 : d_exponential * exponential;
+    float chosen = -d_result == 0.0 ? 0.0 : -d_result * result;
+    float d_exponent = chosen == 0.0 ? 0.0 : exponential / denominator * chosen;
     d_x += x == -87.0 ? -0.5 * d_exponent : x > -87.0 ? -d_exponent : 0.0;
     return result;
 }
@@ -60,12 +61,13 @@ float sigmoid_bwd(float x, inout float d_x, float d_result)
 float sigmoid_bwd_2(float x, inout float d_x, float d_result)
 {
     float exponential = exp(-max(x, -87.0));
-    float result = 1.0 / (1.0 + exponential);
+    float denominator = 1.0 + exponential;
+    float result = 1.0 / denominator;
 
     // Backward sweep.
-    float d_exponential = -d_result == 0.0 ? 0.0 : -d_result * result * result;
-    float chosen = d_exponential == 0.0 ? 0.0 : -d_exponential * exponential;
-    d_x += x == -87.0 ? 0.5 * chosen : x > -87.0 ? chosen : 0.0;
+    float chosen = -d_result == 0.0 ? 0.0 : -d_result * result;
+    float chosen_2 = chosen == 0.0 ? 0.0 : -exponential / denominator * chosen;
+    d_x += x == -87.0 ? 0.5 * chosen_2 : x > -87.0 ? chosen_2 : 0.0;
     return result;
 }
 
@@ -86,12 +88,13 @@ float3 choose(bool3 condition, float3 a, float3 b)
 float3 sigmoid_bwd_3(float3 x, inout float3 d_x, float3 d_result)
 {
     float3 exponential = exp(-max(x, -87.0));
-    float3 result = 1.0 / (1.0 + exponential);
+    float3 denominator = 1.0 + exponential;
+    float3 result = 1.0 / denominator;
 
     // Backward sweep.
-    float3 d_exponential = gated(-d_result, -d_result * result * result);
-    float3 gated_value = gated(d_exponential, -d_exponential * exponential);
-    d_x += choose(x == -87.0, 0.5 * gated_value, choose(x > -87.0, gated_value, float3(0.0, 0.0, 0.0)));
+    float3 gated_value = gated(-d_result, -d_result * result);
+    float3 gated_value_2 = gated(gated_value, -exponential / denominator * gated_value);
+    d_x += choose(x == -87.0, 0.5 * gated_value_2, choose(x > -87.0, gated_value_2, float3(0.0, 0.0, 0.0)));
     return result;
 }
 
@@ -162,7 +165,7 @@ float3 microfacets_bwd(float3 normal, float3 eye, float3 light, float roughness,
     float d_spread = d_denominator * masking * 2.0 * product_3;
     float product_5 = d_masking * sum * (root_2 > 0.0 ? 0.5 / root_2 : 0.0) * (1.0 - on_eye_squared);
     float product_6 = d_masking * sum_2 * (root > 0.0 ? 0.5 / root : 0.0) * (1.0 - on_light_squared);
-    float chosen = d_denominator == 0.0 ? 0.0 : product_5 + product_6 + dot_normal * dot_normal * d_spread;
+    float chosen = d_denominator == 0.0 ? 0.0 : product_5 + product_6 + d_spread * dot_normal * dot_normal;
     float d_alpha2 = (d_ratio == 0.0 ? 0.0 : d_numerator * on_light) + chosen;
     d_roughness += d_alpha2 == 0.0 ? 0.0 : 4.0 * (roughness_squared * roughness) * d_alpha2;
     float3 chosen_2 = all(d_result == 0.0) ? 0.0 : d_fresnel - d_fresnel * product_2;
@@ -584,9 +587,10 @@ float3 colour_at_bwd(uint pixel, float3 d_result)
     light += 2.2 * IMaterial_under_light(material, normal, eye, light_2);
     float3 light_3 = normalize(0.5 * eye - 0.3 * up + right);
     light += 0.9 * IMaterial_under_light(material, normal, eye, light_3);
-    float3 radicand = tanh(light);
-    float3 result = sqrt(radicand);
-    float3 product = d_result * choose(result > 0.0, 0.5 / result, float3(0.0, 0.0, 0.0)) * (1.0 - radicand * radicand);
+    float3 cosh_light = cosh(light);
+    float3 result = sqrt(tanh(light));
+    float3 product = d_result * choose(result > 0.0, 0.5 / result,
+        float3(0.0, 0.0, 0.0)) * (1.0 / (cosh_light * cosh_light));
     float3 d_light = gated(d_result, product);
     IMaterial_Differential d_material = (IMaterial_Differential)0;
     IMaterial_under_light_bwd(material, d_material, normal, eye, light_3, 0.9 * d_light);

@@ -74,11 +74,12 @@ float relu_bwd(float x, inout float d_x, float d_result)
 float sigmoid_bwd(float x, inout float d_x, float d_result)
 {
     float exponential = exp(-max(x, -87.0));
-    float result = 1.0 / (1.0 + exponential);
+    float denominator = 1.0 + exponential;
+    float result = 1.0 / denominator;
 
     // Backward sweep.
-    float d_exponential = -d_result * result * result;
-    float chosen = d_exponential == 0.0 ? 0.0 : -d_exponential * exponential;
+    float product = d_result * result;
+    float chosen = -product == 0.0 ? 0.0 : exponential / denominator * product;
     d_x += x == -87.0 ? 0.5 * chosen : x > -87.0 ? chosen : 0.0;
     return result;
 }

@@ -65,11 +65,12 @@ DSHADE_FOR_VECTORS(DSHADE_ACTIVATIONS)
 float sigmoid_bwd(float x, inout float d_x, float d_result)
 {
     float exponential = exp(-max(x, -87.0));
-    float result = 1.0 / (1.0 + exponential);
+    float denominator = 1.0 + exponential;
+    float result = 1.0 / denominator;
 
     // Backward sweep.
-    float d_exponential = -d_result * result * result;
-    float chosen = d_exponential == 0.0 ? 0.0 : -d_exponential * exponential;
+    float product = d_result * result;
+    float chosen = -product == 0.0 ? 0.0 : exponential / denominator * product;
     d_x += x == -87.0 ? 0.5 * chosen : x > -87.0 ? chosen : 0.0;
     return result;
 }
@@ -158,6 +159,12 @@ float squared_error_bwd(float3 value, inout float3 d_value, float3 target_2, flo
 [[vk::binding(6)]] RWStructuredBuffer<float> d_losses;
 [[vk::binding(7)]] StructuredBuffer<uint> batch;
 [[vk::binding(8)]] StructuredBuffer<float4> target;
+
+// 0 times this is 0, even if the factor has overflowed.
+float capped(float factor)
+{
+    return clamp(factor, -3.4028235e38, 3.4028235e38);
+}
 
 void add_to_d_splats_opacity(uint index, float gradient)
 {
@@ -339,8 +346,8 @@ void main_bwd(uint3 id)
             d_splats_red = product.x;
             d_splats_green = product.y;
             d_splats_blue = product.z;
-            float d_alpha = d_uncovered_alpha * uncovered - d_uncovered * uncovered;
-            d_uncovered = d_uncovered * (1.0 - alpha) + d_uncovered_alpha * alpha;
+            float d_alpha = d_uncovered_alpha * uncovered - d_uncovered * capped(uncovered);
+            d_uncovered = d_uncovered * capped(1.0 - alpha) + d_uncovered_alpha * alpha;
             d_distance_squared = d_alpha * sigmoid_value * exponential_2 * -0.5;
             d_splats_opacity = 0.0;
             sigmoid_bwd(splats_opacity, d_splats_opacity, d_alpha * exponential_2);

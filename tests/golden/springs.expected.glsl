@@ -111,10 +111,11 @@ float contraction_bwd(int spring, float d_result)
     int index_2 = index + 1;
     float cos_phase = cos(phase);
     int index_3 = index + 2;
-    float result = tanh(controls[index] * sin_phase + controls[index_2] * cos_phase + controls[index_3]);
+    float sum = controls[index] * sin_phase + controls[index_2] * cos_phase + controls[index_3];
+    float value = cosh(sum);
 
     // Backward sweep.
-    float d_sum = d_result * (1.0 - result * result);
+    float d_sum = 1.0 / (value * value) * d_result;
     float gradient = d_sum;
     if (subgroupAllEqual(index_3)) {
         float wave_sum = subgroupAdd(d_sum);
@@ -133,7 +134,7 @@ float contraction_bwd(int spring, float d_result)
         d_controls_value_2 = subgroupElect() ? wave_sum : 0.0;
     }
     if (d_controls_value_2 != 0.0) atomicAdd(d_controls[index], d_controls_value_2);
-    return result;
+    return tanh(sum);
 }
 
 vec2 spring_force(Mass own, Mass other, float rest)
@@ -186,15 +187,16 @@ vec2 ground_force_bwd(Mass own, inout Mass d_own, vec2 d_result)
     float product = GROUND_STIFFNESS * GROUND_SOFTNESS;
     float x = -own.place.y / GROUND_SOFTNESS;
     float push = product * softplus(x);
-    float value = tanh(own.velocity.x / SLIP_SPEED);
-    float value_2 = tanh(own.velocity.y);
-    vec2 joined = vec2(-FRICTION * value, 1.0 - value_2);
+    float ratio = own.velocity.x / SLIP_SPEED;
+    float value = cosh(ratio);
+    float value_2 = cosh(own.velocity.y);
+    vec2 joined = vec2(-FRICTION * tanh(ratio), 1.0 - tanh(own.velocity.y));
 
     // Backward sweep.
     vec2 d_result_push = d_result * push;
     float d_push = dot(d_result, joined);
-    float ratio = -d_result_push.x * FRICTION * (1.0 - value * value) / SLIP_SPEED;
-    d_own.velocity += vec2(ratio, -d_result_push.y * (1.0 - value_2 * value_2));
+    float ratio_2 = -d_result_push.x * FRICTION * (1.0 / (value * value)) / SLIP_SPEED;
+    d_own.velocity += vec2(ratio_2, -1.0 / (value_2 * value_2) * d_result_push.y);
     float d_x = 0.0;
     softplus_bwd(x, d_x, d_push * product);
     d_own.place += vec2(0.0, -d_x / GROUND_SOFTNESS);

@@ -11,12 +11,18 @@ float masking_fwd(float cosine, float d_cosine, float alpha, float d_alpha, out 
     float alpha_squared = alpha * alpha;
     float d_alpha_squared = 2.0 * d_alpha * alpha;
     float product = (1.0 - alpha_squared) * cosine;
-    float d_radicand = d_alpha_squared + (2.0 * d_cosine * product - cosine * cosine * d_alpha_squared);
+    float d_radicand = d_alpha_squared + (2.0 * d_cosine * product - d_alpha_squared * cosine * cosine);
     float root = sqrt(alpha_squared + product * cosine);
     float d_root = d_radicand * (root > 0.0 ? 0.5 / root : 0.0);
     float result = 1.0 / (cosine + root);
-    d_result = -(d_cosine + d_root) * result * result;
+    d_result = abs(result) < 1.1754944e-38 ? 0.0 : -(d_cosine + d_root) * result * result;
     return result;
+}
+
+// 0 times this is 0, even if the factor has overflowed.
+float capped(float factor)
+{
+    return clamp(factor, -3.4028235e38, 3.4028235e38);
 }
 
 // Backward derivative of masking (straight-line.hlsl:2).
@@ -31,7 +37,7 @@ float masking_bwd(float cosine, inout float d_cosine, float alpha, inout float d
     float d_root = -d_result * result * result;
     d_cosine += d_root;
     float d_radicand = d_root * (root > 0.0 ? 0.5 / root : 0.0);
-    d_cosine += 2.0 * d_radicand * product;
-    d_alpha += (d_radicand - cosine * cosine * d_radicand) * 2.0 * alpha;
+    d_cosine += 2.0 * d_radicand * capped(product);
+    d_alpha += (d_radicand - d_radicand * cosine * cosine) * 2.0 * alpha;
     return result;
 }

@@ -16,6 +16,17 @@ typedef struct Operation {
     Number *result;
 } Operation;
 
+static double rounded(const Interpreter *interpreter, Scalar scalar, double real)
+{
+    if (!interpreter->run->rounds || !isfinite(real))
+        return real;
+    FloatFormat format = float_format(scalar);
+    int exponent = 0;
+    double fraction = frexp(real, &exponent);
+    real = ldexp(nearbyint(ldexp(fraction, format.digits)), exponent - format.digits);
+    return fabs(real) > format.largest ? real * INFINITY : fabs(real) < format.smallest ? real * 0 : real;
+}
+
 static double chosen(const Operation *operation, double choice)
 {
     note_choice(operation->interpreter, choice);
@@ -101,6 +112,11 @@ static double real_lane(const Operation *operation, double a, double b, double c
     case OP_TANH: return tanh(a);
     case OP_ASINH: return asinh(a);
     case OP_ATANH: return atanh(a);
+    case OP_CAP: {
+        double largest =
+            float_format(operation->interpreter->run->rounds ? operation->type->scalar : SCALAR_DOUBLE).largest;
+        return isinf(a) ? copysign(largest, a) : a;
+    }
     case OP_GUARD: return a == 0 ? 0 : b;
     default: return piecewise_lane(operation, a, b, c);
     }
@@ -186,7 +202,8 @@ static Number inner_product(const Operation *operation, const Number *a, const N
 
 static double dot(const Operation *operation, const Number *a, const Number *b)
 {
-    return inner_product(operation, a, b, operation->lanes, 1).real;
+    return rounded(operation->interpreter, operation->type->scalar,
+                   inner_product(operation, a, b, operation->lanes, 1).real);
 }
 
 static double length(const Operation *operation, const Number *a)
@@ -300,7 +317,7 @@ static void jitter(Number *cells, size_t count, uint64_t seed)
 static bool may_round(Op op)
 {
     return op != OP_CONVERT && op != OP_NEG && op != OP_ABS && op != OP_MIN && op != OP_MAX && op != OP_CLAMP &&
-           op != OP_SATURATE && op != OP_TRANSPOSE && op != OP_GUARD && op != OP_SHARE;
+           op != OP_SATURATE && op != OP_TRANSPOSE && op != OP_GUARD && op != OP_CAP && op != OP_SHARE;
 }
 
 static void compute_arithmetic(const Step *step)
@@ -337,6 +354,9 @@ void compute(Interpreter *interpreter, const Step *step)
         compute_arithmetic(step);
     else
         compute_other(interpreter, step);
-    if (interpreter->run->jitter && type_is_float(step->inst->results.items[0]->type) && may_round(step->inst->op))
+    const Type *type = step->inst->results.items[0]->type;
+    if (interpreter->run->jitter && type_is_float(type) && may_round(step->inst->op))
         jitter(step->results->at, step->results->count, interpreter->run->jitter);
+    for (size_t i = 0; interpreter->run->rounds && type_is_float(type) && i < step->results->count; i++)
+        step->results->at[i].real = rounded(interpreter, type->scalar, step->results->at[i].real);
 }

@@ -266,8 +266,11 @@ static void run_block(Interpreter *interpreter, const Block *block)
 
 void interpret(Interpreter *interpreter, Function *function, const Number *inputs, Number *outputs, Run *run)
 {
-    *run =
-        (Run){.mode = run->mode, .step_limit = run->step_limit, .jitter = run->jitter, .ruled_calls = run->ruled_calls};
+    *run = (Run){.mode = run->mode,
+                 .step_limit = run->step_limit,
+                 .jitter = run->jitter,
+                 .rounds = run->rounds,
+                 .ruled_calls = run->ruled_calls};
     interpreter->run = run;
     interpreter->run_number++;
     interpreter->replayed = 0;
