@@ -93,6 +93,10 @@ static void report_fault(Checker *checker, Fault fault)
                                           "the %s derivative of %s is wrong: %s", way_names[fault.way], checker->title,
                                           fault.what);
     note_point(checker->context, NULL, subject, checker->inputs);
+    if (fault.is_hidden_by_kink)
+        report_note(checker->context, NULL,
+                    "the function is smooth there, but takes another path at that very point, and the derivative is "
+                    "that path's; give that path the right slope, or write a rule");
 }
 
 /* Whether it met neither a fault nor an error. */
@@ -159,6 +163,14 @@ static void conclude(const Checker *checker, Text *summary)
                      checker->title);
         list_left_out(checker, NULL);
         report_note(checker->context, NULL, "choose inputs that suit it, with --range or --at");
+        return;
+    }
+    if (checker->points.pinned && tally.kinks) {
+        text_format(summary, "%s: inconclusive, because the chosen point is on a kink or a jump\n    %s\n",
+                    checker->title, tally.first_kink);
+        text_format(summary, "    confirmed: %s at %s\n", counted(arena, tally.agreed, "slope"),
+                    counted(arena, points, "point"));
+        list_left_out(checker, summary);
         return;
     }
     text_format(summary, "%s: both derivatives agree with finite differences on %s at %s", checker->title,

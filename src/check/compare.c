@@ -1,5 +1,6 @@
 /* Central differences are taken with ever smaller steps, until they agree with the derivatives. An entry that never
- * agrees is a fault only if two steps in a row gave the same slope while the function stayed on one path. */
+ * agrees is a fault only if two steps in a row gave the same slope while the function stayed on one path, or
+ * while it left that path on both sides and had one slope on the two. */
 #include "check/compare.h"
 
 #include <math.h>
@@ -27,7 +28,9 @@ typedef struct Entry {
     double difference; /* the latest; NaN if the path changed within its step */
     double proof;      /* a settled difference that contradicts `wrong` */
     Way wrong;         /* WAYS for neither */
-    bool agreed, kinked;
+    double sides[2];   /* the one-sided differences at the longest step: below, above */
+    double across;     /* the latest central one, where its sides agree with each other and not with the derivatives */
+    bool agreed, kinked, is_hidden;
 } Entry;
 
 struct Comparer {
@@ -83,7 +86,7 @@ static double scale_of(const Comparer *comparer, size_t input)
 
 static Outcome fail(Comparer *comparer, Way way, double number, const char *what)
 {
-    *comparer->fault = (Fault){way, number, what};
+    *comparer->fault = (Fault){way, number, false, what};
     return OUTCOME_FAULT;
 }
 
@@ -170,6 +173,11 @@ static bool run_beside(Comparer *comparer, size_t cell, double offset, Number *o
     return run.ending == ENDED_WELL && run.path == comparer->path;
 }
 
+static Way first_way(const Comparer *comparer)
+{
+    return comparer->subject->derivatives[WAY_FORWARD] ? WAY_FORWARD : WAY_BACKWARD;
+}
+
 static void weigh(Comparer *comparer, size_t input, size_t output, double step, bool smooth)
 {
     Entry *entry = &comparer->entries[input][output];
@@ -195,6 +203,25 @@ static void weigh(Comparer *comparer, size_t input, size_t output, double step, 
     entry->difference = smooth ? difference : NAN;
 }
 
+/* At a true kink the two sides differ, and at a jump they grow as the step shrinks. */
+static void weigh_sides(Comparer *comparer, size_t input, size_t output, double step)
+{
+    Entry *entry = &comparer->entries[input][output];
+    size_t cell = comparer->outputs.cells[output];
+    double value = comparer->value[cell].real, noise = rounding * fabs(value) / step;
+    double below = (value - comparer->below[cell].real) / step, above = (comparer->above[cell].real - value) / step;
+    double across = (below + above) / 2, slope = entry->slopes[first_way(comparer)];
+    double slack = settling * fabs(slope - across) - noise;
+    if (!(fabs(above - below) < slack))
+        across = NAN;
+    entry->is_hidden = entry->is_hidden || fabs(across - entry->across) < slack;
+    entry->across = entry->is_hidden ? entry->across : across;
+    if (step > steps[1] * scale_of(comparer, input)) {
+        entry->sides[0] = below;
+        entry->sides[1] = above;
+    }
+}
+
 static void take_differences(Comparer *comparer, size_t input)
 {
     bool all_agreed = false;
@@ -206,20 +233,27 @@ static void take_differences(Comparer *comparer, size_t input)
         for (size_t output = 0; output < comparer->outputs.count; output++) {
             if (!comparer->entries[input][output].agreed)
                 weigh(comparer, input, output, step, smooth);
+            if (!comparer->entries[input][output].agreed && !smooth)
+                weigh_sides(comparer, input, output, step);
             all_agreed &= comparer->entries[input][output].agreed;
         }
     }
 }
 
-static Outcome fail_entry(Comparer *comparer, size_t input, size_t output, Way way, const char *witness, double number)
+static const char *spell_slope(const Comparer *comparer, size_t input, size_t output, Way way)
 {
     const Subject *subject = comparer->subject;
-    double slope = comparer->entries[input][output].slopes[way];
-    return fail(comparer, way, slope,
-                format_string(subject->module->arena, "the slope of %s along %s is %.7g, but %s %.7g",
-                              subject->outputs.leaves.items[comparer->outputs.cells[output]].label,
-                              subject->inputs.leaves.items[comparer->inputs.cells[input]].label, slope, witness,
-                              number));
+    return format_string(subject->module->arena, "the slope of %s along %s is %.7g",
+                         subject->outputs.leaves.items[comparer->outputs.cells[output]].label,
+                         subject->inputs.leaves.items[comparer->inputs.cells[input]].label,
+                         comparer->entries[input][output].slopes[way]);
+}
+
+static Outcome fail_entry(Comparer *comparer, size_t input, size_t output, Way way, const char *witness, double number)
+{
+    return fail(comparer, way, comparer->entries[input][output].slopes[way],
+                format_string(comparer->subject->module->arena, "%s, but %s %.7g",
+                              spell_slope(comparer, input, output, way), witness, number));
 }
 
 /* Even on a kink, the two derivatives must be finite and the same. */
@@ -241,6 +275,16 @@ static Outcome judge_entry(Comparer *comparer, size_t input, size_t output, Tall
     bool has_both = comparer->subject->derivatives[WAY_FORWARD] && comparer->subject->derivatives[WAY_BACKWARD];
     if (entry->kinked && has_both && !are_close(comparer, input, output, slopes[WAY_FORWARD], slopes[WAY_BACKWARD]))
         return fail_entry(comparer, input, output, WAY_BACKWARD, "the forward derivative gives", slopes[WAY_FORWARD]);
+    if (entry->kinked && entry->is_hidden) {
+        fail_entry(comparer, input, output, first_way(comparer), "finite differences on both sides give",
+                   entry->across);
+        comparer->fault->is_hidden_by_kink = true;
+        return OUTCOME_FAULT;
+    }
+    if (entry->kinked && !tally->first_kink)
+        tally->first_kink =
+            format_string(comparer->subject->module->arena, "%s, and finite differences give %.4g below and %.4g above",
+                          spell_slope(comparer, input, output, first_way(comparer)), entry->sides[0], entry->sides[1]);
     *(entry->kinked ? &tally->kinks : &tally->unresolved) += 1;
     return OUTCOME_COMPARED;
 }
@@ -255,7 +299,7 @@ static void start_block(Comparer *comparer)
     for (size_t output = 0; output < comparer->outputs.count; output++) {
         comparer->largest_change[output] = 0;
         for (size_t input = 0; input < comparer->inputs.count; input++)
-            comparer->entries[input][output] = (Entry){.difference = NAN, .wrong = WAYS};
+            comparer->entries[input][output] = (Entry){.difference = NAN, .across = NAN, .wrong = WAYS};
     }
 }
 

@@ -19,14 +19,16 @@ typedef enum Outcome {
 /* Counts of a Jacobian's entries. */
 typedef struct Tally {
     size_t agreed, agreed_on_zero;
-    size_t kinks;      /* the function takes another path on one side, however near */
-    size_t unresolved; /* the differences never settle */
+    size_t kinks;           /* the function takes another path on one side, however near */
+    size_t unresolved;      /* the differences never settle */
+    const char *first_kink; /* the first of those kinks, in words */
 } Tally;
 
 typedef struct Fault {
     Way way;
-    double number;    /* the wrong one */
-    const char *what; /* "the slope of result.x along a.y is 2, but finite differences give 3" */
+    double number;          /* the wrong one */
+    bool is_hidden_by_kink; /* the function is smooth, but takes another path at the point than around it */
+    const char *what;       /* "the slope of result.x along a.y is 2, but finite differences give 3" */
 } Fault;
 
 typedef struct Comparer Comparer;
