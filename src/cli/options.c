@@ -313,6 +313,7 @@ static void settle_spirv(Parser *parser)
     options->front.stage = spirv->stage;
     spirv->disassembles = parser->given[OPTION_DISASSEMBLE];
     spirv->has_lines = parser->given[OPTION_LINES];
+    spirv->is_row_major = parser->given[OPTION_ROW_MAJOR];
     spirv->has_16_bit_types = parser->given[OPTION_NARROW_TYPES];
     if (!spirv->disassembles && !(options->output && !strcasecmp(extension_of(options->output), ".spv")))
         return;

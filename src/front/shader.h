@@ -61,6 +61,8 @@ typedef struct Varying {
 
 typedef enum DerivativeGroup { GROUP_UNSAID, GROUP_QUADS, GROUP_LINEAR } DerivativeGroup;
 
+typedef enum Reconvergence { RECONVERGES_UNSAID, RECONVERGES_UNIFORMLY, RECONVERGES_MAXIMALLY } Reconvergence;
+
 struct Decl;
 
 typedef struct Shader {
@@ -70,18 +72,19 @@ typedef struct Shader {
     Function *entry;
     TokenRange entry_body;
     const Span *entry_span;
+    bool is_row_major; /* by -Zpr */
+    bool tests_depth_early;
+    Reconvergence reconvergence;
     Diagnostics unsupported; /* why the IR does not hold all of it; then the fields below are not filled in */
 
     Varying *params, result;
     int64_t group_size[3], group_size_ids[3];
     DerivativeGroup derivative_group;
-    bool tests_depth_early;
     bool is_precise, has_nonuniform_indices; /* if anything that it reaches says so, all of it is taken to */
     Globals globals;                         /* that it reaches, in order of declaration */
     Map origins;                             /* from each of those */
     VEC(Binding *) bindings; /* all that the file declares; one that is not reached has only its numbers */
     Map placings;            /* from a struct in a buffer to a Placing for each field */
-    MatrixOrder default_order;
 
     struct Front *front;
 } Shader;
@@ -93,10 +96,14 @@ Stage find_stage(struct Front *front, const struct Decl *entry, Stage given);
 Stage stage_of_entry(Context *context, const Preprocessed *file, const char *entry);
 
 /* NULL, with an error, where the file has no such entry point, or neither it nor `stage` tells the stage. */
-Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage);
+Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage, bool is_row_major);
 
 /* What the attributes of the function `entry` ask for, in a file that still has dshade's vocabulary. */
 DerivativeGroup find_derivative_group(const Preprocessed *file, const char *entry);
+
+/* Fills in `bindings` and `placings` for all that the file declares, even where the IR does not hold the shader. A
+ * binding whose type cannot be read has none. False after an error. */
+bool read_all_bindings(Shader *shader);
 
 /* Reports each thing in an HLSL shader that glslang would compile to a wrong result. */
 void report_glslang_pitfalls(const Shader *shader);

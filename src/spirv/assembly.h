@@ -15,6 +15,15 @@ typedef VEC(uint32_t) Words;
 #define NO_WORDS ((Words){0})
 #define SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
 
+enum { BOUND_AT = 3, HEADER_WORDS = 5 };
+
+#define opcode_of(instruction) ((SpvOp)(*(instruction)&SpvOpCodeMask))
+#define length_of_instruction(instruction) (*(instruction) >> SpvWordCountShift)
+/* `at` points at the first word of each instruction of a finished module. */
+#define FOR_INSTRUCTIONS(at, module)                                                                                   \
+    for (uint32_t *at = (module).items + HEADER_WORDS; at < (module).items + (module).count;                           \
+         at += length_of_instruction(at))
+
 /* In the order of a module. */
 typedef enum Section {
     SECTION_CAPABILITIES,

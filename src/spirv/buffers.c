@@ -131,7 +131,8 @@ static void move_bytes(Writer *writer, const Inst *call, Place buffer)
 {
     const char *name = call->callee->stem;
     Bytes bytes = {buffer, operand_as(writer, call, 1, SCALAR_UINT, 1), 0};
-    Rules rules = {PACKING_SCALAR, writer->shader->default_order, SpvStorageClassFunction};
+    /* In DXC, no pragma, mark or option reaches a matrix that is moved by itself. A struct's fields have their own. */
+    Rules rules = {PACKING_SCALAR, ORDER_COLUMNS, SpvStorageClassFunction};
     if (call->results.count) {
         set_value(writer, call->results.items[0],
                   load_bytes(writer, bytes, stored_as(writer, call->callee->result, rules)));

@@ -94,8 +94,12 @@ static Place place_of_varying(Writer *writer, const Varying *varying, Side *side
     writer->span = varying->span;
     if (stage == STAGE_COMPUTE && is_input)
         return thread_input(writer, semantic);
-    if (!is_plain || stage == STAGE_COMPUTE)
-        return system_value(writer, varying, side->storage);
+    if (!is_plain || stage == STAGE_COMPUTE) {
+        Place place = system_value(writer, varying, side->storage);
+        if (stage == STAGE_FRAGMENT && is_input && type_is_float(place.type))
+            interpolate(writer, place.root, varying);
+        return place;
+    }
 
     const Type *type = varying->type;
     type = type_is_bool(type) ? type_with_scalar(writer->types, type, SCALAR_UINT) : type;
@@ -159,10 +163,13 @@ static void add_derivative_group(Writer *writer)
 {
     const int64_t *size = writer->shader->group_size;
     DerivativeGroup group = writer->shader->derivative_group;
-    if (!writer->uses_derivatives && !(group && writer->uses_quads))
-        return;
     bool is_linear = group ? group == GROUP_LINEAR : size[1] == 1 && size[2] == 1;
-    if (is_linear ? (size[0] % 4) * (size[1] % 4) * (size[2] % 4) % 4 : size[0] % 2 || size[1] % 2)
+    bool fits = !(is_linear ? (size[0] % 4) * (size[1] % 4) * (size[2] % 4) % 4 : size[0] % 2 || size[1] % 2);
+    /* The group also says which threads are the lanes of a quad. HLSL's quad operations have that of ddx, if any. */
+    bool arranges_lanes = group ? writer->uses_waves : writer->hlsl && writer->uses_quads && fits;
+    if (!writer->uses_derivatives && !arranges_lanes)
+        return;
+    if (!fits)
         decline(writer, "a derivative between threads, in a group of %lld by %lld by %lld that does not split into %s,",
                 (long long)size[0], (long long)size[1], (long long)size[2], is_linear ? "fours" : "quads");
     require(&writer->out,
@@ -174,6 +181,11 @@ static void add_derivative_group(Writer *writer)
 static SpvExecutionModel describe_stage(Writer *writer)
 {
     const Shader *shader = writer->shader;
+    if (shader->reconvergence) { /* this stands in for the maximal kind too */
+        put(&writer->out, SECTION_EXTENSIONS, SpvOpExtension,
+            string_words(writer->arena, "SPV_KHR_subgroup_uniform_control_flow"));
+        add_mode(writer, WORDS(SpvExecutionModeSubgroupUniformControlFlowKHR));
+    }
     if (shader->stage == STAGE_VERTEX)
         return SpvExecutionModelVertex;
     if (shader->stage == STAGE_FRAGMENT) {

@@ -59,8 +59,7 @@ static Place handle_place(Writer *writer, Binding *binding, const Type *type)
     return place;
 }
 
-/* With no variable yet. */
-static Place bound_place(Writer *writer, Binding *binding, const Type *type)
+Place bound_place(Writer *writer, Binding *binding, const Type *type)
 {
     static const SpvStorageClass classes[] = {[BINDS_UNIFORMS] = SpvStorageClassUniform,
                                               [BINDS_STORAGE] = SpvStorageClassStorageBuffer,
@@ -140,6 +139,14 @@ static bool is_taken(const Shader *shader, int64_t set, int64_t number)
     return false;
 }
 
+int64_t counter_number(const Shader *shader, Binding *binding)
+{
+    for (int64_t number = 0; binding->counter_number == UNSAID; number++)
+        if (!is_taken(shader, binding->set, number))
+            binding->counter_number = number;
+    return binding->counter_number;
+}
+
 Place counter_of(Writer *writer, Place buffer)
 {
     Binding *binding = buffer.binding;
@@ -148,12 +155,10 @@ Place counter_of(Writer *writer, Place buffer)
         return *known;
     if (buffer.path.count)
         decline(writer, "the counter of a buffer in an array");
-    for (int64_t number = 0; binding->counter_number == UNSAID; number++)
-        if (!is_taken(writer->shader, binding->set, number))
-            binding->counter_number = number;
     const Type *block = struct_around(writer, "Counter", "counter", vector_of(writer, SCALAR_INT, 1));
     Place place = declare_bound(writer, block_place(writer, binding, block, SpvStorageClassStorageBuffer, 0),
-                                format_string(writer->arena, "counter.var.%s", binding->name), binding->counter_number);
+                                format_string(writer->arena, "counter.var.%s", binding->name),
+                                counter_number(writer->shader, binding));
     return *keep(writer, &writer->binding_places, &binding->counter_number, step_to(writer, place, 0));
 }
 

@@ -30,15 +30,25 @@ static void print_directive(Printer *printer, const Directive *directive)
     if (directive->kind != DIRECTIVE_EXTENSION && directive->kind != DIRECTIVE_PRAGMA)
         return;
     Location at = span_location(&span);
-    text_format(&printer->text, "\n#line %u \"%s\"\n%.*s", at.line, path_as_text(printer->text.arena, at.path),
-                (int)(span.end - span.start), span.source->text + span.start);
+    text_format(&printer->text, "\n#line %u \"%s\"\n", at.line, path_as_text(printer->text.arena, at.path));
+    Context *context = printer->job->context;
+    Tokens line = lex_string(context, intern_bytes(context, span.source->text + span.start, span.end - span.start));
+    FOR_EACH (i, line)
+        text_format(&printer->text, "%s ", stand_in_for(line.items[i].text));
     printer->at.path = NULL;
+}
+
+/* Whether it is the S of `[[vk::push_constant]] S name;`. glslang obeys that attribute only on a ConstantBuffer. */
+static bool is_pushed_struct(const Job *job, const Token *token)
+{
+    return token - job->file->tokens.items > 3 && token_spells(token - 3, "push_constant") &&
+           token_spells(token - 1, "]") && token[1].kind == TOKEN_IDENTIFIER && token_spells(token + 2, ";");
 }
 
 static void print_token(Printer *printer, const Token *token)
 {
     Location at = span_location(&token->span);
-    const char *text = token->text, *entry = printer->job->options.entry;
+    const char *text = stand_in_for(token->text), *entry = printer->job->options.entry;
     if (!printer->at.path || strcmp(at.path, printer->at.path) != 0 || at.line - printer->at.line > 1)
         text_format(&printer->text, "\n#line %u \"%s\"\n", at.line, path_as_text(printer->text.arena, at.path));
     else if (at.line != printer->at.line)
@@ -49,7 +59,7 @@ static void print_token(Printer *printer, const Token *token)
     /* glslang's GLSL starts at `main`, whatever the module calls it. */
     if (printer->job->file->dialect.language == LANGUAGE_GLSL && token[1].text[0] == '(')
         text = !strcmp(text, entry) ? "main" : !strcmp(text, "main") ? "main_of_another_stage" : text;
-    text_add(&printer->text, text);
+    text_format(&printer->text, is_pushed_struct(printer->job, token) ? "ConstantBuffer<%s>" : "%s", text);
 }
 
 static void print_version(Text *text, Dialect dialect)

@@ -101,6 +101,7 @@ void require_waves(Writer *writer, SpvCapability capability)
     if (writer->out.version < SPIRV_VERSION(1, 3))
         decline(writer, "a wave operation before --target-env=vulkan1.1");
     require(&writer->out, capability);
+    writer->uses_waves = true;
     writer->uses_quads |= capability == SpvCapabilityGroupNonUniformQuad;
 }
 
@@ -241,6 +242,17 @@ static Term apply(Writer *writer, const Inst *call, Term value, const Type *type
     return result.id ? converted(writer, result, type) : result;
 }
 
+/* A discard ends the invocation here, so the answer never changes; SPIR-V 1.6 asks for Volatile all the same. */
+static Term is_helper(Writer *writer, const Type *type)
+{
+    if (writer->shader->stage != STAGE_FRAGMENT)
+        return number_term(writer, type, 0);
+    Place place = built_in_place(writer, SpvBuiltInHelperInvocation, SpvStorageClassInput, type, "IsHelperLane");
+    if (writer->out.version >= SPIRV_VERSION(1, 6))
+        decorate(&writer->out, place.root, WORDS(SpvDecorationVolatile));
+    return read_place(writer, place);
+}
+
 bool write_lanes_call(Writer *writer, const Inst *call)
 {
     const char *name = call->callee->name;
@@ -248,7 +260,9 @@ bool write_lanes_call(Writer *writer, const Inst *call)
     if (!call->results.count)
         return write_barrier(writer, name);
     Term result = {0};
-    if (is_listed(name, "WaveGetLaneCount WaveGetLaneIndex"))
+    if (is_listed(name, "IsHelperLane"))
+        result = is_helper(writer, type);
+    else if (is_listed(name, "WaveGetLaneCount WaveGetLaneIndex"))
         result = read_place(writer, thread_input(writer, name));
     else if (!call->operands.count)
         result = exchange(writer, call, result, type);

@@ -5,6 +5,7 @@ libdshade_a_SOURCES += \
 	src/spirv/bits.c \
 	src/spirv/buffers.c \
 	src/spirv/composites.c \
+	src/spirv/conform.c \
 	src/spirv/control.c \
 	src/spirv/entry.c \
 	src/spirv/functions.c \
@@ -21,6 +22,7 @@ libdshade_a_SOURCES += \
 	src/spirv/routes.h \
 	src/spirv/spirv.c \
 	src/spirv/spirv.h \
+	src/spirv/stand_ins.c \
 	src/spirv/types.c \
 	src/spirv/writer.c \
 	src/spirv/writer.h

@@ -94,36 +94,68 @@ static Preprocessed *read_as_dxc(Guess guess)
     return read_with(&guess);
 }
 
-/* glslang is asked about each name in its own range, GL_, that the file tests. An answer may lead to more tests. */
+static const char *const glslang_stages[] = {[STAGE_VERTEX] = "GL_VERTEX_SHADER",
+                                             [STAGE_TESSCONTROL] = "GL_TESSELLATION_CONTROL_SHADER",
+                                             [STAGE_TESSEVALUATION] = "GL_TESSELLATION_EVALUATION_SHADER",
+                                             [STAGE_GEOMETRY] = "GL_GEOMETRY_SHADER",
+                                             [STAGE_FRAGMENT] = "GL_FRAGMENT_SHADER",
+                                             [STAGE_COMPUTE] = "GL_COMPUTE_SHADER",
+                                             [STAGE_RAYGEN] = "GL_RAY_GENERATION_SHADER_EXT",
+                                             [STAGE_INTERSECT] = "GL_INTERSECTION_SHADER_EXT",
+                                             [STAGE_ANYHIT] = "GL_ANY_HIT_SHADER_EXT",
+                                             [STAGE_CLOSESTHIT] = "GL_CLOSEST_HIT_SHADER_EXT",
+                                             [STAGE_MISS] = "GL_MISS_SHADER_EXT",
+                                             [STAGE_CALLABLE] = "GL_CALLABLE_SHADER_EXT",
+                                             [STAGE_TASK] = "GL_TASK_SHADER_NV",
+                                             [STAGE_MESH] = "GL_MESH_SHADER_NV"};
+
+static bool is_glslang_stage(Name name)
+{
+    return !strncmp(name, "GL_", strlen("GL_")) && strstr(name, "_SHADER");
+}
+
+/* Asking glslang takes longer than most shaders do, so those that dshade's own code tests are known without. */
+static void predefine_among(Guess *guess, const Preprocessed *file, Strings names)
+{
+    Strings questions = {0};
+    FOR_EACH (i, names) {
+        Name name = names.items[i];
+        if (is_glslang_stage(name) || is_listed(name, "GL_EXT_control_flow_attributes")) {
+            if (!file->dialect.es && (!is_glslang_stage(name) || !strcmp(name, glslang_stages[guess->stage])))
+                predefine(guess, name, 1);
+        } else if (!is_listed(name, "GL_ES")) {
+            PUSH(guess->context->arena, questions, name);
+        }
+    }
+    Job job = {guess->context, file, .options = *guess->spirv};
+    job.options.stage = guess->stage;
+    job.options.target = target_for(guess->spirv, guess->stage);
+    Strings defined = questions.count ? defined_by_glslang(&job, questions) : questions;
+    FOR_EACH (i, defined)
+        predefine(guess, defined.items[i], 1);
+}
+
+/* All but one of glslang's macros start with GL_. Each that turns out to be defined may lead the file to test more. */
 static Preprocessed *read_as_glslang(Guess guess)
 {
     Context *context = guess.context;
-    Map asked = {.arena = context->arena};
+    Map seen = {.arena = context->arena};
     predefine(&guess, "VULKAN", 100);
     for (;;) {
-        size_t reported = context->diagnostics.count;
+        size_t reported = context->diagnostics.count, known = guess.options.of_compiler.count;
         Preprocessed *file = read_with(&guess);
         Strings names = {0};
         FOR_EACH (i, file->symbols) {
             const Symbol *symbol = file->symbols.items[i];
-            if (!is_consulted(symbol) || symbol->assumed || map_number(&asked, symbol->name) ||
-                strncmp(symbol->name, "GL_", strlen("GL_")) != 0 || !strcmp(symbol->name, "GL_ES"))
+            if (!is_consulted(symbol) || symbol->assumed || map_number(&seen, symbol->name) ||
+                strncmp(symbol->name, "GL_", strlen("GL_")) != 0)
                 continue;
-            map_put_number(&asked, symbol->name, 1);
+            map_put_number(&seen, symbol->name, 1);
             PUSH(context->arena, names, symbol->name);
         }
-        if (!names.count)
+        predefine_among(&guess, file, names);
+        if (guess.options.of_compiler.count == known)
             return file;
-        Job job = {context, file, .options = *guess.spirv};
-        job.options.stage = guess.stage;
-        job.options.target = target_for(guess.spirv, guess.stage);
-        /* Asking takes longer than most shaders do, and dshade's own loops test this one. */
-        if (file->dialect.es || names.count > 1 || strcmp(names.items[0], "GL_EXT_control_flow_attributes") != 0)
-            names = defined_by_glslang(&job, names);
-        if (!names.count)
-            return file;
-        FOR_EACH (i, names)
-            predefine(&guess, names.items[i], 1);
         withdraw_errors(context, reported);
     }
 }
@@ -141,7 +173,7 @@ static Name macro_of_stage(const Preprocessed *file)
         Name name = file->symbols.items[i]->name;
         bool differs = file->dialect.language == LANGUAGE_HLSL
                            ? is_listed(name, "__SHADER_TARGET_STAGE __SPIRV_MINOR_VERSION__")
-                           : !strncmp(name, "GL_", strlen("GL_")) && strstr(name, "_SHADER");
+                           : !file->dialect.es && is_glslang_stage(name);
         if (differs && is_consulted(file->symbols.items[i]))
             return name;
     }

@@ -28,7 +28,7 @@ const Target *target_for(const SpirvOptions *options, Stage stage)
     return options->target ? options->target : &targets[stage > STAGE_COMPUTE ? 2 : 1];
 }
 
-static bool uses_any(const Job *job, const char *names)
+bool uses_any(const Job *job, const char *names)
 {
     for (const Token *token = job->file->tokens.items; token->kind != TOKEN_END; token++)
         if (token->kind == TOKEN_IDENTIFIER && is_listed(token->text, names))
@@ -88,6 +88,8 @@ static Words fall_back(const Job *job, spv_context tools, Diagnostics obstacles)
     Words words = compile_with_glslang(job);
     if (hlsl && words.count)
         report_glslang_pitfalls(job->shader);
+    if (hlsl && !has_errors(context))
+        conform_to_dxc(job, words);
     if (!has_errors(context))
         validate(job, tools, words);
     if (!hlsl || !has_errors(context))
@@ -119,7 +121,7 @@ static void disassemble(const Job *job, spv_context tools, Words words, Text *ou
     spv_text text = NULL;
     uint32_t style = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
     if (spvBinaryToText(tools, words.items, words.count, style, &text, NULL) == SPV_SUCCESS)
-        text_add(output, text->str);
+        add_without_stand_ins(job, text->str, output);
     else
         report_error(job->context, NULL, "cannot disassemble the module");
     spvTextDestroy(text);
@@ -135,7 +137,9 @@ Text compile_to_spirv(Context *context, const Preprocessed *original, Text sourc
     job.file = preprocess_for_spirv(context, original->source->path, source,
                                     &(PreprocessOptions){original->dialect, .macros = macros->macros}, &job.options);
     restore(context, withdraw_errors(context, reported)); /* its warnings have been given once */
-    job.shader = has_errors(context) ? NULL : read_shader(context, job.file, options->entry, job.options.stage);
+    job.shader = has_errors(context)
+                     ? NULL
+                     : read_shader(context, job.file, options->entry, job.options.stage, options->is_row_major);
     if (!job.shader)
         return output;
     if (!job.shader->derivative_group)
@@ -145,10 +149,12 @@ Text compile_to_spirv(Context *context, const Preprocessed *original, Text sourc
 
     spv_context tools = spvContextCreate(environments[job.options.target->vulkan_minor]);
     Words words = compile(&job, tools);
-    if (!options->disassembles)
-        text_append(&output, (const char *)words.items, words.count * sizeof *words.items);
-    else if (!has_errors(context))
+    if (!has_errors(context) && options->disassembles) {
         disassemble(&job, tools, words, &output);
+    } else if (!has_errors(context)) {
+        words = replace_stand_ins(&job, words);
+        text_append(&output, (const char *)words.items, words.count * sizeof *words.items);
+    }
     spvContextDestroy(tools);
     return output;
 }

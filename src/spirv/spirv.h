@@ -13,7 +13,7 @@ typedef struct SpirvOptions {
     const char *entry;
     Stage stage;
     const Target *target; /* NULL for the oldest that suits the stage and has wave operations */
-    bool has_lines, disassembles, has_16_bit_types;
+    bool has_lines, disassembles, has_16_bit_types, is_row_major;
 } SpirvOptions;
 
 /* `vulkan1.2` and the like; NULL for any other name. */

@@ -135,7 +135,7 @@ static bool try_writing(Writer *writer)
     return true;
 }
 
-Words write_directly(const Job *job)
+Writer *new_writer(const Job *job)
 {
     Arena *arena = job->context->arena;
     Writer *writer = NEW(arena, Writer);
@@ -147,5 +147,11 @@ Words write_directly(const Job *job)
                          &writer->function_ids, &writer->global_places, &writer->binding_places, &writer->built_ins};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;
+    return writer;
+}
+
+Words write_directly(const Job *job)
+{
+    Writer *writer = new_writer(job);
     return try_writing(writer) ? finish_assembly(&writer->out) : NO_WORDS;
 }

@@ -96,7 +96,7 @@ typedef struct Writer {
     Id entry;
     Words interface;
     Id group_size; /* where specialization constants give it */
-    bool uses_derivatives, uses_quads;
+    bool uses_derivatives, uses_waves, uses_quads;
     bool is_converted_to[SCALAR_COUNT];
     unsigned stored_widths; /* 8 and 16, where a buffer has such scalars */
 
@@ -109,6 +109,7 @@ typedef struct Writer {
 } Writer;
 
 /* writer.c */
+Writer *new_writer(const Job *job);
 /* Reports "WHAT is not supported" at what is being written, and gives up. */
 _Noreturn void decline(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
 Term emit(Writer *writer, SpvOp op, const Type *type, Words operands);
@@ -187,10 +188,14 @@ SpvDecoration access_decoration(unsigned access);
 /* Whether the entry point must call its initializer. */
 bool needs_initializing(const Writer *writer, const Global *global);
 Place place_of_global(Writer *writer, const Global *global);
+/* With no variable yet. */
+Place bound_place(Writer *writer, Binding *binding, const Type *type);
 Place place_of_binding(Writer *writer, Binding *binding);
 Place built_in_place(Writer *writer, SpvBuiltIn built_in, SpvStorageClass storage, const Type *type, Name name);
 /* Which thread of a group or a wave this is, by its name in either language. */
 Place thread_input(Writer *writer, const char *name);
+/* That of its counter, which takes the next free one when it is first asked for. */
+int64_t counter_number(const Shader *shader, Binding *binding);
 Place counter_of(Writer *writer, Place buffer);
 Term group_size(Writer *writer);
 

@@ -40,13 +40,25 @@ float *device_floats(Host *host, unsigned binding, size_t count)
     return floats;
 }
 
-bool uses_waves(const char *spirv)
+static bool has_capability(const char *spirv, uint32_t first, uint32_t last)
 {
-    enum { HEADER_WORDS = 5, OP_CAPABILITY = 0x00020011, FIRST_OF_WAVES = 61, LAST_OF_WAVES = 68 };
+    enum { HEADER_WORDS = 5, OP_CAPABILITY = 0x00020011 };
     for (const uint32_t *word = (uint32_t *)read_file(spirv) + HEADER_WORDS; word[0] == OP_CAPABILITY; word += 2)
-        if (word[1] >= FIRST_OF_WAVES && word[1] <= LAST_OF_WAVES)
+        if (word[1] >= first && word[1] <= last)
             return true;
     return false;
+}
+
+bool uses_waves(const char *spirv)
+{
+    enum { FIRST_OF_WAVES = 61, LAST_OF_WAVES = 68 };
+    return has_capability(spirv, FIRST_OF_WAVES, LAST_OF_WAVES);
+}
+
+bool has_derivative_group(const char *spirv)
+{
+    enum { QUADS = 5288, LINEAR = 5350 };
+    return has_capability(spirv, QUADS, QUADS) || has_capability(spirv, LINEAR, LINEAR);
 }
 
 HostPipeline *load_shader(Host *host, const char *spirv)

@@ -70,6 +70,7 @@ char **build_modules(const Test *test, const char *source, const char *const *mo
 Host *open_device(void);
 float *device_floats(Host *host, unsigned binding, size_t count);
 bool uses_waves(const char *spirv);
+bool has_derivative_group(const char *spirv);
 HostPipeline *load_shader(Host *host, const char *spirv);
 void run_shader(Host *host, const char *spirv, unsigned groups);
 // If a shader has used wave operations on lavapipe, runs the judge's `command` again at its other sizes of wave.

@@ -32,11 +32,15 @@ char **build_modules(const Test *test, const char *source, const char *const *mo
 {
     GStrvBuilder *modules = g_strv_builder_new();
     bool direct = is_for_vulkan(test) && !directive_has_word(test, "route", "none");
-    // Only the size of a wave differs in a repeat. dshade's own module is made from the same text as the compilers'.
-    if (!directive_has_word(test, "route", "only") && !(direct && is_repeat()))
-        g_strv_builder_addv(modules,
-                            (const char **)compile_everywhere(test, transpile(test, source, more_flags), stage));
+    bool is_alone = directive_has_word(test, "route", "only");
+    const char *output = is_alone ? NULL : transpile(test, source, more_flags);
     const char *own = direct ? write_directly(test, source, more_flags, stage) : NULL;
+    // Only dshade gives HLSL's quad operations a derivative group, so the other modules can run without that feature.
+    if (own && !is_alone && has_derivative_group(own) && !runs_compute_derivatives(open_device()))
+        own = NULL;
+    // Only the size of a wave differs in a repeat. dshade's own module is made from the same text as the compilers'.
+    if (output && !(own && is_repeat()))
+        g_strv_builder_addv(modules, (const char **)compile_everywhere(test, output, stage));
     if (own && (!is_repeat() || uses_waves(own)))
         g_strv_builder_add(modules, own);
     return g_strv_builder_end(modules);

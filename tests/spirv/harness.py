@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 DSHADE = Path(os.environ.get("DSHADE", ROOT / "dshade")).resolve()
 PICTURE = Path(os.environ.get("PICTURE", ROOT / "tests/spirv/picture")).resolve()
 needs_dxc = unittest.skipUnless(shutil.which("dxc"), "needs dxc")
+needs_recent_tools = unittest.skipUnless(shutil.which("glslang"), "needs the glslang of tests/toolchain")
 
 
 class Module:
@@ -50,19 +51,27 @@ class Module:
             return op, self.shape(operands[0]), operands[1], *operands[3:]  # Vulkan ignores its depth
         return (op, self.shape(operands[0])) if op == "OpTypeSampledImage" else (op, *operands)
 
+    def is_old_buffer(self, type_id):
+        """Whether it is a storage buffer as SPIR-V 1.3 had them, or an array of those."""
+        op, *operands = self.definitions[type_id]
+        return self.is_old_buffer(operands[0]) if "Array" in op else "BufferBlock" in self.decorations[type_id]
+
     def interface(self):
         """The shape of each variable that the host or another stage sees, by where it is bound."""
         found = {}
         for variable, (op, *operands) in self.definitions.items():
             if op == "OpVariable" and operands[1] not in ("Function", "Private", "Workgroup"):
                 place = self.picked(variable, "DescriptorSet", "Binding", "Location", "BuiltIn", "Index")
-                key = " ".join([operands[1], *(f"{kind} {value}" for kind, value in sorted(place.items()))])
-                found[key] = self.shape(self.definitions[operands[0]][2])
+                pointee = self.definitions[operands[0]][2]
+                storage = "StorageBuffer" if self.is_old_buffer(pointee) else operands[1]
+                key = " ".join([storage, *(f"{kind} {value}" for kind, value in sorted(place.items()))])
+                is_counter = re.search(r"^counter\.var\.|@count$", self.names.get(variable, ""))  # of either sign
+                found[key] = "counter" if is_counter else self.shape(pointee)
         return found
 
 
 class Case(unittest.TestCase):
-    maxDiff = 3000
+    maxDiff = 6000
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory()

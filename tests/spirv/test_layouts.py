@@ -1,6 +1,7 @@
 """Offsets, strides, bindings and locations, against those that DXC and glslang assign."""
 
 import random
+import re
 
 from harness import DSHADE, Case, needs_dxc
 
@@ -36,18 +37,25 @@ def hlsl_buffers(structs):
         [numthreads(1, 1, 1)] void main() {{ y[0] = pushed.x + {reads}; }}"""
 
 
+def through_glslang(text):
+    """With a static local that changes, which the direct route lacks."""
+    return re.sub(r"(main\(.*?\)\s*\{)", r"\1 static int calls = 0; calls++;", text, flags=re.DOTALL)
+
+
 class Hlsl(Case):
     TYPES = "float float2 float3 float4 int3 uint2 bool bool3 float2x2 float3x3 float2x3 float4x3 float3x4 float3x2"
 
-    def assert_as_dxc(self, text, *flags, profile="cs_6_6"):
-        ours = self.dshade("a.hlsl", text, "--target-env=vulkan1.2", *flags)
-        self.assertEqual(ours.interface(), self.dxc(text, *flags, profile=profile).interface())
+    def assert_as_dxc(self, text, *flags, profile="cs_6_6", both_routes=True):
+        wanted = self.dxc(text, *flags, profile=profile).interface()
+        self.assertEqual(self.dshade("a.hlsl", text, "--target-env=vulkan1.2", *flags).interface(), wanted)
+        if both_routes:
+            self.assertEqual(self.dshade("a.hlsl", through_glslang(text), *flags, through_glslang=True).interface(), wanted)
 
-    def assert_random(self, more_types, *flags):
+    def assert_random(self, more_types, *flags, both_routes=False):
         for seed in SEEDS:
             with self.subTest(seed=seed):
                 structs = random_structs(seed, f"{self.TYPES} {more_types}".split(), ["", "row_major", "column_major"])
-                self.assert_as_dxc(hlsl_buffers(structs), *flags)
+                self.assert_as_dxc(hlsl_buffers(structs), *flags, both_routes=both_routes)
 
     @needs_dxc
     def test_random_structs(self):
@@ -57,6 +65,29 @@ class Hlsl(Case):
     def test_random_structs_of_16_and_64_bits(self):
         types = "half half2 half3 half4 half3x3 half2x4 uint16_t3 double double2 double3 double4 uint64_t2 double2x3"
         self.assert_random(types, "-enable-16bit-types")
+
+    @needs_dxc
+    def test_random_structs_through_glslang(self):
+        self.assert_random("half3 double double3", both_routes=True)
+        self.assert_random("half half2 half3 half4 half3x3", "-enable-16bit-types", "-Zpr", both_routes=True)
+
+    def test_what_glslang_cannot_be_brought_to(self):
+        for head, body, word in [
+            ("RWTexture2D<float3> t;", "t[uint2(0, 0)] = 1;", "image format of 't'"),
+            ('[[vk::image_format("rgba8")]] RWTexture2D<float4> t;', "t[uint2(0, 0)] = 1;", "image format of 't'"),
+            ("struct S { float a; float3 b; }; RWStructuredBuffer<S> s;", "uint n, k; s.GetDimensions(n, k); s[0].a = k;", "stride of 's'"),
+            ("RWStructuredBuffer<float1x3> s;", "s[0] = 1;", "layout of 's'"),
+        ]:
+            text = through_glslang(f"{head} [numthreads(1, 1, 1)] void main() {{ {body} }}")
+            self.assertIn(word, self.refusal("a.hlsl", text))
+
+    @needs_dxc
+    def test_no_pragma_reaches_the_argument_of_a_template(self):
+        text = """template <typename T> struct Box { T m; };
+            StructuredBuffer<Box<float2x3> > x; RWStructuredBuffer<float> y;
+            [numthreads(1, 1, 1)] void main() { y[0] = x[0].m[0][1]; }"""
+        self.assert_as_dxc("#pragma pack_matrix(row_major)\n" + text, both_routes=False)
+        self.assert_as_dxc(text, "-Zpr", both_routes=False)
 
     def test_an_awkward_struct(self):
         module = self.dshade(
@@ -106,7 +137,7 @@ class Hlsl(Case):
 
     @needs_dxc
     def test_bindings(self):
-        self.assert_as_dxc("""
+        text = """
             Texture2D unused;
             Texture2D<float> a : register(t2);
             [[vk::binding(1)]] SamplerState b;
@@ -125,17 +156,19 @@ class Hlsl(Case):
                 f.Append(a.SampleLevel(b, 0.0, 0) + c.Load(0) + d[0].x + loose + inner::e[uint3(0, 0, 0)] + g[0].x);
                 counted[counted.IncrementCounter()] = h.Consume() + i[1].SampleLevel(b, 1.0, 0).x;
                 j[uint3(0, 0, 0)] = 1.0;
-            }""")
+            }"""
+        self.assert_as_dxc(text, both_routes=False)
+        self.assert_as_dxc(text.replace(" : register(space2)", "").replace('[[vk::image_format("rgba8")]]', ""))
 
     @needs_dxc
     def test_locations(self):
-        self.assert_as_dxc(
-            """struct In { float3 p : POSITION; float3x4 m : MATRIX; uint v : SV_VertexID; float2 uv[2] : TEXCOORD0; };
+        text = """struct In { float3 p : POSITION; float3x4 m : MATRIX; uint v : SV_VertexID; float2 uv[2] : TEXCOORD0; };
             struct Out { float2 uv : TEXCOORD1; float4 p : SV_Position; int kind : KIND; };
             Out main(In i, float w : WEIGHT, out float fog : FOG)
-            { fog = w; Out o = {i.uv[1], mul(i.p, i.m), i.v}; return o; }""",
-            profile="vs_6_6",
-        )
+            { fog = w; Out o = {i.uv[1], mul(i.p, i.m), i.v}; return o; }"""
+        self.assert_as_dxc(text, profile="vs_6_6", both_routes=False)
+        # glslang gives each element of an array a variable of its own, at the same location.
+        self.assert_as_dxc(re.sub(r"uv\[\d\]", "uv", text), profile="vs_6_6")
 
 
 class Glsl(Case):

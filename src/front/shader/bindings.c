@@ -23,7 +23,6 @@ typedef struct Declared {
 
 typedef struct Reader {
     Front *front;
-    const Preprocessed *file;
     Shader *shader;
     VEC(Declared *) all;
     Map declared;    /* by Decl */
@@ -192,21 +191,34 @@ static MatrixOrder order_said(const Front *front, uint32_t token)
 /* As `#pragma pack_matrix` has it at `token`; ORDER_INHERITED before the first. */
 static MatrixOrder packed_order(const Reader *reader, uint32_t token)
 {
-    for (size_t i = COUNT_UP_TO_BY(reader->file->directives, token, token); i--;) {
-        const char *said = pragma_argument(reader->front->context, &reader->file->directives.items[i], "pack_matrix");
+    for (size_t i = COUNT_UP_TO_BY(reader->front->file->directives, token, token); i--;) {
+        const char *said =
+            pragma_argument(reader->front->context, &reader->front->file->directives.items[i], "pack_matrix");
         if (said && is_listed(said, "row_major column_major"))
             return *said == 'r' ? ORDER_ROWS : ORDER_COLUMNS;
     }
     return ORDER_INHERITED;
 }
 
-/* As in DXC, a typedef keeps the order that a pragma gave it. */
+/* Whether it is a field of a template, whose type names one of the template's parameters. */
+static bool has_type_from_argument(Front *front, const Decl *decl)
+{
+    const Decl *record = decl->kind == DECL_FIELD ? enclosing_struct(decl->scope) : NULL;
+    for (uint32_t at = decl->type_at; record && record->pattern && at < skip_type_name(front, decl->type_at); at++)
+        if (has_template_parameter(front, record->pattern, text_at(front, at)))
+            return true;
+    return false;
+}
+
+/* As in DXC, a typedef keeps the order that a pragma gave it, and no pragma reaches a template's argument. */
 static MatrixOrder order_of(const Reader *reader, const Decl *decl)
 {
     Front *front = reader->front;
     MatrixOrder order = order_said(front, find_in_type(front, decl, "row_major column_major"));
     if (order || !front->hlsl)
         return order;
+    if (has_type_from_argument(front, decl))
+        return reader->shader->is_row_major ? ORDER_ROWS : ORDER_COLUMNS;
     for (order = ORDER_COLUMNS; decl; decl = typedef_in(front, decl)) {
         MatrixOrder packed = packed_order(reader, decl->name_at);
         order = packed ? packed : order;
@@ -238,7 +250,6 @@ static void place_fields(Reader *reader, const Type *type, Decls fields)
 {
     Front *front = reader->front;
     Placing *placings = NEW_ARRAY(front->arena, Placing, fields.count + 1);
-    map_put(&reader->shader->placings, type, placings);
     FOR_EACH (i, fields) {
         const Decl *field = fields.items[i];
         refuse_unknown(front, head_of(field), LAYOUT_WORDS " location");
@@ -250,6 +261,7 @@ static void place_fields(Reader *reader, const Type *type, Decls fields)
         placings[i].follows_base = i && field->kind == DECL_FIELD && field->scope != fields.items[i - 1]->scope;
         place_struct(reader, field->type);
     }
+    map_put(&reader->shader->placings, type, placings);
 }
 
 static void place_struct(Reader *reader, const Type *type)
@@ -370,15 +382,26 @@ static Origin origin_of(Reader *reader, Decl *decl)
                     NULL, id};
 }
 
-void read_origins(Front *front, const Preprocessed *file, Shader *shader)
+/* With their numbers, but not yet their types. */
+static Reader declare_bindings(Front *front, Shader *shader)
 {
     Map empty = {.arena = front->arena};
-    Reader reader = {front, file, shader, .declared = empty, .taken = empty};
+    Reader reader = {front, shader, .declared = empty, .taken = empty};
     Decls globals = all_globals(front);
     FOR_EACH (i, globals)
         if (is_bound(front, globals.items[i]))
             declare_binding(&reader, globals.items[i]);
     assign_numbers(&reader);
+    shader->placings = empty;
+    shader->bindings.count = 0;
+    FOR_EACH (i, reader.all)
+        PUSH(front->arena, shader->bindings, &reader.all.items[i]->binding);
+    return reader;
+}
+
+void read_origins(Front *front, Shader *shader)
+{
+    Reader reader = declare_bindings(front, shader);
     sort_by_place(front->pending_globals);
     FOR_EACH (i, front->pending_globals) {
         Decl *decl = front->pending_globals.items[i];
@@ -387,12 +410,35 @@ void read_origins(Front *front, const Preprocessed *file, Shader *shader)
         PUSH(front->arena, shader->globals, decl->global);
         map_put(&shader->origins, decl->global, origin);
     }
-    FOR_EACH (i, reader.all)
-        PUSH(front->arena, shader->bindings, &reader.all.items[i]->binding);
     FOR_EACH (i, front->pending_functions) /* for Load<T> and Store */
         if (front->pending_functions.items[i]->is_built_in && front->pending_functions.items[i]->params.count) {
             place_struct(&reader, front->pending_functions.items[i]->result);
             place_struct(&reader, LAST(front->pending_functions.items[i]->params).type);
         }
-    shader->default_order = packed_order(&reader, front->end) == ORDER_ROWS ? ORDER_ROWS : ORDER_COLUMNS;
+}
+
+typedef struct Attempt {
+    Reader *reader;
+    Declared *declared;
+} Attempt;
+
+static void try_binding(Front *front, void *data)
+{
+    const Attempt *one = data;
+    FOR_EACH (i, one->declared->members)
+        decl_type(front, one->declared->members.items[i]);
+    read_binding(one->reader, one->declared);
+}
+
+static void read_every_binding(Front *front, void *shader)
+{
+    Reader reader = declare_bindings(front, shader);
+    FOR_EACH (i, reader.all)
+        if (!quietly(front, try_binding, &(Attempt){&reader, reader.all.items[i]}))
+            reader.all.items[i]->binding.type = NULL;
+}
+
+bool read_all_bindings(Shader *shader)
+{
+    return attempt(shader->front, read_every_binding, shader);
 }

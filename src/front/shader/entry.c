@@ -8,7 +8,6 @@
 
 typedef struct Reading {
     Shader *shader;
-    const Preprocessed *file;
     Decl *entry;
 } Reading;
 
@@ -151,8 +150,9 @@ static void read_group(Front *front, const Decl *entry, Shader *shader)
     }
 }
 
-/* `colon` is where its semantic would start. */
-static Varying read_varying(Front *front, const Type *type, TokenRange head, uint32_t name_at, uint32_t colon)
+/* `colon` is where its semantic would start. A field that names no interpolation has that of its struct. */
+static Varying read_varying(Front *front, const Type *type, TokenRange head, uint32_t name_at, uint32_t colon,
+                            unsigned inherited)
 {
     static const char *const modes[] = {"nointerpolation", "noperspective", "centroid", "sample"};
     refuse_unknown(front, head, "location index");
@@ -162,6 +162,8 @@ static Varying read_varying(Front *front, const Type *type, TokenRange head, uin
     varying.location = find_number(front, head, "location", 0);
     varying.index = find_number(front, head, "index", 0);
     varying.interpolation = find_flags(front, head, modes, COUNT_OF(modes));
+    if (!varying.interpolation && find_word(front, head, "linear") == NO_TOKEN)
+        varying.interpolation = inherited;
     varying.semantic = word_at(front, colon) == W_COLON ? text_at(front, colon + 1) : NULL;
     if (type->kind != TYPE_STRUCT && !varying.semantic)
         fail(front, name_at, "'%s' needs a semantic, since it enters or leaves the entry point", varying.name);
@@ -169,12 +171,14 @@ static Varying read_varying(Front *front, const Type *type, TokenRange head, uin
         return varying;
     if (varying.semantic)
         unsupported(front, colon + 1, "a semantic on a whole struct", "give each field its own");
+    if (varying.location != UNSAID || varying.index != UNSAID)
+        unsupported(front, name_at, "a location on a whole struct", "give each field its own");
     Decls fields = fields_of(front, type);
     varying.fields = NEW_ARRAY(front->arena, Varying, fields.count + 1);
     FOR_EACH (i, fields) {
         const Decl *field = fields.items[i];
         varying.fields[i] = read_varying(front, field->type, head_of(field), field->name_at,
-                                         skip_attributes(front, field->name_at + 1));
+                                         skip_attributes(front, field->name_at + 1), varying.interpolation);
     }
     return varying;
 }
@@ -189,12 +193,18 @@ static void read_varyings(Front *front, const Decl *entry, Shader *shader)
         if (!name_at)
             unsupported(front, first, "a parameter of an entry point with no name", "give it one");
         shader->params[i] = read_varying(front, signature->params.items[i].type, (TokenRange){first, name_at}, name_at,
-                                         skip_attributes(front, name_at + 1));
+                                         skip_attributes(front, name_at + 1), 0);
         first = skip_item(front, name_at) + 1;
     }
     if (function_returns(shader->entry))
         shader->result = read_varying(front, signature->result, head_of(entry), entry->name_at,
-                                      skip_token(front, entry->parameters_at));
+                                      skip_token(front, entry->parameters_at), 0);
+}
+
+static void read_attributes(Front *front, void *data)
+{
+    const Reading *reading = data;
+    read_entry_attributes(front, reading->entry, reading->shader);
 }
 
 static void lower_entry(Front *front, void *data)
@@ -241,22 +251,24 @@ static void read_declarations(Front *front, void *data)
         if (is_reference_block(front, front->structs.items[i]) && front->structs.items[i]->type)
             unsupported(front, front->structs.items[i]->name_at, "a buffer reference", NULL);
     refuse_unknown(front, head_of(entry), "location index");
+    refuse_unread(front);
     read_varyings(front, entry, shader);
     if (shader->stage == STAGE_COMPUTE)
         read_group(front, entry, shader);
-    shader->tests_depth_early = find_word(front, head_of(entry), "earlydepthstencil") != NO_TOKEN;
-    read_origins(front, reading->file, shader);
+    read_origins(front, shader);
     shader->is_precise = reaches_word(front, "precise");
     shader->has_nonuniform_indices = reaches_word(front, front->hlsl ? "NonUniformResourceIndex" : "nonuniformEXT");
 }
 
-Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage)
+Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage, bool is_row_major)
 {
     Front *front = open_front(context, file, NEW(context->arena, FrontOptions));
     Shader *shader = NEW(context->arena, Shader);
     Map empty = {.arena = context->arena};
-    *shader = (Shader){front->module, file->dialect, stage, .origins = empty, .placings = empty, .front = front};
-    Reading reading = {shader, file, find_entry(front, entry)};
+    *shader =
+        (Shader){front->module, file->dialect, stage, .origins = empty, .placings = empty, .is_row_major = is_row_major,
+                 .front = front};
+    Reading reading = {shader, find_entry(front, entry)};
     if (!reading.entry)
         return NULL;
     shader->stage = find_stage(front, reading.entry, stage);
@@ -265,6 +277,8 @@ Shader *read_shader(Context *context, const Preprocessed *file, const char *entr
         report_note(context, NULL, "name the stage with --stage");
         return NULL;
     }
+    if (!attempt(front, read_attributes, &reading))
+        return NULL;
     size_t reported = context->diagnostics.count;
     shader->entry_span = span_at(front, reading.entry->name_at);
     shader->entry_body = (TokenRange){reading.entry->first, reading.entry->end};

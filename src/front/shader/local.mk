@@ -1,5 +1,6 @@
 libdshade_a_SOURCES += \
 	src/front/shader.h \
+	src/front/shader/attributes.c \
 	src/front/shader/bindings.c \
 	src/front/shader/entry.c \
 	src/front/shader/initializers.c \

@@ -6,10 +6,11 @@
 
 typedef struct Search {
     Front *front;
+    Stage stage;
     Map matrices; /* number 1 for each name that is declared as a matrix, anywhere, or is a matrix's type */
-    Map seen;     /* names whose functions are in `functions` */
+    Map seen;     /* names whose declarations are in `mentioned` */
     Map writers;  /* what writes_memory has found of each function */
-    Decls functions;
+    Decls mentioned;
 } Search;
 
 static void refuse(const Front *front, uint32_t token, const char *what, const char *way_out)
@@ -103,14 +104,43 @@ static void check_operator(Search *search, uint32_t at)
         refuse(front, at, "a side effect that '&&', '||' or '?:' may skip", "put it in an 'if'");
 }
 
-static void add_functions(Search *search, Name name)
+static void add_mentioned(Search *search, Name name)
 {
     if (map_number(&search->seen, name))
         return;
     map_put_number(&search->seen, name, 1);
     for (Decl *decl = map_get(&search->front->namesakes, name); decl; decl = decl->namesake)
-        if (decl->kind == DECL_FUNCTION || find_initializer(search->front, decl->name_at))
-            PUSH(search->front->arena, search->functions, decl);
+        PUSH(search->front->arena, search->mentioned, decl);
+    Decl *type = map_get(&search->front->top->by_name, name);
+    if (type && (type->kind == DECL_STRUCT || type->kind == DECL_TYPEDEF))
+        PUSH(search->front->arena, search->mentioned, type);
+}
+
+/* Of the attributes, it obeys some, and conform_to_dxc sees to those of bindings and offsets. */
+static void check_attribute(const Front *front, uint32_t at)
+{
+    Name name = text_at(front, at);
+    bool is_kept = is_listed(name, "binding combinedImageSampler constant_id counter_binding image_format "
+                                   "input_attachment_index location offset push_constant") ||
+                   (is_listed(name, "builtin") && !strcmp(text_at(front, at + 2), "\"PointSize\""));
+    if (!is_kept)
+        refuse(front, at, format_string(front->arena, "'vk::%s'", name), "write source, and compile that with dxc");
+}
+
+/* It takes a system value that it does not know for an ordinary input or output. */
+static void check_semantic(Front *front, uint32_t at)
+{
+    Name name = lower_case(front, text_at(front, at));
+    if (!strncmp(name, "sv_", strlen("sv_")) &&
+        !is_listed(
+            intern_bytes(front->context, name, strcspn(name, "0123456789")),
+            "sv_clipdistance sv_coverage sv_culldistance sv_depth sv_depthgreaterequal sv_depthlessequal "
+            "sv_dispatchthreadid sv_domainlocation sv_groupid sv_groupindex sv_groupthreadid sv_gsinstanceid "
+            "sv_insidetessfactor sv_instanceid sv_isfrontface sv_outputcontrolpointid sv_position sv_primitiveid "
+            "sv_rendertargetarrayindex sv_sampleindex sv_stencilref sv_target sv_tessfactor sv_vertexid "
+            "sv_viewportarrayindex"))
+        refuse(front, at, format_string(front->arena, "'%s'", text_at(front, at)),
+               "write source, and compile that with dxc");
 }
 
 static void check_tokens(Search *search, TokenRange range)
@@ -120,11 +150,17 @@ static void check_tokens(Search *search, TokenRange range)
         Name text = text_at(front, at);
         if (word_at(front, at) == W_STRING && strlen(text) > 2) /* a hull shader names its patch function so */
             text = intern_bytes(front->context, text + 1, strlen(text) - 2);
-        add_functions(search, text);
+        add_mentioned(search, text);
         check_operator(search, at);
         if (word_at(front, at + 1) == W_PAREN && !map_get(&front->namesakes, text) &&
             is_listed(text, "lit ldexp fmod WavePrefixSum WavePrefixProduct WavePrefixCountBits"))
             refuse(front, at, format_string(front->arena, "'%s'", text), "spell it out");
+        if (search->stage == STAGE_COMPUTE && !strncmp(text, "QuadRead", strlen("QuadRead")))
+            refuse(front, at, "a quad operation in a compute shader", "use WaveReadLaneAt");
+        if (word_at(front, at + 1) == W_SCOPE && is_listed(text, "vk"))
+            check_attribute(front, at + 2);
+        if (word_at(front, at) == W_COLON)
+            check_semantic(front, at + 1);
     }
 }
 
@@ -138,12 +174,12 @@ void report_glslang_pitfalls(const Shader *shader)
 {
     Front *front = shader->front;
     Map empty = {.arena = front->arena};
-    Search search = {front, .matrices = empty, .seen = empty, .writers = empty};
+    Search search = {front, shader->stage, .matrices = empty, .seen = empty, .writers = empty};
     find_matrices(&search);
     FOR_EACH (i, front->functions)
         if (!front->functions.items[i]->template_at)
             quietly(front, lower_quietly, front->functions.items[i]);
     check_tokens(&search, shader->entry_body);
-    FOR_EACH (i, search.functions)
-        check_tokens(&search, (TokenRange){search.functions.items[i]->first, search.functions.items[i]->end});
+    FOR_EACH (i, search.mentioned)
+        check_tokens(&search, (TokenRange){search.mentioned.items[i]->first, search.mentioned.items[i]->end});
 }

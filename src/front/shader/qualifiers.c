@@ -1,6 +1,16 @@
 #include "front/shader/qualifiers.h"
 
+#include <ctype.h>
+
 #include "front/lex.h"
+
+Name lower_case(Front *front, Name name)
+{
+    Text text = {.arena = front->arena};
+    for (const char *at = name; *at; at++)
+        text_format(&text, "%c", tolower((unsigned char)*at));
+    return text_string(&text);
+}
 
 TokenRange head_of(const Decl *decl)
 {
@@ -52,13 +62,19 @@ bool changes_operand(Word word)
     return word == W_INCREMENT || word == W_DECREMENT || (word >= W_BAR_ASSIGN && word <= W_ASSIGN);
 }
 
-const char *pragma_argument(Context *context, const Directive *directive, const char *name)
+Tokens pragma_words(Context *context, const Directive *directive)
 {
     if (directive->kind != DIRECTIVE_PRAGMA)
-        return NULL;
+        return (Tokens){0};
     Span span = directive->span;
     Tokens line = lex_string(context, intern_bytes(context, span.source->text + span.start, span.end - span.start));
-    return line.count > 4 && token_spells(&line.items[2], name) ? line.items[4].text : NULL;
+    return (Tokens){line.items + 2, line.count - 2, 0};
+}
+
+const char *pragma_argument(Context *context, const Directive *directive, const char *name)
+{
+    Tokens words = pragma_words(context, directive);
+    return words.count > 2 && token_spells(&words.items[0], name) ? words.items[2].text : NULL;
 }
 
 unsigned find_flags(const Front *front, TokenRange range, const char *const *names, size_t count)
@@ -92,11 +108,17 @@ static void refuse_unless(Front *front, uint32_t at, const char *known)
         unsupported(front, at, format_string(front->arena, "'%s' here", text_at(front, at)), NULL);
 }
 
+void refuse_unknown_attributes(Front *front, TokenRange range, const char *known)
+{
+    for (uint32_t at = range.first; at < range.end; at++)
+        if (word_at(front, at + 1) == W_SCOPE && is_listed(text_at(front, at), "vk"))
+            refuse_unless(front, at + 2, known);
+}
+
 void refuse_unknown(Front *front, TokenRange range, const char *known)
 {
+    refuse_unknown_attributes(front, range, known);
     for (uint32_t at = range.first; at < range.end; at++) {
-        if (is_listed(text_at(front, at), "vk") && word_at(front, at + 1) == W_SCOPE)
-            refuse_unless(front, at + 2, known);
         if (word_at(front, at) != W_LAYOUT || word_at(front, at + 1) != W_PAREN)
             continue;
         for (uint32_t item = at + 2; item < front->partner[at + 1]; item = skip_item(front, item) + 1)

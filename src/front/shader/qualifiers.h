@@ -5,6 +5,8 @@
 #include "front/lower.h"
 #include "front/shader.h"
 
+/* HLSL's attributes and semantics may be written in any case. */
+Name lower_case(Front *front, Name name);
 /* All that comes before a declaration's type. */
 TokenRange head_of(const Decl *decl);
 /* What follows a declarator's name: lengths, and `: annotations`. */
@@ -19,19 +21,29 @@ const Decl *typedef_in(Front *front, const Decl *decl);
 const Type *resource_type_of(Front *front, Decl *decl);
 /* An assignment, `++` or `--`. */
 bool changes_operand(Word word);
+/* What follows `#pragma`; none for another directive. */
+Tokens pragma_words(Context *context, const Directive *directive);
 /* The first token in the brackets, if it is `#pragma name(…)`; else NULL. */
 const char *pragma_argument(Context *context, const Directive *directive, const char *name);
 /* Bit i for each of `names` that is there. */
 unsigned find_flags(const Front *front, TokenRange range, const char *const *names, size_t count);
 /* Argument `index` of `name(…)`, or the number of `name = …`; UNSAID where there is none. */
 int64_t find_number(Front *front, TokenRange range, const char *name, unsigned index);
-/* Gives up on a `vk::` attribute or a layout qualifier that is not among `known`. */
+/* Gives up on a `vk::` attribute that is not among `known`. */
+void refuse_unknown_attributes(Front *front, TokenRange range, const char *known);
+/* Likewise on a layout qualifier too. */
 void refuse_unknown(Front *front, TokenRange range, const char *known);
 /* Whether the passage is `layout(…) word;`. */
 bool sets_defaults(const Front *front, const Passage *passage, Word word);
 
 /* The declaration of each of a struct's fields, those of its bases first. */
 Decls fields_of(Front *front, const Type *type);
+
+/* attributes.c */
+/* Gives up on one that neither route would obey. */
+void read_entry_attributes(Front *front, const Decl *entry, Shader *shader);
+/* Gives up on what the direct writer would otherwise pass over. */
+void refuse_unread(Front *front);
 
 /* initializers.c */
 void reach_initializers_with_effects(Front *front);
@@ -42,6 +54,6 @@ void pin_matrix_order(Front *front);
 /* bindings.c */
 /* In order of declaration. */
 Decls all_globals(Front *front);
-void read_origins(Front *front, const Preprocessed *file, Shader *shader);
+void read_origins(Front *front, Shader *shader);
 
 #endif

@@ -1,4 +1,5 @@
 // A quad's lane that is no constant, whole matrices, and a test of each lane of a vector.
+// needs: compute-derivatives
 // route: only
 // expect: 2 10 8 1 0 1 0
 [[vk::binding(0)]] StructuredBuffer<float> numbers;
