@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ir/kernel.h"
 #include "opt/range.h"
 
 /* Up to these, a power grows like a plain product, and an exponential fits a half. */
@@ -35,9 +36,9 @@ bool is_data_operand(const Inst *inst, size_t operand)
 static void add_taint(Walk *walk, const Value *value, unsigned taint)
 {
     if (!type_differential(walk->differ->module->types, value->type))
-        taint &= type_is_bool(value->type) ? 0 : TAINT_BITS;
+        taint &= type_is_bool(value->type) ? 0 : TAINT_BITS | TAINT_WORD;
     else if (type_is_float(value->type))
-        taint &= ~(unsigned)TAINT_BITS;
+        taint &= ~(unsigned)(TAINT_BITS | TAINT_WORD);
     unsigned old = taint_of(walk->flow, value);
     if (taint & ~old) {
         map_put_number(&walk->flow->taints, value, old | taint);
@@ -56,7 +57,7 @@ static unsigned data_taints(const Flow *flow, const Inst *inst)
 
 static unsigned crossed_to_bits(unsigned taint)
 {
-    return taint & (TAINT_VARIED | TAINT_BITS) ? TAINT_VARIED | TAINT_BITS : 0;
+    return taint & (TAINT_VARIED | TAINT_BITS | TAINT_WORD) ? TAINT_VARIED | TAINT_BITS : 0;
 }
 
 /* The flags of the operation, less those that its operands' ranges rule out. */
@@ -144,9 +145,19 @@ static unsigned with_growth(const Inst *inst, unsigned taint)
     return growth(inst) > float_format(type->scalar).largest ? taint | overflow_taint(type) : taint;
 }
 
+static bool is_from_twinned(const Flow *flow, const Inst *load)
+{
+    Access access = access_of(flow->taints.arena, load->operands.items[0]);
+    const Memory *memory = access.global ? access.global->memory : NULL;
+    return memory && memory->twin && !memory->is_shared && load->results.items[0]->type->kind != TYPE_RESOURCE &&
+           !is_in_no_diff_field(access);
+}
+
 static unsigned operation_taint(const Flow *flow, const Inst *inst)
 {
     unsigned taint = data_taints(flow, inst), flags = risks(inst);
+    if (inst->op == OP_LOAD)
+        return is_from_twinned(flow, inst) ? TAINT_WORD : 0;
     if (inst->op == OP_BITCAST)
         return crossed_to_bits(taint);
     if (inst->op == OP_CONVERT && (taint & TAINT_BITS))

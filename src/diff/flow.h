@@ -10,6 +10,7 @@ typedef enum Taint {
     TAINT_NAN = 1 << 2,
     TAINT_OVERFLOW = 1 << 3,
     TAINT_POLE = 1 << 4, /* infinite at single points, as 1 / x is */
+    TAINT_WORD = 1 << 6, /* an integer from a resource that has a twin: it may be the bits of a float */
     TAINT_NOT_FINITE = TAINT_NAN | TAINT_OVERFLOW | TAINT_POLE,
     /* Infinite for huge operands, as x * x is. Most floats have this, so it is kept apart, and met by cheaper means. */
     TAINT_PRODUCT = 1 << 5,

@@ -2,6 +2,7 @@
 
 #include "base/diagnostic.h"
 #include "diff/prepare.h"
+#include "diff/unread.h"
 #include "ir/kernel.h"
 #include "ir/search.h"
 #include "opt/live.h"
@@ -144,6 +145,29 @@ static void check_built_in(Checker *checker, const Inst *call)
         note_write(checker, call);
 }
 
+static void check_unread(Checker *checker, const Inst *call)
+{
+    Differ *differ = checker->differ;
+    const Reach *reach = call->callee->reach;
+    bool is_needed = is_live(&checker->needed, call), matters = checker->mode == MODE_BACKWARD;
+    check_unread_call(differ, call, checker->mode, is_needed);
+    for (size_t i = 0; i < reach->named.count && is_needed; i++)
+        note_read(checker, (MemoryUse){reach->named.items[i], reach->named.items[i]->type, call});
+    Map seen = {.arena = differ->arena};
+    FOR_EACH (i, call->operands) {
+        Value *operand = call->operands.items[i];
+        matters = matters || may_carry_gradient(differ, operand, &seen);
+        if (is_needed && operand->type->writable)
+            note_read(checker, access_to(call, operand));
+    }
+    for (size_t i = 0; i < reach->written.count && matters; i++)
+        add_access(differ->arena, &checker->footprint.writes,
+                   (MemoryUse){reach->written.items[i], reach->written.items[i]->type, call});
+    for (size_t i = 0; i < call->operands.count && matters; i++)
+        if (call->operands.items[i]->type->writable)
+            add_access(differ->arena, &checker->footprint.writes, access_to(call, call->operands.items[i]));
+}
+
 static void check_region(Checker *checker, const Region *region, bool repeats);
 
 static void check_inst(Checker *checker, const Inst *inst, bool repeats)
@@ -155,6 +179,8 @@ static void check_inst(Checker *checker, const Inst *inst, bool repeats)
         note_write(checker, inst);
     } else if (inst->op == OP_CALL && inst->callee->is_built_in && !inst->callee->body) {
         check_built_in(checker, inst);
+    } else if (inst->op == OP_CALL && inst->callee->reach && !inst->callee->substitute) {
+        check_unread(checker, inst);
     } else if (inst->op == OP_CALL) {
         const Footprint *inner = &((const Prepared *)map_get(checker->callees, inst->callee))->footprint;
         for (size_t i = 0; i < inner->reads.count && is_live(&checker->needed, inst); i++)
@@ -244,12 +270,7 @@ void check_shared_globals(Differ *differ, const Prepared *root, Mode mode)
             continue;
         FOR_EACH (k, root->rules)
             check_rule(differ, root->rules.items[k], param, mode);
-        if (root->opaque_call && param->global->written) {
-            const Inst *call = root->opaque_call;
-            refuse(differ, call->span,
-                   format_string(differ->arena, "'%s' is not supported, and may use the mutable global '%s'",
-                                 call->callee->name, param->global->name),
-                   "pass the value as a parameter, or call it outside the differentiated function");
-        }
+        FOR_EACH (k, root->unread_calls)
+            check_unread_global(differ, root->unread_calls.items[k], param->global);
     }
 }

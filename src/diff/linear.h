@@ -37,6 +37,8 @@ Linear *linearize(Differ *differ, Activity *activity);
 /* Of a function that has a user's rule for that mode. */
 Linear *linear_from_rule(Differ *differ, Function *function, Mode mode);
 
+/* Refuses a call that stands for a store of bits whose gradient would be lost. */
+void check_stored_bits(Differ *differ, const Flow *flow, const Inst *call);
 /* Refuses an active instruction that has no rule. */
 void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst);
 

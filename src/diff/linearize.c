@@ -191,6 +191,8 @@ static void linearize_call(Linearizer *linearizer, Inst *call)
 {
     Differ *differ = linearizer->differ;
     const Flow *flow = linearizer->activity->flow;
+    check_stored_bits(differ, flow, call);
+    call->callee->has_active_call |= has_active_result(linearizer->activity, call);
     if (!has_active_result(linearizer->activity, call) && !calls_rules(differ, flow, call)) {
         clone_inst(&linearizer->cloner, call);
         return;

@@ -40,4 +40,6 @@ libdshade_a_SOURCES += \
 	src/diff/transpose.c \
 	src/diff/transpose.h \
 	src/diff/transpose_operation.c \
+	src/diff/unread.c \
+	src/diff/unread.h \
 	src/diff/user_rules.c

@@ -40,7 +40,7 @@ static Function *without_effects(Differ *differ, const Function *function)
     Function *twin = NEW(differ->arena, Function);
     *twin = *function;
     twin->body = NULL;
-    twin->effects = 0;
+    twin->effects = function->uses_wave ? EFFECT_READS : 0;
     summarize_effects(twin);
     return twin;
 }
@@ -87,6 +87,14 @@ static void add_rules(Arena *arena, Functions *rules, Functions more)
     }
 }
 
+static void add_unread_call(Arena *arena, Prepared *own, const Inst *call)
+{
+    FOR_EACH (i, own->unread_calls)
+        if (own->unread_calls.items[i]->callee == call->callee)
+            return;
+    PUSH(arena, own->unread_calls, call);
+}
+
 static void survey_call(Preparer *preparer, const Inst *call, Prepared *own, Map *callees)
 {
     Differ *differ = preparer->differ;
@@ -99,8 +107,10 @@ static void survey_call(Preparer *preparer, const Inst *call, Prepared *own, Map
     preparer->differs |= function != call->callee && function->name != call->callee->name &&
                          map_get(&differ->replacements, function) != call->callee;
     add_rules(differ->arena, &own->rules, callee->rules);
-    if (!own->opaque_call)
-        own->opaque_call = function->unsupported.count ? call : callee->opaque_call;
+    if (function->reach && call->callee->reach)
+        add_unread_call(differ->arena, own, call);
+    FOR_EACH (i, callee->unread_calls)
+        add_unread_call(differ->arena, own, callee->unread_calls.items[i]);
 }
 
 static void survey(Preparer *preparer, const Region *body, Prepared *own, Map *callees)
@@ -141,9 +151,13 @@ static void rewrite_call(Rewriter *rewriter, const Inst *call)
         build_store(cloner->builder, map_get(variables, function_output(callee, i)->global), outputs.items[i]);
 }
 
-/* A discard returns only from its own function. A loop in a caller might never end on what that leaves. */
+/* A discard returns only from its own function. A loop in a caller might never end on what that leaves.
+ * Where the pixel runs on as a helper, it stays in a loop that may have a derivative across pixels. */
 static void stop_once_discarded(Builder *builder, const Inst *loop, Value *flag)
 {
+    FOR_NESTED (inst, loop->regions[0])
+        if (builder->module->discards_go_on && (inst_effects(inst) & EFFECT_RULES))
+            return;
     Value **goes_on = loop->regions[0]->yields.items;
     builder_enter(builder, loop->regions[0]);
     *goes_on = build2(builder, OP_AND, *goes_on, build1(builder, OP_NOT, build_load(builder, flag)));

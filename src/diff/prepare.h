@@ -9,8 +9,8 @@
 typedef struct Prepared {
     Function *function; /* the user's own, where that gives the same values and effects; NULL while in hand */
     Footprint footprint;
-    Functions rules;         /* the user's rules that its derivative calls */
-    const Inst *opaque_call; /* of a function whose body could not be read; may be NULL */
+    Functions rules;                /* the user's rules that its derivative calls */
+    VEC(const Inst *) unread_calls; /* one for each function that it calls whose body could not be read */
 } Prepared;
 
 const Prepared *prepare(Differ *differ, Function *function, Mode mode);

@@ -27,6 +27,13 @@ static const Inst *origin_of_bits(const Flow *flow, const Inst *inst)
 static void refuse_bits(Differ *differ, const Flow *flow, const Inst *inst)
 {
     const Inst *origin = origin_of_bits(flow, inst);
+    if ((taint_of(flow, inst->operands.items[0]) & (TAINT_BITS | TAINT_WORD)) == TAINT_WORD) {
+        refuse(differ, inst->span,
+               "an integer from a resource that has a twin is taken for the bits of a float, whose gradient would be "
+               "lost: not supported",
+               "keep the float in a float field or in a buffer of uint, or make it a constant with detach()");
+        return;
+    }
     const char *way = origin->op == OP_CALL ? origin->callee->stem : "asuint, asint, floatBitsToUint or floatBitsToInt";
     refuse(differ, origin->span,
            format_string(differ->arena, "a value goes from float to bits (%s) and back, so its gradient would be lost",
@@ -61,4 +68,17 @@ void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst)
         way_out = "wrap that argument in detach(), or make the call in a function that has a [ForwardDerivative] rule";
     }
     refuse(differ, inst->span, format_string(differ->arena, "'%s' %s", name, cause), way_out);
+}
+
+void check_stored_bits(Differ *differ, const Flow *flow, const Inst *call)
+{
+    const Global *memory = call->callee->loses_bits_in;
+    if (memory &&
+        (taint_of(flow, call->operands.items[0]) & (TAINT_BITS | (call->callee->loses_words ? TAINT_WORD : 0))))
+        refuse(differ, call->span,
+               format_string(differ->arena,
+                             "what may be the bits of a float go into '%s' as an integer, so its gradient would be "
+                             "lost: not supported",
+                             memory->name),
+               "store the float as a float, or make it a constant with detach() before it becomes bits");
 }

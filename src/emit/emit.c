@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "emit/emitter.h"
+#include "ir/kernel.h"
 
 /* A function's definition after a declaration, or what a mention needs before one. */
 typedef struct Event {
@@ -212,6 +213,26 @@ static void replace_body(Placer *placer, const Mention *mention)
     }
 }
 
+static const char *entry_body(Emitter *emitter, const Kernel *kernel)
+{
+    Text body = {.arena = emitter->arena}, test = body;
+    const Param *param = group_parameter(kernel);
+    bool counts_threads = param && kernel->roles[param - kernel->entry->params.items] == ROLE_DISPATCH_THREAD;
+    for (uint32_t axis = 0; axis < COUNT_OF(kernel->size); axis++)
+        if (kernel->skipped_axes >> axis & 1)
+            text_format(&test, "%s%s.%c > %uu", test.length ? " || " : "", param ? param->name : "gl_WorkGroupID",
+                        "xyz"[axis], counts_threads ? kernel->size[axis] - 1 : 0);
+    text_add(&body, "{\n");
+    if (test.length)
+        text_format(&body, "    // These groups would only repeat the work of others.\n    if (%s) return;\n",
+                    test.bytes);
+    text_format(&body, "    %s(", function_name(emitter, kernel->replacement));
+    FOR_EACH (i, kernel->entry->params)
+        text_format(&body, "%s%s", i ? ", " : "", kernel->entry->params.items[i].name);
+    text_add(&body, ");\n}");
+    return body.bytes;
+}
+
 /* What the user names gets its name before any helper does. */
 static void name_first(Placer *placer, bool exact)
 {
@@ -268,7 +289,8 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
         }
         if (mention->function) {
             place_function(&placer, mention->function);
-            text = function_name(&placer.emitter, mention->function);
+            text = mention->kernel ? entry_body(&placer.emitter, mention->kernel)
+                                   : function_name(&placer.emitter, mention->function);
             if (mention->after)
                 text = format_string(arena, "%s%s%s", mention->text, text, mention->after);
         } else if (mention->type) {

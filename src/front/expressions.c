@@ -1,4 +1,6 @@
 /* Lowers an expression's tree, from left to right. */
+#include <string.h>
+
 #include "front/slang/slang.h"
 
 void begin_scratch(Front *front)
@@ -68,6 +70,8 @@ static Operand lower_name(Front *front, const Path *path)
 {
     Decl *decl = path->decl;
     Global *built_in = decl ? NULL : built_in_global(front, path->name, path->token);
+    if (built_in && front->now.wants_constant && !strcmp(built_in->name, "gl_WorkGroupSize"))
+        return of_value(group_size_value(front, path->token), path->token);
     if (built_in)
         return of_global(front, built_in, path->token);
     switch (decl ? decl->kind : DECL_UNKNOWN) {

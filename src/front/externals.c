@@ -265,6 +265,9 @@ Global *built_in_global(Front *front, Name name, uint32_t token)
                                .type = built_in_type(front, variables[i].type),
                                .storage = variables[i].storage,
                                .span = span_at(front, token)};
+            /* Above the layout that gives it, the group's size reads as 1. */
+            if (!strcmp(name, "gl_WorkGroupSize"))
+                global->site = (Site){front->module->size_end, front->module->size_end, NULL};
             map_put(&front->made, name, global);
         }
     }

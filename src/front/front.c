@@ -32,7 +32,7 @@ static void read_all(Front *front, void *checked)
     pin_matrix_order(front);
     mark_rewritten(front);
     watch_names(front);
-    check_derivative_groups(front);
+    read_entry_points(front);
     read_twins(front);
     read_requests(front, checked);
     if (front->options->validate)
@@ -50,6 +50,18 @@ static void read_all(Front *front, void *checked)
     check_requests(front);
 }
 
+static bool looks_at_neighbours(Front *front)
+{
+    const char *list =
+        "ddx ddy ddx_fine ddy_fine ddx_coarse ddy_coarse fwidth Sample SampleBias SampleCmp "
+        "CalculateLevelOfDetail CalculateLevelOfDetailUnclamped tex1D tex2D tex3D texCUBE tex2Dbias "
+        "tex2Dproj QuadReadAcrossX QuadReadAcrossY QuadReadAcrossDiagonal QuadReadLaneAt QuadAny QuadAll";
+    for (Name name; (name = next_name(front, &list));)
+        if (map_number(&front->module->used_names, name))
+            return true;
+    return false;
+}
+
 Front *open_front(Context *context, const Preprocessed *file, const FrontOptions *options)
 {
     Front *front = front_create(context, file, options);
@@ -57,6 +69,7 @@ Front *open_front(Context *context, const Preprocessed *file, const FrontOptions
     declare_built_in_types(front);
     declare_built_ins(front);
     skim_file(front);
+    front->module->discards_go_on = front->hlsl && looks_at_neighbours(front);
     return front;
 }
 

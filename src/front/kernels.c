@@ -4,7 +4,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "front/shader/qualifiers.h"
+#include "front/unread.h"
 #include "ir/signature.h"
+
+enum { MOST_ADDED_PARAMETERS = 2 };
 
 static uint32_t find_spelling(const Front *front, uint32_t first, uint32_t end, const char *text)
 {
@@ -34,7 +38,7 @@ static bool declares_entry_point(const Front *front, const Decl *decl)
         return false;
     if (front->hlsl)
         return find_spelling(front, decl->first, decl->type_at, "numthreads");
-    return strcmp(decl->name, "main") == 0 && decl->body_at && front->module->size_end;
+    return strcmp(decl->name, "main") == 0 && decl->body_at && front->module->stage == STAGE_COMPUTE;
 }
 
 bool is_entry_point(Front *front, const Function *function)
@@ -66,6 +70,19 @@ static void read_group_size(Front *front, const Decl *decl, uint32_t *size)
             size[axis] = find_in_layouts(front, word) ? size_at(front, decl, find_in_layouts(front, word) + 2) : 1;
         }
     }
+}
+
+Value *group_size_value(Front *front, uint32_t token)
+{
+    uint32_t size[3];
+    read_group_size(front, &(Decl){.scope = front->top}, size);
+    Builder *builder = builder_on(front, token);
+    Value *whole = build_load(builder, build_global(builder, built_in_global(front, text_at(front, token), token)));
+    Value *lanes[3];
+    for (uint32_t axis = 0; axis < 3; axis++)
+        lanes[axis] =
+            size[axis] ? constant(front->module, whole->type->element, size[axis]) : build_part(builder, whole, axis);
+    return build_construct(builder, whole->type, (Values){lanes, 3, 0});
 }
 
 /* The token that asks for square or for linear groups, or 0. */
@@ -104,17 +121,30 @@ static void check_groups(Front *front, void *data)
     front->module->has_derivative_group = true;
 }
 
-static bool has_pixel_semantics(const Front *front)
+/* Only another stage's entry point, or the structs that it takes, have other semantics than a kernel's. */
+static bool has_other_semantics(Front *front)
 {
-    for (uint32_t at = 1; at < front->end; at++)
-        if (word_at(front, at - 1) == W_COLON &&
-            (strncasecmp(text_at(front, at), "SV_Target", strlen("SV_Target")) == 0 ||
-             strcasecmp(text_at(front, at), "SV_Position") == 0))
+    static const char *const kernels_own[] = {"SV_DispatchThreadID", "SV_GroupThreadID", "SV_GroupID",
+                                              "SV_GroupIndex",       "register",         "packoffset"};
+    FOR_EACH (i, front->passages) {
+        const Passage *passage = &front->passages.items[i];
+        const Decl *decl = passage->decl;
+        if (!decl || (decl->kind != DECL_FUNCTION && decl->kind != DECL_FIELD) || decl->is_generic)
+            continue;
+        if (!declares_entry_point(front, decl) && find_spelling(front, decl->first, decl->type_at, "shader"))
             return true;
+        for (uint32_t at = decl->name_at; at < (decl->body_at ? decl->body_at : passage->end); at++) {
+            bool is_other = word_at(front, at) == W_COLON && is_name(front, at + 1);
+            for (size_t k = 0; k < COUNT_OF(kernels_own) && is_other; k++)
+                is_other = strcasecmp(text_at(front, at + 1), kernels_own[k]) != 0;
+            if (is_other)
+                return true;
+        }
+    }
     return false;
 }
 
-void check_derivative_groups(Front *front)
+void read_entry_points(Front *front)
 {
     Module *module = front->module;
     FOR_EACH (i, front->passages) {
@@ -123,13 +153,14 @@ void check_derivative_groups(Front *front)
             if (strncmp(text_at(front, at), "local_size_", strlen("local_size_")) == 0)
                 module->size_end = passage->end;
     }
+    module->stage = front->hlsl ? front->options->stage : find_stage(front, NULL, front->options->stage);
     FOR_EACH (i, front->functions) {
         if (!declares_entry_point(front, front->functions.items[i]))
             continue;
-        module->is_compute = true;
+        if (!module->stage && !has_other_semantics(front))
+            module->stage = STAGE_COMPUTE;
         attempt(front, check_groups, front->functions.items[i]);
     }
-    module->is_compute = module->is_compute && !has_pixel_semantics(front);
 }
 
 static ThreadRole role_of(const Front *front, uint32_t name_at)
@@ -154,7 +185,8 @@ static Kernel *create_kernel(Front *front, Function *entry)
                  "--bwd and --validate",
                  entry->name);
     Kernel *kernel = NEW(front->arena, Kernel);
-    *kernel = (Kernel){entry, .roles = NEW_ARRAY(front->arena, ThreadRole, entry->params.count + 1)};
+    *kernel =
+        (Kernel){entry, .roles = NEW_ARRAY(front->arena, ThreadRole, entry->params.count + MOST_ADDED_PARAMETERS)};
     read_group_size(front, decl, kernel->size);
     FOR_EACH (i, entry->params)
         kernel->roles[i] =
@@ -197,101 +229,151 @@ static void add_mention(Front *front, const Decl *decl, uint32_t first, uint32_t
     PUSH(front->arena, front->module->mentions, (Mention){first, end, decl->site, .text = text});
 }
 
-/* A backward kernel shares out its work on group memory by the thread's number. */
-static void add_group_index(Front *front, Kernel *kernel, const Decl *decl)
+static bool has_role(const Kernel *kernel, ThreadRole role, uint32_t lanes)
 {
+    FOR_EACH (i, kernel->entry->params)
+        if (kernel->roles[i] == role && kernel->entry->params.items[i].type->count >= lanes)
+            return true;
+    return false;
+}
+
+static void add_parameter(Front *front, Kernel *kernel, ThreadRole role)
+{
+    const Decl *decl = map_get(&front->decl_of, kernel->entry);
     Function *entry = kernel->entry;
-    FOR_EACH (i, entry->params)
-        if (kernel->roles[i] == ROLE_GROUP_INDEX)
-            return;
-    Param param = {.name = unused_name(front->module, "thread_index"),
-                   .type = type_scalar(front->types, SCALAR_UINT),
+    bool is_index = role == ROLE_GROUP_INDEX;
+    Param param = {.name = unused_name(front->module, is_index ? "thread_index" : "group_id"),
+                   .type = type_vector(front->types, SCALAR_UINT, is_index ? 1 : 3),
                    .direction = DIRECTION_IN};
     uint32_t close = front->partner[decl->parameters_at];
     add_mention(front, decl, entry->params.count ? close : decl->parameters_at + 1, close,
-                format_string(front->arena, "%suint %s : SV_GroupIndex", entry->params.count ? ", " : "", param.name));
-    kernel->roles[entry->params.count] = ROLE_GROUP_INDEX;
+                format_string(front->arena, "%s%s %s : %s", entry->params.count ? ", " : "", spell(front, param.type),
+                              param.name, is_index ? "SV_GroupIndex" : "SV_GroupID"));
+    kernel->roles[entry->params.count] = role;
     PUSH(front->arena, entry->params, param);
     PUSH(front->arena, kernel->replacement->params, param);
     name_value(add_param(front->module, entry->body, param.type), param.name, true);
 }
 
-static void replace_body(Front *front, const Kernel *kernel, const Decl *decl)
+/* A backward kernel shares out its work on group memory by the thread's number, and asks where its group lies. */
+static void add_parameters(Front *front, Kernel *kernel, bool has_group_memory)
 {
-    Text arguments = {.arena = front->arena};
-    FOR_EACH (i, kernel->entry->params) {
-        if (i < decl->signature->names.count && !decl->signature->names.items[i])
-            unsupported(front, decl->name_at, "an entry point with a parameter that has no name", "name it");
-        text_format(&arguments, "%s%s", i ? ", " : "", kernel->entry->params.items[i].name);
-    }
-    uint32_t end = front->partner[decl->body_at] + 1;
-    /* It goes before the entry point, and so after no declaration of its own. */
-    kernel->replacement->site = (Site){0};
-    PUSH(front->arena, front->module->mentions,
-         (Mention){decl->body_at, end, decl->site, kernel->replacement, .text = "{\n    ",
-                   .after = format_string(front->arena, "(%s);\n}", text_string(&arguments))});
+    bool knows_group = has_role(kernel, ROLE_DISPATCH_THREAD, 3) || has_role(kernel, ROLE_GROUP, 1);
+    if (!knows_group && !has_role(kernel, ROLE_NONE, 0))
+        add_parameter(front, kernel, ROLE_GROUP);
+    if (has_group_memory && !has_role(kernel, ROLE_GROUP_INDEX, 1))
+        add_parameter(front, kernel, ROLE_GROUP_INDEX);
 }
 
-static void collect_globals(Front *front, const Function *function, Map *seen, Globals *globals)
+static void replace_body(Front *front, const Kernel *kernel, const Decl *decl)
 {
-    if (!function || !function->body || map_number(seen, function))
+    FOR_EACH (i, decl->signature->names)
+        if (!decl->signature->names.items[i])
+            unsupported(front, decl->name_at, "an entry point with a parameter that has no name", "name it");
+    /* It goes before the entry point, and so after no declaration of its own. */
+    kernel->replacement->site = (Site){0};
+    PUSH(
+        front->arena, front->module->mentions,
+        (Mention){decl->body_at, front->partner[decl->body_at] + 1, decl->site, kernel->replacement, .kernel = kernel});
+}
+
+/* A kernel with no twin at all gets one for each resource. One whose twins are all of inputs gets its outputs'. */
+static void declare_missing_twins(Front *front, const Kernel *kernel, const Footing *footing)
+{
+    bool takes_inputs = !front->module->twinned.count;
+    if (!takes_inputs && !front->options->wrt.count)
         return;
-    map_put_number(seen, function, 1);
-    collect_globals(front, function->forward_rule, seen, globals);
-    collect_globals(front, function->backward_rule, seen, globals);
-    collect_globals(front, function->substitute, seen, globals);
-    FOR_NESTED (inst, function->body) {
-        if (inst->op == OP_CALL) {
-            collect_globals(front, inst->callee->primal ? inst->callee->primal : inst->callee, seen, globals);
-            continue;
-        }
-        Global *global = inst->op == OP_GLOBAL ? memory_named(inst) : NULL;
-        if (global && !map_number(seen, global)) {
-            map_put_number(seen, global, 1);
-            PUSH(front->arena, *globals, global);
-        }
+    FOR_EACH (i, kernel->bound)
+        if (map_number(&footing->written, kernel->bound.items[i]) && kernel->bound.items[i]->memory->twin)
+            return;
+    FOR_EACH (i, kernel->bound) {
+        Decl *decl = map_get(&front->decl_of, kernel->bound.items[i]);
+        if ((takes_inputs || map_number(&footing->written, decl->global)) &&
+            wants_twin(front, decl, footing->casts_bits))
+            declare_twin(front, decl);
     }
+}
+
+static void check_group_memory(Front *front, const Decl *decl)
+{
+    if (find_initializer(front, decl->name_at))
+        unsupported(front, decl->name_at, "a derivative of group memory with an initializer",
+                    "store its first values in the kernel, before a barrier");
+    for (const Type *type = decl->global->type; type->kind == TYPE_ARRAY; type = type->element)
+        if (!type->count)
+            unsupported(front, decl->name_at, "a derivative of group memory whose length dshade cannot work out",
+                        "make the length of integer literals, macros and constants, and of no specialization constant");
+}
+
+/* An initializer runs before the derivative does, and cannot be taken out of a backward kernel. */
+static void check_initializers(Front *front)
+{
+    Decls globals = all_globals(front);
+    FOR_EACH (i, globals) {
+        const Reach *reach = initializer_reach(front, globals.items[i]);
+        for (size_t k = 0; reach && k < reach->written.count; k++)
+            if (reach->written.items[k]->memory)
+                unsupported(front, globals.items[i]->name_at,
+                            format_string(front->arena,
+                                          "an initializer that may write to '%s', in a kernel's derivative,",
+                                          reach->written.items[k]->name),
+                            "make the call in the entry point");
+    }
+}
+
+static void prepare_derivative(Front *front, Kernel *kernel, const Footing *footing)
+{
+    bool has_group_memory = false;
+    declare_missing_twins(front, kernel, footing);
+    FOR_EACH (i, footing->globals) {
+        const Global *global = footing->globals.items[i];
+        if (!global->memory || !global->memory->is_shared)
+            continue;
+        has_group_memory = true;
+        check_group_memory(front, map_get(&front->decl_of, global));
+        if (type_differential(front->types, global->type))
+            declare_twin(front, map_get(&front->decl_of, global));
+    }
+    check_initializers(front);
+    check_footing(front, footing, true);
+    if (!may_send_gradients(footing) && !has_errors(front->context)) {
+        report_error(front->context, kernel->entry->span, "'%s' has nothing to differentiate", kernel->entry->name);
+        report_note(front->context, NULL, "%s",
+                    front->module->twinned.count
+                        ? "it uses no resource that has a twin: give it one with [DerivativeOf], or name one with --wrt"
+                        : "it uses no resource that holds floats");
+    }
+    if (front->hlsl && kind_is_backward(kernel->replacement->kind))
+        add_parameters(front, kernel, has_group_memory);
 }
 
 static void finish_kernel(Front *front, void *data)
 {
     Kernel *kernel = data;
-    const Decl *decl = map_get(&front->decl_of, kernel->entry);
     FOR_EACH (i, kernel->entry->unsupported)
         PUSH(front->arena, front->context->diagnostics, kernel->entry->unsupported.items[i]);
     if (!kernel->entry->body)
         return;
-    Globals reached = {0};
-    collect_globals(front, kernel->entry, &(Map){.arena = front->arena}, &reached);
-    bool is_derivative = kernel->replacement->primal, has_twin = false, has_group_memory = false;
-    FOR_EACH (i, reached) {
-        Global *global = reached.items[i];
-        Decl *own = map_get(&front->decl_of, global);
-        Memory *memory = own ? memory_of(front, own) : NULL;
-        if (!memory)
+    Footing footing = footing_of(front, kernel->entry);
+    FOR_EACH (i, footing.globals) {
+        Global *global = footing.globals.items[i];
+        if (!global->memory)
             continue;
-        if (!memory->is_shared)
+        if (!global->memory->is_shared)
             PUSH(front->arena, kernel->bound, global);
-        has_twin |= memory->twin && !memory->is_shared;
-        has_group_memory |= memory->is_shared;
-        if (is_derivative && memory->is_shared && !memory->twin && type_differential(front->types, global->type))
-            declare_twin(front, own);
-        if (!is_derivative && memory->is_write_once && !memory->marks)
-            declare_marks(front, own);
+        if (!kernel->replacement->primal && global->memory->is_write_once && !global->memory->marks)
+            declare_marks(front, map_get(&front->decl_of, global));
     }
-    if (is_derivative && !has_twin && !leads_to_rule(front, kernel->entry) && !has_errors(front->context)) {
-        report_error(front->context, kernel->entry->span, "'%s' has nothing to differentiate", kernel->entry->name);
-        report_note(front->context, NULL, "give its resources twins with [DerivativeOf], or name them with --wrt");
-    }
-    if (is_derivative && has_group_memory && front->hlsl && kind_is_backward(kernel->replacement->kind))
-        add_group_index(front, kernel, decl);
-    replace_body(front, kernel, decl);
+    if (kernel->replacement->primal)
+        prepare_derivative(front, kernel, &footing);
+    replace_body(front, kernel, map_get(&front->decl_of, kernel->entry));
 }
 
 void finish_kernels(Front *front)
 {
     FOR_EACH (i, front->pending_globals)
         memory_of(front, front->pending_globals.items[i]);
+    find_reaches(front);
     FOR_EACH (i, front->module->kernels)
         attempt(front, finish_kernel, front->module->kernels.items[i]);
 }

@@ -7,13 +7,27 @@
 
 /* kernels.c */
 bool is_entry_point(Front *front, const Function *function);
-/* Holds the derivative groups of every entry point against its size. */
-void check_derivative_groups(Front *front);
+/* Finds the file's stage, and holds the derivative groups of every entry point against its size. */
+void read_entry_points(Front *front);
 /* Makes the entry point call `replacement` in place of its body. */
 void request_kernel(Front *front, Function *entry, DerivativeKind kind);
 void request_validation(Front *front);
 /* Once all has been reached: group memory gets twins, and each kernel its list of bindings. */
 void finish_kernels(Front *front);
+
+/* footing.c */
+typedef struct Footing {
+    Globals globals;
+    Map written; /* number 1 for each of them that may be */
+    bool has_rules, casts_bits;
+} Footing;
+Footing footing_of(Front *front, Function *root);
+
+/* gradients.c */
+/* Whether it has a twin or a user's rule in it. */
+bool may_send_gradients(const Footing *footing);
+/* Refuses the globals through which a gradient would pass unseen. */
+void check_footing(Front *front, const Footing *footing, bool is_of_kernel);
 
 /* memory.c */
 /* The token of one of `words` before the name, in the declaration or on the block around it; or 0. */
@@ -32,6 +46,8 @@ bool holds_words(const Type *element);
 /* new_twins.c */
 /* For --wrt on an entry point, and for group memory. */
 void declare_twin(Front *front, Decl *decl);
+/* Whether dshade would give it a twin unasked. Words get one only in a kernel that `casts_bits`. */
+bool wants_twin(Front *front, const Decl *decl, bool casts_bits);
 void declare_marks(Front *front, Decl *decl);
 
 /* That shaders can write; with no `element`, one of bytes. */

@@ -27,6 +27,7 @@ libdshade_a_SOURCES += \
 	src/front/expressions.c \
 	src/front/externals.c \
 	src/front/flags.c \
+	src/front/footing.c \
 	src/front/front.c \
 	src/front/front.h \
 	src/front/functions.c \
@@ -65,6 +66,8 @@ libdshade_a_SOURCES += \
 	src/front/templates.c \
 	src/front/twins.c \
 	src/front/types.c \
+	src/front/unread.c \
+	src/front/unread.h \
 	src/front/views.c \
 	src/front/vocabulary.c \
 	src/front/words.c \

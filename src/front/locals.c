@@ -1,5 +1,6 @@
 /* Declarations inside functions. */
 #include "front/slang/slang.h"
+#include "front/unread.h"
 
 static bool declares_type(Word word)
 {
@@ -70,35 +71,21 @@ static Value *create_variable(Front *front, const Decl *decl)
     return build_variable(cases ? &before : builder_on(front, decl->name_at), decl->type, decl->name);
 }
 
-static bool global_may_change(Front *front, Decl *decl)
+static bool may_read_what_changes(Front *front, uint32_t function)
 {
-    return storage_of(front, decl) != STORAGE_READ_ONLY || !try_variable_type(front, decl) ||
-           innermost(decl->type)->writable;
-}
-
-/* Whether a function of that name, or one that it calls, names a global that can change. */
-static bool may_read_what_changes(Front *front, Name function)
-{
-    Names names = {0};
-    Map seen = {.arena = front->arena};
-    PUSH(front->arena, names, function);
-    FOR_EACH (i, names)
-        for (Decl *decl = map_get(&front->namesakes, names.items[i]); decl; decl = decl->namesake) {
-            if (decl->kind == DECL_GLOBAL && global_may_change(front, decl))
-                return true;
-            for (uint32_t at = decl->body_at; decl->kind == DECL_FUNCTION && at && at < decl->end; at++) {
-                if (!map_number(&seen, text_at(front, at)))
-                    PUSH(front->arena, names, text_at(front, at));
-                map_put_number(&seen, text_at(front, at), 1);
-            }
-        }
+    NameUses uses = names_in_reach(front, (TokenRange){function, function + 1});
+    FOR_EACH (i, uses) {
+        Decl *decl = uses.items[i].decl;
+        if (decl && decl->kind == DECL_GLOBAL && global_may_change(front, decl))
+            return true;
+    }
     return false;
 }
 
-static bool may_change(Front *front, Decl *used)
+static bool may_change(Front *front, Decl *used, uint32_t token)
 {
     switch (used->kind) {
-    case DECL_FUNCTION: return may_read_what_changes(front, used->name);
+    case DECL_FUNCTION: return may_read_what_changes(front, token);
     case DECL_GLOBAL: return global_may_change(front, used);
     case DECL_LOCAL: return !used->constant && !is_qualified(used, W_STATIC);
     default: return used->kind == DECL_FIELD;
@@ -111,7 +98,7 @@ static void refuse_changing_start(Front *front, const Decl *decl)
     for (uint32_t at = decl->name_at + 1; at < decl->visible_from; at++) {
         Decl *used =
             is_name(front, at) && word_at(front, at - 1) != W_DOT ? lookup(front, text_at(front, at), at) : NULL;
-        if (used && may_change(front, used))
+        if (used && may_change(front, used, at))
             unsupported(front, at, "a static local whose initializer can change",
                         "remove 'static', or declare it outside the function");
     }

@@ -216,6 +216,8 @@ Operand call_resource_method(Front *front, const Path *path, Operands arguments,
 Operand length_of_buffer(Front *front, Operand array, uint32_t token);
 /* To or from a buffer reference. */
 Value *convert_address(Front *front, Operand from, const Type *to, uint32_t token);
+/* gl_WorkGroupSize, as constants where the file gives it as numbers. */
+Value *group_size_value(Front *front, uint32_t token);
 /* gl_FragCoord and the like, or NULL. */
 Global *built_in_global(Front *front, Name name, uint32_t token);
 

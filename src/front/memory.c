@@ -1,8 +1,10 @@
 /* What a declaration says of a resource: its binding, its format, [WriteOnce] and [SamplerMode]. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "front/kernels.h"
+#include "front/shader/qualifiers.h"
 
 static bool spells(const Front *front, uint32_t at, const char *text)
 {
@@ -104,6 +106,62 @@ static uint32_t channels_of(Front *front, const Decl *decl)
     return texel_type(front, decl->global->type)->count;
 }
 
+static bool is_spelt_among(const Front *front, uint32_t at, const char *words)
+{
+    const char *text = text_at(front, at);
+    bool is_quoted = word_at(front, at) == W_STRING;
+    return is_listed(is_quoted ? intern_bytes(front->context, text + 1, strlen(text) - 2) : text, words);
+}
+
+/* From a GLSL layout, [[vk::image_format]], or HLSL's `unorm` and `snorm`, which may stand in a typedef. */
+static bool has_format(Front *front, const Decl *decl, const char *formats)
+{
+    for (; decl; decl = typedef_in(front, decl))
+        for (uint32_t at = decl->first; at < decl->name_at; at++)
+            if (is_spelt_among(front, at, formats))
+                return true;
+    return false;
+}
+
+static void read_clamping(Front *front, const Decl *decl, Memory *memory)
+{
+    static const struct {
+        double lowest, highest;
+        const char *formats;
+    } ranges[] = {
+        {0, 1, "unorm rgba16 rgb10_a2 rgb10a2 rgba8 rg16 rg8 r16 r8"},
+        {-1, 1,
+         "snorm rgba16_snorm rgba8_snorm rg16_snorm rg8_snorm r16_snorm r8_snorm rgba16snorm rgba8snorm "
+         "rg16snorm rg8snorm r16snorm r8snorm"},
+        {0, INFINITY, "r11f_g11f_b10f r11g11b10f"},
+    };
+    for (size_t i = 0; i < COUNT_OF(ranges) && innermost(decl->global->type)->writable; i++)
+        if (has_format(front, decl, ranges[i].formats)) {
+            memory->lowest = ranges[i].lowest;
+            memory->highest = ranges[i].highest;
+        }
+}
+
+/* Vulkan has one range of numbers, but its texture and sampler may share one, and OpenGL's kinds are all apart. */
+static char bank_of(const Front *front, const Decl *decl)
+{
+    const Type *type = innermost(decl->global->type);
+    if (type->kind != TYPE_RESOURCE)
+        return is_qualified(decl, W_BUFFER) ? 'u' : 'b';
+    if (front->hlsl && !type_is_texture(type) && find_before_name(front, decl, "binding"))
+        return 'u';
+    if (type->writable)
+        return type_is_texture(type) && !front->hlsl ? 'i' : 'u';
+    return is_listed(type->name, "SamplerState SamplerComparisonState sampler samplerShadow") ? 's' : 't';
+}
+
+/* Of a block's instance, or of what a reference leads to. */
+static bool is_in_restricted_block(Front *front, const Decl *decl)
+{
+    const Decl *block = map_get(&front->decl_of, decl->global->type);
+    return block && block->is_block && find_before_brace(front, block->first, block->name_at, "restrict");
+}
+
 static bool is_bound(const Front *front, const Decl *decl)
 {
     if (decl->kind != DECL_GLOBAL || is_qualified(decl, W_SHARED))
@@ -120,10 +178,15 @@ Memory *memory_of(Front *front, Decl *decl)
     if (!is_shared && !is_bound(front, decl))
         return NULL;
     Memory *memory = global->memory = NEW(front->arena, Memory);
-    *memory = (Memory){.is_shared = is_shared,
-                       .is_write_once = find_before_name(front, decl, "WriteOnce"),
-                       .channels = texture_dimensions(global->type) ? channels_of(front, decl) : 0,
-                       .binding = -1};
+    *memory =
+        (Memory){.is_shared = is_shared,
+                 .is_write_once = find_before_name(front, decl, "WriteOnce"),
+                 .channels = texture_dimensions(global->type) ? channels_of(front, decl) : 0,
+                 .binding = -1,
+                 .bank = bank_of(front, decl),
+                 .is_referent = global->reference,
+                 .is_restricted = find_before_name(front, decl, "restrict") || is_in_restricted_block(front, decl)};
+    read_clamping(front, decl, memory);
     if (!global->reference)
         read_binding(front, decl->site, memory);
     uint32_t mode = find_before_name(front, decl, "SamplerMode");

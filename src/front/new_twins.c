@@ -108,6 +108,20 @@ static bool can_carry_gradients(Front *front, const Type *type)
     return !type->element || holds_words(type->element) || type_differential(front->types, type->element);
 }
 
+bool wants_twin(Front *front, const Decl *decl, bool casts_bits)
+{
+    const Type *type = without_block(decl->global->type);
+    if (decl->global->memory->is_twin || is_qualified(decl, W_NO_DIFF))
+        return false;
+    if (type->kind == TYPE_ARRAY && type->count)
+        type = innermost(type);
+    if (type_is_texture(type))
+        return decl->global->memory->bank != 's' && can_carry_gradients(front, type);
+    if (type_is_open(type) && (!type->element || holds_words(type->element)))
+        return casts_bits && (type->element || type_is_by_bytes(type));
+    return can_carry_gradients(front, type);
+}
+
 static void check_declarable(Front *front, const Decl *decl)
 {
     const char *what = format_string(front->arena, "a new twin for '%s'", decl->name);
@@ -140,7 +154,7 @@ static void declare_reference_twin(Front *front, const Decl *decl)
                        .site = decl->site,
                        .span = primal->span,
                        .memory = NEW(front->arena, Memory)};
-    *global->memory = (Memory){.is_twin = true, .binding = -1};
+    *global->memory = (Memory){.is_twin = true, .is_referent = true, .binding = -1};
     Twin *twin = primal->memory->twin = NEW(front->arena, Twin);
     *twin = (Twin){global, .transposed = {.arena = front->arena}};
     Text structs = {.arena = front->arena};
@@ -174,6 +188,8 @@ void declare_twin(Front *front, Decl *decl)
     if (memory->twin)
         return;
     check_declarable(front, decl);
+    if (!memory->is_shared)
+        PUSH(front->arena, front->module->twinned, primal);
     if (primal->reference) {
         declare_reference_twin(front, decl);
         return;

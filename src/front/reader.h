@@ -275,6 +275,12 @@ uint32_t skip_statement(Front *front, uint32_t at);
 uint32_t find_attribute(const Front *front, uint32_t first, uint32_t end, Word word);
 /* The `=` of the declarator whose name is at `at`, or 0. */
 uint32_t find_initializer(const Front *front, uint32_t at);
+/* Whether a type stands before the name at `at`. */
+bool declares_variable(const Front *front, uint32_t at);
+/* The token that ends the scope of the local, parameter or field that is declared at `at`. */
+uint32_t end_of_scope(const Front *front, uint32_t at);
+/* An assignment, `++` or `--`. */
+bool changes_operand(Word word);
 /* `operator+` or `operator[]`, whose first token is at `at`. */
 Name operator_name(const Front *front, uint32_t at);
 
@@ -423,8 +429,6 @@ void note_request(Front *front, Function *derivative, uint32_t token);
 
 /* gradients.c */
 void check_requests(Front *front);
-/* Whether it, or anything that it calls, has a rule or uses a twin. */
-bool leads_to_rule(Front *front, Function *function);
 
 /* survey.c */
 /* Finds the file's own names that stand for vocabulary. */

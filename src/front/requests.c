@@ -1,6 +1,8 @@
 /* What is asked for: by flags, or else by [Differentiable]. */
 #include "front/requests.h"
 
+#include <string.h>
+
 #include "front/kernels.h"
 
 static bool uses_operators(const Front *front)
@@ -93,11 +95,24 @@ static void refuse_same_signature(Front *front, const Function *derivative, Func
     }
 }
 
+static void refuse_other_stage(Front *front, const Function *entry)
+{
+    report_error(front->context, entry->span, "the derivative of 'main' is supported only in a compute shader");
+    report_note(front->context, NULL, "%s",
+                front->module->stage
+                    ? "move its arithmetic to a function, and differentiate that"
+                    : "if this is one, say so with --stage comp; else differentiate a function that it calls");
+}
+
 static void request_all(Front *front, Functions primals, DerivativeKind kind)
 {
     FOR_EACH (i, primals) {
         if (is_entry_point(front, primals.items[i])) {
             request_kernel(front, primals.items[i], kind);
+            continue;
+        }
+        if (!front->hlsl && !strcmp(primals.items[i]->name, "main")) {
+            refuse_other_stage(front, primals.items[i]);
             continue;
         }
         Function *derivative = module_derivative(front->module, primals.items[i], kind);

@@ -19,7 +19,7 @@ bool ends_in_jump(const Region *region)
 void lower_discard(Front *front)
 {
     build_inst(front->now.builder, OP_DISCARD, NO_VALUES);
-    if (front->now.body->exit)
+    if (front->now.body->exit && !front->module->discards_go_on)
         jump(front, OP_BREAK, front->now.body->exit);
 }
 

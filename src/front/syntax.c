@@ -156,3 +156,24 @@ Name operator_name(const Front *front, uint32_t at)
     return intern_format(front->context, "operator%s%s", text_at(front, at + 1),
                          skip_token(front, at + 1) > at + 2 ? text_at(front, at + 2) : "");
 }
+
+bool declares_variable(const Front *front, uint32_t at)
+{
+    return word_at(front, at - 1) == W_NAME && word_at(front, at + 1) != W_PAREN;
+}
+
+uint32_t end_of_scope(const Front *front, uint32_t at)
+{
+    while (at < front->end && word_at(front, at) != W_CLOSE_BRACE && word_at(front, at) != W_CLOSE_PAREN)
+        at = skip_token(front, at);
+    if (word_at(front, at) != W_CLOSE_PAREN)
+        return at;
+    while (at < front->end && word_at(front, at) != W_BRACE && word_at(front, at) != W_SEMICOLON)
+        at++;
+    return word_at(front, at) == W_BRACE ? front->partner[at] : at;
+}
+
+bool changes_operand(Word word)
+{
+    return word == W_INCREMENT || word == W_DECREMENT || (word >= W_BAR_ASSIGN && word <= W_ASSIGN);
+}

@@ -109,6 +109,7 @@ static void attach(Front *front, Twin *twin, Decl *decl, Name field, uint32_t to
     memory->twin = twin;
     memory->twin_field = field;
     global->constant = NULL;
+    PUSH(front->arena, front->module->twinned, global);
 }
 
 /* The members of the cbuffer or block that is called `name`, and has no instance. */

@@ -65,9 +65,17 @@ static const Type *matrix_view(Front *front, const Type *type, bool by_columns)
                       by_columns ? columns : rows);
 }
 
+/* A gradient and its bits need all the precision that GLSL ES has. */
+static const char *precision_for(const Front *front, const Type *type)
+{
+    Scalar scalar = type_is_numeric(innermost(type)) ? innermost(type)->scalar : SCALAR_BOOL;
+    return front->dialect.es && (scalar == SCALAR_FLOAT || scalar == SCALAR_UINT || scalar == SCALAR_INT) ? "highp "
+                                                                                                          : "";
+}
+
 const char *spell_variable(Front *front, const Type *type, Name name)
 {
-    return format_string(front->arena, "%s %s%s", spell(front, innermost(type)), name,
+    return format_string(front->arena, "%s%s %s%s", precision_for(front, type), spell(front, innermost(type)), name,
                          type->kind == TYPE_ARRAY ? strchr(spell(front, type), '[') : "");
 }
 
@@ -131,6 +139,9 @@ static const Type *buffer_view(Front *front, Twin *twin, const Type *type, Text 
         element = type_struct(front->types, name, field, 1);
         twin->is_wrapped = true;
     }
+    if (element && strncmp(type->name, "RWBuffer", strlen("RWBuffer")) == 0)
+        return type_resource(front->types, intern_format(front->context, "RWBuffer<%s>", spell(front, element)),
+                             element, true);
     return element ? buffer_of(front, element) : NULL;
 }
 
@@ -235,24 +246,6 @@ static bool plan_use(Front *front, Twin *twin, uint32_t first)
     return true;
 }
 
-/* Whether a type stands before the name at `at`. */
-static bool declares_variable(Front *front, uint32_t at)
-{
-    return word_at(front, at - 1) == W_NAME && word_at(front, at + 1) != W_PAREN;
-}
-
-/* The `}` that ends the scope of the local, parameter or field that is declared at `at`. */
-static uint32_t end_of_scope(const Front *front, uint32_t at)
-{
-    while (at < front->end && word_at(front, at) != W_CLOSE_BRACE && word_at(front, at) != W_CLOSE_PAREN)
-        at = skip_token(front, at);
-    if (word_at(front, at) != W_CLOSE_PAREN)
-        return at;
-    while (at < front->end && word_at(front, at) != W_BRACE && word_at(front, at) != W_SEMICOLON)
-        at++;
-    return word_at(front, at) == W_BRACE ? front->partner[at] : at;
-}
-
 static void plan_uses(Front *front, Twin *twin, const Decl *decl)
 {
     for (uint32_t at = decl->site.end; at < front->end; at++) {
@@ -271,7 +264,11 @@ static void plan_uses(Front *front, Twin *twin, const Decl *decl)
 
 static void retype_member(Front *front, Twin *twin, const Decl *decl, const Type *type, const Type *view)
 {
-    add_edit(front, twin, decl->type_at, skip_type_name(front, decl->type_at), spell(front, innermost(view)));
+    for (uint32_t at = decl->first; at < decl->type_at && *precision_for(front, view); at++)
+        if (is_listed(text_at(front, at), "highp mediump lowp"))
+            add_edit(front, twin, at, at + 1, "");
+    add_edit(front, twin, decl->type_at, skip_type_name(front, decl->type_at),
+             format_string(front->arena, "%s%s", precision_for(front, view), spell(front, innermost(view))));
     if (!holds_matrices(type))
         return;
     uint32_t last = skip_item(front, decl->name_at) - 1;

@@ -10,6 +10,7 @@
 
 #include "base/edit.h"
 #include "base/map.h"
+#include "base/stage.h"
 #include "ir/ops.h"
 #include "ir/type.h"
 
@@ -109,6 +110,14 @@ typedef enum Storage {
     STORAGE_MEMORY,    /* other threads see it: writable blocks and group memory */
 } Storage;
 
+/* What code may do, as far as the names in it tell, and those in all that it may call. */
+typedef struct Reach {
+    Globals named, written;
+    Name ruled;             /* a function with a user's rule that it may call, or NULL */
+    bool has_other_effects; /* such as a barrier or a discard */
+    bool uses_wave;
+} Reach;
+
 struct Global {
     Name name; /* an expression that gives it at the top of the file: `PI`, `shapes::count`, `ubo` */
     Name stem;
@@ -117,6 +126,7 @@ struct Global {
     bool written;          /* by any function that was lowered */
     Value *constant;       /* of a scalar that cannot change once compiled; else NULL */
     Function *initializer; /* returns its first value; NULL where the host gives that */
+    const Reach *reach;    /* of its initializer, in a file where a gradient or a kernel may depend on that */
     Site site;
     const Span *span;
     Memory *memory; /* of a resource, a uniform or group memory; else NULL */
@@ -177,15 +187,21 @@ struct Function {
     unsigned effects;        /* of one with no body */
     Diagnostics unsupported; /* why it has no body: reported only if a derivative needs one */
 
-    bool uses_wave;  /* at any depth, once kernel/ has looked */
-    bool summarized; /* `effects` holds for its body */
-    bool is_derived; /* made by differentiation, so the user's rules that it needs are explicit calls */
+    const Reach *reach; /* of the user's function that has no body; else NULL */
+    bool uses_wave;     /* at any depth, once kernel/ has looked */
+    bool summarized;    /* `effects` holds for its body */
+    bool is_derived;    /* made by differentiation, so the user's rules that it needs are explicit calls */
 
     bool no_diff; /* its outputs are constants */
     Function *forward_rule, *backward_rule, *substitute;
     bool has_passive_rules; /* they apply only where an argument carries a gradient */
     bool only_adds;         /* a backward rule that adds its gradient to memory, so its calls may come in any order */
     bool is_accessor;       /* made for one use of memory or of the wave, and inlined once that is differentiated */
+    bool has_active_call;   /* some derivative takes a gradient through a call of it */
+    /* Of an accessor whose argument goes to memory that has no place for the gradient of a float's bits. It also
+     * `loses_words` if what comes from there may be taken for such bits. */
+    const Global *loses_bits_in;
+    bool loses_words;
     Preference preference;
 
     /* One that module_derivative declared. */
@@ -210,7 +226,8 @@ typedef struct Mention {
     Function *function;
     const Type *type;
     const char *text;
-    const char *after; /* with this, the function's name stands between `text` and it */
+    const char *after;    /* with this, the function's name stands between `text` and it */
+    const Kernel *kernel; /* with this, the tokens are its entry point's body, which is to call `function` */
     /* With this, the tokens are the body of `function`, to be printed anew. For each parameter, the token of its name,
      * or 0. */
     const uint32_t *parameter_names;
@@ -232,9 +249,12 @@ typedef struct Module {
     Edits edits;          /* that need no printing, such as twins' declarations */
     VEC(Name) extensions; /* of GLSL, which the output must ask for */
     VEC(Kernel *) kernels;
+    Globals twinned; /* the resources and uniforms that have twins */
     Quads quads;
     bool has_derivative_group;
-    bool is_compute;   /* the file has a compute entry point, and no sign of a pixel shader */
+    /* In HLSL a discarded pixel runs on as a helper, which matters in a file where pixels look at their neighbours. */
+    bool discards_go_on;
+    Stage stage;       /* of every entry point in the file; STAGE_UNSAID where they may differ */
     uint32_t size_end; /* GLSL: the token after the last layout that gives the group's size */
     int next_binding;
 } Module;

@@ -33,8 +33,12 @@ struct Memory {
     uint32_t channels; /* of a texture: the lanes that its texels keep */
     Filter filter;     /* of a sampler */
     AddressMode address;
-    int set, binding; /* -1 where the file gives none */
-    Global *marks;    /* --validate: which elements have been read */
+    int set, binding;       /* -1 where the file gives none */
+    char bank;              /* resources of different banks are apart, whatever their numbers: a register's letter */
+    bool is_referent;       /* it lies behind a buffer reference, and so has no length */
+    bool is_restricted;     /* no other binding is the same buffer */
+    double lowest, highest; /* what a store to its format clamps to; both 0 where it does not */
+    Global *marks;          /* --validate: which elements have been read */
 };
 
 typedef enum ThreadRole {
@@ -50,8 +54,30 @@ struct Kernel {
     Function *replacement; /* what its body now calls: a derivative, or the entry point with checks */
     uint32_t size[3];      /* of a group; 0 where the host sets it */
     ThreadRole *roles;     /* for each parameter */
+    unsigned skipped_axes; /* a bit for each along which only the first group may run its replacement */
     Globals bound;         /* all that it reaches of what the host binds */
 };
+
+/* The parameter of an HLSL entry point that tells each coordinate of its group, or NULL. */
+const Param *group_parameter(const Kernel *kernel);
+
+/* A global and the steps from it, through the resource if it is one. */
+typedef struct Access {
+    Global *global;
+    Values path;
+} Access;
+
+/* With no global where the place, or resource, is not in one. */
+Access access_of(Arena *arena, Value *place);
+/* The global that a STORE, an atomic or a built-in such as imageStore writes, or NULL. */
+Global *written_global(Arena *arena, const Inst *inst);
+bool is_in_no_diff_field(Access access);
+/* Whether it calls a built-in that is no operation of the IR. */
+bool is_external(const Inst *inst);
+/* Whether it turns floats into bits, or bits into floats. */
+bool casts_bits(const Inst *inst);
+/* Whether two declarations, each with its Memory, are of one resource. */
+bool shares_binding(const Global *a, const Global *b);
 
 /* The global of a GLOBAL; of a buffer reference that the host sets, the block behind it. */
 Global *memory_named(const Inst *inst);

@@ -193,22 +193,9 @@ static void store_parts(const Use *use, Access access, Value *value, bool in_mat
     }
 }
 
-/* What the path has passed on its way to the place. */
-typedef struct Surroundings {
-    bool in_matrix, no_diff;
-} Surroundings;
-
-static Surroundings surroundings_of(Access access)
+static bool is_in_matrix(const Value *place)
 {
-    Surroundings around = {0};
-    const Type *type = access.global->type;
-    FOR_EACH (i, access.path) {
-        uint32_t field = type->kind == TYPE_STRUCT ? (uint32_t)access.path.items[i]->number.integer : 0;
-        around.in_matrix = type->kind == TYPE_MATRIX;
-        around.no_diff |= type->kind == TYPE_STRUCT && type->fields[field].no_diff;
-        type = type_part(type, field);
-    }
-    return around;
+    return defined_by(place, OP_ELEMENT) && place->inst->operands.items[0]->type->kind == TYPE_MATRIX;
 }
 
 static bool is_used(const Value *value, const Region *body)
@@ -278,22 +265,22 @@ bool expose_access(Exposer *exposer, const Inst *inst)
     if (type_is_texture(original.global->type))
         return false;
     Access access = {original.global, cloned_all(&exposer->cloner, original.path)};
-    Surroundings around = surroundings_of(access);
-    use.sharing = (inst->op == OP_LOAD ? load_sharing : store_sharing)(&exposer->addresses, original);
+    bool in_matrix = is_in_matrix(inst->operands.items[0]), no_diff = is_in_no_diff_field(access);
+    use.sharing = inst->op == OP_LOAD ? load_sharing(&exposer->addresses, inst, original.path)
+                                      : store_sharing(&exposer->addresses, inst);
     if (is_atomic) {
         expose_atomic(&use, access);
     } else if (inst->op == OP_LOAD) {
-        bind_value(&exposer->cloner, inst->results.items[0],
-                   load_parts(&use, access, type, around.in_matrix, around.no_diff));
+        bind_value(&exposer->cloner, inst->results.items[0], load_parts(&use, access, type, in_matrix, no_diff));
     } else if (!inst->lanes.count) {
-        store_parts(&use, access, cloned(&exposer->cloner, inst->operands.items[1]), around.in_matrix, around.no_diff);
+        store_parts(&use, access, cloned(&exposer->cloner, inst->operands.items[1]), in_matrix, no_diff);
     }
     for (uint32_t i = 0; i < inst->lanes.count; i++) {
         Value *lane = build_part(builder, cloned(&exposer->cloner, inst->operands.items[1]), i);
         Access own = type->kind == TYPE_SCALAR
                          ? access
                          : step_into(&use, access, constant_int(kernels->module, inst->lanes.at[i]));
-        store_parts(&use, own, lane, false, around.no_diff);
+        store_parts(&use, own, lane, false, no_diff);
     }
     return true;
 }

@@ -3,37 +3,19 @@
 
 enum { DEEPEST_INDEX = 12 };
 
-/* Whether the same operands give the same results in every lane. */
-static bool is_lane_blind(const Inst *inst)
-{
-    if (inst->op == OP_GLOBAL)
-        return inst->global->memory || inst->global->constant ||
-               is_listed(inst->global->name, "gl_WorkGroupID gl_NumWorkGroups gl_WorkGroupSize");
-    if (inst->op != OP_CALL || !is_pure(inst))
-        return is_pure(inst);
-    if (!inst->callee->body)
-        return false;
-    FOR_NESTED (inner, inst->callee->body)
-        if (inner->op == OP_CALL || (inner->op != OP_IF && !is_lane_blind(inner)))
-            return false;
-    return true;
-}
-
-static bool is_uniform(const Summer *summer, Value *value, const Inst *loop, Values *conditions, int depth);
+static bool is_uniform(Summer *summer, Value *value, const Inst *loop, Values *conditions, int depth);
 
 /* A loop's counter is seen only inside its loop, where the lanes that are together are on the same trip. */
-static bool follows_from_operands(const Summer *summer, Value *value, const Inst *loop, Values *conditions, int depth)
+static bool follows_from_operands(Summer *summer, Value *value, const Inst *loop, Values *conditions, int depth)
 {
     if (value->kind == VALUE_PARAM) {
         const Inst *owner = value->region->owner;
-        if (!owner)
-            return summer->kernel && summer->kernel->roles[value->index] == ROLE_GROUP;
-        return !value->index && is_uniform(summer, owner->operands.items[LOOP_START], loop, conditions, depth);
+        return owner && !value->index && is_uniform(summer, owner->operands.items[LOOP_START], loop, conditions, depth);
     }
     const Inst *inst = value->inst;
     const Marker *marker = inst->op == OP_CALL ? map_get(&summer->kernels->markers, inst->callee) : NULL;
     bool loads_from_group = marker && marker->kind == MARKER_LOAD;
-    if (!loads_from_group && !is_lane_blind(inst))
+    if (!loads_from_group && (inst->regions[0] || own_variation(&summer->uniformity, inst) == VARIES))
         return false;
     for (size_t i = loads_from_group; i < inst->operands.count; i++)
         if (!is_uniform(summer, inst->operands.items[i], loop, conditions, depth))
@@ -41,9 +23,9 @@ static bool follows_from_operands(const Summer *summer, Value *value, const Inst
     return true;
 }
 
-static bool is_uniform(const Summer *summer, Value *value, const Inst *loop, Values *conditions, int depth)
+static bool is_uniform(Summer *summer, Value *value, const Inst *loop, Values *conditions, int depth)
 {
-    if (!value_region(value))
+    if (variation_of(&summer->uniformity, value) != VARIES)
         return true;
     if (!loop || is_defined_in(value, loop->regions[0]))
         return depth && follows_from_operands(summer, value, loop, conditions, depth - 1);
@@ -53,12 +35,12 @@ static bool is_uniform(const Summer *summer, Value *value, const Inst *loop, Val
     return value->type->kind == TYPE_SCALAR && !type_is_float(value->type);
 }
 
-bool is_wave_uniform(const Summer *summer, Value *value, const Inst *loop, Values *conditions)
+bool is_wave_uniform(Summer *summer, Value *value, const Inst *loop, Values *conditions)
 {
     return is_uniform(summer, value, loop, conditions, DEEPEST_INDEX);
 }
 
-bool runs_in_step(const Summer *summer, const Inst *loop, Values *conditions)
+bool runs_in_step(Summer *summer, const Inst *loop, Values *conditions)
 {
     if (!is_number(loop->regions[0]->yields.items[0], 1))
         return false;

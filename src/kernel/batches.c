@@ -1,5 +1,8 @@
 /* In a long loop, each trip's sum is left with another lane, and the lanes add theirs together once all have one. So a
- * wave of n lanes makes one atomic instruction for n trips. */
+ * wave of n lanes makes one atomic instruction for n trips.
+ *
+ * Nothing makes lanes meet again after they have parted, so each trip counts them. Where some are missing, or they
+ * disagree on the address, each lane holds its own gradient instead, for that one trip. */
 #include "kernel/sums.h"
 
 /* A call that adds a gradient, with the VARIABLEs that this lane holds for it. */
@@ -11,7 +14,8 @@ typedef struct Held {
 struct Batch {
     VEC(Held) held;
     Map variables; /* for each index that the loop changes */
-    Value *agree, *size, *rank, *turn;
+    Census census;
+    Value *agree, *turn;
 };
 
 static void make_variables(Summer *summer, Batch *batch, const Inst *loop, Held *held)
@@ -28,6 +32,13 @@ static void make_variables(Summer *summer, Batch *batch, const Inst *loop, Held 
     held->gradient = zeroed_variable(builder, LAST(held->call->operands)->type, name);
 }
 
+static Census take_census(Kernels *kernels, Builder *builder)
+{
+    Context *context = kernels->module->context;
+    Value *lanes = name_value(build_active_count(kernels, builder), intern(context, "lanes"), true);
+    return (Census){lanes, name_value(build_lane_rank(kernels, builder), intern(context, "own_turn"), true)};
+}
+
 Batch *open_batch(Summer *summer, const Inst *loop, Values conditions)
 {
     Kernels *kernels = summer->kernels;
@@ -39,14 +50,10 @@ Batch *open_batch(Summer *summer, const Inst *loop, Values conditions)
     if (!batch->held.count)
         return NULL;
     batch->variables.arena = kernels->arena;
-    /* Lanes that disagree make batches of one trip. */
-    const Type *word = summer->census.lanes->type;
+    batch->census = summer->census.lanes ? summer->census : take_census(kernels, builder);
+    summer->census = batch->census;
     batch->agree = build_agreement(summer, conditions);
-    batch->size = build3(builder, OP_SELECT, batch->agree, summer->census.lanes, constant(kernels->module, word, 1));
-    batch->rank = build3(builder, OP_SELECT, batch->agree, summer->census.rank, zero(kernels->module, word));
-    name_value(batch->size, intern(kernels->module->context, "batch_size"), true);
-    name_value(batch->rank, intern(kernels->module->context, "batch_turn"), true);
-    batch->turn = zeroed_variable(builder, word, "turn");
+    batch->turn = zeroed_variable(builder, batch->census.lanes->type, "turn");
     FOR_EACH (i, batch->held)
         make_variables(summer, batch, loop, &batch->held.items[i]);
     return batch;
@@ -68,21 +75,16 @@ static bool is_held_earlier(const Summer *summer, const Held *held, const Value 
     return false;
 }
 
-static void hold(Summer *summer, const Held *held)
+static void hold(Summer *summer, const Held *held, Value *is_own, Value *gradient)
 {
     Builder *builder = summer->cloner.builder;
-    const Batch *batch = summer->batch;
-    Value *gradient = cloned(&summer->cloner, LAST(held->call->operands));
-    Value *sum = build_sum_if(summer->kernels, builder, batch->agree, gradient, false);
-    Value *is_own = build2(builder, OP_EQUAL, build_load(builder, batch->turn), batch->rank);
-    name_value(is_own, intern(builder->module->context, "is_own_turn"), false);
     Values indices = indices_of(summer->kernels, held->call);
     FOR_EACH (i, indices) {
-        Value *variable = map_get(&batch->variables, indices.items[i]);
+        Value *variable = map_get(&summer->batch->variables, indices.items[i]);
         if (variable && !is_held_earlier(summer, held, indices.items[i]))
             store_if(builder, is_own, variable, cloned(&summer->cloner, indices.items[i]));
     }
-    store_if(builder, is_own, held->gradient, sum);
+    store_if(builder, is_own, held->gradient, gradient);
 }
 
 void add_what_is_held(Summer *summer, const Batch *batch)
@@ -101,21 +103,34 @@ void add_what_is_held(Summer *summer, const Batch *batch)
     }
 }
 
-/* Makes room once every lane has had its turn. */
-static void start_turn(Summer *summer, const Batch *batch)
+/* The sums follow the count with no branch between that could part the lanes. */
+static void take_turn(Summer *summer, const Batch *batch)
 {
+    Kernels *kernels = summer->kernels;
     Builder *builder = summer->cloner.builder;
-    Value *is_full = build2(builder, OP_EQUAL, build_load(builder, batch->turn), batch->size);
-    builder_enter(builder, build_inst(builder, OP_IF, VALUES(is_full))->regions[0]);
+    Value *are_all_here = build2(builder, OP_EQUAL, build_active_count(kernels, builder), batch->census.lanes);
+    Value *together = name_value(build2(builder, OP_AND, batch->agree, are_all_here),
+                                 intern(kernels->module->context, "are_together"), true);
+    Values sums = {0};
+    FOR_EACH (i, batch->held) {
+        Value *gradient = cloned(&summer->cloner, LAST(batch->held.items[i].call->operands));
+        Value *sum = build_sum_if(kernels, builder, constant_bool(kernels->module, true), gradient, false);
+        PUSH(kernels->arena, sums, build3(builder, OP_SELECT, together, sum, gradient));
+    }
+    Value *apart = build1(builder, OP_NOT, together);
+    Value *is_full = build2(builder, OP_EQUAL, build_load(builder, batch->turn), batch->census.lanes);
+    builder_enter(builder, build_inst(builder, OP_IF, VALUES(build2(builder, OP_OR, is_full, apart)))->regions[0]);
     add_what_is_held(summer, batch);
     build_store(builder, batch->turn, zero(builder->module, batch->turn->type));
     builder_leave(builder);
-}
 
-static void end_turn(Builder *builder, const Batch *batch)
-{
-    Value *one = constant(builder->module, batch->turn->type, 1);
-    build_store(builder, batch->turn, build2(builder, OP_ADD, build_load(builder, batch->turn), one));
+    Value *turn = build_load(builder, batch->turn);
+    Value *is_own = build2(builder, OP_OR, build2(builder, OP_EQUAL, turn, batch->census.rank), apart);
+    name_value(is_own, intern(builder->module->context, "is_own_turn"), false);
+    FOR_EACH (i, batch->held)
+        hold(summer, &batch->held.items[i], is_own, sums.items[i]);
+    Value *next = build2(builder, OP_ADD, turn, constant(builder->module, turn->type, 1));
+    build_store(builder, batch->turn, build3(builder, OP_SELECT, together, next, batch->census.lanes));
 }
 
 bool hold_gradient(Summer *summer, const Inst *inst)
@@ -124,11 +139,8 @@ bool hold_gradient(Summer *summer, const Inst *inst)
     for (size_t i = 0; batch && i < batch->held.count; i++) {
         if (batch->held.items[i].call != inst)
             continue;
-        if (!i)
-            start_turn(summer, batch);
-        hold(summer, &batch->held.items[i]);
         if (i + 1 == batch->held.count)
-            end_turn(summer->cloner.builder, batch);
+            take_turn(summer, batch);
         return true;
     }
     return false;

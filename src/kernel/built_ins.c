@@ -98,6 +98,17 @@ Value *build_wave_sum(Kernels *kernels, Builder *builder, Value *value)
     return build_built_in(kernels, builder, "WaveActiveSum", "subgroupAdd", value->type, VALUES(value), EFFECT_READS);
 }
 
+Value *build_active_count(Kernels *kernels, Builder *builder)
+{
+    return build_wave_sum(kernels, builder, constant(kernels->module, scalar_type(kernels, SCALAR_UINT), 1));
+}
+
+Value *build_wave_is_full(Kernels *kernels, Builder *builder)
+{
+    Value *active = build_active_count(kernels, builder);
+    return build2(builder, OP_EQUAL, active, build_lane_count(kernels, builder));
+}
+
 Value *build_is_first_lane(Kernels *kernels, Builder *builder)
 {
     require_extension(kernels, "GL_KHR_shader_subgroup_basic");

@@ -230,9 +230,8 @@ void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value)
     }
     /* The other half of the word may be another thread's. */
     if (is_half_view(cell) || cell.half_shift) {
-        exchange_in_cell(kernels, builder, in_view(builder, cell), NULL);
-        if (!is_number(value, 0))
-            exchange_in_cell(kernels, builder, in_view(builder, cell), as_scalar(builder, SCALAR_FLOAT, value));
+        exchange_in_cell(kernels, builder, in_view(builder, cell), EXCHANGE_STORE,
+                         as_scalar(builder, SCALAR_FLOAT, value));
         return;
     }
     cell = in_view(builder, cell);
@@ -274,7 +273,7 @@ static void add_atomically(Kernels *kernels, Builder *builder, Cell cell, Value 
         Value *part = build_part(builder, value, lane);
         if (!has_native_atomics(kernels, builder, own)) {
             Value *real = as_scalar(builder, SCALAR_FLOAT, part);
-            exchange_in_cell(kernels, builder, in_view(builder, own), real);
+            exchange_in_cell(kernels, builder, in_view(builder, own), EXCHANGE_ADD, real);
             continue;
         }
         Value *is_worth_it = sharing == SHARING_WAVES
@@ -307,7 +306,7 @@ Value *take_from_cell(Kernels *kernels, Builder *builder, Cell cell, Sharing sha
         Cell own = lane_of(builder, cell, lane);
         Value *taken = has_native_atomics(kernels, builder, own)
                            ? native_atomic(kernels, builder, "atomicExchange", own, zero(builder->module, own.type))
-                           : exchange_in_cell(kernels, builder, in_view(builder, own), NULL);
+                           : exchange_in_cell(kernels, builder, in_view(builder, own), EXCHANGE_TAKE, NULL);
         lanes[lane] = build_convert(builder, own.type, taken);
     }
     return joined(builder, cell.type, lanes);

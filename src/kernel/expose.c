@@ -1,4 +1,5 @@
 /* Before differentiation: makes the accessors. */
+#include "ir/search.h"
 #include "ir/signature.h"
 #include "ir/source_form.h"
 #include "kernel/state.h"
@@ -16,14 +17,19 @@ void find_stores(Kernels *kernels, const Function *function, Map *stores, Map *s
         Global *global = written_global(kernels->arena, inst);
         if (global && !map_get(stores, global))
             map_put(stores, global, inst);
-        if (inst->op == OP_CALL)
-            find_stores(kernels, inst->callee, stores, seen);
+        if (inst->op != OP_CALL)
+            continue;
+        find_stores(kernels, inst->callee, stores, seen);
+        for (size_t i = 0; inst->callee->reach && i < inst->callee->reach->written.count; i++)
+            if (!map_get(stores, inst->callee->reach->written.items[i]))
+                map_put(stores, inst->callee->reach->written.items[i], inst);
     }
 }
 
 static void expose_inst(Cloner *cloner, Inst *inst)
 {
     Exposer *exposer = (Exposer *)cloner;
+    watch_stored_bits(exposer, inst);
     if (expose_phases(exposer, inst) || expose_texel(exposer, inst) || expose_sample(exposer, inst) ||
         expose_words(exposer, inst) || expose_access(exposer, inst) || expose_wave(exposer, inst) ||
         expose_quad(exposer, inst))
@@ -50,19 +56,28 @@ static void expose_callees(Kernels *kernels, const Function *function)
     }
 }
 
-static void make_accessors(Kernels *kernels, Function *function, const Kernel *kernel)
+static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
 {
     Module *module = kernels->module;
+    bool is_backward_kernel = kernel && kind_is_backward(kernel->replacement->kind);
     simplify(module, function, "inlining");
+    if (is_backward_kernel) {
+        check_stores_are_known(kernels, function);
+        widen_wave_barriers(kernels, kernel);
+    }
+    note_twinned_reads(kernels, function);
+    clamp_to_formats(kernels, function);
     forward_own_stores(kernels, function);
     if (kernels->has_backward)
         hoist_invariant_loads(kernels, function);
     simplify(module, function, "moving loads");
     keep_lanes_together(kernels, function);
-    Exposer exposer = {
-        {.visit = expose_inst}, kernels, study_addresses(kernels, kernel), .words = {.arena = kernels->arena}};
-    if (kernel && kind_is_backward(kernel->replacement->kind)) {
-        check_stores_through_references(kernels, function);
+    Exposer exposer = {{.visit = expose_inst},
+                       kernels,
+                       study_addresses(kernels, kernel, function),
+                       .words = {.arena = kernels->arena}};
+    if (is_backward_kernel) {
+        kernel->skipped_axes = exposer.addresses.skipped >> AXES;
         exposer.group = open_group(&exposer, kernel, function);
     }
     FOR_NESTED (inst, function->body)
@@ -119,6 +134,20 @@ static void expose_kernel(Kernels *kernels, Kernel *kernel)
     add_write_once_checks(kernels, kernel);
 }
 
+static bool has_bits(const Inst *inst, const void *unused)
+{
+    (void)unused;
+    return casts_bits(inst) ||
+           (inst->op == OP_GLOBAL ? is_twinned_words(memory_named(inst)) : inst->op == OP_CALL && inst->callee->reach);
+}
+
+static bool makes_floats_of_bits(const Inst *inst, const void *unused)
+{
+    (void)unused;
+    return inst->results.count && type_is_float(inst->results.items[0]->type) &&
+           (casts_bits(inst) || (inst->op == OP_CALL && inst->callee->reach));
+}
+
 Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
 {
     Arena *arena = module->arena;
@@ -130,13 +159,16 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
                          .dialect = dialect,
                          .is_hlsl = is_hlsl,
                          .options = options,
-                         .has_neighbours = is_hlsl || !module->is_compute || module->has_derivative_group};
+                         .has_neighbours = is_hlsl || module->stage != STAGE_COMPUTE || module->has_derivative_group};
     kernels->made = kernels->exposed = kernels->stores = kernels->used_in_callees = empty;
     kernels->accessor_of = kernels->markers = kernels->groups = kernels->needed = empty;
+    kernels->first_reads = empty;
     Functions derivatives = module_derivatives(module);
     FOR_EACH (i, derivatives) {
         kernels->has_forward |= !kind_is_backward(derivatives.items[i]->kind);
         kernels->has_backward |= kind_is_backward(derivatives.items[i]->kind);
+        kernels->has_bits |= find_inst(module, derivatives.items[i], has_bits, NULL) != NULL;
+        kernels->decodes_bits |= find_inst(module, derivatives.items[i], makes_floats_of_bits, NULL) != NULL;
         find_stores(kernels, derivatives.items[i], &kernels->stores, &seen);
     }
     FOR_EACH (i, module->kernels)

@@ -21,7 +21,7 @@ static void inline_accessor(Cloner *cloner, Inst *inst)
     bind_values(cloner, inst->results, clone_region(cloner, body, NO_VALUES));
 }
 
-static void inline_accessors(Kernels *kernels, Function *function, Map *seen)
+static void inline_accessors(Kernels *kernels, Function *function, bool is_compute, Map *seen)
 {
     if (!function->body || !function->generated || function->is_accessor || map_number(seen, function))
         return;
@@ -30,11 +30,13 @@ static void inline_accessors(Kernels *kernels, Function *function, Map *seen)
     FOR_NESTED (inst, function->body) {
         has_accessor |= is_accessor_call(inst);
         if (inst->op == OP_CALL)
-            inline_accessors(kernels, inst->callee, seen);
+            inline_accessors(kernels, inst->callee, is_compute, seen);
     }
     if (!has_accessor)
         return;
-    sum_across_waves(kernels, function);
+    /* In a pixel shader the first lane may be a helper, whose atomics are dropped. */
+    if (is_compute)
+        sum_across_waves(kernels, function);
     rewrite_body(kernels->module, function, &(Cloner){.visit = inline_accessor});
 
     function->is_derived = true;
@@ -48,8 +50,13 @@ void finish_memory(Kernels *kernels)
     Module *module = kernels->module;
     Map seen = {.arena = kernels->arena}, kernel_of = seen;
     Functions derivatives = module_derivatives(module);
-    for (size_t i = 0; i < derivatives.count && kernels->accessors.count; i++)
-        inline_accessors(kernels, derivatives.items[i], &seen);
+    FOR_EACH (i, module->kernels)
+        map_put(&kernel_of, module->kernels.items[i]->replacement, module->kernels.items[i]);
+    /* The kernels come last, so that a helper which any other derivative calls is fit for any stage. */
+    for (int is_kernel = 0; is_kernel < 2 && kernels->accessors.count; is_kernel++)
+        FOR_EACH (i, derivatives)
+            if ((map_get(&kernel_of, derivatives.items[i]) != NULL) == is_kernel)
+                inline_accessors(kernels, derivatives.items[i], is_kernel || module->stage == STAGE_COMPUTE, &seen);
     FOR_EACH (i, module->kernels) {
         const Kernel *kernel = module->kernels.items[i];
         const Group *group = map_get(&kernels->groups, kernel);
@@ -57,10 +64,10 @@ void finish_memory(Kernels *kernels)
             lower_phases(kernels, group, kernel->replacement);
             simplify(module, kernel->replacement, "lowering group memory");
         }
-        map_put(&kernel_of, kernel->replacement, kernel);
         check_reads(kernels, kernel->replacement, kernel);
     }
     for (size_t i = 0; i < derivatives.count && kernels->accessors.count; i++)
         if (!map_get(&kernel_of, derivatives.items[i]))
             check_reads(kernels, derivatives.items[i], NULL);
+    warn_of_flat_resources(kernels);
 }

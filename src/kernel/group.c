@@ -132,8 +132,9 @@ Value *snapshot_for_load(Exposer *exposer, Access access, const Inst *load)
     const Group *group = exposer->group;
     FOR_EACH (i, group->stored) {
         GroupStore store = group->stored.items[i];
-        if (store.access.global == access.global && may_overlap(store.access.path, access.path) &&
-            !are_in_other_sides(store.inst, load))
+        if (store.access.global == access.global && !are_in_other_sides(store.inst, load) &&
+            (may_overlap(store.access.path, access.path) ||
+             may_meet_in_group(exposer->kernels, &exposer->addresses, store.inst, load)))
             refuse_load(exposer->kernels, access.global, load->span);
     }
     return build_load(exposer->cloner.builder, variable(exposer, group->current));
@@ -191,6 +192,8 @@ static bool moves_with(const Value *index, const Region *body)
     if (index == body->params.items[0])
         return true;
     const Inst *inst = is_defined_in(index, body) && index->kind == VALUE_RESULT ? index->inst : NULL;
+    if (type_is_float(index->type) || scalar_bytes(index->type->scalar) < 4 || type_is_bool(index->type))
+        return false;
     if (inst && inst->op == OP_CONVERT)
         return moves_with(inst->operands.items[0], body);
     for (int i = 0; i < 2 && inst && (inst->op == OP_ADD || inst->op == OP_SUB || inst->op == OP_MUL); i++) {
@@ -203,8 +206,9 @@ static bool moves_with(const Value *index, const Region *body)
 }
 
 /* In a loop with no barrier, a load may follow the store of an earlier trip, unless each trip has its own cell. */
-static void check_trips(Kernels *kernels, const Region *body)
+static void check_trips(Exposer *exposer, const Region *body)
 {
+    Kernels *kernels = exposer->kernels;
     FOR_NESTED (store, body) {
         Access stored = stores_to_group(store) ? access_of(kernels->arena, store->operands.items[0]) : (Access){0};
         for (const Inst *load = stored.global ? body->first : NULL; load; load = next_nested(load, body)) {
@@ -215,7 +219,8 @@ static void check_trips(Kernels *kernels, const Region *body)
                 is_apart =
                     is_apart || (a == b ? moves_with(a, body) : a->kind == VALUE_CONSTANT && b->kind == VALUE_CONSTANT);
             }
-            if (!is_apart)
+            if (!is_apart ||
+                (loaded.global == stored.global && may_meet_in_group(kernels, &exposer->addresses, store, load)))
                 refuse_load(kernels, loaded.global, load->span);
         }
     }
@@ -243,7 +248,7 @@ bool expose_phases(Exposer *exposer, Inst *inst)
     } else if (inst->regions[0] && has_inside(inst, stores_to_group)) {
         begin_stores(exposer);
         if (inst->op == OP_LOOP)
-            check_trips(exposer->kernels, inst->regions[0]);
+            check_trips(exposer, inst->regions[0]);
     }
     return false;
 }

@@ -21,7 +21,7 @@ bool needs_whole_view(Kernels *kernels, const Function *function, Map *answers)
         const Global *global = inst->op == OP_GLOBAL ? memory_named(inst) : NULL;
         bool changes = global && global->memory &&
                        (is_shared(global) || global->memory->marks || map_get(&kernels->stores, global));
-        if (changes || is_barrier(inst) || (inst->op == OP_CALL && needs_whole_view(kernels, inst->callee, answers)))
+        if (changes || synchronizes(inst) || (inst->op == OP_CALL && needs_whole_view(kernels, inst->callee, answers)))
             map_put_number(answers, function, 2);
     }
     return map_number(answers, function) == 2;

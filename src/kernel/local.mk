@@ -4,12 +4,16 @@ libdshade_a_SOURCES += \
 	src/kernel/addresses.c \
 	src/kernel/agreement.c \
 	src/kernel/batches.c \
+	src/kernel/bits.c \
 	src/kernel/built_ins.c \
 	src/kernel/cells.c \
 	src/kernel/exchange.c \
 	src/kernel/expose.c \
 	src/kernel/finish.c \
+	src/kernel/formats.c \
 	src/kernel/group.c \
+	src/kernel/guesses.c \
+	src/kernel/indices.c \
 	src/kernel/inlining.c \
 	src/kernel/invariants.c \
 	src/kernel/kernel.h \
@@ -29,6 +33,10 @@ libdshade_a_SOURCES += \
 	src/kernel/sums.c \
 	src/kernel/sums.h \
 	src/kernel/texels.c \
+	src/kernel/threads.c \
+	src/kernel/threads.h \
+	src/kernel/uniformity.c \
 	src/kernel/validate.c \
+	src/kernel/wave_barriers.c \
 	src/kernel/waves.c \
 	src/kernel/words.c

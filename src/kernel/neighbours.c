@@ -172,9 +172,7 @@ static void add_deferred(const Stencil *stencil, Region *region, Inst *deadline,
     builder.span = span;
     build_inst(&builder, OP_NOTE, NO_VALUES)->note =
         "Lanes that add to the same cell hand their shares to one of them.";
-    Value *size = build_lane_count(kernels, &builder);
-    Value *active = build_wave_sum(kernels, &builder, constant(kernels->module, size->type, 1));
-    builder_enter(&builder, build_inst(&builder, OP_IF, VALUES(build2(&builder, OP_EQUAL, active, size)))->regions[0]);
+    builder_enter(&builder, build_inst(&builder, OP_IF, VALUES(build_wave_is_full(kernels, &builder)))->regions[0]);
     Value *lane = build_lane_index(kernels, &builder);
     FOR_EACH (i, stencil->shares)
         if (stencil->shares.items[i].distance && stencil->shares.items[i].deadline == deadline)

@@ -155,7 +155,7 @@ static void mirror_in(Kernels *kernels, Region *region, Map *mirrored)
 {
     Touches touches = {0};
     for (Inst *inst = region->first;; inst = inst->next) {
-        if (inst && !has_inside(inst, is_barrier)) {
+        if (inst && !has_inside(inst, synchronizes)) {
             collect(kernels, inst, inst, &touches);
             continue;
         }

@@ -1,20 +1,6 @@
 /* Questions about places and the instructions that use them. */
 #include "kernel/state.h"
 
-Access access_of(Arena *arena, Value *place)
-{
-    if (defined_by(place, OP_GLOBAL))
-        return (Access){place->inst->global, {0}};
-    if (defined_by(place, OP_LOAD) && place->type->kind == TYPE_RESOURCE)
-        return place->type->is_reference ? (Access){.global = referent_of(place)}
-                                         : access_of(arena, place->inst->operands.items[0]);
-    if (!defined_by(place, OP_ELEMENT))
-        return (Access){0};
-    Access access = access_of(arena, place->inst->operands.items[0]);
-    PUSH(arena, access.path, place->inst->operands.items[1]);
-    return access;
-}
-
 Value *build_handle(Builder *builder, Global *global)
 {
     Value *root = build_global(builder, global);
@@ -42,11 +28,6 @@ bool is_shared(const Global *global)
     return global && global->memory && global->memory->is_shared;
 }
 
-static bool is_external(const Inst *inst)
-{
-    return inst->op == OP_CALL && inst->callee->is_built_in && !inst->callee->body;
-}
-
 bool is_built_in(const Inst *inst, const char *names)
 {
     return is_external(inst) && is_listed(inst->callee->stem, names);
@@ -55,13 +36,6 @@ bool is_built_in(const Inst *inst, const char *names)
 bool is_size_query(const Inst *inst)
 {
     return is_built_in(inst, "GetDimensions length textureSize imageSize textureQueryLevels");
-}
-
-Global *written_global(Arena *arena, const Inst *inst)
-{
-    bool writes = inst->op == OP_STORE || (is_external(inst) && (inst->callee->effects & EFFECT_WRITES));
-    Global *global = writes && inst->operands.count ? access_of(arena, inst->operands.items[0]).global : NULL;
-    return global && global->memory ? global : NULL;
 }
 
 Global *read_global(Arena *arena, const Inst *inst)
@@ -112,4 +86,9 @@ bool has_inside(const Inst *inst, bool (*test)(const Inst *))
             if (test(inner))
                 return true;
     return test(inst);
+}
+
+bool synchronizes(const Inst *inst)
+{
+    return is_external(inst) && !inst->operands.count && (inst->callee->effects & EFFECT_WRITES);
 }

@@ -27,39 +27,58 @@ static Value *tangent(Kernels *kernels, Builder *builder, const Accessor *access
     return derivative(kernels, builder, accessor->variant, given);
 }
 
+static Value *lowest_bit(Builder *builder, Value *number, Scalar scalar)
+{
+    number = as_scalar(builder, SCALAR_UINT, number);
+    return as_scalar(builder, scalar, build2(builder, OP_BIT_AND, number, constant(builder->module, number->type, 1)));
+}
+
+/* A quad need not start at an even coordinate: in OpenGL, rows count from the bottom of a window of any height. But of
+ * two neighbours just one is odd, and the derivative of that tells whether it is the second. */
+static Value *corner_of_pixel(Kernels *kernels, Builder *builder, int axis, Scalar scalar)
+{
+    Value *position =
+        load_built_in(kernels, builder, "gl_FragCoord", type_vector(builder->module->types, SCALAR_FLOAT, 4));
+    position = build_part(builder, position, (uint32_t)axis);
+    Value *spacing = build1(builder, OP_ABS, derivative(kernels, builder, IS_FINE + axis, position));
+    Value *is_odd = lowest_bit(builder, build2(builder, OP_DIV, position, spacing), SCALAR_FLOAT);
+    Value *nothing = zero(builder->module, is_odd->type);
+    Value *odd_is_second = build2(builder, OP_GREATER, derivative(kernels, builder, IS_FINE + axis, is_odd), nothing);
+    return as_scalar(builder, scalar,
+                     build2(builder, OP_EQUAL, odd_is_second, build2(builder, OP_GREATER, is_odd, nothing)));
+}
+
 /* 0.0 or 1.0: this thread's place in its quad along `axis`. */
 static Value *corner(Kernels *kernels, Builder *builder, int axis, Scalar scalar)
 {
     Module *module = kernels->module;
     const Type *word = scalar_type(kernels, SCALAR_UINT);
-    Value *number = NULL;
+    Value *place = NULL;
     if (kernels->is_hlsl || module->quads == QUADS_LINEAR) {
-        number = kernels->is_hlsl ? build_lane_index(kernels, builder)
-                                  : load_built_in(kernels, builder, "gl_LocalInvocationIndex", word);
-        number = build2(builder, OP_DIV, number, constant(module, word, 1 + axis));
-    } else {
-        bool is_pixel = module->quads == QUADS_OF_PIXELS;
+        Value *number = kernels->is_hlsl ? build_lane_index(kernels, builder)
+                                         : load_built_in(kernels, builder, "gl_LocalInvocationIndex", word);
+        place = lowest_bit(builder, build2(builder, OP_DIV, number, constant(module, word, 1 + axis)), scalar);
+    } else if (module->quads == QUADS_SQUARE) {
         Value *position =
-            is_pixel
-                ? load_built_in(kernels, builder, "gl_FragCoord", type_vector(module->types, SCALAR_FLOAT, 4))
-                : load_built_in(kernels, builder, "gl_LocalInvocationID", type_vector(module->types, SCALAR_UINT, 3));
-        number = as_scalar(builder, SCALAR_UINT, build_part(builder, position, (uint32_t)axis));
+            load_built_in(kernels, builder, "gl_LocalInvocationID", type_vector(module->types, SCALAR_UINT, 3));
+        place = lowest_bit(builder, build_part(builder, position, (uint32_t)axis), scalar);
+    } else {
+        place = corner_of_pixel(kernels, builder, axis, scalar);
     }
-    Value *place = as_scalar(builder, scalar, build2(builder, OP_BIT_AND, number, constant(module, word, 1)));
     return name_value(place, intern(module->context, axis ? "quad_y" : "quad_x"), true);
 }
 
-static Value *side(Kernels *kernels, Builder *builder, int axis, Scalar scalar)
+/* -1.0 or 1.0, for a thread at that corner. */
+static Value *side(Builder *builder, Value *place)
 {
-    Value *place = corner(kernels, builder, axis, scalar), *one = constant(builder->module, place->type, 1);
-    return build2(builder, OP_SUB, build2(builder, OP_ADD, place, place), one);
+    return build2(builder, OP_SUB, build2(builder, OP_ADD, place, place), constant(builder->module, place->type, 1));
 }
 
-/* This thread's value plus its neighbour's along `axis`. */
-static Value *sum_of_pair(Kernels *kernels, Builder *builder, int axis, Value *value)
+/* This thread's value plus its neighbour's along `axis`, along which it is at `place`. */
+static Value *sum_of_pair(Kernels *kernels, Builder *builder, int axis, Value *place, Value *value)
 {
     Value *difference = derivative(kernels, builder, IS_FINE + axis, value);
-    difference = build2(builder, OP_MUL, side(kernels, builder, axis, value->type->scalar), difference);
+    difference = build2(builder, OP_MUL, side(builder, place), difference);
     return build2(builder, OP_SUB, build2(builder, OP_ADD, value, value), difference);
 }
 
@@ -68,18 +87,18 @@ static Value *gradient(Kernels *kernels, Builder *builder, const Accessor *acces
     (void)inputs;
     int axis = accessor->variant & ALONG_Y;
     Scalar scalar = given->type->scalar;
+    Value *along = corner(kernels, builder, axis, scalar);
     if (accessor->variant / 2 != 1) {
         /* Which of the quad's two pairs each thread was given is the driver's choice. The derivative of x * y tells. */
         Value *across = corner(kernels, builder, !axis, scalar);
-        Value *pair = derivative(kernels, builder, accessor->variant,
-                                 build2(builder, OP_MUL, corner(kernels, builder, axis, scalar), across));
-        Value *of_second = sum_of_pair(kernels, builder, !axis, build2(builder, OP_MUL, pair, given));
-        Value *of_first = build2(builder, OP_SUB, sum_of_pair(kernels, builder, !axis, given), of_second);
+        Value *pair = derivative(kernels, builder, accessor->variant, build2(builder, OP_MUL, along, across));
+        Value *of_second = sum_of_pair(kernels, builder, !axis, across, build2(builder, OP_MUL, pair, given));
+        Value *of_first = build2(builder, OP_SUB, sum_of_pair(kernels, builder, !axis, across, given), of_second);
         given = build3(builder, OP_SELECT, build2(builder, OP_EQUAL, across, zero(builder->module, across->type)),
                        of_first, of_second);
     }
-    Value *sum = sum_of_pair(kernels, builder, axis, given);
-    return build2(builder, OP_MUL, side(kernels, builder, axis, scalar), sum);
+    Value *sum = sum_of_pair(kernels, builder, axis, along, given);
+    return build2(builder, OP_MUL, side(builder, along), sum);
 }
 
 static const AccessorKind DERIVATIVE = {run, tangent, gradient, .is_passive = true};
@@ -105,7 +124,7 @@ void check_fine_derivative(Kernels *kernels, const Inst *inst)
 {
     Dialect dialect = kernels->dialect;
     if (!is_built_in(inst, "dFdxFine dFdyFine") || !dialect.version || dialect.version >= 450 ||
-        kernels->module->is_compute)
+        kernels->module->stage == STAGE_COMPUTE)
         return;
     if (!dialect.es && dialect.version >= 400)
         require_extension(kernels, "GL_ARB_derivative_control");

@@ -30,22 +30,30 @@ static bool may_take_resource(const Inst *inst)
     return is_size_query(inst) || combines || has_rules(callee) || callee->no_diff;
 }
 
-static bool is_store_through_reference(const Inst *inst, const void *unused)
+static bool is_store_to_unknown(const Inst *inst, const void *arena)
 {
-    (void)unused;
-    bool is_atomic = inst->op == OP_CALL && inst->operands.count > 1 && inst->callee->params.items[0].is_place;
-    Value *root = inst->op == OP_STORE || is_atomic ? place_root(inst->operands.items[0]) : NULL;
-    return root && root != inst->operands.items[0] && !defined_by(root, OP_GLOBAL) && root->type->is_reference;
+    bool writes =
+        inst->op == OP_STORE || (is_external(inst) && inst->operands.count && (inst->callee->effects & EFFECT_WRITES));
+    if (!writes || written_global((Arena *)arena, inst))
+        return false;
+    Value *place = inst->operands.items[0], *root = place_root(place);
+    return root->type->kind == TYPE_RESOURCE && !defined_by(root, OP_GLOBAL) && (root != place || inst->op == OP_CALL);
 }
 
-void check_stores_through_references(Kernels *kernels, const Function *entry)
+void check_stores_are_known(Kernels *kernels, const Function *entry)
 {
-    const Inst *store = find_inst(kernels->module, entry, is_store_through_reference, NULL);
-    if (store)
-        refuse_use(kernels, store->span,
-                   "a store through a buffer reference that is computed is not supported in a backward kernel, which "
-                   "could not tell what it overwrites",
-                   "make the reference a member of the push constants or of a uniform block");
+    const Inst *store = find_inst(kernels->module, entry, is_store_to_unknown, kernels->arena);
+    if (!store)
+        return;
+    bool is_reference = place_root(store->operands.items[0])->type->is_reference;
+    refuse_use(
+        kernels, store->span,
+        format_string(
+            kernels->arena,
+            "a store through %s is not supported in a backward kernel, which could not tell what it overwrites",
+            is_reference ? "a buffer reference that is computed" : "a resource that is chosen as the shader runs"),
+        is_reference ? "make the reference a member of the push constants or of a uniform block"
+                     : "store to each resource by its own name");
 }
 
 void check_other_use(Exposer *exposer, const Inst *inst)

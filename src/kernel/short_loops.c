@@ -113,15 +113,12 @@ static Value *enter_loop(Builder *builder, Value *end, int32_t step, const char 
     return name_value(body->params.items[0], intern(builder->module->context, name), false);
 }
 
-static void add_by_lane(Summer *summer, const ShortLoop *plan, Value *trips, Value *width)
+/* Both of these add for the `count` slots from `first` on. */
+static void add_by_lane(Summer *summer, const ShortLoop *plan, Value *first, Value *count)
 {
     Kernels *kernels = summer->kernels;
     Builder *builder = summer->cloner.builder;
-    Value *lane = summer->census.lane, *first = enter_loop(builder, trips, USUAL_LEAST_LANES, "first");
-    Value *count = width;
-    if (plan->trips % width->number.integer)
-        count = build2(builder, OP_MIN, build2(builder, OP_SUB, trips, first), width);
-    Value *turn = enter_loop(builder, count, 1, "turn");
+    Value *lane = build_lane_index(kernels, builder), *turn = enter_loop(builder, count, 1, "turn");
     Inst *loop = turn->region->owner;
     Value *slot = build2(builder, OP_ADD, first, turn), *is_own = build2(builder, OP_EQUAL, turn, lane);
     FOR_EACH (i, plan->calls) {
@@ -135,13 +132,12 @@ static void add_by_lane(Summer *summer, const ShortLoop *plan, Value *trips, Val
     builder_enter(builder, build_inst(builder, OP_IF, VALUES(build2(builder, OP_LESS, lane, count)))->regions[0]);
     add_for_slot(summer, plan, build2(builder, OP_ADD, first, lane), loop->results, SHARING_WAVES);
     builder_leave(builder);
-    builder_leave(builder);
 }
 
-static void add_by_trip(Summer *summer, const ShortLoop *plan, Value *trips, Value *agree)
+static void add_by_trip(Summer *summer, const ShortLoop *plan, Value *first, Value *count, Value *agree)
 {
     Builder *builder = summer->cloner.builder;
-    Value *slot = enter_loop(builder, trips, 1, "turn");
+    Value *turn = enter_loop(builder, count, 1, "turn"), *slot = build2(builder, OP_ADD, first, turn);
     Values gradients = {0};
     FOR_EACH (i, plan->calls)
         PUSH(builder->module->arena, gradients,
@@ -150,16 +146,30 @@ static void add_by_trip(Summer *summer, const ShortLoop *plan, Value *trips, Val
     builder_leave(builder);
 }
 
+/* Lanes need not meet again after they have parted, so this is asked anew just before each round of sums. */
+static Value *build_has_first_lanes(Kernels *kernels, Builder *builder, Value *count)
+{
+    Value *is_among = build2(builder, OP_LESS, build_lane_index(kernels, builder), count);
+    Value *present = build_wave_sum(kernels, builder, build_convert(builder, count->type, is_among));
+    return name_value(build2(builder, OP_EQUAL, present, count), intern(kernels->module->context, "has_first_lanes"),
+                      true);
+}
+
 void add_what_is_kept(Summer *summer, const ShortLoop *plan)
 {
     Builder *builder = summer->cloner.builder;
-    Value *trips = constant(builder->module, summer->census.lane->type, plan->trips);
+    Value *trips = constant(builder->module, scalar_type(summer->kernels, SCALAR_UINT), plan->trips);
     Value *width = constant(builder->module, trips->type, fmin(plan->trips, USUAL_LEAST_LANES));
     Value *agree = build_agreement(summer, plan->conditions);
-    Inst *branch = build_inst(builder, OP_IF, VALUES(build2(builder, OP_AND, agree, summer->census.has_front)));
+    Value *first = enter_loop(builder, trips, USUAL_LEAST_LANES, "first"), *count = width;
+    if (plan->trips % width->number.integer)
+        count = build2(builder, OP_MIN, build2(builder, OP_SUB, trips, first), width);
+    Value *has_lanes = build_has_first_lanes(summer->kernels, builder, count);
+    Inst *branch = build_inst(builder, OP_IF, VALUES(build2(builder, OP_AND, agree, has_lanes)));
     builder_enter(builder, branch->regions[0]);
-    add_by_lane(summer, plan, trips, width);
+    add_by_lane(summer, plan, first, count);
     builder_enter(builder, branch->regions[1]);
-    add_by_trip(summer, plan, trips, agree);
+    add_by_trip(summer, plan, first, count, agree);
+    builder_leave(builder);
     builder_leave(builder);
 }

@@ -4,6 +4,7 @@
 
 #include "ir/clone.h"
 #include "kernel/kernel.h"
+#include "kernel/threads.h"
 
 typedef struct Accessor Accessor;
 typedef struct Group Group;
@@ -20,37 +21,32 @@ struct Kernels {
     Map exposed;         /* number 1 for each function that has been */
     Map stores;          /* global → the first instruction that writes it */
     Map used_in_callees;
+    Map first_reads; /* twinned global → the Span of a read of it that matters */
 
-    Map accessor_of; /* backward rule → its Accessor */
-    Map markers;     /* function → its Marker */
-    Map groups;      /* kernel → its Group */
-    Map needed;      /* kernel → Map with number 1 for each global whose values its replacement reads */
+    Map accessor_of;             /* backward rule → its Accessor */
+    Map markers;                 /* function → its Marker */
+    Map groups;                  /* kernel → its Group */
+    Map needed;                  /* kernel → Map with number 1 for each global whose values its replacement reads */
+    bool has_bits, decodes_bits; /* some derivative has the bits of floats, or makes floats of bits */
     VEC(Accessor *) accessors;
     VEC(Twin *) twins;
 };
 
 /* places.c */
-/* A global and the steps from it, through the resource if it is one. */
-typedef struct Access {
-    Global *global;
-    Values path;
-} Access;
-
-/* With no global where the place, or resource, is not in one. */
-Access access_of(Arena *arena, Value *place);
 Value *build_handle(Builder *builder, Global *global);
 Value *build_place(Builder *builder, Access access);
 Twin *twin_of(const Global *global);
 bool is_shared(const Global *global);
-/* The global that a STORE, an atomic or a built-in such as imageStore writes, or NULL. */
-Global *written_global(Arena *arena, const Inst *inst);
-/* Likewise for what reads. */
+/* The global that a LOAD or a built-in such as imageLoad reads, or NULL. */
 Global *read_global(Arena *arena, const Inst *inst);
-/* Either of those. */
+/* The one that it reads or writes. */
 Global *touched_global(Arena *arena, const Inst *inst);
 /* Whether two paths in one global may overlap. */
 bool may_overlap(Values a, Values b);
+/* Of the whole group. */
 bool is_barrier(const Inst *inst);
+/* Any barrier or fence, after which a thread may see what others have stored. */
+bool synchronizes(const Inst *inst);
 /* Whether it only asks for the size of a resource. */
 bool is_size_query(const Inst *inst);
 /* Whether `inst`, or anything in its regions, passes the test. */
@@ -66,6 +62,8 @@ Value *load_built_in(Kernels *kernels, Builder *builder, const char *name, const
 void require_extension(Kernels *kernels, const char *name);
 void build_barrier(Kernels *kernels, Builder *builder);
 Value *build_wave_sum(Kernels *kernels, Builder *builder, Value *value);
+Value *build_active_count(Kernels *kernels, Builder *builder);
+Value *build_wave_is_full(Kernels *kernels, Builder *builder);
 Value *build_is_first_lane(Kernels *kernels, Builder *builder);
 Value *build_all_equal(Kernels *kernels, Builder *builder, Value *scalar);
 /* How many active lanes come before this one. */
@@ -102,6 +100,7 @@ struct Accessor {
     Function *callee; /* the built-in that it stands for; may be NULL */
     Sharing sharing;
     int variant;
+    bool is_same_for_all; /* of a read of other lanes: what says which one is */
     const Group *group;
     const Type *result;
     Values inputs; /* as they were at the call: the constants among them are no parameters */
@@ -138,22 +137,23 @@ Value *take_from_cell(Kernels *kernels, Builder *builder, Cell cell, Sharing sha
 void declare_twins(Kernels *kernels);
 
 /* exchange.c */
-/* Adds `value` to one float or half of a view by compare-and-exchange; with no value, takes it. */
-Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value);
+typedef enum Exchange { EXCHANGE_ADD, EXCHANGE_TAKE, EXCHANGE_STORE } Exchange;
+/* Does that to one float or half of a view, atomically. Taking has no `value`, and alone has a result. */
+Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Exchange exchange, Value *value);
 
 /* addresses.c */
 typedef struct Addresses {
-    const Kernel *kernel; /* NULL outside an entry point's own body */
-    unsigned axes;        /* along which it has several threads */
-    Map owned;            /* number 1 for each global of which each thread has its own elements */
+    Uniformity uniformity;
+    unsigned skippable; /* the axes along which only the first group needs to run */
+    unsigned skipped;   /* those along which a proof needs that */
+    Map private_uses;   /* number 1 for each load and store that has its place in the twin to itself */
 } Addresses;
-
-Addresses study_addresses(Kernels *kernels, const Kernel *kernel);
-Sharing load_sharing(const Addresses *addresses, Access access);
-Sharing store_sharing(const Addresses *addresses, Access access);
-/* A hash of the indices that a typical thread has, or the one `shift` further along x. It guesses what it cannot know.
- */
-uint64_t sample_path(const Kernel *kernel, Values path, int shift);
+/* `kernel` is NULL where `function` is no entry point. */
+Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function *function);
+Sharing load_sharing(const Addresses *addresses, const Inst *load, Values path);
+Sharing store_sharing(const Addresses *addresses, const Inst *store);
+/* Whether two threads of a group may be at one place of its memory, one by each instruction. */
+bool may_meet_in_group(Kernels *kernels, const Addresses *addresses, const Inst *a, const Inst *b);
 
 /* The pass that makes accessors of one function's instructions. */
 typedef struct Exposer {
@@ -178,17 +178,36 @@ bool expose_texel(Exposer *exposer, const Inst *inst);  /* texels.c */
 bool expose_sample(Exposer *exposer, const Inst *inst); /* sampling.c */
 bool expose_phases(Exposer *exposer, Inst *inst);       /* group.c */
 
+/* bits.c */
+/* Before the instruction itself is exposed: has diff/ refuse it if it stores the bits of a float where no twin follows.
+ */
+void watch_stored_bits(Exposer *exposer, const Inst *inst);
+
+/* formats.c */
+/* Puts the clamp that a store to a normalized format makes before that store. */
+void clamp_to_formats(Kernels *kernels, Function *function);
+
+/* wave_barriers.c */
+/* In a backward kernel: makes each a barrier of the group, or refuses it. */
+void widen_wave_barriers(Kernels *kernels, const Kernel *kernel);
+
 /* refusals.c */
 /* Of an instruction that none of those took. */
 void check_other_use(Exposer *exposer, const Inst *inst);
 /* `function` is to be differentiated. If it is a derivative itself, one twin would have to serve both orders. */
 void check_order(Kernels *kernels, const Function *function, const Span *span);
-void check_stores_through_references(Kernels *kernels, const Function *entry);
+/* A backward kernel must know what its source overwrites. */
+void check_stores_are_known(Kernels *kernels, const Function *entry);
 
 /* reads.c */
 /* Notes what a finished derivative reads, and refuses it if its primal may have overwritten that. `kernel` may be NULL.
  */
 void check_reads(Kernels *kernels, const Function *derivative, const Kernel *kernel);
+
+/* Before the accessors are made. */
+void note_twinned_reads(Kernels *kernels, const Function *function);
+/* After differentiation: of each resource that is read, but sends no gradient anywhere. */
+void warn_of_flat_resources(Kernels *kernels);
 
 /* inlining.c */
 void inline_calls(Kernels *kernels, Function *function, bool is_kernel);

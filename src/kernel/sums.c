@@ -50,7 +50,7 @@ bool must_follow(const Kernels *kernels, const Inst *inst, const Inst *call)
     return inst_effects(inst) & EFFECT_WRITES;
 }
 
-bool can_wait(const Summer *summer, const Inst *call, const Inst *loop, Values *conditions)
+bool can_wait(Summer *summer, const Inst *call, const Inst *loop, Values *conditions)
 {
     if (!adds_gradient(summer->kernels, call, SHARING_PERHAPS_ALL))
         return false;
@@ -103,20 +103,6 @@ static bool has_sums(const Kernels *kernels, const Region *region)
     return false;
 }
 
-static Census take_census(Kernels *kernels, Builder *builder)
-{
-    Context *context = kernels->module->context;
-    const Type *word = scalar_type(kernels, SCALAR_UINT);
-    Value *lanes = build_wave_sum(kernels, builder, constant(kernels->module, word, 1));
-    Value *rank = build_lane_rank(kernels, builder), *lane = build_lane_index(kernels, builder);
-    Value *front = constant(kernels->module, word, USUAL_LEAST_LANES);
-    Value *in_front =
-        build_wave_sum(kernels, builder, build_convert(builder, word, build2(builder, OP_LESS, lane, front)));
-    return (Census){name_value(lanes, intern(context, "lanes"), true),
-                    name_value(rank, intern(context, "own_turn"), true), lane,
-                    name_value(build2(builder, OP_EQUAL, in_front, front), intern(context, "has_first_lanes"), true)};
-}
-
 /* With the census that holds in its regions. */
 static void clone_construct(Summer *summer, Inst *inst, Census census, Batch *batch)
 {
@@ -132,8 +118,6 @@ static void clone_construct(Summer *summer, Inst *inst, Census census, Batch *ba
 static void sum_in_loop(Summer *summer, Inst *loop, Values conditions)
 {
     Census outer = summer->census;
-    if (!outer.lanes)
-        summer->census = take_census(summer->kernels, summer->cloner.builder);
     bool is_worth_it = most_trips(loop) >= FEWEST_BATCHED_TRIPS;
     ShortLoop *plan = is_worth_it ? open_short_loop(summer, loop) : NULL;
     Batch *batch = is_worth_it ? open_batch(summer, loop, conditions) : NULL;
@@ -161,8 +145,7 @@ static void sum_inst(Cloner *cloner, Inst *inst)
 
 void sum_across_waves(Kernels *kernels, Function *function)
 {
-    /* In a pixel shader the first lane may be a helper, whose atomics are dropped. */
-    if (kernels->options.no_waves || !(kernels->module->is_compute || kernels->module->kernels.count))
+    if (kernels->options.no_waves)
         return;
     Summer summer = {
         {.visit = sum_inst}, kernels, .kept = {.arena = kernels->arena}, .votes = {.arena = kernels->arena}};
@@ -172,6 +155,7 @@ void sum_across_waves(Kernels *kernels, Function *function)
     pass_to_neighbours(kernels, summer.kernel, function);
     if (!has_sums(kernels, function->body))
         return;
+    summer.uniformity = study_uniformity(kernels->arena, summer.kernel, function);
     rewrite_body(kernels->module, function, &summer.cloner);
     promote_variables(kernels->module, function);
 }

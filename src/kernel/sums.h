@@ -7,18 +7,18 @@
 enum { USUAL_LEAST_LANES = 8 };
 
 typedef struct Census {
-    Value *lanes, *rank;     /* how many lanes are active, and how many of those come before this one */
-    Value *lane, *has_front; /* this lane's index, and whether the first USUAL_LEAST_LANES are all active */
+    Value *lanes, *rank; /* how many lanes are active, and how many of those come before this one */
 } Census;
 
 typedef struct Summer {
     Cloner cloner;
     Kernels *kernels;
     const Kernel *kernel; /* if the function is its replacement */
-    Census census;        /* where the cursor is; NULLs where none has been taken */
-    struct Batch *batch;  /* of the innermost loop */
-    Map kept;             /* call → the VARIABLE that has its gradient for each trip */
-    Map votes;            /* index → whether all lanes have the same */
+    Uniformity uniformity;
+    Census census;       /* where the cursor is; NULLs where none has been taken */
+    struct Batch *batch; /* of the innermost loop */
+    Map kept;            /* call → the VARIABLE that has its gradient for each trip */
+    Map votes;           /* index → whether all lanes have the same */
 } Summer;
 
 /* sums.c */
@@ -33,7 +33,7 @@ Values operands_like(const Kernels *kernels, const Inst *call, Values indices, V
  * writes what is unknown. */
 bool must_follow(const Kernels *kernels, const Inst *inst, const Inst *call);
 /* Whether the wave may sum what `call` adds, and add that after the loop. Extends `conditions`. */
-bool can_wait(const Summer *summer, const Inst *call, const Inst *loop, Values *conditions);
+bool can_wait(Summer *summer, const Inst *call, const Inst *loop, Values *conditions);
 /* The wave's sum where the lanes agree, in the first lane alone with `for_first`; else the lane's own value. */
 Value *build_sum_if(Kernels *kernels, Builder *builder, Value *agree, Value *value, bool for_first);
 Value *zeroed_variable(Builder *builder, const Type *type, const char *name);
@@ -41,9 +41,9 @@ Value *zeroed_variable(Builder *builder, const Type *type, const char *name);
 /* agreement.c */
 /* Whether all lanes have the same `value`. With a `loop`, that may rest on `conditions`: integers from outside it, on
  * which the lanes must agree. */
-bool is_wave_uniform(const Summer *summer, Value *value, const Inst *loop, Values *conditions);
+bool is_wave_uniform(Summer *summer, Value *value, const Inst *loop, Values *conditions);
 /* Whether all lanes make the same trips, if they agree on the function's parameters that it adds to `conditions`. */
-bool runs_in_step(const Summer *summer, const Inst *loop, Values *conditions);
+bool runs_in_step(Summer *summer, const Inst *loop, Values *conditions);
 /* Whether all lanes have the same `values`, which are not yet cloned. */
 Value *build_agreement(Summer *summer, Values values);
 

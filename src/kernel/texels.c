@@ -357,9 +357,9 @@ bool expose_texel(Exposer *exposer, const Inst *inst)
                    use.lane ? build_extract(builder, texel, VALUES(cloned(cloner, use.lane))) : texel);
         return true;
     }
-    Sharing sharing = store_sharing(&exposer->addresses, (Access){texture.global, VALUES(use.position)});
+    Sharing sharing = store_sharing(&exposer->addresses, inst);
     note_twin_use(kernels, twin_of(texture.global), kernels->has_backward && sharing != SHARING_NONE);
     call_accessor(kernels, builder, (Accessor){&STORE, texture.global, .sharing = sharing},
-                  VALUES(position, level, cloned(cloner, use.stored)));
+                  VALUES(position, level, as_scalar(builder, texture.texel->scalar, cloned(cloner, use.stored))));
     return true;
 }

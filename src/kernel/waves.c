@@ -10,6 +10,7 @@ typedef enum WaveKind {
     WAVE_READ,
     WAVE_READ_BELOW,
     WAVE_READ_ABOVE,
+    WAVE_READ_ACROSS,
     WAVE_QUAD_READ,
     WAVE_EXTREME,
     WAVE_PRODUCT,
@@ -24,10 +25,11 @@ static const char *const NAMES[WAVE_KINDS] = {
     [WAVE_INCLUSIVE_SUM] = "subgroupInclusiveAdd",
     [WAVE_FIRST] = "WaveReadLaneFirst subgroupBroadcastFirst",
     [WAVE_SWAP] = ("QuadReadAcrossX QuadReadAcrossY QuadReadAcrossDiagonal subgroupQuadSwapHorizontal "
-                   "subgroupQuadSwapVertical subgroupQuadSwapDiagonal subgroupShuffleXor"),
+                   "subgroupQuadSwapVertical subgroupQuadSwapDiagonal"),
     [WAVE_READ] = "WaveReadLaneAt subgroupBroadcast subgroupShuffle",
     [WAVE_READ_BELOW] = "subgroupShuffleUp",
     [WAVE_READ_ABOVE] = "subgroupShuffleDown",
+    [WAVE_READ_ACROSS] = "subgroupShuffleXor",
     [WAVE_QUAD_READ] = "QuadReadLaneAt subgroupQuadBroadcast",
     [WAVE_EXTREME] = "WaveActiveMin WaveActiveMax subgroupMin subgroupMax",
     [WAVE_PRODUCT] = "WaveActiveProduct subgroupMul",
@@ -107,20 +109,20 @@ static Value *tangent(Kernels *kernels, Builder *builder, const Accessor *access
                           guarded_product(builder, own_slope(kernels, builder, accessor, inputs), given));
 }
 
-/* Each lane gets the sum of the gradients of those that read it. */
-static Value *scatter(Kernels *kernels, Builder *builder, Value *source, Value *gradient)
+/* Each lane k gets the sum of `gradient` over the lanes where `subject test k` holds. That costs a sum for each. */
+static Value *gather_where(Kernels *kernels, Builder *builder, Value *subject, Op test, Value *gradient)
 {
     Module *module = builder->module;
     Value *lane = build_lane_index(kernels, builder);
-    if (source->kind == VALUE_CONSTANT) {
+    if (subject->kind == VALUE_CONSTANT) {
         Value *sum = build_wave_sum(kernels, builder, gradient);
-        return where(builder, build2(builder, OP_EQUAL, lane, source), sum);
+        return where(builder, build2(builder, test, subject, lane), sum);
     }
     Inst *loop =
         build_loop(builder, zero(module, lane->type), (Counter){OP_LESS, 1}, build_lane_count(kernels, builder));
     Value *turn = loop->regions[0]->params.items[0], *own = add_carried(module, loop, zero(module, gradient->type));
     builder_enter(builder, loop->regions[0]);
-    Value *sum = build_wave_sum(kernels, builder, where(builder, build2(builder, OP_EQUAL, source, turn), gradient));
+    Value *sum = build_wave_sum(kernels, builder, where(builder, build2(builder, test, subject, turn), gradient));
     set_next(own, build3(builder, OP_SELECT, build2(builder, OP_EQUAL, lane, turn), sum, own));
     builder_leave(builder);
     return carried_result(own);
@@ -134,7 +136,37 @@ static Value *source_lane(Kernels *kernels, Builder *builder, WaveKind kind, Val
     Value *lane = build_lane_index(kernels, builder);
     if (kind == WAVE_QUAD_READ)
         lane = build2(builder, OP_BIT_AND, lane, constant(builder->module, lane->type, UINT32_MAX - 3));
-    return build2(builder, kind == WAVE_READ_BELOW ? OP_SUB : OP_ADD, lane, given);
+    return build2(builder,
+                  kind == WAVE_READ_BELOW    ? OP_SUB
+                  : kind == WAVE_READ_ACROSS ? OP_BIT_XOR
+                                             : OP_ADD,
+                  lane, given);
+}
+
+static Value *from_mirror_lane(Kernels *kernels, Builder *builder, Value *value)
+{
+    Value *last = build2(builder, OP_SUB, build_lane_count(kernels, builder),
+                         constant(builder->module, scalar_type(kernels, SCALAR_UINT), 1));
+    return build_shuffle(kernels, builder, value, build2(builder, OP_SUB, last, build_lane_index(kernels, builder)));
+}
+
+/* For a prefix sum, and for a read across: shuffles do it where there is no idle lane for them to read. A prefix's
+ * gradient is the sum over the later lanes, which the total less the prefix would lose where it is small. */
+static Value *by_shuffles(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *given)
+{
+    WaveKind kind = (WaveKind)accessor->variant;
+    bool is_prefix = kind != WAVE_READ_ACROSS;
+    Inst *branch = build_inst(builder, OP_IF, VALUES(build_wave_is_full(kernels, builder)));
+    builder_enter(builder, branch->regions[0]);
+    Value *quick = apply(builder, accessor, inputs, is_prefix ? from_mirror_lane(kernels, builder, given) : given);
+    quick = is_prefix ? from_mirror_lane(kernels, builder, quick) : quick;
+    builder_enter(builder, branch->regions[1]);
+    Value *subject =
+        is_prefix ? build_lane_index(kernels, builder) : source_lane(kernels, builder, kind, inputs.items[0]);
+    Op test = !is_prefix ? OP_EQUAL : kind == WAVE_PREFIX_SUM ? OP_GREATER : OP_GREATER_EQUAL;
+    Value *slow = gather_where(kernels, builder, subject, test, given);
+    builder_leave(builder);
+    return add_if_result(builder->module, branch, quick, slow);
 }
 
 static Value *gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *given)
@@ -144,15 +176,15 @@ static Value *gradient(Kernels *kernels, Builder *builder, const Accessor *acces
         return through_prefix_product(kernels, builder, accessor, inputs, given, true);
     if (kind == WAVE_SWAP)
         return apply(builder, accessor, inputs, given);
+    if (kind == WAVE_PREFIX_SUM || kind == WAVE_INCLUSIVE_SUM ||
+        (kind == WAVE_READ_ACROSS && accessor->is_same_for_all))
+        return by_shuffles(kernels, builder, accessor, inputs, given);
     if (kind >= WAVE_READ && kind <= WAVE_QUAD_READ)
-        return scatter(kernels, builder, source_lane(kernels, builder, kind, inputs.items[0]), given);
+        return gather_where(kernels, builder, source_lane(kernels, builder, kind, inputs.items[0]), OP_EQUAL, given);
     Value *sum = build_wave_sum(kernels, builder, given);
-    if (kind == WAVE_SUM || kind == WAVE_FIRST)
-        return kind == WAVE_SUM ? sum : where(builder, build_is_first_lane(kernels, builder), sum);
     if (kind >= WAVE_EXTREME)
         return guarded_product(builder, own_slope(kernels, builder, accessor, inputs), sum);
-    Value *later = build2(builder, OP_SUB, sum, apply(builder, accessor, inputs, given));
-    return build2(builder, kind == WAVE_PREFIX_SUM ? OP_SUB : OP_ADD, later, given);
+    return kind == WAVE_SUM ? sum : where(builder, build_is_first_lane(kernels, builder), sum);
 }
 
 static const AccessorKind WAVE = {run, tangent, gradient, .is_passive = true};
@@ -172,6 +204,7 @@ bool expose_wave(Exposer *exposer, const Inst *inst)
         return false;
     Values x = cloned_all(&exposer->cloner, inst->operands), inputs = VALUES(LAST(x), x.items[0]);
     Accessor accessor = {&WAVE, .callee = inst->callee, .variant = (int)kind, .result = x.items[0]->type};
+    accessor.is_same_for_all = variation_of(&exposer->addresses.uniformity, LAST(inst->operands)) != VARIES;
     bind_value(&exposer->cloner, inst->results.items[0],
                call_accessor(exposer->kernels, exposer->cloner.builder, accessor, values_from(inputs, x.count == 1)));
     return true;

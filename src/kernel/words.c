@@ -168,7 +168,7 @@ static bool is_from_words(const Exposer *exposer, const Value *value, int depth)
     if (!value_region(value) || map_get(&exposer->words, value) || defined_by(value, OP_LOAD))
         return true;
     if (value->kind == VALUE_PARAM)
-        return value->region->owner ? !value->index : exposer->addresses.kernel != NULL;
+        return value->region->owner ? !value->index : exposer->addresses.uniformity.kernel != NULL;
     if (!depth || value->inst->regions[0] || value->inst->op == OP_CALL)
         return false;
     FOR_EACH (i, value->inst->operands)
@@ -308,12 +308,12 @@ bool expose_words(Exposer *exposer, const Inst *inst)
     Access access = {original.global, cloned_all(&exposer->cloner, original.path)};
     if (!stores) {
         bind_value(&exposer->cloner, inst->results.items[0],
-                   load_words(exposer, access, type, load_sharing(&exposer->addresses, original)));
+                   load_words(exposer, access, type, load_sharing(&exposer->addresses, inst, original.path)));
         return true;
     }
     check_twin_holds(kernels, access.global, WHOLE_WORD, inst->span);
     Lanes lanes = inst->operands.items[0]->type->kind == TYPE_VECTOR ? inst->lanes : (Lanes){0};
     store_words(exposer, access, cloned(&exposer->cloner, LAST(inst->operands)), lanes,
-                store_sharing(&exposer->addresses, original));
+                store_sharing(&exposer->addresses, inst));
     return true;
 }

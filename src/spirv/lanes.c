@@ -264,6 +264,9 @@ bool write_lanes_call(Writer *writer, const Inst *call)
         result = is_helper(writer, type);
     else if (is_listed(name, "WaveGetLaneCount WaveGetLaneIndex"))
         result = read_place(writer, thread_input(writer, name));
+    else if (!strcmp(name, "IsHelperLane") && writer->shader->stage == STAGE_FRAGMENT)
+        result =
+            read_place(writer, built_in_place(writer, SpvBuiltInHelperInvocation, SpvStorageClassInput, type, name));
     else if (!call->operands.count)
         result = exchange(writer, call, result, type);
     else if (call->callee->effects)

@@ -364,6 +364,9 @@ float3 three_logits(int first)
 void add_to_d_logits(uint index, float gradient)
 {
     if (gradient == 0.0) return;
+    uint size, stride;
+    d_logits.GetDimensions(size, stride);
+    if (index >= size) return;
     uint expected, seen = d_logits[index];
     [loop] do {
         expected = seen;
@@ -683,5 +686,7 @@ void main_bwd(uint3 id)
 [numthreads(64, 1, 1)]
 void main(uint3 id : SV_DispatchThreadID)
 {
+    // These groups would only repeat the work of others.
+    if (id.y > 0u || id.z > 0u) return;
     main_bwd(id);
 }

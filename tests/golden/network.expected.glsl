@@ -276,8 +276,6 @@ void main_bwd()
     d_dense_y[2] = d_colour.z;
     d_dense_y[1] = d_colour.y;
     d_dense_y[0] = d_colour.x;
-    uint lanes = subgroupAdd(1u);
-    uint own_turn = subgroupExclusiveAdd(1u);
     float d_dense_y_2[32];
     for (int i = 0; i < 32; i++) d_dense_y_2[i] = 0.0;
     // The loop at arrays.comp:11 runs forward again, because it only sums; stores nothing.
@@ -293,6 +291,8 @@ void main_bwd()
 
         float d_dense_sum = 0.0;
         sigmoid_bwd(dense_sum, d_dense_sum, d_dense_y[dense_row]);
+        uint lanes = subgroupAdd(1u);
+        uint own_turn = subgroupExclusiveAdd(1u);
         float held_d_weights = 0.0;
         uint turn = 0u;
         uint held_index = 0u;
@@ -303,24 +303,27 @@ void main_bwd()
 
             float d_dense_x_dense_column = d_dense_sum == 0.0 ? 0.0 : d_dense_sum * weights[index_2];
             d_dense_y_2[dense_column] += d_dense_x_dense_column;
-            if (turn == lanes) {
+            float d_weights_value = d_dense_sum == 0.0 ? 0.0 : d_dense_sum * dense_y_2[dense_column];
+            bool are_together = subgroupAdd(1u) == lanes;
+            float wave_sum = subgroupAdd(d_weights_value);
+            bool holds = !are_together;
+            if (turn == lanes || holds) {
                 if (held_d_weights != 0.0) atomicAdd(d_weights[held_index], held_d_weights);
                 held_d_weights = 0.0;
                 turn = 0u;
             }
-            float wave_sum = subgroupAdd(d_dense_sum == 0.0 ? 0.0 : d_dense_sum * dense_y_2[dense_column]);
-            bool is_own_turn = turn == own_turn;
+            bool is_own_turn = turn == own_turn || holds;
             held_index = is_own_turn ? index_2 : held_index;
-            held_d_weights = is_own_turn ? wave_sum : held_d_weights;
-            turn++;
+            held_d_weights = is_own_turn ? (are_together ? wave_sum : d_weights_value) : held_d_weights;
+            turn = are_together ? turn + 1u : lanes;
         }
         if (held_d_weights != 0.0) atomicAdd(d_weights[held_index], held_d_weights);
         float wave_sum = subgroupAdd(d_dense_sum);
         float gradient = subgroupElect() ? wave_sum : 0.0;
         if (gradient != 0.0) atomicAdd(d_weights[index], gradient);
     }
-    lanes = subgroupAdd(1u);
-    own_turn = subgroupExclusiveAdd(1u);
+    uint lanes = subgroupAdd(1u);
+    uint own_turn = subgroupExclusiveAdd(1u);
     float d_dense_y_3[32];
     for (int i = 0; i < 32; i++) d_dense_y_3[i] = 0.0;
     float held_d_weights = 0.0;
@@ -349,28 +352,33 @@ void main_bwd()
 
             float d_dense_x_dense_column = d_dense_sum == 0.0 ? 0.0 : d_dense_sum * weights[index_2];
             d_dense_y_3[dense_column] += d_dense_x_dense_column;
-            if (turn_2 == lanes) {
+            float d_weights_value = d_dense_sum == 0.0 ? 0.0 : d_dense_sum * dense_y[dense_column];
+            bool are_together = subgroupAdd(1u) == lanes;
+            float wave_sum = subgroupAdd(d_weights_value);
+            bool holds = !are_together;
+            if (turn_2 == lanes || holds) {
                 if (held_d_weights_2 != 0.0) atomicAdd(d_weights[held_index_2], held_d_weights_2);
                 held_d_weights_2 = 0.0;
                 turn_2 = 0u;
             }
-            float wave_sum = subgroupAdd(d_dense_sum == 0.0 ? 0.0 : d_dense_sum * dense_y[dense_column]);
-            bool is_own_turn = turn_2 == own_turn;
+            bool is_own_turn = turn_2 == own_turn || holds;
             held_index_2 = is_own_turn ? index_2 : held_index_2;
-            held_d_weights_2 = is_own_turn ? wave_sum : held_d_weights_2;
-            turn_2++;
+            held_d_weights_2 = is_own_turn ? (are_together ? wave_sum : d_weights_value) : held_d_weights_2;
+            turn_2 = are_together ? turn_2 + 1u : lanes;
         }
         if (held_d_weights_2 != 0.0) atomicAdd(d_weights[held_index_2], held_d_weights_2);
-        if (turn == lanes) {
+        bool are_together = subgroupAdd(1u) == lanes;
+        float wave_sum = subgroupAdd(d_dense_sum);
+        bool holds = !are_together;
+        if (turn == lanes || holds) {
             if (held_d_weights != 0.0) atomicAdd(d_weights[held_index], held_d_weights);
             held_d_weights = 0.0;
             turn = 0u;
         }
-        float wave_sum = subgroupAdd(d_dense_sum);
-        bool is_own_turn = turn == own_turn;
+        bool is_own_turn = turn == own_turn || holds;
         held_index = is_own_turn ? index : held_index;
-        held_d_weights = is_own_turn ? wave_sum : held_d_weights;
-        turn++;
+        held_d_weights = is_own_turn ? (are_together ? wave_sum : d_dense_sum) : held_d_weights;
+        turn = are_together ? turn + 1u : lanes;
     }
     if (held_d_weights != 0.0) atomicAdd(d_weights[held_index], held_d_weights);
     lanes = subgroupAdd(1u);
@@ -397,28 +405,33 @@ void main_bwd()
         // The loop at arrays.comp:9 runs forward again, because it only sums; stores nothing.
         [[dont_unroll]]
         for (uint dense_column = 0u; dense_column < 16u; dense_column++) {
-            if (turn_2 == lanes) {
+            float d_weights_value = d_dense_sum == 0.0 ? 0.0 : d_dense_sum * features[dense_column];
+            bool are_together = subgroupAdd(1u) == lanes;
+            float wave_sum = subgroupAdd(d_weights_value);
+            bool holds = !are_together;
+            if (turn_2 == lanes || holds) {
                 if (held_d_weights_2 != 0.0) atomicAdd(d_weights[held_index_2], held_d_weights_2);
                 held_d_weights_2 = 0.0;
                 turn_2 = 0u;
             }
-            float wave_sum = subgroupAdd(d_dense_sum == 0.0 ? 0.0 : d_dense_sum * features[dense_column]);
-            bool is_own_turn = turn_2 == own_turn;
+            bool is_own_turn = turn_2 == own_turn || holds;
             held_index_2 = is_own_turn ? product + dense_column : held_index_2;
-            held_d_weights_2 = is_own_turn ? wave_sum : held_d_weights_2;
-            turn_2++;
+            held_d_weights_2 = is_own_turn ? (are_together ? wave_sum : d_weights_value) : held_d_weights_2;
+            turn_2 = are_together ? turn_2 + 1u : lanes;
         }
         if (held_d_weights_2 != 0.0) atomicAdd(d_weights[held_index_2], held_d_weights_2);
-        if (turn == lanes) {
+        bool are_together = subgroupAdd(1u) == lanes;
+        float wave_sum = subgroupAdd(d_dense_sum);
+        bool holds = !are_together;
+        if (turn == lanes || holds) {
             if (held_d_weights != 0.0) atomicAdd(d_weights[held_index], held_d_weights);
             held_d_weights = 0.0;
             turn = 0u;
         }
-        float wave_sum = subgroupAdd(d_dense_sum);
-        bool is_own_turn = turn == own_turn;
+        bool is_own_turn = turn == own_turn || holds;
         held_index = is_own_turn ? index : held_index;
-        held_d_weights = is_own_turn ? wave_sum : held_d_weights;
-        turn++;
+        held_d_weights = is_own_turn ? (are_together ? wave_sum : d_dense_sum) : held_d_weights;
+        turn = are_together ? turn + 1u : lanes;
     }
     if (held_d_weights != 0.0) atomicAdd(d_weights[held_index], held_d_weights);
 }
@@ -426,5 +439,7 @@ void main_bwd()
 layout(local_size_x = 64) in;
 void main()
 {
+    // These groups would only repeat the work of others.
+    if (gl_WorkGroupID.y > 0u || gl_WorkGroupID.z > 0u) return;
     main_bwd();
 }

@@ -169,6 +169,9 @@ float capped(float factor)
 void add_to_d_splats_opacity(uint index, float gradient)
 {
     if (gradient == 0.0) return;
+    uint size, stride;
+    d_splats.GetDimensions(size, stride);
+    if (index >= size) return;
     uint expected, seen = d_splats[index].opacity;
     [loop] do {
         expected = seen;
@@ -180,6 +183,9 @@ void add_to_d_splats_opacity(uint index, float gradient)
 void add_to_d_splats_blue(uint index, float gradient)
 {
     if (gradient == 0.0) return;
+    uint size, stride;
+    d_splats.GetDimensions(size, stride);
+    if (index >= size) return;
     uint expected, seen = d_splats[index].blue;
     [loop] do {
         expected = seen;
@@ -191,6 +197,9 @@ void add_to_d_splats_blue(uint index, float gradient)
 void add_to_d_splats_green(uint index, float gradient)
 {
     if (gradient == 0.0) return;
+    uint size, stride;
+    d_splats.GetDimensions(size, stride);
+    if (index >= size) return;
     uint expected, seen = d_splats[index].green;
     [loop] do {
         expected = seen;
@@ -202,6 +211,9 @@ void add_to_d_splats_green(uint index, float gradient)
 void add_to_d_splats_red(uint index, float gradient)
 {
     if (gradient == 0.0) return;
+    uint size, stride;
+    d_splats.GetDimensions(size, stride);
+    if (index >= size) return;
     uint expected, seen = d_splats[index].red;
     [loop] do {
         expected = seen;
@@ -213,6 +225,9 @@ void add_to_d_splats_red(uint index, float gradient)
 void add_to_d_splats_angle(uint index, float gradient)
 {
     if (gradient == 0.0) return;
+    uint size, stride;
+    d_splats.GetDimensions(size, stride);
+    if (index >= size) return;
     uint expected, seen = d_splats[index].angle;
     [loop] do {
         expected = seen;
@@ -224,6 +239,9 @@ void add_to_d_splats_angle(uint index, float gradient)
 void add_to_d_splats_log_height(uint index, float gradient)
 {
     if (gradient == 0.0) return;
+    uint size, stride;
+    d_splats.GetDimensions(size, stride);
+    if (index >= size) return;
     uint expected, seen = d_splats[index].log_height;
     [loop] do {
         expected = seen;
@@ -235,6 +253,9 @@ void add_to_d_splats_log_height(uint index, float gradient)
 void add_to_d_splats_log_width(uint index, float gradient)
 {
     if (gradient == 0.0) return;
+    uint size, stride;
+    d_splats.GetDimensions(size, stride);
+    if (index >= size) return;
     uint expected, seen = d_splats[index].log_width;
     [loop] do {
         expected = seen;
@@ -246,6 +267,9 @@ void add_to_d_splats_log_width(uint index, float gradient)
 void add_to_d_splats_y(uint index, float gradient)
 {
     if (gradient == 0.0) return;
+    uint size, stride;
+    d_splats.GetDimensions(size, stride);
+    if (index >= size) return;
     uint expected, seen = d_splats[index].y;
     [loop] do {
         expected = seen;
@@ -257,6 +281,9 @@ void add_to_d_splats_y(uint index, float gradient)
 void add_to_d_splats_x(uint index, float gradient)
 {
     if (gradient == 0.0) return;
+    uint size, stride;
+    d_splats.GetDimensions(size, stride);
+    if (index >= size) return;
     uint expected, seen = d_splats[index].x;
     [loop] do {
         expected = seen;
@@ -361,7 +388,31 @@ void main_bwd(uint3 id)
         float product_4 = (d_product * offset.x + product_3.y) * cosine;
         float2 d_offset = product_2.x * axis + float2(d_product * sine, product_2.y * cosine);
         float2 product_5 = 0.15 * d_offset;
-        if (turn == lanes) {
+        float d_splats_angle = product == 0.0 ? 0.0 : product_4 - (product_2.y * offset.y + product_3.x) * sine;
+        float d_splats_log_height = product == 0.0 ? 0.0 : -d_exponent.y;
+        float d_splats_log_width = product == 0.0 ? 0.0 : -d_exponent.x;
+        float d_splats_y = product == 0.0 ? 0.0 : (-product_5).y;
+        float d_splats_x = product == 0.0 ? 0.0 : (-product_5).x;
+        bool are_together = WaveActiveSum(1u) == lanes;
+        float wave_sum = WaveActiveSum(d_splats_opacity);
+        float chosen = are_together ? wave_sum : d_splats_opacity;
+        wave_sum = WaveActiveSum(d_splats_blue);
+        float chosen_2 = are_together ? wave_sum : d_splats_blue;
+        wave_sum = WaveActiveSum(d_splats_green);
+        float chosen_3 = are_together ? wave_sum : d_splats_green;
+        wave_sum = WaveActiveSum(d_splats_red);
+        float chosen_4 = are_together ? wave_sum : d_splats_red;
+        wave_sum = WaveActiveSum(d_splats_angle);
+        float chosen_5 = are_together ? wave_sum : d_splats_angle;
+        wave_sum = WaveActiveSum(d_splats_log_height);
+        float chosen_6 = are_together ? wave_sum : d_splats_log_height;
+        wave_sum = WaveActiveSum(d_splats_log_width);
+        float chosen_7 = are_together ? wave_sum : d_splats_log_width;
+        wave_sum = WaveActiveSum(d_splats_y);
+        float chosen_8 = are_together ? wave_sum : d_splats_y;
+        wave_sum = WaveActiveSum(d_splats_x);
+        bool holds = !are_together;
+        if (turn == lanes || holds) {
             add_to_d_splats_opacity(held_index, held_d_splats);
             add_to_d_splats_blue(held_index, held_d_splats_2);
             add_to_d_splats_green(held_index, held_d_splats_3);
@@ -382,28 +433,18 @@ void main_bwd(uint3 id)
             held_d_splats_9 = 0.0;
             turn = 0u;
         }
-        float wave_sum = WaveActiveSum(d_splats_opacity);
-        bool is_own_turn = turn == own_turn;
+        bool is_own_turn = turn == own_turn || holds;
         held_index = is_own_turn ? i : held_index;
-        float wave_sum_2 = WaveActiveSum(d_splats_blue);
-        held_d_splats_2 = is_own_turn ? wave_sum_2 : held_d_splats_2;
-        wave_sum_2 = WaveActiveSum(d_splats_green);
-        held_d_splats_3 = is_own_turn ? wave_sum_2 : held_d_splats_3;
-        wave_sum_2 = WaveActiveSum(d_splats_red);
-        held_d_splats_4 = is_own_turn ? wave_sum_2 : held_d_splats_4;
-        float d_splats_angle = product == 0.0 ? 0.0 : product_4 - (product_2.y * offset.y + product_3.x) * sine;
-        wave_sum_2 = WaveActiveSum(d_splats_angle);
-        held_d_splats_5 = is_own_turn ? wave_sum_2 : held_d_splats_5;
-        wave_sum_2 = WaveActiveSum(product == 0.0 ? 0.0 : -d_exponent.y);
-        held_d_splats_6 = is_own_turn ? wave_sum_2 : held_d_splats_6;
-        wave_sum_2 = WaveActiveSum(product == 0.0 ? 0.0 : -d_exponent.x);
-        held_d_splats_7 = is_own_turn ? wave_sum_2 : held_d_splats_7;
-        wave_sum_2 = WaveActiveSum(product == 0.0 ? 0.0 : (-product_5).y);
-        held_d_splats_8 = is_own_turn ? wave_sum_2 : held_d_splats_8;
-        wave_sum_2 = WaveActiveSum(product == 0.0 ? 0.0 : (-product_5).x);
-        held_d_splats_9 = is_own_turn ? wave_sum_2 : held_d_splats_9;
-        held_d_splats = is_own_turn ? wave_sum : held_d_splats;
-        turn++;
+        held_d_splats_2 = is_own_turn ? chosen_2 : held_d_splats_2;
+        held_d_splats_3 = is_own_turn ? chosen_3 : held_d_splats_3;
+        held_d_splats_4 = is_own_turn ? chosen_4 : held_d_splats_4;
+        held_d_splats_5 = is_own_turn ? chosen_5 : held_d_splats_5;
+        held_d_splats_6 = is_own_turn ? chosen_6 : held_d_splats_6;
+        held_d_splats_7 = is_own_turn ? chosen_7 : held_d_splats_7;
+        held_d_splats_8 = is_own_turn ? chosen_8 : held_d_splats_8;
+        held_d_splats_9 = is_own_turn ? (are_together ? wave_sum : d_splats_x) : held_d_splats_9;
+        held_d_splats = is_own_turn ? chosen : held_d_splats;
+        turn = are_together ? turn + 1u : lanes;
     }
     add_to_d_splats_opacity(held_index, held_d_splats);
     add_to_d_splats_blue(held_index, held_d_splats_2);
@@ -421,5 +462,7 @@ void main_bwd(uint3 id)
 [numthreads(64, 1, 1)]
 void main(uint3 id : SV_DispatchThreadID)
 {
+    // These groups would only repeat the work of others.
+    if (id.y > 0u || id.z > 0u) return;
     main_bwd(id);
 }

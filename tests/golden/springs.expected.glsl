@@ -263,5 +263,7 @@ void main_bwd()
 layout(local_size_x = MASSES) in;
 void main()
 {
+    // These groups would only repeat the work of others.
+    if (gl_WorkGroupID.y > 0u || gl_WorkGroupID.z > 0u) return;
     main_bwd();
 }

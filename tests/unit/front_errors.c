@@ -110,7 +110,7 @@ START_TEST(flags_say_what_they_could_not_find)
         {"shade", "n", "--wrt: parameter 'n' of 'shade' carries no gradient"},
         {"shade", "gain",
          "a gradient through the initializer of 'twice' is not supported | "
-         "it reads a global that --wrt names: compute it in a function instead"},
+         "it reads 'gain', which carries gradients: compute it in a function instead"},
     };
     if (cases[_i][1])
         PUSH(context->arena, flags.wrt, cases[_i][1]);

@@ -57,11 +57,6 @@ const Type *resource_type_of(Front *front, Decl *decl)
     return type && innermost(type)->kind == TYPE_RESOURCE ? innermost(type) : NULL;
 }
 
-bool changes_operand(Word word)
-{
-    return word == W_INCREMENT || word == W_DECREMENT || (word >= W_BAR_ASSIGN && word <= W_ASSIGN);
-}
-
 Tokens pragma_words(Context *context, const Directive *directive)
 {
     if (directive->kind != DIRECTIVE_PRAGMA)

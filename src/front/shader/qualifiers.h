@@ -19,8 +19,6 @@ uint32_t find_in_type(Front *front, const Decl *decl, const char *names);
 const Decl *typedef_in(Front *front, const Decl *decl);
 /* Of a variable that is a resource or an array of them; else NULL. */
 const Type *resource_type_of(Front *front, Decl *decl);
-/* An assignment, `++` or `--`. */
-bool changes_operand(Word word);
 /* What follows `#pragma`; none for another directive. */
 Tokens pragma_words(Context *context, const Directive *directive);
 /* The first token in the brackets, if it is `#pragma name(…)`; else NULL. */

@@ -11,6 +11,7 @@
 [numthreads(6, 4, 1)]
 void main(uint3 id : SV_DispatchThreadID)
 {
+    if (id.x >= 12u) return;
     if (id.x == 4u && id.y % 2u == 0u) return;
     uint i = 16u * (id.y + 1u) + id.x + 2u;
     float sum = x[i - 2u] * x[i - 1u] + sin(x[i]) * x[i + 1u] + x[i - 16u] * x[i + 16u];
