@@ -185,14 +185,15 @@ struct Function {
     bool generated;          /* the file does not define it, so the output must, under a free name like `stem` */
     bool exact_name;         /* generated, and named `stem` even where other functions are: they are its overloads */
     unsigned effects;        /* of one with no body */
+    const Reach *reach;      /* of the user's function that has no body; else NULL */
     Diagnostics unsupported; /* why it has no body: reported only if a derivative needs one */
 
-    const Reach *reach; /* of the user's function that has no body; else NULL */
-    bool uses_wave;     /* at any depth, once kernel/ has looked */
-    bool summarized;    /* `effects` holds for its body */
-    bool is_derived;    /* made by differentiation, so the user's rules that it needs are explicit calls */
+    bool uses_wave;  /* at any depth, once kernel/ has looked */
+    bool summarized; /* `effects` holds for its body */
+    bool is_derived; /* made by differentiation, so the user's rules that it needs are explicit calls */
 
     bool no_diff; /* its outputs are constants */
+    Preference preference;
     Function *forward_rule, *backward_rule, *substitute;
     bool has_passive_rules; /* they apply only where an argument carries a gradient */
     bool only_adds;         /* a backward rule that adds its gradient to memory, so its calls may come in any order */
@@ -200,9 +201,8 @@ struct Function {
     bool has_active_call;   /* some derivative takes a gradient through a call of it */
     /* Of an accessor whose argument goes to memory that has no place for the gradient of a float's bits. It also
      * `loses_words` if what comes from there may be taken for such bits. */
-    const Global *loses_bits_in;
     bool loses_words;
-    Preference preference;
+    const Global *loses_bits_in;
 
     /* One that module_derivative declared. */
     Function *primal;

@@ -98,9 +98,7 @@ class OtherGpus(Case):
     def test_a_clipped_pixel_still_serves_its_neighbour(self):
         """The odd pixels are clipped, so they send no gradient, but they get the even ones'."""
         picture = self.picture(self.dshade("v.hlsl", HLSL_VERTEX), self.dshade("f.hlsl", CLIPPED))
-        self.assert_picture(
-            picture, lambda x, y: [2 * (x | 1), 2 * (x + 0.5) * (1 if x % 2 else -1), 0, 0]
-        )
+        self.assert_picture(picture, lambda x, y: [2 * (x | 1), 2 * (x + 0.5) * (1 if x % 2 else -1), 0, 0])
 
     def test_sums_of_halves_where_packing_cuts_bits_off(self):
         """The odd pixels add to a subnormal half, in steps of 2.2 of its units."""
