@@ -321,6 +321,27 @@ static void check_initializers(Front *front)
     }
 }
 
+/* Without a twin for some output, or a rule of the user's, no gradient would enter or leave the kernel. */
+static void check_outputs(Front *front, const Kernel *kernel, const Footing *footing)
+{
+    const Global *output = NULL;
+    FOR_EACH (i, kernel->bound) {
+        const Global *global = kernel->bound.items[i];
+        if (map_number(&footing->written, global) && global->memory->twin)
+            return;
+        output = map_number(&footing->written, global) && !output ? global : output;
+    }
+    if (footing->has_rules || has_errors(front->context))
+        return;
+    report_error(front->context, kernel->entry->span,
+                 "'%s' writes to no resource that has a twin, so its derivative would do nothing", kernel->entry->name);
+    report_note(front->context, NULL, "%s",
+                output ? format_string(front->arena,
+                                       "store floats to '%s', and give it a twin with [DerivativeOf] or --wrt",
+                                       output->name)
+                       : "store its results to a buffer");
+}
+
 static void prepare_derivative(Front *front, Kernel *kernel, const Footing *footing)
 {
     bool has_group_memory = false;
@@ -343,6 +364,7 @@ static void prepare_derivative(Front *front, Kernel *kernel, const Footing *foot
                         ? "it uses no resource that has a twin: give it one with [DerivativeOf], or name one with --wrt"
                         : "it uses no resource that holds floats");
     }
+    check_outputs(front, kernel, footing);
     if (front->hlsl && kind_is_backward(kernel->replacement->kind))
         add_parameters(front, kernel, has_group_memory);
 }
