@@ -1,10 +1,15 @@
 // A whole kernel: one step of Adam, with decoupled weight decay. See optimizer.h for its buffers.
 #include "optimizer.h"
 
-// 1 - beta^steps. pow(0, y) is undefined on some devices.
+// 1 - beta^steps, by squaring. For a beta near 1, the error that a device's pow may have is larger than the result.
 float warmed_up(float beta, float steps)
 {
-    return beta > 0.0 ? 1.0 - pow(beta, steps) : 1.0;
+    float whole = 0.0, part = 1.0 - beta;
+    for (uint left = uint(steps); left != 0u; left >>= 1u) {
+        if ((left & 1u) != 0u) whole += part * (1.0 - whole);
+        part *= 2.0 - part;
+    }
+    return whole;
 }
 
 float advance(inout OptimizerState state, float gradient, OptimizerSettings given)

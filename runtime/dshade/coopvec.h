@@ -5,6 +5,8 @@
 // COOPVEC_NATIVE selects GL_NV_cooperative_vector in place of the portable form.
 #ifndef DSHADE_COOPVEC_H
 #define DSHADE_COOPVEC_H
+#include <dshade/atomics.h>
+#include "halves.h"
 #include "unrolling.h"
 
 #define COOPVEC_ROW_MAJOR 0
@@ -23,6 +25,9 @@
         return dshade_result; \
     }
 #define DSHADE_AT(vector) float(vector.data[dshade_i])
+
+// A GPU may divide exponentials, which overflow further out.
+DSHADE_FLOAT dshade_tanh(DSHADE_FLOAT x) { return tanh(clamp(x, -40.0, 40.0)); }
 
 // Defines the type Vector, of `count` elements of type T, with its element-wise operations.
 #define COOPVEC(Vector, T, count) \
@@ -45,7 +50,7 @@
     COOPVEC_MAP(Vector, T, coopVecNeg, -) \
     COOPVEC_MAP(Vector, T, coopVecExp, exp) \
     COOPVEC_MAP(Vector, T, coopVecLog, log) \
-    COOPVEC_MAP(Vector, T, coopVecTanh, tanh) \
+    COOPVEC_MAP(Vector, T, coopVecTanh, dshade_tanh) \
     COOPVEC_MAP(Vector, T, coopVecAtan, atan)
 
 // Defines Vector name(Vector), which applies a function of one float to each element.
@@ -54,10 +59,10 @@
 
 // Defines coopVecLoad and coopVecStore for a Vector and a buffer of T.
 #define COOPVEC_LOAD(Vector, T, memory) \
-    Vector Vector##_load_##memory(uint dshade_offset) \
+    Vector Vector##_load_##memory(DSHADE_UINT dshade_offset) \
         DSHADE_EACH(Vector, T, memory[dshade_offset / DSHADE_BYTES(T) + dshade_i])
 #define COOPVEC_STORE(Vector, T, memory) \
-    void dshade_store_##memory(Vector dshade_x, uint dshade_offset) \
+    void dshade_store_##memory(Vector dshade_x, DSHADE_UINT dshade_offset) \
     { \
         for (uint dshade_i = 0u; dshade_i < uint(Vector##_count); dshade_i++) \
             memory[dshade_offset / DSHADE_BYTES(T) + dshade_i] = dshade_x.data[dshade_i]; \
@@ -76,34 +81,40 @@
 #define coopVecReduceSumAccumulate(x, sums, offset) dshade_reduce_sum_##sums(x, uint(offset))
 
 #define DSHADE_MULTIPLY_PARAMETERS \
-    uint dshade_offset, bool dshade_has_bias, uint dshade_bias_offset, int dshade_order, bool dshade_transposed, \
-    uint dshade_stride
+    DSHADE_UINT dshade_offset, bool dshade_has_bias, DSHADE_UINT dshade_bias_offset, int dshade_order, \
+    bool dshade_transposed, DSHADE_UINT dshade_stride
+#define DSHADE_OUTER_PRODUCT_PARAMETERS DSHADE_UINT dshade_offset, DSHADE_UINT dshade_stride, int dshade_order
 
 // The index of a matrix's element in its buffer. Transposing a matrix is reading it in the other order.
-uint dshade_matrix_index(uint row, uint column, uint offset, int order, bool transposed, uint stride, uint bytes)
+DSHADE_UINT dshade_matrix_index(DSHADE_UINT row, DSHADE_UINT column, DSHADE_UINT offset, int order, bool transposed,
+                                DSHADE_UINT stride, uint bytes)
 {
     bool by_rows = (order == COOPVEC_ROW_MAJOR) != transposed;
     return offset / bytes + row * (by_rows ? stride / bytes : 1u) + column * (by_rows ? 1u : stride / bytes);
 }
 
 // Adds to a float or a half in a word.
-uint dshade_add_in_word(uint word, uint index, uint bytes, float x)
+DSHADE_UINT dshade_add_in_word(DSHADE_UINT word, DSHADE_UINT index, uint bytes, DSHADE_FLOAT x)
 {
     if (bytes == 4u) return DSHADE_BITS_OF(DSHADE_FLOAT_OF(word) + x);
-    uint shift = 16u * (index % 2u);
-    return (word & ~(0xffffu << shift)) | (DSHADE_HALF_BITS_OF(DSHADE_HALF_OF(word >> shift) + x) << shift);
+    DSHADE_UINT shift = 16u * (index % 2u), low_bits = 0xffffu;
+    DSHADE_FLOAT old = DSHADE_HALF_OF(word >> shift);
+    return (word & ~(low_bits << shift)) | (dshade_half_bits(old + x) << shift);
 }
 
 // A statement that adds to element `index` of the T that lie in a buffer of uint. No float atomic is portable.
+// In a helper lane or past the buffer's end an atomic does nothing and gives anything, so the loop might never end.
 #define DSHADE_ADD_ATOMICALLY(T, sums, index, x) \
     { \
-        uint dshade_index = index, dshade_word = dshade_index / (4u / DSHADE_BYTES(T)); \
-        uint dshade_expected, dshade_seen = sums[dshade_word]; \
-        do { \
-            dshade_expected = dshade_seen; \
-            uint dshade_sum = dshade_add_in_word(dshade_expected, dshade_index, DSHADE_BYTES(T), x); \
-            DSHADE_COMPARE_EXCHANGE(sums[dshade_word], dshade_expected, dshade_sum, dshade_seen); \
-        } while (dshade_seen != dshade_expected); \
+        DSHADE_UINT dshade_index = index, dshade_word = dshade_index / (4u / DSHADE_BYTES(T)); \
+        if (!DSHADE_IN_HELPER_LANE && dshade_word < DSHADE_LENGTH(sums)) { \
+            DSHADE_UINT dshade_expected, dshade_seen = sums[dshade_word]; \
+            do { \
+                dshade_expected = dshade_seen; \
+                DSHADE_UINT dshade_sum = dshade_add_in_word(dshade_expected, dshade_index, DSHADE_BYTES(T), x); \
+                DSHADE_COMPARE_EXCHANGE(sums[dshade_word], dshade_expected, dshade_sum, dshade_seen); \
+            } while (dshade_seen != dshade_expected); \
+        } \
     }
 
 #define DSHADE_ADD_OUTER_PRODUCT(A, B, T, sums) \

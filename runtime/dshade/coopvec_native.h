@@ -2,6 +2,7 @@
 // these functions, and COOPVEC_TRAINING gives the product its backward rule.
 #extension GL_NV_cooperative_vector : require
 #extension GL_EXT_shader_atomic_float : require
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
 
 // Layouts of the device's own, made by vkConvertCooperativeVectorMatrixNV. Only they can be transposed in hardware,
 // and only the second takes outer products there.
@@ -15,6 +16,35 @@
 #define DSHADE_TO_NATIVE(Vector, T, name, x) \
     coopvecNV<T, Vector##_count> name; \
     for (int dshade_i = 0; dshade_i < Vector##_count; dshade_i++) name[dshade_i] = T(x.data[dshade_i]);
+
+// The extension's outer product takes only halves. So that floats fit them, one vector is multiplied and the other
+// divided by a power of two that makes their largest elements about equal.
+#define DSHADE_BALANCE_float16_t(A, a, B, b)
+#define DSHADE_BALANCE_float(A, a, B, b) \
+    float dshade_most_a = 0.0, dshade_most_b = 0.0; \
+    for (int dshade_i = 0; dshade_i < A##_count; dshade_i++) dshade_most_a = max(dshade_most_a, abs(DSHADE_AT(a))); \
+    for (int dshade_i = 0; dshade_i < B##_count; dshade_i++) dshade_most_b = max(dshade_most_b, abs(DSHADE_AT(b))); \
+    if (min(dshade_most_a, dshade_most_b) == 0.0) { \
+        dshade_a_factor = dshade_b_factor = 0.0; \
+    } else { \
+        int dshade_shift = clamp(int(0.5 * (log2(dshade_most_b) - log2(dshade_most_a))), -126, 126); \
+        dshade_a_factor = ldexp(1.0, dshade_shift); \
+        dshade_b_factor = ldexp(1.0, -dshade_shift); \
+    }
+
+#define DSHADE_TO_HALVES(Vector, name, x, factor) \
+    coopvecNV<float16_t, Vector##_count> name; \
+    for (int dshade_i = 0; dshade_i < Vector##_count; dshade_i++) name[dshade_i] = float16_t(factor * DSHADE_AT(x));
+
+#define DSHADE_NATIVE_OUTER_PRODUCT(A, a, B, b, T, sums, offset, Sum) \
+    { \
+        float dshade_a_factor = 1.0, dshade_b_factor = 1.0; \
+        DSHADE_BALANCE_##T(A, a, B, b) \
+        DSHADE_TO_HALVES(A, dshade_left, a, dshade_a_factor) \
+        DSHADE_TO_HALVES(B, dshade_right, b, dshade_b_factor) \
+        coopVecOuterProductAccumulateNV(dshade_left, dshade_right, sums, offset, 0u, COOPVEC_TRAINING_OPTIMAL, \
+                                        DSHADE_COMPONENT(Sum)); \
+    }
 
 #define DSHADE_MULTIPLY_IN(Result, Input, T, memory, order, transposed) \
     { \
@@ -60,11 +90,8 @@
     void Result##_accumulate_##memory(Input dshade_x, Result dshade_d_y, DSHADE_MULTIPLY_PARAMETERS) \
     { \
         const uint dshade_scale = 4u / DSHADE_BYTES(T); \
-        DSHADE_TO_NATIVE(Input, T, dshade_input, dshade_x) \
-        DSHADE_TO_NATIVE(Result, T, dshade_gradient, dshade_d_y) \
-        if (dshade_has_bias) \
-            coopVecReduceSumAccumulateNV(coopvecNV<float, Result##_count>(dshade_gradient), twin, \
-                                         dshade_scale * dshade_bias_offset); \
+        DSHADE_TO_NATIVE(Result, float, dshade_gradient, dshade_d_y) \
+        if (dshade_has_bias) coopVecReduceSumAccumulateNV(dshade_gradient, twin, dshade_scale * dshade_bias_offset); \
         if (dshade_order <= COOPVEC_COLUMN_MAJOR) \
             DSHADE_FOR_ROWS (uint dshade_row = 0u; dshade_row < uint(Result##_count); dshade_row++) \
                 for (uint dshade_i = 0u; dshade_i < uint(Input##_count); dshade_i++) \
@@ -72,11 +99,11 @@
                                                        dshade_transposed, dshade_stride, DSHADE_BYTES(T))], \
                               float(dshade_d_y.data[dshade_row]) * DSHADE_AT(dshade_x)); \
         else if (dshade_transposed) \
-            coopVecOuterProductAccumulateNV(dshade_input, dshade_gradient, twin, dshade_scale * dshade_offset, 0u, \
-                                            COOPVEC_TRAINING_OPTIMAL, gl_ComponentTypeFloat32NV); \
+            DSHADE_NATIVE_OUTER_PRODUCT(Input, dshade_x, Result, dshade_d_y, T, twin, dshade_scale * dshade_offset, \
+                                        float) \
         else \
-            coopVecOuterProductAccumulateNV(dshade_gradient, dshade_input, twin, dshade_scale * dshade_offset, 0u, \
-                                            COOPVEC_TRAINING_OPTIMAL, gl_ComponentTypeFloat32NV); \
+            DSHADE_NATIVE_OUTER_PRODUCT(Result, dshade_d_y, Input, dshade_x, T, twin, dshade_scale * dshade_offset, \
+                                        float) \
     } \
     [BackwardDerivativeOf(Result##_multiply_##memory)] \
     void Result##_backward_##memory(inout DifferentialPair<Input> dshade_x, DSHADE_MULTIPLY_PARAMETERS, \
@@ -90,19 +117,16 @@
     }
 
 #define COOPVEC_OUTER_PRODUCT(A, B, T, sums) \
-    void dshade_outer_product_##sums(A dshade_a, B dshade_b, uint dshade_offset, uint dshade_stride, int dshade_order) \
+    void dshade_outer_product_##sums(A dshade_a, B dshade_b, DSHADE_OUTER_PRODUCT_PARAMETERS) \
     { \
-        DSHADE_TO_NATIVE(A, T, dshade_left, dshade_a) \
-        DSHADE_TO_NATIVE(B, T, dshade_right, dshade_b) \
         if (dshade_order == COOPVEC_TRAINING_OPTIMAL) \
-            coopVecOuterProductAccumulateNV(dshade_left, dshade_right, sums, dshade_offset, dshade_stride, \
-                                            COOPVEC_TRAINING_OPTIMAL, DSHADE_COMPONENT(T)); \
+            DSHADE_NATIVE_OUTER_PRODUCT(A, dshade_a, B, dshade_b, T, sums, dshade_offset, T) \
         else \
             DSHADE_ADD_OUTER_PRODUCT(A, B, T, sums) \
     }
 
 #define COOPVEC_REDUCE_SUM(Vector, T, sums) \
-    void dshade_reduce_sum_##sums(Vector dshade_x, uint dshade_offset) \
+    void dshade_reduce_sum_##sums(Vector dshade_x, DSHADE_UINT dshade_offset) \
     { \
         DSHADE_TO_NATIVE(Vector, T, dshade_terms, dshade_x) \
         coopVecReduceSumAccumulateNV(dshade_terms, sums, dshade_offset); \

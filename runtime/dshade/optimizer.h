@@ -2,7 +2,7 @@
 // Dispatch one thread for each two parameters, in groups of 64.
 #ifndef DSHADE_OPTIMIZER_H
 #define DSHADE_OPTIMIZER_H
-#include <dshade/language.h>
+#include "halves.h"
 
 struct OptimizerSettings {
     uint count;
@@ -39,14 +39,24 @@ bool is_finite(float x)
     return (DSHADE_BITS_OF(x) & 0x7f800000u) != 0x7f800000u;
 }
 
+// All but `skipped`, which other threads may be adding to.
+OptimizerSettings read_settings()
+{
+    OptimizerSettings given = {settings[0].count, settings[0].rate, settings[0].beta1, settings[0].beta2,
+                               settings[0].epsilon, settings[0].weight_decay, settings[0].gradient_scale, 0u};
+    return given;
+}
+
 // Returns the parameter as the step leaves it, and clears its gradient for the next.
 float step_parameter(uint i)
 {
-    OptimizerSettings given = settings[0];
+    OptimizerSettings given = read_settings();
     if (i >= given.count) return 0.0;
     OptimizerState state = states[i];
-    float gradient = gradients[i] * given.gradient_scale, old = parameters[i];
-    float next = old - given.rate * (advance(state, gradient, given) + given.weight_decay * old);
+    // The gradient is tested as it lies in memory: a device need not carry a NaN through a product.
+    float gradient = gradients[i], old = parameters[i];
+    float change = advance(state, gradient * given.gradient_scale, given);
+    float next = old - given.rate * (change + given.weight_decay * old);
     gradients[i] = 0.0;
     if (!is_finite(gradient) || !is_finite(state.mean) || !is_finite(state.mean_square) || !is_finite(next)) {
         DSHADE_ATOMIC_ADD(settings[0].skipped, 1u);
@@ -59,7 +69,7 @@ float step_parameter(uint i)
 
 uint finite_half_bits(float x)
 {
-    return DSHADE_HALF_BITS_OF(clamp(x, -65504.0, 65504.0));
+    return dshade_half_bits(clamp(x, -65504.0, 65504.0));
 }
 
 DSHADE_KERNEL(64)

@@ -55,7 +55,7 @@ static Text translate(Context *context, const Options *options, const Preprocess
     return compile_to_spirv(context, file, source, &options->preprocess, &options->spirv);
 }
 
-static Preprocessed *read_tokens(Context *context, Options *options, Text input)
+static Preprocessed *preprocess_input(Context *context, Options *options, Text input)
 {
     const char *path = options->input ? options->input : "<stdin>";
     if (!options->front.for_spirv)
@@ -63,6 +63,23 @@ static Preprocessed *read_tokens(Context *context, Options *options, Text input)
     Preprocessed *file = preprocess_for_spirv(context, path, input, &options->preprocess, &options->spirv);
     options->front.stage = options->spirv.stage;
     return file;
+}
+
+/* The libraries must know a fragment shader, and not every compiler has a macro that tells. */
+static Preprocessed *read_tokens(Context *context, Options *options, Text input)
+{
+    static const char macro[] = "DSHADE_FRAGMENT";
+    size_t reported = context->diagnostics.count;
+    Preprocessed *file = preprocess_input(context, options, input);
+    if (has_errors(context) || !map_number(&file->macro_names, intern(context, macro)))
+        return file;
+    size_t warned = context->diagnostics.count;
+    Stage stage = options->spirv.stage ? options->spirv.stage : stage_of_entry(context, file, options->spirv.entry);
+    withdraw_errors(context, stage == STAGE_FRAGMENT ? reported : warned);
+    if (stage != STAGE_FRAGMENT)
+        return file;
+    PUSH(context->arena, options->preprocess.macros, (MacroOption){true, macro});
+    return preprocess_input(context, options, input);
 }
 
 static void run(Context *context, Options *options)

@@ -26,6 +26,9 @@
 #endif
 
 #define DSHADE_CONSTANT const
+// For indices, bits and sums, which GLSL ES could otherwise cut to 16 bits.
+#define DSHADE_UINT highp uint
+#define DSHADE_FLOAT highp float
 #define DSHADE_FLOAT2 vec2
 #define DSHADE_FLOAT3 vec3
 #define DSHADE_FLOAT4 vec4
@@ -38,7 +41,6 @@
 #define DSHADE_HALF_BITS_OF(x) packHalf2x16(vec2(x, 0.0))
 #define DSHADE_HALF_OF(bits) unpackHalf2x16(bits).x
 #define DSHADE_ATOMIC_ADD(place, value) atomicAdd(place, value)
-#define DSHADE_COMPARE_EXCHANGE(place, expected, value, seen) seen = atomicCompSwap(place, expected, value)
 
 #endif
 
@@ -105,10 +107,10 @@ float sigmoid_bwd(float x, inout float d_x, float d_result)
 
 // Defines void name(float x[inputs], uint first, out float y[outputs]), for the layer that starts at weights[first].
 #define DENSE_LAYER(name, weights, inputs, outputs, activation) \
-    void name(float dense_x[inputs], uint dense_first, out float dense_y[outputs]) \
+    void name(float dense_x[inputs], DSHADE_UINT dense_first, out float dense_y[outputs]) \
     { \
-        DSHADE_FOR_ROWS (uint dense_row = 0u; dense_row < uint(outputs); dense_row++) { \
-            float dense_sum = float(weights[dense_first + uint(inputs) * uint(outputs) + dense_row]); \
+        DSHADE_FOR_ROWS (DSHADE_UINT dense_row = 0u; dense_row < uint(outputs); dense_row++) { \
+            DSHADE_FLOAT dense_sum = float(weights[dense_first + uint(inputs) * uint(outputs) + dense_row]); \
             DSHADE_FOR_COLUMNS (uint dense_column = 0u; dense_column < uint(inputs); dense_column++) \
                 dense_sum += float(weights[dense_first + dense_row * uint(inputs) + dense_column]) * \
                              dense_x[dense_column]; \
@@ -120,12 +122,14 @@ float sigmoid_bwd(float x, inout float d_x, float d_result)
 
 // Defines void name(float x[dimensions], out float features[FREQUENCY_FEATURES(dimensions, octaves)]).
 // For each x in turn they are sin(pi x), cos(pi x), sin(2 pi x), cos(2 pi x), sin(4 pi x) and so on.
+// Whole turns are taken off first, since Vulkan promises the accuracy of sin and cos only from -pi to pi.
 #define FREQUENCY_ENCODING(name, dimensions, octaves) \
     void name(float x[dimensions], out float features[FREQUENCY_FEATURES(dimensions, octaves)]) \
     { \
         for (int axis = 0; axis < (dimensions); axis++) \
             for (int octave = 0; octave < (octaves); octave++) { \
-                float angle = 3.14159265 * float(1 << octave) * x[axis]; \
+                DSHADE_FLOAT part = x[axis], turns = 0.5 * float(1 << octave) * part; \
+                float angle = 6.28318531 * (turns - round(turns)); \
                 features[2 * (axis * (octaves) + octave)] = sin(angle); \
                 features[2 * (axis * (octaves) + octave) + 1] = cos(angle); \
             } \

@@ -28,6 +28,8 @@ struct Splat_bits { uint x; uint y; uint log_width; uint log_height; uint angle;
 
 #define DSHADE_ROLLED [loop]
 #define DSHADE_CONSTANT static const
+#define DSHADE_UINT uint
+#define DSHADE_FLOAT float
 #define DSHADE_FLOAT2 float2
 #define DSHADE_FLOAT3 float3
 #define DSHADE_FLOAT4 float4
@@ -40,7 +42,6 @@ struct Splat_bits { uint x; uint y; uint log_width; uint log_height; uint angle;
 #define DSHADE_HALF_BITS_OF(x) f32tof16(x)
 #define DSHADE_HALF_OF(bits) f16tof32(bits)
 #define DSHADE_ATOMIC_ADD(place, value) InterlockedAdd(place, value)
-#define DSHADE_COMPARE_EXCHANGE(place, expected, value, seen) InterlockedCompareExchange(place, expected, value, seen)
 
 #endif
 

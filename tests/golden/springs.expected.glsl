@@ -17,6 +17,9 @@
 #endif
 
 #define DSHADE_CONSTANT const
+// For indices, bits and sums, which GLSL ES could otherwise cut to 16 bits.
+#define DSHADE_UINT highp uint
+#define DSHADE_FLOAT highp float
 #define DSHADE_FLOAT2 vec2
 #define DSHADE_FLOAT3 vec3
 #define DSHADE_FLOAT4 vec4
@@ -29,7 +32,6 @@
 #define DSHADE_HALF_BITS_OF(x) packHalf2x16(vec2(x, 0.0))
 #define DSHADE_HALF_OF(bits) unpackHalf2x16(bits).x
 #define DSHADE_ATOMIC_ADD(place, value) atomicAdd(place, value)
-#define DSHADE_COMPARE_EXCHANGE(place, expected, value, seen) seen = atomicCompSwap(place, expected, value)
 
 #endif
 

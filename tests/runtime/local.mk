@@ -2,7 +2,8 @@
 check_PROGRAMS += tests/runtime/optimizers
 tests_runtime_optimizers_CPPFLAGS = $(sample_cppflags)
 tests_runtime_optimizers_LDADD = $(sample_libs)
-EXTRA_DIST += tests/runtime/emulated.glsl tests/runtime/emulated.inc tests/runtime/native.comp tests/runtime/run
+EXTRA_DIST += tests/runtime/emulated.glsl tests/runtime/emulated-range.glsl \
+	tests/runtime/emulated.inc tests/runtime/native.comp tests/runtime/run
 
 .PHONY: check-runtime
 check-runtime: all-am check-tools tests/runtime/optimizers$(EXEEXT)

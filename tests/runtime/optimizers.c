@@ -52,6 +52,7 @@ static bool check(const Optimizer *optimizer, bool is_adam)
     settings->weight_decay = 0.1F;
     settings->gradient_scale = 0.25F;
     settings->epsilon = 0.01F;
+    settings->beta2 = 0.999999F; // near enough to 1 that 1 - pow(beta2, steps) is mostly error
     Parameter wanted[COUNT] = {0};
     for (int i = 0; i < COUNT; i++)
         wanted[i].value = optimizer->parameters[i] = i == LARGE ? 1e6F : sinf(i);

@@ -20,6 +20,9 @@ typedef struct Search {
 /* Whether a name is a macro, and which, depends on the conditionals around its definitions, inactive ones too. */
 static void follow(Search *search, Symbol *symbol)
 {
+    /* The libraries let the compiler choose this one. A helper lane's sums do nothing, whether it tries them or not. */
+    if (symbol && !strcmp(symbol->name, "DSHADE_IN_HELPER_LANE"))
+        return;
     if (symbol && !symbol->guards_include && !map_number(&search->seen, symbol)) {
         map_put_number(&search->seen, symbol, 1);
         PUSH(search->arena, search->queue, symbol);
