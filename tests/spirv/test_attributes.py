@@ -89,7 +89,9 @@ class Hlsl(Case):
             self.assertRegex(self.refusal("a.hlsl", text), f"error: .*{word}.* goes through glslang")
 
     def decorations_of(self, module, name):
-        [variable] = [key for key, op in module.definitions.items() if op[0] == "OpVariable" and module.names.get(key) == name]
+        [variable] = [
+            key for key, op in module.definitions.items() if op[0] == "OpVariable" and module.names.get(key) == name
+        ]
         return set(module.decorations[variable])
 
     def test_a_position_for_each_sample(self):
@@ -101,7 +103,9 @@ class Hlsl(Case):
 
     def test_a_helper_lane_can_tell(self):
         for target in ["vulkan1.1", "vulkan1.3"]:
-            module = self.dshade("a.hlsl", "float main() : SV_Target { return IsHelperLane(); }", "--target-env", target)
+            module = self.dshade(
+                "a.hlsl", "float main() : SV_Target { return IsHelperLane(); }", "--target-env", target
+            )
             self.assertIn("BuiltIn HelperInvocation", module.text)
 
     def test_fields_have_the_interpolation_of_their_struct(self):

@@ -49,7 +49,9 @@ class Hlsl(Case):
         wanted = self.dxc(text, *flags, profile=profile).interface()
         self.assertEqual(self.dshade("a.hlsl", text, "--target-env=vulkan1.2", *flags).interface(), wanted)
         if both_routes:
-            self.assertEqual(self.dshade("a.hlsl", through_glslang(text), *flags, through_glslang=True).interface(), wanted)
+            self.assertEqual(
+                self.dshade("a.hlsl", through_glslang(text), *flags, through_glslang=True).interface(), wanted
+            )
 
     def assert_random(self, more_types, *flags, both_routes=False):
         for seed in SEEDS:
@@ -75,7 +77,11 @@ class Hlsl(Case):
         for head, body, word in [
             ("RWTexture2D<float3> t;", "t[uint2(0, 0)] = 1;", "image format of 't'"),
             ('[[vk::image_format("rgba8")]] RWTexture2D<float4> t;', "t[uint2(0, 0)] = 1;", "image format of 't'"),
-            ("struct S { float a; float3 b; }; RWStructuredBuffer<S> s;", "uint n, k; s.GetDimensions(n, k); s[0].a = k;", "stride of 's'"),
+            (
+                "struct S { float a; float3 b; }; RWStructuredBuffer<S> s;",
+                "uint n, k; s.GetDimensions(n, k); s[0].a = k;",
+                "stride of 's'",
+            ),
             ("RWStructuredBuffer<float1x3> s;", "s[0] = 1;", "layout of 's'"),
         ]:
             text = through_glslang(f"{head} [numthreads(1, 1, 1)] void main() {{ {body} }}")
