@@ -19,18 +19,18 @@ typedef struct Guess {
 
 /* DXC's numbers. Every stage of ray tracing is a library to it. */
 static const struct {
-    Stage stage;
     const char *name;
+    Stage stage;
     int number;
 } dxc_stages[] = {
-    {STAGE_FRAGMENT, "__SHADER_STAGE_PIXEL", 0},
-    {STAGE_VERTEX, "__SHADER_STAGE_VERTEX", 1},
-    {STAGE_GEOMETRY, "__SHADER_STAGE_GEOMETRY", 2},
-    {STAGE_TESSCONTROL, "__SHADER_STAGE_HULL", 3},
-    {STAGE_TESSEVALUATION, "__SHADER_STAGE_DOMAIN", 4},
-    {STAGE_COMPUTE, "__SHADER_STAGE_COMPUTE", 5},
-    {STAGE_MESH, "__SHADER_STAGE_MESH", 13},
-    {STAGE_TASK, "__SHADER_STAGE_AMPLIFICATION", 14},
+    {"__SHADER_STAGE_PIXEL", STAGE_FRAGMENT, 0},
+    {"__SHADER_STAGE_VERTEX", STAGE_VERTEX, 1},
+    {"__SHADER_STAGE_GEOMETRY", STAGE_GEOMETRY, 2},
+    {"__SHADER_STAGE_HULL", STAGE_TESSCONTROL, 3},
+    {"__SHADER_STAGE_DOMAIN", STAGE_TESSEVALUATION, 4},
+    {"__SHADER_STAGE_COMPUTE", STAGE_COMPUTE, 5},
+    {"__SHADER_STAGE_MESH", STAGE_MESH, 13},
+    {"__SHADER_STAGE_AMPLIFICATION", STAGE_TASK, 14},
 };
 enum { DXC_LIBRARY = 6 };
 

@@ -168,7 +168,8 @@ class Hlsl(Case):
 
     @needs_dxc
     def test_locations(self):
-        text = """struct In { float3 p : POSITION; float3x4 m : MATRIX; uint v : SV_VertexID; float2 uv[2] : TEXCOORD0; };
+        text = """
+            struct In { float3 p : POSITION; float3x4 m : MATRIX; uint v : SV_VertexID; float2 uv[2] : TEXCOORD0; };
             struct Out { float2 uv : TEXCOORD1; float4 p : SV_Position; int kind : KIND; };
             Out main(In i, float w : WEIGHT, out float fog : FOG)
             { fog = w; Out o = {i.uv[1], mul(i.p, i.m), i.v}; return o; }"""
