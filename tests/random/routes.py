@@ -1,5 +1,6 @@
 """The ways in which a program is judged. Each returns if it passes, and else raises Failure or NoVerdict."""
 
+import os
 import re
 import subprocess
 import tempfile
@@ -41,7 +42,11 @@ class Failure(Exception):  # noqa: N818
         cause = re.sub(r"^.*?error: ", "", errors[0], flags=re.IGNORECASE)
         if re.search(r"is wrong|disagrees|finite differences|, not ", cause):
             return "a wrong number"
-        return re.sub(r"'[^']*'|\S*\d\S*", "_", cause)
+        return without_names(cause)
+
+
+def without_names(cause):
+    return re.sub(r"'[^']*'|\S*\d\S*", "_", cause)
 
 
 @dataclass
@@ -51,11 +56,15 @@ class Routes:
     folder: Path
     report: str = ""  # of the last program that went through the interpreter
 
-    def run(self, *command, folder=None):
+    def attempt(self, *command, folder=None, **variables):
         try:
-            done = subprocess.run(command, cwd=folder or self.folder, capture_output=True, text=True, timeout=SECONDS)
+            where = {"cwd": folder or self.folder, "env": variables | os.environ}
+            return subprocess.run(command, **where, capture_output=True, text=True, timeout=SECONDS)
         except subprocess.TimeoutExpired:
             raise Failure(f"no answer in {SECONDS} seconds") from None
+
+    def run(self, *command, **where):
+        done = self.attempt(*command, **where)
         said = done.stderr + done.stdout
         if done.returncode == 0:
             return said
@@ -68,8 +77,9 @@ class Routes:
             or "the test itself" in said
             or "dxc -spirv refuses reference" in said
         ):
-            raise NoVerdict
-        lines = [line for line in said.splitlines() if not re.match(r"\s|.*(warning:|note:| stores )", line)]
+            raise NoVerdict(without_names(said.partition(":")[0].strip()))
+        noise = r"\s" if "expects no message" in said else r"\s|.*(warning:|note:| stores )"
+        lines = [line for line in said.splitlines() if not re.match(noise, line)]
         raise Failure("\n".join(lines[:12]) or f"ended with status {done.returncode}")
 
     def write(self, stem, program, text):
@@ -119,10 +129,7 @@ class Routes:
         expected = "// stderr: is always zero\n" * ("is always zero" in said)
         self.run_shader_test(program, expected + self.shader_test(program))
 
-    def kernel(self, program):
-        self.run_shader_test(program, f"// groups: 2\n{program.text}")
-
-    def run_shader_test(self, program, text):
+    def run_shader_test(self, program, text, **variables):
         """A test's points follow from its name. In floats one may fall on a jump, so a fault must show twice."""
         text = f"// flags: {' '.join(program.flags)}\n" + "// needs: dxc\n" * program.needs_dxc + text
         failures = []
@@ -130,7 +137,7 @@ class Routes:
             try:
                 with tempfile.TemporaryDirectory() as folder:
                     test = self.folder / self.write(stem, program, text)
-                    self.run(self.judge, self.dshade, test, program.language, folder=folder)
+                    self.run(self.judge, self.dshade, test, program.language, folder=folder, **variables)
             except Failure as failure:
                 failures.append(failure)
             if not failures:

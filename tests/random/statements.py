@@ -74,6 +74,8 @@ class Callee:
 
 
 class Statements(Expressions):
+    unknown_zero = "int(table[0] * 0.001)"
+
     def __init__(self, chance, hlsl):
         super().__init__(chance, hlsl)
         self.callees = []
@@ -251,7 +253,7 @@ class Statements(Expressions):
         i = self.name(COUNTER_NAMES)
         operands = fixed("(", self.integer(1), f" % {count + 1})"), self.condition(), self.value(FLOAT, 0)
         if self.maybe(0.3):  # a bound that no analysis finds
-            operands = fixed("(", operands[0], " + int(table[0] * 0.001))"), *operands[1:]
+            operands = fixed("(", operands[0], f" + {self.unknown_zero})"), *operands[1:]
         outer = self.variables, self.trips, self.exits
         self.variables = list(self.variables)
         if not make_body:
