@@ -254,8 +254,9 @@ static Bench open_bench(const Test *test)
 // The modules to run for the flag --fwd or --bwd, ending in NULL.
 static char **modules_to_run(const Test *test, const char *flag)
 {
+    static char *none[] = {NULL};
     if (directive_has_word(test, "without", flag))
-        return g_new0(char *, 1);
+        return none;
     char **modules = build_modules(test, source_text(test), (const char *[]){flag, "main", NULL}, "comp");
     if (*modules && has_directive(test, "module")) {
         double number;
