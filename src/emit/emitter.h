@@ -9,10 +9,11 @@ typedef struct Emitter {
     Arena *arena;
     Dialect dialect;
     bool is_hlsl;
-    Map names;    /* generated function or type → its name */
-    Map taken;    /* number 1 for each of those names */
-    Map helpers;  /* interned key → a function that legalizing made */
-    Map prologue; /* number 1 for each function that must come before the user's declarations */
+    Map names;           /* generated function or type → its name */
+    Map taken;           /* number 1 for each of those names */
+    Map helpers;         /* interned key → a function that legalizing made */
+    Map prologue;        /* number 1 for each function that must come before the user's declarations */
+    bool has_precisions; /* GLSL in which something may be mediump or lowp */
     bool can_mark_loops, has_marked_loops; /* in GLSL, which needs an #extension line for it */
 } Emitter;
 

@@ -129,7 +129,7 @@ static Expression binary(Layout *layout, Op op, const Value *a, const Value *b)
     Precedence right_least = own == PRECEDENCE_OR ? PRECEDENCE_BITS : least > own ? least : own + 1;
     /* Doubling and halving are exact wherever they are done, short of the ends of the range, which a half is near. */
     if (op == OP_MUL && type_is_float(a->type) && !scalar_is_narrow(a->type->scalar) && a->type->kind != TYPE_MATRIX &&
-        (is_number(a, 2) || is_number(a, 0.5)) && defined_by(b, OP_MUL) && *right.text != '-')
+        (is_number(a, 2) || is_number(a, 0.5)) && defined_by(b, OP_MUL) && !b->inst->is_precise && *right.text != '-')
         right_least = own;
     return (Expression){format_string(layout->arena, "%s %s %s", bracket(layout->arena, left, least),
                                       op_info(op)->symbol, bracket(layout->arena, right, right_least)),

@@ -122,6 +122,58 @@ static bool needs_its_name(const Inst *inst)
     return !is_integer_literal(inst) && !(is_offset(inst) && result->name == inst->operands.items[0]->name);
 }
 
+bool needs_precise(const Value *value)
+{
+    const Inst *inst = value->kind == VALUE_RESULT ? value->inst : NULL;
+    return inst && inst->is_precise && type_is_float(value->type) && (inst->op >= OP_ADD || inst->op == OP_CALL);
+}
+
+/* Only a variable can be marked, and the mark covers the whole expression that is assigned to it. */
+static bool ends_precise_expression(const Slot *slot, const Value *value)
+{
+    for (size_t i = 0; needs_precise(value) && i < slot->uses.count; i++) {
+        const Inst *user = slot->uses.items[i].inst;
+        if (!user || user->results.count != 1 || !needs_precise(user->results.items[0]))
+            return true;
+    }
+    return false;
+}
+
+/* Whether its expression is sure to be highp, as our own variables are. A uniform, a field, a texel or the result of
+ * the user's function may be less, and a literal has no precision. */
+static bool is_high(Layout *layout, const Value *value)
+{
+    if (!value_region(value) || !type_is_numeric(innermost(value->type)) || type_is_bool(value->type) ||
+        is_place(value))
+        return false;
+    if (value->kind == VALUE_PARAM || slot_of(layout, value)->wants_statement)
+        return true;
+    const Inst *inst = value->inst;
+    if (inst->op == OP_CALL)
+        return inst->callee->generated;
+    for (size_t i = 0; i < (inst->op == OP_EXTRACT || inst->op == OP_LOAD ? 1 : inst->operands.count); i++)
+        if (is_high(layout, inst->operands.items[i]))
+            return true;
+    return false;
+}
+
+/* GLSL computes in the highest precision among the operands. A highp variable of the source may have been folded away,
+ * so each operation gets one operand that is sure to be highp. */
+static void raise_precision(Layout *layout, const Inst *inst)
+{
+    Slot *first = NULL;
+    FOR_EACH (i, inst->operands) {
+        const Value *operand = as_spelt(layout, inst->operands.items[i]);
+        if (is_high(layout, operand))
+            return;
+        if (!first && operand->kind == VALUE_RESULT && scalar_bytes(operand->type->scalar) == 4 &&
+            !type_is_bool(operand->type))
+            first = slot_of(layout, operand);
+    }
+    if (first)
+        first->wants_statement = true;
+}
+
 void choose_statements(Layout *layout)
 {
     FOR_NESTED (inst, layout->function->body) {
@@ -129,9 +181,12 @@ void choose_statements(Layout *layout)
             const Value *result = inst->results.items[i];
             Slot *slot = slot_of(layout, result);
             bool is_shared = slot->uses.count > 1 || (slot->uses.count && slot->uses.items[0].region != inst->parent);
-            slot->wants_statement = !is_place(result) && (!is_expression(layout, inst) ||
-                                                          (is_shared && !is_cheap(inst)) || needs_its_name(inst));
+            slot->wants_statement =
+                !is_place(result) && (!is_expression(layout, inst) || (is_shared && !is_cheap(inst)) ||
+                                      needs_its_name(inst) || ends_precise_expression(slot, result));
         }
+        if (layout->emitter->has_precisions && inst->op >= OP_ADD && op_info(inst->op)->shape != SHAPE_TEST)
+            raise_precision(layout, inst);
         if (inst->results.count && !inst->regions[0])
             narrow(layout, inst, slot_of(layout, inst->results.items[0]));
     }

@@ -23,7 +23,7 @@ typedef struct Variable {
     const Region *home; /* where it is declared */
     uint32_t taken_at;
     Name name;
-    bool is_counter, is_declared;
+    bool is_counter, is_declared, is_precise;
 } Variable;
 
 /* Values that had best share a variable. */
@@ -84,6 +84,9 @@ bool is_place(const Value *value);
 Values values_read(Arena *arena, const Inst *inst);
 /* The operand that result `index` overwrites where it can, or NULL. */
 Value *changed_operand(const Inst *inst, size_t index);
+
+/* Whether it is a precise float that may have been rounded, so that it must end up in a precise variable. */
+bool needs_precise(const Value *value);
 
 /* What a call returns, where nothing reads it. It has no variable. */
 bool is_dropped_result(Layout *layout, const Inst *inst, size_t index);

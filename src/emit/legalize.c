@@ -191,7 +191,7 @@ static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type
         return build3(builder, OP_SELECT, x[2], build2(builder, OP_MUL, constant(module, type, 0.5), x[0]), alone);
     }
     case OP_SUM: return build2(builder, OP_DOT, x[0], constant(module, x[0]->type, 1));
-    case OP_POW: return expand_power(builder, x[0], x[1]);
+    case OP_POW: return builder->is_precise ? NULL : expand_power(builder, x[0], x[1]);
     case OP_ROUND:
         return is_early_glsl(emitter)
                    ? build1(builder, OP_FLOOR, build2(builder, OP_ADD, x[0], constant(module, type, 0.5)))
@@ -211,6 +211,7 @@ static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type
 static void expand_inst(Cloner *cloner, Inst *inst)
 {
     Value *result = inst->results.count == 1 && !inst->regions[0] ? inst->results.items[0] : NULL;
+    cloner->builder->is_precise = inst->is_precise;
     Value *expanded = result ? expand(((Legalizer *)cloner)->emitter, cloner->builder, inst->op, result->type,
                                       cloned_all(cloner, inst->operands).items)
                              : NULL;
@@ -291,6 +292,7 @@ static void respell_inst(Cloner *cloner, Inst *inst)
 {
     Value *result =
         inst->results.count == 1 && inst->operands.count && !inst->regions[0] ? inst->results.items[0] : NULL;
+    cloner->builder->is_precise = inst->is_precise;
     Value *spelt = result ? respell((Legalizer *)cloner, inst, result->type, cloned_all(cloner, inst->operands)) : NULL;
     if (spelt) {
         bind_value(cloner, result, spelt);

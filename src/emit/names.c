@@ -104,8 +104,8 @@ const char *declarator(Emitter *emitter, const Type *type, const char *name)
     const Type *base = innermost(type);
     /* The file may have no default precision, or one too low for a gradient. */
     bool needs_precision =
-        emitter->dialect.es && ((type_is_numeric(base) && !type_is_bool(base) && scalar_bytes(base->scalar) == 4) ||
-                                (base->kind == TYPE_RESOURCE && !base->is_reference));
+        emitter->has_precisions && ((type_is_numeric(base) && !type_is_bool(base) && scalar_bytes(base->scalar) == 4) ||
+                                    (base->kind == TYPE_RESOURCE && !base->is_reference));
     return format_string(emitter->arena, "%s%s %s%s", needs_precision ? "highp " : "", base_name(emitter, base), name,
                          lengths(emitter->arena, type, false));
 }

@@ -123,5 +123,6 @@ const char *declare_variable(Writer *writer, Variable *variable)
     PUSH(emitter->arena, writer->scope, name);
     variable->name = name;
     variable->is_declared = true;
-    return declarator(emitter, variable->type, name);
+    return format_string(emitter->arena, "%s%s", variable->is_precise ? "precise " : "",
+                         declarator(emitter, variable->type, name));
 }

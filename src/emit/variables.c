@@ -84,12 +84,15 @@ typedef struct Write {
     uint32_t written_at;
 } Write;
 
-static bool can_take(Layout *layout, Variable *variable, const Type *type, Write write)
+static bool can_take(Layout *layout, Variable *variable, const Value *value, Write write)
 {
-    if (!variable || variable->type != type || variable->is_counter || variable->taken_at == write.written_at)
+    if (!variable || variable->type != value->type || variable->is_counter || variable->taken_at == write.written_at)
         return false;
-    const Value *value = occupant(layout, variable, write.region, write.written_at);
-    return !value || !is_needed_after(layout, value, write.region, write.free_at);
+    /* A parameter is declared already, so it cannot be made precise. */
+    if (variable->is_declared && needs_precise(value))
+        return false;
+    const Value *held = occupant(layout, variable, write.region, write.written_at);
+    return !held || !is_needed_after(layout, held, write.region, write.free_at);
 }
 
 static void note_write(Layout *layout, Variable *variable, const Region *region, uint32_t at)
@@ -118,6 +121,7 @@ static void place_in(Assigner *assigner, Value *value, Variable *variable, Write
     Layout *layout = assigner->layout;
     Slot *slot = slot_of(layout, value);
     slot->variable = variable;
+    variable->is_precise = variable->is_precise || needs_precise(value);
     PUSH(layout->arena, variable->values, value);
     PUSH(layout->arena, variable->in_scope, value);
     variable->taken_at = write.written_at;
@@ -132,11 +136,11 @@ static Variable *choose_variable(Assigner *assigner, const Value *value, Write w
 {
     Layout *layout = assigner->layout;
     const Slot *slot = slot_of(layout, value);
-    if (slot->web && can_take(layout, slot->web->variable, value->type, write))
+    if (slot->web && can_take(layout, slot->web->variable, value, write))
         return slot->web->variable;
     Variable *namesake =
         value->named_by_user && (slot->wants_statement || slot->web) ? map_get(&assigner->by_name, value->name) : NULL;
-    if (can_take(layout, namesake, value->type, write) && occupant(layout, namesake, write.region, write.written_at))
+    if (can_take(layout, namesake, value, write) && occupant(layout, namesake, write.region, write.written_at))
         return namesake;
     return new_variable(layout, value->type);
 }
@@ -164,7 +168,7 @@ static void assign_result(Assigner *assigner, const Inst *inst, size_t index)
     bool updates = first && result->name && first->name == result->name && slot->wants_statement && !slot->web;
     Variable *in_place = variable_of(layout, changed ? changed : updates && inst->op != OP_CALL ? first : NULL);
     Write write = {inst->parent, at, at};
-    if (can_take(layout, in_place, result->type, write) && (inst->op != OP_CALL || times_passed(inst, changed) == 1)) {
+    if (can_take(layout, in_place, result, write) && (inst->op != OP_CALL || times_passed(inst, changed) == 1)) {
         place_in(assigner, result, in_place, write);
         return;
     }
@@ -198,7 +202,7 @@ static void assign_loop(Assigner *assigner, const Inst *loop)
         for (size_t i = 1; i < body->params.count; i++) {
             Value *carried = body->params.items[i];
             Variable *first = variable_of(layout, carried_first(carried));
-            bool stays = can_take(layout, first, carried->type, entry);
+            bool stays = can_take(layout, first, carried, entry);
             if (slot_of(layout, carried)->variable || (!stays && !pass))
                 continue;
             web_of(layout, carried)->variable = stays ? first : choose_variable(assigner, carried, entry);
@@ -226,7 +230,7 @@ static bool preset_from(Layout *layout, const Inst *branch, const Region *idle)
                 continue;
             if (pass)
                 note_write(layout, variable, branch->parent, write.written_at);
-            else if (!can_take(layout, variable, variable->type, write))
+            else if (!can_take(layout, variable, branch->results.items[i], write))
                 return false;
         }
     map_put(&layout->preset, branch, idle);
@@ -243,7 +247,7 @@ static void assign_if(Assigner *assigner, const Inst *branch)
             Value *result = branch->results.items[i];
             Variable *outer = variable_of(layout, branch->regions[side]->yields.items[i]);
             Web *web = web_of(layout, result);
-            if (can_take(layout, outer, result->type, after) && !can_take(layout, web->variable, result->type, after))
+            if (can_take(layout, outer, result, after) && !can_take(layout, web->variable, result, after))
                 web->variable = outer;
         }
     for (int side = 0; side < 2; side++)

@@ -41,7 +41,7 @@ static bool is_copied(const Inst *inst, size_t operand)
 static void fill(const Emitter *emitter, Region *region, Inst *before, Value **operand, bool may_be_undefined)
 {
     Builder builder = builder_at(emitter->module, region, before);
-    if (is_number(*operand, 0) || ((*operand)->kind == VALUE_UNDEFINED && !may_be_undefined))
+    if (is_all_zeros(*operand) || ((*operand)->kind == VALUE_UNDEFINED && !may_be_undefined))
         *operand = build_zeros(emitter, &builder, (*operand)->type);
 }
 

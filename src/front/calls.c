@@ -43,6 +43,8 @@ Operand call_function(Front *front, Function *function, Operands arguments, uint
             PUSH(front->arena, inputs, input);
         }
     }
+    if (function->is_method && has_object(front, function))
+        note_object(front, function, arguments, token);
     reach_function(front, function);
     Values outputs = build_call(builder_on(front, token), function, inputs);
     size_t next = function_returns(function);

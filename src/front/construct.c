@@ -107,7 +107,7 @@ Value *fill(Front *front, const Type *type, Operand scalar)
                     format_string(front->arena, "a cast from a number to '%s'", spell(front, type)),
                     "set the fields one by one");
     scalar = loaded(front, scalar);
-    bool is_zero = is_number(load(front, scalar), 0);
+    bool is_zero = is_all_zeros(load(front, scalar));
     require_size(front, type, is_zero ? 0 : type_scalar_count(type), scalar.token);
     if (is_zero)
         return zero(front->module, type);

@@ -71,7 +71,7 @@ static void require_number(Front *front, Operand operand)
 Value *convert_scalar(Front *front, Operand from, Scalar scalar)
 {
     require_number(front, from);
-    Value *value = from.precise && scalar == SCALAR_DOUBLE ? from.precise : load(front, from);
+    Value *value = from.wide && scalar == SCALAR_DOUBLE ? from.wide : load(front, from);
     return build_convert(front->now.builder, type_with_scalar(front->types, from.type, scalar), value);
 }
 
@@ -165,13 +165,17 @@ const Type *common_type(Front *front, const Operand *operands, size_t count)
 {
     const Type *shape = type_scalar(front->types, SCALAR_BOOL);
     Scalar typed = SCALAR_BOOL, literal = SCALAR_BOOL;
+    bool has_negative = false;
     for (size_t i = 0; i < count; i++) {
         require_number(front, operands[i]);
         shape = common_shape(front, shape, operands[i]);
         Scalar *highest = operands[i].is_literal ? &literal : &typed;
         if (operands[i].type->scalar > *highest)
             *highest = operands[i].type->scalar;
+        has_negative = has_negative || (operands[i].wide && constant_real(operands[i].wide) < 0);
     }
+    if (literal == SCALAR_UINT && has_negative)
+        literal = SCALAR_INT64;
     bool literal_wins = typed == SCALAR_BOOL || (!scalar_is_float(typed) && scalar_is_float(literal));
     return type_with_scalar(front->types, shape, literal_wins ? literal : typed);
 }

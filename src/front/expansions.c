@@ -31,25 +31,54 @@ static Operand expand_modf(Front *front, const Operand *arguments, uint32_t toke
     return of_value(build2(front->now.builder, OP_SUB, x, whole), token);
 }
 
-/* The exponent still comes from the real frexp, since a logarithm is not exact. */
+/* `x` times 2 to the whole number `exponent`, in steps that each fit: the whole factor may not where the result does.
+ */
+static Value *scaled(Front *front, Value *x, Value *exponent)
+{
+    Builder *builder = front->now.builder;
+    /* exp2 takes no doubles, so a double's step is a float's to the eighth power. */
+    int squarings = x->type->scalar == SCALAR_DOUBLE ? 3 : 0;
+    const Type *floats = type_with_scalar(front->types, exponent->type, SCALAR_FLOAT);
+    const Type *own = type_with_scalar(front->types, exponent->type, x->type->scalar);
+    Value *whole = build_convert(builder, floats, exponent), *parts = constant(front->module, floats, 2 << squarings);
+    Value *part = build1(builder, OP_TRUNC, build2(builder, OP_DIV, whole, parts));
+    Value *rest = build2(builder, OP_SUB, whole, build2(builder, OP_MUL, parts, part));
+    Value *step = build_convert(builder, own, build1(builder, OP_EXP2, part));
+    for (int i = 0; i < squarings; i++)
+        step = build2(builder, OP_MUL, step, step);
+    x = build2(builder, OP_MUL, build2(builder, OP_MUL, x, step), step);
+    return build2(builder, OP_MUL, x, build_convert(builder, own, build1(builder, OP_EXP2, rest)));
+}
+
+/* The real frexp gives the exponent, since a logarithm is not exact. In HLSL it gives the sign too, which DXC drops in
+ * DXIL and keeps in SPIR-V. */
 static Operand expand_frexp(Front *front, const Operand *arguments, uint32_t token)
 {
     static const BuiltIn real_frexp = {.modes = "io", .result = "0"};
     Builder *builder = front->now.builder;
-    Value *x = as_float(front, arguments[0]);
+    Value *x = as_float(front, arguments[0]), *fixed = detached(front, x);
     const Type *type = front->hlsl ? x->type : type_with_scalar(front->types, x->type, SCALAR_INT);
     Path path = {.name = intern(front->context, "frexp"), .token = token};
     Function *function =
         external_function(front, &real_frexp, &path, (Operands){(Operand[]){{.type = x->type}, {.type = type}}, 2, 0});
-    Value *exponent = detached(front, build_call(builder, function, VALUES(detached(front, x))).items[1]);
+    Values real = build_call(builder, function, VALUES(fixed));
+    Value *exponent = detached(front, real.items[1]);
     put(front, arguments[1], exponent);
-    Value *scale = build1(builder, OP_EXP2, build1(builder, OP_NEG, build_convert(builder, x->type, exponent)));
-    return of_value(build2(builder, OP_MUL, x, scale), token);
+    Value *fraction = scaled(front, x, build1(builder, OP_NEG, exponent));
+    if (!front->hlsl)
+        return of_value(fraction, token);
+    Value *agreement = build2(builder, OP_MUL, detached(front, fraction), detached(front, real.items[0]));
+    Value *differs = build2(builder, OP_LESS, agreement, number_like(front, x, 0));
+    return of_value(build3(builder, OP_SELECT, differs, build1(builder, OP_NEG, fraction), fraction), token);
 }
 
 static Operand expand_ldexp(Front *front, const Operand *arguments, uint32_t token)
 {
     Operand x = of_value(as_float(front, arguments[0]), token);
+    if (!front->hlsl)
+        return of_value(
+            scaled(front, x.value, convert(front, arguments[1], type_with_scalar(front->types, x.type, SCALAR_INT))),
+            token);
     return apply_binary(front, W_STAR, x, apply_op(front, OP_EXP2, &arguments[1], token), token);
 }
 
@@ -60,9 +89,9 @@ static Operand expand_lit(Front *front, const Operand *arguments, uint32_t token
     Value *n_dot_l = convert(front, arguments[0], type), *n_dot_h = convert(front, arguments[1], type);
     Value *power = convert(front, arguments[2], type);
     Value *none = number_like(front, power, 0), *one = number_like(front, power, 1);
-    Value *unlit = build2(builder, OP_LESS, n_dot_l, none);
-    unlit = build2(builder, OP_OR, unlit, build2(builder, OP_LESS, n_dot_h, none));
-    Value *diffuse = build2(builder, OP_MAX, n_dot_l, none);
+    Value *faces_away = build2(builder, OP_LESS, n_dot_l, none);
+    Value *unlit = build2(builder, OP_OR, faces_away, build2(builder, OP_LESS, n_dot_h, none));
+    Value *diffuse = build3(builder, OP_SELECT, faces_away, none, n_dot_l);
     Value *specular = build3(builder, OP_SELECT, unlit, none, build2(builder, OP_POW, n_dot_h, power));
     return of_value(
         build_construct(builder, type_vector(front->types, SCALAR_FLOAT, 4), VALUES(one, diffuse, specular, one)),

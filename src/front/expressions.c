@@ -142,7 +142,9 @@ static Operand lower_binary(Front *front, const Expr *expr)
             left = lower(front, expr->right);
             continue;
         }
-        left = loaded(front, left);
+        /* An operator's object is a reference, so it sees what the right side does to it. */
+        if (!front->hlsl || left.type->kind != TYPE_STRUCT || left.accessor)
+            left = loaded(front, left);
         left = expr->word == W_AND || expr->word == W_OR
                    ? lower_logic(front, expr, left)
                    : apply_binary(front, expr->word, left, lower(front, expr->right), expr->token);
@@ -162,8 +164,8 @@ static Operand lower_cast(Front *front, const Expr *expr)
 static Operand lower_literal(const Expr *expr)
 {
     Operand operand = of_value(expr->value, expr->token);
-    operand.is_literal = expr->precise;
-    operand.precise = expr->precise;
+    operand.is_literal = expr->wide;
+    operand.wide = expr->wide;
     return operand;
 }
 

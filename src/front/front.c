@@ -21,7 +21,7 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
                          &front->methods,     &front->made,        &front->decl_of,           &front->rules_of,
                          &front->plain_names, &front->watched,     &front->no_diff_built_ins, &front->linked,
                          &front->reached,     &front->wrt,         &front->operand_types,     &front->holders,
-                         &front->stored_as,   &front->slang_names, &front->struct_templates};
+                         &front->stored_as,   &front->slang_names, &front->struct_templates,  &front->precise_names};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;
     return front;
@@ -70,6 +70,7 @@ Front *open_front(Context *context, const Preprocessed *file, const FrontOptions
     declare_built_ins(front);
     skim_file(front);
     front->module->discards_go_on = front->hlsl && looks_at_neighbours(front);
+    find_precise_names(front);
     return front;
 }
 

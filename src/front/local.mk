@@ -10,12 +10,14 @@ libdshade_a_SOURCES += \
 	src/front/pp/print.c \
 	src/front/pp/state.h \
 	src/front/pp/substitute.c \
+	src/front/precise.c \
 	src/front/preprocess.c \
 	src/front/preprocess.h \
 	src/front/token.h
 
 # From tokens to IR.
 libdshade_a_SOURCES += \
+	src/front/aliasing.c \
 	src/front/built_in_types.c \
 	src/front/calls.c \
 	src/front/choices.c \

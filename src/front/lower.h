@@ -14,7 +14,7 @@ typedef struct Operand {
     Value *value, *place;
     Lanes lanes;     /* of the place, if any */
     Lanes rows;      /* with `lanes`, cells of a matrix */
-    Value *precise;  /* a literal as a double */
+    Value *wide;     /* of a constant literal: a real one as a double */
     bool is_literal; /* of HLSL: it takes the type of its context */
     bool read_only, no_diff;
     bool may_downcast;        /* an interface's value that may be taken for an implementation's */
@@ -57,7 +57,7 @@ struct Expr {
     Exprs items;
     const Type *type;
     Path path;
-    Value *value, *precise; /* of a literal; `precise` is set where it takes the type of its context */
+    Value *value, *wide; /* of a literal; `wide` is set where it takes the type of its context */
 };
 
 struct Body {
@@ -77,6 +77,8 @@ Expr *parse_initializer(Front *front);
 Expr *parse_callee(Front *front);
 /* `*rest` is what the token holds after the number: the `xxx` of `1.0.xxx`. */
 void read_number(Front *front, Expr *literal, const char **rest);
+/* The constant of 64 bits, as a literal of the first type that holds it. */
+Operand integer_literal(Front *front, const Value *wide, uint32_t token);
 Op binary_op(Word word);
 
 /* operands.c */
@@ -179,6 +181,10 @@ Operand call_member(Front *front, Operand object, Path path, Operands arguments,
 Operand call_chosen(Front *front, const Call *call, Candidate best, const Operand *object, bool no_diff);
 /* A struct's `operator+` and the like; the object is the first argument. */
 Operand call_operator(Front *front, const char *symbol, Operands arguments, uint32_t token);
+
+/* aliasing.c */
+/* The object is the first argument. */
+void note_object(Front *front, Function *method, Operands arguments, uint32_t token);
 
 /* intrinsics.c, expansions.c, externals.c */
 typedef struct BuiltIn BuiltIn;

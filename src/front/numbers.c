@@ -45,6 +45,17 @@ static Scalar plain_integer(const Front *front, uint64_t number)
     return front->hlsl && number > INT32_MAX ? SCALAR_UINT : SCALAR_INT;
 }
 
+Operand integer_literal(Front *front, const Value *wide, uint32_t token)
+{
+    int64_t number = wide->number.integer;
+    bool is_negative = number < 0 && !scalar_is_unsigned(wide->type->scalar);
+    Scalar scalar = !is_negative         ? plain_integer(front, (uint64_t)number)
+                    : number < INT32_MIN ? SCALAR_INT64
+                                         : SCALAR_INT;
+    Value *value = constant_number(front->module, type_scalar(front->types, scalar), wide->number);
+    return (Operand){.type = value->type, .value = value, .wide = value, .is_literal = true, .token = token};
+}
+
 void read_number(Front *front, Expr *literal, const char **rest)
 {
     const char *text = text_at(front, literal->token);
@@ -65,6 +76,6 @@ void read_number(Front *front, Expr *literal, const char **rest)
                          ? constant(front->module, type, real ? number : (double)integer)
                          : constant_number(front->module, type, (Number){.integer = (int64_t)integer});
     if (front->hlsl && !length)
-        literal->precise =
+        literal->wide =
             real ? constant(front->module, type_scalar(front->types, SCALAR_DOUBLE), number) : literal->value;
 }

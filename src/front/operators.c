@@ -1,5 +1,6 @@
 /* The operators that evaluate all their operands. */
 #include "front/lower.h"
+#include "ir/evaluate.h"
 
 static const Type *arithmetic_type(Front *front, const Type *type)
 {
@@ -62,9 +63,27 @@ static const Type *operand_type(Front *front, Word word, Operand left, Operand r
     return word == W_EQUAL || word == W_NOT_EQUAL ? type : arithmetic_type(front, type);
 }
 
-static bool is_precise_constant(Operand operand)
+static bool is_wide_constant(Operand operand)
 {
-    return operand.precise && operand.precise->kind == VALUE_CONSTANT;
+    return operand.wide && operand.wide->kind == VALUE_CONSTANT;
+}
+
+static bool is_integer_literal(Operand operand)
+{
+    return operand.is_literal && operand.value && operand.value->kind == VALUE_CONSTANT &&
+           operand.type->kind == TYPE_SCALAR && !type_is_float(operand.type);
+}
+
+/* DXC works on integer literals in 64 bits. NULL where the result is no constant. */
+static Value *fold_literals(Front *front, Op op, Operand left, Operand right)
+{
+    bool is_unsigned = left.type->scalar == SCALAR_UINT64 || right.type->scalar == SCALAR_UINT64;
+    const Type *type = type_scalar(front->types, is_unsigned ? SCALAR_UINT64 : SCALAR_INT64);
+    Number result;
+    if (!evaluate_exact(op, type->scalar, (Number[]){left.value->number, right.value->number}, &result))
+        return NULL;
+    return op_info(op)->shape == SHAPE_TEST ? constant_bool(front->module, result.integer)
+                                            : constant_number(front->module, type, result);
 }
 
 static Operand apply_lanewise(Front *front, Word word, Operand left, Operand right, uint32_t token)
@@ -75,6 +94,11 @@ static Operand apply_lanewise(Front *front, Word word, Operand left, Operand rig
         op = OP_FMOD;
     if (type_is_float(type) && (op == OP_REM || (op >= OP_BIT_AND && op <= OP_SHIFT_RIGHT)))
         fail_operands(front, left, right, token);
+    Value *folded = is_integer_literal(left) && is_integer_literal(right) && !type_is_bool(type)
+                        ? fold_literals(front, op, left, right)
+                        : NULL;
+    if (folded)
+        return type_is_bool(folded->type) ? of_value(folded, token) : integer_literal(front, folded, token);
     Builder *builder = builder_on(front, token);
     Value *a = convert_lanes(front, left, type), *b = convert_lanes(front, right, type);
     if (builder->span && (word == W_STAR || word == W_PERCENT))
@@ -83,13 +107,11 @@ static Operand apply_lanewise(Front *front, Word word, Operand left, Operand rig
         return of_value(all_equal(front, op, build_splat(builder, type, a), build_splat(builder, type, b)), token);
     Operand result = of_value(build2(builder, op, a, b), token);
     result.is_literal = left.is_literal && right.is_literal && !type_is_bool(result.type);
-    if (is_precise_constant(left) && is_precise_constant(right) && type_is_float(result.type)) {
-        Value *precise = convert_scalar(front, left, SCALAR_DOUBLE);
-        precise = build2(builder, op, precise, convert_scalar(front, right, SCALAR_DOUBLE));
-        result.precise = precise->kind == VALUE_CONSTANT ? precise : NULL;
-        result.value = result.precise ? build_convert(builder, result.type, precise) : result.value;
-    } else if (result.is_literal && result.type->kind == TYPE_SCALAR && !type_is_float(result.type)) {
-        result.precise = result.value;
+    if (is_wide_constant(left) && is_wide_constant(right) && type_is_float(result.type)) {
+        Value *wide = convert_scalar(front, left, SCALAR_DOUBLE);
+        wide = build2(builder, op, wide, convert_scalar(front, right, SCALAR_DOUBLE));
+        result.wide = wide->kind == VALUE_CONSTANT ? wide : NULL;
+        result.value = result.wide ? constant(front->module, result.type, constant_real(wide)) : result.value;
     }
     return result;
 }
@@ -128,16 +150,15 @@ Operand apply_unary(Front *front, Word word, Operand operand, uint32_t token)
         fail(front, token, "'%s' cannot be applied to '%s'", text_at(front, token), spell(front, operand.type));
     if (word == W_NOT)
         return of_value(build1(builder, OP_NOT, convert_scalar(front, operand, SCALAR_BOOL)), token);
-    Value *value = convert_scalar(front, operand, arithmetic_type(front, operand.type)->scalar),
-          *precise = operand.precise;
-    /* HLSL's literals are wider than an int, so -2147483648 is negative. */
-    if (word == W_MINUS && operand.is_literal && value->type->scalar == SCALAR_UINT)
-        precise = value = convert_scalar(front, operand, SCALAR_INT64);
+    if (is_integer_literal(operand) && word != W_PLUS)
+        return integer_literal(front, fold_literals(front, word == W_MINUS ? OP_NEG : OP_BIT_NOT, operand, operand),
+                               token);
+    Value *value = convert_scalar(front, operand, arithmetic_type(front, operand.type)->scalar), *wide = operand.wide;
     if (word != W_PLUS) {
         Op op = word == W_MINUS ? OP_NEG : OP_BIT_NOT;
         value = build1(builder, op, value);
-        precise = precise ? build1(builder, op, precise) : NULL;
+        wide = wide ? build1(builder, op, wide) : NULL;
     }
     return (Operand){
-        .type = value->type, .value = value, .precise = precise, .is_literal = operand.is_literal, .token = token};
+        .type = value->type, .value = value, .wide = wide, .is_literal = operand.is_literal, .token = token};
 }

@@ -79,4 +79,6 @@ void lower_reached(Front *front)
             lower_function(front, front->pending_functions.items[front->functions_lowered++]);
         else
             lower_global(front, front->pending_globals.items[front->globals_lowered++]);
+    check_global_objects(front);
+    spread_precise(front);
 }

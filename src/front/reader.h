@@ -136,6 +136,7 @@ struct Scope {
     Map definitions; /* from the first word of a struct or enum to its Decl */
     Decls decls;
     VEC(Scope *) imports; /* bases, and `using namespace` */
+    uint32_t used_at;     /* of a scope that stands for a `using`: nothing above that token sees it */
     uint32_t end;         /* of a local scope in a survey */
     Inst *cases;          /* of a switch's scope: its variables go before this, for every case to see */
 };
@@ -173,6 +174,13 @@ typedef struct Request {
     Function *derivative;
     uint32_t token;
 } Request;
+
+/* A call of a method on an object that lies in a global. */
+typedef struct GlobalObject {
+    Function *method;
+    Value *object;
+    uint32_t token;
+} GlobalObject;
 
 typedef struct Front {
     Context *context;
@@ -221,6 +229,8 @@ typedef struct Front {
     Decls pending_globals;
     size_t functions_lowered, globals_lowered;
     VEC(Request) requests;
+    VEC(GlobalObject) global_objects; /* that are yet to be checked */
+    Map precise_names; /* number 1 for the name of each precise global and field, and of such a field's struct */
 } Front;
 
 /* front.c */
@@ -413,6 +423,16 @@ void lower_global_initializer(Front *front, Decl *decl);
 void reach_function(Front *front, Function *function);
 void reach_global(Front *front, Decl *decl);
 void lower_reached(Front *front);
+
+/* aliasing.c */
+/* Once the methods are lowered. */
+void check_global_objects(Front *front);
+
+/* precise.c */
+void find_precise_names(Front *front);
+bool is_precise_function(const Front *front, const Decl *definition);
+/* To the callees of precise code, once they are lowered. */
+void spread_precise(Front *front);
 
 /* rules.c */
 void index_rules(Front *front);

@@ -34,8 +34,15 @@ static Decl *own_decl(const Front *front, const Scope *scope, Name name, uint32_
     return decl;
 }
 
+static bool is_in_sight(const Front *front, const Scope *import, uint32_t token)
+{
+    return import->used_at <= token || front->now.sees_later;
+}
+
 Decl *lookup_in(Front *front, const Scope *scope, Name name, uint32_t token)
 {
+    if (!is_in_sight(front, scope, token))
+        return NULL;
     Decl *decl = own_decl(front, scope, name, token);
     if (decl || !scope->imports.count)
         return decl;
@@ -45,7 +52,7 @@ Decl *lookup_in(Front *front, const Scope *scope, Name name, uint32_t token)
     for (size_t i = 0; i < scopes.count && !(decl = own_decl(front, scopes.items[i], name, token)); i++) {
         FOR_EACH (j, scopes.items[i]->imports) {
             const Scope *import = scopes.items[i]->imports.items[j];
-            if (!map_number(&seen, import))
+            if (!map_number(&seen, import) && is_in_sight(front, import, token))
                 PUSH(front->arena, scopes, import);
             map_put_number(&seen, import, 1);
         }

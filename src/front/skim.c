@@ -144,13 +144,15 @@ static void skim_using(Skimmer *skimmer, Head *head, uint32_t at)
     Decl *decl = NULL;
     for (const Scope *scope = skim_qualifier(skimmer, &at); scope && !decl; scope = scope->parent)
         decl = lookup_in(front, scope, text_at(front, at), at);
-    if (decl && whole && decl->members)
-        PUSH(front->arena, skimmer->scope->imports, decl->members);
-    else if (decl && !whole) {
-        Scope *one = scope_create(front, SCOPE_NAMESPACE, NULL);
-        map_put(&one->by_name, decl->name, decl);
-        PUSH(front->arena, skimmer->scope->imports, one);
-    }
+    if (!decl || (whole && !decl->members))
+        return;
+    Scope *used = scope_create(front, SCOPE_NAMESPACE, NULL);
+    used->used_at = at;
+    if (whole)
+        PUSH(front->arena, used->imports, decl->members);
+    else
+        map_put(&used->by_name, decl->name, decl);
+    PUSH(front->arena, skimmer->scope->imports, used);
 }
 
 static void skim_enumerators(Skimmer *skimmer, Decl *owner, bool scoped)

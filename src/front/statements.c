@@ -99,6 +99,9 @@ void lower_simple_statement(Front *front)
         lower_declaration(front);
         return;
     }
+    /* GLSL's `precise x;` is left with names, which do nothing. */
+    if (!front->hlsl && peek(front) == W_IDLE_QUALIFIER)
+        front->now.at = skip_qualifiers(front, front->now.at, NULL);
     if (peek(front) != W_SEMICOLON)
         lower(front, parse_expression(front));
     expect(front, W_SEMICOLON, "';' after the expression");
@@ -193,6 +196,7 @@ bool lower_body(Front *front, Decl *definition, Function *function)
     front->context->in_hand = function->span;
     State saved = visit(front, definition, definition->body_at);
     Builder builder = builder_for(front->module, function);
+    builder.is_precise = is_precise_function(front, definition);
     Body body = {.function = function};
     front->now.builder = &builder;
     front->now.body = &body;

@@ -76,7 +76,8 @@ Inst *build_inst(Builder *builder, Op op, Values operands)
 {
     Arena *arena = builder->module->arena;
     Inst *inst = NEW(arena, Inst);
-    *inst = (Inst){.op = op, .operands = values_copy(arena, operands), .span = builder->span};
+    *inst = (Inst){
+        .op = op, .is_precise = builder->is_precise, .operands = values_copy(arena, operands), .span = builder->span};
     int regions = op == OP_IF || op == OP_REPEAT ? 2 : op == OP_LOOP || op == OP_BLOCK;
     for (int i = 0; i < regions; i++) {
         inst->regions[i] = NEW(arena, Region);
@@ -91,8 +92,10 @@ static Inst *share(Builder *builder, const Inst *draft, const void *subject)
 {
     Arena *arena = builder->scratch ? builder->scratch : builder->module->arena;
     Inst **entry = is_pure(draft) ? find_shared(arena, &builder->shared, draft, subject) : NULL;
-    if (entry && *entry && region_within(builder->region, (*entry)->parent))
+    if (entry && *entry && region_within(builder->region, (*entry)->parent)) {
+        (*entry)->is_precise |= builder->is_precise;
         return *entry;
+    }
     Inst *inst = build_inst(builder, draft->op, draft->operands);
     inst->lanes = draft->lanes;
     if (draft->op == OP_CALL)

@@ -10,6 +10,7 @@ typedef struct Builder {
     Region *region;
     Inst *before;        /* NULL for the end of the region */
     const Span *span;    /* given to each new instruction; must outlive it */
+    bool is_precise;     /* likewise */
     bool verbatim;       /* no folding */
     bool splits_structs; /* a changed struct is built anew from its fields, so that each has its own activity */
     struct SharedTable *shared;

@@ -109,6 +109,8 @@ void clone_inst(Cloner *cloner, Inst *inst)
         (inst->op == OP_IF ? clone_if : clone_loop)(cloner, inst);
         return;
     }
+    bool was_precise = builder->is_precise;
+    builder->is_precise = inst->is_precise;
     Value *few[4] = {0};
     Values x = inst->operands.count <= COUNT_OF(few) ? (Values){few, inst->operands.count, 0}
                                                      : values_copy(builder->module->arena, inst->operands);
@@ -129,6 +131,7 @@ void clone_inst(Cloner *cloner, Inst *inst)
     } else {
         bind_value(cloner, result, build_op(builder, inst->op, result->type, x, inst->lanes));
     }
+    builder->is_precise = was_precise;
 }
 
 Values inline_region(Builder *builder, const Region *region, Values arguments)

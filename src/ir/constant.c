@@ -40,8 +40,6 @@ Value *constant_number(Module *module, const Type *type, Number number)
 {
     if (!type_is_float(type))
         number.integer = wrap_integer(type->scalar, number.integer);
-    else if (number.real == 0)
-        number.integer = 0; /* -0 is the same constant as 0 */
     else if (type->scalar != SCALAR_DOUBLE)
         number.real = (float)number.real;
     return unique(module, VALUE_CONSTANT, type, number);
@@ -84,6 +82,11 @@ const Value *constant_of(const Value *value)
 double constant_real(const Value *constant)
 {
     return convert_number(constant->type->scalar, SCALAR_DOUBLE, constant->number).real;
+}
+
+bool is_all_zeros(const Value *value)
+{
+    return value->kind == VALUE_CONSTANT && !value->number.integer;
 }
 
 bool is_number(const Value *value, double number)

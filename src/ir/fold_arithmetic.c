@@ -318,7 +318,9 @@ Value *fold_arithmetic(Builder *builder, Op op, const Type *type, Values operand
     Shape shape = op_info(op)->shape;
     bool lanewise = shape == SHAPE_LANEWISE || shape == SHAPE_TEST || op == OP_CONVERT;
     Value *folded = lanewise ? fold_constants(builder, op, type, operands) : NULL;
-    if (!folded)
+    /* The identities of arithmetic lose a NaN, or the sign of a zero. */
+    bool is_kept = builder->is_precise && type_is_float(type) && ((op >= OP_ADD && op <= OP_DIV) || op == OP_POW);
+    if (!folded && !is_kept)
         folded = fold_identities(builder, op, type, operands.items);
     return !folded && lanewise ? fold_spread(builder, op, type, operands) : folded;
 }

@@ -129,7 +129,7 @@ static Value *fold_construct(Builder *builder, const Type *type, Values parts)
     Value *whole = parts.count ? whole_of(parts.items[0], 0) : NULL;
     bool all_zero = true;
     FOR_EACH (i, parts) {
-        all_zero = all_zero && is_number(parts.items[i], 0);
+        all_zero = all_zero && is_all_zeros(parts.items[i]);
         if (whole_of(parts.items[i], i) != whole)
             whole = NULL;
     }
@@ -215,7 +215,7 @@ static Value *fold_insert(Builder *builder, Value *whole, Value *part, Values pa
 {
     const Type *type = whole->type;
     const Inst *extract = defined_by(part, OP_EXTRACT), *earlier = defined_by(whole, OP_INSERT);
-    if (out_of_range(type, path) || (is_number(whole, 0) && is_number(part, 0)) ||
+    if (out_of_range(type, path) || (is_all_zeros(whole) && is_all_zeros(part)) ||
         (extract && extract->operands.items[0] == whole && same_path(path, values_from(extract->operands, 1))))
         return whole;
     if (earlier && same_path(path, values_from(earlier->operands, 2)))

@@ -78,6 +78,7 @@ typedef struct LoopHints {
 struct Inst {
     Op op;
     Lanes lanes;
+    bool is_precise; /* it is computed as it is written: never fused, regrouped or simplified */
     Values operands, results;
     Region *regions[2]; /* IF: then, else. LOOP and BLOCK: body. REPEAT: body, step. */
     union {
@@ -286,6 +287,8 @@ const Value *constant_of(const Value *value);
 double constant_real(const Value *constant);
 /* Whether it is that literal number in every place. */
 bool is_number(const Value *value, double number);
+/* A 0 that is not -0, so that it may be part of a struct or an array of zeros. */
+bool is_all_zeros(const Value *value);
 /* Its instruction, if that is an `op`; else NULL. */
 Inst *defined_by(const Value *value, Op op);
 /* The region that it is defined in; NULL for a constant. */

@@ -3,6 +3,10 @@
 
 #define GLSL "#version 450\n"
 #define IN_F(body) "float f(float x) { " body " }"
+#define COPY_THE_OBJECT "call the method on a local copy of the object, and assign that back"
+#define REACHES_ITS_OBJECT                                                                                             \
+    "a method that reaches its own object through 's' while that changes is not supported | 'm' leads here "           \
+    "| " COPY_THE_OBJECT
 #define PAIR "DifferentialPair<float>"
 
 // Each is read with --fwd f, and must say just this: its messages, without their places.
@@ -36,6 +40,13 @@ static const struct {
      "more than one overload of 'g' takes (float) | there is 'float g(float2 v)' | there is 'float g(float3 v)' | "
      "cast the arguments to the types that are meant"},
 
+    {"struct S { float v; void add(inout float w) { v += 1; w *= v; } };" IN_F("S s = {x}; s.add(s.v); return s.v;"),
+     "an argument that 'add' may change, and that may be part of its object is not supported | " COPY_THE_OBJECT},
+    {"float g(); struct S { float v; float m() { v *= 2; return g(); } }; static S s; float g() { return s.v; }"
+     IN_F("s.v = x; return s.m();"), REACHES_ITS_OBJECT},
+    {"void g(); struct S { float v; float m() { g(); return v; } }; static S s[2]; void g() { s[1].v *= 2; }"
+     IN_F("s[1].v = x; return s[int(x)].m();"), REACHES_ITS_OBJECT},
+    {"namespace N { float k() { return 2; } }" IN_F("return k() * x;") "using namespace N;", "undeclared function 'k'"},
     {IN_F("static float sum; sum += x; return sum;"), "a static local that changes is not supported | declare it outside the function"},
     {IN_F("static const float first = x; return first;"),
      "a static local whose initializer can change is not supported | remove 'static', or declare it outside the function"},
