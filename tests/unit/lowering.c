@@ -14,6 +14,9 @@ static const struct {
     // Literals and conversions.
     {"", "return 7 / 2 + 010 + 0x1F + 1e1 + .5f + 1.h;", 53.5},
     {"", "return dot(1.0.xxx, 2.xxx) + 0.5f.xx.y;", 6.5},
+    {"", "float e, m = frexp(-1.5 * x, e); return m + e;", 2.75},
+    {GLSL, "int e; float m = frexp(-1.5 * x, e); return m + float(e);", 1.25},
+    {"", "return (x > 0 ? 1 << 31 : -1) + (x > 0 ? -1 : 1 << 31) * 1073741824.0;", 1073741824},
     {"", "uint u = 1; return (u - 2) >> 31;", 1},
     {"", "return -2147483648 < int(x) ? 1 : 0;", 1},
     {"", "double d = 0.1; return float((d * 10 - 1) * 1e9);", 0},

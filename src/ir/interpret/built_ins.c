@@ -1,5 +1,6 @@
 /* Built-ins that have no operation in the IR. No gradient goes through one, so where a lone thread cannot know its
  * result, any function of its operands will do. */
+#include <math.h>
 #include <string.h>
 
 #include "ir/evaluate.h"
@@ -86,6 +87,19 @@ static bool run_bit_function(Interpreter *interpreter, const Inst *call)
     return true;
 }
 
+/* HLSL's, whose exponent is a float, has no sign, as in DXIL. */
+static void run_frexp(Interpreter *interpreter, const Inst *call)
+{
+    Value *const *results = call->results.items;
+    Scalar scalar = results[1]->type->scalar;
+    for (size_t lane = 0; lane < cell_count(interpreter, results[0]->type); lane++) {
+        int exponent = 0;
+        double fraction = frexp(cells_of(interpreter, call->operands.items[0])[lane].real, &exponent);
+        cells_of(interpreter, results[0])[lane].real = scalar_is_float(scalar) ? fabs(fraction) : fraction;
+        cells_of(interpreter, results[1])[lane] = convert_number(SCALAR_INT, scalar, (Number){.integer = exponent});
+    }
+}
+
 static void seed_results(Interpreter *interpreter, const Inst *call)
 {
     uint64_t address = hash_name(call->callee->name);
@@ -115,6 +129,10 @@ bool run_built_in(Interpreter *interpreter, const Inst *call)
     const Type *first = call->operands.count ? call->operands.items[0]->type : NULL;
     if (!first || callee->reinterprets || callee->is_method || first->kind == TYPE_RESOURCE) {
         seed_results(interpreter, call);
+        return true;
+    }
+    if (is_named(callee, NULL, "frexp")) {
+        run_frexp(interpreter, call);
         return true;
     }
     return type_is_numeric(first) && !type_is_float(first) && run_bit_function(interpreter, call);
