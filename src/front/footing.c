@@ -6,6 +6,8 @@ typedef struct Walk {
     Footing footing;
     Map seen;
     Functions functions;
+    Globals passed_on; /* resources that may get another name */
+    bool writes_unknown;
 } Walk;
 
 static void add_function(Walk *walk, Function *function)
@@ -14,6 +16,12 @@ static void add_function(Walk *walk, Function *function)
         return;
     map_put_number(&walk->seen, function, 1);
     PUSH(walk->front->arena, walk->functions, function);
+}
+
+static void note_written(Walk *walk, const Global *global, Writing writing)
+{
+    if (writing > map_number(&walk->footing.written, global))
+        map_put_number(&walk->footing.written, global, writing);
 }
 
 static void add_reach(Walk *walk, const Reach *reach);
@@ -35,21 +43,29 @@ static void add_reach(Walk *walk, const Reach *reach)
     FOR_EACH (i, reach->named)
         add_global(walk, reach->named.items[i]);
     FOR_EACH (i, reach->written)
-        map_put_number(&walk->footing.written, reach->written.items[i], 1);
+        note_written(walk, reach->written.items[i], WRITTEN_PERHAPS);
 }
 
-/* A callee that gets a resource may write it under its parameter's name. */
+static void note_passed_on(Walk *walk, Values values)
+{
+    FOR_EACH (i, values) {
+        Global *resource =
+            values.items[i]->type->writable ? access_of(walk->front->arena, values.items[i]).global : NULL;
+        if (resource)
+            PUSH(walk->front->arena, walk->passed_on, resource);
+    }
+}
+
 static void note_writes(Walk *walk, const Inst *inst)
 {
     Arena *arena = walk->front->arena;
     if (written_global(arena, inst))
-        map_put_number(&walk->footing.written, written_global(arena, inst), 1);
-    for (size_t i = 0; inst->op == OP_CALL && !inst->callee->is_built_in && i < inst->operands.count; i++) {
-        Value *argument = inst->operands.items[i];
-        const Global *resource = argument->type->writable ? access_of(arena, argument).global : NULL;
-        if (resource)
-            map_put_number(&walk->footing.written, resource, 1);
-    }
+        note_written(walk, written_global(arena, inst), WRITTEN_BY_NAME);
+    walk->writes_unknown |= writes_unknown_resource(arena, inst) || (inst->op == OP_CALL && inst->callee->reach);
+    if (inst->op != OP_ELEMENT && inst->op != OP_LOAD && !is_external(inst))
+        note_passed_on(walk, inst->operands);
+    for (int side = 0; side < 2 && inst->regions[side]; side++)
+        note_passed_on(walk, inst->regions[side]->yields);
 }
 
 static void add_body(Walk *walk, const Region *body)
@@ -62,12 +78,13 @@ static void add_body(Walk *walk, const Region *body)
         else if (inst->op == OP_CALL)
             add_function(walk, inst->callee);
     }
+    note_passed_on(walk, body->yields);
 }
 
 Footing footing_of(Front *front, Function *root)
 {
     Map empty = {.arena = front->arena};
-    Walk walk = {front, {.written = empty}, empty, {0}};
+    Walk walk = {front, {.written = empty}, .seen = empty};
     add_function(&walk, root);
     FOR_EACH (i, walk.functions) {
         Function *function = walk.functions.items[i];
@@ -80,5 +97,7 @@ Footing footing_of(Front *front, Function *root)
         if (function->body)
             add_body(&walk, function->body);
     }
+    for (size_t i = 0; i < walk.passed_on.count && walk.writes_unknown; i++)
+        note_written(&walk, walk.passed_on.items[i], WRITTEN_PERHAPS);
     return walk.footing;
 }

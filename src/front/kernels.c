@@ -284,7 +284,8 @@ static void declare_missing_twins(Front *front, const Kernel *kernel, const Foot
     if (!takes_inputs && !front->options->wrt.count)
         return;
     FOR_EACH (i, kernel->bound)
-        if (map_number(&footing->written, kernel->bound.items[i]) && kernel->bound.items[i]->memory->twin)
+        if (map_number(&footing->written, kernel->bound.items[i]) == WRITTEN_BY_NAME &&
+            kernel->bound.items[i]->memory->twin)
             return;
     FOR_EACH (i, kernel->bound) {
         Decl *decl = map_get(&front->decl_of, kernel->bound.items[i]);

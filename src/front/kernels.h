@@ -16,9 +16,10 @@ void request_validation(Front *front);
 void finish_kernels(Front *front);
 
 /* footing.c */
+typedef enum Writing { WRITTEN_NEVER, WRITTEN_PERHAPS, WRITTEN_BY_NAME } Writing;
 typedef struct Footing {
     Globals globals;
-    Map written; /* number 1 for each of them that may be */
+    Map written; /* the Writing of each */
     bool has_rules, casts_bits;
 } Footing;
 Footing footing_of(Front *front, Function *root);

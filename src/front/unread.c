@@ -60,8 +60,11 @@ NameUses names_in_reach(Front *front, TokenRange range)
 {
     Search search = {front, .seen = {.arena = front->arena}};
     search_range(&search, range);
-    /* Operators, constructors and properties are called with no name. */
-    for (size_t i = 0; i < front->functions.count && search.uses.count; i++) {
+    /* Operators, constructors and properties are called with no name, on values of the file's own types. */
+    bool names_own = front->extensions.count;
+    for (uint32_t at = range.first; at < range.end; at++)
+        names_own |= map_number(&front->module->global_names, text_at(front, at));
+    for (size_t i = 0; i < front->functions.count && names_own; i++) {
         Decl *function = front->functions.items[i];
         if (function->form != FORM_PLAIN || word_at(front, function->name_at) == W_OPERATOR)
             add_use(&search, function->name_at, function);
@@ -110,10 +113,11 @@ static bool may_write(Front *front, NameUse use)
     uint32_t end = use.token + 1;
     while (word_at(front, end) == W_BRACKET || word_at(front, end) == W_DOT)
         end = word_at(front, end) == W_DOT ? end + 2 : skip_token(front, end);
-    if (word_at(front, end) == W_PAREN)
+    bool is_resource = use.decl->type && type_contains(use.decl->type, TYPE_RESOURCE);
+    if (word_at(front, end) == W_PAREN || (is_resource && word_at(front, use.token + 1) == W_DOT))
         return !is_listed(text_at(front, end - 1), "Load Load2 Load3 Load4");
     Word before = word_at(front, use.token - 1);
-    bool is_handle = end == use.token + 1 && use.decl->type && type_contains(use.decl->type, TYPE_RESOURCE);
+    bool is_handle = is_resource && end == use.token + 1;
     bool is_argument = before == W_PAREN || before == W_COMMA;
     /* A resource that is copied, or a reference in a block, may be written under another name. */
     if ((is_handle && !is_argument) || before == W_DOT || before == W_SCOPE)
@@ -228,8 +232,8 @@ void find_reaches(Front *front)
         const Decl *decl = map_get(&front->decl_of, function);
         if (!decl || function->body)
             continue;
-        function->reach = decl->body_at ? reach_of(front, (TokenRange){decl->parameters_at, decl->end}, decl)
-                                        : reach_from_elsewhere(front);
+        function->reach =
+            decl->body_at ? reach_of(front, (TokenRange){decl->type_at, decl->end}, decl) : reach_from_elsewhere(front);
         function->uses_wave = function->reach->uses_wave;
         FOR_EACH (k, function->reach->written)
             function->reach->written.items[k]->written = true;

@@ -118,3 +118,13 @@ bool is_in_no_diff_field(Access access)
     }
     return false;
 }
+
+bool writes_unknown_resource(Arena *arena, const Inst *inst)
+{
+    bool writes =
+        inst->op == OP_STORE || (is_external(inst) && inst->operands.count && (inst->callee->effects & EFFECT_WRITES));
+    if (!writes || written_global(arena, inst))
+        return false;
+    Value *place = inst->operands.items[0], *root = place_root(place);
+    return root->type->kind == TYPE_RESOURCE && !defined_by(root, OP_GLOBAL) && (root != place || inst->op == OP_CALL);
+}

@@ -71,6 +71,8 @@ typedef struct Access {
 Access access_of(Arena *arena, Value *place);
 /* The global that a STORE, an atomic or a built-in such as imageStore writes, or NULL. */
 Global *written_global(Arena *arena, const Inst *inst);
+/* Whether it writes through a parameter, or through any other value that is not plainly one global. */
+bool writes_unknown_resource(Arena *arena, const Inst *inst);
 bool is_in_no_diff_field(Access access);
 /* Whether it calls a built-in that is no operation of the IR. */
 bool is_external(const Inst *inst);

@@ -47,9 +47,11 @@ static Value *load_before(Module *module, const Inst *load, Inst *loop)
     return add_if_result(module, branch, value, zero(module, value->type));
 }
 
-static bool is_twinned_load(Arena *arena, const Inst *inst)
+/* A word stays where it is, since it carries a gradient only if it goes straight from its load to a float. */
+static bool is_twinned_load(Kernels *kernels, const Inst *inst)
 {
-    return inst->op == OP_LOAD && twin_of(read_global(arena, inst));
+    return inst->op == OP_LOAD && twin_of(read_global(kernels->arena, inst)) &&
+           type_differential(kernels->module->types, inst->results.items[0]->type);
 }
 
 typedef struct Hoister {
@@ -71,7 +73,7 @@ void hoist_invariant_loads(Kernels *kernels, Function *function)
     Hoister hoister = {{.visit = use_hoisted}, {.arena = kernels->arena}};
     FOR_NESTED (inst, function->body) {
         Inst *loop = inst->parent->owner;
-        if (loop && loop->op == OP_LOOP && is_twinned_load(kernels->arena, inst) &&
+        if (loop && loop->op == OP_LOOP && is_twinned_load(kernels, inst) &&
             can_copy_out(inst->results.items[0], inst->parent, NULL))
             map_put(&hoister.hoisted, inst, load_before(kernels->module, inst, loop));
     }

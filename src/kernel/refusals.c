@@ -32,12 +32,7 @@ static bool may_take_resource(const Inst *inst)
 
 static bool is_store_to_unknown(const Inst *inst, const void *arena)
 {
-    bool writes =
-        inst->op == OP_STORE || (is_external(inst) && inst->operands.count && (inst->callee->effects & EFFECT_WRITES));
-    if (!writes || written_global((Arena *)arena, inst))
-        return false;
-    Value *place = inst->operands.items[0], *root = place_root(place);
-    return root->type->kind == TYPE_RESOURCE && !defined_by(root, OP_GLOBAL) && (root != place || inst->op == OP_CALL);
+    return writes_unknown_resource((Arena *)arena, inst);
 }
 
 void check_stores_are_known(Kernels *kernels, const Function *entry)
