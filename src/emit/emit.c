@@ -263,19 +263,12 @@ static Edits with_extensions(const Emitter *emitter, Edits edits)
     return all;
 }
 
-static bool has_precisions(const Module *module, Dialect dialect)
-{
-    return dialect.language == LANGUAGE_GLSL &&
-           (dialect.es || map_number(&module->used_names, intern(module->context, "mediump")) ||
-            map_number(&module->used_names, intern(module->context, "lowp")));
-}
-
 Edits emit_module(Module *module, Dialect dialect, bool is_header)
 {
     Arena *arena = module->arena;
     Map empty = {.arena = arena};
     Placer placer = {{module, arena, dialect, dialect.language == LANGUAGE_HLSL, empty, empty, empty, empty,
-                      .has_precisions = has_precisions(module, dialect),
+                      .has_precisions = dialect.es || module->lowers_precision,
                       .can_mark_loops = dialect.version && !is_header},
                      is_header,
                      empty,

@@ -70,7 +70,7 @@ Front *open_front(Context *context, const Preprocessed *file, const FrontOptions
     declare_built_ins(front);
     skim_file(front);
     front->module->discards_go_on = front->hlsl && looks_at_neighbours(front);
-    find_precise_names(front);
+    read_precisions(front);
     return front;
 }
 

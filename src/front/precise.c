@@ -5,9 +5,11 @@
 
 #include "front/lower.h"
 
-static bool is_precise_word(const Front *front, uint32_t at)
+/* Before GLSL 4.00, a variable may have that name. */
+static bool is_qualifier(const Front *front, uint32_t at, const char *word)
 {
-    return word_at(front, at) == W_IDLE_QUALIFIER && !strcmp(text_at(front, at), "precise");
+    return word_at(front, at) == W_IDLE_QUALIFIER && !strcmp(text_at(front, at), word) &&
+           skip_qualifiers(front, at, NULL) > at;
 }
 
 static bool ends_declarator(Word word)
@@ -18,7 +20,7 @@ static bool ends_declarator(Word word)
 static bool says_precise(const Front *front, uint32_t first, uint32_t end)
 {
     for (uint32_t at = first; at < end; at++)
-        if (is_precise_word(front, at) || map_number(&front->precise_names, text_at(front, at)))
+        if (is_qualifier(front, at, "precise") || map_number(&front->precise_names, text_at(front, at)))
             return true;
     return false;
 }
@@ -39,14 +41,16 @@ static bool file_says_precise(const Front *front)
     return map_number(&front->module->used_names, intern(front->context, "precise"));
 }
 
-void find_precise_names(Front *front)
+void read_precisions(Front *front)
 {
+    for (uint32_t at = 0; at < front->end && !front->hlsl; at++)
+        front->module->lowers_precision |= is_qualifier(front, at, "mediump") || is_qualifier(front, at, "lowp");
     for (size_t i = 0; i < front->passages.count && file_says_precise(front); i++) {
         const Passage *passage = &front->passages.items[i];
         if (passage->decl && passage->decl->kind == DECL_FUNCTION)
             continue;
         for (uint32_t at = passage->first; at < passage->end; at++) {
-            if (!is_precise_word(front, at))
+            if (!is_qualifier(front, at, "precise"))
                 continue;
             note_declared_names(front, at);
             /* A list or a constructor fills a field without naming it. */

@@ -429,7 +429,8 @@ void lower_reached(Front *front);
 void check_global_objects(Front *front);
 
 /* precise.c */
-void find_precise_names(Front *front);
+/* Notes the globals and fields that are precise, and whether anything is less than highp. */
+void read_precisions(Front *front);
 bool is_precise_function(const Front *front, const Decl *definition);
 /* To the callees of precise code, once they are lowered. */
 void spread_precise(Front *front);

@@ -253,6 +253,7 @@ typedef struct Module {
     Globals twinned; /* the resources and uniforms that have twins */
     Quads quads;
     bool has_derivative_group;
+    bool lowers_precision; /* GLSL: the file says mediump or lowp */
     /* In HLSL a discarded pixel runs on as a helper, which matters in a file where pixels look at their neighbours. */
     bool discards_go_on;
     Stage stage;       /* of every entry point in the file; STAGE_UNSAID where they may differ */
