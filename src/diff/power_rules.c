@@ -69,12 +69,20 @@ static bool is_made_of(const Value *whole, const Value *part, int depth)
     return found;
 }
 
+/* Where the result is the divisor's reciprocal, it spares a division. */
+static Value *over(const Rule *rule, Value *value, Value *divisor)
+{
+    const Inst *inst = R->kind == VALUE_RESULT ? R->inst : NULL;
+    bool is_reciprocal = inst && (inst->op == OP_RCP || (inst->op == OP_DIV && is_number(inst->operands.items[0], 1)));
+    return is_reciprocal && LAST(inst->operands) == divisor ? MUL(value, R) : DIV(value, divisor);
+}
+
 /* `value / divisor`, with the division done first on an exponential that both are made of, whose product with anything
  * else may overflow before it does. NULL if there is none. */
 static Value *divide_exponential(const Rule *rule, Value *value, Value *divisor, int depth)
 {
     if (defined_by(value, OP_EXP) || defined_by(value, OP_EXP2))
-        return is_made_of(divisor, value, DEEPEST_EXPONENTIAL) ? DIV(value, divisor) : NULL;
+        return is_made_of(divisor, value, DEEPEST_EXPONENTIAL) ? over(rule, value, divisor) : NULL;
     if (!depth || (!is_algebra(value) && !defined_by(value, OP_GUARD)))
         return NULL;
     Op op = value->inst->op;
@@ -89,8 +97,8 @@ static Value *divide_exponential(const Rule *rule, Value *value, Value *divisor,
         return first ? MUL(first, x[1]) : NULL;
     if (!first && !last)
         return NULL;
-    first = first ? first : DIV(x[0], divisor);
-    return build2(rule->builder, op, first, last ? last : DIV(x[1], divisor));
+    first = first ? first : over(rule, x[0], divisor);
+    return build2(rule->builder, op, first, last ? last : over(rule, x[1], divisor));
 }
 
 /* The tangent of one operand over the value of another, where an exponential can be divided first; else NULL. */
@@ -227,11 +235,13 @@ static Value *arc_sine(const Rule *rule)
     return MUL(D(0), where_positive(rule, radicand, UNARY(RSQRT, radicand)));
 }
 
-/* Not from the result, which rounds to 1 long before the slope underflows. */
+/* 1 / cosh(x)^2, with one exponential. The result is of no use, since it rounds to 1 long before the slope underflows.
+ */
 static Value *hyperbolic_tangent(const Rule *rule)
 {
-    Value *cosine = UNARY(COSH, X(0));
-    return absorbing_first(rule, DIV(rule_number(rule, 1), MUL(cosine, cosine)));
+    Value *rising = UNARY(EXP, MUL(rule_number(rule, 2), X(0)));
+    Value *sum = ADD(rising, DIV(rule_number(rule, 1), rising));
+    return absorbing_first(rule, DIV(rule_number(rule, 4), ADD(sum, rule_number(rule, 2))));
 }
 
 Value *apply_power_rule(const Rule *rule, Op op)

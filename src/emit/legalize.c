@@ -162,13 +162,14 @@ static bool is_early_glsl(const Emitter *emitter)
 static Value *expand_guard(Builder *builder, Value *gate, Value *value)
 {
     Module *module = builder->module;
-    gate = uniform_scalar(module, gate);
-    if (!gate)
-        return NULL;
+    /* A gate that is a `step` is tested by its own comparison. */
     const Inst *step = defined_by(defined_by(gate, OP_CONVERT) ? gate->inst->operands.items[0] : gate, OP_STEP);
     if (step)
         return build3(builder, OP_SELECT, build2(builder, OP_LESS, step->operands.items[1], step->operands.items[0]),
                       zero(module, value->type), value);
+    gate = uniform_scalar(module, gate);
+    if (!gate)
+        return NULL;
     /* A gate for a whole vector is the sum of its magnitudes. */
     const Inst *sum = defined_by(gate, OP_DOT);
     if (sum && is_number(sum->operands.items[1], 1) && defined_by(sum->operands.items[0], OP_ABS))

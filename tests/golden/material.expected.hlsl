@@ -48,12 +48,11 @@ DSHADE_FOR_VECTORS(DSHADE_ACTIVATIONS)
 float sigmoid_bwd(float x, inout float d_x, float d_result)
 {
     float exponential = exp(-max(x, -87.0));
-    float denominator = 1.0 + exponential;
-    float result = 1.0 / denominator;
+    float result = 1.0 / (1.0 + exponential);
 
     // Backward sweep.
     float chosen = -d_result == 0.0 ? 0.0 : -d_result * result;
-    float d_exponent = chosen == 0.0 ? 0.0 : exponential / denominator * chosen;
+    float d_exponent = chosen == 0.0 ? 0.0 : exponential * result * chosen;
     d_x += x == -87.0 ? -0.5 * d_exponent : x > -87.0 ? -d_exponent : 0.0;
     return result;
 }
@@ -62,12 +61,11 @@ float sigmoid_bwd(float x, inout float d_x, float d_result)
 float sigmoid_bwd_2(float x, inout float d_x, float d_result)
 {
     float exponential = exp(-max(x, -87.0));
-    float denominator = 1.0 + exponential;
-    float result = 1.0 / denominator;
+    float result = 1.0 / (1.0 + exponential);
 
     // Backward sweep.
     float chosen = -d_result == 0.0 ? 0.0 : -d_result * result;
-    float chosen_2 = chosen == 0.0 ? 0.0 : -exponential / denominator * chosen;
+    float chosen_2 = chosen == 0.0 ? 0.0 : -exponential * result * chosen;
     d_x += x == -87.0 ? 0.5 * chosen_2 : x > -87.0 ? chosen_2 : 0.0;
     return result;
 }
@@ -89,12 +87,11 @@ float3 choose(bool3 condition, float3 a, float3 b)
 float3 sigmoid_bwd_3(float3 x, inout float3 d_x, float3 d_result)
 {
     float3 exponential = exp(-max(x, -87.0));
-    float3 denominator = 1.0 + exponential;
-    float3 result = 1.0 / denominator;
+    float3 result = 1.0 / (1.0 + exponential);
 
     // Backward sweep.
     float3 gated_value = gated(-d_result, -d_result * result);
-    float3 gated_value_2 = gated(gated_value, -exponential / denominator * gated_value);
+    float3 gated_value_2 = gated(gated_value, -exponential * result * gated_value);
     d_x += choose(x == -87.0, 0.5 * gated_value_2, choose(x > -87.0, gated_value_2, float3(0.0, 0.0, 0.0)));
     return result;
 }
@@ -591,11 +588,10 @@ float3 colour_at_bwd(uint pixel, float3 d_result)
     light += 2.2 * IMaterial_under_light(material, normal, eye, light_2);
     float3 light_3 = normalize(0.5 * eye - 0.3 * up + right);
     light += 0.9 * IMaterial_under_light(material, normal, eye, light_3);
-    float3 cosh_light = cosh(light);
+    float3 exponential = exp(2.0 * light);
     float3 result = sqrt(tanh(light));
-    float3 product = d_result * choose(result > 0.0, 0.5 / result,
-        float3(0.0, 0.0, 0.0)) * (1.0 / (cosh_light * cosh_light));
-    float3 d_light = gated(d_result, product);
+    float3 d_radicand = d_result * choose(result > 0.0, 0.5 / result, float3(0.0, 0.0, 0.0));
+    float3 d_light = gated(d_result, 4.0 / (exponential + 1.0 / exponential + 2.0) * d_radicand);
     IMaterial_Differential d_material = (IMaterial_Differential)0;
     IMaterial_under_light_bwd(material, d_material, normal, eye, light_3, 0.9 * d_light);
     IMaterial_under_light_bwd(material, d_material, normal, eye, light_2, 2.2 * d_light);

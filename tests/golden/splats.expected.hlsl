@@ -66,12 +66,11 @@ DSHADE_FOR_VECTORS(DSHADE_ACTIVATIONS)
 float sigmoid_bwd(float x, inout float d_x, float d_result)
 {
     float exponential = exp(-max(x, -87.0));
-    float denominator = 1.0 + exponential;
-    float result = 1.0 / denominator;
+    float result = 1.0 / (1.0 + exponential);
 
     // Backward sweep.
     float product = d_result * result;
-    float chosen = -product == 0.0 ? 0.0 : exponential / denominator * product;
+    float chosen = -product == 0.0 ? 0.0 : exponential * result * product;
     d_x += x == -87.0 ? 0.5 * chosen : x > -87.0 ? chosen : 0.0;
     return result;
 }

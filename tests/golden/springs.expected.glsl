@@ -114,28 +114,28 @@ float contraction_bwd(int spring, float d_result)
     float cos_phase = cos(phase);
     int index_3 = index + 2;
     float sum = controls[index] * sin_phase + controls[index_2] * cos_phase + controls[index_3];
-    float value = cosh(sum);
+    float exponential = exp(2.0 * sum);
 
     // Backward sweep.
-    float d_sum = 1.0 / (value * value) * d_result;
-    float gradient = d_sum;
+    float d_sum = 4.0 / (exponential + 1.0 / exponential + 2.0) * d_result;
+    float d_controls_value = d_result == 0.0 ? 0.0 : d_sum;
     if (subgroupAllEqual(index_3)) {
-        float wave_sum = subgroupAdd(d_sum);
-        gradient = subgroupElect() ? wave_sum : 0.0;
-    }
-    if (gradient != 0.0) atomicAdd(d_controls[index_3], gradient);
-    float d_controls_value = d_sum * cos_phase;
-    if (subgroupAllEqual(index_2)) {
         float wave_sum = subgroupAdd(d_controls_value);
         d_controls_value = subgroupElect() ? wave_sum : 0.0;
     }
-    if (d_controls_value != 0.0) atomicAdd(d_controls[index_2], d_controls_value);
-    float d_controls_value_2 = d_sum * sin_phase;
-    if (subgroupAllEqual(index)) {
+    if (d_controls_value != 0.0) atomicAdd(d_controls[index_3], d_controls_value);
+    float d_controls_value_2 = d_result == 0.0 ? 0.0 : d_sum * cos_phase;
+    if (subgroupAllEqual(index_2)) {
         float wave_sum = subgroupAdd(d_controls_value_2);
         d_controls_value_2 = subgroupElect() ? wave_sum : 0.0;
     }
-    if (d_controls_value_2 != 0.0) atomicAdd(d_controls[index], d_controls_value_2);
+    if (d_controls_value_2 != 0.0) atomicAdd(d_controls[index_2], d_controls_value_2);
+    float d_controls_value_3 = d_result == 0.0 ? 0.0 : d_sum * sin_phase;
+    if (subgroupAllEqual(index)) {
+        float wave_sum = subgroupAdd(d_controls_value_3);
+        d_controls_value_3 = subgroupElect() ? wave_sum : 0.0;
+    }
+    if (d_controls_value_3 != 0.0) atomicAdd(d_controls[index], d_controls_value_3);
     return tanh(sum);
 }
 
@@ -190,15 +190,18 @@ vec2 ground_force_bwd(Mass own, inout Mass d_own, vec2 d_result)
     float x = -own.place.y / GROUND_SOFTNESS;
     float push = product * softplus(x);
     float ratio = own.velocity.x / SLIP_SPEED;
-    float value = cosh(ratio);
-    float value_2 = cosh(own.velocity.y);
+    float exponential = exp(2.0 * ratio);
+    float exponential_2 = exp(2.0 * own.velocity.y);
     vec2 joined = vec2(-FRICTION * tanh(ratio), 1.0 - tanh(own.velocity.y));
 
     // Backward sweep.
     vec2 d_result_push = d_result * push;
     float d_push = dot(d_result, joined);
-    float ratio_2 = -d_result_push.x * FRICTION * (1.0 / (value * value)) / SLIP_SPEED;
-    d_own.velocity += vec2(ratio_2, -1.0 / (value_2 * value_2) * d_result_push.y);
+    float d_value = -d_result_push.y;
+    float d_value_2 = -d_result_push.x * FRICTION;
+    float chosen = d_value == 0.0 ? 0.0 : 4.0 / (exponential_2 + 1.0 / exponential_2 + 2.0) * d_value;
+    float chosen_2 = d_value_2 == 0.0 ? 0.0 : 4.0 / (exponential + 1.0 / exponential + 2.0) * d_value_2 / SLIP_SPEED;
+    d_own.velocity += vec2(chosen_2, chosen);
     float d_x = 0.0;
     softplus_bwd(x, d_x, d_push * product);
     d_own.place += vec2(0.0, -d_x / GROUND_SOFTNESS);

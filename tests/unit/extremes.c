@@ -266,7 +266,7 @@ static Value *any_growth(Value *const *x, int depth)
         return x[(int)uniform(0, MOST_OPERANDS)];
     Value *a = any_growth(x, depth - 1);
     if (kind < 3)
-        return build1(&builder, unary[(int)uniform(0, COUNT_OF(unary))], a);
+        return build1(&builder, unary[(size_t)uniform(0, 1000) % COUNT_OF(unary)], a);
     Value *b = kind < 4 ? constant(module, a->type, 3) : kind < 5 ? a : any_growth(x, depth - 1);
     return build2(&builder, kind < 8 ? OP_MUL : kind < 9 ? OP_ADD : OP_SUB, a, b);
 }
