@@ -19,16 +19,17 @@ CLEANFILES =
 EXTRA_DIST = CHANGELOG.md bootstrap docs tools samples/masking.hlsl
 
 include src/base/local.mk
-include src/front/local.mk
+include src/pp/local.mk
 include src/ir/local.mk
-include src/ir/interpret/local.mk
+include src/analysis/local.mk
 include src/opt/local.mk
+include src/front/local.mk
 include src/diff/local.mk
-include src/kernel/local.mk
-include src/emit/local.mk
-include src/spirv/local.mk
-include src/front/shader/local.mk
 include src/check/local.mk
+include src/kernel/local.mk
+include src/back/local.mk
+include src/rewrite/local.mk
+include src/driver/local.mk
 include src/cli/local.mk
 include runtime/local.mk
 include contrib/local.mk

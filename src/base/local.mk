@@ -6,7 +6,6 @@ libdshade_a_SOURCES += \
 	src/base/diagnostic.c \
 	src/base/diagnostic.h \
 	src/base/dialect.h \
-	src/base/edit.h \
 	src/base/map.c \
 	src/base/map.h \
 	src/base/search.c \

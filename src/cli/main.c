@@ -7,8 +7,8 @@
 #include "base/diagnostic.h"
 #include "cli/files.h"
 #include "diff/diff.h"
-#include "emit/emit.h"
 #include "kernel/kernel.h"
+#include "rewrite/declarations.h"
 
 enum { STATUS_DONE, STATUS_WRONG_INPUT, STATUS_WRONG_CALL };
 enum { MAX_MEMORY_MIB = 1536 };

@@ -10,7 +10,7 @@
 
 #include "base/diagnostic.h"
 #include "diff/diff.h"
-#include "front/lex.h"
+#include "pp/lex.h"
 
 /* X(name, spelling, what follows it, help). */
 #define OPTIONS(X)                                                                                                     \

@@ -3,10 +3,10 @@
 #define DSHADE_CLI_OPTIONS_H
 
 #include "check/check.h"
-#include "emit/splice.h"
+#include "driver/spirv.h"
 #include "front/front.h"
 #include "kernel/kernel.h"
-#include "spirv/spirv.h"
+#include "rewrite/splice.h"
 
 typedef struct Options {
     const char *input;  /* NULL for standard input */

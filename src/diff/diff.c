@@ -1,7 +1,7 @@
 #include "diff/diff.h"
 
 #include "diff/differ.h"
-#include "diff/hazards.h"
+#include "diff/prepare/hazards.h"
 #include "diff/report.h"
 
 /* Points calls at the functions that the output has. A variant that only took globals as parameters is the user's own

@@ -1,45 +1,45 @@
 libdshade_a_SOURCES += \
-	src/diff/activity.c \
-	src/diff/activity.h \
-	src/diff/adjoint.c \
-	src/diff/adjoint.h \
-	src/diff/binomial.c \
-	src/diff/checkpoints.h \
-	src/diff/composite_rules.c \
+	src/diff/backward/adjoint.c \
+	src/diff/backward/adjoint.h \
+	src/diff/backward/linearity.c \
+	src/diff/backward/primal.c \
+	src/diff/backward/transpose.c \
+	src/diff/backward/transpose.h \
+	src/diff/backward/transpose_operation.c \
 	src/diff/diff.c \
 	src/diff/diff.h \
 	src/diff/differ.c \
 	src/diff/differ.h \
-	src/diff/flow.c \
-	src/diff/flow.h \
-	src/diff/geometric_rules.c \
-	src/diff/hazards.c \
-	src/diff/hazards.h \
-	src/diff/jacobian.c \
-	src/diff/linear.c \
-	src/diff/linear.h \
-	src/diff/linearity.c \
-	src/diff/linearize.c \
-	src/diff/loop_parts.c \
-	src/diff/loops.c \
-	src/diff/loops.h \
-	src/diff/power_rules.c \
-	src/diff/prepare.c \
-	src/diff/prepare.h \
-	src/diff/primal.c \
+	src/diff/forward/activity.c \
+	src/diff/forward/activity.h \
+	src/diff/forward/composite_rules.c \
+	src/diff/forward/flow.c \
+	src/diff/forward/flow.h \
+	src/diff/forward/geometric_rules.c \
+	src/diff/forward/linear.c \
+	src/diff/forward/linear.h \
+	src/diff/forward/linearize.c \
+	src/diff/forward/power_rules.c \
+	src/diff/forward/rule.h \
+	src/diff/forward/rules.c \
+	src/diff/forward/rules.h \
+	src/diff/forward/user_rules.c \
+	src/diff/loops/binomial.c \
+	src/diff/loops/checkpoints.h \
+	src/diff/loops/jacobian.c \
+	src/diff/loops/loop_parts.c \
+	src/diff/loops/loops.c \
+	src/diff/loops/loops.h \
+	src/diff/loops/storage.c \
+	src/diff/loops/tape.c \
+	src/diff/loops/tape.h \
+	src/diff/prepare/hazards.c \
+	src/diff/prepare/hazards.h \
+	src/diff/prepare/prepare.c \
+	src/diff/prepare/prepare.h \
+	src/diff/prepare/unread.c \
+	src/diff/prepare/unread.h \
 	src/diff/refusals.c \
 	src/diff/report.c \
 	src/diff/report.h \
-	src/diff/request.c \
-	src/diff/rule.h \
-	src/diff/rules.c \
-	src/diff/rules.h \
-	src/diff/storage.c \
-	src/diff/tape.c \
-	src/diff/tape.h \
-	src/diff/transpose.c \
-	src/diff/transpose.h \
-	src/diff/transpose_operation.c \
-	src/diff/unread.c \
-	src/diff/unread.h \
-	src/diff/user_rules.c
+	src/diff/request.c

@@ -1,6 +1,6 @@
 /* The errors for a gradient that would otherwise be lost in silence. */
 #include "base/diagnostic.h"
-#include "diff/linear.h"
+#include "diff/forward/linear.h"
 
 enum { DEEPEST_SEARCH = 64 };
 

@@ -1,10 +1,10 @@
 /* Gives bodies to the derivatives that users call: loads the globals that the prepared function takes, and fits
  * tangents to the plain signatures or to pairs. */
+#include "analysis/live.h"
 #include "base/diagnostic.h"
-#include "diff/prepare.h"
-#include "diff/transpose.h"
+#include "diff/backward/transpose.h"
+#include "diff/prepare/prepare.h"
 #include "ir/signature.h"
-#include "opt/live.h"
 
 typedef struct Request {
     Differ *differ;

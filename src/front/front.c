@@ -1,7 +1,7 @@
 /* The front end from start to end. reader.h says how its parts fit together. */
-#include "front/kernels.h"
-#include "front/limits.h"
-#include "front/shader/qualifiers.h"
+#include "front/interface/kernels.h"
+#include "front/interface/qualifiers.h"
+#include "front/lower/limits.h"
 #include "front/slang/slang.h"
 
 static Front *front_create(Context *context, const Preprocessed *file, const FrontOptions *options)

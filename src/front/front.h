@@ -3,8 +3,8 @@
 #define DSHADE_FRONT_FRONT_H
 
 #include "base/stage.h"
-#include "front/preprocess.h"
 #include "ir/ir.h"
+#include "pp/preprocess.h"
 
 typedef VEC(const char *) Strings;
 

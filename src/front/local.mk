@@ -1,83 +1,64 @@
-# The preprocessor.
 libdshade_a_SOURCES += \
-	src/front/lex.c \
-	src/front/lex.h \
-	src/front/pp/condition.c \
-	src/front/pp/conditional.c \
-	src/front/pp/define.c \
-	src/front/pp/expand.c \
-	src/front/pp/include.c \
-	src/front/pp/print.c \
-	src/front/pp/state.h \
-	src/front/pp/substitute.c \
-	src/front/precise.c \
-	src/front/preprocess.c \
-	src/front/preprocess.h \
-	src/front/token.h
-
-# From tokens to IR.
-libdshade_a_SOURCES += \
-	src/front/aliasing.c \
-	src/front/built_in_types.c \
-	src/front/calls.c \
-	src/front/choices.c \
-	src/front/construct.c \
-	src/front/convert.c \
-	src/front/cursor.c \
-	src/front/declared_types.c \
-	src/front/expansions.c \
-	src/front/expressions.c \
-	src/front/externals.c \
-	src/front/flags.c \
-	src/front/footing.c \
 	src/front/front.c \
 	src/front/front.h \
-	src/front/functions.c \
-	src/front/globals.c \
-	src/front/gradients.c \
-	src/front/intrinsics.c \
-	src/front/kernels.c \
-	src/front/kernels.h \
-	src/front/limits.c \
-	src/front/limits.h \
-	src/front/locals.c \
-	src/front/loops.c \
-	src/front/lower.h \
-	src/front/memory.c \
-	src/front/new_twins.c \
-	src/front/numbers.c \
-	src/front/operands.c \
-	src/front/operators.c \
-	src/front/overloads.c \
-	src/front/pairs.c \
-	src/front/parse.c \
-	src/front/reach.c \
+	src/front/interface/attributes.c \
+	src/front/interface/bindings.c \
+	src/front/interface/entry.c \
+	src/front/interface/initializers.c \
+	src/front/interface/kernels.c \
+	src/front/interface/kernels.h \
+	src/front/interface/matrix_order.c \
+	src/front/interface/memory.c \
+	src/front/interface/new_twins.c \
+	src/front/interface/pitfalls.c \
+	src/front/interface/qualifiers.c \
+	src/front/interface/qualifiers.h \
+	src/front/interface/shader.h \
+	src/front/interface/twins.c \
+	src/front/interface/views.c \
+	src/front/lower/aliasing.c \
+	src/front/lower/calls.c \
+	src/front/lower/choices.c \
+	src/front/lower/construct.c \
+	src/front/lower/convert.c \
+	src/front/lower/expansions.c \
+	src/front/lower/expressions.c \
+	src/front/lower/externals.c \
+	src/front/lower/intrinsics.c \
+	src/front/lower/limits.c \
+	src/front/lower/limits.h \
+	src/front/lower/locals.c \
+	src/front/lower/loops.c \
+	src/front/lower/lower.h \
+	src/front/lower/operands.c \
+	src/front/lower/operators.c \
+	src/front/lower/pairs.c \
+	src/front/lower/precise.c \
+	src/front/lower/reach.c \
+	src/front/lower/statements.c \
 	src/front/reader.h \
-	src/front/references.c \
-	src/front/requests.c \
-	src/front/requests.h \
-	src/front/resources.c \
-	src/front/rules.c \
-	src/front/scopes.c \
-	src/front/skim.c \
-	src/front/skim.h \
-	src/front/statements.c \
-	src/front/suggest.c \
-	src/front/survey.c \
-	src/front/syntax.c \
-	src/front/templates.c \
-	src/front/twins.c \
-	src/front/types.c \
-	src/front/unread.c \
-	src/front/unread.h \
-	src/front/views.c \
-	src/front/vocabulary.c \
-	src/front/words.c \
-	src/front/words.h \
-	src/front/wrt.c
-
-# Interfaces, generics and the rest of Slang's declarations.
-libdshade_a_SOURCES += \
+	src/front/requests/flags.c \
+	src/front/requests/footing.c \
+	src/front/requests/gradients.c \
+	src/front/requests/requests.c \
+	src/front/requests/requests.h \
+	src/front/requests/survey.c \
+	src/front/requests/vocabulary.c \
+	src/front/requests/wrt.c \
+	src/front/sema/built_in_types.c \
+	src/front/sema/declared_types.c \
+	src/front/sema/functions.c \
+	src/front/sema/globals.c \
+	src/front/sema/overloads.c \
+	src/front/sema/references.c \
+	src/front/sema/resources.c \
+	src/front/sema/rules.c \
+	src/front/sema/scopes.c \
+	src/front/sema/suggest.c \
+	src/front/sema/templates.c \
+	src/front/sema/types.c \
+	src/front/sema/unread.c \
+	src/front/sema/unread.h \
 	src/front/slang/accessors.c \
 	src/front/slang/conformance.c \
 	src/front/slang/differentials.c \
@@ -89,4 +70,12 @@ libdshade_a_SOURCES += \
 	src/front/slang/rewritten.c \
 	src/front/slang/slang.h \
 	src/front/slang/stored.c \
-	src/front/slang/unions.c
+	src/front/slang/unions.c \
+	src/front/syntax/cursor.c \
+	src/front/syntax/numbers.c \
+	src/front/syntax/parse.c \
+	src/front/syntax/skim.c \
+	src/front/syntax/skim.h \
+	src/front/syntax/skip.c \
+	src/front/syntax/words.c \
+	src/front/syntax/words.h

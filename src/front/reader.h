@@ -10,7 +10,7 @@
 
 #include "base/diagnostic.h"
 #include "front/front.h"
-#include "front/words.h"
+#include "front/syntax/words.h"
 #include "ir/build.h"
 
 typedef struct Scope Scope;

@@ -8,11 +8,11 @@
 #ifndef DSHADE_IR_IR_H
 #define DSHADE_IR_IR_H
 
-#include "base/edit.h"
 #include "base/map.h"
 #include "base/stage.h"
 #include "ir/ops.h"
 #include "ir/type.h"
+#include "pp/edit.h"
 
 typedef struct Value Value;
 typedef struct Inst Inst;

@@ -14,6 +14,13 @@ libdshade_a_SOURCES += \
 	src/ir/fold.h \
 	src/ir/fold_arithmetic.c \
 	src/ir/fold_composite.c \
+	src/ir/interpret.h \
+	src/ir/interpret/built_ins.c \
+	src/ir/interpret/cells.c \
+	src/ir/interpret/compute.c \
+	src/ir/interpret/memory.c \
+	src/ir/interpret/run.c \
+	src/ir/interpret/state.h \
 	src/ir/ir.c \
 	src/ir/ir.h \
 	src/ir/kernel.c \
@@ -21,8 +28,6 @@ libdshade_a_SOURCES += \
 	src/ir/ops.c \
 	src/ir/ops.h \
 	src/ir/promote.c \
-	src/ir/search.c \
-	src/ir/search.h \
 	src/ir/share.c \
 	src/ir/share.h \
 	src/ir/signature.c \

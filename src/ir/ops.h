@@ -1,4 +1,4 @@
-/* The table of operations. An intrinsic is one row here, and one rule in diff/rules.c. */
+/* The table of operations. An intrinsic is one row here, and one rule in diff/forward/rules.c. */
 #ifndef DSHADE_IR_OPS_H
 #define DSHADE_IR_OPS_H
 

@@ -1,5 +1,5 @@
 /* Before differentiation: makes the accessors. */
-#include "ir/search.h"
+#include "analysis/calls.h"
 #include "ir/signature.h"
 #include "ir/source_form.h"
 #include "kernel/state.h"

@@ -1,42 +1,38 @@
 libdshade_a_SOURCES += \
-	src/kernel/accesses.c \
+	src/kernel/access/accesses.c \
+	src/kernel/access/addresses.c \
+	src/kernel/access/bits.c \
+	src/kernel/access/cells.c \
+	src/kernel/access/exchange.c \
+	src/kernel/access/formats.c \
+	src/kernel/access/invariants.c \
+	src/kernel/access/own_stores.c \
+	src/kernel/access/words.c \
 	src/kernel/accessors.c \
-	src/kernel/addresses.c \
-	src/kernel/agreement.c \
-	src/kernel/batches.c \
-	src/kernel/bits.c \
 	src/kernel/built_ins.c \
-	src/kernel/cells.c \
-	src/kernel/exchange.c \
 	src/kernel/expose.c \
 	src/kernel/finish.c \
-	src/kernel/formats.c \
-	src/kernel/group.c \
-	src/kernel/guesses.c \
-	src/kernel/indices.c \
+	src/kernel/group/group.c \
+	src/kernel/group/lanes.c \
+	src/kernel/group/phases.c \
+	src/kernel/group/quads.c \
+	src/kernel/group/snapshots.c \
+	src/kernel/group/wave_barriers.c \
+	src/kernel/group/waves.c \
 	src/kernel/inlining.c \
-	src/kernel/invariants.c \
 	src/kernel/kernel.h \
-	src/kernel/lanes.c \
-	src/kernel/neighbours.c \
-	src/kernel/own_stores.c \
-	src/kernel/phases.c \
 	src/kernel/places.c \
-	src/kernel/quads.c \
 	src/kernel/reads.c \
+	src/kernel/reduce/agreement.c \
+	src/kernel/reduce/batches.c \
+	src/kernel/reduce/guesses.c \
+	src/kernel/reduce/neighbours.c \
+	src/kernel/reduce/short_loops.c \
+	src/kernel/reduce/sums.c \
+	src/kernel/reduce/sums.h \
 	src/kernel/refusals.c \
 	src/kernel/report.c \
-	src/kernel/sampling.c \
-	src/kernel/short_loops.c \
-	src/kernel/snapshots.c \
 	src/kernel/state.h \
-	src/kernel/sums.c \
-	src/kernel/sums.h \
-	src/kernel/texels.c \
-	src/kernel/threads.c \
-	src/kernel/threads.h \
-	src/kernel/uniformity.c \
-	src/kernel/validate.c \
-	src/kernel/wave_barriers.c \
-	src/kernel/waves.c \
-	src/kernel/words.c
+	src/kernel/texture/sampling.c \
+	src/kernel/texture/texels.c \
+	src/kernel/validate.c

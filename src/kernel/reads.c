@@ -1,8 +1,8 @@
 /* A backward derivative computes its values again, so it must not need what its primal has overwritten. */
-#include "ir/search.h"
+#include "analysis/calls.h"
+#include "analysis/live.h"
 #include "ir/signature.h"
 #include "kernel/state.h"
-#include "opt/live.h"
 
 static void note_read(Kernels *kernels, Global *global, const Inst *inst, Map *reads, Globals *globals)
 {

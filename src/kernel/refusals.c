@@ -1,5 +1,5 @@
 /* The uses of twinned resources that no accessor stands for. */
-#include "ir/search.h"
+#include "analysis/calls.h"
 #include "kernel/state.h"
 
 static void refuse_twinned(Kernels *kernels, const Inst *inst, const Global *global)

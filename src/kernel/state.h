@@ -2,9 +2,9 @@
 #ifndef DSHADE_KERNEL_STATE_H
 #define DSHADE_KERNEL_STATE_H
 
+#include "analysis/threads.h"
 #include "ir/clone.h"
 #include "kernel/kernel.h"
-#include "kernel/threads.h"
 
 typedef struct Accessor Accessor;
 typedef struct Group Group;

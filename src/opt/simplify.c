@@ -1,11 +1,11 @@
 /* The builder folds single instructions as they are copied. This adds what needs a whole IF or LOOP. */
 #include "opt/simplify.h"
 
+#include "analysis/live.h"
+#include "analysis/range.h"
 #include "ir/clone.h"
 #include "ir/fold.h"
 #include "ir/validate.h"
-#include "opt/live.h"
-#include "opt/range.h"
 
 enum { MOST_ROUNDS = 4 };
 

@@ -6,7 +6,7 @@
 
 #include "base/diagnostic.h"
 #include "front/front.h"
-#include "front/shader.h"
+#include "front/interface/shader.h"
 #include "ir/validate.h"
 
 // The build calls these in place of fopen and opendir, so that an #include reads no file of the machine.

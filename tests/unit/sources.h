@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/diagnostic.h"
-#include "front/lex.h"
-#include "front/preprocess.h"
+#include "pp/lex.h"
+#include "pp/preprocess.h"
 #include "unit.h"
 
 static Context *context;

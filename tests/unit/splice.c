@@ -1,5 +1,5 @@
 // The user's text with edits made: by example, and against the preprocessor on random files.
-#include "emit/splice.h"
+#include "rewrite/splice.h"
 #include "sources.h"
 
 static Preprocessed *file;

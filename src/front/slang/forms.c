@@ -1,5 +1,5 @@
 /* Skims Slang's own declarations: constructors, properties, extensions, aliases and rules. */
-#include "front/skim.h"
+#include "front/syntax/skim.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* What becomes of the text of rewritten and reprinted declarations. */
 #include <string.h>
 
-#include "front/kernels.h"
+#include "front/interface/kernels.h"
 #include "front/slang/slang.h"
 
 static void reach_reprinted(Front *front, void *decl)

@@ -6,7 +6,7 @@
 #ifndef DSHADE_FRONT_SLANG_SLANG_H
 #define DSHADE_FRONT_SLANG_SLANG_H
 
-#include "front/lower.h"
+#include "front/lower/lower.h"
 
 /* rewritten.c */
 void mark_rewritten(Front *front);

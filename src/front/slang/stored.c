@@ -1,6 +1,6 @@
 /* An interface's value as a number and plain data: what createDynamicObject takes, and what a buffer holds. A buffer's
  * element has Slang's layout: four words, of which the third is the number, and then the data. */
-#include "front/kernels.h"
+#include "front/interface/kernels.h"
 #include "front/slang/slang.h"
 
 enum { STORED_KIND = 2, STORED_DATA = 4 };

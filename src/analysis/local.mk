@@ -1,0 +1,11 @@
+libdshade_a_SOURCES += \
+	src/analysis/calls.c \
+	src/analysis/calls.h \
+	src/analysis/indices.c \
+	src/analysis/live.c \
+	src/analysis/live.h \
+	src/analysis/range.c \
+	src/analysis/range.h \
+	src/analysis/threads.c \
+	src/analysis/threads.h \
+	src/analysis/uniformity.c

@@ -1,0 +1,22 @@
+/* What a short look back through a value's operands proves about it. */
+#ifndef DSHADE_ANALYSIS_RANGE_H
+#define DSHADE_ANALYSIS_RANGE_H
+
+#include "ir/ir.h"
+
+/* Holds for every lane that is not a NaN, however the target rounds. The ends may be infinite. */
+typedef struct Range {
+    double low, high;
+} Range;
+
+Range range_of(const Value *value);
+/* Neither infinite nor a NaN, whatever the inputs. */
+bool is_always_finite(const Value *value);
+
+/* Whether the counter may pass the end of its type, and the loop still end. The loop must be complete. */
+bool counter_may_wrap(const Inst *loop);
+/* Infinite where there is no proven bound. */
+double most_trips(const Inst *loop);
+bool runs_at_least_once(const Inst *loop);
+
+#endif

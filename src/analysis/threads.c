@@ -1,0 +1,126 @@
+/* The numbers by which a thread knows where it is. */
+#include "analysis/threads.h"
+
+#include <string.h>
+
+static ThreadRole role_of_global(const Global *global)
+{
+    static const char *const names[] = {[ROLE_DISPATCH_THREAD] = "gl_GlobalInvocationID",
+                                        [ROLE_GROUP_THREAD] = "gl_LocalInvocationID",
+                                        [ROLE_GROUP_INDEX] = "gl_LocalInvocationIndex",
+                                        [ROLE_GROUP] = "gl_WorkGroupID"};
+    for (ThreadRole role = ROLE_DISPATCH_THREAD; role <= ROLE_GROUP; role++)
+        if (strcmp(global->name, names[role]) == 0)
+            return role;
+    return ROLE_NONE;
+}
+
+ThreadRole role_of(const Kernel *kernel, const Value *value)
+{
+    if (value->kind == VALUE_PARAM)
+        return kernel && !value->region->owner ? kernel->roles[value->index] : ROLE_NONE;
+    const Inst *load = defined_by(value, OP_LOAD), *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
+    return root ? role_of_global(root->global) : ROLE_NONE;
+}
+
+unsigned axes_of_role(ThreadRole role, uint32_t lane)
+{
+    switch (role) {
+    case ROLE_DISPATCH_THREAD: return 1U << lane | 1U << (AXES + lane);
+    case ROLE_GROUP_THREAD: return 1U << lane;
+    case ROLE_GROUP_INDEX: return IN_GROUP;
+    case ROLE_GROUP: return 1U << (AXES + lane);
+    default: return 0;
+    }
+}
+
+static bool is_word(const Type *type)
+{
+    return type->scalar == SCALAR_INT || type->scalar == SCALAR_UINT;
+}
+
+Lane lane_source(Lane lane)
+{
+    for (;;) {
+        const Value *value = lane.value;
+        lane.index = value->type->kind == TYPE_VECTOR && lane.index < value->type->count ? lane.index : 0;
+        Op op = value->kind == VALUE_RESULT ? value->inst->op : OP_COUNT;
+        bool joins_lanes = op == OP_CONSTRUCT && value->type->kind == TYPE_VECTOR;
+        bool keeps_bits = op == OP_CONVERT && is_word(value->type) && is_word(value->inst->operands.items[0]->type);
+        if (op != OP_SWIZZLE && op != OP_SPLAT && op != OP_DETACH && !keeps_bits && !joins_lanes)
+            return lane;
+        Value *const *x = value->inst->operands.items;
+        if (op == OP_SWIZZLE)
+            lane.index = value->inst->lanes.at[lane.index];
+        for (; joins_lanes && lane.index >= (*x)->type->count; x++)
+            lane.index -= (*x)->type->count;
+        lane.value = *x;
+    }
+}
+
+static unsigned axes_of_lanes(ThreadRole role, Lanes lanes)
+{
+    unsigned axes = 0;
+    for (uint32_t k = 0; k < lanes.count; k++)
+        axes |= axes_of_role(role, lanes.at[k]);
+    return axes;
+}
+
+static unsigned axes_of_global(const Global *global)
+{
+    return axes_of_lanes(role_of_global(global), (Lanes){AXES, {0, 1, 2}});
+}
+
+static unsigned axes_in_reach(const Reach *reach)
+{
+    unsigned axes = 0;
+    for (size_t i = 0; reach && i < reach->named.count; i++)
+        axes |= axes_of_global(reach->named.items[i]);
+    return axes;
+}
+
+/* Of `used`, which `user` takes; NULL for a yield. A swizzle looks at its own lanes, and all else at every one. */
+static unsigned axes_looked_at(const Kernel *kernel, const Inst *user, Values used)
+{
+    unsigned axes = 0;
+    FOR_EACH (i, used) {
+        const Value *value = used.items[i];
+        ThreadRole role = role_of(kernel, value);
+        if (kernel && !role && value->kind == VALUE_PARAM && !value->region->owner)
+            return IN_GROUP | OF_GROUPS;
+        if (defined_by(value, OP_GLOBAL) && !(user && user->op == OP_LOAD))
+            axes |= axes_of_global(value->inst->global);
+        if (role)
+            axes |= axes_of_lanes(
+                role, user && user->op == OP_SWIZZLE ? user->lanes : (Lanes){(uint8_t)value->type->count, {0, 1, 2}});
+    }
+    return axes;
+}
+
+static unsigned axes_asked_by(const Kernel *kernel, const Function *function, Map *seen)
+{
+    if (!function || map_number(seen, function))
+        return 0;
+    map_put_number(seen, function, 1);
+    unsigned axes = axes_in_reach(function->reach);
+    const Function *stand_ins[] = {function->primal, function->substitute, function->forward_rule};
+    for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
+        axes |= axes_asked_by(NULL, stand_ins[i], seen);
+    if (!function->body)
+        return axes;
+    FOR_NESTED (inst, function->body) {
+        axes |= axes_looked_at(kernel, inst, inst->operands);
+        for (int side = 0; side < 2 && inst->regions[side]; side++)
+            axes |= axes_looked_at(kernel, NULL, inst->regions[side]->yields);
+        if (inst->op == OP_CALL)
+            axes |= axes_asked_by(NULL, inst->callee, seen);
+        else if (inst->op == OP_GLOBAL)
+            axes |= axes_in_reach(inst->global->reach);
+    }
+    return axes | axes_looked_at(kernel, NULL, function->body->yields);
+}
+
+unsigned asked_axes(Arena *arena, const Kernel *kernel)
+{
+    return axes_asked_by(kernel, kernel->entry, &(Map){.arena = arena});
+}

@@ -1,0 +1,213 @@
+/* The methods of buffers. A byte-address buffer is an array of words, and a value lies in it with scalar packing. */
+#include <string.h>
+
+#include "back/spirv/writer.h"
+
+enum { WORD_BYTES = 4 };
+
+/* Where a value lies in a byte-address buffer. */
+typedef struct Bytes {
+    Place buffer;
+    Term address;
+    uint32_t offset;
+} Bytes;
+
+static Term address_of(Writer *writer, Bytes bytes)
+{
+    return bytes.offset ? operate_with(writer, OP_ADD, bytes.address, bytes.offset) : bytes.address;
+}
+
+static Place word_at(Writer *writer, Bytes bytes)
+{
+    return step_into(writer, bytes.buffer, operate_with(writer, OP_DIV, address_of(writer, bytes), WORD_BYTES));
+}
+
+static Bytes moved(Bytes bytes, uint32_t by)
+{
+    bytes.offset += by;
+    return bytes;
+}
+
+/* Of 16 bits in their word. */
+static Term shift_of(Writer *writer, Bytes bytes)
+{
+    return operate_with(writer, OP_MUL, operate_with(writer, OP_BIT_AND, address_of(writer, bytes), 2), 8);
+}
+
+static Term load_scalar(Writer *writer, Bytes bytes, const Type *type)
+{
+    Term word = read_place(writer, word_at(writer, bytes));
+    uint32_t width = width_of(writer, type->scalar);
+    if (type_is_bool(type))
+        return converted(writer, word, type);
+    if (width == 64) {
+        Id high = read_place(writer, word_at(writer, moved(bytes, WORD_BYTES))).id;
+        word = compose(writer, vector_of(writer, SCALAR_UINT, 2), WORDS(word.id, high));
+    } else if (width == 16) {
+        word = operate2(writer, OP_SHIFT_RIGHT, word, shift_of(writer, bytes));
+        word = converted(writer, word, vector_of(writer, SCALAR_UINT16, 1));
+    }
+    return bitcast(writer, word, type);
+}
+
+/* Another thread may own the other half of a word. */
+static void store_half_word(Writer *writer, Bytes bytes, Term term)
+{
+    const Type *type = vector_of(writer, SCALAR_UINT, 1);
+    Place word = word_at(writer, bytes);
+    Term shift = shift_of(writer, bytes),
+         mask = operate2(writer, OP_SHIFT_LEFT, number_term(writer, type, 0xFFFF), shift);
+    Term bits = converted(writer, bitcast(writer, term, vector_of(writer, SCALAR_UINT16, 1)), type);
+    update_atomically(writer, "And", word, one_input(operate(writer, OP_BIT_NOT, type, one_input(mask))));
+    update_atomically(writer, "Or", word, one_input(operate2(writer, OP_SHIFT_LEFT, bits, shift)));
+}
+
+static void store_scalar(Writer *writer, Bytes bytes, Term term)
+{
+    uint32_t words = width_of(writer, term.type->scalar) / 32;
+    if (!words) {
+        store_half_word(writer, bytes, term);
+        return;
+    }
+    term = (type_is_bool(term.type) ? converted : bitcast)(writer, term, vector_of(writer, SCALAR_UINT, words));
+    for (uint32_t i = 0; i < words; i++) {
+        Term word = part_of(writer, term, i);
+        write_place(writer, word_at(writer, moved(bytes, i * WORD_BYTES)), word);
+    }
+}
+
+/* The parts of a transposed matrix are its columns. */
+static const Stored *part_at(Writer *writer, const Stored *stored, uint32_t index, Bytes *bytes)
+{
+    const Type *type = stored->type;
+    bytes->offset += type->kind == TYPE_STRUCT ? stored->offsets[index] : index * stored->stride;
+    if (type->kind != TYPE_MATRIX || !stored->is_transposed)
+        return stored_part(stored, index);
+    return stored_as(writer, vector_of(writer, type->scalar, type->count),
+                     (Rules){PACKING_SCALAR, ORDER_ROWS, SpvStorageClassFunction});
+}
+
+static const Type *as_it_lies(Writer *writer, const Stored *stored)
+{
+    const Type *type = stored->type;
+    bool turned = type->kind == TYPE_MATRIX && stored->is_transposed;
+    return turned ? type_matrix(writer->types, type->scalar, type->element->count, type->count) : type;
+}
+
+static Term load_bytes(Writer *writer, Bytes bytes, const Stored *stored)
+{
+    const Type *type = as_it_lies(writer, stored);
+    if (type->kind == TYPE_SCALAR)
+        return load_scalar(writer, bytes, type);
+    Words parts = {0};
+    for (uint32_t i = 0; i < type->count; i++) {
+        Bytes at = bytes;
+        const Stored *part = part_at(writer, stored, i, &at);
+        PUSH(writer->arena, parts, load_bytes(writer, at, part).id);
+    }
+    Term whole = compose(writer, type, parts);
+    return type->kind == TYPE_MATRIX && stored->is_transposed
+               ? operate(writer, OP_TRANSPOSE, stored->type, one_input(whole))
+               : whole;
+}
+
+static void store_bytes(Writer *writer, Bytes bytes, const Stored *stored, Term term)
+{
+    const Type *type = as_it_lies(writer, stored);
+    if (type->kind == TYPE_SCALAR) {
+        store_scalar(writer, bytes, term);
+        return;
+    }
+    if (type->kind == TYPE_MATRIX && stored->is_transposed)
+        term = operate(writer, OP_TRANSPOSE, type, one_input(term));
+    for (uint32_t i = 0; i < type->count; i++) {
+        Bytes at = bytes;
+        const Stored *part = part_at(writer, stored, i, &at);
+        store_bytes(writer, at, part, part_of(writer, term, i));
+    }
+}
+
+static void move_bytes(Writer *writer, const Inst *call, Place buffer)
+{
+    const char *name = call->callee->stem;
+    Bytes bytes = {buffer, operand_as(writer, call, 1, SCALAR_UINT, 1), 0};
+    /* In DXC, no pragma, mark or option reaches a matrix that is moved by itself. A struct's fields have their own. */
+    Rules rules = {PACKING_SCALAR, ORDER_COLUMNS, SpvStorageClassFunction};
+    if (call->results.count) {
+        set_value(writer, call->results.items[0],
+                  load_bytes(writer, bytes, stored_as(writer, call->callee->result, rules)));
+        return;
+    }
+    const char *lanes = name + strlen("Store");
+    Term term = *lanes ? operand_as(writer, call, 2, SCALAR_UINT, (uint32_t)(*lanes - '0')) : operand(writer, call, 2);
+    store_bytes(writer, bytes, stored_as(writer, term.type, rules), term);
+}
+
+static Term length_of(Writer *writer, Place block)
+{
+    return emit(writer, SpvOpArrayLength, vector_of(writer, SCALAR_UINT, 1),
+                WORDS(pointer_to(writer, block), block.stored->type->count - 1));
+}
+
+static void write_dimensions(Writer *writer, const Inst *call, Place buffer)
+{
+    Term count = length_of(writer, buffer);
+    uint32_t stride = stored_part(buffer.stored, 0)->stride;
+    set_value(writer, call->results.items[0],
+              buffer.handle->kind == HANDLE_BYTES ? operate_with(writer, OP_MUL, count, stride) : count);
+    if (call->results.count > 1)
+        set_value(writer, call->results.items[1], number_term(writer, count.type, stride));
+}
+
+/* The index of the element that is added or taken. */
+static Term count(Writer *writer, Place buffer, int by)
+{
+    Place counter = counter_of(writer, buffer);
+    Term old = update_atomically(writer, "Add", counter, one_input(number_term(writer, counter.type, by)));
+    return by < 0 ? operate_with(writer, OP_ADD, old, by) : old;
+}
+
+static bool write_method(Writer *writer, const Inst *call, Place buffer)
+{
+    const char *name = call->callee->stem;
+    const Value *result = call->results.count ? call->results.items[0] : NULL;
+    if (buffer.handle->kind == HANDLE_BYTES && is_listed(name, "Load Load2 Load3 Load4 Store Store2 Store3 Store4") &&
+        call->callee->params.count == (result ? 2 : 3)) {
+        move_bytes(writer, call, buffer);
+    } else if (is_listed(name, "GetDimensions") && result) {
+        write_dimensions(writer, call, buffer);
+    } else if (is_listed(name, "IncrementCounter DecrementCounter")) {
+        set_value(writer, result, count(writer, buffer, *name == 'I' ? 1 : -1));
+    } else if (is_listed(name, "Consume")) {
+        set_value(writer, result, read_place(writer, step_into(writer, buffer, count(writer, buffer, -1))));
+    } else if (is_listed(name, "Append") && buffer.type->element) {
+        Term term = converted(writer, operand(writer, call, 1), buffer.type->element);
+        write_place(writer, step_into(writer, buffer, count(writer, buffer, 1)), term);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* GLSL's `.length()`, of the last field of a block. */
+static void write_length(Writer *writer, const Inst *call, Place array)
+{
+    if (!array.stored || !array.path.count)
+        decline(writer, "the length of this array");
+    Place block = place_of_binding(writer, array.binding);
+    if (block.each)
+        block = step_into(writer, block, (Term){array.path.items[0], NULL});
+    block.is_nonuniform = array.is_nonuniform;
+    set_value(writer, call->results.items[0], length_of(writer, block));
+}
+
+bool write_buffer_call(Writer *writer, const Inst *call)
+{
+    if (!call->callee->is_method)
+        return false;
+    Place object = place_of(writer, call->operands.items[0]);
+    if (object.type->kind != TYPE_ARRAY)
+        return object.stored && write_method(writer, call, object);
+    write_length(writer, call, object);
+    return true;
+}

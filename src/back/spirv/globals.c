@@ -1,0 +1,294 @@
+/* Variables outside functions. Each is declared when it is first used. */
+#include <string.h>
+#include <strings.h>
+
+#include "back/spirv/writer.h"
+#include "base/diagnostic.h"
+
+SpvStorageClass storage_class(const Writer *writer, SpvStorageClass storage)
+{
+    bool is_missing = storage == SpvStorageClassStorageBuffer && writer->out.version < SPIRV_VERSION(1, 3);
+    return is_missing ? SpvStorageClassUniform : storage;
+}
+
+SpvDecoration access_decoration(unsigned access)
+{
+    switch (access) {
+    case ACCESS_READONLY: return SpvDecorationNonWritable;
+    case ACCESS_WRITEONLY: return SpvDecorationNonReadable;
+    case ACCESS_COHERENT: return SpvDecorationCoherent;
+    case ACCESS_VOLATILE: return SpvDecorationVolatile;
+    default: return SpvDecorationRestrict;
+    }
+}
+
+static Place *keep(Writer *writer, Map *map, const void *key, Place place)
+{
+    Place *kept = NEW(writer->arena, Place);
+    *kept = place;
+    if (map)
+        map_put(map, key, kept);
+    return kept;
+}
+
+static Place block_place(Writer *writer, Binding *binding, const Type *block, SpvStorageClass storage, unsigned access)
+{
+    const Stored *stored = stored_block(writer, block, (Rules){binding->packing, binding->order, storage}, access);
+    return (Place){block, .storage = storage_class(writer, storage), .stored = stored, .binding = binding};
+}
+
+static const Type *struct_around(Writer *writer, Name name, const char *field_name, const Type *type)
+{
+    Field *field = NEW(writer->arena, Field);
+    *field = (Field){field_name, type, false};
+    return type_struct(writer->types, name, field, 1);
+}
+
+static Place handle_place(Writer *writer, Binding *binding, const Type *type)
+{
+    const Handle *handle = handle_for(writer, type, binding->format);
+    Place place = {.storage = SpvStorageClassUniformConstant, .pointee = handle->id, .binding = binding};
+    if (handle->kind == HANDLE_STRUCTURED || handle->kind == HANDLE_BYTES) {
+        const Type *element = type->element ? type->element : vector_of(writer, SCALAR_UINT, 1);
+        const Type *block = struct_around(writer, type->name, "elements", type_array(writer->types, element, 0));
+        place = block_place(writer, binding, block, SpvStorageClassStorageBuffer,
+                            binding->access | (type->writable ? 0 : ACCESS_READONLY));
+    }
+    place.type = type;
+    place.handle = handle;
+    return place;
+}
+
+Place bound_place(Writer *writer, Binding *binding, const Type *type)
+{
+    static const SpvStorageClass classes[] = {[BINDS_UNIFORMS] = SpvStorageClassUniform,
+                                              [BINDS_STORAGE] = SpvStorageClassStorageBuffer,
+                                              [BINDS_PUSH_CONSTANTS] = SpvStorageClassPushConstant};
+    if (type->kind == TYPE_RESOURCE)
+        return handle_place(writer, binding, type);
+    if (type->kind == TYPE_STRUCT)
+        return block_place(writer, binding, type, classes[binding->kind], binding->access);
+    if (type->kind != TYPE_ARRAY || type->element->kind == TYPE_ARRAY)
+        decline(writer, "the type of '%s'", binding->name);
+    const Place *each = keep(writer, NULL, NULL, bound_place(writer, binding, type->element));
+    Id element = each->stored ? each->stored->id : each->pointee;
+    if (!type->count)
+        require(&writer->out, SpvCapabilityRuntimeDescriptorArray);
+    Id array = define_once(&writer->out, SECTION_GLOBALS, type->count ? SpvOpTypeArray : SpvOpTypeRuntimeArray, 0,
+                           type->count ? WORDS(element, uint_id(writer, type->count)) : WORDS(element));
+    return (Place){type, .storage = each->storage, .pointee = array, .each = each, .binding = binding};
+}
+
+static bool is_sampler(Place place)
+{
+    const Handle *handle = place.each ? place.each->handle : place.handle;
+    return handle && handle->kind == HANDLE_SAMPLER;
+}
+
+/* `t0` and `u0` are two things to Direct3D, and one to Vulkan. A texture and a sampler may be a combined descriptor. */
+static void warn_of_clash(Writer *writer, Place place)
+{
+    const Binding *binding = place.binding;
+    FOR_EACH (i, writer->shader->bindings) {
+        const Binding *other = writer->shader->bindings.items[i];
+        const Place *used = map_get(&writer->binding_places, other);
+        if (!used || other->set != binding->set || other->number != binding->number || other->bank == binding->bank ||
+            (used->storage == place.storage && is_sampler(*used) != is_sampler(place)))
+            continue;
+        report_warning(writer->job->context, binding->span, "'%s' and '%s' are both at binding %lld of set %lld",
+                       other->name, binding->name, (long long)binding->number, (long long)binding->set);
+        report_note(writer->job->context, NULL,
+                    "Vulkan does not tell registers apart by letter; give each its own number");
+    }
+}
+
+static Place declare_bound(Writer *writer, Place place, Name name, int64_t number)
+{
+    const Binding *binding = place.binding;
+    place.root = new_global(writer, place.storage, place.stored ? place.stored->id : place.pointee, 0, name);
+    if (binding->kind == BINDS_PUSH_CONSTANTS)
+        return place;
+    decorate(&writer->out, place.root, WORDS(SpvDecorationDescriptorSet, (uint32_t)binding->set));
+    decorate(&writer->out, place.root, WORDS(SpvDecorationBinding, (uint32_t)number));
+    for (unsigned bit = 1; bit <= binding->access && place.storage == SpvStorageClassUniformConstant; bit <<= 1)
+        if (binding->access & bit)
+            decorate(&writer->out, place.root, WORDS(access_decoration(bit)));
+    return place;
+}
+
+Place place_of_binding(Writer *writer, Binding *binding)
+{
+    const Place *known = map_get(&writer->binding_places, binding);
+    if (known)
+        return *known;
+    const Span *use = writer->span;
+    writer->span = binding->span;
+    Place place = declare_bound(writer, bound_place(writer, binding, binding->type), binding->name, binding->number);
+    writer->span = use;
+    warn_of_clash(writer, place);
+    return *keep(writer, &writer->binding_places, binding, place);
+}
+
+static bool is_taken(const Shader *shader, int64_t set, int64_t number)
+{
+    FOR_EACH (i, shader->bindings) {
+        const Binding *other = shader->bindings.items[i];
+        if (other->set == set && (other->number == number || other->counter_number == number))
+            return true;
+    }
+    return false;
+}
+
+int64_t counter_number(const Shader *shader, Binding *binding)
+{
+    for (int64_t number = 0; binding->counter_number == UNSAID; number++)
+        if (!is_taken(shader, binding->set, number))
+            binding->counter_number = number;
+    return binding->counter_number;
+}
+
+Place counter_of(Writer *writer, Place buffer)
+{
+    Binding *binding = buffer.binding;
+    const Place *known = map_get(&writer->binding_places, &binding->counter_number);
+    if (known)
+        return *known;
+    if (buffer.path.count)
+        decline(writer, "the counter of a buffer in an array");
+    const Type *block = struct_around(writer, "Counter", "counter", vector_of(writer, SCALAR_INT, 1));
+    Place place = declare_bound(writer, block_place(writer, binding, block, SpvStorageClassStorageBuffer, 0),
+                                format_string(writer->arena, "counter.var.%s", binding->name),
+                                counter_number(writer->shader, binding));
+    return *keep(writer, &writer->binding_places, &binding->counter_number, step_to(writer, place, 0));
+}
+
+Place built_in_place(Writer *writer, SpvBuiltIn built_in, SpvStorageClass storage, const Type *type, Name name)
+{
+    Name key = intern_format(writer->job->context, "%d %d", built_in, storage);
+    const Place *known = map_get(&writer->built_ins, key);
+    if (known)
+        return *known;
+    Place place = {type, new_global(writer, storage, type_id(writer, type), 0, name), .storage = storage};
+    decorate(&writer->out, place.root, WORDS(SpvDecorationBuiltIn, built_in));
+    if (writer->shader->stage == STAGE_FRAGMENT && storage == SpvStorageClassInput && !type_is_float(type) &&
+        !type_is_bool(type))
+        decorate(&writer->out, place.root, WORDS(SpvDecorationFlat));
+    return *keep(writer, &writer->built_ins, key, place);
+}
+
+static Id specialized(Writer *writer, const Type *type, Number number, int64_t id)
+{
+    bool is_bool = type_is_bool(type);
+    SpvOp op = !is_bool ? SpvOpSpecConstant : number.integer ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse;
+    Id constant = define(&writer->out, SECTION_GLOBALS, op, type_id(writer, type),
+                         is_bool ? NO_WORDS : literal_words(writer, type->scalar, number));
+    decorate(&writer->out, constant, WORDS(SpvDecorationSpecId, (uint32_t)id));
+    return constant;
+}
+
+Term group_size(Writer *writer)
+{
+    const Shader *shader = writer->shader;
+    const Type *type = vector_of(writer, SCALAR_UINT, 3);
+    if (writer->group_size)
+        return (Term){writer->group_size, type};
+    Id sizes[3];
+    bool is_specialized = false;
+    for (int axis = 0; axis < 3; axis++) {
+        Number size = {.integer = shader->group_size[axis]};
+        int64_t id = shader->group_size_ids[axis];
+        sizes[axis] =
+            id == UNSAID ? uint_id(writer, (uint32_t)size.integer) : specialized(writer, type->element, size, id);
+        is_specialized |= id != UNSAID;
+    }
+    if (!is_specialized)
+        return compose(writer, type, (Words){sizes, 3, 0});
+    writer->group_size =
+        define(&writer->out, SECTION_GLOBALS, SpvOpSpecConstantComposite, type_id(writer, type), (Words){sizes, 3, 0});
+    decorate(&writer->out, writer->group_size, WORDS(SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize));
+    return (Term){writer->group_size, type};
+}
+
+Place thread_input(Writer *writer, const char *name)
+{
+    static const struct {
+        SpvBuiltIn built_in;
+        uint32_t lanes;
+        bool is_of_waves;
+        const char *names[2];
+    } inputs[] = {
+        {SpvBuiltInGlobalInvocationId, 3, false, {"gl_GlobalInvocationID", "SV_DispatchThreadID"}},
+        {SpvBuiltInLocalInvocationId, 3, false, {"gl_LocalInvocationID", "SV_GroupThreadID"}},
+        {SpvBuiltInWorkgroupId, 3, false, {"gl_WorkGroupID", "SV_GroupID"}},
+        {SpvBuiltInLocalInvocationIndex, 1, false, {"gl_LocalInvocationIndex", "SV_GroupIndex"}},
+        {SpvBuiltInNumWorkgroups, 3, false, {"gl_NumWorkGroups", ""}},
+        {SpvBuiltInSubgroupSize, 1, true, {"gl_SubgroupSize", "WaveGetLaneCount"}},
+        {SpvBuiltInSubgroupLocalInvocationId, 1, true, {"gl_SubgroupInvocationID", "WaveGetLaneIndex"}},
+        {SpvBuiltInSubgroupId, 1, true, {"gl_SubgroupID", ""}},
+        {SpvBuiltInNumSubgroups, 1, true, {"gl_NumSubgroups", ""}},
+    };
+    if (!strcmp(name, "gl_WorkGroupSize"))
+        return (Place){group_size(writer).type, .value = group_size(writer).id};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        if (strcmp(name, inputs[i].names[0]) != 0 && strcasecmp(name, inputs[i].names[1]) != 0)
+            continue;
+        if (inputs[i].is_of_waves)
+            require_waves(writer, SpvCapabilityGroupNonUniform);
+        return built_in_place(writer, inputs[i].built_in, SpvStorageClassInput,
+                              vector_of(writer, SCALAR_UINT, inputs[i].lanes), name);
+    }
+    decline(writer, "'%s' in this stage", name);
+}
+
+static const Value *first_value(const Global *global)
+{
+    return global->initializer ? global->initializer->body->yields.items[0] : NULL;
+}
+
+bool needs_initializing(const Writer *writer, const Global *global)
+{
+    const Origin *origin = map_get(&writer->shader->origins, global);
+    return origin->kind == ORIGIN_PRIVATE && global->initializer && !is_made_of_constants(first_value(global));
+}
+
+static Place private_place(Writer *writer, const Global *global)
+{
+    Id first = global->initializer ? constant_id(writer, first_value(global)) : 0;
+    if (first && global->storage == STORAGE_READ_ONLY && !is_bulky(global->type))
+        return (Place){global->type, .value = first};
+    Id id = new_global(writer, SpvStorageClassPrivate, type_id(writer, global->type), first, global->name);
+    return (Place){global->type, id, .storage = SpvStorageClassPrivate};
+}
+
+static Place specialized_place(Writer *writer, const Global *global, int64_t id)
+{
+    const Value *first = global->initializer ? constant_of(first_value(global)) : NULL;
+    if (!first || global->type->kind != TYPE_SCALAR)
+        decline(writer, "a specialization constant, '%s', that is not one literal number", global->name);
+    Place place = {global->type, .value = specialized(writer, global->type, first->number, id)};
+    give_name(&writer->out, place.value, global->name);
+    return place;
+}
+
+static Place new_place(Writer *writer, const Global *global)
+{
+    const Origin *origin = map_get(&writer->shader->origins, global);
+    if (!origin)
+        return thread_input(writer, global->name);
+    if (origin->kind == ORIGIN_PRIVATE)
+        return private_place(writer, global);
+    if (origin->kind == ORIGIN_SPECIALIZED)
+        return specialized_place(writer, global, origin->number);
+    if (origin->kind == ORIGIN_GROUP)
+        return (Place){global->type,
+                       new_global(writer, SpvStorageClassWorkgroup, type_id(writer, global->type), 0, global->name),
+                       .storage = SpvStorageClassWorkgroup};
+    Place place = place_of_binding(writer, origin->binding);
+    return origin->number == UNSAID ? place : step_to(writer, place, (uint32_t)origin->number);
+}
+
+Place place_of_global(Writer *writer, const Global *global)
+{
+    const Place *known = map_get(&writer->global_places, global);
+    return known ? *known : *keep(writer, &writer->global_places, global, new_place(writer, global));
+}

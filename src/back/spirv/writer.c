@@ -1,0 +1,157 @@
+/* Instructions, variables, and the ids of the IR's values. */
+#include "back/spirv/writer.h"
+
+#include "base/diagnostic.h"
+
+void decline(Writer *writer, const char *format, ...)
+{
+    Text what = {.arena = writer->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&what, format, arguments);
+    va_end(arguments);
+    report_error(writer->job->context, writer->span, "%s is not supported in SPIR-V", text_string(&what));
+    longjmp(writer->recovery, 1);
+}
+
+Term emit(Writer *writer, SpvOp op, const Type *type, Words operands)
+{
+    return (Term){define(&writer->out, SECTION_CODE, op, type_id(writer, type), operands), type};
+}
+
+Term emit_extended(Writer *writer, enum GLSLstd450 op, const Type *type, Words operands)
+{
+    Id set =
+        define_once(&writer->out, SECTION_IMPORTS, SpvOpExtInstImport, 0, string_words(writer->arena, "GLSL.std.450"));
+    return emit(writer, SpvOpExtInst, type, joined(writer->arena, WORDS(set, op), operands));
+}
+
+void emit_statement(Writer *writer, SpvOp op, Words operands)
+{
+    put(&writer->out, SECTION_CODE, op, operands);
+}
+
+void start_block(Writer *writer, Id label)
+{
+    emit_statement(writer, SpvOpLabel, WORDS(label));
+    writer->block = label;
+    writer->line = (Location){0};
+}
+
+Id file_id(Writer *writer, const char *path)
+{
+    return define_once(&writer->out, SECTION_SOURCES, SpvOpString, 0, string_words(writer->arena, path));
+}
+
+Id new_local(Writer *writer, const Type *type)
+{
+    Id pointer = pointer_type(writer, SpvStorageClassFunction, type_id(writer, type));
+    return define(&writer->out, SECTION_LOCALS, SpvOpVariable, pointer, WORDS(SpvStorageClassFunction));
+}
+
+Id new_global(Writer *writer, SpvStorageClass storage, Id type, Id initializer, Name name)
+{
+    Id pointer = pointer_type(writer, storage, type);
+    Id id = define(&writer->out, SECTION_GLOBALS, SpvOpVariable, pointer,
+                   initializer ? WORDS(storage, initializer) : WORDS(storage));
+    give_name(&writer->out, id, name);
+    if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
+        writer->out.version >= SPIRV_VERSION(1, 4))
+        PUSH(writer->arena, writer->interface, id);
+    return id;
+}
+
+Inputs one_input(Term a)
+{
+    return (Inputs){{a}};
+}
+
+Inputs two_inputs(Term a, Term b)
+{
+    return (Inputs){{a, b}};
+}
+
+bool is_bulky(const Type *type)
+{
+    /* Mesa cannot pass a struct with no fields by value. */
+    return type_contains(type, TYPE_ARRAY) ||
+           (type->kind == TYPE_STRUCT && !type_scalar_count(type) && !type_contains(type, TYPE_RESOURCE));
+}
+
+Term term_of(Writer *writer, const Value *value)
+{
+    const Type *type = value->type;
+    Id id = (Id)map_number(&writer->ids, value);
+    if (id)
+        return (Term){id, type};
+    if (value->kind == VALUE_UNDEFINED || type->kind == TYPE_RESOURCE)
+        return (Term){define_once(&writer->out, SECTION_GLOBALS, SpvOpUndef, type_id(writer, type), NO_WORDS), type};
+    if (value->kind != VALUE_CONSTANT)
+        return read_place(writer, place_of(writer, value));
+    Term term = constant_term(writer, type, value->number);
+    map_put_number(&writer->ids, value, term.id);
+    return term;
+}
+
+Term operand(Writer *writer, const Inst *inst, size_t index)
+{
+    if (index >= inst->operands.count)
+        decline(writer, "a call of '%s' with so few arguments", inst->callee->name);
+    return term_of(writer, inst->operands.items[index]);
+}
+
+Term operand_as(Writer *writer, const Inst *inst, size_t index, Scalar scalar, uint32_t lanes)
+{
+    const Type *type = vector_of(writer, scalar, lanes);
+    const Value *known = index < inst->operands.count ? constant_of(inst->operands.items[index]) : NULL;
+    if (known && type_is_numeric(known->type) && (known->type->count == 1 || known->type->count >= lanes))
+        return number_term(writer, type, constant_real(known));
+    return converted(writer, operand(writer, inst, index), type);
+}
+
+void set_value(Writer *writer, const Value *value, Term term)
+{
+    term = converted(writer, term, value->type);
+    if (is_bulky(value->type)) {
+        write_place(writer, place_of(writer, value), term);
+        return;
+    }
+    map_put_number(&writer->ids, value, term.id);
+    /* To the validator, a name is a use that needs arithmetic in a narrow type. */
+    bool is_narrow = type_is_numeric(value->type) && width_of(writer, value->type->scalar) < 32;
+    if (value->named_by_user && !is_narrow && term.id > writer->last_named && !is_constant(&writer->out, term.id)) {
+        give_name(&writer->out, term.id, value->name);
+        writer->last_named = term.id;
+    }
+}
+
+static bool try_writing(Writer *writer)
+{
+    if (setjmp(writer->recovery))
+        return false;
+    write_entry_point(writer);
+    if (writer->out.overflowed)
+        decline(writer, "a constructor or a copy of so many elements");
+    return true;
+}
+
+Writer *new_writer(const Job *job)
+{
+    Arena *arena = job->context->arena;
+    Writer *writer = NEW(arena, Writer);
+    *writer = (Writer){
+        assembly_for(job->context, job->options.target->version), arena, job, job->shader, job->shader->module->types,
+        .hlsl = job->shader->dialect.language == LANGUAGE_HLSL};
+    writer->emitter = (Emitter){job->shader->module, arena, job->shader->dialect, .is_hlsl = writer->hlsl};
+    Map *const maps[] = {&writer->prepared,     &writer->pairs,         &writer->type_ids,       &writer->stored,
+                         &writer->function_ids, &writer->global_places, &writer->binding_places, &writer->built_ins};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        maps[i]->arena = arena;
+    return writer;
+}
+
+Words write_directly(const Job *job)
+{
+    Writer *writer = new_writer(job);
+    return try_writing(writer) ? finish_assembly(&writer->out) : NO_WORDS;
+}

@@ -1,0 +1,43 @@
+/* What the printing of all functions shares. */
+#ifndef DSHADE_BACK_TEXT_EMITTER_H
+#define DSHADE_BACK_TEXT_EMITTER_H
+
+#include "ir/ir.h"
+
+typedef struct Emitter {
+    Module *module;
+    Arena *arena;
+    Dialect dialect;
+    bool is_hlsl;
+    Map names;           /* generated function or type → its name */
+    Map taken;           /* number 1 for each of those names */
+    Map helpers;         /* interned key → a function that legalizing made */
+    Map prologue;        /* number 1 for each function that must come before the user's declarations */
+    bool has_precisions; /* GLSL in which something may be mediump or lowp */
+    bool can_mark_loops, has_marked_loops; /* in GLSL, which needs an #extension line for it */
+} Emitter;
+
+/* Rewrites the body so that each instruction has a spelling in the language. */
+void legalize(Emitter *emitter, Function *function);
+
+/* Its last step. */
+void fill_arrays(const Emitter *emitter, const Function *function, Region *region);
+
+/* The built-in function that `inst` is printed as, or NULL. */
+const char *built_in_name(const Emitter *emitter, const Inst *inst);
+
+Name function_name(Emitter *emitter, const Function *function);
+const char *type_name(Emitter *emitter, const Type *type);
+/* `float cells[4]`. */
+const char *declarator(Emitter *emitter, const Type *type, const char *name);
+/* `wanted`, changed as little as it takes to be an identifier that the language does not reserve. */
+Name legal_name(const Emitter *emitter, Name wanted);
+bool is_global_name(const Emitter *emitter, Name name);
+
+const char *print_function(Emitter *emitter, Function *function);
+/* From brace to brace. `names` gets what it calls each parameter. */
+const char *print_body(Emitter *emitter, Function *function, Name *names);
+const char *print_prototype(Emitter *emitter, const Function *function);
+const char *print_struct(Emitter *emitter, const Type *type);
+
+#endif

@@ -1,0 +1,42 @@
+/* Prints one function: expression.c its expressions, statement.c the rest. */
+#ifndef DSHADE_BACK_TEXT_PRINTER_H
+#define DSHADE_BACK_TEXT_PRINTER_H
+
+#include "back/layout/layout.h"
+
+typedef enum Precedence {
+    PRECEDENCE_ANY,
+    PRECEDENCE_CHOICE,
+    PRECEDENCE_OR,
+    PRECEDENCE_AND,
+    PRECEDENCE_BITS,
+    PRECEDENCE_TEST,
+    PRECEDENCE_SHIFT,
+    PRECEDENCE_SUM,
+    PRECEDENCE_PRODUCT,
+    PRECEDENCE_PREFIX,
+    PRECEDENCE_POSTFIX,
+} Precedence;
+
+typedef struct Expression {
+    const char *text;
+    Precedence precedence;
+} Expression;
+
+/* In parentheses where it binds less tightly than `least`. */
+const char *print_value(Layout *layout, const Value *value, Precedence least);
+/* The same, but a spread scalar may stay a scalar. */
+const char *print_narrow(Layout *layout, const Value *value, Precedence least);
+const char *print_negation(Layout *layout, const Value *condition);
+/* What `inst` computes, whether or not its result has a variable. */
+Expression print_operation(Layout *layout, const Inst *inst);
+/* `.field[i]`. */
+const char *print_path(Layout *layout, const Type *type, Values path);
+const char *print_lanes(Arena *arena, Lanes lanes);
+const char *print_list(Layout *layout, Values values);
+/* The instruction whose expression stands for `value`, or NULL. */
+const Inst *inlined_inst(Layout *layout, const Value *value);
+
+Expression print_constant(Emitter *emitter, const Type *type, Number number);
+
+#endif

@@ -1,0 +1,379 @@
+/* Blocks, branches, loops and whole functions. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "back/text/assignment.h"
+
+typedef VEC(Variable *) Variables;
+
+typedef struct Printer {
+    Writer writer;
+    Layout *layout;
+    Map early; /* IF or LOOP → the Variables that are first written inside it and live on after it */
+} Printer;
+
+static void write_region(Printer *printer, const Region *region);
+
+static Copies exit_copies(Layout *layout, const Region *region)
+{
+    Copies copies = {0};
+    FOR_EACH (i, region->yields) {
+        Variable *variable = yield_variable(layout, region, i);
+        if (variable)
+            add_copy(layout, &copies, variable, region->yields.items[i]);
+    }
+    return copies;
+}
+
+static bool has_statement(Layout *layout, const Inst *inst)
+{
+    return inst->op != OP_NOTE && !(inst->results.count && inlined_inst(layout, inst->results.items[0]));
+}
+
+static const Inst *first_statement(Layout *layout, const Region *region)
+{
+    FOR_INSTS (inst, region)
+        if (has_statement(layout, inst))
+            return inst;
+    return NULL;
+}
+
+static bool is_threaded(const Layout *layout, const Inst *inst)
+{
+    return inst && map_number(&layout->threaded, inst);
+}
+
+static bool is_in_loop(const Layout *layout, const Region *region)
+{
+    return exit_region(layout, region)->owner;
+}
+
+/* Whether all its paths end in `break` or `return`. */
+static bool always_leaves(const Layout *layout, const Region *region)
+{
+    if (is_threaded(layout, region->last))
+        return always_leaves(layout, region->last->regions[0]) && always_leaves(layout, region->last->regions[1]);
+    return has_control_yield(layout, region) && (!is_in_loop(layout, region) || is_number(region->yields.items[0], 0));
+}
+
+static bool is_silent(Layout *layout, const Region *region)
+{
+    return !first_statement(layout, region) && !exit_copies(layout, region).count &&
+           (!has_control_yield(layout, region) ||
+            (is_in_loop(layout, region) && is_number(region->yields.items[0], 1)));
+}
+
+static void write_exit(Printer *printer, const Region *region)
+{
+    Layout *layout = printer->layout;
+    Writer *writer = &printer->writer;
+    const Value *control = has_control_yield(layout, region) ? region->yields.items[0] : NULL;
+    control = write_copies(writer, region, exit_copies(layout, region), control);
+    writer->note = NULL;
+    if (!control)
+        return;
+    if (!is_in_loop(layout, region))
+        write_line(writer, "return %s;", print_value(layout, control, PRECEDENCE_ANY));
+    else if (is_number(control, 0))
+        write_line(writer, "break;");
+    else if (!is_number(control, 1))
+        write_line(writer, "if (%s) break;", print_negation(layout, control));
+}
+
+/* Opens with `head`. The last line is left to close_block, so that an `else` can join it. */
+static size_t open_block(Printer *printer, const char *head)
+{
+    write_line(&printer->writer, "%s {", head);
+    printer->writer.depth++;
+    return open_scope(&printer->writer);
+}
+
+static void leave_block(Printer *printer, size_t mark)
+{
+    close_scope(&printer->writer, mark);
+    printer->writer.depth--;
+    printer->writer.note = NULL;
+}
+
+/* Ends the block that `head` opened at offset `start`, and puts it on one line if it is one short statement. */
+static void close_block(Printer *printer, size_t start, const char *head)
+{
+    enum { LONGEST_ONE_LINER = 100 };
+    Writer *writer = &printer->writer;
+    char *opening = strstr(writer->text.bytes + start, " {\n"), *inside = opening + 3;
+    const char *statement = inside + strspn(inside, " "), *end = strchr(inside, '\n');
+    bool is_single = end && !end[1] && strncmp(statement, "if ", 3) != 0 && strncmp(statement, "for ", 4) != 0;
+    if (!is_single || strlen(head) + strlen(statement) + (size_t)writer->depth * 4 > LONGEST_ONE_LINER) {
+        write_line(writer, "}");
+        return;
+    }
+    memmove(opening + 1, statement, strlen(statement) + 1);
+    writer->text.length = (size_t)(opening + 1 - writer->text.bytes) + strlen(opening + 1);
+}
+
+static void write_block(Printer *printer, const char *head, const Region *region)
+{
+    size_t start = printer->writer.text.length, mark = open_block(printer, head);
+    write_region(printer, region);
+    leave_block(printer, mark);
+    close_block(printer, start, head);
+}
+
+static void declare_early(Printer *printer, const Inst *construct)
+{
+    const Variables *variables = map_get(&printer->early, construct);
+    for (size_t i = 0; variables && i < variables->count; i++)
+        if (!variables->items[i]->is_declared)
+            write_line(&printer->writer, "%s;", declare_variable(&printer->writer, variables->items[i]));
+}
+
+static const char *if_head(Printer *printer, const char *keyword, const Inst *branch, int side)
+{
+    const Value *condition = branch->operands.items[0];
+    return format_string(printer->layout->arena, "%s (%s)", keyword,
+                         side ? print_negation(printer->layout, condition)
+                              : print_value(printer->layout, condition, PRECEDENCE_ANY));
+}
+
+static bool is_idle(Printer *printer, const Inst *branch, int side)
+{
+    return map_get(&printer->layout->preset, branch) == branch->regions[side] ||
+           is_silent(printer->layout, branch->regions[side]);
+}
+
+/* The IF that is all there is to `region`, with nothing to go before it; else NULL. */
+static const Inst *only_branch(Printer *printer, const Region *region)
+{
+    Layout *layout = printer->layout;
+    const Inst *branch = first_statement(layout, region);
+    if (!branch || branch != region->last || branch->op != OP_IF || map_get(&printer->early, branch) ||
+        is_threaded(layout, branch))
+        return NULL;
+    const Region *preset = map_get(&layout->preset, branch);
+    bool is_plain = !exit_copies(layout, region).count && !has_control_yield(layout, region);
+    return is_plain && (!preset || !exit_copies(layout, preset).count) ? branch : NULL;
+}
+
+static void write_chain(Printer *printer, const Inst *branch, const char *keyword)
+{
+    int side = is_idle(printer, branch, 0);
+    size_t mark = open_block(printer, if_head(printer, keyword, branch, side));
+    write_region(printer, branch->regions[side]);
+    leave_block(printer, mark);
+    const Inst *next = side ? NULL : only_branch(printer, branch->regions[1]);
+    if (next) {
+        write_chain(printer, next, "} else if");
+        return;
+    }
+    if (!is_idle(printer, branch, !side)) {
+        mark = open_block(printer, "} else");
+        write_region(printer, branch->regions[1]);
+        leave_block(printer, mark);
+    }
+    write_line(&printer->writer, "}");
+}
+
+/* The side to print as `if (...) { ...; return; }`, with the other one after it; -1 if neither leaves. */
+static int leaving_side(const Layout *layout, const Inst *branch)
+{
+    const Region *const *sides = (const Region *const *)branch->regions;
+    if (!is_threaded(layout, branch))
+        return -1;
+    if (!always_leaves(layout, sides[0]) || !always_leaves(layout, sides[1]))
+        return always_leaves(layout, sides[0]) ? 0 : always_leaves(layout, sides[1]) ? 1 : -1;
+    return end_of(layout, sides[0]) - start_of(layout, sides[0]) >
+           2 * (end_of(layout, sides[1]) - start_of(layout, sides[1]));
+}
+
+static void write_if(Printer *printer, const Inst *branch)
+{
+    Layout *layout = printer->layout;
+    const Region *preset = map_get(&layout->preset, branch);
+    if (preset)
+        write_copies(&printer->writer, branch->parent, exit_copies(layout, preset), NULL);
+    declare_early(printer, branch);
+    int side = leaving_side(layout, branch);
+    if (side >= 0) {
+        write_block(printer, if_head(printer, "if", branch, side), branch->regions[side]);
+        write_region(printer, branch->regions[!side]);
+    } else if (!is_idle(printer, branch, 0) && !is_idle(printer, branch, 1)) {
+        write_chain(printer, branch, "if");
+    } else if (!is_idle(printer, branch, 0) || !is_idle(printer, branch, 1)) {
+        side = is_idle(printer, branch, 0);
+        write_block(printer, if_head(printer, "if", branch, side), branch->regions[side]);
+    }
+}
+
+/* Of a loop that starts by leaving unless a condition holds: the side of that IF which goes on. Else -1. */
+static int while_side(Printer *printer, const Inst *loop)
+{
+    Layout *layout = printer->layout;
+    const Inst *branch = first_statement(layout, loop->regions[0]);
+    if (!is_threaded(layout, branch) || map_get(&printer->early, branch))
+        return -1;
+    for (int side = 0; side < 2; side++) {
+        const Region *other = branch->regions[!side];
+        if (!first_statement(layout, other) && always_leaves(layout, other) && !exit_copies(layout, other).count)
+            return side;
+    }
+    return -1;
+}
+
+static const char *for_head(Printer *printer, const Inst *loop, Variable *counter)
+{
+    Layout *layout = printer->layout;
+    Arena *arena = layout->arena;
+    const char *start = print_value(layout, loop->operands.items[LOOP_START], PRECEDENCE_ANY), *test = "";
+    const char *declaration = declare_variable(&printer->writer, counter), *sign = loop->counter.step > 0 ? "+" : "-";
+    if (loop->counter.test != OP_LOOP)
+        test = format_string(arena, " %s %s %s", counter->name, op_info(loop->counter.test)->symbol,
+                             print_value(layout, loop->operands.items[LOOP_END], PRECEDENCE_SUM));
+    const Value *distance = constant(layout->emitter->module, counter->type, abs(loop->counter.step));
+    const char *step = is_number(distance, 1)
+                           ? format_string(arena, "%s%s", sign, sign)
+                           : format_string(arena, " %s= %s", sign, print_value(layout, distance, PRECEDENCE_ANY));
+    return format_string(arena, "for (%s = %s;%s; %s%s)", declaration, start, test, counter->name, step);
+}
+
+static void mark_if_possible(Writer *writer)
+{
+    write_line(writer, "#ifdef GL_EXT_control_flow_attributes");
+    write_line(writer, "[[dont_unroll]]");
+    write_line(writer, "#endif");
+    writer->emitter->has_marked_loops = true;
+}
+
+static void write_loop_hints(Printer *printer, const Inst *loop)
+{
+    const LoopHints *hints = loop->hints;
+    Arena *arena = printer->layout->arena;
+    if (hints && hints->comment)
+        write_comment(&printer->writer,
+                      format_string(arena, "The loop at %s %s.", span_label(arena, loop->span), hints->comment));
+    if (hints && hints->unrolling != UNROLL_UNSAID && printer->layout->emitter->is_hlsl)
+        write_line(&printer->writer, hints->unrolling == UNROLL_NEVER ? "[loop]" : "[unroll]");
+    else if (hints && hints->is_rolled_in_source)
+        write_line(&printer->writer, "[[dont_unroll]]");
+    else if (hints && hints->unrolling == UNROLL_NEVER && printer->layout->emitter->can_mark_loops)
+        mark_if_possible(&printer->writer);
+}
+
+static void write_loop(Printer *printer, const Inst *loop)
+{
+    Layout *layout = printer->layout;
+    const Region *body = loop->regions[0];
+    Copies copies = {0};
+    for (size_t i = 1; i < body->params.count; i++)
+        add_copy(layout, &copies, slot_of(layout, body->params.items[i])->variable,
+                 carried_first(body->params.items[i]));
+    write_copies(&printer->writer, loop->parent, copies, NULL);
+    declare_early(printer, loop);
+    write_loop_hints(printer, loop);
+    const Slot *counter = slot_of(layout, body->params.items[0]);
+    size_t mark = open_scope(&printer->writer);
+    int side = while_side(printer, loop);
+    if (loop->counter.test != OP_LOOP || counter->uses.count)
+        write_block(printer, for_head(printer, loop, counter->variable), body);
+    else if (side >= 0)
+        write_block(printer, if_head(printer, "while", body->last, side), body->last->regions[side]);
+    else
+        write_block(printer, "while (true)", body);
+    /* Before HLSL 2021, a counter outlives its loop. */
+    if (!layout->emitter->is_hlsl || layout->emitter->dialect.version >= 2021)
+        close_scope(&printer->writer, mark);
+}
+
+static void write_region(Printer *printer, const Region *region)
+{
+    FOR_INSTS (inst, region) {
+        if (inst->op == OP_NOTE)
+            printer->writer.note = inst->note;
+        else if (inst->op == OP_IF)
+            write_if(printer, inst);
+        else if (inst->op == OP_LOOP)
+            write_loop(printer, inst);
+        else if (has_statement(printer->layout, inst))
+            write_simple_statement(&printer->writer, inst);
+    }
+    if (!is_threaded(printer->layout, region->last))
+        write_exit(printer, region);
+}
+
+/* A variable that is first written inside an IF or a LOOP of its home region is declared before that. */
+static void find_early_declarations(Printer *printer)
+{
+    Layout *layout = printer->layout;
+    FOR_EACH (i, layout->variables) {
+        Variable *variable = layout->variables.items[i];
+        if (variable->is_declared || variable->is_counter)
+            continue;
+        const Value *first = variable->values.items[0];
+        const Inst *construct = first->kind == VALUE_PARAM ? first->region->owner : first->inst;
+        while (construct->parent != variable->home)
+            construct = construct->parent->owner;
+        if (!construct->regions[0])
+            continue;
+        if (!map_get(&printer->early, construct))
+            map_put(&printer->early, construct, NEW(layout->arena, Variables));
+        Variables *variables = map_get(&printer->early, construct);
+        PUSH(layout->arena, *variables, variable);
+    }
+}
+
+static const char *signature(Emitter *emitter, const Function *function, const char *const *declarators)
+{
+    static const char *const qualifiers[] = {"", "", "out ", "inout "};
+    Text text = {.arena = emitter->arena};
+    text_format(&text, "%s(", function_name(emitter, function));
+    FOR_EACH (i, function->params)
+        text_format(&text, "%s%s%s", i ? ", " : "", qualifiers[function->params.items[i].direction], declarators[i]);
+    text_add(&text, ")");
+    if (function->result->kind == TYPE_ARRAY && !emitter->is_hlsl)
+        return format_string(emitter->arena, "%s %s", type_name(emitter, function->result), text_string(&text));
+    return declarator(emitter, function->result, text_string(&text));
+}
+
+const char *print_prototype(Emitter *emitter, const Function *function)
+{
+    const char **declarators = NEW_ARRAY(emitter->arena, const char *, function->params.count);
+    FOR_EACH (i, function->params)
+        declarators[i] =
+            declarator(emitter, function->params.items[i].type, legal_name(emitter, function->params.items[i].name));
+    return format_string(emitter->arena, "%s;\n", signature(emitter, function, declarators));
+}
+
+/* With no `names`, the signature too. */
+static Text print_definition(Emitter *emitter, Function *function, Name *names)
+{
+    Layout layout = lay_out(emitter, function);
+    Printer printer = {writer_for(&layout), &layout, {.arena = emitter->arena}};
+    Writer *writer = &printer.writer;
+    find_early_declarations(&printer);
+    const char **declarators = NEW_ARRAY(emitter->arena, const char *, function->params.count);
+    FOR_EACH (i, function->params)
+        declarators[i] = declare_variable(writer, layout.variables.items[i]);
+    for (size_t i = 0; names && i < function->params.count; i++)
+        names[i] = layout.variables.items[i]->name;
+    if (function->comment && !names)
+        write_comment(writer, function->comment);
+    if (!names)
+        write_line(writer, "%s", signature(emitter, function, declarators));
+    write_line(writer, "{");
+    writer->depth++;
+    write_region(&printer, function->body);
+    leave_block(&printer, 0);
+    write_line(writer, "}");
+    return writer->text;
+}
+
+const char *print_function(Emitter *emitter, Function *function)
+{
+    Text text = print_definition(emitter, function, NULL);
+    return text_string(&text);
+}
+
+const char *print_body(Emitter *emitter, Function *function, Name *names)
+{
+    Text text = print_definition(emitter, function, names);
+    return format_string(emitter->arena, "%.*s", (int)text.length - 1, text.bytes);
+}

@@ -1,0 +1,107 @@
+#include "diff/forward/activity.h"
+
+typedef struct Walk {
+    Differ *differ;
+    Activity *activity;
+} Walk;
+
+bool is_active(const Activity *activity, const Value *value)
+{
+    return map_number(&activity->active, value);
+}
+
+static void activate(Walk *walk, const Value *value)
+{
+    if (taint_of(walk->activity->flow, value) & TAINT_VARIED)
+        map_put_number(&walk->activity->active, value, 1);
+}
+
+static void pass_back(Walk *walk, Values from, Values to)
+{
+    FOR_EACH (i, from)
+        if (is_active(walk->activity, from.items[i]))
+            activate(walk, to.items[i]);
+}
+
+Activity *callee_activity(Differ *differ, const Activity *activity, const Inst *call)
+{
+    const Flow *flow = callee_flow(differ, activity->flow, call);
+    bool *wanted = NEW_ARRAY(differ->arena, bool, call->results.count);
+    FOR_EACH (i, call->results)
+        wanted[i] = is_active(activity, call->results.items[i]);
+    return flow ? activity_of(differ, flow, wanted) : NULL;
+}
+
+static void walk_call(Walk *walk, const Inst *call)
+{
+    const Activity *inner = callee_activity(walk->differ, walk->activity, call);
+    bool takes_all = !inner && calls_rules(walk->differ, walk->activity->flow, call);
+    FOR_EACH (i, call->results)
+        takes_all |= !inner && is_active(walk->activity, call->results.items[i]);
+    FOR_EACH (i, call->operands)
+        if (inner ? is_active(inner, call->callee->body->params.items[i])
+                  : takes_all && !function_input(call->callee, i)->no_diff)
+            activate(walk, call->operands.items[i]);
+}
+
+static void walk_region(Walk *walk, const Region *region);
+
+static void walk_loop(Walk *walk, const Inst *loop)
+{
+    const Region *body = loop->regions[0];
+    Values carried = values_from(body->params, 1), nexts = values_from(body->yields, 1);
+    pass_back(walk, loop->results, carried);
+    pass_back(walk, carried, nexts);
+    size_t before = 0;
+    do {
+        walk_region(walk, body);
+        before = walk->activity->active.count;
+        pass_back(walk, carried, nexts);
+    } while (walk->activity->active.count != before);
+    pass_back(walk, carried, values_from(loop->operands, LOOP_CARRIED));
+}
+
+static void walk_region(Walk *walk, const Region *region)
+{
+    FOR_INSTS_REVERSED (inst, region) {
+        if (inst->op == OP_CALL) {
+            walk_call(walk, inst);
+        } else if (inst->op == OP_LOOP) {
+            walk_loop(walk, inst);
+        } else if (inst->op == OP_IF) {
+            for (int side = 0; side < 2; side++) {
+                pass_back(walk, inst->results, inst->regions[side]->yields);
+                walk_region(walk, inst->regions[side]);
+            }
+        } else if (inst->results.count && is_active(walk->activity, inst->results.items[0])) {
+            FOR_EACH (i, inst->operands)
+                if (is_data_operand(inst, i))
+                    activate(walk, inst->operands.items[i]);
+        }
+    }
+}
+
+Activity *activity_of(Differ *differ, const Flow *flow, const bool *wanted)
+{
+    const Region *body = flow->function->body;
+    bool *outputs = NEW_ARRAY(differ->arena, bool, body->yields.count);
+    Text text = {.arena = differ->arena};
+    text_format(&text, "activity %p ", (const void *)flow);
+    FOR_EACH (i, body->yields) {
+        outputs[i] = wanted[i] && (taint_of(flow, body->yields.items[i]) & TAINT_VARIED);
+        text_add(&text, outputs[i] ? "1" : "0");
+    }
+    Name key = intern(differ->module->context, text_string(&text));
+    Activity *activity = map_get(&differ->memo, key);
+    if (activity)
+        return activity;
+    activity = NEW(differ->arena, Activity);
+    *activity = (Activity){flow, outputs, {.arena = differ->arena}, NULL};
+    map_put(&differ->memo, key, activity);
+    Walk walk = {differ, activity};
+    FOR_EACH (i, body->yields)
+        if (outputs[i])
+            activate(&walk, body->yields.items[i]);
+    walk_region(&walk, body);
+    return activity;
+}

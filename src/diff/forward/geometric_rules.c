@@ -1,0 +1,127 @@
+/* The rules of the operations that mix lanes. */
+#include "diff/forward/rule.h"
+
+static Value *length_of(const Rule *rule, Value *vector, Value *tangent)
+{
+    Value *along = BINARY(DOT, tangent, vector);
+    return MUL(along, where_positive(rule, R, DIV(rule_number(rule, 1), R)));
+}
+
+static Value *normalized(const Rule *rule)
+{
+    Value *across = SUB(D(0), MUL(R, BINARY(DOT, R, D(0))));
+    return MUL(across, UNARY(RSQRT, BINARY(DOT, X(0), X(0))));
+}
+
+/* For rules that are best written as the function itself is defined. */
+static Dual combine(const Rule *rule, Op op, Dual a, Dual b)
+{
+    bool is_unary = op_info(op)->arity == 1;
+    Value *value = is_unary ? build1(rule->builder, op, a.value) : build2(rule->builder, op, a.value, b.value);
+    Rule inner = {rule->builder, rule->mode, (Dual[]){a, b}, value};
+    return (Dual){value, apply_rule(&inner, op), 0};
+}
+
+static Dual fixed(const Rule *rule, double real)
+{
+    return (Dual){rule_number(rule, real), rule_number(rule, 0), 0};
+}
+
+static Value *reflected(const Rule *rule)
+{
+    Dual twice = combine(rule, OP_MUL, fixed(rule, 2), combine(rule, OP_DOT, rule->x[1], rule->x[0]));
+    return SUB(D(0), combine(rule, OP_MUL, twice, rule->x[1]).tangent);
+}
+
+static Value *refracted(const Rule *rule)
+{
+    Dual one = fixed(rule, 1), ratio = rule->x[2], cosine = combine(rule, OP_DOT, rule->x[1], rule->x[0]);
+    Dual sine_squared = combine(rule, OP_SUB, one, combine(rule, OP_MUL, cosine, cosine));
+    Dual k = combine(rule, OP_SUB, one, combine(rule, OP_MUL, combine(rule, OP_MUL, ratio, ratio), sine_squared));
+    Dual root = combine(rule, OP_SQRT, k, k), bend = combine(rule, OP_ADD, combine(rule, OP_MUL, ratio, cosine), root);
+    Value *straight = combine(rule, OP_MUL, ratio, rule->x[0]).tangent;
+    Value *tangent = SUB(straight, combine(rule, OP_MUL, bend, rule->x[1]).tangent);
+    return where(rule, BINARY(GREATER_EQUAL, k.value, rule_number(rule, 0)), tangent);
+}
+
+/* The determinant of what is left of `rows` without lane `column`. */
+static Value *minor_of(const Rule *rule, Value *const *rows, uint32_t size, uint32_t column)
+{
+    Value *cut[3] = {0};
+    Lanes kept = {0};
+    for (uint32_t i = 0; i < size; i++)
+        if (i != column)
+            kept.at[kept.count++] = (uint8_t)i;
+    for (uint32_t i = 0; i + 1 < size; i++)
+        cut[i] = build_swizzle(rule->builder, rows[i], kept);
+    return size == 2 ? cut[0] : BINARY(DOT, cut[0], BINARY(CROSS, cut[1], cut[2]));
+}
+
+static Value *cofactors(const Rule *rule, uint32_t row)
+{
+    uint32_t size = X(0)->type->count, count = 0;
+    Value *others[3] = {0}, *lanes[4] = {0};
+    for (uint32_t i = 0; i < size; i++)
+        if (i != row)
+            others[count++] = build_part(rule->builder, X(0), i);
+    if (size == 1)
+        return rule_number(rule, 1);
+    if (size == 3)
+        return BINARY(CROSS, others[row == 1], others[row != 1]);
+    for (uint32_t column = 0; column < size; column++) {
+        Value *minor = minor_of(rule, others, size, column);
+        lanes[column] = (row + column) % 2 ? UNARY(NEG, minor) : minor;
+    }
+    return build_construct(rule->builder, X(0)->type->element, (Values){lanes, size, 0});
+}
+
+/* By cofactors, and not by the inverse, so that it is right for a singular matrix. */
+static Value *determinant(const Rule *rule)
+{
+    Value *tangent = rule_number(rule, 0);
+    for (uint32_t row = 0; row < X(0)->type->count; row++) {
+        Value *factors = cofactors(rule, row);
+        tangent = ADD(tangent, BINARY(DOT, build_part(rule->builder, D(0), row), factors));
+    }
+    return tangent;
+}
+
+static Value *tangent_in_own_type(const Rule *rule, Op op)
+{
+    switch (op) {
+    case OP_LENGTH: return length_of(rule, X(0), D(0));
+    case OP_DISTANCE: {
+        Dual difference = combine(rule, OP_SUB, rule->x[0], rule->x[1]);
+        return length_of(rule, difference.value, difference.tangent);
+    }
+    case OP_NORMALIZE: return normalized(rule);
+    case OP_REFLECT: return reflected(rule);
+    case OP_REFRACT: return refracted(rule);
+    case OP_DETERMINANT: return determinant(rule);
+    default: return UNARY(NEG, BINARY(MATMUL, BINARY(MATMUL, R, D(0)), R));
+    }
+}
+
+static Value *widened(const Rule *rule, Value *value)
+{
+    return build_convert(rule->builder, type_with_scalar(rule->builder->module->types, value->type, SCALAR_FLOAT),
+                         value);
+}
+
+/* The square of a half overflows from 256 on, and loses digits below 0.008. So these rules work in floats. */
+Value *apply_geometric_rule(const Rule *rule, Op op)
+{
+    if (!scalar_is_narrow(R->type->scalar))
+        return tangent_in_own_type(rule, op);
+    size_t count = (size_t)op_info(op)->arity;
+    Dual x[3] = {0};
+    Value *values[3] = {0};
+    for (size_t i = 0; i < count; i++) {
+        values[i] = widened(rule, X(i));
+        x[i] = (Dual){values[i], widened(rule, D(i)), rule->x[i].taint};
+    }
+    const Type *wide = type_with_scalar(rule->builder->module->types, R->type, SCALAR_FLOAT);
+    Rule in_floats = {rule->builder, rule->mode, x,
+                      build_op(rule->builder, op, wide, (Values){values, count, 0}, (Lanes){0})};
+    return build_convert(rule->builder, R->type, tangent_in_own_type(&in_floats, op));
+}

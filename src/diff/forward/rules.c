@@ -1,0 +1,174 @@
+/* The rules of sums, products and the operations with kinks. */
+#include "diff/forward/rule.h"
+
+static const double PI = 3.14159265358979323846;
+
+Value *rule_number(const Rule *rule, double real)
+{
+    Module *module = rule->builder->module;
+    return constant(module, type_scalar(module->types, R->type->scalar), real);
+}
+
+Value *where(const Rule *rule, Value *condition, Value *value)
+{
+    return SELECT(condition, value, zero(rule->builder->module, value->type));
+}
+
+Value *where_positive(const Rule *rule, Value *tested, Value *value)
+{
+    return range_of(tested).low > 0 ? value : where(rule, BINARY(GREATER, tested, rule_number(rule, 0)), value);
+}
+
+unsigned infinities(const Rule *rule, size_t operand)
+{
+    return rule->x[operand].taint & TAINT_INFINITE;
+}
+
+static Value *bilinear(const Rule *rule, Op op)
+{
+    Value *left = build2(rule->builder, op, D(0), X(1));
+    return ADD(left, build2(rule->builder, op, X(0), D(1)));
+}
+
+Value *twice_product(Builder *builder, Op op, Value *tangent, Value *factor)
+{
+    Module *module = builder->module;
+    const Type *type = factor->type;
+    if (!scalar_is_narrow(type->scalar))
+        return build2(builder, OP_MUL, constant(module, type_scalar(module->types, type->scalar), 2),
+                      build2(builder, op, tangent, factor));
+    /* A gradient or a constant beside the square may be too large to double in a half. Twice the factor always fits,
+     * and doubling it as a float keeps drivers from moving the 2. */
+    Value *wide = build_convert(builder, type_with_scalar(module->types, type, SCALAR_FLOAT), factor);
+    return build2(builder, op, tangent, build_convert(builder, type, build2(builder, OP_ADD, wide, wide)));
+}
+
+static Value *product(const Rule *rule, Op op)
+{
+    return X(0) == X(1) && D(0) == D(1) ? twice_product(rule->builder, op, D(0), X(0)) : bilinear(rule, op);
+}
+
+/* The share of one operand of `min` or `max`. An operand wins over a NaN, where no comparison of the two holds. */
+static Value *share(const Rule *rule, Op better, size_t own)
+{
+    bool faces_nan = rule->x[1 - own].taint & TAINT_OF_VALUE;
+    Value *wins = faces_nan ? BINARY(EQUAL, R, X(own)) : build2(rule->builder, better, X(own), X(1 - own));
+    return build3(rule->builder, OP_SHARE, D(own), wins, BINARY(EQUAL, X(0), X(1)));
+}
+
+static Value *extreme(const Rule *rule, Op better)
+{
+    Value *first = share(rule, better, 0);
+    return ADD(first, share(rule, better, 1));
+}
+
+/* Neither language has one `&&` for vectors that all its compilers take. */
+static Value *where_both(const Rule *rule, Value *a, Value *b, Value *value)
+{
+    return a->type->kind == TYPE_SCALAR ? where(rule, BINARY(AND, a, b), value) : where(rule, a, where(rule, b, value));
+}
+
+static Value *within(const Rule *rule, Value *low, Value *high)
+{
+    Value *above = BINARY(GREATER_EQUAL, X(0), low);
+    return where_both(rule, above, BINARY(LESS_EQUAL, X(0), high), D(0));
+}
+
+static Value *clamped(const Rule *rule)
+{
+    Value *tangent = within(rule, X(1), X(2));
+    Value *below = UNARY(NOT, BINARY(GREATER_EQUAL, X(0), X(1)));
+    tangent = ADD(tangent, where_both(rule, below, BINARY(LESS_EQUAL, X(1), X(2)), D(1)));
+    return ADD(tangent, where(rule, BINARY(GREATER, BINARY(MAX, X(0), X(1)), X(2)), D(2)));
+}
+
+static Value *smooth_step(const Rule *rule)
+{
+    Value *width = SUB(X(1), X(0));
+    Value *t = UNARY(SATURATE, DIV(SUB(X(2), X(0)), width));
+    name_value(t, intern(rule->builder->module->context, "ramp"), false);
+    /* Not 1 - t, which has few digits left near the upper edge. */
+    Value *rest = UNARY(SATURATE, DIV(SUB(X(1), X(2)), width)), *bump = MUL(MUL(rule_number(rule, 6), t), rest);
+    Value *slope = DIV(bump, width), *moved = SUB(D(2), MUL(D(0), rest));
+    moved = SUB(moved, MUL(D(1), t));
+    if (width->kind != VALUE_CONSTANT || is_number(width, 0))
+        slope = where_positive(rule, bump, slope);
+    return absorbing(rule, (rule->x[0].taint | rule->x[1].taint | rule->x[2].taint) & TAINT_OF_VALUE, moved, slope);
+}
+
+static Value *interpolation(const Rule *rule)
+{
+    Value *tangent = MUL(D(0), SUB(rule_number(rule, 1), X(2)));
+    tangent = ADD(tangent, MUL(D(1), X(2)));
+    return ADD(tangent, MUL(D(2), SUB(X(1), X(0))));
+}
+
+static Value *faced(const Rule *rule)
+{
+    Value *keeps = BINARY(LESS, BINARY(DOT, X(2), X(1)), rule_number(rule, 0));
+    return SELECT(keeps, D(0), UNARY(NEG, D(0)));
+}
+
+/* The quotient is taken from the result, so that the two agree at a jump. */
+static Value *remainder_of(const Rule *rule)
+{
+    Value *part = DIV(R, X(1));
+    return ADD(D(0), MUL(D(1), UNARY(ROUND, SUB(part, DIV(X(0), X(1))))));
+}
+
+Value *apply_rule(const Rule *rule, Op op)
+{
+    Builder *builder = rule->builder;
+    switch (op) {
+    case OP_ADD:
+    case OP_SUB: return build2(builder, op, D(0), D(1));
+    case OP_NEG:
+    case OP_SUM:
+    case OP_TRANSPOSE: return build1(builder, op, D(0));
+    case OP_MUL:
+    case OP_DOT: return product(rule, op);
+    case OP_CROSS:
+    case OP_MATMUL:
+    case OP_OUTER: return bilinear(rule, op);
+    case OP_MAD: return ADD(bilinear(rule, OP_MUL), D(2));
+    case OP_CONVERT: return build_convert(builder, R->type, D(0));
+    case OP_SELECT: return build3(builder, op, X(0), D(1), D(2));
+    case OP_SHARE: return build3(builder, op, D(0), X(1), X(2));
+    /* The product's own rule, except where the guard had a NaN to remove. */
+    case OP_GUARD: return where(rule, BINARY(EQUAL, R, X(1)), D(1));
+    case OP_CAP: return where(rule, BINARY(EQUAL, R, X(0)), D(0));
+    case OP_ABS: return MUL(D(0), UNARY(SIGN, X(0)));
+    case OP_FRAC: return D(0);
+    case OP_FMOD:
+    case OP_MOD: return remainder_of(rule);
+    case OP_MIN: return extreme(rule, OP_LESS);
+    case OP_MAX: return extreme(rule, OP_GREATER);
+    case OP_CLAMP: return clamped(rule);
+    case OP_SATURATE: return within(rule, rule_number(rule, 0), rule_number(rule, 1));
+    case OP_SMOOTHSTEP: return smooth_step(rule);
+    case OP_LERP: return interpolation(rule);
+    case OP_RADIANS: return MUL(D(0), rule_number(rule, PI / 180));
+    case OP_DEGREES: return MUL(D(0), rule_number(rule, 180 / PI));
+    case OP_SIN: return MUL(D(0), UNARY(COS, X(0)));
+    case OP_COS: return UNARY(NEG, MUL(D(0), UNARY(SIN, X(0))));
+    case OP_TAN: return MUL(D(0), ADD(rule_number(rule, 1), MUL(R, R)));
+    case OP_SINH: return MUL(D(0), UNARY(COSH, X(0)));
+    case OP_COSH: return MUL(D(0), UNARY(SINH, X(0)));
+    case OP_FACEFORWARD: return faced(rule);
+    case OP_LENGTH:
+    case OP_DISTANCE:
+    case OP_NORMALIZE:
+    case OP_REFLECT:
+    case OP_REFRACT:
+    case OP_DETERMINANT:
+    case OP_INVERSE: return apply_geometric_rule(rule, op);
+    default: return apply_power_rule(rule, op);
+    }
+}
+
+Value *tangent_of(Builder *builder, Mode mode, const Inst *inst, const Dual *x, Value *result)
+{
+    if (inst->op <= OP_SET_LANES)
+        return composite_tangent(builder, inst, x);
+    return apply_rule(&(Rule){builder, mode, x, result}, inst->op);
+}

@@ -1,0 +1,251 @@
+/* Binomial checkpoints (Griewank and Walther, Revolve, 2000): any number of trips, in a fixed number of slots.
+ *
+ * The slots are a stack. For each stretch of trips, from the last, the state on top is run forward to that stretch,
+ * and leaves further checkpoints on the way. With a slot for each trip this is a plain tape. */
+#include <math.h>
+
+#include "analysis/range.h"
+#include "diff/loops/checkpoints.h"
+
+static Value *named(const Module *module, Value *value, const char *name)
+{
+    return name_value(value, intern(module->context, name), true);
+}
+
+static Value *carry_named(Module *module, Inst *loop, Value *first, const char *name)
+{
+    Value *carried = named(module, add_carried(module, loop, first), name);
+    named(module, carried_result(carried), name);
+    return carried;
+}
+
+/* With c slots and r replays of each trip, C(c + r, c) trips can be reversed. The counts are floats, which cannot wrap.
+ */
+static Value *build_stride(Builder *builder, Value *trips, Value *spare)
+{
+    Module *module = builder->module;
+    const Type *real = type_scalar(module->types, SCALAR_FLOAT);
+    Value *one = constant_int(module, 1), *wanted = build_convert(builder, real, trips);
+    Inst *loop = build_loop(builder, one, (Counter){OP_LOOP, 1}, one);
+    loop->hints = rolled_hints();
+    Value *replays = named(module, loop->regions[0]->params.items[0], "replays");
+    Value *earlier = carry_named(module, loop, zero(module, real), "earlier");
+    Value *before = carry_named(module, loop, zero(module, real), "before");
+    Value *reach = carry_named(module, loop, constant(module, real, 1), "reach");
+    builder_enter(builder, loop->regions[0]);
+    Value *growth = build_convert(builder, real, build2(builder, OP_ADD, build2(builder, OP_ADD, spare, replays), one));
+    Value *grown = build2(builder, OP_MUL, reach, growth);
+    grown = named(module, build2(builder, OP_DIV, grown, build_convert(builder, real, replays)), "grown");
+    set_next(earlier, before);
+    set_next(before, reach);
+    set_next(reach, grown);
+    loop->regions[0]->yields.items[0] = build1(builder, OP_NOT, build2(builder, OP_GREATER_EQUAL, grown, wanted));
+    builder_leave(builder);
+    Value *stride =
+        build2(builder, OP_SUB, wanted, build2(builder, OP_SUB, carried_result(reach), carried_result(before)));
+    stride =
+        build2(builder, OP_ADD, build2(builder, OP_MAX, stride, carried_result(earlier)), constant(module, real, 0.5));
+    stride = named(module, build_convert(builder, trips->type, stride), "stride");
+    return build2(builder, OP_MAX, build2(builder, OP_MIN, stride, build2(builder, OP_SUB, trips, one)), one);
+}
+
+static Function *stride_function(Differ *differ)
+{
+    Module *module = differ->module;
+    Name name = intern(module->context, "checkpoint_stride");
+    Function *function = map_get(&differ->memo, name);
+    if (function)
+        return function;
+    const Type *integer = type_scalar(module->types, SCALAR_INT);
+    function = function_create(module, name, integer);
+    function->generated = function->is_derived = true;
+    function->comment = "How many of `trips` to run before the next checkpoint, for the fewest replays in all.";
+    PUSH(module->arena, function->params,
+         (Param){.name = intern(module->context, "trips"), .type = integer, .direction = DIRECTION_IN});
+    PUSH(module->arena, function->params,
+         (Param){.name = intern(module->context, "free_slots"), .type = integer, .direction = DIRECTION_IN});
+    Builder builder = builder_for(module, function);
+    Value *stride = build_stride(&builder, function->body->params.items[0], function->body->params.items[1]);
+    PUSH(module->arena, function->body->yields, stride);
+    finish_function(differ, function, "building");
+    map_put(&differ->memo, name, function);
+    return function;
+}
+
+typedef struct Stack {
+    Values slots;
+    Value *trips; /* the number of the trip that each slot starts */
+    Value *top;
+} Stack;
+
+static Stack carry_stack(const Checkpoints *checkpoints, Inst *loop, Stack first)
+{
+    Module *module = checkpoints->reversal->module;
+    Values slots = carry_checkpoints(checkpoints, loop, first.slots);
+    Value *trips = carry_named(module, loop, first.trips, "checkpoint_trip");
+    return (Stack){slots, trips, carry_named(module, loop, first.top, "top")};
+}
+
+static Stack pass_stack(const Checkpoints *checkpoints, Stack carried, Stack next)
+{
+    set_next(carried.trips, next.trips);
+    set_next(carried.top, next.top);
+    return (Stack){pass_to_next_trip(checkpoints->reversal, carried.slots, next.slots), carried_result(carried.trips),
+                   carried_result(carried.top)};
+}
+
+/* Appends results to an IF whose other side changes nothing. */
+static Stack stack_after_if(const Checkpoints *checkpoints, Inst *branch, Stack changed, Stack old)
+{
+    Module *module = checkpoints->reversal->module;
+    changed.slots = merge_checkpoints(checkpoints, branch, changed.slots, old.slots);
+    changed.trips = add_if_result(module, branch, changed.trips, old.trips);
+    changed.top = add_if_result(module, branch, changed.top, old.top);
+    return changed;
+}
+
+/* The trip at which to leave the next checkpoint, on the way from `from` to `goal`; -1 for none. */
+static Value *next_stop(const Schedule *schedule, Value *top, Value *from, Value *goal)
+{
+    const Reversal *reversal = schedule->checkpoints->reversal;
+    Builder *builder = reversal->builder;
+    Module *module = reversal->module;
+    Value *stride = constant_int(module, schedule->stretch), *one = constant_int(module, 1);
+    Value *spare = build2(builder, OP_SUB, constant_int(module, (goal ? schedule->slots : schedule->filled) - 1), top);
+    if (goal) {
+        Value *left =
+            build2(builder, OP_ADD, build2(builder, OP_DIV, build2(builder, OP_SUB, goal, from), stride), one);
+        Values outputs = build_call(builder, stride_function(reversal->transposer->differ), VALUES(left, spare));
+        stride = build2(builder, OP_MUL, stride, outputs.items[0]);
+    }
+    Value *stop = build2(builder, OP_ADD, from, stride),
+          *has_room = build2(builder, OP_GREATER, spare, constant_int(module, 0));
+    return named(module, build3(builder, OP_SELECT, has_room, stop, constant_int(module, -1)), "stop");
+}
+
+/* Inside `loop`, which starts at trip `from` and at the top slot: leaves checkpoints on the way to `goal`, or at even
+ * distances where that is NULL. Gives the stack after the loop. */
+static Stack leave_checkpoints(const Schedule *schedule, Inst *loop, Stack first, Value *from, Value *trip, Value *goal,
+                               Values state)
+{
+    const Checkpoints *checkpoints = schedule->checkpoints;
+    Builder *builder = checkpoints->reversal->builder;
+    Module *module = builder->module;
+    Value *stop = carry_named(module, loop, from, "stop");
+    Stack carried = carry_stack(checkpoints, loop, first), pushed = carried;
+    Inst *branch = build_inst(builder, OP_IF, VALUES(build2(builder, OP_EQUAL, trip, stop)));
+    builder_enter(builder, branch->regions[0]);
+    Value *is_new = build_convert(builder, trip->type, build2(builder, OP_GREATER, trip, from));
+    pushed.top = named(module, build2(builder, OP_ADD, pushed.top, is_new), "top");
+    pushed.slots = put_checkpoint(checkpoints, pushed.slots, pushed.top, state);
+    pushed.trips = put_slot(checkpoints->reversal, pushed.trips, pushed.top, trip);
+    Value *next = next_stop(schedule, pushed.top, trip, goal);
+    builder_leave(builder);
+    set_next(stop, add_if_result(module, branch, next, stop));
+    return pass_stack(checkpoints, carried, stack_after_if(checkpoints, branch, pushed, carried));
+}
+
+static Values step(Reversal *reversal, Inst *loop, Value *trip, Value *counter, Values state)
+{
+    return record_trip(&(Tape){.reversal = reversal}, loop, 0, trip, counter, state);
+}
+
+/* The first trip of the last stretch; below 0 if there are no trips. */
+static Value *last_stretch(const Schedule *schedule, Value *trips)
+{
+    Builder *builder = schedule->checkpoints->reversal->builder;
+    Value *length = constant_int(builder->module, schedule->stretch);
+    Value *count = build2(builder, OP_DIV,
+                          build2(builder, OP_ADD, trips, constant_int(builder->module, schedule->stretch - 1)), length);
+    return build2(builder, OP_MUL, build2(builder, OP_SUB, count, constant_int(builder->module, 1)), length);
+}
+
+/* The forward sweep leaves the first checkpoints. Gives the number of trips. */
+static Value *sweep_with_checkpoints(const Schedule *schedule, Stack *stack)
+{
+    Reversal *reversal = schedule->checkpoints->reversal;
+    Value *none = constant_int(reversal->module, 0);
+    ForwardLoop forward = reopen_forward(reversal);
+    Builder inside = *reversal->builder;
+    *reversal->builder = builder_at(reversal->module, forward.loop->parent, forward.loop);
+    Value *trips = exact_trips(reversal), *goal = trips ? last_stretch(schedule, trips) : NULL;
+    *reversal->builder = inside;
+    Value *trip = number_trips(reversal, &forward, &trips);
+    Stack empty = {make_checkpoints(schedule->checkpoints, schedule->slots),
+                   make_slots(reversal, none, schedule->slots), none};
+    *stack = leave_checkpoints(schedule, forward.loop, empty, none, trip, goal, forward.state);
+    close_forward(reversal, &forward, step(reversal, forward.loop, trip, forward.counter, forward.state));
+    return trips;
+}
+
+/* Runs from the top checkpoint to the start of trip `goal`, and gives the state there. */
+static Values replay(const Schedule *schedule, Stack *stack, Value *goal)
+{
+    Reversal *reversal = schedule->checkpoints->reversal;
+    Builder *builder = reversal->builder;
+    Value *from = named(reversal->module, get_slot(reversal, stack->trips, stack->top, goal), "from");
+    Values state = get_checkpoint(schedule->checkpoints, stack->slots, stack->top);
+    Inst *loop = open_loop(reversal, from, (Counter){OP_LESS, 1}, goal, "replayed");
+    loop->hints = rolled_hints();
+    Value *trip = loop->regions[0]->params.items[0];
+    state = carry(reversal, loop, state, reversal->state);
+    *stack = leave_checkpoints(schedule, loop, *stack, from, trip, goal, state);
+    Values yields = step(reversal, loop, trip, counter_at(reversal, trip), state);
+    builder_leave(builder);
+    Value *is_spent = build_convert(builder, goal->type, build2(builder, OP_EQUAL, from, goal));
+    stack->top = named(reversal->module, build2(builder, OP_SUB, stack->top, is_spent), "top");
+    return pass_to_next_trip(reversal, state, state_after(reversal, yields));
+}
+
+/* How often each of that many trips is run again after the forward sweep, on average. */
+static double replays_per_trip(const Schedule *schedule, double trips, bool is_exact)
+{
+    double stretches = ceil(trips / schedule->stretch), slots = schedule->slots, reach = 1, replays = 0;
+    double left = is_exact ? stretches : fmax(stretches - schedule->filled + 1, 1);
+    if (!is_exact)
+        slots -= schedule->filled - 1;
+    while (reach < left) {
+        replays++;
+        reach *= (slots + replays) / replays;
+    }
+    double steps = replays * left - reach * replays / (slots + 1) - (is_exact ? left - 1 : 0);
+    return steps / stretches + (schedule->stretch > 1);
+}
+
+void reverse_with_binomial_checkpoints(const Schedule *schedule)
+{
+    enum { TYPICAL_TRIPS = 1000 };
+    const Checkpoints *checkpoints = schedule->checkpoints;
+    Reversal *reversal = checkpoints->reversal;
+    Builder *builder = reversal->builder;
+    Stack stack;
+    Value *trips = sweep_with_checkpoints(schedule, &stack);
+    Counter down = {OP_GREATER_EQUAL, -(int32_t)schedule->stretch};
+    Inst *loop = open_loop(reversal, last_stretch(schedule, trips), down, constant_int(reversal->module, 0),
+                           schedule->stretch > 1 ? "first" : "trip");
+    Value *first = loop->regions[0]->params.items[0];
+    Stack carried = stack = carry_stack(checkpoints, loop, stack);
+    Values before = carry(reversal, loop, gradient_values(reversal), reversal->tangents), gradients = before;
+    Values state = replay(schedule, &stack, first);
+    pass_stack(checkpoints, carried, stack);
+    if (schedule->stretch > 1)
+        reverse_stretch(checkpoints, schedule->tape, schedule->stretch, first, trips, state, &gradients);
+    else
+        gradients = gradients_after(reversal, run_trip(reversal, counter_at(reversal, first), state, gradients));
+    set_gradients(reversal, pass_to_next_trip(reversal, before, gradients));
+    builder_leave(builder);
+
+    const LoopHints *hints = reversal->loop->hints;
+    uint32_t expected = hints && hints->max_iters ? hints->max_iters : TYPICAL_TRIPS;
+    uint32_t example = (uint32_t)fmin(expected, most_trips(reversal->loop));
+    if (trips->kind == VALUE_CONSTANT)
+        example = (uint32_t)trips->number.integer;
+    size_t bytes = schedule->slots * (checkpoints->bytes + sizeof(int32_t));
+    if (schedule->stretch > 1)
+        bytes += schedule->stretch * schedule->tape->bytes_per_trip;
+    explain(reversal, loop, bytes, true,
+            "runs backward from %u binomial checkpoints, because %s; stores %zu bytes, and replays each of %u trips "
+            "%.1f times",
+            schedule->slots, schedule->is_bounded ? "a tape would not fit" : "its trips have no proven bound", bytes,
+            example, replays_per_trip(schedule, example, exact_trips(reversal)));
+}

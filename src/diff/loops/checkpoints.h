@@ -1,0 +1,42 @@
+/* The rungs that keep the whole state at a few trips, and run the trips between them again. */
+#ifndef DSHADE_DIFF_LOOPS_CHECKPOINTS_H
+#define DSHADE_DIFF_LOOPS_CHECKPOINTS_H
+
+#include "diff/loops/tape.h"
+
+/* The state that the needed state depends on. */
+typedef struct Checkpoints {
+    Reversal *reversal;
+    bool *kept; /* for each of the state */
+    size_t bytes;
+} Checkpoints;
+
+Checkpoints plan_checkpoints(Reversal *reversal);
+/* `state`, with NULL for what is not kept. */
+Values kept_state(const Checkpoints *checkpoints, Values state);
+
+/* Each of these works on one array for each of the state, or NULL. */
+Values make_checkpoints(const Checkpoints *checkpoints, uint32_t count);
+Values carry_checkpoints(const Checkpoints *checkpoints, Inst *loop, Values slots);
+Values put_checkpoint(const Checkpoints *checkpoints, Values slots, Value *index, Values state);
+/* Results of an IF whose other side leaves them as they are. */
+Values merge_checkpoints(const Checkpoints *checkpoints, Inst *branch, Values changed, Values old);
+Values get_checkpoint(const Checkpoints *checkpoints, Values slots, Value *index);
+
+/* Runs the at most `length` of all `trips` that start at number `first` forward onto the tape, and then backward. */
+void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t length, Value *first, Value *trips,
+                     Values state, Values *gradients);
+
+typedef struct Schedule {
+    const Checkpoints *checkpoints;
+    Tape *tape;
+    uint32_t stretch; /* the trips that share a checkpoint, by way of the tape */
+    uint32_t slots;
+    uint32_t filled; /* by a forward sweep that cannot know where it ends */
+    bool is_bounded;
+} Schedule;
+
+/* For any number of trips. */
+void reverse_with_binomial_checkpoints(const Schedule *schedule);
+
+#endif

@@ -1,0 +1,201 @@
+/* The ladder. One trip is transposed first, by itself; what that needs and what it passes on choose the rung. */
+#include "diff/loops/loops.h"
+
+#include <math.h>
+
+#include "analysis/live.h"
+#include "analysis/range.h"
+
+Values run_trip(const Reversal *reversal, Value *counter, Values state, Values gradients)
+{
+    Values arguments = {0};
+    PUSH(reversal->module->arena, arguments, counter);
+    FOR_EACH (i, reversal->state) {
+        Value *value = state.count ? state.items[i] : NULL;
+        PUSH(reversal->module->arena, arguments,
+             value ? value : undefined(reversal->module, reversal->state.items[i]->type));
+    }
+    FOR_EACH (i, gradients)
+        PUSH(reversal->module->arena, arguments, gradients.items[i]);
+    return inline_region(reversal->builder, reversal->trip, arguments);
+}
+
+Values state_after(const Reversal *reversal, Values yields)
+{
+    return (Values){yields.items + 1, reversal->state.count, 0};
+}
+
+Values gradients_after(const Reversal *reversal, Values yields)
+{
+    return values_from(yields, 1 + reversal->state.count);
+}
+
+bool is_sum(const Reversal *reversal, size_t tangent)
+{
+    size_t at = 1 + reversal->state.count + tangent;
+    return reversal->trip->params.items[at] == reversal->trip->yields.items[at];
+}
+
+static Mask assumed_mask(const Reversal *reversal, size_t tangent)
+{
+    Mask given = reversal->gradients.items[tangent].mask;
+    Mask seen = (Mask)map_number(&reversal->transposer->masks, reversal->tangents.items[tangent]);
+    return stronger_mask(given == MASK_ABSENT ? MASK_SKIPPED : given, seen);
+}
+
+/* False if a carried gradient turns out to be masked more than was assumed. */
+static bool try_trip(Reversal *reversal)
+{
+    Transposer *transposer = reversal->transposer;
+    Module *module = reversal->module;
+    const Region *body = reversal->loop->regions[0];
+    Region *trip = reversal->trip = NEW(module->arena, Region);
+    Cloner *cloner = &transposer->primal.cloner;
+    builder_enter(reversal->builder, trip);
+    transposer->adjoints = adjoints_for(reversal->builder);
+    bind_value(cloner, body->params.items[0], add_param(module, trip, body->params.items[0]->type));
+    FOR_EACH (i, reversal->state)
+        bind_value(cloner, reversal->state.items[i], add_param(module, trip, reversal->state.items[i]->type));
+    sweep_forward(transposer, body);
+    build_inst(reversal->builder, OP_NOTE, NO_VALUES)->note = "";
+    FOR_EACH (i, reversal->tangents) {
+        const Value *tangent = reversal->tangents.items[i];
+        name_value(add_param(module, trip, tangent->type), tangent->name, tangent->named_by_user);
+    }
+    Values gradients = gradients_after(reversal, trip->params);
+    for (size_t i = reversal->tangents.count; i--;) {
+        Value *tangent = reversal->tangents.items[i];
+        bool is_carried = i < reversal->carried;
+        contribute(transposer, is_carried ? carried_next(tangent) : tangent,
+                   (Term){.value = gradients.items[i], .mask = is_carried ? assumed_mask(reversal, i) : MASK_ABSENT});
+    }
+    sweep_backward(transposer, body);
+    trip->yields = copied_yields(reversal);
+    bool holds = true;
+    FOR_EACH (i, reversal->tangents) {
+        Term sum = take_whole(&transposer->adjoints, reversal->tangents.items[i], MASK_LANES);
+        PUSH(module->arena, trip->yields, sum.value);
+        reversal->masks[i] = sum.mask;
+        if (i >= reversal->carried)
+            continue;
+        reversal->masks[i] =
+            stronger_mask(sum.mask == MASK_ABSENT ? MASK_SKIPPED : sum.mask, assumed_mask(reversal, i));
+        holds = holds && reversal->masks[i] == assumed_mask(reversal, i);
+        map_put_number(&transposer->masks, reversal->tangents.items[i], reversal->masks[i]);
+    }
+    return holds;
+}
+
+static void transpose_trip(Reversal *reversal)
+{
+    Transposer *transposer = reversal->transposer;
+    Builder outside = *reversal->builder;
+    Adjoints adjoints = transposer->adjoints;
+    size_t stored = transposer->stored_bytes;
+    transposer->loop_depth++;
+    do {
+        transposer->stored_bytes = stored;
+        reversal->builder->shared = NULL;
+    } while (!try_trip(reversal));
+    transposer->loop_depth--;
+    transposer->adjoints = adjoints;
+    *reversal->builder = outside;
+
+    Liveness liveness = liveness_in(reversal->module->arena, reversal->trip);
+    mark_live(&liveness, gradients_after(reversal, reversal->trip->yields));
+    mark_effects(&liveness, EFFECT_WRITES);
+    FOR_EACH (i, reversal->state)
+        reversal->needed[i] = is_live(&liveness, reversal->trip->params.items[i + 1]);
+}
+
+static void run_forward_again(Reversal *reversal)
+{
+    ForwardLoop forward = repeat_forward(reversal);
+    Values gradients = carry(reversal, forward.loop, gradient_values(reversal), reversal->tangents);
+    Values yields = run_trip(reversal, forward.counter, forward.state, gradients);
+    set_gradients(reversal, pass_to_next_trip(reversal, gradients, gradients_after(reversal, yields)));
+    close_forward(reversal, &forward, yields);
+    explain(reversal, forward.loop, 0, false, "runs forward again, because it only sums; stores nothing");
+}
+
+static size_t allowance(const Reversal *reversal)
+{
+    const Transposer *transposer = reversal->transposer;
+    size_t budget = transposer->differ->options->budget;
+    size_t left = budget > transposer->stored_bytes ? budget - transposer->stored_bytes : 0;
+    /* The rest is for the loops around and before this one, and for the function's own arrays. */
+    size_t share = transposer->loop_depth ? left / 4 : left / 4 * 3;
+    return transposer->linear->source->preference == PREFER_RECOMPUTE ? share / 8 : share;
+}
+
+/* Whether a backward rule in it writes memory that an earlier trip's rule may read. */
+static bool depends_on_order(const Region *region, Map *seen)
+{
+    FOR_NESTED (inst, region) {
+        const Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
+        if (!(inst_effects(inst) & EFFECT_WRITES) || (callee && (callee->only_adds || map_number(seen, callee))))
+            continue;
+        if (!callee || !callee->body)
+            return true;
+        map_put_number(seen, callee, 1);
+        if (depends_on_order(callee->body, seen))
+            return true;
+    }
+    return false;
+}
+
+static void climb_ladder(Reversal *reversal, bool trip_stores)
+{
+    bool only_sums = true, needs_state = false;
+    for (size_t i = 0; i < reversal->carried; i++)
+        only_sums = only_sums && is_sum(reversal, i);
+    FOR_EACH (i, reversal->state)
+        needs_state = needs_state || reversal->needed[i];
+    bool prefers_storage = reversal->transposer->linear->source->preference == PREFER_CHECKPOINT;
+    if (only_sums && !depends_on_order(reversal->trip, &(Map){.arena = reversal->module->arena}))
+        run_forward_again(reversal);
+    else if (needs_state && !trip_stores && !prefers_storage && fits_jacobian(reversal))
+        reverse_with_jacobian(reversal);
+    else
+        reverse_with_storage(reversal, allowance(reversal));
+}
+
+void transpose_loop(Transposer *transposer, Inst *loop)
+{
+    Builder *builder = builder_of(transposer);
+    Arena *arena = builder->module->arena;
+    const Linear *linear = transposer->linear;
+    Values params = values_from(loop->regions[0]->params, 1), outer = {0};
+    Reversal reversal = {transposer,
+                         builder,
+                         builder->module,
+                         loop,
+                         select_values(linear, params, false),
+                         .tangents = select_values(linear, params, true)};
+    reversal.carried = reversal.tangents.count;
+    FOR_EACH (i, reversal.tangents) {
+        Term seed = take_whole(&transposer->adjoints, carried_result(reversal.tangents.items[i]), MASK_LANES);
+        PUSH(arena, reversal.gradients, seed);
+    }
+    Inst inside = *loop;
+    inside.operands.count = 0;
+    outer = select_values(linear, free_values(arena, &inside), true);
+    FOR_EACH (i, outer) {
+        PUSH(arena, reversal.tangents, outer.items[i]);
+        PUSH(arena, reversal.gradients, take_accumulator(&transposer->adjoints, outer.items[i]));
+    }
+    reversal.masks = NEW_ARRAY(arena, Mask, reversal.tangents.count);
+    reversal.needed = NEW_ARRAY(arena, bool, reversal.state.count);
+
+    size_t stored = transposer->stored_bytes;
+    transpose_trip(&reversal);
+    climb_ladder(&reversal, transposer->stored_bytes != stored);
+
+    for (size_t i = reversal.tangents.count; i--;) {
+        Value *tangent = reversal.tangents.items[i];
+        Term gradient = reversal.gradients.items[i];
+        Mask added = runs_at_least_once(loop) ? reversal.masks[i] : stronger_mask(reversal.masks[i], MASK_SKIPPED);
+        gradient.mask = i < reversal.carried ? reversal.masks[i] : sum_mask(tangent->type, gradient.mask, added);
+        contribute(transposer, i < reversal.carried ? carried_first(tangent) : tangent, gradient);
+    }
+}

@@ -1,0 +1,70 @@
+/* The backward forms of a loop. loops.c takes the first that fits; the other files build them. */
+#ifndef DSHADE_DIFF_LOOPS_LOOPS_H
+#define DSHADE_DIFF_LOOPS_LOOPS_H
+
+#include "diff/backward/transpose.h"
+
+typedef struct Reversal {
+    Transposer *transposer;
+    Builder *builder;
+    Module *module;
+    Inst *loop;      /* in the Linear */
+    Values state;    /* its carried values that are no tangents */
+    Values tangents; /* the others, and then the tangents that it uses from outside */
+    size_t carried;  /* how many of `tangents` are carried */
+    Terms gradients; /* of `tangents`: before the backward form is built, those that it starts from */
+    Mask *masks;     /* of what it leaves in, or adds to, each of those */
+    /* One trip, backward: from (counter, state..., gradients...) to (whether to go on, state..., gradients...). */
+    Region *trip;
+    bool *needed; /* for each of `state`: whether the gradients depend on it */
+} Reversal;
+
+/* Inlines one trip, with zeros for missing state. */
+Values run_trip(const Reversal *reversal, Value *counter, Values state, Values gradients);
+/* Of what run_trip gave. */
+Values state_after(const Reversal *reversal, Values yields);
+Values gradients_after(const Reversal *reversal, Values yields);
+/* Whether a carried tangent's gradient is the same on every trip. */
+bool is_sum(const Reversal *reversal, size_t tangent);
+
+/* Loops of the backward form. */
+Inst *open_loop(const Reversal *reversal, Value *start, Counter counter, Value *end, const char *name);
+Values carry(const Reversal *reversal, Inst *loop, Values firsts, Values named_like);
+/* Gives the results. */
+Values pass_to_next_trip(const Reversal *reversal, Values carried, Values nexts);
+Values gradient_values(const Reversal *reversal);
+void set_gradients(Reversal *reversal, Values values);
+Value *counter_at(const Reversal *reversal, Value *trip);
+/* With constant bounds, a compiler may unroll a schedule of replays into a thousand times the code. */
+const LoopHints *rolled_hints(void);
+void explain(const Reversal *reversal, Inst *loop, size_t bytes, bool stays_rolled, const char *format, ...)
+    PRINTF_LIKE(5, 6);
+
+/* The loop of the forward sweep, opened again to be given a new body. While it is open, `builder` is inside it. */
+typedef struct ForwardLoop {
+    Inst *loop;
+    Value *counter;
+    Values state;
+    Builder outside;
+    Value *trips; /* a carried count; may be NULL */
+} ForwardLoop;
+
+ForwardLoop reopen_forward(Reversal *reversal);
+/* A new loop at the cursor that counts and carries as the forward one does. */
+ForwardLoop repeat_forward(Reversal *reversal);
+/* `yields` are (whether to go on, state...). */
+void close_forward(Reversal *reversal, ForwardLoop *forward, Values yields);
+/* Those of the copy of the loop's body that was made last. */
+Values copied_yields(const Reversal *reversal);
+/* The number of the trip in hand. Where `*total` is NULL, it becomes that of all trips. */
+Value *number_trips(const Reversal *reversal, ForwardLoop *forward, Value **total);
+/* Their number where it is known without running the loop, or NULL. It is never below 0. */
+Value *exact_trips(const Reversal *reversal);
+
+bool fits_jacobian(const Reversal *reversal);
+void reverse_with_jacobian(Reversal *reversal);
+
+/* Any loop, in about `allowance` bytes. */
+void reverse_with_storage(Reversal *reversal, size_t allowance);
+
+#endif

@@ -1,0 +1,31 @@
+/* Arrays that hold a loop's state, trip by trip. */
+#ifndef DSHADE_DIFF_LOOPS_TAPE_H
+#define DSHADE_DIFF_LOOPS_TAPE_H
+
+#include "diff/loops/loops.h"
+
+/* An array of `count` values like `model`, with nothing in it yet. */
+Value *make_slots(const Reversal *reversal, const Value *model, uint32_t count);
+Value *carry_slots(const Reversal *reversal, Inst *loop, Value *slots, const char *prefix, const Value *model);
+Value *put_slot(const Reversal *reversal, Value *slots, Value *index, Value *value);
+Value *get_slot(const Reversal *reversal, Value *slots, Value *index, const Value *model);
+
+/* What the backward trip needs of each forward one. An array of which a trip changes a few cells is not saved: its
+ * old cells are, and the backward loop puts them back. */
+typedef struct Tape {
+    const Reversal *reversal;
+    Values saved; /* values of the loop's body; an INSERT's stands for the cell that it overwrites */
+    bool *undone; /* for each of the state */
+    size_t bytes_per_trip;
+    Values slots;
+} Tape;
+
+Tape plan_tape(const Reversal *reversal);
+
+/* Inside `loop`: copies one forward trip and saves it as number `index`. Gives (whether to go on, state...). */
+Values record_trip(Tape *tape, Inst *loop, uint32_t length, Value *index, Value *counter, Values state);
+
+/* Runs the `count` trips from number `first` backward. `last` is the state after them. */
+Inst *play_back(const Tape *tape, Value *first, Value *count, Values last, Values *gradients);
+
+#endif

@@ -1,0 +1,32 @@
+/* From plain source to a valid SPIR-V module.
+ *
+ * The source is what dshade would otherwise have written. It is read again, this time from the entry point down, so
+ * nothing here knows of derivatives. What the IR holds is written directly; the rest goes through glslang. */
+#ifndef DSHADE_DRIVER_SPIRV_H
+#define DSHADE_DRIVER_SPIRV_H
+
+#include "front/interface/shader.h"
+
+typedef struct Target Target;
+
+typedef struct SpirvOptions {
+    const char *entry;
+    Stage stage;
+    const Target *target; /* NULL for the oldest that suits the stage and has wave operations */
+    bool has_lines, disassembles, has_16_bit_types, is_row_major;
+} SpirvOptions;
+
+/* `vulkan1.2` and the like; NULL for any other name. */
+const Target *target_named(const char *name);
+
+/* With the macros that DXC or glslang would define. Where the source tests one that depends on the stage, this settles
+ * the stage in `spirv`. */
+Preprocessed *preprocess_for_spirv(Context *context, const char *path, Text text, const PreprocessOptions *options,
+                                   SpirvOptions *spirv);
+
+/* `source` came of `original` and of `macros`, and has line directives. Gives the module's bytes, or its disassembly.
+ */
+Text compile_to_spirv(Context *context, const Preprocessed *original, Text source, const PreprocessOptions *macros,
+                      const SpirvOptions *options);
+
+#endif

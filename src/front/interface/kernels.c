@@ -1,0 +1,402 @@
+/* Compute entry points: their groups, and the call that replaces their bodies. */
+#include "front/interface/kernels.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "front/interface/qualifiers.h"
+#include "front/sema/unread.h"
+#include "ir/signature.h"
+
+enum { MOST_ADDED_PARAMETERS = 2 };
+
+static uint32_t find_spelling(const Front *front, uint32_t first, uint32_t end, const char *text)
+{
+    for (uint32_t at = first; at < end; at++)
+        if (is_name(front, at) && strcasecmp(text_at(front, at), text) == 0)
+            return at;
+    return 0;
+}
+
+/* The first such word in a `layout(...) in;`, or 0. */
+static uint32_t find_in_layouts(const Front *front, const char *text)
+{
+    FOR_EACH (i, front->passages) {
+        const Passage *passage = &front->passages.items[i];
+        uint32_t at = word_at(front, passage->first) == W_LAYOUT && !passage->decl
+                          ? find_spelling(front, passage->first, passage->end, text)
+                          : 0;
+        if (at)
+            return at;
+    }
+    return 0;
+}
+
+static bool declares_entry_point(const Front *front, const Decl *decl)
+{
+    if (enclosing_struct(home_of(decl)))
+        return false;
+    if (front->hlsl)
+        return find_spelling(front, decl->first, decl->type_at, "numthreads");
+    return strcmp(decl->name, "main") == 0 && decl->body_at && front->module->stage == STAGE_COMPUTE;
+}
+
+bool is_entry_point(Front *front, const Function *function)
+{
+    const Decl *decl = map_get(&front->decl_of, function);
+    return decl && decl->body_at && declares_entry_point(front, decl);
+}
+
+static uint32_t size_at(Front *front, const Decl *decl, uint32_t at)
+{
+    State saved = visit(front, decl, at);
+    front->now.sees_later = true;
+    uint32_t size = (uint32_t)parse_constant(front, "the size of a group")->number.integer;
+    front->now = saved;
+    return size;
+}
+
+static void read_group_size(Front *front, const Decl *decl, uint32_t *size)
+{
+    uint32_t at = front->hlsl ? find_spelling(front, decl->first, decl->type_at, "numthreads") + 1 : 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const char *word = format_string(front->arena, "local_size_%c", "xyz"[axis]);
+        if (front->hlsl) {
+            size[axis] = size_at(front, decl, at + 1);
+            at = skip_item(front, at + 1);
+        } else if (find_in_layouts(front, format_string(front->arena, "%s_id", word))) {
+            size[axis] = 0;
+        } else {
+            size[axis] = find_in_layouts(front, word) ? size_at(front, decl, find_in_layouts(front, word) + 2) : 1;
+        }
+    }
+}
+
+Value *group_size_value(Front *front, uint32_t token)
+{
+    uint32_t size[3];
+    read_group_size(front, &(Decl){.scope = front->top}, size);
+    Builder *builder = builder_on(front, token);
+    Value *whole = build_load(builder, build_global(builder, built_in_global(front, text_at(front, token), token)));
+    Value *lanes[3];
+    for (uint32_t axis = 0; axis < 3; axis++)
+        lanes[axis] =
+            size[axis] ? constant(front->module, whole->type->element, size[axis]) : build_part(builder, whole, axis);
+    return build_construct(builder, whole->type, (Values){lanes, 3, 0});
+}
+
+/* The token that asks for square or for linear groups, or 0. */
+static uint32_t find_group(const Front *front, const Decl *decl, bool linear)
+{
+    uint32_t at =
+        find_spelling(front, decl->first, decl->type_at, linear ? "DerivativeGroupLinear" : "DerivativeGroupQuad");
+    for (int i = 0; i < 2 && !at && !front->hlsl; i++)
+        at = find_in_layouts(
+            front, format_string(front->arena, "derivative_group_%s%s", linear ? "linear" : "quads", i ? "KHR" : "NV"));
+    return at;
+}
+
+static void check_groups(Front *front, void *data)
+{
+    const Decl *decl = data;
+    uint32_t square = find_group(front, decl, false), linear = find_group(front, decl, true), size[3];
+    if (!square && !linear)
+        return;
+    if (square && linear)
+        fail(front, square > linear ? square : linear, "'%s' and '%s' exclude each other; keep one",
+             text_at(front, square), text_at(front, linear));
+    read_group_size(front, decl, size);
+    if (square && (size[0] % 2 || size[1] % 2))
+        fail(front, square, "'%s' needs a group whose width and height are even, but this one is %u by %u",
+             text_at(front, square), size[0], size[1]);
+    if (linear && size[0] * size[1] * size[2] % 4)
+        fail(front, linear, "'%s' needs a group whose size is a multiple of 4, but this one has %u threads",
+             text_at(front, linear), size[0] * size[1] * size[2]);
+    if (linear && front->hlsl && size[1] * size[2] != 1 && !front->options->for_spirv)
+        fail(front, linear, "HLSL cannot express '%s' for a group of more than one row; make it [numthreads(%u, 1, 1)]",
+             text_at(front, linear), size[0] * size[1] * size[2]);
+    front->module->quads = linear ? QUADS_LINEAR : QUADS_SQUARE;
+    if (!front->hlsl && word_at(front, square ? square : linear) == W_KERNEL_ATTRIBUTE)
+        declare_derivative_group(front->module);
+    front->module->has_derivative_group = true;
+}
+
+/* Only another stage's entry point, or the structs that it takes, have other semantics than a kernel's. */
+static bool has_other_semantics(Front *front)
+{
+    static const char *const kernels_own[] = {"SV_DispatchThreadID", "SV_GroupThreadID", "SV_GroupID",
+                                              "SV_GroupIndex",       "register",         "packoffset"};
+    FOR_EACH (i, front->passages) {
+        const Passage *passage = &front->passages.items[i];
+        const Decl *decl = passage->decl;
+        if (!decl || (decl->kind != DECL_FUNCTION && decl->kind != DECL_FIELD) || decl->is_generic)
+            continue;
+        if (!declares_entry_point(front, decl) && find_spelling(front, decl->first, decl->type_at, "shader"))
+            return true;
+        for (uint32_t at = decl->name_at; at < (decl->body_at ? decl->body_at : passage->end); at++) {
+            bool is_other = word_at(front, at) == W_COLON && is_name(front, at + 1);
+            for (size_t k = 0; k < COUNT_OF(kernels_own) && is_other; k++)
+                is_other = strcasecmp(text_at(front, at + 1), kernels_own[k]) != 0;
+            if (is_other)
+                return true;
+        }
+    }
+    return false;
+}
+
+void read_entry_points(Front *front)
+{
+    Module *module = front->module;
+    FOR_EACH (i, front->passages) {
+        const Passage *passage = &front->passages.items[i];
+        for (uint32_t at = passage->first; at < passage->end && word_at(front, passage->first) == W_LAYOUT; at++)
+            if (strncmp(text_at(front, at), "local_size_", strlen("local_size_")) == 0)
+                module->size_end = passage->end;
+    }
+    module->stage = front->hlsl ? front->options->stage : find_stage(front, NULL, front->options->stage);
+    FOR_EACH (i, front->functions) {
+        if (!declares_entry_point(front, front->functions.items[i]))
+            continue;
+        if (!module->stage && !has_other_semantics(front))
+            module->stage = STAGE_COMPUTE;
+        attempt(front, check_groups, front->functions.items[i]);
+    }
+}
+
+static ThreadRole role_of(const Front *front, uint32_t name_at)
+{
+    uint32_t end = skip_item(front, name_at);
+    if (find_spelling(front, name_at, end, "SV_DispatchThreadID"))
+        return ROLE_DISPATCH_THREAD;
+    if (find_spelling(front, name_at, end, "SV_GroupThreadID"))
+        return ROLE_GROUP_THREAD;
+    if (find_spelling(front, name_at, end, "SV_GroupID"))
+        return ROLE_GROUP;
+    return find_spelling(front, name_at, end, "SV_GroupIndex") ? ROLE_GROUP_INDEX : ROLE_NONE;
+}
+
+static Kernel *create_kernel(Front *front, Function *entry)
+{
+    const Decl *decl = map_get(&front->decl_of, entry);
+    FOR_EACH (i, front->module->kernels)
+        if (front->module->kernels.items[i]->entry == entry)
+            fail(front, decl->name_at,
+                 "'%s' is an entry point, which one run can replace only once; run dshade once for each of --fwd, "
+                 "--bwd and --validate",
+                 entry->name);
+    Kernel *kernel = NEW(front->arena, Kernel);
+    *kernel =
+        (Kernel){entry, .roles = NEW_ARRAY(front->arena, ThreadRole, entry->params.count + MOST_ADDED_PARAMETERS)};
+    read_group_size(front, decl, kernel->size);
+    FOR_EACH (i, entry->params)
+        kernel->roles[i] =
+            decl->signature->names.items[i] ? role_of(front, decl->signature->names.items[i]) : ROLE_NONE;
+    if (!front->module->has_derivative_group)
+        front->module->quads = kernel->size[1] * kernel->size[2] == 1 ? QUADS_LINEAR : QUADS_SQUARE;
+    PUSH(front->arena, front->module->kernels, kernel);
+    reach_function(front, entry);
+    return kernel;
+}
+
+void request_kernel(Front *front, Function *entry, DerivativeKind kind)
+{
+    Function *derivative = create_kernel(front, entry)->replacement = module_derivative(front->module, entry, kind);
+    derivative->exact_name = false;
+}
+
+static void request_checks(Front *front, void *decl)
+{
+    Function *entry = function_of(front, decl);
+    Function *checked = create_kernel(front, entry)->replacement =
+        function_create(front->module, intern_format(front->context, "%s_validated", entry->stem), entry->result);
+    checked->params = entry->params;
+    checked->generated = true;
+    checked->span = entry->span;
+}
+
+void request_validation(Front *front)
+{
+    size_t before = front->module->kernels.count;
+    FOR_EACH (i, front->functions)
+        if (declares_entry_point(front, front->functions.items[i]) && front->functions.items[i]->body_at)
+            attempt(front, request_checks, front->functions.items[i]);
+    if (front->module->kernels.count == before && !has_errors(front->context))
+        report_error(front->context, NULL, "--validate: the file has no compute entry point");
+}
+
+static void add_mention(Front *front, const Decl *decl, uint32_t first, uint32_t end, const char *text)
+{
+    PUSH(front->arena, front->module->mentions, (Mention){first, end, decl->site, .text = text});
+}
+
+static bool has_role(const Kernel *kernel, ThreadRole role, uint32_t lanes)
+{
+    FOR_EACH (i, kernel->entry->params)
+        if (kernel->roles[i] == role && kernel->entry->params.items[i].type->count >= lanes)
+            return true;
+    return false;
+}
+
+static void add_parameter(Front *front, Kernel *kernel, ThreadRole role)
+{
+    const Decl *decl = map_get(&front->decl_of, kernel->entry);
+    Function *entry = kernel->entry;
+    bool is_index = role == ROLE_GROUP_INDEX;
+    Param param = {.name = unused_name(front->module, is_index ? "thread_index" : "group_id"),
+                   .type = type_vector(front->types, SCALAR_UINT, is_index ? 1 : 3),
+                   .direction = DIRECTION_IN};
+    uint32_t close = front->partner[decl->parameters_at];
+    add_mention(front, decl, entry->params.count ? close : decl->parameters_at + 1, close,
+                format_string(front->arena, "%s%s %s : %s", entry->params.count ? ", " : "", spell(front, param.type),
+                              param.name, is_index ? "SV_GroupIndex" : "SV_GroupID"));
+    kernel->roles[entry->params.count] = role;
+    PUSH(front->arena, entry->params, param);
+    PUSH(front->arena, kernel->replacement->params, param);
+    name_value(add_param(front->module, entry->body, param.type), param.name, true);
+}
+
+/* A backward kernel shares out its work on group memory by the thread's number, and asks where its group lies. */
+static void add_parameters(Front *front, Kernel *kernel, bool has_group_memory)
+{
+    bool knows_group = has_role(kernel, ROLE_DISPATCH_THREAD, 3) || has_role(kernel, ROLE_GROUP, 1);
+    if (!knows_group && !has_role(kernel, ROLE_NONE, 0))
+        add_parameter(front, kernel, ROLE_GROUP);
+    if (has_group_memory && !has_role(kernel, ROLE_GROUP_INDEX, 1))
+        add_parameter(front, kernel, ROLE_GROUP_INDEX);
+}
+
+static void replace_body(Front *front, const Kernel *kernel, const Decl *decl)
+{
+    FOR_EACH (i, decl->signature->names)
+        if (!decl->signature->names.items[i])
+            unsupported(front, decl->name_at, "an entry point with a parameter that has no name", "name it");
+    /* It goes before the entry point, and so after no declaration of its own. */
+    kernel->replacement->site = (Site){0};
+    PUSH(
+        front->arena, front->module->mentions,
+        (Mention){decl->body_at, front->partner[decl->body_at] + 1, decl->site, kernel->replacement, .kernel = kernel});
+}
+
+/* A kernel with no twin at all gets one for each resource. One whose twins are all of inputs gets its outputs'. */
+static void declare_missing_twins(Front *front, const Kernel *kernel, const Footing *footing)
+{
+    bool takes_inputs = !front->module->twinned.count;
+    if (!takes_inputs && !front->options->wrt.count)
+        return;
+    FOR_EACH (i, kernel->bound)
+        if (map_number(&footing->written, kernel->bound.items[i]) == WRITTEN_BY_NAME &&
+            kernel->bound.items[i]->memory->twin)
+            return;
+    FOR_EACH (i, kernel->bound) {
+        Decl *decl = map_get(&front->decl_of, kernel->bound.items[i]);
+        if ((takes_inputs || map_number(&footing->written, decl->global)) &&
+            wants_twin(front, decl, footing->casts_bits))
+            declare_twin(front, decl);
+    }
+}
+
+static void check_group_memory(Front *front, const Decl *decl)
+{
+    if (find_initializer(front, decl->name_at))
+        unsupported(front, decl->name_at, "a derivative of group memory with an initializer",
+                    "store its first values in the kernel, before a barrier");
+    for (const Type *type = decl->global->type; type->kind == TYPE_ARRAY; type = type->element)
+        if (!type->count)
+            unsupported(front, decl->name_at, "a derivative of group memory whose length dshade cannot work out",
+                        "make the length of integer literals, macros and constants, and of no specialization constant");
+}
+
+/* An initializer runs before the derivative does, and cannot be taken out of a backward kernel. */
+static void check_initializers(Front *front)
+{
+    Decls globals = all_globals(front);
+    FOR_EACH (i, globals) {
+        const Reach *reach = initializer_reach(front, globals.items[i]);
+        for (size_t k = 0; reach && k < reach->written.count; k++)
+            if (reach->written.items[k]->memory)
+                unsupported(front, globals.items[i]->name_at,
+                            format_string(front->arena,
+                                          "an initializer that may write to '%s', in a kernel's derivative,",
+                                          reach->written.items[k]->name),
+                            "make the call in the entry point");
+    }
+}
+
+/* Without a twin for some output, or a rule of the user's, no gradient would enter or leave the kernel. */
+static void check_outputs(Front *front, const Kernel *kernel, const Footing *footing)
+{
+    const Global *output = NULL;
+    FOR_EACH (i, kernel->bound) {
+        const Global *global = kernel->bound.items[i];
+        if (map_number(&footing->written, global) && global->memory->twin)
+            return;
+        output = map_number(&footing->written, global) && !output ? global : output;
+    }
+    if (footing->has_rules || has_errors(front->context))
+        return;
+    report_error(front->context, kernel->entry->span,
+                 "'%s' writes to no resource that has a twin, so its derivative would do nothing", kernel->entry->name);
+    report_note(front->context, NULL, "%s",
+                output ? format_string(front->arena,
+                                       "store floats to '%s', and give it a twin with [DerivativeOf] or --wrt",
+                                       output->name)
+                       : "store its results to a buffer");
+}
+
+static void prepare_derivative(Front *front, Kernel *kernel, const Footing *footing)
+{
+    bool has_group_memory = false;
+    declare_missing_twins(front, kernel, footing);
+    FOR_EACH (i, footing->globals) {
+        const Global *global = footing->globals.items[i];
+        if (!global->memory || !global->memory->is_shared)
+            continue;
+        has_group_memory = true;
+        check_group_memory(front, map_get(&front->decl_of, global));
+        if (type_differential(front->types, global->type))
+            declare_twin(front, map_get(&front->decl_of, global));
+    }
+    check_initializers(front);
+    check_footing(front, footing, true);
+    if (!may_send_gradients(footing) && !has_errors(front->context)) {
+        report_error(front->context, kernel->entry->span, "'%s' has nothing to differentiate", kernel->entry->name);
+        report_note(front->context, NULL, "%s",
+                    front->module->twinned.count
+                        ? "it uses no resource that has a twin: give it one with [DerivativeOf], or name one with --wrt"
+                        : "it uses no resource that holds floats");
+    }
+    check_outputs(front, kernel, footing);
+    if (front->hlsl && kind_is_backward(kernel->replacement->kind))
+        add_parameters(front, kernel, has_group_memory);
+}
+
+static void finish_kernel(Front *front, void *data)
+{
+    Kernel *kernel = data;
+    FOR_EACH (i, kernel->entry->unsupported)
+        PUSH(front->arena, front->context->diagnostics, kernel->entry->unsupported.items[i]);
+    if (!kernel->entry->body)
+        return;
+    Footing footing = footing_of(front, kernel->entry);
+    FOR_EACH (i, footing.globals) {
+        Global *global = footing.globals.items[i];
+        if (!global->memory)
+            continue;
+        if (!global->memory->is_shared)
+            PUSH(front->arena, kernel->bound, global);
+        if (!kernel->replacement->primal && global->memory->is_write_once && !global->memory->marks)
+            declare_marks(front, map_get(&front->decl_of, global));
+    }
+    if (kernel->replacement->primal)
+        prepare_derivative(front, kernel, &footing);
+    replace_body(front, kernel, map_get(&front->decl_of, kernel->entry));
+}
+
+void finish_kernels(Front *front)
+{
+    FOR_EACH (i, front->pending_globals)
+        memory_of(front, front->pending_globals.items[i]);
+    find_reaches(front);
+    FOR_EACH (i, front->module->kernels)
+        attempt(front, finish_kernel, front->module->kernels.items[i]);
+}

@@ -1,0 +1,214 @@
+/* [DerivativeOf]: the twins that the file declares, and whether they fit. */
+#include "front/interface/kernels.h"
+
+bool holds_words(const Type *element)
+{
+    return (element->kind == TYPE_SCALAR || element->kind == TYPE_VECTOR) && element->scalar == SCALAR_UINT;
+}
+
+/* A word's gradient is a word, a float, or two floats for its two halves. */
+static bool fits_words(const Type *twin, const Type *words)
+{
+    if (twin->kind != TYPE_SCALAR && twin->kind != TYPE_VECTOR)
+        return false;
+    if (twin->scalar != SCALAR_FLOAT)
+        return twin == words;
+    return twin->count == words->count || (twin->count == 2 && words->count == 1);
+}
+
+static const Field *field_named(const Type *type, Name name)
+{
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+        if (type->fields[i].name == name)
+            return &type->fields[i];
+    return NULL;
+}
+
+/* Whether `twin` has a float for each that `type` has. Fields go by name, and a block's only member by itself. */
+static bool holds_gradients(Front *front, const Type *twin, const Type *type)
+{
+    if (!type_differential(front->types, type) && !type_is_open(type))
+        return true;
+    if (type->kind == TYPE_STRUCT) {
+        for (uint32_t i = 0; i < type->count; i++) {
+            const Field *own = &type->fields[i],
+                        *field = twin->kind == TYPE_STRUCT && twin->count == 1 && type->count == 1
+                                     ? twin->fields
+                                     : field_named(twin, own->name);
+            bool has_gradient =
+                !own->no_diff && (type_differential(front->types, own->type) || type_is_open(own->type));
+            if (has_gradient && (!field || !holds_gradients(front, field->type, own->type)))
+                return false;
+        }
+        return true;
+    }
+    if (type_is_open(type)) {
+        if (!type_is_open(twin) || type_is_texture(twin) || !type->element || !twin->element)
+            return type_is_by_bytes(type) && type_is_by_bytes(twin);
+        return holds_words(type->element) ? fits_words(twin->element, type->element)
+                                          : holds_gradients(front, twin->element, type->element);
+    }
+    if (type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR)
+        return type_is_float(twin) && twin->kind == type->kind && twin->count == type->count;
+    return twin->element && (type_is_open(twin) || (twin->kind == type->kind && twin->count == type->count)) &&
+           holds_gradients(front, twin->element, type->element);
+}
+
+static bool fits_texture(Front *front, const Type *twin, const Type *texture)
+{
+    const Type *texel = texel_type(front, texture);
+    if (!type_is_open(twin) || type_is_texture(twin) || !twin->element || !type_is_float(texel))
+        return false;
+    return type_is_float(twin->element) && twin->element->kind != TYPE_MATRIX && twin->element->count <= texel->count;
+}
+
+void check_twin_is_possible(Front *front, const Decl *decl, uint32_t token)
+{
+    const Type *type = decl->global->type;
+    if (innermost(type)->is_reference || (is_block(front, type) && type_contains(type, TYPE_RESOURCE)))
+        unsupported(front, token, format_string(front->arena, "a twin for the buffer references in '%s'", decl->name),
+                    "make each a member of the push constants or of a uniform block, and name that member");
+    if (type->kind != TYPE_RESOURCE && type_contains(type, TYPE_RESOURCE))
+        unsupported(front, token, "a twin for an array of resources", "declare the resources one by one");
+    if (type->kind == TYPE_ARRAY && is_block(front, innermost(type)))
+        unsupported(front, token, "a twin for an array of blocks", "declare the blocks one by one");
+    if (type_is_texture(type) && !texture_dimensions(type))
+        unsupported(front, token, format_string(front->arena, "a twin for a '%s'", spell(front, type)),
+                    "only buffers and 1D, 2D and 3D textures can have one");
+}
+
+/* The part of the twin's type that must match the primal's; NULL if it lacks `field`. */
+static const Type *matching_part(const Type *twin, const Type *primal, Name field)
+{
+    if (primal->kind != TYPE_STRUCT || without_block(primal) == primal)
+        twin = without_block(twin);
+    bool is_flat_array = primal->kind == TYPE_ARRAY && !field && twin->element && twin->element->kind != TYPE_ARRAY;
+    if (type_is_open(twin) && !type_is_open(without_block(primal)) && twin->element && !is_flat_array)
+        twin = twin->element;
+    return !field ? twin : field_named(twin, field) ? field_named(twin, field)->type : NULL;
+}
+
+static void attach(Front *front, Twin *twin, Decl *decl, Name field, uint32_t token)
+{
+    Global *global = global_of(front, decl);
+    Memory *memory = memory_of(front, decl);
+    if (!memory || memory->is_shared)
+        fail(front, token, "'%s' is not a resource or a uniform, so it cannot have a twin", decl->name);
+    if (memory->twin)
+        fail(front, token, "'%s' has a twin already", decl->name);
+    check_twin_is_possible(front, decl, token);
+    const Type *type = matching_part(twin->global->type, global->type, field);
+    if (!type)
+        fail(front, token, "'%s' has no field for the gradient of '%s'; add one, or mark '%s' no_diff",
+             twin->global->stem, field, field);
+    bool is_texture = type_is_texture(global->type);
+    if (is_texture ? !fits_texture(front, type, global->type) : !holds_gradients(front, type, global->type))
+        fail(front, token, "'%s' cannot hold the gradients of '%s': expected %s '%s', found '%s'", twin->global->stem,
+             decl->name, is_texture ? "a buffer with the texels of" : "the layout of", spell(front, global->type),
+             spell(front, twin->global->type));
+    memory->twin = twin;
+    memory->twin_field = field;
+    global->constant = NULL;
+    PUSH(front->arena, front->module->twinned, global);
+}
+
+/* The members of the cbuffer or block that is called `name`, and has no instance. */
+static Decls members_of_block(Front *front, Name name)
+{
+    Decls members = {0};
+    FOR_EACH (i, front->top->decls) {
+        Decl *decl = front->top->decls.items[i];
+        for (uint32_t at = decl->site.first;
+             decl->kind == DECL_GLOBAL && at < decl->first && word_at(front, at) != W_BRACE; at++)
+            if (text_at(front, at) == name && word_at(front, at - 1) != W_PAREN)
+                PUSH(front->arena, members, decl);
+    }
+    return members;
+}
+
+/* The members of the block that `member` is in. */
+static Decls members_beside(Front *front, const Decl *member)
+{
+    Decls members = {0};
+    FOR_EACH (i, front->top->decls) {
+        Decl *decl = front->top->decls.items[i];
+        if (is_block_member(decl) && decl->site.first == member->site.first)
+            PUSH(front->arena, members, decl);
+    }
+    return members;
+}
+
+static bool holds_floats(Front *front, Decl *member)
+{
+    const Type *type = global_of(front, member)->type;
+    type = type_is_open(type) ? type->element : type;
+    return type && type_differential(front->types, type) && !is_qualified(member, W_NO_DIFF);
+}
+
+/* The attribute is on a block of several members, of which `own` is one. Members go by their order where the blocks
+ * have equally many; else the last alone is the twin. */
+static void attach_member(Front *front, Twin *twin, const Decl *own, Decl *named, uint32_t token)
+{
+    Decls twins = members_beside(front, own), primals = members_beside(front, named);
+    if (twins.count != primals.count) {
+        if (twins.count && own == LAST(twins))
+            attach(front, twin, named, NULL, token);
+        return;
+    }
+    FOR_EACH (i, twins) {
+        Decl *primal = primals.items[i];
+        if (twins.items[i] == own && (primal == named || holds_floats(front, primal)))
+            attach(front, twin, primal, NULL, token);
+    }
+}
+
+static void attach_fields(Front *front, Twin *twin, Decls members, uint32_t token)
+{
+    FOR_EACH (i, members) {
+        Decl *member = members.items[i];
+        if (members.count == 1 && type_is_open(global_of(front, member)->type))
+            attach(front, twin, member, NULL, token);
+        else if (holds_floats(front, member))
+            attach(front, twin, member, member->name, token);
+    }
+}
+
+static void read_twin(Front *front, void *data)
+{
+    Decl *decl = referent_decl(front, data) ? referent_decl(front, data) : data;
+    if (decl->kind == DECL_FIELD)
+        fail(front, decl->name_at,
+             "the twin '%s' must be a buffer, or a buffer reference that is a member of a read-only block", decl->name);
+    if (decl->global && decl->global->memory && decl->global->memory->is_twin)
+        return;
+    uint32_t at = find_before_name(front, decl, "DerivativeOf"), name_at = at + 2;
+    if (word_at(front, at + 1) != W_PAREN || !is_name(front, name_at) || word_at(front, at + 3) != W_CLOSE_PAREN)
+        fail(front, at, "expected the name of a resource, as in [DerivativeOf(x)]");
+    Twin *twin = NEW(front->arena, Twin);
+    *twin = (Twin){global_of(front, decl), .transposed = {.arena = front->arena}};
+    if (!memory_of(front, decl) || (!twin->global->type->writable && twin->global->storage != STORAGE_MEMORY))
+        fail(front, decl->name_at, "the twin '%s' must be a buffer that can be written", decl->name);
+    memory_of(front, decl)->is_twin = true;
+    Name name = text_at(front, name_at);
+    Decl *primal = referent_named(front, name);
+    primal = primal ? primal : map_get(&front->namesakes, name);
+    Decls members = primal ? (Decls){0} : members_of_block(front, name);
+    if (!members.count && (!primal || primal->kind != DECL_GLOBAL))
+        fail(front, name_at, "[DerivativeOf]: the file has no resource '%s'", name);
+    if (at < decl->first && !decl->global->reference && members_beside(front, decl).count > 1)
+        attach_member(front, twin, decl, primal ? primal : LAST(members), name_at);
+    else if (primal)
+        attach(front, twin, primal, NULL, name_at);
+    else
+        attach_fields(front, twin, members, name_at);
+    plan_view(front, twin, decl);
+}
+
+void read_twins(Front *front)
+{
+    FOR_EACH (i, front->passages) {
+        Decl *decl = front->passages.items[i].decl;
+        if (is_variable(decl) && find_before_name(front, decl, "DerivativeOf"))
+            attempt(front, read_twin, decl);
+    }
+}

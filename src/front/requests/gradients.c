@@ -1,0 +1,157 @@
+/* Whether a request has anything to differentiate, and the ways by which a gradient would leave its derivative unseen:
+ * an initializer, a resource under another name, and a second declaration of one binding. */
+#include "front/interface/kernels.h"
+#include "front/requests/requests.h"
+#include "front/sema/unread.h"
+#include "ir/signature.h"
+
+bool has_gradients(Front *front, const Function *primal, DerivativeKind kind)
+{
+    FOR_EACH (i, primal->params)
+        if (param_differential(front->module, primal, i, kind))
+            return true;
+    return result_differential(front->module, primal, kind);
+}
+
+static bool is_twinned(const Global *global)
+{
+    return global->memory && global->memory->twin && !global->memory->is_shared;
+}
+
+bool may_send_gradients(const Footing *footing)
+{
+    FOR_EACH (i, footing->globals)
+        if (is_twinned(footing->globals.items[i]))
+            return true;
+    return footing->has_rules;
+}
+
+static bool holds_type(const Type *whole, const Type *part)
+{
+    for (uint32_t i = 0; whole->kind == TYPE_STRUCT && i < whole->count; i++)
+        if (!whole->fields[i].no_diff && holds_type(whole->fields[i].type, part))
+            return true;
+    return whole == part || (whole->kind == TYPE_ARRAY && holds_type(whole->element, part));
+}
+
+/* A resource with a twin that a variable of that type may stand for, or NULL. */
+static const Global *twinned_like(Front *front, const Type *type, bool is_from_outside)
+{
+    FOR_EACH (i, front->module->twinned) {
+        const Global *resource = front->module->twinned.items[i];
+        const Type *own = resource->reference ? resource->reference->type : resource->type;
+        if (own->kind == TYPE_RESOURCE && holds_type(type, own) &&
+            (is_from_outside || may_be_passed_on(front, resource)))
+            return resource;
+    }
+    return NULL;
+}
+
+static void refuse_alias(Front *front, const Span *span, Name alias, const Global *resource)
+{
+    report_error(front->context, span, "'%s' may stand for '%s', whose twin a derivative could not find: not supported",
+                 alias, resource->name);
+    report_note(front->context, NULL, "use '%s' by its own name; or, if '%s' needs no gradient, mark it no_diff",
+                resource->name, alias);
+}
+
+static void check_parameters(Front *front, Request request)
+{
+    const Function *primal = request.derivative->primal;
+    FOR_EACH (i, primal->params) {
+        const Param *param = &primal->params.items[i];
+        const Global *resource = param->no_diff || has_rule(primal)
+                                     ? NULL
+                                     : twinned_like(front, param->type, !kind_is_paired(request.derivative->kind));
+        if (resource)
+            refuse_alias(front, primal->span, param->name, resource);
+    }
+}
+
+static void check_variable(Front *front, const Global *global, bool is_in_kernel)
+{
+    const Decl *decl = map_get(&front->decl_of, global);
+    if (!decl || global->memory || global->referent || is_qualified(decl, W_NO_DIFF))
+        return;
+    const Global *resource = twinned_like(front, global->type, false);
+    if (resource) {
+        refuse_alias(front, global->span, global->name, resource);
+        return;
+    }
+    for (size_t i = 0; global->reach && i < global->reach->named.count; i++) {
+        const Global *read = global->reach->named.items[i];
+        /* A function takes what a mutable global holds on entry for a constant, but a kernel starts before that. */
+        if (map_number(&front->wrt, read) || (is_twinned(read) && (is_in_kernel || !global->written))) {
+            report_error(front->context, global->span, "a gradient through the initializer of '%s' is not supported",
+                         global->stem);
+            report_note(front->context, NULL,
+                        "it reads '%s', which carries gradients: compute it in a function instead", read->name);
+            return;
+        }
+    }
+}
+
+/* Two declarations of one binding are harmless only if both are just read, and they have the same twin or none. */
+static bool are_harmless_aliases(const Footing *footing, const Global *a, const Global *b)
+{
+    const Twin *left = a->memory->twin, *right = b->memory->twin;
+    if (map_number(&footing->written, a) || map_number(&footing->written, b) || !left != !right)
+        return false;
+    return !left || shares_binding(left->global, right->global);
+}
+
+static void refuse_binding(Front *front, const Global *second, const Global *first)
+{
+    report_error(front->context, second->span,
+                 "'%s' has the binding of '%s', and gradients through two declarations of one buffer are not supported",
+                 second->name, first->name);
+    report_note(front->context, first->span, "use only one of them in the code that is differentiated");
+}
+
+static void check_bindings(Front *front, const Footing *footing)
+{
+    Globals bound = {0};
+    FOR_EACH (i, footing->globals) {
+        Global *global = footing->globals.items[i];
+        if (!global->memory || global->memory->binding < 0 || global->memory->is_twin)
+            continue;
+        FOR_EACH (k, bound)
+            if (shares_binding(global, bound.items[k]) && !are_harmless_aliases(footing, global, bound.items[k]))
+                refuse_binding(front, global, bound.items[k]);
+        /* HLSL's entry points may each have a resource of their own at one register, but a GLSL file is one shader. */
+        for (size_t k = 0; !front->hlsl && !global->memory->twin && k < front->module->twinned.count; k++)
+            if (shares_binding(global, front->module->twinned.items[k]))
+                refuse_binding(front, global, front->module->twinned.items[k]);
+        PUSH(front->arena, bound, global);
+    }
+}
+
+void check_footing(Front *front, const Footing *footing, bool is_of_kernel)
+{
+    FOR_EACH (i, footing->globals)
+        check_variable(front, footing->globals.items[i], is_of_kernel);
+    check_bindings(front, footing);
+}
+
+static void check_request(Front *front, Request request)
+{
+    Function *primal = request.derivative->primal;
+    size_t reported = front->context->diagnostics.count;
+    Footing footing = footing_of(front, primal);
+    check_parameters(front, request);
+    check_footing(front, &footing, false);
+    if (has_gradients(front, primal, request.derivative->kind) || primal->unsupported.count ||
+        may_send_gradients(&footing) || front->context->diagnostics.count > reported)
+        return;
+    report_error(front->context, span_at(front, request.token), "'%s' has nothing to differentiate", primal->name);
+    report_note(front->context, NULL,
+                has_gradients(front, primal, FORWARD_PLAIN) && kind_is_paired(request.derivative->kind)
+                    ? "mark its structs ': IDifferentiable'"
+                    : "neither its parameters nor its result carry a gradient");
+}
+
+void check_requests(Front *front)
+{
+    FOR_EACH (i, front->requests)
+        check_request(front, front->requests.items[i]);
+}

@@ -1,0 +1,146 @@
+/* Which gradients need no atomic, because no other thread can be at their place in the twin. */
+#include "analysis/calls.h"
+#include "ir/signature.h"
+#include "kernel/state.h"
+
+/* The uses of one global, or those of one array of group memory between two barriers. */
+typedef struct Uses {
+    Global *global;
+    IndexedUses all, stores;
+} Uses;
+
+static IndexedUse indexed_use(Kernels *kernels, const Inst *inst)
+{
+    Access access = access_of(kernels->arena, inst->operands.items[0]);
+    IndexedUse use = {inst, access.path, 0};
+    if (inst->op == OP_CALL && inst->operands.items[0]->type->kind == TYPE_RESOURCE && inst->operands.count > 1)
+        PUSH(kernels->arena, use.path, inst->operands.items[1]);
+    if (type_is_by_bytes(access.global->type))
+        use.bytes = (uint32_t)type_bytes((inst->results.count ? inst->results.items[0] : LAST(inst->operands))->type);
+    return use;
+}
+
+/* Whether it matters to the gradient how many threads do it. */
+static bool accumulates(const Inst *inst, const void *arena)
+{
+    if (inst->op != OP_CALL || inst->callee->is_accessor)
+        return false;
+    const Global *written = written_global((Arena *)arena, inst);
+    bool is_atomic = twin_of(written) && !is_shared(written) && (inst->callee->effects & EFFECT_READS);
+    return is_atomic || inst->callee->backward_rule;
+}
+
+/* Groups that differ only along an axis that the kernel never looks at store the same values to the same places. The
+ * gradient is whole if just one of them runs. */
+static unsigned skippable_axes(Kernels *kernels, const Kernel *kernel)
+{
+    if ((kernels->is_hlsl && !group_parameter(kernel)) ||
+        find_inst(kernels->module, kernel->entry, accumulates, kernels->arena))
+        return 0;
+    return OF_GROUPS & ~asked_axes(kernels->arena, kernel);
+}
+
+static unsigned axes_in_group(const Kernel *kernel)
+{
+    unsigned axes = 0;
+    for (int axis = 0; axis < AXES; axis++)
+        axes |= kernel->size[axis] == 1 ? 0 : 1U << axis;
+    return axes;
+}
+
+static bool are_private(const Addresses *addresses, const Global *global, IndexedUses uses)
+{
+    unsigned axes =
+        axes_in_group(addresses->uniformity.kernel) | (is_shared(global) ? 0 : OF_GROUPS & ~addresses->skippable);
+    return !(axes & ~axes_told_apart(&addresses->uniformity, uses));
+}
+
+static bool may_be_bound_twice(const Kernels *kernels, const Global *global)
+{
+    return twin_of(global) && !map_get(&kernels->stores, global) && !type_is_texture(global->type) &&
+           global->memory->bank != 'b';
+}
+
+/* A host may bind one buffer for two that are only read, at any offsets, and so one twin for both of theirs. */
+static bool may_share_twin(const Kernels *kernels, const Kernel *kernel, const Global *global)
+{
+    for (size_t i = 0; may_be_bound_twice(kernels, global) && i < kernel->bound.count; i++) {
+        const Global *other = kernel->bound.items[i];
+        bool is_other_binding = other != global && (other->site.first != global->site.first || other->reference);
+        bool is_promised =
+            (global->memory->is_restricted || other->memory->is_restricted) && !shares_binding(global, other);
+        if (is_other_binding && may_be_bound_twice(kernels, other) && !is_promised)
+            return true;
+    }
+    return false;
+}
+
+static void prove(Kernels *kernels, Addresses *addresses, const Uses *uses)
+{
+    const Global *global = uses->global;
+    bool has_all = !is_shared(global) && !twin_of(global)->is_mentioned &&
+                   !map_number(&kernels->used_in_callees, global) &&
+                   !may_share_twin(kernels, addresses->uniformity.kernel, global) && !type_is_texture(global->type);
+    IndexedUses proven = has_all && are_private(addresses, global, uses->all)                 ? uses->all
+                         : uses->stores.count && are_private(addresses, global, uses->stores) ? uses->stores
+                                                                                              : (IndexedUses){0};
+    FOR_EACH (i, proven)
+        map_put_number(&addresses->private_uses, proven.items[i].inst, 1);
+    if (proven.count && !is_shared(global))
+        addresses->skipped = addresses->skippable;
+}
+
+Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function *function)
+{
+    Arena *arena = kernels->arena;
+    Addresses addresses = {study_uniformity(arena, kernel, function), .private_uses = {.arena = arena}};
+    if (!kernel || !kind_is_backward(kernel->replacement->kind))
+        return addresses;
+    addresses.skippable = skippable_axes(kernels, kernel);
+    VEC(Uses *) sets = {0};
+    Map of_resources = {.arena = arena}, of_phase = of_resources;
+    FOR_NESTED (inst, function->body) {
+        if (is_barrier(inst) && !inst->parent->owner)
+            of_phase = (Map){.arena = arena};
+        Global *global = touched_global(arena, inst);
+        if (!twin_of(global))
+            continue;
+        Map *known = is_shared(global) ? &of_phase : &of_resources;
+        if (!map_get(known, global)) {
+            PUSH(arena, sets, NEW(arena, Uses));
+            LAST(sets)->global = global;
+            map_put(known, global, LAST(sets));
+        }
+        Uses *uses = map_get(known, global);
+        PUSH(arena, uses->all, indexed_use(kernels, inst));
+        if (written_global(arena, inst))
+            PUSH(arena, uses->stores, LAST(uses->all));
+    }
+    FOR_EACH (i, sets)
+        prove(kernels, &addresses, sets.items[i]);
+    return addresses;
+}
+
+Sharing load_sharing(const Addresses *addresses, const Inst *load, Values path)
+{
+    if (map_number(&addresses->private_uses, load))
+        return SHARING_NONE;
+    return seems_to_move_along_x(addresses->uniformity.kernel, path) ? SHARING_SOME : SHARING_PERHAPS_ALL;
+}
+
+/* Threads may all store one value to one place. Its gradient must then go to only one of them. */
+Sharing store_sharing(const Addresses *addresses, const Inst *store)
+{
+    return map_number(&addresses->private_uses, store) ? SHARING_NONE : SHARING_SOME;
+}
+
+bool may_meet_in_group(Kernels *kernels, const Addresses *addresses, const Inst *a, const Inst *b)
+{
+    IndexedUse uses[] = {indexed_use(kernels, a), indexed_use(kernels, b)};
+    for (size_t i = 0; i < uses[0].path.count && i < uses[1].path.count; i++) {
+        const Value *left = uses[0].path.items[i], *right = uses[1].path.items[i];
+        if (left->kind == VALUE_CONSTANT && right->kind == VALUE_CONSTANT && left != right)
+            return false;
+    }
+    return !are_private(addresses, touched_global(kernels->arena, a), (IndexedUses){uses, COUNT_OF(uses), 0});
+}

@@ -1,0 +1,67 @@
+/* After differentiation, and before the accessors are inlined: fewer atomics, by way of the wave. */
+#ifndef DSHADE_KERNEL_REDUCE_SUMS_H
+#define DSHADE_KERNEL_REDUCE_SUMS_H
+
+#include "kernel/state.h"
+
+enum { USUAL_LEAST_LANES = 8 };
+
+typedef struct Census {
+    Value *lanes, *rank; /* how many lanes are active, and how many of those come before this one */
+} Census;
+
+typedef struct Summer {
+    Cloner cloner;
+    Kernels *kernels;
+    const Kernel *kernel; /* if the function is its replacement */
+    Uniformity uniformity;
+    Census census;       /* where the cursor is; NULLs where none has been taken */
+    struct Batch *batch; /* of the innermost loop */
+    Map kept;            /* call → the VARIABLE that has its gradient for each trip */
+    Map votes;           /* index → whether all lanes have the same */
+} Summer;
+
+/* sums.c */
+const Accessor *accessor_behind(const Kernels *kernels, const Inst *inst);
+/* Whether it adds a gradient that is not 0 to a twin that is shared so. */
+bool adds_gradient(const Kernels *kernels, const Inst *inst, Sharing sharing);
+/* The operands that choose the cell that it adds to. */
+Values indices_of(const Kernels *kernels, const Inst *call);
+/* The operands of the same call, for another cell and gradient. */
+Values operands_like(const Kernels *kernels, const Inst *call, Values indices, Value *gradient);
+/* Whether `inst`, or anything in its regions, may need what `call` adds: it reads the same twin, or is a barrier, or
+ * writes what is unknown. */
+bool must_follow(const Kernels *kernels, const Inst *inst, const Inst *call);
+/* Whether the wave may sum what `call` adds, and add that after the loop. Extends `conditions`. */
+bool can_wait(Summer *summer, const Inst *call, const Inst *loop, Values *conditions);
+/* The wave's sum where the lanes agree, in the first lane alone with `for_first`; else the lane's own value. */
+Value *build_sum_if(Kernels *kernels, Builder *builder, Value *agree, Value *value, bool for_first);
+Value *zeroed_variable(Builder *builder, const Type *type, const char *name);
+
+/* agreement.c */
+/* Whether all lanes have the same `value`. With a `loop`, that may rest on `conditions`: integers from outside it, on
+ * which the lanes must agree. */
+bool is_wave_uniform(Summer *summer, Value *value, const Inst *loop, Values *conditions);
+/* Whether all lanes make the same trips, if they agree on the function's parameters that it adds to `conditions`. */
+bool runs_in_step(Summer *summer, const Inst *loop, Values *conditions);
+/* Whether all lanes have the same `values`, which are not yet cloned. */
+Value *build_agreement(Summer *summer, Values values);
+
+/* short_loops.c */
+typedef struct ShortLoop ShortLoop;
+/* NULL where the loop has nothing to keep. */
+ShortLoop *open_short_loop(Summer *summer, const Inst *loop);
+/* False if `inst` is none of its calls. */
+bool keep_gradient(Summer *summer, const Inst *inst);
+void add_what_is_kept(Summer *summer, const ShortLoop *plan);
+
+/* batches.c, likewise */
+typedef struct Batch Batch;
+Batch *open_batch(Summer *summer, const Inst *loop, Values conditions);
+bool hold_gradient(Summer *summer, const Inst *inst);
+void add_what_is_held(Summer *summer, const Batch *batch);
+
+/* neighbours.c */
+void pass_to_neighbours(Kernels *kernels, const Kernel *kernel, Function *function);
+
+#endif

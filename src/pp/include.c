@@ -1,0 +1,205 @@
+/* Finds and reads included files. Names may be written as on Windows: with backslashes, and in any letter case. */
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "pp/state.h"
+
+typedef struct HeaderName {
+    const char *name;
+    bool angled;
+} HeaderName;
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return !stat(path, &status) && !S_ISDIR(status.st_mode);
+}
+
+/* The entry of `folder` that is `name` in some letter case: the first in byte order, unless one is exact. */
+static const char *entry_like(Arena *arena, const char *folder, const char *name)
+{
+    struct stat status;
+    if (!stat(format_string(arena, "%s%s", folder, name), &status))
+        return name;
+    const char *best = NULL;
+    DIR *entries = opendir(*folder ? folder : ".");
+    if (!entries)
+        return name;
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (!strcasecmp(entry->d_name, name) && (!best || strcmp(entry->d_name, best) < 0))
+            best = format_string(arena, "%s", entry->d_name);
+    closedir(entries);
+    return best ? best : name;
+}
+
+/* `folder` is empty or ends in a slash. */
+static const char *find_in(Arena *arena, const char *folder, const char *name, bool any_case)
+{
+    const char *path = *name == '/' || *name == '\\' ? "/" : folder;
+    while (*(name += strspn(name, "/\\"))) {
+        int length = (int)strcspn(name, "/\\");
+        const char *part = format_string(arena, "%.*s", length, name);
+        name += length;
+        path = format_string(arena, "%s%s%s", path, any_case ? entry_like(arena, path, part) : part, *name ? "/" : "");
+    }
+    return is_file(path) ? path : NULL;
+}
+
+static const char *folder_of(Arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return format_string(arena, "%.*s", slash ? (int)(slash - path) + 1 : 0, path);
+}
+
+/* "x" is looked for beside its includer first. Then come the -I folders and, as in DXC, those of all open files. */
+static const char *find_header(Preprocessor *pp, HeaderName header)
+{
+    Arena *arena = pp->scratch;
+    VEC(const char *) folders = {0};
+    if (!header.angled)
+        PUSH(arena, folders, folder_of(arena, pp->reader->source->path));
+    FOR_EACH (i, pp->options->include_folders) {
+        const char *folder = pp->options->include_folders.items[i];
+        PUSH(arena, folders,
+             format_string(arena, "%s%s", folder, *folder && folder[strlen(folder) - 1] != '/' ? "/" : ""));
+    }
+    for (const Reader *reader = pp->reader; reader; reader = reader->includer)
+        PUSH(arena, folders, folder_of(arena, reader->source->path));
+    pp->scratch_work += 4 * folders.count;
+    for (int any_case = 0; any_case < 2; any_case++)
+        FOR_EACH (i, folders) {
+            const char *path = find_in(arena, folders.items[i], header.name, any_case);
+            if (path)
+                return intern(pp->context, path);
+        }
+    return NULL;
+}
+
+/* The same for every path to one file. */
+static Name identity_of(Preprocessor *pp, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status))
+        return intern(pp->context, path);
+    return intern_format(pp->context, "%jx:%jx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+}
+
+IncludedFile *pp_main_file(Preprocessor *pp, const Source *source)
+{
+    IncludedFile *file = NEW(pp->arena, IncludedFile);
+    file->source = source;
+    map_put(&pp->file_of_identity, identity_of(pp, source->path), file);
+    return file;
+}
+
+static IncludedFile *load(Preprocessor *pp, const char *path, const Span *span)
+{
+    Name identity = identity_of(pp, path);
+    IncludedFile *file = map_get(&pp->file_of_identity, identity);
+    if (file)
+        return file;
+    Text text = {.arena = pp->arena};
+    FILE *stream = fopen(path, "rb");
+    if (stream && read_stream(stream, &text)) {
+        file = NEW(pp->arena, IncludedFile);
+        file->source = source_create(pp->arena, path, text_string(&text), text.length);
+        map_put(&pp->file_of_identity, identity, file);
+        PUSH(pp->arena, pp->out->included_paths, path);
+    } else {
+        pp_stop(pp, span, "cannot read '%s': %s", path, strerror(errno));
+    }
+    if (stream)
+        fclose(stream);
+    return file;
+}
+
+static bool within_limits(Preprocessor *pp, const IncludedFile *file, const Span *span)
+{
+    pp->included_bytes += file->source->length;
+    if (pp->reader->depth >= MAX_INCLUDE_DEPTH)
+        pp_stop(pp, span, "includes are nested deeper than the limit of %d; does '%s' need an include guard?",
+                MAX_INCLUDE_DEPTH, file->source->path);
+    else if (++pp->includes > MAX_INCLUDES)
+        pp_stop(pp, span, "there are more includes than the limit of %d", MAX_INCLUDES);
+    else if (pp->included_bytes > MAX_SOURCE_BYTES)
+        pp_stop(pp, span, "the included text is longer than the limit of %d MiB", MAX_SOURCE_BYTES >> 20);
+    return !pp->stopped;
+}
+
+static void include_file(Preprocessor *pp, DirectiveKind kind, const char *name, const char *path, Span place)
+{
+    const Span *span = kind == DIRECTIVE_INCLUDE ? &place : NULL;
+    if (!path && !pp->stopped) {
+        pp_stop(pp, span, "cannot find the included file '%s'", name);
+        report_note(pp->context, NULL, "name its folder with -I");
+    }
+    IncludedFile *file = path && !pp->stopped ? load(pp, path, span) : NULL;
+    if (!file)
+        return;
+    Directive *directive = pp_record(pp, kind, place);
+    if (file->once || (file->guard && file->guard->macro) || !within_limits(pp, file, span))
+        return;
+    Source *source = NEW(pp->arena, Source);
+    *source = (Source){path, file->source->text, file->source->length, file->source->line_starts,
+                       .included_at = span ? *span : (Span){0}};
+    directive->included = source;
+    pp_read_source(pp, source, file, MACRO_OF_FILE);
+}
+
+/* Its name is NULL after an error. */
+static HeaderName header_of_tokens(Preprocessor *pp, const Span *span, Tokens tokens)
+{
+    if (tokens.count && tokens.items[0].kind == TOKEN_STRING && tokens.items[0].text[0] == '"')
+        return (HeaderName){intern_bytes(pp->context, tokens.items[0].text + 1, strlen(tokens.items[0].text) - 2),
+                            false};
+    if (tokens.count > 2 && token_spells(&tokens.items[0], "<") && token_spells(&LAST(tokens), ">")) {
+        Text name = {.arena = pp->arena};
+        for (size_t i = 1; i + 1 < tokens.count; i++)
+            text_format(&name, "%s%s", i > 1 && tokens.items[i].follows_space ? " " : "", tokens.items[i].text);
+        return (HeaderName){text_string(&name), true};
+    }
+    pp_stop(pp, span, "expected the name of a file, as \"name\" or <name>");
+    return (HeaderName){0};
+}
+
+/* A name that is written out is taken as it stands: it has no macros, comments or escapes. */
+static HeaderName read_header(Preprocessor *pp, Span *directive)
+{
+    Lexer *lexer = &pp->reader->lexer;
+    const char *text = lexer->source->text;
+    if (lex_skip_space(lexer) && (text[lexer->at] == '"' || text[lexer->at] == '<')) {
+        bool angled = text[lexer->at] == '<';
+        uint32_t start = lexer->at + 1;
+        for (uint32_t at = start; at < lexer->source->length && !line_end_length(lexer->source, at); at++)
+            if (text[at] == (angled ? '>' : '"')) {
+                lexer->at = at + 1;
+                directive->end = lex_skip_line(lexer);
+                return (HeaderName){intern_bytes(pp->context, text + start, at - start), angled};
+            }
+    }
+    return header_of_tokens(pp, directive, pp_expand_list(pp, pp_line(pp)));
+}
+
+void pp_include(Preprocessor *pp, Span *directive)
+{
+    if (pp->call)
+        pp_stop(pp, directive, "#include among the arguments of a macro is not supported");
+    HeaderName header = read_header(pp, directive);
+    if (header.name)
+        include_file(pp, DIRECTIVE_INCLUDE, header.name, find_header(pp, header), *directive);
+}
+
+void pp_force_include(Preprocessor *pp, const char *name, Span place)
+{
+    const char *path = is_file(name) ? name : find_header(pp, (HeaderName){name, false});
+    include_file(pp, DIRECTIVE_FORCED_INCLUDE, name, path, place);
+}
+
+bool pp_has_include(Preprocessor *pp, const Span *span, Tokens tokens)
+{
+    HeaderName header = header_of_tokens(pp, span, tokens);
+    return header.name && find_header(pp, header);
+}

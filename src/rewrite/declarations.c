@@ -1,0 +1,316 @@
+/* Places the generated declarations. A function goes after the one that it was made from, and after all that it uses.
+ * What has no place of its own goes just before the first thing that needs it. */
+#include "rewrite/declarations.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "back/text/emitter.h"
+#include "ir/kernel.h"
+
+/* A function's definition after a declaration, or what a mention needs before one. */
+typedef struct Event {
+    Site site;
+    bool is_before;
+    size_t order;
+    Function *function;
+    const Type *type;
+} Event;
+
+typedef struct Placer {
+    Emitter emitter;
+    bool is_header;
+    Map sites; /* generated function → the Site that it goes after, with no tokens where any will do */
+    Map declared, defined;
+    VEC(Event) events;
+    Edits edits;
+} Placer;
+
+static void follow(Site *site, Site other)
+{
+    if (other.end > site->end)
+        *site = other;
+}
+
+static void follow_type(Site *site, const Type *type)
+{
+    follow(site, type->site);
+    if (type->element)
+        follow_type(site, type->element);
+    for (uint32_t i = 0; type->generated && i < type->count; i++)
+        follow_type(site, type->fields[i].type);
+}
+
+static void add_event(Placer *placer, Event event)
+{
+    event.order = placer->events.count;
+    PUSH(placer->emitter.arena, placer->events, event);
+}
+
+static Site place_function(Placer *placer, Function *function)
+{
+    Site *site = map_get(&placer->sites, function);
+    if (site)
+        return *site;
+    site = NEW(placer->emitter.arena, Site);
+    *site = function->site;
+    map_put(&placer->sites, function, site);
+    if (function->definition)
+        return *site;
+    legalize(&placer->emitter, function);
+    follow_type(site, function->result);
+    FOR_EACH (i, function->params)
+        follow_type(site, function->params.items[i].type);
+    FOR_NESTED (inst, function->body) {
+        FOR_EACH (i, inst->results)
+            follow_type(site, inst->results.items[i]->type);
+        if (inst->op == OP_GLOBAL)
+            follow(site, inst->global->site);
+        else if (inst->op == OP_CALL && inst->callee->generated)
+            follow(site, place_function(placer, inst->callee));
+        else if (inst->op == OP_CALL && inst->callee->declared_by > site->end)
+            follow(site, inst->callee->site);
+    }
+    if (function->span && site->end)
+        add_event(placer, (Event){*site, .function = function});
+    return *site;
+}
+
+static void add_text(Text *text, const char *declaration)
+{
+    text_format(text, "%s%s", text->length ? "\n" : "", declaration);
+}
+
+static void declare_type(Placer *placer, const Type *type, Text *text)
+{
+    while (type->element)
+        type = type->element;
+    if (!type->generated || map_number(&placer->defined, type))
+        return;
+    map_put_number(&placer->defined, type, 1);
+    for (uint32_t i = 0; i < type->count; i++)
+        declare_type(placer, type->fields[i].type, text);
+    add_text(text, print_struct(&placer->emitter, type));
+}
+
+static void declare_signature_types(Placer *placer, const Function *function, Text *text)
+{
+    declare_type(placer, function->result, text);
+    FOR_EACH (i, function->params)
+        declare_type(placer, function->params.items[i].type, text);
+}
+
+static void define(Placer *placer, Function *function, Text *text);
+
+/* Defines it if all that it uses comes before token `at`, and else gives it a prototype. */
+static void make_callable(Placer *placer, Function *function, uint32_t at, Text *text)
+{
+    if (map_number(&placer->declared, function))
+        return;
+    if (((const Site *)map_get(&placer->sites, function))->end <= at) {
+        define(placer, function, text);
+        return;
+    }
+    map_put_number(&placer->declared, function, 1);
+    declare_signature_types(placer, function, text);
+    add_text(text, print_prototype(&placer->emitter, function));
+}
+
+static void define(Placer *placer, Function *function, Text *text)
+{
+    if (map_number(&placer->defined, function))
+        return;
+    map_put_number(&placer->defined, function, 1);
+    map_put_number(&placer->declared, function, 1);
+    if (function->definition) {
+        add_text(text, function->definition);
+        return;
+    }
+    declare_signature_types(placer, function, text);
+    FOR_NESTED (inst, function->body) {
+        FOR_EACH (i, inst->results)
+            declare_type(placer, inst->results.items[i]->type, text);
+        FOR_EACH (i, inst->operands)
+            declare_type(placer, inst->operands.items[i]->type, text);
+        if (inst->op == OP_CALL && inst->callee->generated)
+            define(placer, inst->callee, text);
+    }
+    if (map_number(&placer->emitter.prologue, function))
+        PUSH(placer->emitter.arena, placer->edits,
+             (Edit){EDIT_PROLOGUE, .text = print_function(&placer->emitter, function)});
+    else
+        add_text(text, print_function(&placer->emitter, function));
+}
+
+/* Generated code spells names as the top of the file does, so it stands there. */
+static const char *outside_namespaces(Arena *arena, Name scope, const char *declarations)
+{
+    Text closing = {.arena = arena}, opening = {.arena = arena};
+    for (const char *name = scope; name; name = strstr(name, "::") ? strstr(name, "::") + 2 : NULL) {
+        text_add(&closing, "}\n");
+        text_format(&opening, "namespace %.*s {\n", (int)strcspn(name, ":"), name);
+    }
+    return scope ? format_string(arena, "%s\n%s\n%s", text_string(&closing), declarations, text_string(&opening))
+                 : declarations;
+}
+
+static void carry_out(Placer *placer, const Event *event)
+{
+    Arena *arena = placer->emitter.arena;
+    Text text = {.arena = arena};
+    if (event->type)
+        declare_type(placer, event->type, &text);
+    if (event->function && event->is_before)
+        make_callable(placer, event->function, event->site.first, &text);
+    else if (event->function)
+        define(placer, event->function, &text);
+    if (!text.length)
+        return;
+    uint32_t at = event->is_before ? event->site.first : event->site.end;
+    PUSH(arena, placer->edits,
+         (Edit){event->is_before ? EDIT_BEFORE : EDIT_AFTER, at, at,
+                outside_namespaces(arena, placer->is_header ? NULL : event->site.scope, text_string(&text)),
+                event->function ? event->function->span : NULL});
+}
+
+static int by_position(const void *a, const void *b)
+{
+    const Event *left = a, *right = b;
+    uint64_t first = 2 * (uint64_t)(left->is_before ? left->site.first : left->site.end) + left->is_before;
+    uint64_t second = 2 * (uint64_t)(right->is_before ? right->site.first : right->site.end) + right->is_before;
+    if (first != second)
+        return first < second ? -1 : 1;
+    return (left->order > right->order) - (left->order < right->order);
+}
+
+/* Asks for what a body that is printed anew needs before it. */
+static void place_body(Placer *placer, const Mention *mention)
+{
+    legalize(&placer->emitter, mention->function);
+    FOR_NESTED (inst, mention->function->body) {
+        FOR_EACH (i, inst->results)
+            add_event(placer, (Event){mention->site, true, .type = inst->results.items[i]->type});
+        FOR_EACH (i, inst->operands)
+            add_event(placer, (Event){mention->site, true, .type = inst->operands.items[i]->type});
+        if (inst->op == OP_CALL && inst->callee->generated) {
+            place_function(placer, inst->callee);
+            add_event(placer, (Event){mention->site, true, .function = inst->callee});
+        }
+    }
+}
+
+static void replace_body(Placer *placer, const Mention *mention)
+{
+    Arena *arena = placer->emitter.arena;
+    Function *function = mention->function;
+    Name *names = NEW_ARRAY(arena, Name, function->params.count + 1);
+    const char *body = print_body(&placer->emitter, function, names);
+    PUSH(arena, placer->edits, (Edit){EDIT_REPLACE, mention->first, mention->end, body, NULL});
+    FOR_EACH (i, function->params) {
+        uint32_t at = mention->parameter_names[i];
+        if (at && names[i] != function->params.items[i].name)
+            PUSH(arena, placer->edits, (Edit){EDIT_REPLACE, at, at + 1, names[i], NULL});
+    }
+}
+
+static const char *entry_body(Emitter *emitter, const Kernel *kernel)
+{
+    Text body = {.arena = emitter->arena}, test = body;
+    const Param *param = group_parameter(kernel);
+    bool counts_threads = param && kernel->roles[param - kernel->entry->params.items] == ROLE_DISPATCH_THREAD;
+    for (uint32_t axis = 0; axis < COUNT_OF(kernel->size); axis++)
+        if (kernel->skipped_axes >> axis & 1)
+            text_format(&test, "%s%s.%c > %uu", test.length ? " || " : "", param ? param->name : "gl_WorkGroupID",
+                        "xyz"[axis], counts_threads ? kernel->size[axis] - 1 : 0);
+    text_add(&body, "{\n");
+    if (test.length)
+        text_format(&body, "    // These groups would only repeat the work of others.\n    if (%s) return;\n",
+                    test.bytes);
+    text_format(&body, "    %s(", function_name(emitter, kernel->replacement));
+    FOR_EACH (i, kernel->entry->params)
+        text_format(&body, "%s%s", i ? ", " : "", kernel->entry->params.items[i].name);
+    text_add(&body, ");\n}");
+    return body.bytes;
+}
+
+/* What the user names gets its name before any helper does. */
+static void name_first(Placer *placer, bool exact)
+{
+    const Module *module = placer->emitter.module;
+    for (size_t i = 0; i < module->requested.count + module->mentions.count; i++) {
+        bool is_mention = i >= module->requested.count;
+        const Function *function =
+            is_mention ? module->mentions.items[i - module->requested.count].function : module->requested.items[i];
+        if (function && function->exact_name == exact)
+            function_name(&placer->emitter, function);
+    }
+}
+
+/* Before any other line of the prologue. */
+static Edits with_extensions(const Emitter *emitter, Edits edits)
+{
+    Text lines = {.arena = emitter->arena};
+    FOR_EACH (i, emitter->module->extensions)
+        text_format(&lines, "#extension %s : require\n", emitter->module->extensions.items[i]);
+    if (emitter->has_marked_loops)
+        text_add(&lines,
+                 "#ifdef GL_EXT_control_flow_attributes\n#extension GL_EXT_control_flow_attributes : enable\n#endif\n");
+    Edits all = {0};
+    if (lines.length)
+        PUSH(emitter->arena, all, (Edit){EDIT_PROLOGUE, .text = text_string(&lines)});
+    FOR_EACH (i, edits)
+        PUSH(emitter->arena, all, edits.items[i]);
+    return all;
+}
+
+Edits emit_module(Module *module, Dialect dialect, bool is_header)
+{
+    Arena *arena = module->arena;
+    Map empty = {.arena = arena};
+    Placer placer = {{module, arena, dialect, dialect.language == LANGUAGE_HLSL, empty, empty, empty, empty,
+                      .has_precisions = dialect.es || module->lowers_precision,
+                      .can_mark_loops = dialect.version && !is_header},
+                     is_header,
+                     empty,
+                     empty,
+                     .defined = empty};
+    FOR_EACH (i, module->edits)
+        PUSH(arena, placer.edits, module->edits.items[i]);
+    name_first(&placer, true);
+    name_first(&placer, false);
+    FOR_EACH (i, module->requested)
+        add_event(&placer,
+                  (Event){place_function(&placer, module->requested.items[i]), .function = module->requested.items[i]});
+    FOR_EACH (i, module->mentions) {
+        const Mention *mention = &module->mentions.items[i];
+        const char *text = mention->text;
+        if (mention->parameter_names) {
+            place_body(&placer, mention);
+            continue;
+        }
+        if (mention->function) {
+            place_function(&placer, mention->function);
+            text = mention->kernel ? entry_body(&placer.emitter, mention->kernel)
+                                   : function_name(&placer.emitter, mention->function);
+            if (mention->after)
+                text = format_string(arena, "%s%s%s", mention->text, text, mention->after);
+        } else if (mention->type) {
+            text = type_name(&placer.emitter, mention->type);
+        }
+        add_event(&placer, (Event){mention->site, true, 0, mention->function, mention->type});
+        if (mention->first != mention->end || mention->text)
+            PUSH(arena, placer.edits, (Edit){EDIT_REPLACE, mention->first, mention->end, text, NULL});
+    }
+    /* Of the variants of one helper, that for all inputs has the plain name. */
+    FOR_EACH (i, placer.events)
+        if (placer.events.items[i].function && !placer.events.items[i].function->detail)
+            function_name(&placer.emitter, placer.events.items[i].function);
+    if (placer.events.count)
+        qsort(placer.events.items, placer.events.count, sizeof(Event), by_position);
+    FOR_EACH (i, placer.events)
+        carry_out(&placer, &placer.events.items[i]);
+    FOR_EACH (i, module->mentions)
+        if (module->mentions.items[i].parameter_names)
+            replace_body(&placer, &module->mentions.items[i]);
+    return with_extensions(&placer.emitter, placer.edits);
+}
