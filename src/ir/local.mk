@@ -14,6 +14,7 @@ libdshade_a_SOURCES += \
 	src/ir/fold.h \
 	src/ir/fold_arithmetic.c \
 	src/ir/fold_composite.c \
+	src/ir/interface.h \
 	src/ir/interpret.h \
 	src/ir/interpret/built_ins.c \
 	src/ir/interpret/cells.c \

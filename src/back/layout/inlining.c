@@ -65,7 +65,8 @@ static bool is_expression(const Layout *layout, const Inst *inst)
         return false;
     if (inst->op == OP_CALL)
         return function_returns(inst->callee);
-    return !(layout->emitter->is_hlsl && inst->op == OP_CONSTRUCT && !type_is_numeric(inst->results.items[0]->type));
+    return !(layout->spelling.dialect.language == LANGUAGE_HLSL && inst->op == OP_CONSTRUCT &&
+             !type_is_numeric(inst->results.items[0]->type));
 }
 
 /* A spread scalar is mostly spelt as the scalar. */
@@ -87,7 +88,9 @@ static size_t width_of(Layout *layout, const Value *value)
 
 static size_t measure(Layout *layout, const Inst *inst)
 {
-    const char *function = inst->op == OP_CALL ? inst->callee->stem : built_in_name(layout->emitter, inst);
+    const char *function = inst->op == OP_CALL            ? inst->callee->stem
+                           : layout->spelling.function_of ? layout->spelling.function_of(layout->spelling.dialect, inst)
+                                                          : NULL;
     size_t width = function ? strlen(function) + 2 : inst->op == OP_CONSTRUCT || inst->op == OP_CONVERT ? 8 : 0;
     if (inst->op == OP_GLOBAL)
         return strlen(inst->global->name);
@@ -185,7 +188,7 @@ void choose_statements(Layout *layout)
                 !is_place(result) && (!is_expression(layout, inst) || (is_shared && !is_cheap(inst)) ||
                                       needs_its_name(inst) || ends_precise_expression(slot, result));
         }
-        if (layout->emitter->has_precisions && inst->op >= OP_ADD && op_info(inst->op)->shape != SHAPE_TEST)
+        if (layout->spelling.has_precisions && inst->op >= OP_ADD && op_info(inst->op)->shape != SHAPE_TEST)
             raise_precision(layout, inst);
         if (inst->results.count && !inst->regions[0])
             narrow(layout, inst, slot_of(layout, inst->results.items[0]));

@@ -207,11 +207,11 @@ static void find_uses(Layout *layout, const Region *region)
         add_use(layout, region->yields.items[i], (Use){end_of(layout, region), region, NULL, i});
 }
 
-Layout lay_out(Emitter *emitter, Function *function)
+Layout lay_out(Arena *arena, Spelling spelling, Function *function)
 {
-    Map empty = {.arena = emitter->arena};
-    Layout layout = {emitter, emitter->arena, function, empty, empty, empty, empty, .preset = empty};
-    delay_updates(emitter->arena, function->body);
+    Map empty = {.arena = arena};
+    Layout layout = {spelling, arena, function, empty, empty, empty, empty, .preset = empty};
+    delay_updates(arena, function->body);
     thread_exits(&layout, function->body);
     number(&layout, function->body, 0);
     find_uses(&layout, function->body);

@@ -6,7 +6,6 @@
 #ifndef DSHADE_BACK_LAYOUT_LAYOUT_H
 #define DSHADE_BACK_LAYOUT_LAYOUT_H
 
-#include "back/text/emitter.h"
 #include "ir/build.h"
 
 /* An instruction reads its operands and writes its results at its position. The copies that go before it read their
@@ -53,8 +52,16 @@ typedef struct Slot {
     const Variable *copied_to; /* by the copy at a region's end that it is the whole source of */
 } Slot;
 
+/* What the layout needs to know of the back end that it is for. */
+typedef struct Spelling {
+    Dialect dialect;
+    bool has_precisions; /* GLSL in which something may be mediump or lowp */
+    /* The function that an operation is written as, or NULL. This may be NULL where widths do not matter. */
+    const char *(*function_of)(Dialect dialect, const Inst *inst);
+} Spelling;
+
 typedef struct Layout {
-    Emitter *emitter;
+    Spelling spelling;
     Arena *arena;
     Function *function;
     Map slots;
@@ -66,7 +73,7 @@ typedef struct Layout {
     VEC(Variable *) variables;
 } Layout;
 
-Layout lay_out(Emitter *emitter, Function *function);
+Layout lay_out(Arena *arena, Spelling spelling, Function *function);
 /* Moves each new value of a user's variable past the last use of the old one, so that they can share it. */
 void delay_updates(Arena *arena, Region *region);
 void assign_variables(Layout *layout);

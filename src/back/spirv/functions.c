@@ -96,7 +96,7 @@ Id write_function(Writer *writer, Function *function)
     map_put_number(&writer->function_ids, function, id);
     give_name(&writer->out, id,
               format_string(writer->arena, function == writer->shader->entry ? "src.%s" : "%s", function->name));
-    writer->layout = lay_out(&writer->emitter, function);
+    writer->layout = lay_out(writer->arena, (Spelling){.dialect = writer->shader->dialect}, function);
     write_definition(writer, function, begin_function(writer, id, function->result, params));
     return id;
 }

@@ -142,7 +142,6 @@ Writer *new_writer(const Job *job)
     *writer = (Writer){
         assembly_for(job->context, job->options.target->version), arena, job, job->shader, job->shader->module->types,
         .hlsl = job->shader->dialect.language == LANGUAGE_HLSL};
-    writer->emitter = (Emitter){job->shader->module, arena, job->shader->dialect, .is_hlsl = writer->hlsl};
     Map *const maps[] = {&writer->prepared,     &writer->pairs,         &writer->type_ids,       &writer->stored,
                          &writer->function_ids, &writer->global_places, &writer->binding_places, &writer->built_ins};
     for (size_t i = 0; i < COUNT_OF(maps); i++)

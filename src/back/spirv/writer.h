@@ -91,7 +91,6 @@ typedef struct Writer {
     jmp_buf recovery;
     const Span *span; /* of what is being written */
 
-    Emitter emitter;
     Map prepared, pairs, type_ids, stored, function_ids, global_places, binding_places, built_ins;
     Id entry;
     Words interface;

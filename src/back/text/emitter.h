@@ -24,7 +24,7 @@ void legalize(Emitter *emitter, Function *function);
 void fill_arrays(const Emitter *emitter, const Function *function, Region *region);
 
 /* The built-in function that `inst` is printed as, or NULL. */
-const char *built_in_name(const Emitter *emitter, const Inst *inst);
+const char *built_in_name(Dialect dialect, const Inst *inst);
 
 Name function_name(Emitter *emitter, const Function *function);
 const char *type_name(Emitter *emitter, const Type *type);

@@ -15,7 +15,7 @@ static const char *bracket(Arena *arena, Expression expression, Precedence least
 static Expression expression_of(Layout *layout, const Value *value)
 {
     if (!value_region(value))
-        return print_constant(layout->emitter, value->type, value->number);
+        return print_constant(emitter_of(layout), value->type, value->number);
     const Inst *inst = inlined_inst(layout, value);
     return inst ? print_operation(layout, inst)
                 : (Expression){slot_of(layout, value)->variable->name, PRECEDENCE_POSTFIX};
@@ -30,7 +30,7 @@ const char *print_value(Layout *layout, const Value *value, Precedence least)
 static const Value *spread_scalar(Layout *layout, const Value *value)
 {
     bool is_spelt = value->kind == VALUE_CONSTANT || inlined_inst(layout, value);
-    return is_spelt && value->type->kind != TYPE_SCALAR ? uniform_scalar(layout->emitter->module, (Value *)value)
+    return is_spelt && value->type->kind != TYPE_SCALAR ? uniform_scalar(emitter_of(layout)->module, (Value *)value)
                                                         : NULL;
 }
 
@@ -168,7 +168,7 @@ static Expression call(Layout *layout, const char *name, const char *arguments)
 
 static Expression cast(Layout *layout, const Type *type, const Value *value)
 {
-    Emitter *emitter = layout->emitter;
+    Emitter *emitter = emitter_of(layout);
     bool is_constructor = !emitter->is_hlsl || (!type->name && !value->type->name && type->kind != TYPE_MATRIX &&
                                                 type->kind == value->type->kind);
     if (is_constructor)
@@ -184,7 +184,7 @@ static Expression spread_matrix(Layout *layout, const Type *type, const Value *s
     Text rows = {.arena = layout->arena};
     for (uint32_t row = 0; row < type->count; row++)
         text_format(&rows, "%s%s", row ? ", " : "", cast(layout, type->element, scalar).text);
-    return call(layout, type_name(layout->emitter, type), text_string(&rows));
+    return call(layout, type_name(emitter_of(layout), type), text_string(&rows));
 }
 
 /* The operands of a built-in that may be scalars beside vectors, if all of them are. */
@@ -198,7 +198,7 @@ static unsigned scalar_operands(Layout *layout, const Inst *inst)
     case OP_MIN:
     case OP_MAX:
     case OP_MOD: allowed = 2; break;
-    case OP_POW: allowed = layout->emitter->is_hlsl ? 2 : 0; break;
+    case OP_POW: allowed = emitter_of(layout)->is_hlsl ? 2 : 0; break;
     case OP_CLAMP: allowed = 6; break;
     case OP_LERP: allowed = 4; break;
     case OP_STEP: allowed = 1; break;
@@ -221,8 +221,8 @@ static Expression built_in(Layout *layout, const Inst *inst, const char *name)
         text_format(&arguments, "%s%s", i ? ", " : "",
                     (scalars >> i & 1 ? print_narrow : print_value)(layout, x[i], PRECEDENCE_CHOICE));
     Expression result = call(layout, name, text_string(&arguments));
-    bool gives_int = inst->op == OP_SIGN && layout->emitter->is_hlsl && x[0]->type->scalar != SCALAR_INT;
-    return gives_int ? call(layout, type_name(layout->emitter, x[0]->type), result.text) : result;
+    bool gives_int = inst->op == OP_SIGN && emitter_of(layout)->is_hlsl && x[0]->type->scalar != SCALAR_INT;
+    return gives_int ? call(layout, type_name(emitter_of(layout), x[0]->type), result.text) : result;
 }
 
 static Expression user_call(Layout *layout, const Inst *inst)
@@ -241,13 +241,13 @@ static Expression user_call(Layout *layout, const Inst *inst)
         else
             text_format(&arguments, "%s%s", arguments.length ? ", " : "", text);
     }
-    text_add(&object, function_name(layout->emitter, callee));
+    text_add(&object, function_name(emitter_of(layout), callee));
     return call(layout, text_string(&object), text_string(&arguments));
 }
 
 static Expression choice(Layout *layout, Value *const *x)
 {
-    bool narrows = layout->emitter->is_hlsl && x[1]->type->kind == TYPE_VECTOR;
+    bool narrows = emitter_of(layout)->is_hlsl && x[1]->type->kind == TYPE_VECTOR;
     const char *sides[2];
     for (int i = 0; i < 2; i++)
         sides[i] =
@@ -266,9 +266,9 @@ static Expression postfix(Layout *layout, const Value *base, const char *suffix)
 
 Expression print_operation(Layout *layout, const Inst *inst)
 {
-    Emitter *emitter = layout->emitter;
+    Emitter *emitter = emitter_of(layout);
     Value *const *x = inst->operands.items;
-    const char *name = built_in_name(emitter, inst);
+    const char *name = built_in_name(emitter->dialect, inst);
     if (inst->op == OP_CALL)
         return user_call(layout, inst);
     if (name)

@@ -16,9 +16,9 @@ typedef struct Legalizer {
     Emitter *emitter;
 } Legalizer;
 
-static const char *bitcast_name(const Emitter *emitter, Scalar from, Scalar to)
+static const char *bitcast_name(Dialect dialect, Scalar from, Scalar to)
 {
-    if (emitter->is_hlsl)
+    if (dialect.language == LANGUAGE_HLSL)
         return scalar_is_float(to) ? "asfloat" : scalar_is_unsigned(to) ? "asuint" : "asint";
     if (scalar_is_float(to))
         return scalar_is_unsigned(from) ? "uintBitsToFloat" : "intBitsToFloat";
@@ -27,17 +27,17 @@ static const char *bitcast_name(const Emitter *emitter, Scalar from, Scalar to)
     return NULL;
 }
 
-const char *built_in_name(const Emitter *emitter, const Inst *inst)
+const char *built_in_name(Dialect dialect, const Inst *inst)
 {
     const OpInfo *info = op_info(inst->op);
     const Type *first = inst->operands.count ? inst->operands.items[0]->type : NULL;
     if (!first)
         return NULL;
     if (inst->op == OP_BITCAST)
-        return bitcast_name(emitter, first->scalar, inst->results.items[0]->type->scalar);
+        return bitcast_name(dialect, first->scalar, inst->results.items[0]->type->scalar);
     if (inst->op == OP_SELECT)
         return first->kind == TYPE_SCALAR ? NULL : "mix";
-    return info->symbol && first->kind == TYPE_SCALAR ? NULL : info->function[emitter->dialect.language];
+    return info->symbol && first->kind == TYPE_SCALAR ? NULL : info->function[dialect.language];
 }
 
 static Value *lane_by_lane(Builder *builder, Op op, const Type *type, Values x)
@@ -284,7 +284,7 @@ static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, 
         return part_by_part(builder, type, x);
     if (inst->op == OP_CONSTRUCT && type->kind == TYPE_STRUCT)
         return as_changes(builder, type, x);
-    const char *name = built_in_name(emitter, inst);
+    const char *name = built_in_name(emitter->dialect, inst);
     bool is_hidden = name && map_number(&emitter->module->global_names, intern(builder->module->context, name));
     return is_hidden ? call_hidden(legalizer, inst, name) : NULL;
 }

@@ -3,6 +3,18 @@
 #define DSHADE_BACK_TEXT_PRINTER_H
 
 #include "back/layout/layout.h"
+#include "back/text/emitter.h"
+
+/* Each Layout that is printed is the first field of one of these. */
+typedef struct TextLayout {
+    Layout layout;
+    Emitter *emitter;
+} TextLayout;
+
+static inline Emitter *emitter_of(const Layout *layout)
+{
+    return ((const TextLayout *)layout)->emitter;
+}
 
 typedef enum Precedence {
     PRECEDENCE_ANY,

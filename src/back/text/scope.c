@@ -17,13 +17,13 @@ static void reserve(Writer *writer, const char *spelling)
 
 Writer writer_for(Layout *layout)
 {
-    Emitter *emitter = layout->emitter;
+    Emitter *emitter = emitter_of(layout);
     Map empty = {.arena = layout->arena};
     Writer writer = {layout, emitter, {.arena = layout->arena}, .in_use = empty, .next_number = empty};
     FOR_NESTED (inst, layout->function->body) {
         const char *name = inst->op == OP_CALL     ? function_name(emitter, inst->callee)
                            : inst->op == OP_GLOBAL ? inst->global->name
-                                                   : built_in_name(emitter, inst);
+                                                   : built_in_name(emitter->dialect, inst);
         if (name)
             reserve(&writer, name);
     }

@@ -228,7 +228,7 @@ static const char *for_head(Printer *printer, const Inst *loop, Variable *counte
     if (loop->counter.test != OP_LOOP)
         test = format_string(arena, " %s %s %s", counter->name, op_info(loop->counter.test)->symbol,
                              print_value(layout, loop->operands.items[LOOP_END], PRECEDENCE_SUM));
-    const Value *distance = constant(layout->emitter->module, counter->type, abs(loop->counter.step));
+    const Value *distance = constant(emitter_of(layout)->module, counter->type, abs(loop->counter.step));
     const char *step = is_number(distance, 1)
                            ? format_string(arena, "%s%s", sign, sign)
                            : format_string(arena, " %s= %s", sign, print_value(layout, distance, PRECEDENCE_ANY));
@@ -250,11 +250,11 @@ static void write_loop_hints(Printer *printer, const Inst *loop)
     if (hints && hints->comment)
         write_comment(&printer->writer,
                       format_string(arena, "The loop at %s %s.", span_label(arena, loop->span), hints->comment));
-    if (hints && hints->unrolling != UNROLL_UNSAID && printer->layout->emitter->is_hlsl)
+    if (hints && hints->unrolling != UNROLL_UNSAID && emitter_of(printer->layout)->is_hlsl)
         write_line(&printer->writer, hints->unrolling == UNROLL_NEVER ? "[loop]" : "[unroll]");
     else if (hints && hints->is_rolled_in_source)
         write_line(&printer->writer, "[[dont_unroll]]");
-    else if (hints && hints->unrolling == UNROLL_NEVER && printer->layout->emitter->can_mark_loops)
+    else if (hints && hints->unrolling == UNROLL_NEVER && emitter_of(printer->layout)->can_mark_loops)
         mark_if_possible(&printer->writer);
 }
 
@@ -279,7 +279,7 @@ static void write_loop(Printer *printer, const Inst *loop)
     else
         write_block(printer, "while (true)", body);
     /* Before HLSL 2021, a counter outlives its loop. */
-    if (!layout->emitter->is_hlsl || layout->emitter->dialect.version >= 2021)
+    if (!emitter_of(layout)->is_hlsl || emitter_of(layout)->dialect.version >= 2021)
         close_scope(&printer->writer, mark);
 }
 
@@ -345,15 +345,18 @@ const char *print_prototype(Emitter *emitter, const Function *function)
 /* With no `names`, the signature too. */
 static Text print_definition(Emitter *emitter, Function *function, Name *names)
 {
-    Layout layout = lay_out(emitter, function);
-    Printer printer = {writer_for(&layout), &layout, {.arena = emitter->arena}};
+    TextLayout laid = {
+        lay_out(emitter->arena, (Spelling){emitter->dialect, emitter->has_precisions, built_in_name}, function),
+        emitter};
+    Layout *layout = &laid.layout;
+    Printer printer = {writer_for(layout), layout, {.arena = emitter->arena}};
     Writer *writer = &printer.writer;
     find_early_declarations(&printer);
     const char **declarators = NEW_ARRAY(emitter->arena, const char *, function->params.count);
     FOR_EACH (i, function->params)
-        declarators[i] = declare_variable(writer, layout.variables.items[i]);
+        declarators[i] = declare_variable(writer, layout->variables.items[i]);
     for (size_t i = 0; names && i < function->params.count; i++)
-        names[i] = layout.variables.items[i]->name;
+        names[i] = layout->variables.items[i]->name;
     if (function->comment && !names)
         write_comment(writer, function->comment);
     if (!names)

@@ -440,5 +440,5 @@ static void read_every_binding(Front *front, void *shader)
 
 bool read_all_bindings(Shader *shader)
 {
-    return attempt(shader->front, read_every_binding, shader);
+    return attempt(((ShaderSource *)shader)->front, read_every_binding, shader);
 }

@@ -263,11 +263,12 @@ static void read_declarations(Front *front, void *data)
 Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage, bool is_row_major)
 {
     Front *front = open_front(context, file, NEW(context->arena, FrontOptions));
-    Shader *shader = NEW(context->arena, Shader);
+    ShaderSource *source = NEW(context->arena, ShaderSource);
+    Shader *shader = &source->shader;
+    source->front = front;
     Map empty = {.arena = context->arena};
-    *shader =
-        (Shader){front->module, file->dialect, stage, .origins = empty, .placings = empty, .is_row_major = is_row_major,
-                 .front = front};
+    *shader = (Shader){front->module,    file->dialect,     stage,
+                       .origins = empty, .placings = empty, .is_row_major = is_row_major};
     Reading reading = {shader, find_entry(front, entry)};
     if (!reading.entry)
         return NULL;
@@ -281,7 +282,7 @@ Shader *read_shader(Context *context, const Preprocessed *file, const char *entr
         return NULL;
     size_t reported = context->diagnostics.count;
     shader->entry_span = span_at(front, reading.entry->name_at);
-    shader->entry_body = (TokenRange){reading.entry->first, reading.entry->end};
+    source->entry = (TokenRange){reading.entry->first, reading.entry->end};
     if (attempt(front, lower_entry, &reading))
         attempt(front, read_declarations, &reading);
     shader->unsupported = withdraw_errors(context, reported);

@@ -172,14 +172,15 @@ static void lower_quietly(Front *front, void *decl)
 
 void report_glslang_pitfalls(const Shader *shader)
 {
-    Front *front = shader->front;
+    const ShaderSource *source = (const ShaderSource *)shader;
+    Front *front = source->front;
     Map empty = {.arena = front->arena};
     Search search = {front, shader->stage, .matrices = empty, .seen = empty, .writers = empty};
     find_matrices(&search);
     FOR_EACH (i, front->functions)
         if (!front->functions.items[i]->template_at)
             quietly(front, lower_quietly, front->functions.items[i]);
-    check_tokens(&search, shader->entry_body);
+    check_tokens(&search, source->entry);
     FOR_EACH (i, search.mentioned)
         check_tokens(&search, (TokenRange){search.mentioned.items[i]->first, search.mentioned.items[i]->end});
 }

@@ -4,90 +4,17 @@
 #define DSHADE_FRONT_INTERFACE_SHADER_H
 
 #include "front/front.h"
-
-enum { UNSAID = -1 };
-
-/* Which vectors of a matrix lie together in memory, in the IR's terms. */
-typedef enum MatrixOrder { ORDER_INHERITED, ORDER_ROWS, ORDER_COLUMNS } MatrixOrder;
-
-typedef enum Packing { PACKING_STD140, PACKING_STD430, PACKING_SCALAR } Packing;
-
-/* What a field's declaration says of its place in a buffer. */
-typedef struct Placing {
-    int64_t offset, alignment;
-    MatrixOrder order;
-    bool follows_base;
-} Placing;
-
-typedef enum BindingKind { BINDS_HANDLE, BINDS_UNIFORMS, BINDS_STORAGE, BINDS_PUSH_CONSTANTS } BindingKind;
-
-enum { ACCESS_READONLY = 1, ACCESS_WRITEONLY = 2, ACCESS_COHERENT = 4, ACCESS_VOLATILE = 8, ACCESS_RESTRICT = 16 };
-
-/* Something that the host supplies. */
-typedef struct Binding {
-    BindingKind kind;
-    Name name;
-    const Type *type; /* a resource or a block's struct, or an array of those */
-    int64_t set, number, counter_number;
-    char bank; /* the letter of the register that gave its number, or 0 */
-    Packing packing;
-    MatrixOrder order;
-    unsigned access;
-    Name format; /* of an image, as its language spells it; or NULL */
-    const Span *span;
-} Binding;
-
-typedef enum OriginKind { ORIGIN_PRIVATE, ORIGIN_GROUP, ORIGIN_SPECIALIZED, ORIGIN_BOUND } OriginKind;
-
-/* Where a Global lives. */
-typedef struct Origin {
-    OriginKind kind;
-    Binding *binding;
-    int64_t number; /* a specialization constant's; or the field of the binding's block, unless it is the whole */
-} Origin;
-
-enum { VARIES_FLAT = 1, VARIES_NOPERSPECTIVE = 2, VARIES_CENTROID = 4, VARIES_SAMPLE = 8 };
-
-/* A parameter or the result of an HLSL entry point, or a field of one. */
-typedef struct Varying {
-    Name name;
-    const Type *type;
-    Name semantic; /* NULL for a struct */
-    int64_t location, index;
-    unsigned interpolation;
-    struct Varying *fields;
-    const Span *span;
-} Varying;
-
-typedef enum DerivativeGroup { GROUP_UNSAID, GROUP_QUADS, GROUP_LINEAR } DerivativeGroup;
-
-typedef enum Reconvergence { RECONVERGES_UNSAID, RECONVERGES_UNIFORMLY, RECONVERGES_MAXIMALLY } Reconvergence;
+#include "ir/interface.h"
 
 struct Decl;
+struct Front;
 
-typedef struct Shader {
-    Module *module;
-    Dialect dialect;
-    Stage stage;
-    Function *entry;
-    TokenRange entry_body;
-    const Span *entry_span;
-    bool is_row_major; /* by -Zpr */
-    bool tests_depth_early;
-    Reconvergence reconvergence;
-    Diagnostics unsupported; /* why the IR does not hold all of it; then the fields below are not filled in */
-
-    Varying *params, result;
-    int64_t group_size[3], group_size_ids[3];
-    DerivativeGroup derivative_group;
-    bool is_precise, has_nonuniform_indices; /* if anything that it reaches says so, all of it is taken to */
-    Globals globals;                         /* that it reaches, in order of declaration */
-    Map origins;                             /* from each of those */
-    VEC(Binding *) bindings; /* all that the file declares; one that is not reached has only its numbers */
-    Map placings;            /* from a struct in a buffer to a Placing for each field */
-
+/* What read_shader gives is the first field of this. */
+typedef struct ShaderSource {
+    Shader shader;
     struct Front *front;
-} Shader;
+    TokenRange entry;
+} ShaderSource;
 
 /* The one that is `given`, or else that the source shows. `entry` may be NULL in GLSL. */
 Stage find_stage(struct Front *front, const struct Decl *entry, Stage given);
