@@ -1,0 +1,92 @@
+// flags: --bwd covered
+
+struct Disc
+{
+    float radius;
+};
+
+float Disc_area(Disc self)
+{
+    return 3.0 * self.radius * self.radius;
+}
+
+// Backward derivative of Disc_area (interface.hlsl:3).
+float Disc_area_bwd(Disc self, inout Disc d_self, float d_result)
+{
+    float product = 3.0 * self.radius;
+
+    // Backward sweep.
+    d_self.radius += 2.0 * d_result * product;
+    return product * self.radius;
+}
+
+struct Strip
+{
+    float width;
+};
+
+float Strip_area(Strip self)
+{
+    return 2.0 * self.width;
+}
+
+struct IShape
+{
+    uint kind;
+    float slot_0;
+};
+
+float IShape_area(IShape self)
+{
+    if (self.kind == 0u) {
+        Disc as_Disc = {self.slot_0};
+        return Disc_area(as_Disc);
+    }
+    Strip as_Strip = {self.slot_0};
+    return Strip_area(as_Strip);
+}
+
+// Backward derivative of Strip_area (interface.hlsl:4).
+float Strip_area_bwd(Strip self, inout Strip d_self, float d_result)
+{
+    d_self.width += 2.0 * d_result;
+    return 2.0 * self.width;
+}
+
+struct IShape_Differential
+{
+    float slot_0;
+};
+
+// Backward derivative of IShape_area (interface.hlsl:2).
+float IShape_area_bwd(IShape self, inout IShape_Differential d_self, float d_result)
+{
+    if (self.kind == 0u) {
+        Disc as_Disc = {self.slot_0};
+        Disc d_as_Disc = (Disc)0;
+        float result = Disc_area_bwd(as_Disc, d_as_Disc, d_result);
+        d_self.slot_0 += d_as_Disc.radius;
+        return result;
+    }
+    Strip as_Strip = {self.slot_0};
+    Strip d_as_Strip = (Strip)0;
+    float result = Strip_area_bwd(as_Strip, d_as_Strip, d_result);
+    d_self.slot_0 += d_as_Strip.width;
+    return result;
+}
+
+float covered(IShape shape, float opacity)
+{
+    return opacity * IShape_area(shape);
+}
+
+// Backward derivative of covered (interface.hlsl:6).
+float covered_bwd(IShape shape, inout IShape_Differential d_shape, float opacity, inout float d_opacity, float d_result)
+{
+    float IShape_area_shape = IShape_area(shape);
+
+    // Backward sweep.
+    d_opacity += d_result * IShape_area_shape;
+    IShape_area_bwd(shape, d_shape, d_result * opacity);
+    return opacity * IShape_area_shape;
+}

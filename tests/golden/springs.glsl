@@ -1,2 +1,0 @@
-// flags: --bwd main
-#include "../../samples/springs/tick.comp"
