@@ -18,7 +18,8 @@ static Text translate(Context *context, const Options *options, const Preprocess
 {
     Text nothing = {0}, report = {.arena = context->arena};
     Functions checked = {0};
-    Module *module = read_module(context, file, &options->front, &checked);
+    SourceMap *map = read_module(context, file, &options->front, &checked);
+    Module *module = map->module;
     if (has_errors(context))
         return nothing;
 
@@ -46,10 +47,10 @@ static Text translate(Context *context, const Options *options, const Preprocess
         module->requested = asked_for;
     }
 
-    Edits edits = emit_module(module, file->dialect, options->splice.only_derivatives);
+    Edits edits = plan_edits(map, file->dialect, options->splice.only_derivatives);
     if (has_errors(context))
         return nothing;
-    Text source = splice(context, file, edits, module->reached, options->splice);
+    Text source = splice(context, file, edits, map->reached, options->splice);
     if (has_errors(context) || !options->front.for_spirv)
         return source;
     return compile_to_spirv(context, file, source, &options->preprocess, &options->spirv);

@@ -12,11 +12,13 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
     *front = (Front){.context = context,
                      .arena = arena,
                      .module = module,
+                     .map = NEW(arena, SourceMap),
                      .types = module->types,
                      .dialect = file->dialect,
                      .hlsl = file->dialect.language == LANGUAGE_HLSL,
                      .options = options,
                      .file = file};
+    front->map->module = module;
     Map *const maps[] = {&front->flag_starts, &front->namesakes,   &front->type_names,        &front->built_ins,
                          &front->methods,     &front->made,        &front->decl_of,           &front->rules_of,
                          &front->plain_names, &front->watched,     &front->no_diff_built_ins, &front->linked,
@@ -74,9 +76,12 @@ Front *open_front(Context *context, const Preprocessed *file, const FrontOptions
     return front;
 }
 
-Module *read_module(Context *context, const Preprocessed *file, const FrontOptions *options, Functions *checked)
+SourceMap *read_module(Context *context, const Preprocessed *file, const FrontOptions *options, Functions *checked)
 {
     Front *front = open_front(context, file, options);
     attempt(front, read_all, checked);
-    return front->module;
+    FOR_EACH (i, front->map->mentions)
+        if (front->map->mentions.items[i].function)
+            PUSH(front->arena, front->module->mentioned, front->map->mentions.items[i].function);
+    return front->map;
 }

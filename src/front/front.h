@@ -3,7 +3,7 @@
 #define DSHADE_FRONT_FRONT_H
 
 #include "base/stage.h"
-#include "ir/ir.h"
+#include "front/source_map.h"
 #include "pp/preprocess.h"
 
 typedef VEC(const char *) Strings;
@@ -18,6 +18,6 @@ typedef struct FrontOptions {
 } FrontOptions;
 
 /* Adds the functions that `checked` names to `*checked`. */
-Module *read_module(Context *context, const Preprocessed *file, const FrontOptions *options, Functions *checked);
+SourceMap *read_module(Context *context, const Preprocessed *file, const FrontOptions *options, Functions *checked);
 
 #endif

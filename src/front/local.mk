@@ -37,6 +37,7 @@ libdshade_a_SOURCES += \
 	src/front/lower/reach.c \
 	src/front/lower/statements.c \
 	src/front/reader.h \
+	src/front/source_map.h \
 	src/front/requests/flags.c \
 	src/front/requests/footing.c \
 	src/front/requests/gradients.c \

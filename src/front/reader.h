@@ -186,6 +186,7 @@ typedef struct Front {
     Context *context;
     Arena *arena;
     Module *module;
+    SourceMap *map;
     Types *types;
     Dialect dialect;
     bool hlsl;

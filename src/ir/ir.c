@@ -212,14 +212,13 @@ Functions module_derivatives(const Module *module)
 {
     Functions all = {0};
     Map seen = {.arena = module->arena};
-    for (size_t i = 0; i < module->requested.count + module->mentions.count; i++) {
-        bool is_mention = i >= module->requested.count;
-        Function *function =
-            is_mention ? module->mentions.items[i - module->requested.count].function : module->requested.items[i];
-        if (function && function->primal && !map_number(&seen, function)) {
+    const Functions lists[] = {module->requested, module->mentioned};
+    for (size_t list = 0; list < COUNT_OF(lists); list++)
+        FOR_EACH (i, lists[list]) {
+            Function *function = lists[list].items[i];
+            if (function->primal && !map_number(&seen, function))
+                PUSH(module->arena, all, function);
             map_put_number(&seen, function, 1);
-            PUSH(module->arena, all, function);
         }
-    }
     return all;
 }

@@ -219,21 +219,6 @@ struct Function {
     uint32_t declared_by; /* the end of its first declaration */
 };
 
-/* Tokens [first, end) of the user's text, inside the declaration at `site`, are to read as the name of a generated
- * `function` or `type`, or else as `text`. One with first == end and no text only asks that they be declared there. */
-typedef struct Mention {
-    uint32_t first, end;
-    Site site;
-    Function *function;
-    const Type *type;
-    const char *text;
-    const char *after;    /* with this, the function's name stands between `text` and it */
-    const Kernel *kernel; /* with this, the tokens are its entry point's body, which is to call `function` */
-    /* With this, the tokens are the body of `function`, to be printed anew. For each parameter, the token of its name,
-     * or 0. */
-    const uint32_t *parameter_names;
-} Mention;
-
 /* Which threads are neighbours for ddx. */
 typedef enum Quads { QUADS_OF_PIXELS, QUADS_SQUARE, QUADS_LINEAR } Quads;
 
@@ -242,11 +227,10 @@ typedef struct Module {
     Arena *arena;
     Types *types;
     struct ConstantEntry *constants;
-    Functions requested; /* derivatives that the output must have even if nothing mentions them */
-    VEC(Mention) mentions;
+    Functions requested;  /* derivatives that the output must have even if nothing mentions them */
+    Functions mentioned;  /* generated functions that the file's own text is to name */
     Map used_names;       /* number 1 for each identifier and macro name in the file */
     Map global_names;     /* number 1 for each name that the file declares outside functions and structs */
-    TokenRanges reached;  /* the declarations that were lowered, whose macros shaped the derivatives */
     Edits edits;          /* that need no printing, such as twins' declarations */
     VEC(Name) extensions; /* of GLSL, which the output must ask for */
     VEC(Kernel *) kernels;

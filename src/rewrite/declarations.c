@@ -237,13 +237,11 @@ static const char *entry_body(Emitter *emitter, const Kernel *kernel)
 static void name_first(Placer *placer, bool exact)
 {
     const Module *module = placer->emitter.module;
-    for (size_t i = 0; i < module->requested.count + module->mentions.count; i++) {
-        bool is_mention = i >= module->requested.count;
-        const Function *function =
-            is_mention ? module->mentions.items[i - module->requested.count].function : module->requested.items[i];
-        if (function && function->exact_name == exact)
-            function_name(&placer->emitter, function);
-    }
+    const Functions lists[] = {module->requested, module->mentioned};
+    for (size_t list = 0; list < COUNT_OF(lists); list++)
+        FOR_EACH (i, lists[list])
+            if (lists[list].items[i]->exact_name == exact)
+                function_name(&placer->emitter, lists[list].items[i]);
 }
 
 /* Before any other line of the prologue. */
@@ -263,8 +261,9 @@ static Edits with_extensions(const Emitter *emitter, Edits edits)
     return all;
 }
 
-Edits emit_module(Module *module, Dialect dialect, bool is_header)
+Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
 {
+    Module *module = map->module;
     Arena *arena = module->arena;
     Map empty = {.arena = arena};
     Placer placer = {{module, arena, dialect, dialect.language == LANGUAGE_HLSL, empty, empty, empty, empty,
@@ -274,6 +273,8 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
                      empty,
                      empty,
                      .defined = empty};
+    FOR_EACH (i, map->edits)
+        PUSH(arena, placer.edits, map->edits.items[i]);
     FOR_EACH (i, module->edits)
         PUSH(arena, placer.edits, module->edits.items[i]);
     name_first(&placer, true);
@@ -281,8 +282,8 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
     FOR_EACH (i, module->requested)
         add_event(&placer,
                   (Event){place_function(&placer, module->requested.items[i]), .function = module->requested.items[i]});
-    FOR_EACH (i, module->mentions) {
-        const Mention *mention = &module->mentions.items[i];
+    FOR_EACH (i, map->mentions) {
+        const Mention *mention = &map->mentions.items[i];
         const char *text = mention->text;
         if (mention->parameter_names) {
             place_body(&placer, mention);
@@ -309,8 +310,8 @@ Edits emit_module(Module *module, Dialect dialect, bool is_header)
         qsort(placer.events.items, placer.events.count, sizeof(Event), by_position);
     FOR_EACH (i, placer.events)
         carry_out(&placer, &placer.events.items[i]);
-    FOR_EACH (i, module->mentions)
-        if (module->mentions.items[i].parameter_names)
-            replace_body(&placer, &module->mentions.items[i]);
+    FOR_EACH (i, map->mentions)
+        if (map->mentions.items[i].parameter_names)
+            replace_body(&placer, &map->mentions.items[i]);
     return with_extensions(&placer.emitter, placer.edits);
 }

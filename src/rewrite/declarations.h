@@ -2,9 +2,9 @@
 #ifndef DSHADE_REWRITE_DECLARATIONS_H
 #define DSHADE_REWRITE_DECLARATIONS_H
 
-#include "ir/ir.h"
+#include "front/source_map.h"
 
 /* With `is_header`, the new declarations are to follow the whole file. */
-Edits emit_module(Module *module, Dialect dialect, bool is_header);
+Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header);
 
 #endif

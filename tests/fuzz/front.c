@@ -46,7 +46,7 @@ static void read_tokens(Context *context, const Preprocessed *file, const char *
     else if (strstr(text, "DerivativeOf("))
         PUSH(context->arena, options.backward, "main");
     Functions checked = {0};
-    Module *module = read_module(context, file, &options, &checked);
+    Module *module = read_module(context, file, &options, &checked)->module;
     if (has_errors(context))
         return;
     Functions derivatives = module_derivatives(module);

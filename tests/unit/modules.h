@@ -13,7 +13,7 @@ static inline Module *read_source(const char *text)
 {
     if (!strncmp(text, "#version", strlen("#version")))
         options.dialect = (Dialect){LANGUAGE_GLSL, 0, false};
-    Module *module = read_module(context, read_text(text), &flags, &(Functions){0});
+    Module *module = read_module(context, read_text(text), &flags, &(Functions){0})->module;
     flags = (FrontOptions){0};
     FOR_EACH (i, module->requested) {
         const Function *primal = module->requested.items[i]->primal;

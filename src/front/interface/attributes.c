@@ -62,9 +62,9 @@ static void refuse_pragmas(Front *front)
 
 void refuse_unread(Front *front)
 {
-    FOR_EACH (i, front->module->reached)
+    FOR_EACH (i, front->map->reached)
         refuse_unknown_attributes(
-            front, front->module->reached.items[i],
+            front, front->map->reached.items[i],
             "binding counter_binding constant_id image_format index location offset push_constant");
     if (front->hlsl)
         return;

@@ -235,8 +235,8 @@ static bool reaches_word(Front *front, const char *word)
 {
     if (!map_number(&front->module->used_names, intern(front->context, word)))
         return false;
-    FOR_EACH (i, front->module->reached)
-        if (find_word(front, front->module->reached.items[i], word) != NO_TOKEN)
+    FOR_EACH (i, front->map->reached)
+        if (find_word(front, front->map->reached.items[i], word) != NO_TOKEN)
             return true;
     return false;
 }

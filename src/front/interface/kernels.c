@@ -226,7 +226,7 @@ void request_validation(Front *front)
 
 static void add_mention(Front *front, const Decl *decl, uint32_t first, uint32_t end, const char *text)
 {
-    PUSH(front->arena, front->module->mentions, (Mention){first, end, decl->site, .text = text});
+    PUSH(front->arena, front->map->mentions, (Mention){first, end, decl->site, .text = text});
 }
 
 static bool has_role(const Kernel *kernel, ThreadRole role, uint32_t lanes)
@@ -273,7 +273,7 @@ static void replace_body(Front *front, const Kernel *kernel, const Decl *decl)
     /* It goes before the entry point, and so after no declaration of its own. */
     kernel->replacement->site = (Site){0};
     PUSH(
-        front->arena, front->module->mentions,
+        front->arena, front->map->mentions,
         (Mention){decl->body_at, front->partner[decl->body_at] + 1, decl->site, kernel->replacement, .kernel = kernel});
 }
 

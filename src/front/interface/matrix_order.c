@@ -91,7 +91,7 @@ void pin_matrix_order(Front *front)
     const char *order = front->hlsl ? front->options->matrix_order : NULL;
     if (!order)
         return;
-    PUSH(front->arena, front->module->edits,
+    PUSH(front->arena, front->map->edits,
          (Edit){EDIT_PROLOGUE, .text = format_string(front->arena, "#pragma pack_matrix(%s)\n", order)});
     uint32_t matrix = *order == 'r' && !front->options->for_spirv ? find_matrix_in_template(front) : NO_TOKEN;
     if (matrix != NO_TOKEN)

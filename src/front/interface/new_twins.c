@@ -217,7 +217,7 @@ void declare_marks(Front *front, Decl *decl)
         new_global(front, decl, format_string(front->arena, "%s_marks", decl->name), type);
     const char *text =
         front->hlsl ? declaration_of(front, decl, marks, type) : glsl_block(front, decl, marks, type, "std430");
-    PUSH(front->arena, front->module->edits, after(decl, text));
+    PUSH(front->arena, front->map->edits, after(decl, text));
     report_note(front->context, NULL, "breaches of '%s' are counted in '%s', at binding %d", decl->name, marks->name,
                 marks->memory->binding);
 }

@@ -14,18 +14,18 @@ static void note_pair(Front *front, Survey *survey, const Type *type)
 
 void mention_text(Front *front, const Survey *survey, uint32_t first, uint32_t end, const char *text)
 {
-    PUSH(front->arena, front->module->mentions, (Mention){first, end, survey->passage->site, .text = text});
+    PUSH(front->arena, front->map->mentions, (Mention){first, end, survey->passage->site, .text = text});
 }
 
 void mention_type(Front *front, Survey *survey, uint32_t first, uint32_t end, const Type *type)
 {
-    PUSH(front->arena, front->module->mentions, (Mention){first, end, survey->passage->site, .type = type});
+    PUSH(front->arena, front->map->mentions, (Mention){first, end, survey->passage->site, .type = type});
     note_pair(front, survey, type);
 }
 
 static void mention_function(Front *front, Survey *survey, uint32_t first, uint32_t end, Function *function)
 {
-    PUSH(front->arena, front->module->mentions, (Mention){first, end, survey->passage->site, .function = function});
+    PUSH(front->arena, front->map->mentions, (Mention){first, end, survey->passage->site, .function = function});
     FOR_EACH (i, function->params)
         note_pair(front, survey, function->params.items[i].type);
     note_pair(front, survey, function->result);

@@ -211,5 +211,5 @@ State visit(Front *front, const Decl *decl, uint32_t token)
 void note_reached(Front *front, const Decl *decl)
 {
     if (decl->end)
-        PUSH(front->arena, front->module->reached, (TokenRange){decl->first, decl->end});
+        PUSH(front->arena, front->map->reached, (TokenRange){decl->first, decl->end});
 }

@@ -58,7 +58,7 @@ uint32_t reprint(Front *front, const Survey *survey)
     uint32_t *names = NEW_ARRAY(front->arena, uint32_t, function->params.count + 1);
     FOR_EACH (i, function->params)
         names[i] = decl->signature->names.items[i];
-    PUSH(front->arena, front->module->mentions,
+    PUSH(front->arena, front->map->mentions,
          (Mention){decl->body_at, front->partner[decl->body_at] + 1, decl->site, function, .parameter_names = names});
     reach_function(front, function);
     return decl->body_at;
@@ -112,7 +112,7 @@ void replace_initializers(Front *front)
         uint32_t assign = find_initializer(front, decl->name_at);
         function->stem = intern_format(front->context, "initial_%s", decl->name);
         function->site = (Site){0};
-        PUSH(front->arena, front->module->mentions,
+        PUSH(front->arena, front->map->mentions,
              (Mention){assign + 1, skip_item(front, assign), decl->site, function, .text = "", .after = "()"});
     }
 }
