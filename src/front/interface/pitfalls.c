@@ -143,6 +143,15 @@ static void check_semantic(Front *front, uint32_t at)
                "write source, and compile that with dxc");
 }
 
+/* Of what ends at `at`, which may be anything unless it is a global's name. */
+static bool may_be_by_bytes(Front *front, uint32_t at)
+{
+    Decl *decl = map_get(&front->namesakes, text_at(front, at));
+    if (decl && decl->kind == DECL_GLOBAL)
+        return find_in_type(front, decl, "ByteAddressBuffer RWByteAddressBuffer") != NO_TOKEN;
+    return find_word(front, (TokenRange){0, front->end}, "ByteAddressBuffer RWByteAddressBuffer") != NO_TOKEN;
+}
+
 static void check_tokens(Search *search, TokenRange range)
 {
     Front *front = search->front;
@@ -155,6 +164,8 @@ static void check_tokens(Search *search, TokenRange range)
         if (word_at(front, at + 1) == W_PAREN && !map_get(&front->namesakes, text) &&
             is_listed(text, "lit ldexp fmod WavePrefixSum WavePrefixProduct WavePrefixCountBits"))
             refuse(front, at, format_string(front->arena, "'%s'", text), "spell it out");
+        if (is_listed(text, "GetDimensions") && may_be_by_bytes(front, at - 2))
+            refuse(front, at, "the size of a byte-address buffer", "pass the size as a uniform");
         if (search->stage == STAGE_COMPUTE && !strncmp(text, "QuadRead", strlen("QuadRead")))
             refuse(front, at, "a quad operation in a compute shader", "use WaveReadLaneAt");
         if (word_at(front, at + 1) == W_SCOPE && is_listed(text, "vk"))

@@ -29,6 +29,13 @@ static void add_range_check(const Kernels *kernels, Target *target, const Type *
     const char *place = target->place.bytes;
     if (type->kind == TYPE_ARRAY && type->count) {
         text_format(&target->checks, "    if (%s >= %uu) return;\n", index, type->count);
+    } else if (type_is_by_bytes(type)) {
+        /* glslang gives this size in words. */
+        text_format(
+            &target->checks,
+            "    uint size;\n    %s.GetDimensions(size);\n"
+            "#ifdef __hlsl_dx_compiler\n    if (%s >= size) return;\n#else\n    if (%s / 4u >= size) return;\n#endif\n",
+            place, index, index);
     } else if (type->kind == TYPE_RESOURCE) {
         bool has_stride = strstr(type->name, "Structured");
         text_format(&target->checks, "    uint size%s;\n    %s.GetDimensions(size%s);\n    if (%s >= size) return;\n",
