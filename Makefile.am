@@ -3,12 +3,12 @@
 AM_CPPFLAGS = -I$(top_srcdir)/src $(SPIRV_CFLAGS) -D_POSIX_C_SOURCE=200809L
 AM_CFLAGS = -std=c11 -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 
-noinst_LIBRARIES = libdshade.a
-libdshade_a_SOURCES =
+noinst_LIBRARIES = libcore.a
+libcore_a_SOURCES =
 
 bin_PROGRAMS = dshade
 dshade_SOURCES =
-dshade_LDADD = libdshade.a $(spirv_libs) -lm
+dshade_LDADD = libcore.a $(spirv_libs) -lm
 dist_man1_MANS = man/dshade.1
 
 check_LIBRARIES =

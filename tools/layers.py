@@ -24,7 +24,7 @@ LAYERS = {
     "cli": ["driver"],
 }
 # These are still to be mended.
-BREACHES = {("ir/ir.h", "pp/edit.h"), ("back/spirv/writer.h", "driver/routes.h")}
+BREACHES = {("ir/ir.h", "pp/edit.h")}
 
 
 def layer_of(path: str) -> str | None:

@@ -1,4 +1,4 @@
-libdshade_a_SOURCES += \
+libcore_a_SOURCES += \
 	src/analysis/calls.c \
 	src/analysis/calls.h \
 	src/analysis/indices.c \

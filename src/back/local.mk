@@ -1,4 +1,4 @@
-libdshade_a_SOURCES += \
+libcore_a_SOURCES += \
 	src/back/layout/inlining.c \
 	src/back/layout/layout.c \
 	src/back/layout/layout.h \
@@ -21,6 +21,7 @@ libdshade_a_SOURCES += \
 	src/back/spirv/packing.c \
 	src/back/spirv/places.c \
 	src/back/spirv/resources.c \
+	src/back/spirv/spirv.h \
 	src/back/spirv/types.c \
 	src/back/spirv/writer.c \
 	src/back/spirv/writer.h \

@@ -1,4 +1,4 @@
-libdshade_a_SOURCES += \
+libcore_a_SOURCES += \
 	src/base/arena.c \
 	src/base/arena.h \
 	src/base/context.c \

@@ -1,4 +1,4 @@
-libdshade_a_SOURCES += \
+libcore_a_SOURCES += \
 	src/check/check.c \
 	src/check/check.h \
 	src/check/compare.c \

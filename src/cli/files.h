@@ -2,7 +2,7 @@
 #ifndef DSHADE_CLI_FILES_H
 #define DSHADE_CLI_FILES_H
 
-#include "cli/options.h"
+#include "driver/options.h"
 
 Text read_input(Context *context, const char *path);
 

@@ -1,6 +1,4 @@
 dshade_SOURCES += \
 	src/cli/files.c \
 	src/cli/files.h \
-	src/cli/main.c \
-	src/cli/options.c \
-	src/cli/options.h
+	src/cli/main.c

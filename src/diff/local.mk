@@ -1,4 +1,4 @@
-libdshade_a_SOURCES += \
+libcore_a_SOURCES += \
 	src/diff/backward/adjoint.c \
 	src/diff/backward/adjoint.h \
 	src/diff/backward/linearity.c \

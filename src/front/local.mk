@@ -1,4 +1,4 @@
-libdshade_a_SOURCES += \
+libcore_a_SOURCES += \
 	src/front/front.c \
 	src/front/front.h \
 	src/front/interface/attributes.c \

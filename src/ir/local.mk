@@ -1,4 +1,4 @@
-libdshade_a_SOURCES += \
+libcore_a_SOURCES += \
 	src/ir/build.c \
 	src/ir/build.h \
 	src/ir/clone.c \

@@ -1,4 +1,4 @@
-libdshade_a_SOURCES += \
+libcore_a_SOURCES += \
 	src/kernel/access/accesses.c \
 	src/kernel/access/addresses.c \
 	src/kernel/access/bits.c \

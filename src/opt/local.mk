@@ -1,3 +1,3 @@
-libdshade_a_SOURCES += \
+libcore_a_SOURCES += \
 	src/opt/simplify.c \
 	src/opt/simplify.h

@@ -1,4 +1,4 @@
-libdshade_a_SOURCES += \
+libcore_a_SOURCES += \
 	src/pp/condition.c \
 	src/pp/conditional.c \
 	src/pp/define.c \

@@ -1,4 +1,4 @@
-libdshade_a_SOURCES += \
+libcore_a_SOURCES += \
 	src/rewrite/declarations.c \
 	src/rewrite/declarations.h \
 	src/rewrite/edits.c \

@@ -3,7 +3,7 @@ FUZZ_CC = clang
 FUZZ_SECONDS = 1800
 
 fuzz_flags = -std=c11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-fuzz_sources = tests/fuzz/front.c $(filter src/base/%.c src/pp/%.c src/front/%.c src/ir/%.c src/analysis/%.c,$(libdshade_a_SOURCES))
+fuzz_sources = tests/fuzz/front.c $(filter src/base/%.c src/pp/%.c src/front/%.c src/ir/%.c src/analysis/%.c,$(libcore_a_SOURCES))
 fuzz_objects = $(fuzz_sources:.c=.fuzz.o)
 
 EXTRA_DIST += tests/fuzz/front.c tests/fuzz/run tests/fuzz/seeds

@@ -16,4 +16,4 @@ TESTS = $(unit_tests)
 check_LIBRARIES += tests/unit/libmain.a
 tests_unit_libmain_a_SOURCES = tests/unit/functions.h tests/unit/main.c tests/unit/modules.h tests/unit/sources.h tests/unit/unit.h
 AM_CPPFLAGS += $(CHECK_CFLAGS)
-LDADD = tests/unit/libmain.a libdshade.a $(CHECK_LIBS) -lm
+LDADD = tests/unit/libmain.a libcore.a $(CHECK_LIBS) -lm

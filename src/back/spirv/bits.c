@@ -100,7 +100,7 @@ static Term one_result(Writer *writer, const Inst *call, Term x)
 
 static Term pair_from(Writer *writer, SpvOp op, const Type *first, const Type *second, Words operands)
 {
-    Name name = intern_format(writer->job->context, "Pair<%s, %s>", type_spelling(writer->arena, first, LANGUAGE_HLSL),
+    Name name = intern_format(writer->context, "Pair<%s, %s>", type_spelling(writer->arena, first, LANGUAGE_HLSL),
                               type_spelling(writer->arena, second, LANGUAGE_HLSL));
     const Type *type = map_get(&writer->pairs, name);
     if (!type) {

@@ -266,7 +266,7 @@ static Ending write_region(Writer *writer, const Region *region)
 {
     FOR_INSTS (inst, region) {
         writer->span = inst->span ? inst->span : writer->span;
-        if (writer->job->options.has_lines && inst->span)
+        if (writer->options.has_lines && inst->span)
             mark_line(writer, inst->span);
         if (map_number(&writer->layout.threaded, inst))
             return write_if(writer, inst);

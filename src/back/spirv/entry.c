@@ -209,15 +209,15 @@ static void declare_source(Writer *writer)
                                  : dialect.es ? SpvSourceLanguageESSL
                                               : SpvSourceLanguageGLSL;
     Words source = joined(writer->arena, WORDS(language, (uint32_t)dialect.version), NO_WORDS);
-    if (writer->job->options.has_lines)
-        PUSH(writer->arena, source, file_id(writer, writer->job->file->source->path));
+    if (writer->options.has_lines)
+        PUSH(writer->arena, source, file_id(writer, writer->options.path));
     put(&writer->out, SECTION_SOURCES, SpvOpSource, source);
 }
 
 static void declare_entry_point(Writer *writer)
 {
     Assembly *out = &writer->out;
-    const char *name = writer->job->options.entry;
+    const char *name = writer->options.entry;
     writer->span = writer->shader->entry->span;
     Words head = joined(writer->arena, WORDS(describe_stage(writer), writer->entry), string_words(writer->arena, name));
     put(out, SECTION_ENTRY, SpvOpMemoryModel, WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));

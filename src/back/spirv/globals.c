@@ -95,10 +95,9 @@ static void warn_of_clash(Writer *writer, Place place)
         if (!used || other->set != binding->set || other->number != binding->number || other->bank == binding->bank ||
             (used->storage == place.storage && is_sampler(*used) != is_sampler(place)))
             continue;
-        report_warning(writer->job->context, binding->span, "'%s' and '%s' are both at binding %lld of set %lld",
+        report_warning(writer->context, binding->span, "'%s' and '%s' are both at binding %lld of set %lld",
                        other->name, binding->name, (long long)binding->number, (long long)binding->set);
-        report_note(writer->job->context, NULL,
-                    "Vulkan does not tell registers apart by letter; give each its own number");
+        report_note(writer->context, NULL, "Vulkan does not tell registers apart by letter; give each its own number");
     }
 }
 
@@ -164,7 +163,7 @@ Place counter_of(Writer *writer, Place buffer)
 
 Place built_in_place(Writer *writer, SpvBuiltIn built_in, SpvStorageClass storage, const Type *type, Name name)
 {
-    Name key = intern_format(writer->job->context, "%d %d", built_in, storage);
+    Name key = intern_format(writer->context, "%d %d", built_in, storage);
     const Place *known = map_get(&writer->built_ins, key);
     if (known)
         return *known;

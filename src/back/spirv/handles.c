@@ -116,7 +116,7 @@ static void read_image(Writer *writer, Handle *handle, const Type *type, const c
 const Handle *handle_for(Writer *writer, const Type *type, Name format)
 {
     Handle *handle = NEW(writer->arena, Handle);
-    const char *name = intern_bytes(writer->job->context, type->name, strcspn(type->name, "<"));
+    const char *name = intern_bytes(writer->context, type->name, strcspn(type->name, "<"));
     bool has_dimension = strpbrk(name, "123") || strstr(name, "Cube") || strstr(name, "Buffer");
     if (is_listed(name, "SamplerState SamplerComparisonState sampler samplerShadow")) {
         handle->kind = HANDLE_SAMPLER;

@@ -167,7 +167,7 @@ static void pack_struct(Writer *writer, Stored *stored, Rules rules)
 
 const Stored *stored_as(Writer *writer, const Type *type, Rules rules)
 {
-    Name key = intern_format(writer->job->context, "%p %d %d %d", (const void *)type, rules.packing,
+    Name key = intern_format(writer->context, "%p %d %d %d", (const void *)type, rules.packing,
                              type_contains(type, TYPE_MATRIX) ? rules.order : ORDER_INHERITED, rules.storage);
     Stored *stored = map_get(&writer->stored, key);
     if (stored)

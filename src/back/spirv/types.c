@@ -7,7 +7,7 @@
 
 Scalar compiled_scalar(const Writer *writer, Scalar scalar)
 {
-    bool is_narrow = !writer->hlsl || writer->job->options.has_16_bit_types;
+    bool is_narrow = !writer->hlsl || writer->options.has_16_bit_types;
     switch (scalar) {
     case SCALAR_HALF:
     case SCALAR_MIN16FLOAT: return is_narrow ? SCALAR_HALF : SCALAR_FLOAT;

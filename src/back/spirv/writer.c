@@ -10,7 +10,7 @@ void decline(Writer *writer, const char *format, ...)
     va_start(arguments, format);
     text_vformat(&what, format, arguments);
     va_end(arguments);
-    report_error(writer->job->context, writer->span, "%s is not supported in SPIR-V", text_string(&what));
+    report_error(writer->context, writer->span, "%s is not supported in SPIR-V", text_string(&what));
     longjmp(writer->recovery, 1);
 }
 
@@ -135,13 +135,14 @@ static bool try_writing(Writer *writer)
     return true;
 }
 
-Writer *new_writer(const Job *job)
+Writer *new_writer(Shader *shader, WriterOptions options)
 {
-    Arena *arena = job->context->arena;
+    Context *context = shader->module->context;
+    Arena *arena = context->arena;
     Writer *writer = NEW(arena, Writer);
     *writer = (Writer){
-        assembly_for(job->context, job->options.target->version), arena, job, job->shader, job->shader->module->types,
-        .hlsl = job->shader->dialect.language == LANGUAGE_HLSL};
+        assembly_for(context, options.version),           arena, context, options, shader, shader->module->types,
+        .hlsl = shader->dialect.language == LANGUAGE_HLSL};
     Map *const maps[] = {&writer->prepared,     &writer->pairs,         &writer->type_ids,       &writer->stored,
                          &writer->function_ids, &writer->global_places, &writer->binding_places, &writer->built_ins};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
@@ -149,8 +150,8 @@ Writer *new_writer(const Job *job)
     return writer;
 }
 
-Words write_directly(const Job *job)
+Words write_spirv(Shader *shader, WriterOptions options)
 {
-    Writer *writer = new_writer(job);
+    Writer *writer = new_writer(shader, options);
     return try_writing(writer) ? finish_assembly(&writer->out) : NO_WORDS;
 }

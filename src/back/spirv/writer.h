@@ -11,7 +11,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "back/layout/layout.h"
-#include "driver/routes.h"
+#include "back/spirv/spirv.h"
 
 /* A value that has been written. */
 typedef struct Term {
@@ -84,7 +84,8 @@ typedef struct Join Join;
 typedef struct Writer {
     Assembly out;
     Arena *arena;
-    const Job *job;
+    Context *context;
+    WriterOptions options;
     Shader *shader;
     Types *types;
     bool hlsl;
@@ -108,7 +109,7 @@ typedef struct Writer {
 } Writer;
 
 /* writer.c */
-Writer *new_writer(const Job *job);
+Writer *new_writer(Shader *shader, WriterOptions options);
 /* Reports "WHAT is not supported" at what is being written, and gives up. */
 _Noreturn void decline(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
 Term emit(Writer *writer, SpvOp op, const Type *type, Words operands);

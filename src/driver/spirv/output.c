@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/diagnostic.h"
-#include "driver/routes.h"
+#include "driver/spirv/routes.h"
 #include "pp/lex.h"
 
 static const Target targets[] = {
@@ -34,6 +34,13 @@ bool uses_any(const Job *job, const char *names)
         if (token->kind == TOKEN_IDENTIFIER && is_listed(token->text, names))
             return true;
     return false;
+}
+
+WriterOptions writer_options(const Job *job)
+{
+    const SpirvOptions *options = &job->options;
+    return (WriterOptions){options->target->version, options->entry, job->file->source->path, options->has_lines,
+                           options->has_16_bit_types};
 }
 
 static bool is_written_directly(const Shader *shader)
@@ -109,7 +116,7 @@ static Words compile(const Job *job, spv_context tools)
     if (job->shader->unsupported.count)
         return fall_back(job, tools, job->shader->unsupported);
     size_t reported = job->context->diagnostics.count;
-    Words words = write_directly(job);
+    Words words = write_spirv(job->shader, writer_options(job));
     if (!words.count)
         return fall_back(job, tools, withdraw_errors(job->context, reported));
     validate(job, tools, words);

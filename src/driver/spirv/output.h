@@ -2,8 +2,8 @@
  *
  * The source is what dshade would otherwise have written. It is read again, this time from the entry point down, so
  * nothing here knows of derivatives. What the IR holds is written directly; the rest goes through glslang. */
-#ifndef DSHADE_DRIVER_SPIRV_H
-#define DSHADE_DRIVER_SPIRV_H
+#ifndef DSHADE_DRIVER_SPIRV_OUTPUT_H
+#define DSHADE_DRIVER_SPIRV_OUTPUT_H
 
 #include "front/interface/shader.h"
 

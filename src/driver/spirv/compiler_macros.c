@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/diagnostic.h"
-#include "driver/routes.h"
+#include "driver/spirv/routes.h"
 
 typedef struct Guess {
     Context *context;

@@ -2,7 +2,7 @@
  * while the module is compiled, validated and disassembled, and is replaced at the very end. */
 #include <string.h>
 
-#include "driver/routes.h"
+#include "driver/spirv/routes.h"
 #include "pp/lex.h"
 
 enum { MODE_MAXIMALLY_RECONVERGES = 6023 };

@@ -1,9 +1,9 @@
 /* The two ways to a module. */
-#ifndef DSHADE_DRIVER_ROUTES_H
-#define DSHADE_DRIVER_ROUTES_H
+#ifndef DSHADE_DRIVER_SPIRV_ROUTES_H
+#define DSHADE_DRIVER_SPIRV_ROUTES_H
 
-#include "back/spirv/assembly.h"
-#include "driver/spirv.h"
+#include "back/spirv/spirv.h"
+#include "driver/spirv/output.h"
 
 struct Target {
     const char *name;
@@ -25,13 +25,14 @@ bool names_16_bit_type(const Preprocessed *file);
 /* Those of `names` that glslang defines as macros. The job needs no shader. */
 Strings defined_by_glslang(const Job *job, Strings names);
 
-/* Each gives no words, and reports why, where it fails. */
-Words write_directly(const Job *job);
+WriterOptions writer_options(const Job *job);
+
+/* Gives no words, and reports why, where it fails. */
 Words compile_with_glslang(const Job *job);
 /* Changes glslang's module of HLSL in place, or reports why that cannot be done. */
 void conform_to_dxc(const Job *job, Words module);
 
-/* stand_ins.c */
+/* extension_stand_ins.c */
 /* The word that glslang is to see for a word of GLSL. */
 const char *stand_in_for(const char *word);
 Words replace_stand_ins(const Job *job, Words module);

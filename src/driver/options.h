@@ -1,9 +1,9 @@
 /* The command line. */
-#ifndef DSHADE_CLI_OPTIONS_H
-#define DSHADE_CLI_OPTIONS_H
+#ifndef DSHADE_DRIVER_OPTIONS_H
+#define DSHADE_DRIVER_OPTIONS_H
 
 #include "check/check.h"
-#include "driver/spirv.h"
+#include "driver/spirv/output.h"
 #include "front/front.h"
 #include "kernel/kernel.h"
 #include "rewrite/splice.h"

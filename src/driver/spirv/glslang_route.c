@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/diagnostic.h"
-#include "driver/routes.h"
+#include "driver/spirv/routes.h"
 #include "pp/lex.h"
 
 /* glslang 12's C interface cannot name an entry point, and without one an HLSL module is empty. These are the methods

@@ -1,5 +1,5 @@
 /* One table describes the options, both to the parser and to --help. */
-#include "cli/options.h"
+#include "driver/options.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -4,6 +4,7 @@
 
 #include "back/spirv/writer.h"
 #include "base/diagnostic.h"
+#include "driver/spirv/routes.h"
 
 typedef VEC(uint32_t *) Instructions;
 
@@ -15,6 +16,7 @@ typedef struct Facts {
 } Facts;
 
 typedef struct Conformer {
+    const Job *job;
     Writer *writer; /* its own module is thrown away */
     Facts *facts;
     Map settled; /* number 1 for each word that has its value; types may be shared, and cannot have two */
@@ -23,7 +25,7 @@ typedef struct Conformer {
 
 static _Noreturn void refuse(const Conformer *conformer, const Span *span, const char *what, const char *name)
 {
-    const Job *job = conformer->writer->job;
+    const Job *job = conformer->job;
     report_error(job->context, span ? span : job->shader->entry_span,
                  "%s of '%s' is not supported in a shader that goes through glslang", what, name);
     report_note(job->context, NULL, "it could differ from DXC's; write source, and compile that with dxc");
@@ -105,7 +107,7 @@ static void conform_array(Conformer *conformer, Id id, const Stored *stored)
     require_alike(conformer, opcode_of(type) == (is_open ? SpvOpTypeRuntimeArray : SpvOpTypeArray));
     /* glslang has put its own stride into the code of GetDimensions. */
     if (set_number(conformer, id, UNSAID, SpvDecorationArrayStride, stored->stride) && is_open &&
-        uses_any(conformer->writer->job, "GetDimensions"))
+        uses_any(conformer->job, "GetDimensions"))
         refuse(conformer, conformer->binding->span, "GetDimensions beside the stride", conformer->binding->name);
     conform_type(conformer, type[2], stored->parts[0]);
 }
@@ -201,7 +203,8 @@ static void conform_variables(Conformer *conformer, Words module)
 void conform_to_dxc(const Job *job, Words module)
 {
     Arena *arena = job->context->arena;
-    Conformer conformer = {new_writer(job), gather_facts(arena, module), {.arena = arena}, NULL};
+    Conformer conformer = {job, new_writer(job->shader, writer_options(job)), gather_facts(arena, module),
+                           .settled = {.arena = arena}};
     if (!read_all_bindings(job->shader))
         return;
     if (!setjmp(conformer.writer->recovery))
