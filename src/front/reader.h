@@ -358,11 +358,10 @@ bool derives_from(const Front *front, const Type *derived, const Type *base);
 
 /* resources.c */
 bool names_resource(const Front *front, Name name);
+bool names_buffer(const Front *front, Name name);
 const Type *parse_resource(Front *front);
-/* What a sample or a load gives. */
-const Type *texel_type(Front *front, const Type *resource);
-/* The lanes of a texel's coordinates, with its layer. */
-uint32_t coordinate_count(const Type *resource);
+/* `name<element>`, or just `name` where that is NULL. */
+const Type *resource_named(Front *front, const char *name, const Type *element);
 
 /* references.c */
 bool is_reference_block(const Front *front, const Decl *decl);

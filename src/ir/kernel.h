@@ -86,13 +86,8 @@ Global *memory_named(const Inst *inst);
 
 /* Whether it has as many elements as the host gives it. */
 bool type_is_open(const Type *type);
-bool type_is_by_bytes(const Type *type);
 /* The open array, if that is all that a block holds; else `type`. */
 const Type *without_block(const Type *type);
-/* Any resource but one of HLSL's buffers. */
-bool type_is_texture(const Type *type);
-/* 1, 2 or 3; 0 for a cube, an array and all else. */
-uint32_t texture_dimensions(const Type *type);
 
 void add_extension(Module *module, const char *name);
 /* Adds the GLSL that asks for `module->quads`. */

@@ -29,6 +29,8 @@ libcore_a_SOURCES += \
 	src/ir/ops.c \
 	src/ir/ops.h \
 	src/ir/promote.c \
+	src/ir/resource.c \
+	src/ir/resource.h \
 	src/ir/share.c \
 	src/ir/share.h \
 	src/ir/signature.c \

@@ -74,10 +74,12 @@ const Type *type_array(Types *types, const Type *element, uint32_t length)
     return unique(types, TYPE_ARRAY, SCALAR_BOOL, length, element, NULL);
 }
 
-const Type *type_resource(Types *types, Name name, const Type *element, bool writable)
+const Type *type_resource(Types *types, Name name, const Type *element, ResourceType resource)
 {
     Type *type = unique(types, TYPE_RESOURCE, SCALAR_BOOL, 0, element, name);
-    type->writable = writable;
+    type->resource = resource;
+    type->writable = resource.access != RESOURCE_IS_READ;
+    type->is_reference = resource.kind == RESOURCE_REFERENCE;
     return type;
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/dialect.h"
 #include "base/source.h"
+#include "ir/resource.h"
 
 /* X(name, HLSL spelling, GLSL spelling, GLSL vector prefix, bytes) */
 #define SCALARS(X)                                                                                                     \
@@ -50,8 +51,6 @@ typedef struct Site {
     Name scope; /* "outer::inner", or NULL at the top */
 } Site;
 
-typedef struct Type Type;
-
 typedef struct Field {
     Name name;
     const Type *type;
@@ -72,13 +71,12 @@ struct Type {
     Name name; /* of a struct, resource or enum, as it is spelt at the top of the file */
     Name stem; /* an identifier to make other names from */
     Site site;
-    bool marked;       /* `: IDifferentiable` */
-    bool inherits;     /* its first fields are those of a base */
-    bool generated;    /* the file does not declare it, so the output must, under a free name like `stem` */
-    bool writable;     /* a resource that shaders can store to */
-    bool is_reference; /* a resource that is GLSL's buffer reference: a value like a number, whose one element is its
-                          block */
-    bool exact_name;   /* generated, and `stem` is free */
+    bool marked;                   /* `: IDifferentiable` */
+    bool inherits;                 /* its first fields are those of a base */
+    bool generated;                /* the file does not declare it, so the output must, under a free name like `stem` */
+    bool exact_name;               /* generated, and `stem` is free */
+    ResourceType resource;         /* all zero unless it is one */
+    bool writable, is_reference;   /* what is most often asked of `resource` */
     const Decoration *decorations; /* of a generated struct's fields; may be NULL */
     const Type *pair_of, *differential_of;
     const Type *differential, *pair; /* caches */
@@ -95,7 +93,8 @@ const Type *type_scalar(Types *types, Scalar scalar);
 const Type *type_vector(Types *types, Scalar scalar, uint32_t lanes);
 const Type *type_matrix(Types *types, Scalar scalar, uint32_t rows, uint32_t columns);
 const Type *type_array(Types *types, const Type *element, uint32_t length);
-const Type *type_resource(Types *types, Name name, const Type *element, bool writable);
+/* `name` is all of its spelling, and `element` what indexing it gives. */
+const Type *type_resource(Types *types, Name name, const Type *element, ResourceType resource);
 /* An integer type that prints as `name`. */
 const Type *type_enum(Types *types, Name name, Scalar scalar);
 /* A new struct each time; the caller fills in the rest. */

@@ -205,7 +205,9 @@ START_TEST(each_run_starts_from_the_initializers)
 START_TEST(a_buffer_is_seeded_by_its_index)
 {
     Value *x = start_with_float("f");
-    Global buffer = {"buffer", "buffer", .type = type_resource(module->types, "Buffer", x->type, false)};
+    Global buffer = {"buffer", "buffer",
+                     .type =
+                         type_resource(module->types, "Buffer", x->type, (ResourceType){.kind = RESOURCE_STRUCTURED})};
     Value *index = build_convert(&builder, shaped(SCALAR_INT, 1, 1), x);
     finish_function(build_load(&builder, build_element(&builder, build_global(&builder, &buffer), index)));
     double found[3];

@@ -54,7 +54,7 @@ static Id texel_pointer(Writer *writer, Place texel)
 Term update_atomically(Writer *writer, const char *what, Place place, Inputs x)
 {
     /* A word of a byte-address buffer is signed where the value is. */
-    bool is_word = place.handle && place.handle->kind == HANDLE_BYTES;
+    bool is_word = place.handle && type_is_by_bytes(place.handle->type);
     SpvOp op = operation_for(writer, what, is_word && x.at[0].type->scalar == SCALAR_INT ? x.at[0].type : place.type);
     if (place.storage == SpvStorageClassPrivate)
         decline(writer, "an atomic operation on a thread's own variable");
@@ -83,8 +83,8 @@ bool write_atomic_call(Writer *writer, const Inst *call)
         return false;
     Place place = place_of(writer, call->operands.items[0]);
     size_t first = 1;
-    if (of_image ? !place.handle || !place.handle->is_storage
-                 : call->callee->is_method && (!place.handle || place.handle->kind != HANDLE_BYTES))
+    if (of_image ? !place.handle || !place.handle->type->writable
+                 : call->callee->is_method && (!place.handle || !type_is_by_bytes(place.handle->type)))
         return false;
     if (of_image) {
         place.texel = operand(writer, call, first++);

@@ -154,7 +154,7 @@ static void write_dimensions(Writer *writer, const Inst *call, Place buffer)
     Term count = length_of(writer, buffer);
     uint32_t stride = stored_part(buffer.stored, 0)->stride;
     set_value(writer, call->results.items[0],
-              buffer.handle->kind == HANDLE_BYTES ? operate_with(writer, OP_MUL, count, stride) : count);
+              type_is_by_bytes(buffer.handle->type) ? operate_with(writer, OP_MUL, count, stride) : count);
     if (call->results.count > 1)
         set_value(writer, call->results.items[1], number_term(writer, count.type, stride));
 }
@@ -171,7 +171,7 @@ static bool write_method(Writer *writer, const Inst *call, Place buffer)
 {
     const char *name = call->callee->stem;
     const Value *result = call->results.count ? call->results.items[0] : NULL;
-    if (buffer.handle->kind == HANDLE_BYTES && is_listed(name, "Load Load2 Load3 Load4 Store Store2 Store3 Store4") &&
+    if (type_is_by_bytes(buffer.handle->type) && is_listed(name, "Load Load2 Load3 Load4 Store Store2 Store3 Store4") &&
         call->callee->params.count == (result ? 2 : 3)) {
         move_bytes(writer, call, buffer);
     } else if (is_listed(name, "GetDimensions") && result) {

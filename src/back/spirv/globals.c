@@ -48,7 +48,7 @@ static Place handle_place(Writer *writer, Binding *binding, const Type *type)
 {
     const Handle *handle = handle_for(writer, type, binding->format);
     Place place = {.storage = SpvStorageClassUniformConstant, .pointee = handle->id, .binding = binding};
-    if (handle->kind == HANDLE_STRUCTURED || handle->kind == HANDLE_BYTES) {
+    if (!handle->id) {
         const Type *element = type->element ? type->element : vector_of(writer, SCALAR_UINT, 1);
         const Type *block = struct_around(writer, type->name, "elements", type_array(writer->types, element, 0));
         place = block_place(writer, binding, block, SpvStorageClassStorageBuffer,
@@ -82,7 +82,7 @@ Place bound_place(Writer *writer, Binding *binding, const Type *type)
 static bool is_sampler(Place place)
 {
     const Handle *handle = place.each ? place.each->handle : place.handle;
-    return handle && handle->kind == HANDLE_SAMPLER;
+    return handle && handle->type->resource.kind == RESOURCE_SAMPLER;
 }
 
 /* `t0` and `u0` are two things to Direct3D, and one to Vulkan. A texture and a sampler may be a combined descriptor. */

@@ -1,6 +1,5 @@
-/* The types of resources, from their names. */
+/* The types of resources. */
 #include <ctype.h>
-#include <string.h>
 
 #include "back/spirv/writer.h"
 
@@ -63,71 +62,76 @@ static const char *implied_format(Writer *writer, const Type *element)
 
 static Scalar texel_scalar(Writer *writer, const Type *type)
 {
-    const Type *element = type->element;
-    if (!element)
-        return *type->name == 'u'                           ? SCALAR_UINT
-               : *type->name == 'i' && type->name[1] != 'm' ? SCALAR_INT
-                                                            : SCALAR_FLOAT;
-    if ((element->kind != TYPE_SCALAR && element->kind != TYPE_VECTOR) || width_of(writer, element->scalar) > 32)
+    const Type *texel = type->resource.texel;
+    if ((texel->kind != TYPE_SCALAR && texel->kind != TYPE_VECTOR) || width_of(writer, texel->scalar) > 32)
         decline(writer, "'%s'", type->name);
-    return type_is_float(element)                                         ? SCALAR_FLOAT
-           : scalar_is_unsigned(element->scalar) || type_is_bool(element) ? SCALAR_UINT
-                                                                          : SCALAR_INT;
+    return type_is_float(texel)                                       ? SCALAR_FLOAT
+           : scalar_is_unsigned(texel->scalar) || type_is_bool(texel) ? SCALAR_UINT
+                                                                      : SCALAR_INT;
 }
 
-static void require_shape(Writer *writer, const Handle *handle)
+/* Asks for the capability that it takes. */
+static SpvDim dimension_of(Writer *writer, const Type *type)
 {
-    bool stores = handle->is_storage;
-    if (handle->dimension == SpvDim1D)
-        require(&writer->out, stores ? SpvCapabilityImage1D : SpvCapabilitySampled1D);
-    if (handle->dimension == SpvDimBuffer)
+    bool stores = type->writable;
+    switch (type->resource.dimension) {
+    case DIMENSION_1D: require(&writer->out, stores ? SpvCapabilityImage1D : SpvCapabilitySampled1D); return SpvDim1D;
+    case DIMENSION_2D: return SpvDim2D;
+    case DIMENSION_3D: return SpvDim3D;
+    case DIMENSION_CUBE:
+        if (type->resource.is_arrayed)
+            require(&writer->out, stores ? SpvCapabilityImageCubeArray : SpvCapabilitySampledCubeArray);
+        return SpvDimCube;
+    case DIMENSION_BUFFER:
         require(&writer->out, stores ? SpvCapabilityImageBuffer : SpvCapabilitySampledBuffer);
-    if (handle->dimension == SpvDimCube && handle->is_layered)
-        require(&writer->out, stores ? SpvCapabilityImageCubeArray : SpvCapabilitySampledCubeArray);
+        return SpvDimBuffer;
+    case DIMENSION_NONE:
+    case DIMENSION_RECT:
+    case DIMENSION_EXTERNAL: break;
+    }
+    decline(writer, "'%s'", type->name);
 }
 
-static void read_image(Writer *writer, Handle *handle, const Type *type, const char *name, Name format)
+static void define_image(Writer *writer, Handle *handle, Name format)
 {
-    handle->dimension = strstr(name, "Buffer") ? SpvDimBuffer
-                        : strstr(name, "Cube") ? SpvDimCube
-                        : strstr(name, "3D")   ? SpvDim3D
-                        : strstr(name, "2D")   ? SpvDim2D
-                                               : SpvDim1D;
-    handle->is_layered = strstr(name, "Array");
-    handle->is_multisampled = strstr(name, "MS");
-    handle->is_shadow = strstr(name, "Shadow");
-    handle->is_storage = type->writable;
-    if (handle->is_storage && handle->is_multisampled)
+    const Type *type = handle->type;
+    const ResourceType *resource = &type->resource;
+    if (type->writable && resource->is_multisampled)
         decline(writer, "'%s'", type->name);
     handle->texel = vector_of(writer, texel_scalar(writer, type), 4);
-    if (!format && writer->hlsl && (handle->is_storage || handle->dimension == SpvDimBuffer))
-        format = implied_format(writer, type->element);
+    if (!format && writer->hlsl && (type->writable || resource->dimension == DIMENSION_BUFFER))
+        format = implied_format(writer, resource->texel);
     handle->format = format ? format_named(writer, format) : SpvImageFormatUnknown;
-    require_shape(writer, handle);
+    SpvDim dimension = dimension_of(writer, type);
     handle->id = handle->image_id =
         define_once(&writer->out, SECTION_GLOBALS, SpvOpTypeImage, 0,
-                    WORDS(type_id(writer, handle->texel->element), handle->dimension, handle->is_shadow,
-                          handle->is_layered, handle->is_multisampled, handle->is_storage ? 2 : 1, handle->format));
-    handle->kind = strstr(name, "sampler") ? HANDLE_COMBINED : HANDLE_IMAGE;
-    if (handle->kind == HANDLE_COMBINED)
+                    WORDS(type_id(writer, handle->texel->element), dimension, resource->is_shadow, resource->is_arrayed,
+                          resource->is_multisampled, type->writable ? 2 : 1, handle->format));
+    if (resource->kind == RESOURCE_COMBINED)
         handle->id = define_once(&writer->out, SECTION_GLOBALS, SpvOpTypeSampledImage, 0, WORDS(handle->image_id));
 }
 
 const Handle *handle_for(Writer *writer, const Type *type, Name format)
 {
     Handle *handle = NEW(writer->arena, Handle);
-    const char *name = intern_bytes(writer->context, type->name, strcspn(type->name, "<"));
-    bool has_dimension = strpbrk(name, "123") || strstr(name, "Cube") || strstr(name, "Buffer");
-    if (is_listed(name, "SamplerState SamplerComparisonState sampler samplerShadow")) {
-        handle->kind = HANDLE_SAMPLER;
+    handle->type = type;
+    if (type->resource.access == RESOURCE_IS_ORDERED || (writer->hlsl && type->resource.kind == RESOURCE_COMBINED))
+        decline(writer, "'%s'", type->name);
+    switch (type->resource.kind) {
+    case RESOURCE_STRUCTURED:
+    case RESOURCE_APPEND:
+    case RESOURCE_BYTES: break; /* these are blocks */
+    case RESOURCE_TYPED_BUFFER:
+    case RESOURCE_TEXTURE:
+    case RESOURCE_COMBINED: define_image(writer, handle, format); break;
+    case RESOURCE_SAMPLER:
         handle->id = define_once(&writer->out, SECTION_GLOBALS, SpvOpTypeSampler, 0, NO_WORDS);
-    } else if (!has_dimension || strstr(name, "Rect") || strstr(name, "Rasterizer") ||
-               (writer->hlsl && strstr(name, "sampler"))) {
-        decline(writer, "'%s'", name);
-    } else if (strstr(name, "Structured") || strstr(name, "ByteAddress")) {
-        handle->kind = type->element ? HANDLE_STRUCTURED : HANDLE_BYTES;
-    } else {
-        read_image(writer, handle, type, name, format);
+        break;
+    case RESOURCE_NONE:
+    case RESOURCE_SUBPASS_INPUT:
+    case RESOURCE_ACCELERATION_STRUCTURE:
+    case RESOURCE_ATOMIC_COUNTER:
+    case RESOURCE_REFERENCE: decline(writer, "'%s'", type->name);
     }
     return handle;
 }

@@ -38,23 +38,6 @@ typedef struct Access {
     Id coordinates, depth, channel, bias, level, gradients[2], offset, sample, least_level;
 } Access;
 
-/* Without the layer. */
-static uint32_t dimensions_of(const Handle *handle)
-{
-    return handle->dimension == SpvDim2D ? 2 : handle->dimension == SpvDim3D || handle->dimension == SpvDimCube ? 3 : 1;
-}
-
-/* How many numbers give its size. */
-static uint32_t sizes_of(const Handle *handle)
-{
-    return (handle->dimension == SpvDimCube ? 2 : dimensions_of(handle)) + handle->is_layered;
-}
-
-static bool has_levels(const Handle *handle)
-{
-    return !handle->is_storage && !handle->is_multisampled && handle->dimension != SpvDimBuffer;
-}
-
 static Id load_handle(Writer *writer, Place place)
 {
     Id pointer = pointer_to(writer, place);
@@ -65,7 +48,7 @@ static Id load_handle(Writer *writer, Place place)
 static Id load_image(Writer *writer, Place place)
 {
     Id id = load_handle(writer, place);
-    if (place.handle->kind != HANDLE_COMBINED)
+    if (place.handle->type->resource.kind != RESOURCE_COMBINED)
         return id;
     return with_uniformity(writer, place,
                            define(&writer->out, SECTION_CODE, SpvOpImage, place.handle->image_id, WORDS(id)));
@@ -75,7 +58,8 @@ static Id load_sampled_image(Writer *writer, const Access *access)
 {
     Place image = access->image;
     Place sampler = access->sampler ? place_of(writer, access->sampler) : image;
-    if (!sampler.handle || sampler.handle->kind != (access->sampler ? HANDLE_SAMPLER : HANDLE_COMBINED))
+    if (!sampler.handle ||
+        sampler.handle->type->resource.kind != (access->sampler ? RESOURCE_SAMPLER : RESOURCE_COMBINED))
         decline(writer, "sampling with no sampler");
     if (!access->sampler)
         return load_handle(writer, image);
@@ -115,13 +99,13 @@ static Words with_operands(Writer *writer, Words head, const Access *access)
 static Term fetch(Writer *writer, Access *access)
 {
     const Handle *handle = access->image.handle;
-    if (handle->is_storage && handle->format == SpvImageFormatUnknown)
+    if (handle->type->writable && handle->format == SpvImageFormatUnknown)
         require(&writer->out, SpvCapabilityStorageImageReadWithoutFormat);
-    if (has_levels(handle) && !access->level)
+    if (type_has_levels(handle->type) && !access->level)
         access->level = uint_id(writer, 0);
-    if (handle->is_multisampled && !access->sample)
+    if (handle->type->resource.is_multisampled && !access->sample)
         access->sample = uint_id(writer, 0);
-    return emit(writer, handle->is_storage ? SpvOpImageRead : SpvOpImageFetch, handle->texel,
+    return emit(writer, handle->type->writable ? SpvOpImageRead : SpvOpImageFetch, handle->texel,
                 with_operands(writer, WORDS(load_image(writer, access->image), access->coordinates), access));
 }
 
@@ -170,9 +154,9 @@ static Term sample(Writer *writer, Access *access)
 static Id take_coordinates(Writer *writer, const Inst *call, size_t index, Access *access)
 {
     const Handle *handle = access->image.handle;
-    bool has_layer = handle->is_layered && access->reading != FINDS_LEVEL &&
-                     !(handle->is_storage && handle->dimension == SpvDimCube);
-    uint32_t lanes = dimensions_of(handle) + has_layer;
+    bool has_layer = handle->type->resource.is_arrayed && access->reading != FINDS_LEVEL &&
+                     !(handle->type->writable && handle->type->resource.dimension == DIMENSION_CUBE);
+    uint32_t lanes = coordinate_lanes(handle->type) + has_layer;
     Term given = operand(writer, call, index);
     Term coordinates =
         converted(writer, given, vector_of(writer, access->reading == FETCHES ? SCALAR_INT : SCALAR_FLOAT, lanes));
@@ -184,15 +168,17 @@ static Id take_coordinates(Writer *writer, const Inst *call, size_t index, Acces
 
 static Id level_in_coordinates(Writer *writer, const Inst *call, size_t index, const Handle *handle)
 {
-    uint32_t lane = dimensions_of(handle) + handle->is_layered;
-    return has_levels(handle) ? part_of(writer, operand_as(writer, call, index, SCALAR_INT, lane + 1), lane).id : 0;
+    uint32_t lane = coordinate_lanes(handle->type) + handle->type->resource.is_arrayed;
+    return type_has_levels(handle->type)
+               ? part_of(writer, operand_as(writer, call, index, SCALAR_INT, lane + 1), lane).id
+               : 0;
 }
 
 /* Gives how many of the call's operands the letter took, from `at` on. */
 static size_t take_argument(Writer *writer, const Inst *call, size_t at, char letter, Access *access)
 {
     const Handle *handle = access->image.handle;
-    uint32_t lanes = dimensions_of(handle);
+    uint32_t lanes = coordinate_lanes(handle->type);
     switch (letter) {
     case 's': access->sampler = at < call->operands.count ? call->operands.items[at] : NULL; return 1;
     case 'c': access->coordinates = take_coordinates(writer, call, at, access); return 1;
@@ -212,9 +198,10 @@ static size_t take_argument(Writer *writer, const Inst *call, size_t at, char le
             access->gradients[i] = operand_as(writer, call, at + i, SCALAR_FLOAT, lanes).id;
         return 2;
     default:
-        if (!handle->is_multisampled && (!has_levels(handle) || access->level))
+        if (!handle->type->resource.is_multisampled && (!type_has_levels(handle->type) || access->level))
             return 0;
-        *(handle->is_multisampled ? &access->sample : &access->level) = operand_as(writer, call, at, SCALAR_INT, 1).id;
+        *(handle->type->resource.is_multisampled ? &access->sample : &access->level) =
+            operand_as(writer, call, at, SCALAR_INT, 1).id;
         return 1;
     }
 }
@@ -224,7 +211,7 @@ static bool write_reading(Writer *writer, const Inst *call, Access access)
     size_t row = 0, at = 1;
     while (row < COUNT_OF(readings) && !is_listed(call->callee->stem, readings[row].names))
         row++;
-    if (row == COUNT_OF(readings) || access.image.handle->is_shadow)
+    if (row == COUNT_OF(readings) || access.image.handle->type->resource.is_shadow)
         return false;
     access.reading = readings[row].reading;
     access.channel = access.reading == GATHERS ? uint_id(writer, readings[row].channel) : 0;
@@ -232,8 +219,8 @@ static bool write_reading(Writer *writer, const Inst *call, Access access)
         if (islower(*letter) || at < call->operands.count)
             at += take_argument(writer, call, at, (char)tolower(*letter), &access);
     /* Where `Load` can have no offset, the argument in that place is a status. */
-    bool has_status =
-        access.offset && (access.image.handle->is_storage || access.image.handle->dimension == SpvDimBuffer);
+    bool has_status = access.offset && (access.image.handle->type->writable ||
+                                        access.image.handle->type->resource.dimension == DIMENSION_BUFFER);
     if (at != call->operands.count || has_status)
         return false;
     Term result = access.reading == FETCHES ? fetch(writer, &access) : sample(writer, &access);
@@ -246,10 +233,10 @@ static Term query(Writer *writer, SpvOp op, Place image, Id level)
 {
     const Handle *handle = image.handle;
     bool is_size = op == SpvOpImageQuerySize;
-    const Type *type = vector_of(writer, SCALAR_INT, is_size ? sizes_of(handle) : 1);
+    const Type *type = vector_of(writer, SCALAR_INT, is_size ? size_lanes(handle->type) : 1);
     require(&writer->out, SpvCapabilityImageQuery);
     Id id = load_image(writer, image);
-    if (is_size && has_levels(handle))
+    if (is_size && type_has_levels(handle->type))
         return emit(writer, SpvOpImageQuerySizeLod, type, WORDS(id, level ? level : uint_id(writer, 0)));
     return emit(writer, op, type, WORDS(id));
 }
@@ -258,14 +245,14 @@ static Term query(Writer *writer, SpvOp op, Place image, Id level)
 static bool write_dimensions(Writer *writer, const Inst *call, Place image)
 {
     const Handle *handle = image.handle;
-    uint32_t sizes = sizes_of(handle);
-    bool takes_level = has_levels(handle) && call->callee->params.count == 3 + sizes;
+    uint32_t sizes = size_lanes(handle->type);
+    bool takes_level = type_has_levels(handle->type) && call->callee->params.count == 3 + sizes;
     Values results = call->results;
     if (takes_level && results.count > sizes + 1) {
         set_value(writer, results.items[0], operand(writer, call, 1));
         results = values_from(results, 1);
     }
-    if (results.count != sizes + (takes_level || handle->is_multisampled))
+    if (results.count != sizes + (takes_level || handle->type->resource.is_multisampled))
         return false;
     Term size =
         query(writer, SpvOpImageQuerySize, image, takes_level ? operand_as(writer, call, 1, SCALAR_INT, 1).id : 0);
@@ -287,7 +274,7 @@ static bool write_use(Writer *writer, const Inst *call, Access access)
         Id level = call->operands.count > 1 ? operand_as(writer, call, 1, SCALAR_INT, 1).id : 0;
         set_value(writer, call->results.items[0], query(writer, SpvOpImageQuerySize, image, level));
     } else if (is_listed(name, "textureQueryLevels textureSamples")) {
-        SpvOp op = has_levels(image.handle) ? SpvOpImageQueryLevels : SpvOpImageQuerySamples;
+        SpvOp op = type_has_levels(image.handle->type) ? SpvOpImageQueryLevels : SpvOpImageQuerySamples;
         set_value(writer, call->results.items[0], query(writer, op, image, 0));
     } else if (is_listed(name, "imageStore")) {
         image.texel = operand(writer, call, 1);
@@ -306,7 +293,7 @@ bool write_image_call(Writer *writer, const Inst *call)
         return call->operands.count == 2;
     const Value *object = call->operands.items[0];
     const Inst *pair = defined_by(object, OP_CALL);
-    if (pair && strstr(object->type->name, "Shadow"))
+    if (pair && object->type->resource.is_shadow)
         return false;
     Access access = {place_of(writer, pair ? pair->operands.items[0] : object),
                      .sampler = pair ? pair->operands.items[1] : NULL};

@@ -88,11 +88,11 @@ static SpvCapability nonuniform_capability(Place place)
         return place.binding && place.binding->kind == BINDS_UNIFORMS
                    ? SpvCapabilityUniformBufferArrayNonUniformIndexing
                    : SpvCapabilityStorageBufferArrayNonUniformIndexing;
-    if (place.handle->kind != HANDLE_SAMPLER && place.handle->dimension == SpvDimBuffer)
-        return place.handle->is_storage ? SpvCapabilityStorageTexelBufferArrayNonUniformIndexing
-                                        : SpvCapabilityUniformTexelBufferArrayNonUniformIndexing;
-    return place.handle->is_storage ? SpvCapabilityStorageImageArrayNonUniformIndexing
-                                    : SpvCapabilitySampledImageArrayNonUniformIndexing;
+    if (place.handle->type->resource.dimension == DIMENSION_BUFFER)
+        return place.handle->type->writable ? SpvCapabilityStorageTexelBufferArrayNonUniformIndexing
+                                            : SpvCapabilityUniformTexelBufferArrayNonUniformIndexing;
+    return place.handle->type->writable ? SpvCapabilityStorageImageArrayNonUniformIndexing
+                                        : SpvCapabilitySampledImageArrayNonUniformIndexing;
 }
 
 static Place step_by(Writer *writer, Place place, const Value *index)

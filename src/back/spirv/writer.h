@@ -44,13 +44,9 @@ typedef struct Rules {
     SpvStorageClass storage; /* StorageBuffer in any version; Function where only the numbers are wanted */
 } Rules;
 
-typedef enum HandleKind { HANDLE_STRUCTURED, HANDLE_BYTES, HANDLE_SAMPLER, HANDLE_IMAGE, HANDLE_COMBINED } HandleKind;
-
-/* What the name of a resource's type says. */
+/* A resource's type, as SPIR-V declares it. */
 typedef struct Handle {
-    HandleKind kind;
-    SpvDim dimension;
-    bool is_layered, is_multisampled, is_shadow, is_storage;
+    const Type *type;
     SpvImageFormat format;
     const Type *texel; /* four lanes of 32 bits */
     Id id, image_id;   /* of the variable's type, and of the image in it */

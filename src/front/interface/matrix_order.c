@@ -42,7 +42,7 @@ static void note_alias(Search *search, uint32_t at)
 
 static bool is_buffer(const Front *front, uint32_t at)
 {
-    return names_resource(front, text_at(front, at)) && strstr(text_at(front, at), "Buffer");
+    return names_buffer(front, text_at(front, at));
 }
 
 /* Whether the template at `at` may put its arguments into a buffer. A function can where some buffer's element is a

@@ -103,7 +103,7 @@ static uint32_t channels_of(Front *front, const Decl *decl)
     for (uint32_t i = 0; i < COUNT_OF(formats) && !front->hlsl; i++)
         if (find_before_name(front, decl, formats[i]))
             return i + 1;
-    return texel_type(front, decl->global->type)->count;
+    return decl->global->type->resource.texel->count;
 }
 
 static bool is_spelt_among(const Front *front, uint32_t at, const char *words)
@@ -148,11 +148,11 @@ static char bank_of(const Front *front, const Decl *decl)
     const Type *type = innermost(decl->global->type);
     if (type->kind != TYPE_RESOURCE)
         return is_qualified(decl, W_BUFFER) ? 'u' : 'b';
-    if (front->hlsl && !type_is_texture(type) && find_before_name(front, decl, "binding"))
+    if (type_is_buffer(type) && find_before_name(front, decl, "binding"))
         return 'u';
     if (type->writable)
-        return type_is_texture(type) && !front->hlsl ? 'i' : 'u';
-    return is_listed(type->name, "SamplerState SamplerComparisonState sampler samplerShadow") ? 's' : 't';
+        return !type->is_reference && !front->hlsl ? 'i' : 'u';
+    return type->resource.kind == RESOURCE_SAMPLER ? 's' : 't';
 }
 
 /* Of a block's instance, or of what a reference leads to. */

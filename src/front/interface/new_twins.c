@@ -49,9 +49,7 @@ const Type *buffer_of(Front *front, const Type *element)
 {
     if (!front->hlsl)
         return type_array(front->types, element, 0);
-    Name name = element ? intern_format(front->context, "RWStructuredBuffer<%s>", spell(front, element))
-                        : intern(front->context, "RWByteAddressBuffer");
-    return type_resource(front->types, name, element, true);
+    return resource_named(front, element ? "RWStructuredBuffer" : "RWByteAddressBuffer", element);
 }
 
 static Global *new_global(Front *front, const Decl *beside, const char *stem, const Type *type)
@@ -99,7 +97,7 @@ static const Type *twin_type(Front *front, const Decl *decl)
 static bool can_carry_gradients(Front *front, const Type *type)
 {
     if (type_is_texture(type))
-        return type_is_float(texel_type(front, type));
+        return type_is_float(type->resource.texel);
     for (uint32_t i = 0; is_block(front, type) && i < type->count; i++)
         if (can_carry_gradients(front, type->fields[i].type))
             return true;
@@ -116,7 +114,7 @@ bool wants_twin(Front *front, const Decl *decl, bool casts_bits)
     if (type->kind == TYPE_ARRAY && type->count)
         type = innermost(type);
     if (type_is_texture(type))
-        return decl->global->memory->bank != 's' && can_carry_gradients(front, type);
+        return can_carry_gradients(front, type);
     if (type_is_open(type) && (!type->element || holds_words(type->element)))
         return casts_bits && (type->element || type_is_by_bytes(type));
     return can_carry_gradients(front, type);

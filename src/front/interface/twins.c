@@ -54,9 +54,9 @@ static bool holds_gradients(Front *front, const Type *twin, const Type *type)
            holds_gradients(front, twin->element, type->element);
 }
 
-static bool fits_texture(Front *front, const Type *twin, const Type *texture)
+static bool fits_texture(const Type *twin, const Type *texture)
 {
-    const Type *texel = texel_type(front, texture);
+    const Type *texel = texture->resource.texel;
     if (!type_is_open(twin) || type_is_texture(twin) || !twin->element || !type_is_float(texel))
         return false;
     return type_is_float(twin->element) && twin->element->kind != TYPE_MATRIX && twin->element->count <= texel->count;
@@ -72,7 +72,7 @@ void check_twin_is_possible(Front *front, const Decl *decl, uint32_t token)
         unsupported(front, token, "a twin for an array of resources", "declare the resources one by one");
     if (type->kind == TYPE_ARRAY && is_block(front, innermost(type)))
         unsupported(front, token, "a twin for an array of blocks", "declare the blocks one by one");
-    if (type_is_texture(type) && !texture_dimensions(type))
+    if (type->kind == TYPE_RESOURCE && !type_is_buffer(type) && !texture_dimensions(type))
         unsupported(front, token, format_string(front->arena, "a twin for a '%s'", spell(front, type)),
                     "only buffers and 1D, 2D and 3D textures can have one");
 }
@@ -102,7 +102,7 @@ static void attach(Front *front, Twin *twin, Decl *decl, Name field, uint32_t to
         fail(front, token, "'%s' has no field for the gradient of '%s'; add one, or mark '%s' no_diff",
              twin->global->stem, field, field);
     bool is_texture = type_is_texture(global->type);
-    if (is_texture ? !fits_texture(front, type, global->type) : !holds_gradients(front, type, global->type))
+    if (is_texture ? !fits_texture(type, global->type) : !holds_gradients(front, type, global->type))
         fail(front, token, "'%s' cannot hold the gradients of '%s': expected %s '%s', found '%s'", twin->global->stem,
              decl->name, is_texture ? "a buffer with the texels of" : "the layout of", spell(front, global->type),
              spell(front, twin->global->type));

@@ -127,7 +127,7 @@ static const Type *buffer_view(Front *front, Twin *twin, const Type *type, Text 
 {
     if (!type->element || !type_differential(front->types, type->element))
         return type;
-    if (strncmp(type->name, "RWBuffer", strlen("RWBuffer")) == 0 && type->element->kind != TYPE_SCALAR)
+    if (type->resource.kind == RESOURCE_TYPED_BUFFER && type->element->kind != TYPE_SCALAR)
         return fault(twin, NULL, "a typed buffer has atomics only for scalars", "make it an RWStructuredBuffer");
     const Type *element = view_type(front, twin, type->element, text);
     /* A buffer's element cannot be an array. */
@@ -139,9 +139,8 @@ static const Type *buffer_view(Front *front, Twin *twin, const Type *type, Text 
         element = type_struct(front->types, name, field, 1);
         twin->is_wrapped = true;
     }
-    if (element && strncmp(type->name, "RWBuffer", strlen("RWBuffer")) == 0)
-        return type_resource(front->types, intern_format(front->context, "RWBuffer<%s>", spell(front, element)),
-                             element, true);
+    if (element && type->resource.kind == RESOURCE_TYPED_BUFFER)
+        return resource_named(front, "RWBuffer", element);
     return element ? buffer_of(front, element) : NULL;
 }
 

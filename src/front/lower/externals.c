@@ -169,17 +169,17 @@ void declare_externals(Front *front)
 static const Type *resource_result(Front *front, const char *result, const Path *path, Operand resource)
 {
     if (!strcmp(result, "named"))
-        return type_resource(front->types, path->name, NULL, false);
+        return resource_named(front, path->name, NULL);
     if (resource.type->kind != TYPE_RESOURCE)
         fail(front, resource.token, "expected a texture for '%s', found '%s'", path->name, spell(front, resource.type));
     if (!strcmp(result, "size"))
-        return type_vector(front->types, SCALAR_INT, coordinate_count(resource.type));
-    const Type *texel = texel_type(front, resource.type);
-    if (!strcmp(result, "gather"))
-        return type_vector(front->types, texel->scalar, 4);
-    if (!front->hlsl || resource.type->element)
-        return texel;
-    return path->arguments.count ? path->arguments.items[0].type : type_scalar(front->types, SCALAR_UINT);
+        return type_vector(front->types, SCALAR_INT, size_lanes(resource.type));
+    if (type_is_by_bytes(resource.type) && !strcmp(result, "texel"))
+        return path->arguments.count ? path->arguments.items[0].type : type_scalar(front->types, SCALAR_UINT);
+    const Type *texel = resource.type->element ? resource.type->element : resource.type->resource.texel;
+    if (!texel)
+        fail(front, resource.token, "expected a texture for '%s', found '%s'", path->name, spell(front, resource.type));
+    return strcmp(result, "gather") != 0 ? texel : type_vector(front->types, texel->scalar, 4);
 }
 
 static const Type *result_of(Front *front, const char *result, const Path *path, Operands arguments)
@@ -214,7 +214,7 @@ Function *external_function(Front *front, const BuiltIn *built_in, const Path *p
 Operand call_resource_method(Front *front, const Path *path, Operands arguments, bool no_diff)
 {
     const Type *resource = arguments.items[0].type;
-    if (!strcmp(path->name, "Load") && arguments.count == 2 && resource->element && strstr(resource->name, "Buffer")) {
+    if (!strcmp(path->name, "Load") && arguments.count == 2 && resource->element && type_is_buffer(resource)) {
         Operand element = element_of(front, arguments.items[0], arguments.items[1]);
         element.no_diff = no_diff;
         return of_value(load(front, element), path->token);

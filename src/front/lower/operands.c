@@ -280,7 +280,7 @@ Operand element_of(Front *front, Operand whole, Operand index)
         unsupported(front, index.token, "arithmetic on a buffer reference", "give its block an array, and index that");
     if (type->kind == TYPE_RESOURCE) {
         Value *resource = load(front, whole);
-        Value *place = build_element(builder, resource, as_index(front, index, coordinate_count(type)));
+        Value *place = build_element(builder, resource, as_index(front, index, size_lanes(type)));
         return as_object(
             front,
             (Operand){.type = type->element, .place = place, .read_only = !type->writable, .token = whole.token});

@@ -11,8 +11,9 @@ bool is_reference_block(const Front *front, const Decl *decl)
 void make_reference_type(Front *front, Decl *decl)
 {
     Type *block = type_struct(front->types, decl->name, NULL, 0);
-    Type *type = (Type *)type_resource(front->types, decl->name, block, !is_qualified(decl, W_READONLY));
-    type->is_reference = true;
+    ResourceType reference = {RESOURCE_REFERENCE,
+                              .access = is_qualified(decl, W_READONLY) ? RESOURCE_IS_READ : RESOURCE_IS_WRITTEN};
+    Type *type = (Type *)type_resource(front->types, decl->name, block, reference);
     type->site = block->site = decl->site;
     map_put(&front->decl_of, block, decl);
     decl->type = type;

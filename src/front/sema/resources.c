@@ -1,10 +1,61 @@
-/* The types of buffers, textures and samplers. */
-#include <fnmatch.h>
+/* The types of buffers, textures and samplers: the one place that reads their names. */
 #include <string.h>
 
 #include "front/slang/slang.h"
 
-static bool has_prefix(const char **name, const char *prefix)
+enum {
+    HAS_SHAPE = 1,   /* the name goes on with a dimension, as in `2DMSArray` */
+    HAS_ELEMENT = 2, /* in angle brackets, or else float4 */
+    IS_WRITTEN = 4,
+    IS_SHADOW = 8,
+    IS_MULTISAMPLED = 16,
+};
+
+/* Each may follow HLSL's `RW` or `RasterizerOrdered`, or GLSL's `i` or `u`. */
+static const struct {
+    unsigned languages;
+    const char *stem;
+    ResourceKind kind;
+    Dimension dimension;
+    unsigned flags;
+} stems[] = {
+    {HLSL, "StructuredBuffer", RESOURCE_STRUCTURED, DIMENSION_NONE, HAS_ELEMENT},
+    {HLSL, "AppendStructuredBuffer", RESOURCE_APPEND, DIMENSION_NONE, HAS_ELEMENT | IS_WRITTEN},
+    {HLSL, "ConsumeStructuredBuffer", RESOURCE_APPEND, DIMENSION_NONE, HAS_ELEMENT | IS_WRITTEN},
+    {HLSL, "ByteAddressBuffer", RESOURCE_BYTES, DIMENSION_NONE, 0},
+    {HLSL, "Buffer", RESOURCE_TYPED_BUFFER, DIMENSION_BUFFER, HAS_ELEMENT},
+    {HLSL, "Texture", RESOURCE_TEXTURE, DIMENSION_NONE, HAS_SHAPE | HAS_ELEMENT},
+    {GLSL, "texture", RESOURCE_TEXTURE, DIMENSION_NONE, HAS_SHAPE},
+    {GLSL, "image", RESOURCE_TEXTURE, DIMENSION_NONE, HAS_SHAPE | IS_WRITTEN},
+    {BOTH, "sampler", RESOURCE_COMBINED, DIMENSION_NONE, HAS_SHAPE},
+    {GLSL, "samplerExternalOES", RESOURCE_COMBINED, DIMENSION_EXTERNAL, 0},
+    {HLSL, "SubpassInput", RESOURCE_SUBPASS_INPUT, DIMENSION_NONE, HAS_ELEMENT},
+    {HLSL, "SubpassInputMS", RESOURCE_SUBPASS_INPUT, DIMENSION_NONE, HAS_ELEMENT | IS_MULTISAMPLED},
+    {GLSL, "subpassInput", RESOURCE_SUBPASS_INPUT, DIMENSION_NONE, 0},
+    {GLSL, "subpassInputMS", RESOURCE_SUBPASS_INPUT, DIMENSION_NONE, IS_MULTISAMPLED},
+    {BOTH, "sampler", RESOURCE_SAMPLER, DIMENSION_NONE, 0},
+    {HLSL, "SamplerState", RESOURCE_SAMPLER, DIMENSION_NONE, 0},
+    {HLSL, "SamplerComparisonState", RESOURCE_SAMPLER, DIMENSION_NONE, IS_SHADOW},
+    {GLSL, "samplerShadow", RESOURCE_SAMPLER, DIMENSION_NONE, IS_SHADOW},
+    {HLSL, "RaytracingAccelerationStructure", RESOURCE_ACCELERATION_STRUCTURE, DIMENSION_NONE, 0},
+    {GLSL, "accelerationStructureEXT", RESOURCE_ACCELERATION_STRUCTURE, DIMENSION_NONE, 0},
+    {GLSL, "atomic_uint", RESOURCE_ATOMIC_COUNTER, DIMENSION_NONE, IS_WRITTEN},
+};
+
+static const struct {
+    const char *name;
+    Dimension dimension;
+} dimensions[] = {{"1D", DIMENSION_1D}, {"2DRect", DIMENSION_RECT}, {"2D", DIMENSION_2D},
+                  {"3D", DIMENSION_3D}, {"Cube", DIMENSION_CUBE},   {"Buffer", DIMENSION_BUFFER}};
+
+/* What a name says before any angle brackets. */
+typedef struct ResourceName {
+    ResourceType resource;
+    Scalar scalar;
+    bool has_element;
+} ResourceName;
+
+static bool take_prefix(const char **name, const char *prefix)
 {
     size_t length = strlen(prefix);
     bool found = !strncmp(*name, prefix, length);
@@ -12,87 +63,85 @@ static bool has_prefix(const char **name, const char *prefix)
     return found;
 }
 
-/* `2DMSArray`, `CubeShadow` and the like. */
-static bool is_dimension(const char *name)
+static bool take_shape(const char **name, ResourceType *resource)
 {
-    bool found = has_prefix(&name, "1D") || has_prefix(&name, "2D") || has_prefix(&name, "3D") ||
-                 has_prefix(&name, "Cube") || has_prefix(&name, "Buffer");
-    static const char *const suffixes[] = {"Rect", "MS", "Array", "Shadow"};
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        has_prefix(&name, suffixes[i]);
-    return found && !*name;
+    for (size_t i = 0; i < COUNT_OF(dimensions) && !resource->dimension; i++)
+        if (take_prefix(name, dimensions[i].name))
+            resource->dimension = dimensions[i].dimension;
+    resource->is_multisampled = take_prefix(name, "MS");
+    resource->is_arrayed = take_prefix(name, "Array");
+    resource->is_shadow = take_prefix(name, "Shadow");
+    return resource->dimension;
 }
 
-static bool names_hlsl_resource(const char *name)
+/* Of kind RESOURCE_NONE where it names no resource. */
+static ResourceName decode(const Front *front, const char *name)
 {
-    const char *others =
-        "Buffer StructuredBuffer ByteAddressBuffer AppendStructuredBuffer ConsumeStructuredBuffer SamplerState "
-        "SamplerComparisonState sampler SubpassInput SubpassInputMS RaytracingAccelerationStructure";
-    if (!has_prefix(&name, "RW"))
-        has_prefix(&name, "RasterizerOrdered");
-    return is_listed(name, others) ||
-           ((has_prefix(&name, "Texture") || has_prefix(&name, "sampler")) && is_dimension(name));
-}
-
-static bool names_glsl_resource(const char *name)
-{
-    const char *others =
-        "sampler samplerShadow samplerExternalOES subpassInput subpassInputMS atomic_uint accelerationStructureEXT";
-    name += (*name == 'i' && name[1] != 'm') || *name == 'u';
-    return is_listed(name, others) ||
-           ((has_prefix(&name, "sampler") || has_prefix(&name, "texture") || has_prefix(&name, "image")) &&
-            is_dimension(name));
+    ResourceAccess access = RESOURCE_IS_READ;
+    Scalar scalar = SCALAR_FLOAT;
+    if (front->hlsl && take_prefix(&name, "RW"))
+        access = RESOURCE_IS_WRITTEN;
+    else if (front->hlsl && take_prefix(&name, "RasterizerOrdered"))
+        access = RESOURCE_IS_ORDERED;
+    else if (!front->hlsl && (*name == 'u' || (*name == 'i' && name[1] != 'm')))
+        scalar = *name++ == 'u' ? SCALAR_UINT : SCALAR_INT;
+    for (size_t i = 0; i < COUNT_OF(stems); i++) {
+        const char *rest = name;
+        unsigned flags = stems[i].flags;
+        ResourceType resource = {stems[i].kind, stems[i].dimension, flags & IS_WRITTEN ? RESOURCE_IS_WRITTEN : access,
+                                 .is_multisampled = flags & IS_MULTISAMPLED, .is_shadow = flags & IS_SHADOW};
+        if (speaks(front, stems[i].languages) && take_prefix(&rest, stems[i].stem) &&
+            (!(flags & HAS_SHAPE) || take_shape(&rest, &resource)) && !*rest)
+            return (ResourceName){resource, scalar, flags & HAS_ELEMENT};
+    }
+    return (ResourceName){0};
 }
 
 bool names_resource(const Front *front, Name name)
 {
-    return front->hlsl ? names_hlsl_resource(name) : names_glsl_resource(name);
+    return decode(front, name).resource.kind;
 }
 
-static bool is_like(const char *name, const char *pattern)
+bool names_buffer(const Front *front, Name name)
 {
-    return !fnmatch(pattern, name, 0);
+    return type_is_buffer(&(Type){.resource = decode(front, name).resource});
+}
+
+static const Type *make_type(Front *front, ResourceName decoded, Name spelling, const Type *element)
+{
+    ResourceType *resource = &decoded.resource;
+    if (!element && decoded.has_element)
+        element = type_vector(front->types, SCALAR_FLOAT, 4);
+    if (resource->dimension || resource->kind == RESOURCE_SUBPASS_INPUT)
+        resource->texel = element ? element : type_vector(front->types, decoded.scalar, resource->is_shadow ? 1 : 4);
+    return type_resource(front->types, spelling, element, *resource);
+}
+
+const Type *resource_named(Front *front, const char *name, const Type *element)
+{
+    Name spelling =
+        element ? intern_format(front->context, "%s<%s>", name, spell(front, element)) : intern(front->context, name);
+    return make_type(front, decode(front, name), spelling, element);
 }
 
 const Type *parse_resource(Front *front)
 {
     Name name = text_at(front, front->now.at++);
-    if (!front->hlsl)
-        return type_resource(front->types, name, NULL, strstr(name, "image") || strstr(name, "atomic"));
-    bool writable = is_like(name, "RW*") || is_like(name, "Rasterizer*") || is_like(name, "*?StructuredBuffer");
-    bool has_elements = !strstr(name, "ByteAddress") && is_like(name, "*[BTI][uen][fxp]*") && !strstr(name, "ampler");
-    const Type *element = has_elements ? type_vector(front->types, SCALAR_FLOAT, 4) : NULL;
-    uint32_t angle = front->now.at;
-    if (peek(front) == W_LESS) {
-        TemplateArguments arguments = parse_template_arguments(front);
-        if (!arguments.count || arguments.items[0].value)
-            fail(front, angle, "expected the type of the elements of '%s'", name);
-        element = stored_type(front, arguments.items[0].type, angle + 1);
-        const char *norm = word_at(front, angle + 1) == W_IDLE_QUALIFIER ? text_at(front, angle + 1) : "";
-        const Value *samples = arguments.count > 1 ? arguments.items[1].value : NULL;
-        name = intern_format(front->context, "%s<%s%s%s%s>", name, norm, *norm ? " " : "",
-                             element->exact_name ? element->stem : spell(front, element),
-                             samples ? format_string(front->arena, ", %d", (int)samples->number.integer) : "");
-    }
-    return type_resource(front->types, name, element, writable);
-}
-
-const Type *texel_type(Front *front, const Type *resource)
-{
-    const char *name = resource->name;
-    if (resource->element)
-        return resource->element;
-    if (strstr(name, "Shadow"))
-        return type_scalar(front->types, SCALAR_FLOAT);
-    Scalar scalar = *name == 'u' ? SCALAR_UINT : *name == 'i' && name[1] != 'm' ? SCALAR_INT : SCALAR_FLOAT;
-    return type_vector(front->types, scalar, 4);
-}
-
-uint32_t coordinate_count(const Type *resource)
-{
-    char name[32] = {0};
-    size_t length = strcspn(resource->name, "<");
-    memcpy(name, resource->name, length < sizeof name ? length : sizeof name - 1);
-    uint32_t count = strstr(name, "3D") ? 3 : strstr(name, "2D") || strstr(name, "Cube") ? 2 : 1;
-    return count + (strstr(name, "Array") != NULL);
+    if (!front->hlsl || peek(front) != W_LESS)
+        return resource_named(front, name, NULL);
+    uint32_t first = front->now.at + 1;
+    TemplateArguments arguments = parse_template_arguments(front);
+    if (!arguments.count || arguments.items[0].value)
+        fail(front, first - 1, "expected the type of the elements of '%s'", name);
+    const Type *element = stored_type(front, arguments.items[0].type, first);
+    const char *qualifier = word_at(front, first) == W_IDLE_QUALIFIER ? text_at(front, first) : "";
+    const Value *samples = arguments.count > 1 ? arguments.items[1].value : NULL;
+    ResourceName decoded = decode(front, name);
+    decoded.resource.norm = !strcmp(qualifier, "unorm")   ? NORM_UNSIGNED
+                            : !strcmp(qualifier, "snorm") ? NORM_SIGNED
+                                                          : NORM_NONE;
+    Name spelling = intern_format(front->context, "%s<%s%s%s%s>", name, qualifier, *qualifier ? " " : "",
+                                  element->exact_name ? element->stem : spell(front, element),
+                                  samples ? format_string(front->arena, ", %d", (int)samples->number.integer) : "");
+    return make_type(front, decoded, spelling, element);
 }

@@ -1,7 +1,5 @@
 /* Atomic sums of floats and halves by compare-and-exchange. Neither language can pass a place in memory to a function,
  * so each part of each twin gets its own, written as text. */
-#include <string.h>
-
 #include "kernel/state.h"
 
 typedef struct Target {
@@ -37,7 +35,7 @@ static void add_range_check(const Kernels *kernels, Target *target, const Type *
             "#ifdef __hlsl_dx_compiler\n    if (%s >= size) return;\n#else\n    if (%s / 4u >= size) return;\n#endif\n",
             place, index, index);
     } else if (type->kind == TYPE_RESOURCE) {
-        bool has_stride = strstr(type->name, "Structured");
+        bool has_stride = type->resource.kind == RESOURCE_STRUCTURED || type->resource.kind == RESOURCE_APPEND;
         text_format(&target->checks, "    uint size%s;\n    %s.GetDimensions(size%s);\n    if (%s >= size) return;\n",
                     has_stride ? ", stride" : "", place, has_stride ? ", stride" : "", index);
     } else if (type->kind == TYPE_ARRAY && !kernels->is_hlsl && !target->is_by_reference) {

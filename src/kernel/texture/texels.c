@@ -1,20 +1,5 @@
 /* Loads and stores of single texels. A texture's twin is a buffer, row by row, slice by slice and level by level. */
-#include <string.h>
-
 #include "kernel/state.h"
-
-static bool starts_with(const char *name, const char *prefix)
-{
-    return strncmp(name, prefix, strlen(prefix)) == 0;
-}
-
-/* GLSL's others start with `i` or `u`. */
-static bool has_floats(const Type *type)
-{
-    if (type->element)
-        return type_is_float(type->element);
-    return starts_with(type->name, "sampler") || starts_with(type->name, "texture") || starts_with(type->name, "image");
-}
 
 Texture texture_of(Kernels *kernels, Value *handle)
 {
@@ -24,18 +9,17 @@ Texture texture_of(Kernels *kernels, Value *handle)
     if (handle->type->kind != TYPE_RESOURCE || !access.global || access.path.count)
         return (Texture){0};
     const Type *type = access.global->type;
-    if (!texture_dimensions(type) || !has_floats(type))
+    if (!texture_dimensions(type) || !type_is_float(type->resource.texel))
         return (Texture){0};
     Global *sampler = is_combined ? access_of(kernels->arena, combined->operands.items[1]).global : NULL;
-    return (Texture){access.global, starts_with(type->name, "sampler") ? access.global : sampler,
-                     texture_dimensions(type), !type->writable && (type->element || !strstr(type->name, "Buffer")),
-                     type->element ? type->element : type_vector(kernels->module->types, SCALAR_FLOAT, 4)};
+    return (Texture){access.global, type->resource.kind == RESOURCE_COMBINED ? access.global : sampler,
+                     texture_dimensions(type), type_has_levels(type), type->resource.texel};
 }
 
 static Value *handle_of(Kernels *kernels, Builder *builder, Texture texture)
 {
     Value *handle = build_handle(builder, texture.global);
-    if (!kernels->is_hlsl && starts_with(handle->type->name, "texture"))
+    if (handle->type->resource.kind == RESOURCE_TEXTURE && !handle->type->writable)
         require_extension(kernels, "GL_EXT_samplerless_texture_functions");
     return handle;
 }

@@ -1,0 +1,63 @@
+#include "ir/resource.h"
+
+#include "ir/type.h"
+
+typedef struct Geometry {
+    uint32_t coordinates, sizes;
+    bool has_levels, is_grid;
+} Geometry;
+
+static Geometry geometry_of(const Type *type)
+{
+    switch (type->resource.dimension) {
+    case DIMENSION_NONE: break;
+    case DIMENSION_1D: return (Geometry){1, 1, true, true};
+    case DIMENSION_2D: return (Geometry){2, 2, true, true};
+    case DIMENSION_3D: return (Geometry){3, 3, true, true};
+    case DIMENSION_CUBE: return (Geometry){3, 2, true, false};
+    case DIMENSION_RECT: return (Geometry){2, 2, false, false};
+    case DIMENSION_BUFFER: return (Geometry){1, 1, false, true};
+    case DIMENSION_EXTERNAL: return (Geometry){2, 2, true, false};
+    }
+    return (Geometry){1, 1, false, false};
+}
+
+bool type_is_buffer(const Type *type)
+{
+    ResourceKind kind = type->resource.kind;
+    return kind == RESOURCE_STRUCTURED || kind == RESOURCE_APPEND || kind == RESOURCE_BYTES ||
+           kind == RESOURCE_TYPED_BUFFER;
+}
+
+bool type_is_by_bytes(const Type *type)
+{
+    return type->resource.kind == RESOURCE_BYTES;
+}
+
+bool type_is_texture(const Type *type)
+{
+    ResourceKind kind = type->resource.kind;
+    return kind == RESOURCE_TEXTURE || kind == RESOURCE_COMBINED || kind == RESOURCE_SUBPASS_INPUT;
+}
+
+bool type_has_levels(const Type *type)
+{
+    return geometry_of(type).has_levels && !type->writable && !type->resource.is_multisampled;
+}
+
+uint32_t coordinate_lanes(const Type *type)
+{
+    return geometry_of(type).coordinates;
+}
+
+uint32_t size_lanes(const Type *type)
+{
+    return geometry_of(type).sizes + type->resource.is_arrayed;
+}
+
+uint32_t texture_dimensions(const Type *type)
+{
+    const ResourceType *resource = &type->resource;
+    bool is_plain = !resource->is_arrayed && !resource->is_multisampled && !resource->is_shadow;
+    return type_is_texture(type) && is_plain && geometry_of(type).is_grid ? coordinate_lanes(type) : 0;
+}
