@@ -483,7 +483,7 @@ static unsigned decode_step(Prover *prover, IndexedUses uses, size_t step, uint3
 
 unsigned axes_told_apart(const Uniformity *uniformity, IndexedUses uses)
 {
-    Prover prover = {uniformity, arena_create_beside(uniformity->variations.arena), 0};
+    Prover prover = {uniformity, arena_create_under(uniformity->variations.arena), 0};
     Facts facts = common_facts(&prover, uses);
     unsigned axes = 0;
     FOR_EACH (i, facts)

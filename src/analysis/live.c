@@ -138,7 +138,7 @@ static size_t sweep(const Liveness *liveness, Region *region)
 
 size_t remove_dead(const Module *module, Region *region, unsigned effects)
 {
-    Arena *scratch = arena_create_beside(module->arena);
+    Arena *scratch = arena_create_under(module->arena);
     Liveness liveness = liveness_in(scratch, region);
     mark_live(&liveness, region->yields);
     mark_effects(&liveness, effects);

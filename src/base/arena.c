@@ -18,7 +18,8 @@ enum { GAP_BYTES = 16 };
 enum { GAP_BYTES = 0 };
 #endif
 
-enum { BLOCK_BYTES = 1 << 17 };
+/* Most arenas hold one small function, so blocks start small, and grow with what the arena holds. */
+enum { LEAST_BLOCK_BYTES = 1 << 9, MOST_BLOCK_BYTES = 1 << 16 };
 
 typedef struct Block {
     struct Block *previous;
@@ -29,8 +30,11 @@ struct Arena {
     Block *blocks;
     char *next;
     size_t room;
+    size_t held; /* in all of its blocks */
     Allowance *allowance;
     size_t charged; /* to it */
+    Arena *first_child, *next_sibling;
+    Arena **link; /* the pointer to it in its parent's list of children; NULL where it has no parent */
 };
 
 static _Noreturn void run_out(const Allowance *allowance, bool past_limit)
@@ -39,6 +43,11 @@ static _Noreturn void run_out(const Allowance *allowance, bool past_limit)
         allowance->run_out(allowance->data, past_limit);
     fputs("dshade: error: out of memory\n", stderr);
     abort();
+}
+
+_Noreturn void arena_run_out(const Arena *arena)
+{
+    run_out(arena->allowance, true);
 }
 
 static Arena *create(Allowance *allowance)
@@ -55,9 +64,15 @@ Arena *arena_create(void)
     return create(NULL);
 }
 
-Arena *arena_create_beside(const Arena *other)
+Arena *arena_create_under(Arena *parent)
 {
-    return create(other->allowance);
+    Arena *arena = create(parent->allowance);
+    arena->next_sibling = parent->first_child;
+    if (arena->next_sibling)
+        arena->next_sibling->link = &arena->next_sibling;
+    arena->link = &parent->first_child;
+    parent->first_child = arena;
+    return arena;
 }
 
 void arena_set_allowance(Arena *arena, Allowance *allowance)
@@ -67,6 +82,14 @@ void arena_set_allowance(Arena *arena, Allowance *allowance)
 
 void arena_destroy(Arena *arena)
 {
+    for (Arena *child = arena->first_child, *next; child; child = next) {
+        next = child->next_sibling;
+        arena_destroy(child);
+    }
+    if (arena->link)
+        *arena->link = arena->next_sibling;
+    if (arena->next_sibling)
+        arena->next_sibling->link = arena->link;
     while (arena->blocks) {
         Block *block = arena->blocks;
         arena->blocks = block->previous;
@@ -91,21 +114,29 @@ static char *add_block(Arena *arena, size_t bytes)
         run_out(allowance, false);
     block->previous = arena->blocks;
     arena->blocks = block;
+    arena->held += bytes;
     return (char *)block->bytes;
+}
+
+static size_t next_block_bytes(const Arena *arena)
+{
+    size_t bytes = arena->held / 4;
+    return bytes < LEAST_BLOCK_BYTES ? LEAST_BLOCK_BYTES : bytes > MOST_BLOCK_BYTES ? MOST_BLOCK_BYTES : bytes;
 }
 
 void *arena_alloc(Arena *arena, size_t count, size_t size)
 {
     if (size && count > SIZE_MAX / 2 / size)
-        run_out(arena->allowance, true);
+        arena_run_out(arena);
     size_t wanted = count * size;
-    if (wanted > BLOCK_BYTES / 4)
-        return add_block(arena, wanted);
     size_t bytes = (wanted + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t) + GAP_BYTES;
     if (bytes >= arena->room) {
-        arena->next = add_block(arena, BLOCK_BYTES);
-        arena->room = BLOCK_BYTES;
-        ASAN_POISON_MEMORY_REGION(arena->next, BLOCK_BYTES);
+        size_t block_bytes = next_block_bytes(arena);
+        if (bytes > block_bytes / 2)
+            return add_block(arena, wanted);
+        arena->next = add_block(arena, block_bytes);
+        arena->room = block_bytes;
+        ASAN_POISON_MEMORY_REGION(arena->next, block_bytes);
     }
     ASAN_UNPOISON_MEMORY_REGION(arena->next, wanted);
     arena->next += bytes;

@@ -17,8 +17,10 @@ typedef struct Allowance {
 } Allowance;
 
 Arena *arena_create(void);
-/* One for passing needs, which shares the other's allowance. */
-Arena *arena_create_beside(const Arena *other);
+/* One for passing needs. It shares its parent's allowance, and is destroyed with its parent if not before, so a run
+ * that is broken off leaks nothing. */
+Arena *arena_create_under(Arena *parent);
+/* Its memory goes back to the C library, so that AddressSanitizer reports any later use. */
 void arena_destroy(Arena *arena);
 
 /* From now on. `allowance` must outlive the arena. */
@@ -26,6 +28,8 @@ void arena_set_allowance(Arena *arena, Allowance *allowance);
 
 /* Zeroed, and never NULL: with no allowance, running out of memory aborts. */
 void *arena_alloc(Arena *arena, size_t count, size_t size);
+/* Ends as an allocation past the allowance does. */
+_Noreturn void arena_run_out(const Arena *arena);
 
 /* `items`, or a larger copy of it, with room for element number `count`. */
 void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size);

@@ -161,7 +161,7 @@ void rewrite_body(Module *module, Function *function, Cloner *cloner)
     Builder *builder = NEW(module->arena, Builder);
     *builder = builder_for(module, function);
     cloner->builder = builder;
-    builder->scratch = arena_create_beside(module->arena);
+    builder->scratch = arena_create_under(module->arena);
     cloner->copies = (Map){.arena = builder->scratch};
     function->body->yields = clone_region(cloner, old, function->body->params);
     arena_destroy(builder->scratch);

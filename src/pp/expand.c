@@ -26,7 +26,7 @@ void pp_clear_scratch(Preprocessor *pp)
     if (pp->scratch_work < SCRATCH_TOKENS)
         return;
     arena_destroy(pp->scratch);
-    pp->scratch = arena_create_beside(pp->arena);
+    pp->scratch = arena_create_under(pp->arena);
     pp->scratch_work = 0;
 }
 

@@ -262,7 +262,7 @@ Preprocessed *preprocess(Context *context, const char *path, const char *text, s
     *out = (Preprocessed){
         .dialect = options->dialect, .macro_names = empty, .source = source, .symbol_of_name = empty, .glued = empty};
     Preprocessor pp = {
-        .context = context, .arena = arena, .scratch = arena_create_beside(arena), .options = options, .out = out};
+        .context = context, .arena = arena, .scratch = arena_create_under(arena), .options = options, .out = out};
     pp.file_of_identity = empty;
 
     /* expand.c gives these two their values. */
