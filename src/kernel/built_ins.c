@@ -1,4 +1,5 @@
 /* Calls of the language's own functions, and other small things to build with. */
+#include "base/key.h"
 #include "kernel/state.h"
 
 const Type *scalar_type(const Kernels *kernels, Scalar scalar)
@@ -47,11 +48,9 @@ static Function *built_in_function(Kernels *kernels, const char *name, const Typ
                                    unsigned flags)
 {
     Module *module = kernels->module;
-    Text text = {.arena = kernels->arena};
-    text_format(&text, "%s %p %u", name, (const void *)result, flags);
+    Key key = key_with_number(module->context, KEY(module->context, intern(module->context, name), result), flags);
     FOR_EACH (i, arguments)
-        text_format(&text, " %p", (const void *)arguments.items[i]->type);
-    Name key = intern(module->context, text_string(&text));
+        key = KEY(module->context, key, arguments.items[i]->type);
     Function *function = map_get(&kernels->made, key);
     if (!function) {
         function = function_create(module, intern(module->context, name), result ? result : type_void(module->types));

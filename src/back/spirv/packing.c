@@ -1,6 +1,7 @@
 /* Offsets and strides in buffers. GLSL has std140, std430 and scalar. HLSL has the first two as DXC relaxes them: a
  * vector in a struct needs only its scalar's alignment, unless it would then straddle 16 bytes. */
 #include "back/spirv/writer.h"
+#include "base/key.h"
 
 enum { VEC4_BYTES = 16 };
 
@@ -167,8 +168,9 @@ static void pack_struct(Writer *writer, Stored *stored, Rules rules)
 
 const Stored *stored_as(Writer *writer, const Type *type, Rules rules)
 {
-    Name key = intern_format(writer->context, "%p %d %d %d", (const void *)type, rules.packing,
-                             type_contains(type, TYPE_MATRIX) ? rules.order : ORDER_INHERITED, rules.storage);
+    Key key = key_with_number(writer->context, type, rules.packing);
+    key = key_with_number(writer->context, key, type_contains(type, TYPE_MATRIX) ? rules.order : ORDER_INHERITED);
+    key = key_with_number(writer->context, key, rules.storage);
     Stored *stored = map_get(&writer->stored, key);
     if (stored)
         return stored;

@@ -5,6 +5,7 @@
 
 #include "analysis/live.h"
 #include "back/text/emitter.h"
+#include "base/key.h"
 #include "ir/clone.h"
 #include "ir/fold.h"
 #include "ir/validate.h"
@@ -56,11 +57,9 @@ static Function *helper(Emitter *emitter, const char *stem, const Type *result, 
                         bool *is_new)
 {
     Module *module = emitter->module;
-    Text text = {.arena = emitter->arena};
-    text_add(&text, stem);
+    Key key = intern(module->context, stem);
     FOR_EACH (i, x)
-        text_format(&text, " %p", (const void *)x.items[i]->type);
-    Name key = intern(module->context, text_string(&text));
+        key = KEY(module->context, key, x.items[i]->type);
     Function *function = map_get(&emitter->helpers, key);
     *is_new = !function;
     if (function)

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/key.h"
 #include "front/lower/lower.h"
 
 void add_built_in(Front *front, Map *table, const char *names, BuiltIn built_in)
@@ -110,14 +111,12 @@ static Param param_for(Front *front, const BuiltIn *built_in, size_t index, Oper
 Function *declare_built_in(Front *front, const BuiltIn *built_in, Name name, Operands arguments)
 {
     Function *function = function_create(front->module, name, NULL);
-    Text key = {.arena = front->arena};
-    text_format(&key, "%s %p", name, (const void *)built_in);
+    Key signature = KEY(front->context, name, built_in);
     FOR_EACH (i, arguments) {
         Param param = param_for(front, built_in, i, arguments);
         PUSH(front->arena, function->params, param);
-        text_format(&key, " %p %d", (const void *)param.type, param.direction);
+        signature = key_with_number(front->context, KEY(front->context, signature, param.type), param.direction);
     }
-    Name signature = intern(front->context, text_string(&key));
     function->is_built_in = true;
     function->stem = intern_bytes(front->context, name, strcspn(name, "<"));
     if (!map_get(&front->made, signature))

@@ -1,6 +1,7 @@
 /* diffPair, dzero and dadd: as IR, and as functions for the text that stays. */
 #include <ctype.h>
 
+#include "base/key.h"
 #include "front/lower/lower.h"
 
 const Type *pair_for(Front *front, const Path *path, Operand primal)
@@ -63,7 +64,7 @@ Name stem_for(Front *front, const char *prefix, const char *spelling)
 /* A function of `count` parameters that gives a `result`, in the way that `word` says. */
 static Function *helper(Front *front, Word word, Name stem, const Type *result, size_t count)
 {
-    Name key = intern_format(front->context, "%s %p %zu", stem, (const void *)result, count);
+    Key key = key_with_number(front->context, KEY(front->context, stem, result), count);
     Function *function = map_get(&front->made, key);
     if (function)
         return function;

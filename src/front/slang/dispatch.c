@@ -1,6 +1,7 @@
 /* Calls through an interface. A number that no implementation has stands for the last one. */
 #include <string.h>
 
+#include "base/key.h"
 #include "front/slang/slang.h"
 
 bool dispatches(const Decl *function)
@@ -100,22 +101,21 @@ static void bypass_switch(Front *front, Inst *call, const Decl *definition)
 {
     const Function *callee = call->callee;
     TypeList known = {0};
-    Text key = {.arena = front->arena};
+    Key key = callee;
     Name stem = callee->stem;
     size_t input = 0;
     FOR_EACH (i, callee->params) {
         bool is_input = callee->params.items[i].direction & DIRECTION_IN;
         const Type *type = is_input ? known_implementation(front, call->operands.items[input++]) : NULL;
         PUSH(front->arena, known, type);
-        text_format(&key, " %p", (const void *)type);
+        key = KEY(front->context, key, type);
         stem = type ? stem_for(front, stem, type->stem ? type->stem : spell(front, type)) : stem;
     }
     if (stem == callee->stem)
         return;
-    Name name = intern_format(front->context, "%p%s", (const void *)callee, text_string(&key));
-    if (!map_get(&front->made, name))
-        map_put(&front->made, name, copy_for(front, definition, known, stem));
-    call->callee = map_get(&front->made, name);
+    if (!map_get(&front->made, key))
+        map_put(&front->made, key, copy_for(front, definition, known, stem));
+    call->callee = map_get(&front->made, key);
 }
 
 void bypass_switches(Front *front, Function *function)

@@ -1,4 +1,5 @@
 /* Work on all of group memory, shared out among the threads: each has every so-many-th element of each array. */
+#include "base/key.h"
 #include "kernel/state.h"
 #include "opt/simplify.h"
 
@@ -85,7 +86,7 @@ static Value *thread_number(Kernels *kernels, Builder *builder, const Group *gro
 static Function *group_function(Kernels *kernels, const Group *group, const char *stem, const Type *result,
                                 Values inputs, Builder *builder)
 {
-    Name key = intern_format(kernels->module->context, "%s %p", stem, (const void *)group);
+    Key key = KEY(kernels->module->context, intern(kernels->module->context, stem), group);
     Function *function = map_get(&kernels->made, key);
     *builder = (Builder){0};
     if (function)

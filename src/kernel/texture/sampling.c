@@ -1,5 +1,6 @@
 /* Filtering, written out as a function of texel loads. Differentiating that gives the gradients of the texels, of the
  * coordinates and of the level alike. */
+#include "base/key.h"
 #include "kernel/state.h"
 #include "opt/simplify.h"
 
@@ -84,7 +85,7 @@ static Value *filter_level(const Sampler *sampler, Value *coordinates, Value *le
 static Function *level_function(Kernels *kernels, Texture texture, Value *coordinates)
 {
     Module *module = kernels->module;
-    Name key = intern_format(module->context, "sample %p %p", (void *)texture.global, (void *)texture.sampler);
+    Key key = KEY(module->context, texture.global, texture.sampler);
     Function *function = map_get(&kernels->made, key);
     if (function)
         return function;
