@@ -1,14 +1,17 @@
 # One non-recursive build: each folder adds to these variables in its own local.mk.
 
-AM_CPPFLAGS = -I$(top_srcdir)/src $(SPIRV_CFLAGS) -D_POSIX_C_SOURCE=200809L
-AM_CFLAGS = -std=c11 -Wall -Wextra $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
+AM_CPPFLAGS = -I$(top_srcdir)/src $(SPIRV_HEADERS_CFLAGS) $(TOOLS_CFLAGS) -D_POSIX_C_SOURCE=200809L
+common_flags = -Wall -Wextra -fPIC -fno-semantic-interposition $(WERROR_CFLAGS)
+AM_CFLAGS = -std=c11 $(common_flags) $(SANITIZER_CFLAGS)
+# glslang has no run-time types, which UBSan would otherwise ask for.
+AM_CXXFLAGS = -std=c++17 -fno-rtti $(common_flags) $(SANITIZER_CFLAGS)
 
+# The whole compiler, with its inner names in view of the unit tests. src/driver/local.mk makes libdshade of it.
 noinst_LIBRARIES = libcore.a
 libcore_a_SOURCES =
 
 bin_PROGRAMS = dshade
 dshade_SOURCES =
-dshade_LDADD = libcore.a $(spirv_libs) -lm
 dist_man1_MANS = man/dshade.1
 
 check_LIBRARIES =
@@ -40,6 +43,7 @@ include tests/local.mk
 include tests/spirv/local.mk
 include tests/runtime/local.mk
 include tests/unit/local.mk
+include tests/library/local.mk
 include tests/fuzz/local.mk
 
 .PHONY: lint

@@ -6,6 +6,8 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects serial-tests tar-ustar -Wall -Wno-
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_PROG_CXX
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_SUBST([ARFLAGS], [cr])
@@ -21,8 +23,22 @@ AC_SUBST([SANITIZER_CFLAGS])
 AC_SUBST([WERROR_CFLAGS])
 
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
-PKG_CHECK_MODULES([SPIRV], [spirv SPIRV-Tools SPIRV-Headers], [],
-                  [AC_MSG_ERROR([glslang or SPIR-V's tools are missing (Debian: glslang-dev spirv-tools spirv-headers)])])
+PKG_CHECK_MODULES([SPIRV_HEADERS], [SPIRV-Headers], [],
+                  [AC_MSG_ERROR([SPIR-V's headers are missing (Debian: spirv-headers)])])
+
+AC_ARG_WITH([glslang], AS_HELP_STRING([--without-glslang], [write SPIR-V only by the direct route]))
+AC_ARG_WITH([spirv-tools],
+            AS_HELP_STRING([--without-spirv-tools], [neither validate nor disassemble; implies --without-glslang]))
+AS_IF([test "$with_spirv_tools" = no && test "$with_glslang" = yes], [AC_MSG_ERROR([glslang needs SPIRV-Tools])],
+      [test "$with_spirv_tools" = no], [with_glslang=no],
+      [test "$with_glslang" = no], [tools=SPIRV-Tools],
+      [tools="spirv SPIRV-Tools"])
+AS_IF([test "$with_spirv_tools" != no], [
+    PKG_CHECK_MODULES([TOOLS], [$tools], [], [AC_MSG_ERROR(m4_normalize([glslang or SPIRV-Tools is missing
+        (Debian: glslang-dev spirv-tools); --without-glslang or --without-spirv-tools builds without them]))])])
+AS_IF([test "$with_glslang" != no], [TOOLS_LIBS="-lglslang-default-resource-limits $TOOLS_LIBS"])
+AM_CONDITIONAL([WITH_GLSLANG], [test "$with_glslang" != no])
+AM_CONDITIONAL([WITH_SPIRV_TOOLS], [test "$with_spirv_tools" != no])
 
 AC_ARG_ENABLE([static], AS_HELP_STRING([--disable-static], [link the C library dynamically]))
 AS_IF([test "$enable_static" != no], [
@@ -46,7 +62,5 @@ AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
 AS_IF([test -z "$GLSLANG"], [AC_MSG_WARN([the samples need glslang (Debian: glslang-tools)])])
 AM_CONDITIONAL([BUILD_SAMPLES], [test -n "$VULKAN_LIBS" && test -n "$PNG_LIBS" && test -n "$GLSLANG"])
 
-dnl dshade looks for its shader libraries beside itself, in a separate build tree too.
-AC_CONFIG_COMMANDS([runtime], [test -e runtime || ln -s "$srcdir/runtime" runtime])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,5 +1,5 @@
-# The shader libraries. dshade finds them from its own place, so an installed tree can be moved.
-runtimedir = $(bindir)/../share/dshade
+# The shader libraries. dshade has them built in; the installed copies are for reading.
+runtimedir = $(pkgdatadir)
 nobase_dist_runtime_DATA = \
 	runtime/dshade/activations.h \
 	runtime/dshade/adam.h \

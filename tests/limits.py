@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Gives dshade input at and past each limit of docs/limits.md, with 2 GB of address space. Arguments choose cases."""
+"""Gives dshade input at and past each limit of docs/limits.md, with 2 GB of address space and a stack of 512 KiB.
+Arguments choose cases."""
 
 import os
 import resource
@@ -115,6 +116,7 @@ if not SANITIZED:
 
 def set_caps():
     resource.setrlimit(resource.RLIMIT_CPU, (HANG_SECONDS, HANG_SECONDS))
+    resource.setrlimit(resource.RLIMIT_STACK, (512 << 10, 512 << 10))
     if not SANITIZED:
         resource.setrlimit(resource.RLIMIT_AS, (2_000_000_000, 2_000_000_000))
 

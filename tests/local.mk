@@ -16,11 +16,11 @@ run_tests = $(test_tools) $(srcdir)/tests/run
 .PHONY: check-tools update-golden
 check-tools: dshade$(EXEEXT) tests/runner/judge$(EXEEXT) tests/spirv/picture$(EXEEXT)
 
-check-local: check-TESTS check-tools check-runtime
+check-local: check-TESTS check-tools check-runtime check-library
 	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/cli
 	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/limits.py
 	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/examples.py
-	@$(srcdir)/tests/install
+	@CC='$(CC) $(SANITIZER_CFLAGS)' $(srcdir)/tests/install
 	@$(run_tests)
 	@DSHADE=dshade$(EXEEXT) PICTURE=tests/spirv/picture$(EXEEXT) $(srcdir)/tests/spirv/run
 	@$(test_tools) $(srcdir)/tests/random/run.py

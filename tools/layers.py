@@ -49,7 +49,7 @@ def faults_of(file: Path, name: str) -> list[str]:
 
 def main() -> int:
     source = Path(__file__).resolve().parent.parent / "src"
-    files = sorted(file for file in source.rglob("*") if file.suffix in (".c", ".h", ".cpp"))
+    files = sorted(file for file in source.rglob("*") if file.suffix in (".c", ".h", ".cpp", ".hpp"))
     faults = [fault for file in files for fault in faults_of(file, file.relative_to(source).as_posix())]
     print(*faults, sep="\n", end="\n" if faults else "", file=sys.stderr)
     return bool(faults)

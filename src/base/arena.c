@@ -1,7 +1,6 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,17 +31,14 @@ struct Arena {
     size_t room;
     size_t held; /* in all of its blocks */
     Allowance *allowance;
-    size_t charged; /* to it */
     Arena *first_child, *next_sibling;
     Arena **link; /* the pointer to it in its parent's list of children; NULL where it has no parent */
 };
 
 static _Noreturn void run_out(const Allowance *allowance, bool past_limit)
 {
-    if (allowance)
-        allowance->run_out(allowance->data, past_limit);
-    fputs("dshade: error: out of memory\n", stderr);
-    abort();
+    allowance->run_out(allowance->data, past_limit);
+    __builtin_unreachable();
 }
 
 _Noreturn void arena_run_out(const Arena *arena)
@@ -50,7 +46,12 @@ _Noreturn void arena_run_out(const Arena *arena)
     run_out(arena->allowance, true);
 }
 
-static Arena *create(Allowance *allowance)
+_Noreturn void arena_fail(const Arena *arena)
+{
+    run_out(arena->allowance, false);
+}
+
+Arena *arena_create(Allowance *allowance)
 {
     Arena *arena = calloc(1, sizeof(Arena));
     if (!arena)
@@ -59,25 +60,15 @@ static Arena *create(Allowance *allowance)
     return arena;
 }
 
-Arena *arena_create(void)
-{
-    return create(NULL);
-}
-
 Arena *arena_create_under(Arena *parent)
 {
-    Arena *arena = create(parent->allowance);
+    Arena *arena = arena_create(parent->allowance);
     arena->next_sibling = parent->first_child;
     if (arena->next_sibling)
         arena->next_sibling->link = &arena->next_sibling;
     arena->link = &parent->first_child;
     parent->first_child = arena;
     return arena;
-}
-
-void arena_set_allowance(Arena *arena, Allowance *allowance)
-{
-    arena->allowance = allowance;
 }
 
 void arena_destroy(Arena *arena)
@@ -95,26 +86,22 @@ void arena_destroy(Arena *arena)
         arena->blocks = block->previous;
         free(block);
     }
-    if (arena->allowance)
-        arena->allowance->bytes_left += arena->charged;
+    arena->allowance->bytes_left += arena->held;
     free(arena);
 }
 
 static char *add_block(Arena *arena, size_t bytes)
 {
     Allowance *allowance = arena->allowance;
-    if (allowance) {
-        if (bytes > allowance->bytes_left)
-            run_out(allowance, true);
-        allowance->bytes_left -= bytes;
-        arena->charged += bytes;
-    }
+    if (bytes > allowance->bytes_left)
+        run_out(allowance, true);
     Block *block = calloc(1, sizeof(Block) + bytes);
     if (!block)
         run_out(allowance, false);
     block->previous = arena->blocks;
     arena->blocks = block;
     arena->held += bytes;
+    allowance->bytes_left -= bytes;
     return (char *)block->bytes;
 }
 

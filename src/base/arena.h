@@ -16,20 +16,20 @@ typedef struct Allowance {
     void *data;
 } Allowance;
 
-Arena *arena_create(void);
+/* `allowance` must outlive it. */
+Arena *arena_create(Allowance *allowance);
 /* One for passing needs. It shares its parent's allowance, and is destroyed with its parent if not before, so a run
  * that is broken off leaks nothing. */
 Arena *arena_create_under(Arena *parent);
 /* Its memory goes back to the C library, so that AddressSanitizer reports any later use. */
 void arena_destroy(Arena *arena);
 
-/* From now on. `allowance` must outlive the arena. */
-void arena_set_allowance(Arena *arena, Allowance *allowance);
-
-/* Zeroed, and never NULL: with no allowance, running out of memory aborts. */
+/* Zeroed, and never NULL. */
 void *arena_alloc(Arena *arena, size_t count, size_t size);
 /* Ends as an allocation past the allowance does. */
 _Noreturn void arena_run_out(const Arena *arena);
+/* Ends as one does that the system has no memory for. */
+_Noreturn void arena_fail(const Arena *arena);
 
 /* `items`, or a larger copy of it, with room for element number `count`. */
 void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size);

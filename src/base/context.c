@@ -9,17 +9,24 @@ typedef struct NameEntry {
     char bytes[];
 } NameEntry;
 
-Context *context_create(void)
+Context *context_create(Arena *arena)
 {
-    Arena *arena = arena_create();
     Context *context = NEW(arena, Context);
     context->arena = arena;
     return context;
 }
 
-void context_destroy(Context *context)
+void hold_outside(Context *context, void *thing, void (*release)(void *))
 {
-    arena_destroy(context->arena);
+    context->held = thing;
+    context->release = release;
+}
+
+void release_held(Context *context)
+{
+    if (context->held)
+        context->release(context->held);
+    context->held = NULL;
 }
 
 Name intern_bytes(Context *context, const char *bytes, size_t length)

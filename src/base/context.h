@@ -1,8 +1,9 @@
-/* What one run shares: its arena, its interned names and the diagnostics so far. */
+/* What one run shares: its arena, its files, its interned names and the diagnostics so far. */
 #ifndef DSHADE_BASE_CONTEXT_H
 #define DSHADE_BASE_CONTEXT_H
 
 #include "base/arena.h"
+#include "base/files.h"
 #include "base/text.h"
 
 /* An interned string: two names are equal when their pointers are. */
@@ -16,10 +17,18 @@ typedef struct Context {
     struct NameEntry *names;
     Diagnostics diagnostics;
     const struct Span *in_hand; /* the function that is being worked on, to blame if memory runs out; may be NULL */
+    Files files;
+    void *held; /* by hold_outside */
+    void (*release)(void *held);
 } Context;
 
-Context *context_create(void);
-void context_destroy(Context *context);
+/* It lies in the arena. */
+Context *context_create(Arena *arena);
+
+/* Any allocation may end the run with a jump. So whatever must be closed or freed, such as an open file, is held until
+ * `release_held`, which the owner of the context calls too. One thing can be held at a time. */
+void hold_outside(Context *context, void *thing, void (*release)(void *));
+void release_held(Context *context);
 
 Name intern_bytes(Context *context, const char *bytes, size_t length);
 Name intern(Context *context, const char *string);

@@ -63,15 +63,9 @@ bool has_errors(const Context *context)
     return false;
 }
 
-typedef struct Seen {
-    UT_hash_handle hh;
-} Seen;
-
 typedef struct Printer {
-    Arena *arena;
     Text text;
     bool colour;
-    Seen *seen;
 } Printer;
 
 static void set_style(Printer *printer, const char *style)
@@ -136,68 +130,80 @@ static void add_heading(Printer *printer, Severity severity, const Span *span, c
     text_add(&printer->text, "\n");
 }
 
-static void add_message(Printer *printer, Severity severity, const Span *span, const char *message)
+Text render_messages(Arena *arena, Messages messages, bool colour)
 {
-    add_heading(printer, severity, span, message);
-    if (span->source)
-        add_excerpt(printer, span_outermost(span));
+    Printer printer = {{.arena = arena}, colour};
+    FOR_EACH (i, messages) {
+        const Message *message = &messages.items[i];
+        add_heading(&printer, message->severity, &message->span, message->text);
+        if (message->shows_line)
+            add_excerpt(&printer, span_outermost(&message->span));
+    }
+    return printer.text;
 }
 
 /* From the outermost macro inwards. Of a long chain, the innermost. */
-static void add_macro_notes(Printer *printer, const Span *span, int room)
+static void add_macro_notes(Arena *arena, Messages *messages, const Span *span, int room)
 {
     if (!span->expansion || !room)
         return;
-    add_macro_notes(printer, &span->expansion->call, room - 1);
+    add_macro_notes(arena, messages, &span->expansion->call, room - 1);
     Span spelling = {span->source, NULL, span->start, span->end};
-    add_message(printer, SEVERITY_NOTE, &spelling,
-                format_string(printer->arena, "expanded from macro '%s'", span->expansion->macro));
+    PUSH(arena, *messages,
+         (Message){SEVERITY_NOTE, spelling, format_string(arena, "expanded from macro '%s'", span->expansion->macro),
+                   true});
 }
 
-static void add_include_notes(Printer *printer, const Source *source)
+static void add_include_notes(Arena *arena, Messages *messages, const Source *source)
 {
     for (int i = 0; i < MAX_CHAIN_NOTES && source->included_at.source; i++, source = source->included_at.source)
-        add_heading(printer, SEVERITY_NOTE, &source->included_at, "in the file included here");
+        PUSH(arena, *messages, (Message){SEVERITY_NOTE, source->included_at, "in the file included here", false});
 }
 
-static bool is_repeat(Printer *printer, const Diagnostic *diagnostic)
+typedef struct Seen {
+    UT_hash_handle hh;
+} Seen;
+
+static bool is_repeat(Arena *arena, Seen **all, const Diagnostic *diagnostic)
 {
-    Arena *arena = printer->arena;
     Location at = span_location(&diagnostic->span);
     const char *key = format_string(arena, "%s:%u:%u:%s", at.path, at.line, at.column, diagnostic->message);
     Seen *seen;
-    HASH_FIND_STR(printer->seen, key, seen);
+    HASH_FIND_STR(*all, key, seen);
     if (seen)
         return true;
     seen = NEW(arena, Seen);
-    HASH_ADD_KEYPTR(hh, printer->seen, key, strlen(key), seen);
+    HASH_ADD_KEYPTR(hh, *all, key, strlen(key), seen);
     return false;
 }
 
-void print_diagnostics(const Context *context, FILE *stream, bool colour)
+Messages messages_to_show(const Context *context)
 {
-    Printer printer = {.arena = context->arena, .text = {.arena = context->arena}, .colour = colour};
+    Arena *arena = context->arena;
+    Messages messages = {0};
+    Seen *seen = NULL;
     size_t counts[SEVERITY_ERROR + 1] = {0}, left_out = 0;
     bool shown = true;
     FOR_EACH (i, context->diagnostics) {
         const Diagnostic *diagnostic = context->diagnostics.items[i];
+        const Span *span = &diagnostic->span;
         bool is_note = diagnostic->severity == SEVERITY_NOTE;
         if (!is_note) {
-            bool is_new = !is_repeat(&printer, diagnostic);
+            bool is_new = !is_repeat(arena, &seen, diagnostic);
             shown = is_new && ++counts[diagnostic->severity] <= MAX_SHOWN;
             left_out += is_new && !shown;
         }
         if (!shown)
             continue;
-        add_message(&printer, diagnostic->severity, &diagnostic->span, diagnostic->message);
-        if (!is_note && diagnostic->span.source) {
-            add_macro_notes(&printer, &diagnostic->span, MAX_CHAIN_NOTES);
-            add_include_notes(&printer, span_outermost(&diagnostic->span)->source);
+        PUSH(arena, messages, (Message){diagnostic->severity, *span, diagnostic->message, span->source != NULL});
+        if (!is_note && span->source) {
+            add_macro_notes(arena, &messages, span, MAX_CHAIN_NOTES);
+            add_include_notes(arena, &messages, span_outermost(span)->source);
         }
     }
     if (left_out)
-        add_heading(&printer, SEVERITY_NOTE, &(Span){0}, format_string(printer.arena, "%zu more not shown", left_out));
-    fputs(text_string(&printer.text), stream);
+        PUSH(arena, messages, (Message){SEVERITY_NOTE, .text = format_string(arena, "%zu more not shown", left_out)});
+    return messages;
 }
 
 Diagnostics withdraw_errors(Context *context, size_t kept)

@@ -1,8 +1,6 @@
-/* Errors, warnings and their notes. They collect in the context, and the command line prints them. */
+/* Errors, warnings and their notes. They collect in the context, and are shown at the end of the run. */
 #ifndef DSHADE_BASE_DIAGNOSTIC_H
 #define DSHADE_BASE_DIAGNOSTIC_H
-
-#include <stdio.h>
 
 #include "base/source.h"
 
@@ -28,7 +26,19 @@ bool has_errors(const Context *context);
 /* Takes back all that was reported after the first `kept`, and gives the errors among it, with their notes. */
 Diagnostics withdraw_errors(Context *context, size_t kept);
 
-/* An error or warning that repeats an earlier one is left out, with its notes. */
-void print_diagnostics(const Context *context, FILE *stream, bool colour);
+/* One heading of what the user sees. */
+typedef struct Message {
+    Severity severity;
+    Span span;
+    const char *text;
+    bool shows_line; /* of source, under it */
+} Message;
+
+typedef VEC(Message) Messages;
+
+/* The diagnostics, with notes on the macros and includes that led to each. An error or warning that repeats an earlier
+ * one is left out, with its notes. */
+Messages messages_to_show(const Context *context);
+Text render_messages(Arena *arena, Messages messages, bool colour);
 
 #endif

@@ -6,6 +6,8 @@ libcore_a_SOURCES += \
 	src/base/diagnostic.c \
 	src/base/diagnostic.h \
 	src/base/dialect.h \
+	src/base/files.c \
+	src/base/files.h \
 	src/base/key.c \
 	src/base/key.h \
 	src/base/map.c \

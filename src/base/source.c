@@ -1,8 +1,6 @@
 #include "base/source.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/search.h"
 
@@ -15,24 +13,6 @@ Source *source_create(Arena *arena, const char *path, const char *text, size_t l
         if (text[at] <= '\r' && line_end_length(source, at) == 1)
             PUSH(arena, source->line_starts, at + 1);
     return source;
-}
-
-bool read_stream(FILE *stream, Text *text)
-{
-    struct stat status;
-    if (!fstat(fileno(stream), &status) && status.st_size > 0 && status.st_size <= MAX_SOURCE_BYTES) {
-        text->capacity = (size_t)status.st_size + 1;
-        text->bytes = NEW_ARRAY(text->arena, char, text->capacity);
-    }
-    char chunk[1 << 14];
-    for (size_t count; (count = fread(chunk, 1, sizeof chunk, stream));) {
-        if (text->length + count > MAX_SOURCE_BYTES) {
-            errno = EFBIG;
-            return false;
-        }
-        text_append(text, chunk, count);
-    }
-    return !ferror(stream);
 }
 
 uint32_t line_end_length(const Source *source, uint32_t at)

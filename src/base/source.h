@@ -2,8 +2,6 @@
 #ifndef DSHADE_BASE_SOURCE_H
 #define DSHADE_BASE_SOURCE_H
 
-#include <stdio.h>
-
 #include "base/context.h"
 
 typedef struct Source Source;
@@ -42,9 +40,6 @@ struct Source {
 enum { MAX_SOURCE_BYTES = 1 << 28 };
 
 Source *source_create(Arena *arena, const char *path, const char *text, size_t length);
-
-/* All that is left of `stream`. False, with errno set, if that fails or is more than MAX_SOURCE_BYTES. */
-bool read_stream(FILE *stream, Text *text);
 
 /* The bytes of the line end at `at`: 0 where there is none. */
 uint32_t line_end_length(const Source *source, uint32_t at);

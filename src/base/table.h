@@ -6,6 +6,7 @@
 
 #define uthash_malloc(size) arena_alloc(arena, 1, size)
 #define uthash_free(pointer, size) ((void)0)
+#define uthash_fatal(message) __builtin_unreachable() /* an arena never gives NULL */
 #include <uthash.h>
 
 #endif

@@ -8,7 +8,7 @@ enum { DEFAULT_BUDGET = 2048 };
 
 typedef struct DiffOptions {
     size_t budget; /* bytes for each thread's loops */
-    FILE *dump;    /* may be NULL */
+    Text *dump;    /* may be NULL */
     Text *report;  /* may be NULL */
 } DiffOptions;
 

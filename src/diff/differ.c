@@ -37,7 +37,7 @@ void finish_function(Differ *differ, Function *function, const char *stage)
 {
     simplify(differ->module, function, stage);
     if (differ->options->dump)
-        fprintf(differ->options->dump, "// after %s\n%s\n", stage, dump_function(differ->module, function));
+        text_format(differ->options->dump, "// after %s\n%s\n", stage, dump_function(differ->module, function));
 }
 
 Function *unique_function(Differ *differ, Function *function)

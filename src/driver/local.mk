@@ -1,15 +1,65 @@
 libcore_a_SOURCES += \
+	src/driver/dependencies.c \
+	src/driver/dependencies.h \
+	src/driver/job.c \
 	src/driver/options.c \
 	src/driver/options.h \
+	src/driver/pipeline.c \
+	src/driver/pipeline.h \
+	src/driver/shader_libraries.h \
 	src/driver/spirv/compiler_macros.c \
 	src/driver/spirv/dxc_layouts.c \
 	src/driver/spirv/extension_stand_ins.c \
 	src/driver/spirv/glslang_route.c \
 	src/driver/spirv/output.c \
 	src/driver/spirv/output.h \
-	src/driver/spirv/routes.h
+	src/driver/spirv/routes.h \
+	src/driver/surroundings.c \
+	src/driver/surroundings.h
 
-# Every run would pay to load shared libraries, though text output needs none of them. Sanitizers cannot be static.
-spirv_libs = -lglslang-default-resource-limits $(SPIRV_LIBS) -l:libstdc++.a
-dshade_LDFLAGS = -static-libgcc -Wl,--gc-sections \
-	$(if $(findstring -fsanitize,$(CC) $(CFLAGS) $(LDFLAGS) $(SANITIZER_CFLAGS)),,$(STATIC_LDFLAGS))
+nodist_libcore_a_SOURCES = src/driver/shader_libraries.c
+CLEANFILES += src/driver/shader_libraries.c
+src/driver/shader_libraries.c: $(nobase_dist_runtime_DATA) tools/embed
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(srcdir)/tools/embed $(filter %.h,$^) >$@.new && mv $@.new $@
+
+# glslang and SPIRV-Tools, or what stands in for them.
+noinst_LIBRARIES += libtools.a
+libtools_a_SOURCES = src/driver/tools/answers.hpp src/driver/tools/tools.h
+if WITH_GLSLANG
+libtools_a_SOURCES += src/driver/tools/glslang.cpp
+else
+libtools_a_SOURCES += src/driver/tools/no_glslang.c
+endif
+if WITH_SPIRV_TOOLS
+libtools_a_SOURCES += src/driver/tools/spirv_tools.cpp
+library_libs = $(TOOLS_LIBS) -l:libstdc++.a -lm -lpthread
+else
+libtools_a_SOURCES += src/driver/tools/no_spirv_tools.c
+library_libs = -lm -lpthread
+endif
+
+# Both forms of the library are one object, in which only the names of dshade.h are left global. So none of our own can
+# clash with a user's, even in a static link.
+libdshade.o: libcore.a libtools.a
+	$(AM_V_CCLD)$(CC) -r -nostdlib -Wl,--force-group-allocation,--whole-archive $^ -Wl,--no-whole-archive -o $@.new
+	$(AM_V_at)$(OBJCOPY) --wildcard --keep-global-symbol='dshade_*' $@.new && mv $@.new $@
+
+lib_LIBRARIES = libdshade.a
+libdshade_a_SOURCES =
+libdshade_a_LIBADD = libdshade.o
+include_HEADERS = src/driver/dshade.h
+
+# It holds glslang, SPIRV-Tools and the C++ library, hidden, so a host's own copies and its C++ locale do not matter.
+soname = libdshade.so.0
+$(soname): libdshade.o
+	$(AM_V_CCLD)$(CC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$@,--exclude-libs,ALL,--gc-sections \
+		libdshade.o $(library_libs) -o $@
+all-local: $(soname)
+CLEANFILES += libdshade.o $(soname)
+
+install-exec-local: $(soname)
+	$(MKDIR_P) '$(DESTDIR)$(libdir)'
+	$(INSTALL_PROGRAM) $(soname) '$(DESTDIR)$(libdir)/$(soname)'
+	ln -sf $(soname) '$(DESTDIR)$(libdir)/libdshade.so'
+uninstall-local:
+	rm -f '$(DESTDIR)$(libdir)/$(soname)' '$(DESTDIR)$(libdir)/libdshade.so'

@@ -340,19 +340,19 @@ static void settle_check(Parser *parser)
         report_error(parser->context, NULL, "-E stops before --check could run; drop one of them");
 }
 
-Options parse_options(Context *context, int count, char **arguments)
+Options parse_options(Context *context, size_t count, const char *const *arguments)
 {
     Parser parser = {.context = context};
     Options *options = &parser.options;
     *options = (Options){.budget = DEFAULT_BUDGET, .preprocess.dialect.version = 2021, .spirv.entry = "main"};
     bool only_files = false;
-    for (int i = 1; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (only_files || arguments[i][0] != '-' || !arguments[i][1])
             PUSH(context->arena, parser.files, arguments[i]);
         else if (!strcmp(arguments[i], "--"))
             only_files = true;
         else
-            i += take_option(&parser, arguments[i], arguments[i + 1]);
+            i += take_option(&parser, arguments[i], i + 1 < count ? arguments[i + 1] : NULL);
     }
     options->help = parser.given[OPTION_HELP];
     options->version = parser.given[OPTION_VERSION];

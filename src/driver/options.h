@@ -23,8 +23,8 @@ typedef struct Options {
     SpirvOptions spirv;
 } Options;
 
-/* Reports an error for each thing that is wrong with the call. */
-Options parse_options(Context *context, int count, char **arguments);
+/* The arguments lack the program's name. Reports an error for each thing that is wrong with the call. */
+Options parse_options(Context *context, size_t count, const char *const *arguments);
 
 Text help_text(Arena *arena);
 

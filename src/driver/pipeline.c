@@ -1,20 +1,22 @@
-/* The program: options, the pipeline, and the exit status. */
-#include <signal.h>
-#include <stdlib.h>
+#include "driver/pipeline.h"
+
+#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/diagnostic.h"
-#include "cli/files.h"
 #include "diff/diff.h"
+#include "driver/dependencies.h"
 #include "kernel/kernel.h"
 #include "rewrite/declarations.h"
 
-enum { STATUS_DONE, STATUS_WRONG_INPUT, STATUS_WRONG_CALL };
-enum { MAX_MEMORY_MIB = 1536 };
+static Text *start_part(Context *context, Products *products, dshade_part part)
+{
+    products->parts[part] = (Text){.arena = context->arena};
+    return &products->parts[part];
+}
 
 /* The file with its derivatives. Nothing once there is an error, or for a --check with no OUT. */
-static Text translate(Context *context, const Options *options, const Preprocessed *file, Text *bindings)
+static Text translate(Context *context, const Options *options, const Preprocessed *file, Products *products)
 {
     Text nothing = {0}, report = {.arena = context->arena};
     Functions checked = {0};
@@ -25,7 +27,8 @@ static Text translate(Context *context, const Options *options, const Preprocess
 
     Functions asked_for = module->requested;
     request_derivatives(module, checked);
-    DiffOptions diff = {options->budget, options->dump_ir ? stderr : NULL, options->report ? &report : NULL};
+    DiffOptions diff = {options->budget, options->dump_ir ? start_part(context, products, DSHADE_IR) : NULL,
+                        options->report ? &report : NULL};
     Kernels *kernels = expose_memory(module, file->dialect, options->kernel);
     if (!has_errors(context))
         differentiate(module, &diff);
@@ -33,15 +36,15 @@ static Text translate(Context *context, const Options *options, const Preprocess
         finish_memory(kernels);
     if (has_errors(context))
         return nothing;
-    if (options->report)
+    if (options->report) {
         report_kernels(kernels, &report);
+        products->parts[DSHADE_REPORT] = report;
+    }
     if (options->bindings_file)
-        report_kernels_as_json(kernels, bindings);
-    fputs(text_string(&report), stderr);
+        report_kernels_as_json(kernels, start_part(context, products, DSHADE_REPORT_JSON));
 
     if (checked.count) {
-        Text verdicts = check_derivatives(module, checked, &options->check, file->dialect.language);
-        write_output(context, NULL, verdicts);
+        products->parts[DSHADE_VERDICTS] = check_derivatives(module, checked, &options->check, file->dialect.language);
         if (has_errors(context) || !options->output)
             return nothing;
         module->requested = asked_for;
@@ -83,75 +86,55 @@ static Preprocessed *read_tokens(Context *context, Options *options, Text input)
     return preprocess_input(context, options, input);
 }
 
-static void run(Context *context, Options *options)
+static Text read_input(Context *context, const char *path, const Text *source)
 {
-    Text input = read_input(context, options->input);
+    Text text = {.arena = context->arena};
+    int fault = !source ? read_file(context, path, &text) : source->length > MAX_SOURCE_BYTES ? EFBIG : 0;
+    if (source && !fault) /* the copy ends in a NUL */
+        text_append(&text, source->bytes, source->length);
+    if (fault)
+        report_error(context, NULL, "cannot read '%s': %s", path ? path : "<stdin>", strerror(fault));
+    if (fault == EFBIG)
+        report_note(context, NULL, "the limit is %d MiB", MAX_SOURCE_BYTES >> 20);
+    return text;
+}
+
+/* <dshade/...> is looked for after the user's folders: first what both languages share, then what one has alone. */
+static void add_library_folders(Arena *arena, PreprocessOptions *options)
+{
+    PUSH(arena, options->include_folders, BUILT_IN_FOLDER);
+    PUSH(arena, options->include_folders,
+         options->dialect.language == LANGUAGE_HLSL ? BUILT_IN_FOLDER "hlsl" : BUILT_IN_FOLDER "glsl");
+}
+
+static void compile_input(Context *context, Options *options, const Text *source, Products *products)
+{
+    Text input = read_input(context, options->input, source);
     if (has_errors(context))
         return;
+    add_library_folders(context->arena, &options->preprocess);
     Preprocessed *file = read_tokens(context, options, input);
+    FOR_EACH (i, file->included_paths)
+        if (!is_built_in_path(file->included_paths.items[i]))
+            PUSH(context->arena, products->includes, file->included_paths.items[i]);
     if (has_errors(context))
         return;
-    Text bindings = {.arena = context->arena};
-    Text output =
-        options->preprocess_only ? preprocessed_text(context, file) : translate(context, options, file, &bindings);
-    if (!has_errors(context) && bindings.length)
-        write_output(context, options->bindings_file, bindings);
+    products->parts[DSHADE_OUTPUT] =
+        options->preprocess_only ? preprocessed_text(context, file) : translate(context, options, file, products);
     if (!has_errors(context) && options->dependency_file)
-        write_dependencies(context, options, file);
-    if (!has_errors(context))
-        write_output(context, options->output, output);
+        products->parts[DSHADE_DEPENDENCIES] = dependency_rule(context, options, products->includes);
 }
 
-static bool wants_colour(void)
+void run_pipeline(Context *context, Options *options, const Text *source, Products *products)
 {
-    const char *terminal = getenv("TERM"), *no_colour = getenv("NO_COLOR");
-    return isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0 && !(no_colour && *no_colour);
-}
-
-static int obey(Context *context, int count, char **arguments)
-{
-    Options options = parse_options(context, count, arguments);
-    if (has_errors(context))
-        return STATUS_WRONG_CALL;
-    if (options.help) {
-        write_output(context, NULL, help_text(context->arena));
-    } else if (options.version) {
-        Text version = {.arena = context->arena};
-        text_add(&version, "dshade " PACKAGE_VERSION "\n");
-        write_output(context, NULL, version);
+    if (options->help) {
+        products->parts[DSHADE_OUTPUT] = help_text(context->arena);
+    } else if (options->version) {
+        text_format(start_part(context, products, DSHADE_OUTPUT), "dshade %s\n", dshade_version());
     } else {
-        add_runtime_folders(context->arena, &options.preprocess);
-        run(context, &options);
+        products->paths[DSHADE_OUTPUT] = options->output;
+        products->paths[DSHADE_REPORT_JSON] = options->bindings_file;
+        products->paths[DSHADE_DEPENDENCIES] = options->dependency_file;
+        compile_input(context, options, source, products);
     }
-    return has_errors(context) ? STATUS_WRONG_INPUT : STATUS_DONE;
-}
-
-/* Whatever grows without bound takes memory to do so, and ends here. Nothing has been written to OUT yet. */
-static void run_out_of_memory(void *data, bool past_limit)
-{
-    const Context *context = data;
-    if (past_limit) {
-        Context *last_words = context_create();
-        report_error(last_words, context->in_hand, "dshade would need more than its limit of %d MiB of memory for this",
-                     MAX_MEMORY_MIB);
-        report_note(last_words, NULL, "write repeated code as a loop, keep large data in a buffer, or ask for less");
-        print_diagnostics(last_words, stderr, wants_colour());
-        context_destroy(last_words);
-    } else {
-        fputs("dshade: error: out of memory\n", stderr);
-    }
-    _Exit(STATUS_WRONG_INPUT);
-}
-
-int main(int argc, char **argv)
-{
-    /* A limit on file size is then an error like a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
-    Context *context = context_create();
-    Allowance memory = {(size_t)MAX_MEMORY_MIB << 20, run_out_of_memory, context};
-    arena_set_allowance(context->arena, &memory);
-    int status = obey(context, argc, argv);
-    print_diagnostics(context, stderr, wants_colour());
-    context_destroy(context);
-    return status;
 }

@@ -1,9 +1,5 @@
 /* Finds and reads included files. Names may be written as on Windows: with backslashes, and in any letter case. */
-#include <dirent.h>
-#include <errno.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 #include "pp/state.h"
 
@@ -12,40 +8,19 @@ typedef struct HeaderName {
     bool angled;
 } HeaderName;
 
-static bool is_file(const char *path)
-{
-    struct stat status;
-    return !stat(path, &status) && !S_ISDIR(status.st_mode);
-}
-
-/* The entry of `folder` that is `name` in some letter case: the first in byte order, unless one is exact. */
-static const char *entry_like(Arena *arena, const char *folder, const char *name)
-{
-    struct stat status;
-    if (!stat(format_string(arena, "%s%s", folder, name), &status))
-        return name;
-    const char *best = NULL;
-    DIR *entries = opendir(*folder ? folder : ".");
-    if (!entries)
-        return name;
-    for (const struct dirent *entry; (entry = readdir(entries));)
-        if (!strcasecmp(entry->d_name, name) && (!best || strcmp(entry->d_name, best) < 0))
-            best = format_string(arena, "%s", entry->d_name);
-    closedir(entries);
-    return best ? best : name;
-}
-
 /* `folder` is empty or ends in a slash. */
-static const char *find_in(Arena *arena, const char *folder, const char *name, bool any_case)
+static const char *find_in(Preprocessor *pp, const char *folder, const char *name, bool any_case)
 {
+    Arena *arena = pp->scratch;
     const char *path = *name == '/' || *name == '\\' ? "/" : folder;
     while (*(name += strspn(name, "/\\"))) {
         int length = (int)strcspn(name, "/\\");
         const char *part = format_string(arena, "%.*s", length, name);
         name += length;
-        path = format_string(arena, "%s%s%s", path, any_case ? entry_like(arena, path, part) : part, *name ? "/" : "");
+        path = format_string(arena, "%s%s%s", path, any_case ? entry_like(pp->context, arena, path, part) : part,
+                             *name ? "/" : "");
     }
-    return is_file(path) ? path : NULL;
+    return find_file(pp->context, path);
 }
 
 static const char *folder_of(Arena *arena, const char *path)
@@ -71,48 +46,37 @@ static const char *find_header(Preprocessor *pp, HeaderName header)
     pp->scratch_work += 4 * folders.count;
     for (int any_case = 0; any_case < 2; any_case++)
         FOR_EACH (i, folders) {
-            const char *path = find_in(arena, folders.items[i], header.name, any_case);
+            const char *path = find_in(pp, folders.items[i], header.name, any_case);
             if (path)
                 return intern(pp->context, path);
         }
     return NULL;
 }
 
-/* The same for every path to one file. */
-static Name identity_of(Preprocessor *pp, const char *path)
-{
-    struct stat status;
-    if (stat(path, &status))
-        return intern(pp->context, path);
-    return intern_format(pp->context, "%jx:%jx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
-}
-
 IncludedFile *pp_main_file(Preprocessor *pp, const Source *source)
 {
     IncludedFile *file = NEW(pp->arena, IncludedFile);
     file->source = source;
-    map_put(&pp->file_of_identity, identity_of(pp, source->path), file);
+    map_put(&pp->file_of_identity, file_identity(pp->context, source->path), file);
     return file;
 }
 
 static IncludedFile *load(Preprocessor *pp, const char *path, const Span *span)
 {
-    Name identity = identity_of(pp, path);
+    Name identity = file_identity(pp->context, path);
     IncludedFile *file = map_get(&pp->file_of_identity, identity);
     if (file)
         return file;
-    Text text = {.arena = pp->arena};
-    FILE *stream = fopen(path, "rb");
-    if (stream && read_stream(stream, &text)) {
-        file = NEW(pp->arena, IncludedFile);
-        file->source = source_create(pp->arena, path, text_string(&text), text.length);
-        map_put(&pp->file_of_identity, identity, file);
-        PUSH(pp->arena, pp->out->included_paths, path);
-    } else {
-        pp_stop(pp, span, "cannot read '%s': %s", path, strerror(errno));
+    Text text;
+    int fault = read_file(pp->context, path, &text);
+    if (fault) {
+        pp_stop(pp, span, "cannot read '%s': %s", path, strerror(fault));
+        return NULL;
     }
-    if (stream)
-        fclose(stream);
+    file = NEW(pp->arena, IncludedFile);
+    file->source = source_create(pp->arena, path, text_string(&text), text.length);
+    map_put(&pp->file_of_identity, identity, file);
+    PUSH(pp->arena, pp->out->included_paths, path);
     return file;
 }
 
@@ -194,8 +158,8 @@ void pp_include(Preprocessor *pp, Span *directive)
 
 void pp_force_include(Preprocessor *pp, const char *name, Span place)
 {
-    const char *path = is_file(name) ? name : find_header(pp, (HeaderName){name, false});
-    include_file(pp, DIRECTIVE_FORCED_INCLUDE, name, path, place);
+    const char *path = find_file(pp->context, name);
+    include_file(pp, DIRECTIVE_FORCED_INCLUDE, name, path ? path : find_header(pp, (HeaderName){name, false}), place);
 }
 
 bool pp_has_include(Preprocessor *pp, const Span *span, Tokens tokens)

@@ -1,6 +1,6 @@
 // A libFuzzer target for the preprocessor, the parser and lowering. A crash, a sanitizer's report, a hang or IR that is
 // not well formed is a finding. An input is a plain shader, so dshade itself can repeat one.
-#include <dirent.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,18 +9,21 @@
 #include "front/interface/shader.h"
 #include "ir/validate.h"
 
-// The build calls these in place of fopen and opendir, so that an #include reads no file of the machine.
-FILE *fuzz_fopen(const char *path, const char *mode)
+// Every #include reads this, and so no file of the machine.
+static int supply_header(void *data, const char *path, const char **text, size_t *length)
 {
-    static char header[] = "#ifndef H\n#define H(x) x\nfloat h(float x) { return H(x) * x; }\n#endif\n";
+    (void)data;
     (void)path;
-    return fmemopen(header, sizeof header - 1, mode);
+    *text = "#ifndef H\n#define H(x) x\nfloat h(float x) { return H(x) * x; }\n#endif\n";
+    *length = strlen(*text);
+    return 0;
 }
 
-DIR *fuzz_opendir(const char *path)
+static void run_out(void *data, bool past_limit)
 {
-    (void)path;
-    return NULL;
+    (void)data;
+    (void)past_limit;
+    abort();
 }
 
 static void check_bodies(Module *module, const Function *function, Map *seen)
@@ -55,19 +58,11 @@ static void read_tokens(Context *context, const Preprocessed *file, const char *
         check_bodies(module, derivatives.items[i]->primal, &seen);
 }
 
-static void format_messages(const Context *context)
-{
-    char *bytes;
-    size_t length;
-    FILE *stream = open_memstream(&bytes, &length);
-    print_diagnostics(context, stream, true);
-    fclose(stream);
-    free(bytes);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    Context *context = context_create();
+    Allowance memory = {SIZE_MAX / 2, .run_out = run_out};
+    Context *context = context_create(arena_create(&memory));
+    context->files.supplier = supply_header;
     char *text = NEW_ARRAY(context->arena, char, length + 1);
     memcpy(text, bytes, length);
     bool glsl = strstr(text, "#version") || strstr(text, "vec4");
@@ -77,9 +72,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         preprocessed_text(context, file);
         read_tokens(context, file, text);
         if (!has_errors(context) && strstr(text, " main("))
-            read_shader(context, file, "main", STAGE_UNSAID);
+            read_shader(context, file, "main", STAGE_UNSAID, false);
     }
-    format_messages(context);
-    context_destroy(context);
+    render_messages(context->arena, messages_to_show(context), true);
+    arena_destroy(context->arena);
     return 0;
 }

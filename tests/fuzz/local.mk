@@ -11,7 +11,7 @@ CLEANFILES += tests/fuzz/front $(fuzz_objects) $(fuzz_objects:.o=.d)
 
 %.fuzz.o: %.c
 	@$(MKDIR_P) $(@D)
-	$(AM_V_CC)$(FUZZ_CC) $(AM_CPPFLAGS) $(fuzz_flags) -Dfopen=fuzz_fopen -Dopendir=fuzz_opendir -MMD -MP -c $< -o $@
+	$(AM_V_CC)$(FUZZ_CC) $(AM_CPPFLAGS) $(fuzz_flags) -MMD -MP -c $< -o $@
 
 tests/fuzz/front: $(fuzz_objects)
 	$(AM_V_CCLD)$(FUZZ_CC) $(fuzz_flags) $(fuzz_objects) -lm -o $@

@@ -161,9 +161,9 @@ class Refusals(Case):
 
     def test_a_crash_of_glslang_is_an_error(self):
         text = kernel("b.Store2(i);", "RWByteAddressBuffer b;")
-        quiet = "ASAN_OPTIONS=handle_segv=0"
-        said = self.run_tool("env", quiet, DSHADE, "-S", self.save("a.hlsl", text), status=1).stderr
+        said = self.refusal("a.hlsl", text)
         self.assertRegex(said, r"^a.hlsl:3:\d+: error: .*'Store2'")
+        self.assertIn("glslang crashed", said)
 
     def test_recursion(self):
         text = kernel("y[0] = g(i);", "float g(uint n) { return n ? g(n - 1) : 1; }")

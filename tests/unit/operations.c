@@ -263,9 +263,8 @@ START_TEST(the_manual_lists_the_intrinsics)
                         table_cell(info->function[LANGUAGE_GLSL]), info->arity, is_flat ? "none" : "for each");
     }
     text_add(&list, "\n");
-    FILE *file =
-        fopen(format_string(context->arena, "%s/docs/intrinsics.md", getenv("srcdir") ? getenv("srcdir") : "."), "r");
-    ck_assert(file && read_stream(file, &page) && !fclose(file));
+    const char *top = getenv("srcdir") ? getenv("srcdir") : ".";
+    ck_assert_int_eq(read_file(context, format_string(context->arena, "%s/docs/intrinsics.md", top), &page), 0);
     if (!strstr(text_string(&page), text_string(&list))) {
         fputs(text_string(&list), stderr);
         ck_abort_msg("docs/intrinsics.md lacks the table above");

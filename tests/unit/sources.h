@@ -2,6 +2,7 @@
 #ifndef DSHADE_TESTS_SOURCES_H
 #define DSHADE_TESTS_SOURCES_H
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,13 +13,22 @@
 #include "pp/preprocess.h"
 #include "unit.h"
 
+static Allowance memory;
 static Context *context;
 static PreprocessOptions options;
 static VEC(const char *) made;
 
+static inline void run_out(void *data, bool past_limit)
+{
+    (void)data;
+    (void)past_limit;
+    ck_abort_msg("out of memory");
+}
+
 static inline void set_up(void)
 {
-    context = context_create();
+    memory = (Allowance){SIZE_MAX / 2, .run_out = run_out};
+    context = context_create(arena_create(&memory));
     options = (PreprocessOptions){.dialect = {LANGUAGE_HLSL, 2021, false}};
     made.count = made.capacity = 0;
 }
@@ -27,7 +37,7 @@ static inline void tear_down(void)
 {
     while (made.count)
         remove(made.items[--made.count]);
-    context_destroy(context);
+    arena_destroy(context->arena);
 }
 
 static inline TCase *add_case(Suite *suite, const char *name)
@@ -68,14 +78,8 @@ static inline Preprocessed *read_text(const char *text)
 
 static inline const char *messages(void)
 {
-    char *bytes;
-    size_t length;
-    FILE *stream = open_memstream(&bytes, &length);
-    print_diagnostics(context, stream, false);
-    fclose(stream);
-    const char *copy = intern(context, bytes);
-    free(bytes);
-    return copy;
+    Text text = render_messages(context->arena, messages_to_show(context), false);
+    return text_string(&text);
 }
 
 static inline const char *spaced(Tokens tokens)

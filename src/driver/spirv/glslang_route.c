@@ -1,22 +1,13 @@
 /* The route through glslang. It gets the tokens that dshade read, so both see one program, under #line directives
- * that name the user's lines. It runs in a child process, because it crashes on some wrong HLSL. */
-#include <glslang/Include/glslang_c_interface.h>
-#include <glslang/Public/resource_limits_c.h>
+ * that name the user's lines. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/diagnostic.h"
 #include "driver/spirv/routes.h"
 #include "pp/lex.h"
 
-/* glslang 12's C interface cannot name an entry point, and without one an HLSL module is empty. These are the methods
- * of the TShader that a glslang_shader_t starts with a pointer to. */
-void set_entry_point(void *shader, const char *name) __asm__("_ZN7glslang7TShader13setEntryPointEPKc");
-void set_source_entry_point(void *shader, const char *name) __asm__("_ZN7glslang7TShader19setSourceEntryPointEPKc");
-
-enum { DEFAULT_GLSL_VERSION = 450, MOST_MESSAGES = 20 };
+enum { MOST_MESSAGES = 20 };
 
 typedef struct Printer {
     const Job *job;
@@ -145,100 +136,61 @@ static void report_log(const Job *job, const char *log)
         report_error(job->context, NULL, "glslang failed: %.*s", (int)strcspn(log, "\n"), log);
 }
 
-static glslang_input_t input_for(const Job *job, const char *code)
+/* The messages as they would stand if glslang had failed by crashing. */
+static const char *last_words(const Job *job)
 {
-    static const glslang_stage_t stages[] = {
-#define X(name, ...) [STAGE_##name] = GLSLANG_STAGE_##name,
-        STAGES(X)
-#undef X
-    };
-    bool hlsl = job->file->dialect.language == LANGUAGE_HLSL;
-    unsigned messages = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT;
-    uint32_t version = job->options.target->version;
-    if (hlsl && version > SPIRV_VERSION(1, 3)) /* it declares HLSL's buffers in a way that later versions lack */
-        version = SPIRV_VERSION(1, 3);
-    if (hlsl)
-        messages |= GLSLANG_MSG_READ_HLSL_BIT | GLSLANG_MSG_HLSL_OFFSETS_BIT | GLSLANG_MSG_HLSL_LEGALIZATION_BIT |
-                    (job->options.has_16_bit_types ? GLSLANG_MSG_HLSL_ENABLE_16BIT_TYPES_BIT : 0);
-    return (glslang_input_t){.language = hlsl ? GLSLANG_SOURCE_HLSL : GLSLANG_SOURCE_GLSL,
-                             .stage = stages[job->options.stage],
-                             .client = GLSLANG_CLIENT_VULKAN,
-                             .client_version = GLSLANG_TARGET_VULKAN_1_0 | job->options.target->vulkan_minor << 12,
-                             .target_language = GLSLANG_TARGET_SPV,
-                             .target_language_version = version,
-                             .code = code,
-                             .default_version = DEFAULT_GLSL_VERSION,
-                             .default_profile = GLSLANG_NO_PROFILE,
-                             .messages = messages | (job->options.has_lines ? GLSLANG_MSG_DEBUG_INFO_BIT : 0),
-                             .resource = glslang_default_resource()};
+    Context *context = job->context;
+    size_t reported = context->diagnostics.count;
+    report_error(context, job->shader ? job->shader->entry_span : NULL, "glslang crashed on this shader");
+    report_note(context, NULL, "write source, and compile that with dxc or a later glslang");
+    if (job->file->dialect.language == LANGUAGE_HLSL)
+        put_obstacles_first(job, reported);
+    Text words = render_messages(context->arena, messages_to_show(context), job->options.guard.has_colour);
+    withdraw_errors(context, reported);
+    return text_string(&words);
 }
 
-/* What the child process answers: one of these, and then the module, the preprocessed text or glslang's log. */
-typedef enum Answer { ANSWERS_MODULE = 'M', ANSWERS_TEXT = 'T', ANSWERS_LOG = 'L' } Answer;
-
-static void link_and_answer(const Job *job, glslang_shader_t *shader, const glslang_input_t *input, FILE *answer)
+static ToolStatus ask_glslang(const Job *job, const char *code, bool only_preprocesses, Text *said)
 {
-    glslang_program_t *program = glslang_program_create();
-    glslang_program_add_shader(program, shader);
-    if (!glslang_program_link(program, (int)input->messages) || !glslang_program_map_io(program)) {
-        fprintf(answer, "%c%s", ANSWERS_LOG, glslang_program_get_info_log(program));
-        return;
-    }
-    /* HLSL is legal for Vulkan only after the optimizer has run. */
-    glslang_spv_options_t options = {.generate_debug_info = job->options.has_lines,
-                                     .disable_optimizer = input->language == GLSLANG_SOURCE_GLSL};
-    glslang_program_set_source_file(program, input->stage, job->file->source->path);
-    glslang_program_SPIRV_generate_with_options(program, input->stage, &options);
-    fputc(ANSWERS_MODULE, answer);
-    fwrite(glslang_program_SPIRV_get_ptr(program), sizeof(uint32_t), glslang_program_SPIRV_get_size(program), answer);
-}
-
-static _Noreturn void be_child(const Job *job, const char *code, Answer wanted, FILE *answer)
-{
-    glslang_input_t input = input_for(job, code);
-    glslang_initialize_process();
-    glslang_shader_t *shader = glslang_shader_create(&input);
-    glslang_shader_set_options(shader, GLSLANG_SHADER_AUTO_MAP_BINDINGS | GLSLANG_SHADER_AUTO_MAP_LOCATIONS);
-    bool is_preprocessed = glslang_shader_preprocess(shader, &input);
-    set_entry_point(*(void **)shader, job->options.entry); /* preprocessing resets it */
-    if (input.language == GLSLANG_SOURCE_GLSL)
-        set_source_entry_point(*(void **)shader, "main");
-    if (is_preprocessed && wanted == ANSWERS_TEXT)
-        fprintf(answer, "%c%s", ANSWERS_TEXT, glslang_shader_get_preprocessed_code(shader));
-    else if (is_preprocessed && glslang_shader_parse(shader, &input))
-        link_and_answer(job, shader, &input, answer);
-    else
-        fprintf(answer, "%c%s", ANSWERS_LOG, glslang_shader_get_info_log(shader));
-    _exit(fclose(answer) ? EXIT_FAILURE : EXIT_SUCCESS);
-}
-
-/* Whether the child ran to its end. */
-static bool ask_child(const Job *job, const char *code, Answer wanted, Text *answer)
-{
-    int ends[2], status = 0;
-    if (pipe(ends))
-        return false;
-    pid_t child = fork();
-    close(ends[child != 0]);
-    FILE *stream = fdopen(ends[!child], child ? "r" : "w");
-    if (!child)
-        be_child(job, code, wanted, stream);
-    bool is_read = stream && read_stream(stream, answer);
-    if (stream)
-        fclose(stream);
-    return child > 0 && waitpid(child, &status, 0) == child && !status && is_read && answer->length;
+    const SpirvOptions *options = &job->options;
+    GlslangRequest request = {code,
+                              job->file->source->path,
+                              options->entry,
+                              options->stage,
+                              options->target->vulkan_minor,
+                              options->target->version,
+                              job->file->dialect.language == LANGUAGE_HLSL,
+                              options->has_lines,
+                              options->has_16_bit_types,
+                              only_preprocesses};
+    if (request.is_hlsl && request.spirv_version > SPIRV_VERSION(1, 3))
+        request.spirv_version = SPIRV_VERSION(1, 3); /* it declares HLSL's buffers in a way that later versions lack */
+    if (options->guard.call)
+        options->guard.call(options->guard.data, last_words(job));
+    ToolAnswer answer = run_glslang(&request);
+    if (options->guard.call)
+        options->guard.call(options->guard.data, NULL);
+    *said = take_answer(job->context, answer);
+    return answer.status;
 }
 
 Strings defined_by_glslang(const Job *job, Strings names)
 {
     Arena *arena = job->context->arena;
-    Text question = {.arena = arena}, answer = {.arena = arena};
+    Text question = {.arena = arena}, answer;
     Strings defined = {0};
     print_version(&question, job->file->dialect);
     FOR_EACH (i, names)
         text_format(&question, "#ifdef %s\nhas_%zu\n#endif\n", names.items[i], i);
-    if (!ask_child(job, text_string(&question), ANSWERS_TEXT, &answer) || answer.bytes[0] != ANSWERS_TEXT) {
-        const char *log = answer.length ? text_string(&answer) + 1 : "it crashed";
+    if (!has_glslang) {
+        report_error(job->context, NULL,
+                     "only glslang knows whether %s is defined, and this dshade was configured --without-glslang",
+                     names.items[0]);
+        report_note(job->context, NULL, "say so with -D or -U");
+        return defined;
+    }
+    if (ask_glslang(job, text_string(&question), true, &answer) != TOOL_DONE) {
+        const char *log = text_string(&answer);
         report_error(job->context, NULL, "glslang cannot tell whether it defines %s: %.*s", names.items[0],
                      (int)strcspn(log, "\n"), log);
         return defined;
@@ -276,18 +228,11 @@ Words compile_with_glslang(const Job *job)
 {
     if (!fits_glslang(job))
         return NO_WORDS;
-    Text answer = {.arena = job->context->arena};
-    if (!ask_child(job, print_source(job), ANSWERS_MODULE, &answer)) {
-        report_error(job->context, job->shader->entry_span, "glslang crashed on this shader, or could not be started");
-        report_note(job->context, NULL, "write source, and compile that with dxc or a later glslang");
-        return NO_WORDS;
-    }
-    if (answer.bytes[0] == ANSWERS_LOG) {
-        report_log(job, text_string(&answer) + 1);
+    Text answer;
+    if (ask_glslang(job, print_source(job), false, &answer) != TOOL_DONE) {
+        report_log(job, text_string(&answer));
         return NO_WORDS;
     }
     size_t count = answer.length / sizeof(uint32_t);
-    Words words = {NEW_ARRAY(job->context->arena, uint32_t, count + 1), count, count};
-    memcpy(words.items, answer.bytes + 1, count * sizeof(uint32_t));
-    return words;
+    return (Words){(uint32_t *)answer.bytes, count, count};
 }

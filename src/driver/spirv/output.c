@@ -1,5 +1,5 @@
 /* Chooses the route, and has SPIRV-Tools judge what comes of it. */
-#include <spirv-tools/libspirv.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/diagnostic.h"
@@ -12,8 +12,6 @@ static const Target targets[] = {
     {"vulkan1.2", 2, SPIRV_VERSION(1, 5)},
     {"vulkan1.3", 3, SPIRV_VERSION(1, 6)},
 };
-static const spv_target_env environments[] = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1, SPV_ENV_VULKAN_1_2,
-                                              SPV_ENV_VULKAN_1_3};
 
 const Target *target_named(const char *name)
 {
@@ -55,23 +53,33 @@ static void restore(Context *context, Diagnostics diagnostics)
         PUSH(context->arena, context->diagnostics, diagnostics.items[i]);
 }
 
-static void validate(const Job *job, spv_context tools, Words words)
+Text take_answer(Context *context, ToolAnswer answer)
 {
-    spv_validator_options options = spvValidatorOptionsCreate();
+    Text text = {.arena = context->arena};
+    if (answer.status == TOOL_OUT_OF_MEMORY)
+        arena_fail(context->arena);
+    hold_outside(context, answer.bytes, free);
+    text_append(&text, answer.bytes, answer.length);
+    release_held(context);
+    return text;
+}
+
+static SpirvBinary binary_of(const Job *job, Words words)
+{
+    return (SpirvBinary){words.items, words.count, job->options.target->vulkan_minor};
+}
+
+/* A build without SPIRV-Tools lets every module pass. */
+static void validate(const Job *job, Words words)
+{
     bool hlsl = job->file->dialect.language == LANGUAGE_HLSL;
-    spvValidatorOptionsSetRelaxBlockLayout(options, hlsl);
-    spvValidatorOptionsSetScalarBlockLayout(options, !hlsl && uses_any(job, "scalar"));
-    spvValidatorOptionsSetUniformBufferStandardLayout(options, !hlsl && uses_any(job, "std430"));
-    spvValidatorOptionsSetFriendlyNames(options, false);
-    spv_diagnostic fault = NULL;
-    if (spvValidateWithOptions(tools, options, &(spv_const_binary_t){words.items, words.count}, &fault) !=
-        SPV_SUCCESS) {
-        const char *cause = fault ? fault->error : "";
+    Leniency leniency = {hlsl, !hlsl && uses_any(job, "scalar"), !hlsl && uses_any(job, "std430")};
+    ToolAnswer answer = validate_spirv(binary_of(job, words), leniency);
+    Text said = take_answer(job->context, answer);
+    const char *cause = text_string(&said);
+    if (answer.status == TOOL_REFUSED)
         report_error(job->context, job->shader->entry_span, "this shader is not valid for Vulkan 1.%u: %.*s",
                      job->options.target->vulkan_minor, (int)strcspn(cause, "\n"), cause);
-    }
-    spvDiagnosticDestroy(fault);
-    spvValidatorOptionsDestroy(options);
 }
 
 static bool has_limit(Diagnostics diagnostics)
@@ -82,14 +90,47 @@ static bool has_limit(Diagnostics diagnostics)
     return false;
 }
 
+void put_obstacles_first(const Job *job, size_t kept)
+{
+    Diagnostics own = withdraw_errors(job->context, kept);
+    restore(job->context, job->obstacles);
+    if (job->obstacles.count)
+        report_note(job->context, NULL, "glslang was tried in its place, and this stopped it:");
+    restore(job->context, own);
+}
+
+/* Why glslang cannot be tried, or NULL. */
+static const char *bar_to_glslang(const Job *job)
+{
+    if (!has_glslang)
+        return "this dshade was configured --without-glslang";
+    if (job->file->dialect.language == LANGUAGE_HLSL && !job->options.guard.call)
+        return "that may crash on HLSL, so the library gives it none without dshade_set_guard";
+    return NULL;
+}
+
+static void refuse_glslang(const Job *job)
+{
+    restore(job->context, job->obstacles);
+    if (!job->obstacles.count)
+        report_error(job->context, job->shader->entry_span, "SPIR-V of this stage is not supported without glslang");
+    report_note(job->context, NULL, "only glslang could take this shader, and %s; write source, and compile that",
+                bar_to_glslang(job));
+}
+
 /* Where both routes fail, glslang knows best what is wrong with GLSL, and dshade what is wrong with HLSL. */
-static Words fall_back(const Job *job, spv_context tools, Diagnostics obstacles)
+static Words fall_back(Job *job, Diagnostics obstacles)
 {
     Context *context = job->context;
     size_t reported = context->diagnostics.count;
     bool hlsl = job->file->dialect.language == LANGUAGE_HLSL;
+    job->obstacles = obstacles;
     if (has_limit(job->shader->unsupported)) {
         restore(context, job->shader->unsupported);
+        return NO_WORDS;
+    }
+    if (bar_to_glslang(job)) {
+        refuse_glslang(job);
         return NO_WORDS;
     }
     Words words = compile_with_glslang(job);
@@ -98,40 +139,39 @@ static Words fall_back(const Job *job, spv_context tools, Diagnostics obstacles)
     if (hlsl && !has_errors(context))
         conform_to_dxc(job, words);
     if (!has_errors(context))
-        validate(job, tools, words);
+        validate(job, words);
     if (!hlsl || !has_errors(context))
         return words;
-    Diagnostics own = withdraw_errors(context, reported);
-    restore(context, obstacles);
-    if (obstacles.count)
-        report_note(context, NULL, "glslang was tried in its place, and this stopped it:");
-    restore(context, own);
+    put_obstacles_first(job, reported);
     return NO_WORDS;
 }
 
-static Words compile(const Job *job, spv_context tools)
+static Words compile(Job *job)
 {
     if (!is_written_directly(job->shader))
-        return fall_back(job, tools, (Diagnostics){0});
+        return fall_back(job, (Diagnostics){0});
     if (job->shader->unsupported.count)
-        return fall_back(job, tools, job->shader->unsupported);
+        return fall_back(job, job->shader->unsupported);
     size_t reported = job->context->diagnostics.count;
     Words words = write_spirv(job->shader, writer_options(job));
     if (!words.count)
-        return fall_back(job, tools, withdraw_errors(job->context, reported));
-    validate(job, tools, words);
+        return fall_back(job, withdraw_errors(job->context, reported));
+    validate(job, words);
     return words;
 }
 
-static void disassemble(const Job *job, spv_context tools, Words words, Text *output)
+static void disassemble(const Job *job, Words words, Text *output)
 {
-    spv_text text = NULL;
-    uint32_t style = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
-    if (spvBinaryToText(tools, words.items, words.count, style, &text, NULL) == SPV_SUCCESS)
-        add_without_stand_ins(job, text->str, output);
-    else
+    ToolAnswer answer = disassemble_spirv(binary_of(job, words));
+    Text text = take_answer(job->context, answer);
+    if (answer.status == TOOL_DONE) {
+        add_without_stand_ins(job, text_string(&text), output);
+    } else if (answer.status == TOOL_ABSENT) {
+        report_error(job->context, NULL, "-S is not supported: this dshade was configured --without-spirv-tools");
+        report_note(job->context, NULL, "write a .spv file, and give that to spirv-dis");
+    } else {
         report_error(job->context, NULL, "cannot disassemble the module");
-    spvTextDestroy(text);
+    }
 }
 
 Text compile_to_spirv(Context *context, const Preprocessed *original, Text source, const PreprocessOptions *macros,
@@ -154,14 +194,12 @@ Text compile_to_spirv(Context *context, const Preprocessed *original, Text sourc
     job.options.stage = job.shader->stage;
     job.options.target = target_for(options, job.options.stage);
 
-    spv_context tools = spvContextCreate(environments[job.options.target->vulkan_minor]);
-    Words words = compile(&job, tools);
+    Words words = compile(&job);
     if (!has_errors(context) && options->disassembles) {
-        disassemble(&job, tools, words, &output);
+        disassemble(&job, words, &output);
     } else if (!has_errors(context)) {
         words = replace_stand_ins(&job, words);
         text_append(&output, (const char *)words.items, words.count * sizeof *words.items);
     }
-    spvContextDestroy(tools);
     return output;
 }

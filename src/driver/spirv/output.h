@@ -9,11 +9,19 @@
 
 typedef struct Target Target;
 
+/* What dshade_set_guard was given. */
+typedef struct Guard {
+    void (*call)(void *data, const char *last_words); /* may be NULL */
+    void *data;
+    bool has_colour;
+} Guard;
+
 typedef struct SpirvOptions {
     const char *entry;
     Stage stage;
     const Target *target; /* NULL for the oldest that suits the stage and has wave operations */
     bool has_lines, disassembles, has_16_bit_types, is_row_major;
+    Guard guard;
 } SpirvOptions;
 
 /* `vulkan1.2` and the like; NULL for any other name. */

@@ -4,6 +4,7 @@
 
 #include "back/spirv/spirv.h"
 #include "driver/spirv/output.h"
+#include "driver/tools/tools.h"
 
 struct Target {
     const char *name;
@@ -14,7 +15,8 @@ typedef struct Job {
     Context *context;
     const Preprocessed *file;
     Shader *shader;
-    SpirvOptions options; /* with nothing left open */
+    SpirvOptions options;  /* with nothing left open */
+    Diagnostics obstacles; /* why the shader was not written directly */
 } Job;
 
 /* The one that the options name, or else the default for the stage. */
@@ -26,6 +28,10 @@ bool names_16_bit_type(const Preprocessed *file);
 Strings defined_by_glslang(const Job *job, Strings names);
 
 WriterOptions writer_options(const Job *job);
+/* Copies its bytes into the arena, and frees them. A tool that ran out of memory ends the run. */
+Text take_answer(Context *context, ToolAnswer answer);
+/* Puts the obstacles before the errors of glslang's route, which start after the first `kept` diagnostics. */
+void put_obstacles_first(const Job *job, size_t kept);
 
 /* Gives no words, and reports why, where it fails. */
 Words compile_with_glslang(const Job *job);
