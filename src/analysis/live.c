@@ -4,21 +4,13 @@
 
 Liveness liveness_in(Arena *arena, const Region *top)
 {
-    return (Liveness){.top = top, .marks = {.arena = arena}};
-}
-
-bool is_live(const Liveness *liveness, const void *thing)
-{
-    return map_number(&liveness->marks, thing);
+    return (Liveness){.top = top, .marks = marks_in(arena)};
 }
 
 static void need(Liveness *liveness, Value *value)
 {
-    if (!value_region(value) || is_live(liveness, value))
-        return;
-    map_put_number(&liveness->marks, value, 1);
-    if (is_defined_in(value, liveness->top))
-        PUSH(liveness->marks.arena, liveness->pending, value);
+    if (value_region(value) && set_mark(&liveness->marks, value->serial) && is_defined_in(value, liveness->top))
+        PUSH(liveness->marks.words.arena, liveness->pending, value);
 }
 
 static bool is_detached(const Inst *inst, size_t operand)
@@ -30,8 +22,7 @@ static bool is_detached(const Inst *inst, size_t operand)
 
 static void need_inst(Liveness *liveness, const Inst *inst)
 {
-    while (inst && !is_live(liveness, inst)) {
-        map_put_number(&liveness->marks, inst, 1);
+    while (inst && set_mark(&liveness->marks, inst->serial)) {
         size_t count = inst->op == OP_LOOP ? LOOP_CARRIED : inst->operands.count;
         for (size_t i = 0; i < count; i++)
             if (!liveness->stops_at_detach || !is_detached(inst, i))

@@ -7,7 +7,7 @@
 /* What lies outside `top`, and its parameters, are marked but not followed. */
 typedef struct Liveness {
     const Region *top;
-    Map marks;
+    Marks marks;
     Values pending;
     bool stops_at_detach;
 } Liveness;
@@ -18,7 +18,7 @@ void mark_inst(Liveness *liveness, const Inst *inst);
 /* Marks each instruction that has one of those effects. */
 void mark_effects(Liveness *liveness, unsigned effects);
 /* Of a value or an instruction. */
-bool is_live(const Liveness *liveness, const void *thing);
+#define is_live(liveness, thing) is_marked(&(liveness)->marks, (thing)->serial)
 
 /* Keeps what the yields and those effects need. Gives the number of instructions left. */
 size_t remove_dead(const Module *module, Region *region, unsigned effects);

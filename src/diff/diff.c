@@ -22,12 +22,36 @@ static void redirect_calls(const Differ *differ, const Function *function, Map *
     }
 }
 
+static void mark_called(const Function *function, Map *called)
+{
+    if (!function->body || map_number(called, function))
+        return;
+    map_put_number(called, function, 1);
+    FOR_NESTED (inst, function->body)
+        if (inst->op == OP_CALL)
+            mark_called(inst->callee, called);
+}
+
+/* Most of what was generated was only a step on the way. */
+static void free_unused_bodies(const Differ *differ)
+{
+    Map called = {.arena = differ->scratch};
+    FOR_EACH (i, differ->derivatives)
+        mark_called(differ->derivatives.items[i], &called);
+    FOR_EACH (i, differ->generated)
+        if (!map_number(&called, differ->generated.items[i]))
+            drop_body(differ->generated.items[i]);
+    FOR_EACH (i, differ->held_bodies)
+        release_body(differ->held_bodies.items[i]);
+}
+
 void differentiate(Module *module, const DiffOptions *options)
 {
-    Arena *arena = module->arena;
-    Map empty = {.arena = arena}, seen = empty, searched = empty;
-    Differ differ = {module, arena, options, {empty, empty}, empty,
-                     empty,  empty, empty,   empty,          .discarded = NEW(arena, Global)};
+    Arena *scratch = arena_create_under(module->arena);
+    Map empty = {.arena = scratch}, seen = empty, searched = empty;
+    Differ differ = {module, scratch, options, {empty, empty}, .discarded = NEW(module->arena, Global)};
+    differ.flows = differ.activities = differ.rule_linears = differ.transposes = differ.namesakes = empty;
+    differ.helpers = differ.linears = differ.replacements = differ.wrt = differ.deriving = empty;
     Name flag = intern(module->context, "discarded");
     *differ.discarded = (Global){flag, flag, type_scalar(module->types, SCALAR_BOOL), STORAGE_PRIVATE, .written = true};
 
@@ -45,4 +69,6 @@ void differentiate(Module *module, const DiffOptions *options)
         if (options->report)
             report_derivative(options->report, derivatives.items[i]);
     }
+    free_unused_bodies(&differ);
+    arena_destroy(scratch);
 }

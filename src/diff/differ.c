@@ -1,6 +1,7 @@
 #include "diff/differ.h"
 
 #include "base/diagnostic.h"
+#include "ir/compare.h"
 #include "ir/dump.h"
 #include "opt/simplify.h"
 
@@ -26,7 +27,8 @@ Function *generate_function(Differ *differ, const Function *source, const char *
     Context *context = differ->module->context;
     Name stem = intern_format(context, "%s%s", source->stem, suffix);
     Function *function = function_create(differ->module, stem, source->result);
-    function->name = intern_format(context, "%s#%u", stem, ++differ->generated);
+    PUSH(differ->scratch, differ->generated, function);
+    function->name = intern_format(context, "%s#%zu", stem, differ->generated.count);
     function->generated = true;
     function->span = source->span;
     function->site = source->site;
@@ -37,23 +39,31 @@ void finish_function(Differ *differ, Function *function, const char *stage)
 {
     simplify(differ->module, function, stage);
     if (differ->options->dump)
-        text_format(differ->options->dump, "// after %s\n%s\n", stage, dump_function(differ->module, function));
+        text_format(differ->options->dump, "// after %s\n%s\n", stage, dump_function(differ->scratch, function));
 }
+
+/* One of the functions that have the same source, rules and parameters. */
+typedef struct Namesake {
+    Function *function;
+    const Region *body; /* as it was made: preparing the function for a higher order gives it another */
+    const struct Namesake *next;
+} Namesake;
 
 Function *unique_function(Differ *differ, Function *function)
 {
-    Text text = {.arena = differ->arena};
-    text_format(&text, "%p %p %p", (const void *)function->span, (const void *)function->forward_rule,
-                (const void *)function->backward_rule);
+    Context *context = differ->module->context;
+    Key key = KEY(context, function->stem, function->span, function->forward_rule, function->backward_rule);
     FOR_EACH (i, function->params) {
         const Param *param = &function->params.items[i];
-        text_format(&text, " %s %d %p", param->name, param->direction, (const void *)param->type);
+        key = key_with_number(context, KEY(context, key, param->name, param->type), param->direction);
     }
-    Function nameless = *function;
-    nameless.name = function->stem;
-    text_add(&text, dump_function(differ->module, &nameless));
-    Name key = intern(differ->module->context, text_string(&text));
-    if (!map_get(&differ->memo, key))
-        map_put(&differ->memo, key, function);
-    return map_get(&differ->memo, key);
+    const Namesake *first = map_get(&differ->namesakes, key);
+    for (const Namesake *other = first; other; other = other->next)
+        if (are_same_bodies(differ->module, other->body, function->body))
+            return other->function;
+    Namesake *own = NEW(differ->scratch, Namesake);
+    *own = (Namesake){function, function->body, first};
+    map_put(&differ->namesakes, key, own);
+    PUSH(differ->scratch, differ->held_bodies, hold_body(function->body));
+    return function;
 }

@@ -6,6 +6,7 @@
 #ifndef DSHADE_DIFF_DIFFER_H
 #define DSHADE_DIFF_DIFFER_H
 
+#include "base/key.h"
 #include "diff/diff.h"
 #include "ir/clone.h"
 
@@ -13,18 +14,21 @@ typedef enum Mode { MODE_FORWARD, MODE_BACKWARD } Mode;
 
 typedef struct Differ {
     Module *module;
-    Arena *arena;
+    Arena *scratch; /* freed once all is differentiated, so it holds no part of a function */
     const DiffOptions *options;
-    Map prepared[2];  /* by Mode: function → Prepared */
-    Map memo;         /* interned key → what was made for it */
-    Map linears;      /* function → its Linear, for those that are to be transposed */
-    Map replacements; /* generated function → the one that calls of it end up going to */
-    Map wrt;          /* number 1 for each global that some derivative takes a gradient for */
-    Map deriving;     /* number 1 for each derivative that has been started */
+    Map prepared[2];                                            /* by Mode: function → Prepared */
+    Map flows, activities, rule_linears, transposes, namesakes; /* Key → what was made for it */
+    Map helpers;               /* for loops: array → the struct that holds it, and name → function */
+    Map linears;               /* function → its Linear, for those that are to be transposed */
+    Map replacements;          /* generated function → the one that calls of it end up going to */
+    Map wrt;                   /* number 1 for each global that some derivative takes a gradient for */
+    Map deriving;              /* number 1 for each derivative that has been started */
+    Functions derivatives;     /* those, in order */
+    Functions generated;       /* by generate_function */
+    VEC(Region *) held_bodies; /* to be released once all is differentiated */
     Global *discarded;
     VEC(const Inst *) calls; /* that led to the function in hand */
-    unsigned generated;
-    bool makes_bits; /* some differentiated function does, so an integer in memory may stand for a float */
+    bool makes_bits;         /* some differentiated function does, so an integer in memory may stand for a float */
     bool failed;
 } Differ;
 

@@ -36,8 +36,8 @@ static void refuse_bits(Differ *differ, const Flow *flow, const Inst *inst)
     }
     const char *way = origin->op == OP_CALL ? origin->callee->stem : "asuint, asint, floatBitsToUint or floatBitsToInt";
     refuse(differ, origin->span,
-           format_string(differ->arena, "a value goes from float to bits (%s) and back, so its gradient would be lost",
-                         way),
+           format_string(differ->scratch,
+                         "a value goes from float to bits (%s) and back, so its gradient would be lost", way),
            "give the function a rule with [ForwardDerivative], or make it a constant with detach() or --no-diff");
     if (origin != inst)
         report_note(differ->module->context, inst->span, "the bits become a float here");
@@ -54,7 +54,7 @@ void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst)
     const char *name = callee->name, *cause = "has no body here, so it has no derivative";
     const char *way_out = "give it a rule with [ForwardDerivativeOf], or make its result a constant with --no-diff";
     FOR_EACH (i, callee->unsupported)
-        PUSH(differ->arena, context->diagnostics, callee->unsupported.items[i]);
+        PUSH(differ->module->arena, context->diagnostics, callee->unsupported.items[i]);
     if (callee->unsupported.count) {
         report_note(context, inst->span, "a gradient passes through this call of '%s'", name);
         report_note(context, NULL, "%s", way_out);
@@ -67,7 +67,7 @@ void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst)
                          : "gets a value that carries a gradient, and has no rule for it: not supported";
         way_out = "wrap that argument in detach(), or make the call in a function that has a [ForwardDerivative] rule";
     }
-    refuse(differ, inst->span, format_string(differ->arena, "'%s' %s", name, cause), way_out);
+    refuse(differ, inst->span, format_string(differ->scratch, "'%s' %s", name, cause), way_out);
 }
 
 void check_stored_bits(Differ *differ, const Flow *flow, const Inst *call)
@@ -76,7 +76,7 @@ void check_stored_bits(Differ *differ, const Flow *flow, const Inst *call)
     if (memory &&
         (taint_of(flow, call->operands.items[0]) & (TAINT_BITS | (call->callee->loses_words ? TAINT_WORD : 0))))
         refuse(differ, call->span,
-               format_string(differ->arena,
+               format_string(differ->scratch,
                              "what may be the bits of a float go into '%s' as an integer, so its gradient would be "
                              "lost: not supported",
                              memory->name),

@@ -29,8 +29,8 @@ static Activity *find_activity(const Request *request)
 {
     Differ *differ = request->differ;
     const Function *prepared = request->prepared;
-    uint8_t *taints = NEW_ARRAY(differ->arena, uint8_t, prepared->params.count);
-    bool *wanted = NEW_ARRAY(differ->arena, bool, prepared->body->yields.count);
+    uint8_t *taints = NEW_ARRAY(differ->scratch, uint8_t, prepared->params.count);
+    bool *wanted = NEW_ARRAY(differ->scratch, bool, prepared->body->yields.count);
     FOR_EACH (i, prepared->body->params)
         taints[i] = is_paired_input(request, function_input(prepared, i)) ? TAINT_VARIED : 0;
     FOR_EACH (i, prepared->body->yields) {
@@ -45,7 +45,7 @@ static void warn_of_flat_inputs(const Request *request, const Activity *activity
 {
     Context *context = request->differ->module->context;
     const Region *body = request->prepared->body;
-    Liveness liveness = liveness_in(context->arena, body);
+    Liveness liveness = liveness_in(request->differ->scratch, body);
     liveness.stops_at_detach = true;
     FOR_EACH (i, body->yields) {
         const Param *param = function_output(request->prepared, i);
@@ -71,9 +71,9 @@ static Function *caller_of(Differ *differ, Function *primal)
 {
     Function *caller = generate_function(differ, primal, "");
     FOR_EACH (i, primal->params)
-        PUSH(differ->arena, caller->params, primal->params.items[i]);
+        PUSH(differ->module->arena, caller->params, primal->params.items[i]);
     Builder builder = builder_for(differ->module, caller);
-    caller->body->yields = values_copy(differ->arena, build_call(&builder, primal, caller->body->params));
+    caller->body->yields = values_copy(caller->body->arena, build_call(&builder, primal, caller->body->params));
     return caller;
 }
 
@@ -88,7 +88,7 @@ static void load_globals(const Request *request, Builder *builder, Duals *inputs
         FOR_EACH (k, request->wrt)
             if (request->wrt.items[k] == global)
                 dual.tangent = tangents.items[k];
-        PUSH(builder->module->arena, *inputs, dual);
+        PUSH(builder_scratch(builder), *inputs, dual);
     }
 }
 
@@ -111,7 +111,7 @@ static Linear *with_plain_signature(const Request *request, Linear *inner)
     size_t ends_with_result = request->paired[request->primal->params.count];
     FOR_EACH (i, request->wrt) {
         const Global *global = request->wrt.items[i];
-        PUSH(differ->arena, function->params,
+        PUSH(differ->module->arena, function->params,
              tangent_param(differ->module, global->stem, type_differential(differ->module->types, global->type),
                            DIRECTION_IN));
         Param *last = &LAST(function->params), moved = last[-(ptrdiff_t)ends_with_result];
@@ -149,19 +149,19 @@ static void define_with_pairs(const Request *request, const Function *plain)
             continue;
         Value *input = derivative->body->params.items[given++];
         bool is_pair = paired && direction != DIRECTION_OUT;
-        PUSH(module->arena, arguments, is_pair ? build_part(&builder, input, 0) : input);
+        PUSH(builder_scratch(&builder), arguments, is_pair ? build_part(&builder, input, 0) : input);
         if (is_pair)
-            PUSH(module->arena, arguments,
+            PUSH(builder_scratch(&builder), arguments,
                  backward && direction == DIRECTION_IN ? zero(module, input->type->fields[1].type)
                                                        : build_part(&builder, input, 1));
     }
     if (given < derivative->body->params.count)
-        PUSH(module->arena, arguments, LAST(derivative->body->params));
+        PUSH(builder_scratch(&builder), arguments, LAST(derivative->body->params));
     Values outputs = inline_unnamed(&builder, plain->body, arguments);
     if (function_returns(plain)) {
         bool is_pair = derivative->result != plain->result;
         Value *result = name_value(outputs.items[at++], intern(module->context, "result"), backward);
-        PUSH(module->arena, *yields,
+        PUSH(derivative->body->arena, *yields,
              is_pair ? build_construct(&builder, derivative->result, VALUES(result, LAST(outputs))) : result);
     }
     given = 0;
@@ -175,7 +175,7 @@ static void define_with_pairs(const Request *request, const Function *plain)
         if (paired)
             output =
                 build_construct(&builder, type_pair(module->types, param->type), VALUES(output, outputs.items[at++]));
-        PUSH(module->arena, *yields, output);
+        PUSH(derivative->body->arena, *yields, output);
     }
     finish_function(request->differ, derivative, "pairing");
 }
@@ -191,7 +191,7 @@ static Function *build_plain(const Request *request)
     linear = with_plain_signature(request, linear);
     if (request->mode == MODE_FORWARD)
         return linear->function;
-    uint8_t *masks = NEW_ARRAY(differ->arena, uint8_t, linear->function->body->yields.count);
+    uint8_t *masks = NEW_ARRAY(differ->scratch, uint8_t, linear->function->body->yields.count);
     return transpose(differ, linear, masks, false)->function;
 }
 
@@ -200,6 +200,7 @@ void derive(Differ *differ, Function *derivative)
     if (map_number(&differ->deriving, derivative))
         return;
     map_put_number(&differ->deriving, derivative, 1);
+    PUSH(differ->scratch, differ->derivatives, derivative);
     Function *primal = derivative->primal;
     bool has_pairs = kind_is_paired(derivative->kind);
     Request request = {differ,
@@ -213,10 +214,10 @@ void derive(Differ *differ, Function *derivative)
     bool is_opaque = !primal->body || primal->no_diff || primal->substitute || rule_for(primal, request.mode);
     const Prepared *prepared = prepare(differ, is_opaque ? caller_of(differ, primal) : primal, request.mode);
     if (!prepared->function) {
-        refuse(
-            differ, primal->span,
-            format_string(differ->arena, "'%s' calls its own derivative, and recursion is not supported", primal->stem),
-            "move the part that is differentiated into a function of its own");
+        refuse(differ, primal->span,
+               format_string(differ->scratch, "'%s' calls its own derivative, and recursion is not supported",
+                             primal->stem),
+               "move the part that is differentiated into a function of its own");
         return;
     }
     request.prepared = prepared->function;
@@ -229,10 +230,10 @@ void derive(Differ *differ, Function *derivative)
         define_with_pairs(&request, plain);
         return;
     }
-    derivative->comment =
-        format_string(differ->arena, "%s derivative of %s (%s).", request.mode == MODE_FORWARD ? "Forward" : "Backward",
-                      primal->stem, span_label(differ->arena, primal->span));
-    derivative->body = plain->body;
+    derivative->comment = format_string(differ->module->arena, "%s derivative of %s (%s).",
+                                        request.mode == MODE_FORWARD ? "Forward" : "Backward", primal->stem,
+                                        span_label(differ->scratch, primal->span));
+    derivative->body = hold_body(plain->body);
     summarize_effects(derivative);
     map_put(&differ->replacements, plain, derivative);
 }

@@ -23,7 +23,7 @@ Builder builder_at(Module *module, Region *region, Inst *before)
 
 Builder builder_for(Module *module, Function *function)
 {
-    function->body = NEW(module->arena, Region);
+    function->body = body_create(module);
     FOR_EACH (i, function->params) {
         const Param *param = &function->params.items[i];
         if (param->direction & DIRECTION_IN)
@@ -32,6 +32,11 @@ Builder builder_for(Module *module, Function *function)
     Builder builder = builder_at(module, function->body, NULL);
     builder.span = function->span;
     return builder;
+}
+
+Arena *builder_scratch(const Builder *builder)
+{
+    return builder->scratch ? builder->scratch : builder->region->arena;
 }
 
 void builder_enter(Builder *builder, Region *region)
@@ -56,31 +61,40 @@ Value *name_value(Value *value, Name name, bool by_user)
     return value;
 }
 
+static Value *append_value(Module *module, Arena *arena, Values *values, Value draft)
+{
+    Value *value = NEW(arena, Value);
+    *value = draft;
+    value->serial = next_serial(module);
+    value->index = (unsigned)values->count;
+    PUSH(arena, *values, value);
+    return value;
+}
+
 Value *add_result(Module *module, Inst *inst, const Type *type)
 {
-    Value *value = NEW(module->arena, Value);
-    *value = (Value){.type = type, .inst = inst, .index = (uint32_t)inst->results.count, .kind = VALUE_RESULT};
-    PUSH(module->arena, inst->results, value);
-    return value;
+    return append_value(module, inst->parent->arena, &inst->results,
+                        (Value){.type = type, .inst = inst, .kind = VALUE_RESULT});
 }
 
 Value *add_param(Module *module, Region *region, const Type *type)
 {
-    Value *value = NEW(module->arena, Value);
-    *value = (Value){.type = type, .region = region, .index = (uint32_t)region->params.count, .kind = VALUE_PARAM};
-    PUSH(module->arena, region->params, value);
-    return value;
+    return append_value(module, region->arena, &region->params,
+                        (Value){.type = type, .region = region, .kind = VALUE_PARAM});
 }
 
 Inst *build_inst(Builder *builder, Op op, Values operands)
 {
-    Arena *arena = builder->module->arena;
+    Arena *arena = builder->region->arena;
     Inst *inst = NEW(arena, Inst);
-    *inst = (Inst){
-        .op = op, .is_precise = builder->is_precise, .operands = values_copy(arena, operands), .span = builder->span};
+    *inst = (Inst){.op = op,
+                   .is_precise = builder->is_precise,
+                   .serial = next_serial(builder->module),
+                   .operands = values_copy(arena, operands),
+                   .span = builder->span};
     int regions = op == OP_IF || op == OP_REPEAT ? 2 : op == OP_LOOP || op == OP_BLOCK;
     for (int i = 0; i < regions; i++) {
-        inst->regions[i] = NEW(arena, Region);
+        inst->regions[i] = region_create(builder->module, arena);
         inst->regions[i]->owner = inst;
     }
     inst_link(inst, builder->region, builder->before);
@@ -90,8 +104,7 @@ Inst *build_inst(Builder *builder, Op op, Values operands)
 /* An equal instruction that the cursor can see, or a new one with no results yet. */
 static Inst *share(Builder *builder, const Inst *draft, const void *subject)
 {
-    Arena *arena = builder->scratch ? builder->scratch : builder->module->arena;
-    Inst **entry = is_pure(draft) ? find_shared(arena, &builder->shared, draft, subject) : NULL;
+    Inst **entry = is_pure(draft) ? find_shared(builder_scratch(builder), &builder->shared, draft, subject) : NULL;
     if (entry && *entry && region_within(builder->region, (*entry)->parent)) {
         (*entry)->is_precise |= builder->is_precise;
         return *entry;
@@ -251,10 +264,10 @@ static const Type *step_type(const Type *type, const Value *index)
 
 static Values with_path(Builder *builder, Values head, Values path)
 {
-    Arena *arena = builder->module->arena;
-    Values operands = values_copy(arena, head);
-    FOR_EACH (i, path)
-        PUSH(arena, operands, plain_index(builder, path.items[i]));
+    size_t count = head.count + path.count;
+    Values operands = {NEW_ARRAY(builder_scratch(builder), Value *, count), count, count};
+    FOR_EACH (i, operands)
+        operands.items[i] = i < head.count ? head.items[i] : plain_index(builder, path.items[i - head.count]);
     return operands;
 }
 
@@ -347,8 +360,8 @@ void build_store_lanes(Builder *builder, Value *place, Lanes lanes, Value *value
 
 Value *add_if_result(Module *module, Inst *branch, Value *then, Value *otherwise)
 {
-    PUSH(module->arena, branch->regions[0]->yields, then);
-    PUSH(module->arena, branch->regions[1]->yields, otherwise);
+    PUSH(branch->parent->arena, branch->regions[0]->yields, then);
+    PUSH(branch->parent->arena, branch->regions[1]->yields, otherwise);
     return add_result(module, branch, then->type);
 }
 
@@ -358,15 +371,15 @@ Inst *build_loop(Builder *builder, Value *start, Counter counter, Value *end)
     Inst *loop = build_inst(builder, OP_LOOP, VALUES(start, end));
     loop->counter = counter;
     add_param(module, loop->regions[0], start->type);
-    PUSH(module->arena, loop->regions[0]->yields, constant_bool(module, true));
+    PUSH(loop->parent->arena, loop->regions[0]->yields, constant_bool(module, true));
     return loop;
 }
 
 Value *add_carried(Module *module, Inst *loop, Value *first)
 {
     Value *carried = add_param(module, loop->regions[0], first->type);
-    PUSH(module->arena, loop->operands, first);
-    PUSH(module->arena, loop->regions[0]->yields, carried);
+    PUSH(loop->parent->arena, loop->operands, first);
+    PUSH(loop->parent->arena, loop->regions[0]->yields, carried);
     add_result(module, loop, first->type);
     return carried;
 }

@@ -14,12 +14,14 @@ typedef struct Builder {
     bool verbatim;       /* no folding */
     bool splits_structs; /* a changed struct is built anew from its fields, so that each has its own activity */
     struct SharedTable *shared;
-    Arena *scratch; /* for that table; NULL for the module's arena */
+    Arena *scratch; /* NULL where the pass has none of its own; see builder_scratch */
 } Builder;
 
 Builder builder_at(Module *module, Region *region, Inst *before);
-/* At the start of a new body for `function`, which has one parameter for each input. */
+/* At the start of a new body for `function`, which has one parameter for each input. An old one is not released. */
 Builder builder_for(Module *module, Function *function);
+/* For what is needed only while the builder is: the pass's own scratch memory, or else that of the body. */
+Arena *builder_scratch(const Builder *builder);
 
 /* Any operation whose shape is not SHAPE_OWN, and DETACH, SELECT, SHARE and the matrix operations. Operands must agree
  * in their scalar. A lanewise operation spreads scalar operands, and takes matrices. */

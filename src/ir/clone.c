@@ -2,26 +2,31 @@
 
 Cloner cloner_for(Builder *builder)
 {
-    return (Cloner){.builder = builder, .copies = {.arena = builder->module->arena}};
+    return (Cloner){.builder = builder, .copies = table_in(builder_scratch(builder))};
 }
 
 Value *cloned(const Cloner *cloner, Value *value)
 {
-    Value *copy = map_get(&cloner->copies, value);
+    Value *copy = table_get(&cloner->copies, value->serial);
     return copy ? copy : value;
 }
 
 Values cloned_all(const Cloner *cloner, Values values)
 {
-    Values copies = values_copy(cloner->builder->module->arena, values);
+    Values copies = values_copy(cloner->builder->region->arena, values);
     FOR_EACH (i, copies)
         copies.items[i] = cloned(cloner, copies.items[i]);
     return copies;
 }
 
+void bind_unnamed(Cloner *cloner, const Value *original, Value *copy)
+{
+    table_put(&cloner->copies, original->serial, copy);
+}
+
 void bind_value(Cloner *cloner, const Value *original, Value *copy)
 {
-    map_put(&cloner->copies, original, name_value(copy, original->name, original->named_by_user));
+    bind_unnamed(cloner, original, name_value(copy, original->name, original->named_by_user));
 }
 
 void bind_values(Cloner *cloner, Values originals, Values copies)
@@ -113,7 +118,7 @@ void clone_inst(Cloner *cloner, Inst *inst)
     builder->is_precise = inst->is_precise;
     Value *few[4] = {0};
     Values x = inst->operands.count <= COUNT_OF(few) ? (Values){few, inst->operands.count, 0}
-                                                     : values_copy(builder->module->arena, inst->operands);
+                                                     : values_copy(builder_scratch(builder), inst->operands);
     FOR_EACH (i, x)
         x.items[i] = cloned(cloner, inst->operands.items[i]);
     if (inst->op == OP_CALL) {
@@ -134,35 +139,40 @@ void clone_inst(Cloner *cloner, Inst *inst)
     builder->is_precise = was_precise;
 }
 
+static Values inline_with(Builder *builder, const Region *region, Values arguments,
+                          void (*bind)(Cloner *, const Value *, Value *))
+{
+    Arena *scratch = arena_create_under(builder->module->arena);
+    Cloner cloner = {.builder = builder, .copies = table_in(scratch)};
+    const Span *span = builder->span;
+    FOR_EACH (i, arguments)
+        bind(&cloner, region->params.items[i], arguments.items[i]);
+    Values yields = clone_region(&cloner, region, NO_VALUES);
+    builder->span = span;
+    arena_destroy(scratch);
+    return yields;
+}
+
 Values inline_region(Builder *builder, const Region *region, Values arguments)
 {
-    Cloner cloner = cloner_for(builder);
-    const Span *span = builder->span;
-    Values yields = clone_region(&cloner, region, arguments);
-    builder->span = span;
-    return yields;
+    return inline_with(builder, region, arguments, bind_value);
 }
 
 Values inline_unnamed(Builder *builder, const Region *region, Values arguments)
 {
-    Cloner cloner = cloner_for(builder);
-    const Span *span = builder->span;
-    FOR_EACH (i, arguments)
-        map_put(&cloner.copies, region->params.items[i], arguments.items[i]);
-    Values yields = clone_region(&cloner, region, NO_VALUES);
-    builder->span = span;
-    return yields;
+    return inline_with(builder, region, arguments, bind_unnamed);
 }
 
 void rewrite_body(Module *module, Function *function, Cloner *cloner)
 {
-    const Region *old = function->body;
+    Region *old = function->body;
     module->context->in_hand = function->span;
-    Builder *builder = NEW(module->arena, Builder);
+    Arena *scratch = arena_create_under(module->arena);
+    Builder *builder = cloner->builder = NEW(scratch, Builder);
     *builder = builder_for(module, function);
-    cloner->builder = builder;
-    builder->scratch = arena_create_under(module->arena);
-    cloner->copies = (Map){.arena = builder->scratch};
+    builder->scratch = scratch;
+    cloner->copies = table_in(scratch);
     function->body->yields = clone_region(cloner, old, function->body->params);
-    arena_destroy(builder->scratch);
+    arena_destroy(scratch);
+    release_body(old);
 }

@@ -30,7 +30,7 @@ static Value *unique(Module *module, ValueKind kind, const Type *type, Number nu
     if (!entry) {
         entry = NEW(arena, ConstantEntry);
         entry->key = key;
-        entry->value = (Value){.type = type, .number = number, .kind = (uint8_t)kind};
+        entry->value = (Value){.type = type, .number = number, .serial = next_serial(module), .kind = kind};
         HASH_ADD(hh, module->constants, key, sizeof key, entry);
     }
     return &entry->value;

@@ -15,7 +15,6 @@ static void dump_value(Dumper *dumper, const Value *value)
     if (value->kind == VALUE_UNDEFINED) {
         text_add(&dumper->text, "undefined");
     } else if (value->kind == VALUE_CONSTANT) {
-        /* Every digit counts: functions whose dumps are equal are merged. */
         const char *type = spell(dumper, value->type);
         if (type_is_float(value->type))
             text_format(&dumper->text, "%s(%.*g)", type, value->type->scalar == SCALAR_DOUBLE ? 17 : 9,
@@ -71,9 +70,9 @@ static void dump_region(Dumper *dumper, const Region *region, int indent)
     text_format(&dumper->text, "\n%*s}", indent, "");
 }
 
-const char *dump_function(Module *module, const Function *function)
+const char *dump_function(Arena *arena, const Function *function)
 {
-    Dumper dumper = {{.arena = module->arena}, {.arena = module->arena}};
+    Dumper dumper = {{.arena = arena}, {.arena = arena}};
     text_add(&dumper.text, function->name);
     if (function->body)
         dump_region(&dumper, function->body, 0);

@@ -4,6 +4,6 @@
 
 #include "ir/ir.h"
 
-const char *dump_function(Module *module, const Function *function);
+const char *dump_function(Arena *arena, const Function *function);
 
 #endif

@@ -206,7 +206,7 @@ static Value *rebuild_with(Builder *builder, Value *whole, Value *part, Values p
     for (uint32_t i = 0; i < whole->type->count; i++) {
         Value *old = build_part(builder, whole, i);
         Value *new = is_number(path.items[0], i) ? build_insert(builder, old, values_from(path, 1), part) : old;
-        PUSH(builder->module->arena, parts, new);
+        PUSH(builder_scratch(builder), parts, new);
     }
     return build_construct(builder, whole->type, parts);
 }

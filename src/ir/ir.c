@@ -96,18 +96,14 @@ Inst *next_nested(const Inst *inst, const Region *top)
     return inst->next;
 }
 
-static void see_values(Values values, Map *seen, Values *fresh)
+static void see_values(Values values, Marks *seen, Values *fresh)
 {
-    FOR_EACH (i, values) {
-        if (!value_region(values.items[i]) || map_number(seen, values.items[i]))
-            continue;
-        map_put_number(seen, values.items[i], 1);
-        if (fresh)
-            PUSH(seen->arena, *fresh, values.items[i]);
-    }
+    FOR_EACH (i, values)
+        if (value_region(values.items[i]) && set_mark(seen, values.items[i]->serial) && fresh)
+            PUSH(seen->words.arena, *fresh, values.items[i]);
 }
 
-static void collect_free(const Inst *inst, Map *seen, Values *free)
+static void collect_free(const Inst *inst, Marks *seen, Values *free)
 {
     see_values(inst->operands, seen, free);
     for (int i = 0; i < 2 && inst->regions[i]; i++) {
@@ -121,7 +117,7 @@ static void collect_free(const Inst *inst, Map *seen, Values *free)
 
 Values free_values(Arena *arena, const Inst *inst)
 {
-    Map seen = {.arena = arena};
+    Marks seen = marks_in(arena);
     Values free = {0};
     collect_free(inst, &seen, &free);
     return free;

@@ -4,6 +4,9 @@
  * other: INSERT gives a changed copy, and the printer turns that into an assignment in place. Loads and stores remain
  * only for globals and resources.
  *
+ * Each body has an arena of its own, which is freed when a pass replaces that body. So whatever outlasts a pass keeps
+ * spans, types, names and constants, but no instruction and no other value.
+ *
  * The front end writes a looser source form, with variables and jumps; finish_source_form turns it into this one. */
 #ifndef DSHADE_IR_IR_H
 #define DSHADE_IR_IR_H
@@ -11,6 +14,7 @@
 #include "base/map.h"
 #include "base/stage.h"
 #include "ir/ops.h"
+#include "ir/serials.h"
 #include "ir/type.h"
 #include "pp/edit.h"
 
@@ -46,9 +50,9 @@ struct Value {
         Region *region;
         Number number;
     };
-    uint32_t index;
-    uint8_t kind;
-    bool named_by_user; /* so the printer keeps it as a variable */
+    Serial serial;
+    unsigned index : 29, kind : 2;
+    bool named_by_user : 1; /* so the printer keeps it as a variable */
 };
 
 typedef struct Lanes {
@@ -79,6 +83,7 @@ struct Inst {
     Op op;
     Lanes lanes;
     bool is_precise; /* it is computed as it is written: never fused, regrouped or simplified */
+    Serial serial;
     Values operands, results;
     Region *regions[2]; /* IF: then, else. LOOP and BLOCK: body. REPEAT: body, step. */
     union {
@@ -97,7 +102,10 @@ struct Inst {
 struct Region {
     Values params, yields;
     Inst *first, *last;
-    Inst *owner; /* NULL for a function's body */
+    Inst *owner;  /* NULL for a function's body */
+    Arena *arena; /* that holds the whole body, and is freed with it */
+    Serial serial;
+    uint32_t holders; /* of a function's body: how many have yet to release it */
 };
 
 #define FOR_INSTS(inst, region) for (Inst *inst = (region)->first; inst; inst = inst->next)
@@ -146,6 +154,7 @@ typedef struct Param {
     const Type *type;
     Direction direction;
     bool no_diff;
+    bool not_wrt;    /* --wrt left it out, so the plain derivatives take no gradient for it */
     bool unpaired;   /* fwd_diff and bwd_diff take it as it is, whatever its type */
     bool is_place;   /* of a built-in, such as an atomic: the operand is a place in memory */
     bool is_tangent; /* the derivative of the parameter before it, or of the result */
@@ -209,8 +218,7 @@ struct Function {
     Function *primal;
     DerivativeKind kind;
     Function *derivatives[DERIVATIVE_KINDS];
-    Globals wrt;   /* of a primal: the globals that its plain derivatives take gradients for */
-    bool *not_wrt; /* of a primal: for each parameter, whether --wrt left it out; NULL for none */
+    Globals wrt; /* of a primal: the globals that its plain derivatives take gradients for */
 
     const char *comment;
     const char *definition; /* of a generated function that is written as text, and has no body */
@@ -227,6 +235,7 @@ typedef struct Module {
     Arena *arena;
     Types *types;
     struct ConstantEntry *constants;
+    Serial last_serial;
     Functions requested;  /* derivatives that the output must have even if nothing mentions them */
     Functions mentioned;  /* generated functions that the file's own text is to name */
     Map used_names;       /* number 1 for each identifier and macro name in the file */
@@ -252,6 +261,17 @@ Name unused_name(Module *module, const char *stem);
 
 /* A function with no parameters and no body yet. */
 Function *function_create(Module *module, Name name, const Type *result);
+
+Serial next_serial(Module *module);
+/* An empty one, in no instruction yet. */
+Region *region_create(Module *module, Arena *arena);
+/* An empty region in an arena of its own, which is freed once its maker and all who hold it have released it. */
+Region *body_create(Module *module);
+Region *hold_body(Region *body);
+/* `body` may be NULL. */
+void release_body(Region *body);
+/* Releases its body, and leaves it with none. */
+void drop_body(Function *function);
 
 /* The declaration of a derivative, the same one each time. diff/ gives it its body. */
 Function *module_derivative(Module *module, Function *primal, DerivativeKind kind);

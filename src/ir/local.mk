@@ -1,8 +1,11 @@
 libcore_a_SOURCES += \
+	src/ir/body.c \
 	src/ir/build.c \
 	src/ir/build.h \
 	src/ir/clone.c \
 	src/ir/clone.h \
+	src/ir/compare.c \
+	src/ir/compare.h \
 	src/ir/constant.c \
 	src/ir/counter.c \
 	src/ir/describe.c \
@@ -31,6 +34,8 @@ libcore_a_SOURCES += \
 	src/ir/promote.c \
 	src/ir/resource.c \
 	src/ir/resource.h \
+	src/ir/serials.c \
+	src/ir/serials.h \
 	src/ir/share.c \
 	src/ir/share.h \
 	src/ir/signature.c \

@@ -4,7 +4,8 @@
 
 typedef struct Promoter {
     Cloner cloner;
-    Map contents; /* of each variable that is in scope */
+    Arena *scratch;
+    Table contents; /* of each variable that is in scope */
 } Promoter;
 
 static Value *variable_of(Value *place)
@@ -18,24 +19,29 @@ static Value *variable_of(Value *place)
     return root;
 }
 
+static Value *contents_of(const Promoter *promoter, const Value *variable)
+{
+    return table_get(&promoter->contents, variable->serial);
+}
+
 static Values path_to(Promoter *promoter, const Value *place)
 {
     if (!defined_by(place, OP_ELEMENT))
         return NO_VALUES;
     Values path = path_to(promoter, place->inst->operands.items[0]);
-    PUSH(promoter->contents.arena, path, cloned(&promoter->cloner, place->inst->operands.items[1]));
+    PUSH(promoter->scratch, path, cloned(&promoter->cloner, place->inst->operands.items[1]));
     return path;
 }
 
 static Value *load(Promoter *promoter, Value *place)
 {
-    Value *whole = map_get(&promoter->contents, place_root(place));
+    Value *whole = contents_of(promoter, place_root(place));
     return build_extract(promoter->cloner.builder, whole, path_to(promoter, place));
 }
 
 static void assign(Promoter *promoter, const Value *variable, Value *value)
 {
-    map_put(&promoter->contents, variable, name_value(value, variable->name, variable->named_by_user));
+    table_put(&promoter->contents, variable->serial, name_value(value, variable->name, variable->named_by_user));
 }
 
 static void store(Promoter *promoter, const Inst *inst)
@@ -45,23 +51,20 @@ static void store(Promoter *promoter, const Inst *inst)
     Value *value = cloned(&promoter->cloner, inst->operands.items[1]);
     if (inst->lanes.count)
         value = build_set_lanes(builder, load(promoter, place), inst->lanes, value);
-    assign(promoter, variable,
-           build_insert(builder, map_get(&promoter->contents, variable), path_to(promoter, place), value));
+    assign(promoter, variable, build_insert(builder, contents_of(promoter, variable), path_to(promoter, place), value));
 }
 
 /* Variables that are declared inside have no contents yet. */
 static Values stored_variables(Promoter *promoter, const Inst *construct)
 {
-    Arena *arena = promoter->contents.arena;
-    Map seen = {.arena = arena};
+    Arena *arena = promoter->scratch;
+    Marks seen = marks_in(arena);
     Values variables = {0};
     for (int i = 0; i < 2 && construct->regions[i]; i++)
         FOR_NESTED (inst, construct->regions[i]) {
             Value *variable = inst->op == OP_STORE ? variable_of(inst->operands.items[0]) : NULL;
-            if (variable && map_get(&promoter->contents, variable) && !map_number(&seen, variable)) {
-                map_put_number(&seen, variable, 1);
+            if (variable && contents_of(promoter, variable) && set_mark(&seen, variable->serial))
                 PUSH(arena, variables, variable);
-            }
         }
     return variables;
 }
@@ -69,7 +72,7 @@ static Values stored_variables(Promoter *promoter, const Inst *construct)
 static Values append_contents(Promoter *promoter, Values values, Values variables)
 {
     FOR_EACH (i, variables)
-        PUSH(promoter->contents.arena, values, map_get(&promoter->contents, variables.items[i]));
+        PUSH(promoter->cloner.builder->region->arena, values, contents_of(promoter, variables.items[i]));
     return values;
 }
 
@@ -142,8 +145,10 @@ static void promote(Cloner *cloner, Inst *inst)
 
 void promote_variables(Module *module, Function *function)
 {
-    Promoter promoter = {{.visit = promote}, {.arena = module->arena}};
+    Arena *scratch = arena_create_under(module->arena);
+    Promoter promoter = {{.visit = promote}, scratch, table_in(scratch)};
     rewrite_body(module, function, &promoter.cloner);
+    arena_destroy(scratch);
 }
 
 const Inst *finish_source_form(Module *module, Function *function)

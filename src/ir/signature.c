@@ -8,7 +8,7 @@ const Type *param_differential(Module *module, const Function *primal, size_t in
         return NULL;
     if (kind_is_paired(kind))
         return type_is_paired(module->types, param->type) ? type_differential(module->types, param->type) : NULL;
-    bool left_out = primal->not_wrt && primal->not_wrt[index] && param->direction == DIRECTION_IN;
+    bool left_out = param->not_wrt && param->direction == DIRECTION_IN;
     return left_out ? NULL : type_differential(module->types, param->type);
 }
 
@@ -43,6 +43,7 @@ Direction transposed_direction(Direction direction)
 static void add_params(Module *module, Function *derivative, Param param, const Type *differential)
 {
     bool backward = kind_is_backward(derivative->kind), is_output = param.direction == DIRECTION_OUT;
+    param.not_wrt = false;
     Direction tangent_direction = backward ? transposed_direction(param.direction) : param.direction;
     if (differential && kind_is_paired(derivative->kind) && !(backward && is_output)) {
         param.type = type_pair(module->types, param.type);

@@ -63,7 +63,7 @@ static size_t structure_jump(Module *module, Inst *jump, const Target *target)
         if (target->inst == jump->target)
             break;
     }
-    move_rest(jump, NEW(module->arena, Region), NULL);
+    move_rest(jump, region_create(module, jump->parent->arena), NULL);
     return target->depth;
 }
 
@@ -182,7 +182,7 @@ static const Inst *find_too_many_exits(Arena *arena, const Region *body)
 
 const Inst *remove_jumps(Module *module, Function *function)
 {
-    Structurer structurer = {module, 0, find_too_many_exits(module->arena, function->body)};
+    Structurer structurer = {module, 0, find_too_many_exits(function->body->arena, function->body)};
     structure(&structurer, function->body, NULL);
     return structurer.too_deep;
 }

@@ -81,33 +81,33 @@ static bool is_well_typed(const Inst *inst)
     }
 }
 
-static bool all_visible(const Map *visible, Values values)
+static bool all_visible(const Table *visible, Values values)
 {
     FOR_EACH (i, values)
-        if (!values.items[i] || (value_region(values.items[i]) && !map_number(visible, values.items[i])))
+        if (!values.items[i] || (value_region(values.items[i]) && !table_number(visible, values.items[i]->serial)))
             return false;
     return true;
 }
 
-static void set_visible(Map *visible, Values values, bool is_visible)
+static void set_visible(Table *visible, Values values, bool is_visible)
 {
     FOR_EACH (i, values)
-        map_put_number(visible, values.items[i], is_visible);
+        table_put_number(visible, values.items[i]->serial, is_visible);
 }
 
-static const char *region_fault(Map *visible, const Region *region)
+static const char *region_fault(Arena *arena, Table *visible, const Region *region)
 {
     set_visible(visible, region->params, true);
     FOR_INSTS (inst, region) {
         if (!all_visible(visible, inst->operands))
-            return format_string(visible->arena, "an operand of %s is not in scope", op_info(inst->op)->name);
+            return format_string(arena, "an operand of %s is not in scope", op_info(inst->op)->name);
         for (int i = 0; i < 2 && inst->regions[i]; i++) {
-            const char *fault = region_fault(visible, inst->regions[i]);
+            const char *fault = region_fault(arena, visible, inst->regions[i]);
             if (fault)
                 return fault;
         }
         if (inst->parent != region || !is_well_typed(inst))
-            return format_string(visible->arena, "%s is ill formed", op_info(inst->op)->name);
+            return format_string(arena, "%s is ill formed", op_info(inst->op)->name);
         set_visible(visible, inst->results, true);
     }
     if (!all_visible(visible, region->yields))
@@ -120,7 +120,10 @@ static const char *region_fault(Map *visible, const Region *region)
 
 const char *find_fault(Module *module, const Function *function)
 {
-    const char *fault = region_fault(&(Map){.arena = module->arena}, function->body);
+    Arena *scratch = arena_create_under(module->arena);
+    Table visible = table_in(scratch);
+    const char *fault = region_fault(module->arena, &visible, function->body);
+    arena_destroy(scratch);
     if (!fault && !fits_signature(function, function->body->params, function->body->yields))
         return "the body does not fit the signature";
     return fault;
@@ -135,7 +138,7 @@ void validate(Module *module, const Function *function, const char *pass)
 #endif
     const char *fault = enabled ? find_fault(module, function) : NULL;
     if (fault) {
-        fprintf(stderr, "dshade: internal error after %s: %s\n%s", pass, fault, dump_function(module, function));
+        fprintf(stderr, "dshade: internal error after %s: %s\n%s", pass, fault, dump_function(module->arena, function));
         abort();
     }
 }

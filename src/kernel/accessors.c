@@ -3,7 +3,7 @@
 
 static bool is_parameter(const Kernels *kernels, const Value *input)
 {
-    return value_region(input) || type_differential(kernels->module->types, input->type);
+    return !input || value_region(input) || type_differential(kernels->module->types, input->type);
 }
 
 Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Values inputs)
@@ -15,6 +15,9 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
     Builder inside;
     const char *stem = accessor.callee ? accessor.callee->stem : accessor.global ? accessor.global->stem : "barrier";
     accessor.inputs = values_copy(kernels->arena, inputs);
+    FOR_EACH (i, inputs)
+        if (value_region(inputs.items[i]))
+            accessor.inputs.items[i] = NULL;
     accessor.function = open_function(kernels, &inside, stem, accessor.result, arguments);
     FOR_EACH (i, arguments)
         if (!arguments.items[i]->name && accessor.global)
@@ -56,6 +59,7 @@ void add_with_sharing(Kernels *kernels, Builder *builder, const Accessor *access
 /* Starts the body, and gives the accessor's inputs, with the pair that the last of them is in. */
 static Values open_body(Kernels *kernels, Builder *builder, const Accessor *accessor, Function *function, Value **pair)
 {
+    drop_body(function);
     *builder = builder_for(kernels->module, function);
     builder->span = accessor->function->span;
     Values inputs = inputs_from(kernels, accessor, function->body->params.items);

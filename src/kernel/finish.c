@@ -29,7 +29,7 @@ static void inline_accessor(Cloner *cloner, Inst *inst)
     }
     const Region *body = inst->callee->body;
     FOR_EACH (i, inst->operands)
-        map_put(&cloner->copies, body->params.items[i], cloned(cloner, inst->operands.items[i]));
+        bind_unnamed(cloner, body->params.items[i], cloned(cloner, inst->operands.items[i]));
     bind_values(cloner, inst->results, clone_region(cloner, body, NO_VALUES));
 }
 

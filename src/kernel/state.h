@@ -103,7 +103,7 @@ struct Accessor {
     bool is_same_for_all; /* of a read of other lanes: what says which one is */
     const Group *group;
     const Type *result;
-    Values inputs; /* as they were at the call: the constants among them are no parameters */
+    Values inputs; /* the constants among those of the call, and NULL for each of the others */
     Function *function;
 };
 

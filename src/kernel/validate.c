@@ -108,7 +108,7 @@ static void validate_inst(Cloner *cloner, Inst *inst)
 void add_write_once_checks(Kernels *kernels, Kernel *kernel)
 {
     Function *checked = kernel->replacement;
-    checked->body = kernel->entry->body;
+    checked->body = hold_body(kernel->entry->body);
     checked->comment =
         format_string(kernels->arena, "%s (%s), with checks that no element is written after it was read.",
                       kernel->entry->stem, span_label(kernels->arena, checked->span));

@@ -19,7 +19,7 @@ typedef struct Simplifier {
 static void split(Builder *builder, Value *value, Values *leaves)
 {
     if (!builder->splits_structs || !is_split_struct(value->type)) {
-        PUSH(builder->module->arena, *leaves, value);
+        PUSH(builder_scratch(builder), *leaves, value);
         return;
     }
     for (uint32_t i = 0; i < value->type->count; i++)
@@ -46,7 +46,7 @@ static Value *join(Builder *builder, const Type *type, Name name, Values *leaves
         Name field = type->fields[i].name;
         Value *part = join(builder, type->fields[i].type,
                            name ? intern_format(builder->module->context, "%s_%s", name, field) : field, leaves);
-        PUSH(builder->module->arena, parts, part);
+        PUSH(builder_scratch(builder), parts, part);
     }
     return build_construct(builder, type, parts);
 }
@@ -92,15 +92,15 @@ static void simplify_if(Simplifier *simplifier, Inst *inst)
     Inst *branch = build_inst(builder, OP_IF, swapped ? condition->inst->operands : VALUES(condition));
     Values yields[2], results = {0};
     for (int side = 0; side < 2; side++) {
-        map_put(&cloner->copies, original, constant_bool(builder->module, side == swapped));
+        bind_unnamed(cloner, original, constant_bool(builder->module, side == swapped));
         builder_enter(builder, branch->regions[side]);
         yields[side] = split_all(builder, clone_region(cloner, inst->regions[side != swapped], NO_VALUES));
         builder_leave(builder);
     }
-    map_put(&cloner->copies, original, condition);
+    bind_unnamed(cloner, original, condition);
     FOR_EACH (i, yields[0]) {
         Value *merged = merge(simplifier, branch, yields[0].items[i], yields[1].items[i]);
-        PUSH(builder->module->arena, results, merged);
+        PUSH(builder_scratch(builder), results, merged);
     }
     simplifier->reshaped |= results.count != inst->results.count;
     bind_joined(cloner, inst->results, results);
@@ -158,14 +158,14 @@ static void simplify_loop(Simplifier *simplifier, const Inst *inst)
     for (size_t i = 1; i < body->params.count; i++) {
         Value *param = body->params.items[i], *first = cloned(cloner, carried_first(param));
         if (never_changes(param)) {
-            map_put(&cloner->copies, param, first);
-            map_put(&cloner->copies, carried_result(param), first);
+            bind_unnamed(cloner, param, first);
+            bind_unnamed(cloner, carried_result(param), first);
             continue;
         }
         split(builder, first, &firsts);
-        PUSH(module->arena, carried, param);
-        PUSH(module->arena, nexts, carried_next(param));
-        PUSH(module->arena, results, carried_result(param));
+        PUSH(builder_scratch(builder), carried, param);
+        PUSH(builder_scratch(builder), nexts, carried_next(param));
+        PUSH(builder_scratch(builder), results, carried_result(param));
     }
     simplifier->reshaped |= firsts.count != inst->results.count;
     Inst *loop = clone_loop_head(cloner, inst);

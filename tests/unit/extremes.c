@@ -314,7 +314,7 @@ static size_t check_absorption(Scalar scalar, int way)
         overflows++;
         if (own.at[0][0] != 0 || own.at[0][1] != 0 || own.at[0][2] != 0)
             ck_abort_msg("%s, at%s: the slopes are%s\n%.1500s", n % 2 ? "forward" : "backward", spelt(point, 3),
-                         spelt(own.at[0], 3), dump_function(module, subject.primal));
+                         spelt(own.at[0], 3), dump_function(module->arena, subject.primal));
     }
     return overflows;
 }

@@ -4,22 +4,17 @@ enum { MOST_MOVED_BEFORE_EXIT = 4 };
 
 Slot *slot_of(Layout *layout, const Value *value)
 {
-    Slot *slot = map_get(&layout->slots, value);
+    Slot *slot = table_get(&layout->slots, value->serial);
     if (!slot) {
         slot = NEW(layout->arena, Slot);
-        map_put(&layout->slots, value, slot);
+        table_put(&layout->slots, value->serial, slot);
     }
     return slot;
 }
 
-uint32_t start_of(const Layout *layout, const void *inst_or_region)
+bool is_threaded(const Layout *layout, const Inst *inst)
 {
-    return (uint32_t)map_number(&layout->starts, inst_or_region);
-}
-
-uint32_t end_of(const Layout *layout, const void *inst_or_region)
-{
-    return (uint32_t)map_number(&layout->ends, inst_or_region);
+    return inst && is_marked(&layout->threaded, inst->serial);
 }
 
 bool is_place(const Value *value)
@@ -74,7 +69,7 @@ bool is_dropped_result(Layout *layout, const Inst *inst, size_t index)
 
 const Region *exit_region(const Layout *layout, const Region *region)
 {
-    while (region->owner && map_number(&layout->threaded, region->owner))
+    while (is_threaded(layout, region->owner))
         region = region->owner->parent;
     return region;
 }
@@ -129,7 +124,7 @@ static void thread_exits(Layout *layout, Region *region)
     Inst *branch = has_control_yield(layout, region) ? defined_by(region->yields.items[0], OP_IF) : NULL;
     if (branch && branch->parent == region && move_to_end(branch)) {
         for (int side = 0; side < 2; side++) {
-            Values yields = values_copy(layout->arena, region->yields);
+            Values yields = values_copy(region->arena, region->yields);
             FOR_EACH (i, yields)
                 if (defined_by(yields.items[i], OP_IF) == branch)
                     yields.items[i] = branch->regions[side]->yields.items[yields.items[i]->index];
@@ -137,7 +132,7 @@ static void thread_exits(Layout *layout, Region *region)
         }
         branch->results.count = 0;
         region->yields.count = 0;
-        map_put_number(&layout->threaded, branch, 1);
+        set_mark(&layout->threaded, branch->serial);
     }
     FOR_INSTS (inst, region)
         for (int i = 0; i < 2 && inst->regions[i]; i++)
@@ -152,19 +147,19 @@ static void define_all(Layout *layout, Values values, uint32_t at)
 
 static uint32_t number(Layout *layout, const Region *region, uint32_t at)
 {
-    map_put_number(&layout->starts, region, at);
+    table_put_number(&layout->starts, region->serial, at);
     define_all(layout, region->params, at);
     FOR_INSTS (inst, region) {
         at += POSITION_STEP;
-        map_put_number(&layout->starts, inst, at);
+        table_put_number(&layout->starts, inst->serial, at);
         if (inst_effects(inst) & EFFECT_WRITES)
             PUSH(layout->arena, layout->memory_writes, at);
         for (int i = 0; i < 2 && inst->regions[i]; i++)
             at = number(layout, inst->regions[i], at + POSITION_STEP) + POSITION_STEP;
-        map_put_number(&layout->ends, inst, at);
+        table_put_number(&layout->ends, inst->serial, at);
         define_all(layout, inst->results, at);
     }
-    map_put_number(&layout->ends, region, at + POSITION_STEP);
+    table_put_number(&layout->ends, region->serial, at + POSITION_STEP);
     return at + POSITION_STEP;
 }
 
@@ -209,8 +204,8 @@ static void find_uses(Layout *layout, const Region *region)
 
 Layout lay_out(Arena *arena, Spelling spelling, Function *function)
 {
-    Map empty = {.arena = arena};
-    Layout layout = {spelling, arena, function, empty, empty, empty, empty, .preset = empty};
+    Table empty = table_in(arena);
+    Layout layout = {spelling, arena, function, empty, empty, empty, marks_in(arena), .preset = {.arena = arena}};
     delay_updates(arena, function->body);
     thread_exits(&layout, function->body);
     number(&layout, function->body, 0);

@@ -64,15 +64,16 @@ typedef struct Layout {
     Spelling spelling;
     Arena *arena;
     Function *function;
-    Map slots;
-    Map starts, ends; /* by instruction or region */
-    Map threaded;     /* number 1 for each IF whose sides end as its region would have */
-    Map preset;       /* IF → its empty side, whose copies go before it */
+    Table slots;
+    Table starts, ends; /* by instruction or region */
+    Marks threaded;     /* each IF whose sides end as its region would have */
+    Map preset;         /* IF → its empty side, whose copies go before it */
     Positions memory_writes;
     VEC(Variable *) outputs; /* NULL for the result */
     VEC(Variable *) variables;
 } Layout;
 
+/* It changes the body. `arena` need last only as long as the Layout. */
 Layout lay_out(Arena *arena, Spelling spelling, Function *function);
 /* Moves each new value of a user's variable past the last use of the old one, so that they can share it. */
 void delay_updates(Arena *arena, Region *region);
@@ -82,8 +83,11 @@ void choose_statements(Layout *layout);
 void inline_values(Layout *layout);
 
 Slot *slot_of(Layout *layout, const Value *value);
-uint32_t start_of(const Layout *layout, const void *inst_or_region);
-uint32_t end_of(const Layout *layout, const void *inst_or_region);
+/* Of an instruction or a region. */
+#define start_of(layout, thing) ((uint32_t)table_number(&(layout)->starts, (thing)->serial))
+#define end_of(layout, thing) ((uint32_t)table_number(&(layout)->ends, (thing)->serial))
+/* `inst` may be NULL. */
+bool is_threaded(const Layout *layout, const Inst *inst);
 
 /* A global, a resource or a part of one, which is always spelt where it is used. */
 bool is_place(const Value *value);

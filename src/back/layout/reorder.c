@@ -3,17 +3,18 @@
 
 typedef struct Order {
     VEC(Inst *) insts;
-    Map first_use, last_use; /* one more than the number of the instruction */
-    Map times;
+    Table first_use, last_use; /* one more than the number of the instruction */
+    Table times;
 } Order;
 
 static void note_uses(Order *order, Values values, size_t at)
 {
     FOR_EACH (i, values) {
-        if (!map_number(&order->first_use, values.items[i]))
-            map_put_number(&order->first_use, values.items[i], at);
-        map_put_number(&order->last_use, values.items[i], at);
-        map_put_number(&order->times, values.items[i], map_number(&order->times, values.items[i]) + 1);
+        if (!table_number(&order->first_use, values.items[i]->serial))
+            table_put_number(&order->first_use, values.items[i]->serial, at);
+        table_put_number(&order->last_use, values.items[i]->serial, at);
+        table_put_number(&order->times, values.items[i]->serial,
+                         table_number(&order->times, values.items[i]->serial) + 1);
     }
 }
 
@@ -29,19 +30,20 @@ static void extend_uses(Order *order)
         const Inst *inst = order->insts.items[i];
         if (ends_a_statement(inst))
             continue;
-        size_t last = map_number(&order->last_use, inst->results.items[0]);
-        if (inst->op != OP_SPLAT && inst->op != OP_SWIZZLE && map_number(&order->times, inst->results.items[0]) > 1)
+        size_t last = table_number(&order->last_use, inst->results.items[0]->serial);
+        if (inst->op != OP_SPLAT && inst->op != OP_SWIZZLE &&
+            table_number(&order->times, inst->results.items[0]->serial) > 1)
             continue;
         FOR_EACH (k, inst->operands)
-            if (map_number(&order->last_use, inst->operands.items[k]) < last)
-                map_put_number(&order->last_use, inst->operands.items[k], last);
+            if (table_number(&order->last_use, inst->operands.items[k]->serial) < last)
+                table_put_number(&order->last_use, inst->operands.items[k]->serial, last);
     }
 }
 
 /* The number of the instruction that `value` should go before, or 0 where it stays. */
 static size_t better_place(const Order *order, const Value *value, const Value *old, size_t at)
 {
-    size_t last = map_number(&order->last_use, old), first = map_number(&order->first_use, value);
+    size_t last = table_number(&order->last_use, old->serial), first = table_number(&order->first_use, value->serial);
     if (last <= at || last >= first)
         return 0;
     while (last + 1 < first && !ends_a_statement(order->insts.items[last - 1]))
@@ -52,8 +54,8 @@ static size_t better_place(const Order *order, const Value *value, const Value *
 /* `latest` has the last value of each name. */
 static void delay_in(Region *region, Map *latest)
 {
-    Arena *arena = latest->arena;
-    Order order = {.first_use = {.arena = arena}, .last_use = {.arena = arena}, .times = {.arena = arena}};
+    Arena *arena = arena_create_under(latest->arena);
+    Order order = {.first_use = table_in(arena), .last_use = table_in(arena), .times = table_in(arena)};
     FOR_INSTS (inst, region) {
         PUSH(arena, order.insts, inst);
         note_uses(&order, inst->regions[0] ? free_values(arena, inst) : inst->operands, order.insts.count);
@@ -87,6 +89,7 @@ static void delay_in(Region *region, Map *latest)
             inst_link(order.insts.items[i], region,
                       places[i] > order.insts.count ? NULL : order.insts.items[places[i] - 1]);
         }
+    arena_destroy(arena);
 }
 
 void delay_updates(Arena *arena, Region *region)

@@ -252,7 +252,7 @@ static void assign_if(Assigner *assigner, const Inst *branch)
         }
     for (int side = 0; side < 2; side++)
         assign_region(assigner, branch->regions[side]);
-    if (map_number(&layout->threaded, branch))
+    if (is_threaded(layout, branch))
         return;
     FOR_EACH (i, branch->results)
         place_in(assigner, branch->results.items[i], choose_variable(assigner, branch->results.items[i], after), after);

@@ -268,7 +268,7 @@ static Ending write_region(Writer *writer, const Region *region)
         writer->span = inst->span ? inst->span : writer->span;
         if (writer->options.has_lines && inst->span)
             mark_line(writer, inst->span);
-        if (map_number(&writer->layout.threaded, inst))
+        if (is_threaded(&writer->layout, inst))
             return write_if(writer, inst);
         write_inst(writer, inst);
     }

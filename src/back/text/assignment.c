@@ -77,7 +77,10 @@ void add_copy(Layout *layout, Copies *copies, Variable *to, const Value *from)
 static const Value *rescue(Writer *writer, const Region *region, const Variable *variable)
 {
     Value *value = NEW(writer->layout->arena, Value);
-    *value = (Value){.type = variable->type, .region = (Region *)region, .kind = VALUE_PARAM};
+    *value = (Value){.type = variable->type,
+                     .region = (Region *)region,
+                     .serial = next_serial(writer->emitter->module),
+                     .kind = VALUE_PARAM};
     Variable *holder = slot_of(writer->layout, value)->variable = temporary(writer, variable);
     write_line(writer, "%s = %s;", declare_variable(writer, holder), variable->name);
     return value;

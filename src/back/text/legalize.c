@@ -303,30 +303,32 @@ static void respell_inst(Cloner *cloner, Inst *inst)
     cloner->builder->verbatim = false;
 }
 
-static void count_uses(Map *uses, Values values)
+static void count_uses(Table *uses, Values values)
 {
     FOR_EACH (i, values)
-        map_put_number(uses, values.items[i], map_number(uses, values.items[i]) + 1);
+        table_put_number(uses, values.items[i]->serial, table_number(uses, values.items[i]->serial) + 1);
 }
 
 /* A negation keeps its name only if it will have a variable. The others fold into the sums that use them. */
-static void free_signs(Arena *arena, const Region *body)
+static void free_signs(const Region *body)
 {
-    Map uses = {.arena = arena};
+    Arena *scratch = arena_create_under(body->arena);
+    Table uses = table_in(scratch);
     FOR_NESTED (inst, body)
         count_uses(&uses, inst->operands);
     FOR_NESTED (inst, body) {
         Value *result = inst->op == OP_NEG ? inst->results.items[0] : NULL;
-        if (result && !result->named_by_user && map_number(&uses, result) == 1)
+        if (result && !result->named_by_user && table_number(&uses, result->serial) == 1)
             result->name = NULL;
     }
+    arena_destroy(scratch);
 }
 
 void legalize(Emitter *emitter, Function *function)
 {
     if (map_number(&emitter->prologue, function))
         return;
-    free_signs(emitter->arena, function->body);
+    free_signs(function->body);
     rewrite_body(emitter->module, function, &(Legalizer){{.visit = expand_inst}, emitter}.cloner);
     remove_dead(emitter->module, function->body, EFFECT_WRITES);
     rewrite_body(emitter->module, function, &(Legalizer){{.visit = respell_inst}, emitter}.cloner);

@@ -120,9 +120,9 @@ const char *declare_variable(Writer *writer, Variable *variable)
         name = legal_name(emitter, intern_format(emitter->module->context, "%s_%zu", base, number));
     map_put_number(&writer->next_number, base, number);
     map_put_number(&writer->in_use, name, 1);
-    PUSH(emitter->arena, writer->scope, name);
+    PUSH(writer->layout->arena, writer->scope, name);
     variable->name = name;
     variable->is_declared = true;
-    return format_string(emitter->arena, "%s%s", variable->is_precise ? "precise " : "",
+    return format_string(writer->layout->arena, "%s%s", variable->is_precise ? "precise " : "",
                          declarator(emitter, variable->type, name));
 }

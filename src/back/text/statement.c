@@ -38,11 +38,6 @@ static const Inst *first_statement(Layout *layout, const Region *region)
     return NULL;
 }
 
-static bool is_threaded(const Layout *layout, const Inst *inst)
-{
-    return inst && map_number(&layout->threaded, inst);
-}
-
 static bool is_in_loop(const Layout *layout, const Region *region)
 {
     return exit_region(layout, region)->owner;
@@ -343,13 +338,13 @@ const char *print_prototype(Emitter *emitter, const Function *function)
 }
 
 /* With no `names`, the signature too. */
-static Text print_definition(Emitter *emitter, Function *function, Name *names)
+static const char *print_definition(Emitter *emitter, Function *function, Name *names)
 {
-    TextLayout laid = {
-        lay_out(emitter->arena, (Spelling){emitter->dialect, emitter->has_precisions, built_in_name}, function),
-        emitter};
+    Arena *scratch = arena_create_under(emitter->arena);
+    TextLayout laid = {lay_out(scratch, (Spelling){emitter->dialect, emitter->has_precisions, built_in_name}, function),
+                       emitter};
     Layout *layout = &laid.layout;
-    Printer printer = {writer_for(layout), layout, {.arena = emitter->arena}};
+    Printer printer = {writer_for(layout), layout, {.arena = scratch}};
     Writer *writer = &printer.writer;
     find_early_declarations(&printer);
     const char **declarators = NEW_ARRAY(emitter->arena, const char *, function->params.count);
@@ -366,17 +361,19 @@ static Text print_definition(Emitter *emitter, Function *function, Name *names)
     write_region(&printer, function->body);
     leave_block(&printer, 0);
     write_line(writer, "}");
-    return writer->text;
+    /* A body alone ends at its brace. */
+    size_t length = writer->text.length - (names != NULL);
+    char *text = memcpy(NEW_ARRAY(emitter->arena, char, length + 1), writer->text.bytes, length);
+    arena_destroy(scratch);
+    return text;
 }
 
 const char *print_function(Emitter *emitter, Function *function)
 {
-    Text text = print_definition(emitter, function, NULL);
-    return text_string(&text);
+    return print_definition(emitter, function, NULL);
 }
 
 const char *print_body(Emitter *emitter, Function *function, Name *names)
 {
-    Text text = print_definition(emitter, function, names);
-    return format_string(emitter->arena, "%.*s", (int)text.length - 1, text.bytes);
+    return print_definition(emitter, function, names);
 }

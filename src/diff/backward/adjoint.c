@@ -2,7 +2,7 @@
 
 Adjoints adjoints_for(Builder *builder)
 {
-    return (Adjoints){builder, {.arena = builder->module->arena}};
+    return (Adjoints){builder, table_in(builder_scratch(builder))};
 }
 
 Mask stronger_mask(Mask a, Mask b)
@@ -169,10 +169,10 @@ static Value *named(Builder *builder, const Value *tangent, Term term)
 
 static Terms *terms_for(Adjoints *adjoints, const Value *tangent)
 {
-    Terms *terms = map_get(&adjoints->terms, tangent);
+    Terms *terms = table_get(&adjoints->terms, tangent->serial);
     if (!terms) {
-        terms = NEW(adjoints->terms.arena, Terms);
-        map_put(&adjoints->terms, tangent, terms);
+        terms = NEW(adjoints->terms.pages.arena, Terms);
+        table_put(&adjoints->terms, tangent->serial, terms);
     }
     return terms;
 }
@@ -203,7 +203,7 @@ void add_term(Adjoints *adjoints, const Value *tangent, Term term)
             named(builder, tangent, *old);
         return;
     }
-    PUSH(adjoints->terms.arena, *terms, term);
+    PUSH(adjoints->terms.pages.arena, *terms, term);
 }
 
 Terms take_terms(Adjoints *adjoints, const Value *tangent)

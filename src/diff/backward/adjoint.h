@@ -33,7 +33,7 @@ typedef VEC(Term) Terms;
 
 typedef struct Adjoints {
     Builder *builder;
-    Map terms; /* by tangent */
+    Table terms; /* by tangent */
 } Adjoints;
 
 Adjoints adjoints_for(Builder *builder);

@@ -1,12 +1,12 @@
 /* The part of a Linear that depends on no tangent. */
 #include "diff/backward/transpose.h"
 
-Values select_values(const Linear *linear, Values values, bool tangents)
+Values select_values(const PrimalCloner *primal, Values values, bool tangents)
 {
     Values selected = {0};
     FOR_EACH (i, values)
-        if (is_linear(linear, values.items[i]) == tangents)
-            PUSH(linear->linear.arena, selected, values.items[i]);
+        if (is_linear(primal->linear, values.items[i]) == tangents)
+            PUSH(builder_scratch(primal->cloner.builder), selected, values.items[i]);
     return selected;
 }
 
@@ -31,17 +31,17 @@ static Function *value_function(Differ *differ, Linear *linear)
     const Function *source = linear->source, *dual = linear->function;
     Function *function = generate_function(differ, source, "_value");
     function->is_derived = true;
-    function->comment = format_string(differ->arena, "%s (%s), with the values that forward rules give.", source->stem,
-                                      span_label(differ->arena, source->span));
+    function->comment = format_string(differ->module->arena, "%s (%s), with the values that forward rules give.",
+                                      source->stem, span_label(differ->scratch, source->span));
     FOR_EACH (i, dual->params)
         if (!dual->params.items[i].is_tangent)
-            PUSH(differ->arena, function->params, dual->params.items[i]);
+            PUSH(differ->module->arena, function->params, dual->params.items[i]);
     Builder builder = builder_for(differ->module, function);
     PrimalCloner primal = primal_cloner(differ, linear, &builder);
-    bind_values(&primal.cloner, without_tangents(differ->arena, dual, DIRECTION_IN, dual->body->params),
+    bind_values(&primal.cloner, without_tangents(differ->scratch, dual, DIRECTION_IN, dual->body->params),
                 function->body->params);
     Values yields = clone_region(&primal.cloner, dual->body, NO_VALUES);
-    function->body->yields = without_tangents(differ->arena, dual, DIRECTION_OUT, yields);
+    function->body->yields = without_tangents(function->body->arena, dual, DIRECTION_OUT, yields);
     finish_function(differ, function, "dropping tangents");
     linear->values = unique_function(differ, function);
     return linear->values;
@@ -67,7 +67,7 @@ static void clone_primal_if(PrimalCloner *primal, const Inst *inst)
 static void clone_primal_loop(PrimalCloner *primal, const Inst *inst)
 {
     Cloner *cloner = &primal->cloner;
-    Values state = select_values(primal->linear, values_from(inst->regions[0]->params, 1), false);
+    Values state = select_values(primal, values_from(inst->regions[0]->params, 1), false);
     Inst *loop = clone_loop_head(cloner, inst);
     Region *body = loop->regions[0];
     FOR_EACH (i, state)
@@ -85,7 +85,7 @@ static void clone_primal_loop(PrimalCloner *primal, const Inst *inst)
 static void clone_primal(Cloner *cloner, Inst *inst)
 {
     PrimalCloner *primal = (PrimalCloner *)cloner;
-    Arena *arena = primal->differ->arena;
+    Arena *arena = builder_scratch(cloner->builder);
     cloner->builder->span = inst->span;
     if (!is_linear(primal->linear, inst)) {
         clone_inst(cloner, inst);

@@ -25,18 +25,18 @@ static void copy_primal(Transposer *transposer, Inst *inst)
     transposer->primal.cloner.visit(&transposer->primal.cloner, inst);
 }
 
-static bool any_marked(const Map *marks, Values values)
+static bool any_marked(const Marks *marks, Values values)
 {
     FOR_EACH (i, values)
-        if (map_number(marks, values.items[i]))
+        if (is_marked(marks, values.items[i]->serial))
             return true;
     return false;
 }
 
-static void mark_all(Map *marks, Values values)
+static void mark_all(Marks *marks, Values values)
 {
     FOR_EACH (i, values)
-        map_put_number(marks, values.items[i], 1);
+        set_mark(marks, values.items[i]->serial);
 }
 
 static Values used_values(Arena *arena, const Inst *inst)
@@ -49,34 +49,34 @@ static bool gives_values_again(const Transposer *transposer, const Inst *inst)
 {
     if (inst->op != OP_CALL)
         return inst->regions[0];
-    return select_values(transposer->linear, inst->results, false).count == function_returns(inst->callee);
+    return select_values(&transposer->primal, inst->results, false).count == function_returns(inst->callee);
 }
 
 /* An IF, LOOP or call whose values no factor needs is left out of the forward sweep, and so is what uses them. */
 static void find_late(Transposer *transposer, const Region *region)
 {
-    Arena *arena = transposer->differ->arena;
-    Map early = {.arena = arena}, delayed = {.arena = arena};
+    Arena *arena = transposer->scratch;
+    Marks early = marks_in(arena), delayed = marks_in(arena);
     FOR_INSTS_REVERSED (inst, region) {
         bool is_mixed = is_linear(transposer->linear, inst), is_early = any_marked(&early, inst->results);
         if (is_mixed || is_early)
-            mark_all(&early, select_values(transposer->linear, used_values(arena, inst), false));
+            mark_all(&early, select_values(&transposer->primal, used_values(arena, inst), false));
         if (is_mixed && !is_early && gives_values_again(transposer, inst))
-            map_put_number(&transposer->late, inst, 1);
+            set_mark(&transposer->late, inst->serial);
         for (int i = 0; i < 2 && is_mixed && inst->regions[i]; i++)
             find_late(transposer, inst->regions[i]);
     }
     FOR_INSTS (inst, region) {
         if (!is_linear(transposer->linear, inst) && delayed.count && any_marked(&delayed, used_values(arena, inst)))
-            map_put_number(&transposer->late, inst, 1);
-        if (map_number(&transposer->late, inst))
+            set_mark(&transposer->late, inst->serial);
+        if (is_marked(&transposer->late, inst->serial))
             mark_all(&delayed, inst->results);
     }
 }
 
 static bool is_late(const Transposer *transposer, const Inst *inst)
 {
-    return map_number(&transposer->late, inst);
+    return is_marked(&transposer->late, inst->serial);
 }
 
 void sweep_forward(Transposer *transposer, const Region *region)
@@ -104,7 +104,7 @@ static Terms transpose_side(Transposer *transposer, const Region *side, Terms se
     Terms sums = {0};
     FOR_EACH (i, outer) {
         Term sum = take_whole(&transposer->adjoints, outer.items[i], MASK_BRANCH);
-        PUSH(transposer->differ->arena, sums, sum);
+        PUSH(transposer->scratch, sums, sum);
     }
     transposer->adjoints = saved;
     return sums;
@@ -114,14 +114,14 @@ static void transpose_if(Transposer *transposer, const Inst *inst)
 {
     Builder *builder = builder_of(transposer);
     Module *module = builder->module;
-    Values outer = select_values(transposer->linear, free_values(module->arena, inst), true);
+    Values outer = select_values(&transposer->primal, free_values(transposer->scratch, inst), true);
     Terms seeds = {0}, accumulators = {0}, sums[2];
     FOR_EACH (i, inst->results) {
         Term seed = without_gate(builder, take_sum(&transposer->adjoints, inst->results.items[i]));
-        PUSH(module->arena, seeds, seed);
+        PUSH(transposer->scratch, seeds, seed);
     }
     FOR_EACH (i, outer)
-        PUSH(module->arena, accumulators, take_accumulator(&transposer->adjoints, outer.items[i]));
+        PUSH(transposer->scratch, accumulators, take_accumulator(&transposer->adjoints, outer.items[i]));
     Inst *branch = build_inst(builder, OP_IF, VALUES(primal_of(transposer, inst->operands.items[0])));
     Values yields[2];
     for (int side = 0; side < 2; side++) {
@@ -165,7 +165,7 @@ static Mask mask_for_callee(const Transposer *transposer, const Inst *call, Mask
 /* The arguments of the transposed callee. Each gradient that it gives back goes with one entry of `held`. */
 static Values backward_arguments(Transposer *transposer, const Inst *call, uint8_t *masks, Terms *held)
 {
-    Arena *arena = transposer->differ->arena;
+    Arena *arena = transposer->scratch;
     const Function *callee = call->callee;
     Values arguments = {0};
     size_t input = 0, output = function_returns(callee);
@@ -194,8 +194,8 @@ static void transpose_call(Transposer *transposer, const Inst *call)
     Differ *differ = transposer->differ;
     Builder *builder = builder_of(transposer);
     Linear *callee = map_get(&differ->linears, call->callee);
-    uint8_t *masks = NEW_ARRAY(differ->arena, uint8_t, call->results.count);
-    Terms held = {NEW_ARRAY(differ->arena, Term, call->operands.count), 0, call->operands.count};
+    uint8_t *masks = NEW_ARRAY(transposer->scratch, uint8_t, call->results.count);
+    Terms held = {NEW_ARRAY(transposer->scratch, Term, call->operands.count), 0, call->operands.count};
     Values arguments = backward_arguments(transposer, call, masks, &held);
     const Transposed *transposed = transpose(differ, callee, masks, transposer->loop_depth);
     transposer->stored_bytes += transposed->stored_bytes;
@@ -239,13 +239,13 @@ Function *declare_transposed(Differ *differ, const Linear *linear)
     Function *function = generate_function(differ, linear->source, "_bwd");
     function->is_derived = true;
     function->detail = linear->function->detail;
-    function->comment = format_string(differ->arena, "Backward%s", strchr(linear->function->comment, ' '));
+    function->comment = format_string(differ->module->arena, "Backward%s", strchr(linear->function->comment, ' '));
     FOR_EACH (i, linear->function->params) {
         Param param = linear->function->params.items[i];
         if (!param.is_tangent && param.direction == DIRECTION_OUT)
             continue;
         param.direction = param.is_tangent ? transposed_direction(param.direction) : DIRECTION_IN;
-        PUSH(differ->arena, function->params, param);
+        PUSH(differ->module->arena, function->params, param);
     }
     return function;
 }
@@ -272,18 +272,20 @@ static void take_parameters(Transposer *transposer, Values given, const uint8_t 
 static void transpose_body(Differ *differ, const Linear *linear, const uint8_t *masks, bool in_loop,
                            Transposed *transposed)
 {
-    Arena *arena = differ->arena;
+    Arena *scratch = arena_create_under(differ->scratch);
     Function *function = transposed->function = declare_transposed(differ, linear), *dual = linear->function;
     Builder builder = builder_for(differ->module, function);
-    const uint8_t *taints = linear->taints ? linear->taints : NEW_ARRAY(arena, uint8_t, dual->body->params.count);
+    builder.scratch = scratch;
+    const uint8_t *taints = linear->taints ? linear->taints : NEW_ARRAY(scratch, uint8_t, dual->body->params.count);
     Transposer transposer = {primal_cloner(differ, linear, &builder),
                              differ,
                              linear,
                              flow_of(differ, dual, MODE_BACKWARD, taints),
+                             scratch,
                              adjoints_for(&builder),
-                             {.arena = arena},
-                             {.arena = arena},
-                             {.arena = arena},
+                             marks_in(scratch),
+                             {.arena = scratch},
+                             {.arena = scratch},
                              0,
                              in_loop};
     find_late(&transposer, dual->body);
@@ -293,15 +295,16 @@ static void transpose_body(Differ *differ, const Linear *linear, const uint8_t *
     take_parameters(&transposer, function->body->params, masks, true);
     sweep_backward(&transposer, dual->body);
     if (function_returns(function))
-        PUSH(arena, function->body->yields, primal_of(&transposer, dual->body->yields.items[0]));
+        PUSH(function->body->arena, function->body->yields, primal_of(&transposer, dual->body->yields.items[0]));
     FOR_EACH (i, dual->body->params) {
         if (!function_input(dual, i)->is_tangent)
             continue;
         Term sum = take_whole(&transposer.adjoints, dual->body->params.items[i], MASK_LANES);
         transposed->masks[i] = (uint8_t)sum.mask;
-        PUSH(arena, function->body->yields, sum.value);
+        PUSH(function->body->arena, function->body->yields, sum.value);
     }
     transposed->stored_bytes = transposer.stored_bytes;
+    arena_destroy(scratch);
     finish_function(differ, function, "transposing");
     transposed->function = unique_function(differ, function);
 }
@@ -309,17 +312,16 @@ static void transpose_body(Differ *differ, const Linear *linear, const uint8_t *
 const Transposed *transpose(Differ *differ, Linear *linear, const uint8_t *masks, bool in_loop)
 {
     const Function *dual = linear->function;
-    Text text = {.arena = differ->arena};
-    text_format(&text, "transposed %p %d ", (void *)linear, in_loop);
+    Context *context = differ->module->context;
+    Key key = key_with_number(context, linear, in_loop);
     for (size_t i = function_returns(dual); function_output(dual, i); i++)
-        text_format(&text, "%d", masks[i]);
-    Name key = intern(differ->module->context, text_string(&text));
-    Transposed *transposed = map_get(&differ->memo, key);
+        key = key_with_number(context, key, masks[i]);
+    Transposed *transposed = map_get(&differ->transposes, key);
     if (transposed)
         return transposed;
-    transposed = NEW(differ->arena, Transposed);
-    transposed->masks = NEW_ARRAY(differ->arena, uint8_t, dual->params.count);
-    map_put(&differ->memo, key, transposed);
+    transposed = NEW(differ->scratch, Transposed);
+    transposed->masks = NEW_ARRAY(differ->scratch, uint8_t, dual->params.count);
+    map_put(&differ->transposes, key, transposed);
     if (linear->backward_rule) {
         transposed->function = adapt_backward_rule(differ, linear, masks);
         bool is_from_memory = linear->source->is_accessor && !linear->source->has_passive_rules;

@@ -40,15 +40,16 @@ typedef struct PrimalCloner {
 
 PrimalCloner primal_cloner(Differ *differ, const Linear *linear, Builder *builder);
 /* Those of `values` that are, or are not, tangents. */
-Values select_values(const Linear *linear, Values values, bool tangents);
+Values select_values(const PrimalCloner *primal, Values values, bool tangents);
 
 typedef struct Transposer {
     PrimalCloner primal;
     Differ *differ;
     const Linear *linear;
     const Flow *flow;
+    Arena *scratch; /* freed once the function is transposed */
     Adjoints adjoints;
-    Map late;    /* number 1 for each instruction that can wait until the backward sweep has passed it */
+    Marks late;  /* each instruction that can wait until the backward sweep has passed it */
     Map forward; /* LOOP → its copy in the forward sweep, until the backward sweep takes that */
     Map masks;   /* carried tangent → the strongest Mask that its gradient has been seen with */
     size_t stored_bytes;

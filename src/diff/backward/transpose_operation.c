@@ -286,7 +286,7 @@ static bool only_fills(const Transposer *transposer, const Inst *insert)
         return false;
     size_t uses = 0;
     FOR_INSTS (inst, body) {
-        Values used = inst->regions[0] ? free_values(transposer->differ->arena, inst) : inst->operands;
+        Values used = inst->regions[0] ? free_values(transposer->scratch, inst) : inst->operands;
         FOR_EACH (i, used)
             uses += used.items[i] == whole || used.items[i] == result;
     }

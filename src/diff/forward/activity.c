@@ -7,13 +7,13 @@ typedef struct Walk {
 
 bool is_active(const Activity *activity, const Value *value)
 {
-    return map_number(&activity->active, value);
+    return is_marked(&activity->active, value->serial);
 }
 
 static void activate(Walk *walk, const Value *value)
 {
     if (taint_of(walk->activity->flow, value) & TAINT_VARIED)
-        map_put_number(&walk->activity->active, value, 1);
+        set_mark(&walk->activity->active, value->serial);
 }
 
 static void pass_back(Walk *walk, Values from, Values to)
@@ -26,7 +26,7 @@ static void pass_back(Walk *walk, Values from, Values to)
 Activity *callee_activity(Differ *differ, const Activity *activity, const Inst *call)
 {
     const Flow *flow = callee_flow(differ, activity->flow, call);
-    bool *wanted = NEW_ARRAY(differ->arena, bool, call->results.count);
+    bool *wanted = NEW_ARRAY(differ->scratch, bool, call->results.count);
     FOR_EACH (i, call->results)
         wanted[i] = is_active(activity, call->results.items[i]);
     return flow ? activity_of(differ, flow, wanted) : NULL;
@@ -84,20 +84,17 @@ static void walk_region(Walk *walk, const Region *region)
 Activity *activity_of(Differ *differ, const Flow *flow, const bool *wanted)
 {
     const Region *body = flow->function->body;
-    bool *outputs = NEW_ARRAY(differ->arena, bool, body->yields.count);
-    Text text = {.arena = differ->arena};
-    text_format(&text, "activity %p ", (const void *)flow);
-    FOR_EACH (i, body->yields) {
+    bool *outputs = NEW_ARRAY(differ->scratch, bool, body->yields.count);
+    FOR_EACH (i, body->yields)
         outputs[i] = wanted[i] && (taint_of(flow, body->yields.items[i]) & TAINT_VARIED);
-        text_add(&text, outputs[i] ? "1" : "0");
-    }
-    Name key = intern(differ->module->context, text_string(&text));
-    Activity *activity = map_get(&differ->memo, key);
+    Context *context = differ->module->context;
+    Key key = KEY(context, flow, key_of_bytes(context, outputs, body->yields.count * sizeof *outputs));
+    Activity *activity = map_get(&differ->activities, key);
     if (activity)
         return activity;
-    activity = NEW(differ->arena, Activity);
-    *activity = (Activity){flow, outputs, {.arena = differ->arena}, NULL};
-    map_put(&differ->memo, key, activity);
+    activity = NEW(differ->scratch, Activity);
+    *activity = (Activity){flow, outputs, marks_in(differ->scratch), NULL};
+    map_put(&differ->activities, key, activity);
     Walk walk = {differ, activity};
     FOR_EACH (i, body->yields)
         if (outputs[i])

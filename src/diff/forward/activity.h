@@ -7,7 +7,7 @@
 typedef struct Activity {
     const Flow *flow;
     bool *outputs; /* whether each is both wanted and varied */
-    Map active;
+    Marks active;
     struct Linear *linear; /* once it has been made */
 } Activity;
 

@@ -16,7 +16,7 @@ typedef struct Walk {
 
 unsigned taint_of(const Flow *flow, const Value *value)
 {
-    return (unsigned)map_number(&flow->taints, value);
+    return (unsigned)table_number(&flow->taints, value->serial);
 }
 
 bool is_data_operand(const Inst *inst, size_t operand)
@@ -41,7 +41,7 @@ static void add_taint(Walk *walk, const Value *value, unsigned taint)
         taint &= ~(unsigned)(TAINT_BITS | TAINT_WORD);
     unsigned old = taint_of(walk->flow, value);
     if (taint & ~old) {
-        map_put_number(&walk->flow->taints, value, old | taint);
+        table_put_number(&walk->flow->taints, value->serial, old | taint);
         walk->changes++;
     }
 }
@@ -147,7 +147,7 @@ static unsigned with_growth(const Inst *inst, unsigned taint)
 
 static bool is_from_twinned(const Flow *flow, const Inst *load)
 {
-    Access access = access_of(flow->taints.arena, load->operands.items[0]);
+    Access access = access_of(flow->taints.pages.arena, load->operands.items[0]);
     const Memory *memory = access.global ? access.global->memory : NULL;
     return memory && memory->twin && !memory->is_shared && load->results.items[0]->type->kind != TYPE_RESOURCE &&
            !is_in_no_diff_field(access);
@@ -179,7 +179,7 @@ Flow *callee_flow(Differ *differ, const Flow *flow, const Inst *call)
     Function *callee = call->callee;
     if (!callee->body || callee->no_diff || rule_for(callee, flow->mode))
         return NULL;
-    uint8_t *inputs = NEW_ARRAY(differ->arena, uint8_t, call->operands.count);
+    uint8_t *inputs = NEW_ARRAY(differ->scratch, uint8_t, call->operands.count);
     FOR_EACH (i, call->operands)
         inputs[i] = (uint8_t)taint_of(flow, call->operands.items[i]);
     return flow_of(differ, callee, flow->mode, inputs);
@@ -267,17 +267,15 @@ static void walk_region(Walk *walk, const Region *region)
 Flow *flow_of(Differ *differ, Function *function, Mode mode, const uint8_t *inputs)
 {
     Values params = function->body->params;
-    Text text = {.arena = differ->arena};
-    text_format(&text, "flow %p %d", (void *)function->body, mode);
-    FOR_EACH (i, params)
-        text_format(&text, " %x", inputs[i]);
-    Name key = intern(differ->module->context, text_string(&text));
-    Flow *flow = map_get(&differ->memo, key);
+    Context *context = differ->module->context;
+    Key key = key_with_number(context, key_of_bytes(context, inputs, params.count), function->body->serial);
+    key = key_with_number(context, key, mode);
+    Flow *flow = map_get(&differ->flows, key);
     if (flow)
         return flow;
-    flow = NEW(differ->arena, Flow);
-    *flow = (Flow){function, mode, {.arena = differ->arena}, false};
-    map_put(&differ->memo, key, flow);
+    flow = NEW(differ->scratch, Flow);
+    *flow = (Flow){function, mode, table_in(differ->scratch), false};
+    map_put(&differ->flows, key, flow);
     Walk walk = {differ, flow, 0};
     FOR_EACH (i, params)
         add_taint(&walk, params.items[i], inputs[i]);

@@ -21,7 +21,7 @@ typedef enum Taint {
 typedef struct Flow {
     Function *function;
     Mode mode;
-    Map taints;
+    Table taints;
     bool has_rules; /* it calls, at any depth, a function that has a rule for this mode */
 } Flow;
 

@@ -4,7 +4,7 @@
 
 bool *paired_by(Differ *differ, const Function *source, DerivativeKind kind)
 {
-    bool *paired = NEW_ARRAY(differ->arena, bool, source->params.count + 1);
+    bool *paired = NEW_ARRAY(differ->scratch, bool, source->params.count + 1);
     FOR_EACH (i, source->params)
         paired[i] = !source->params.items[i].global && param_differential(differ->module, source, i, kind);
     paired[source->params.count] = result_differential(differ->module, source, kind);
@@ -14,7 +14,7 @@ bool *paired_by(Differ *differ, const Function *source, DerivativeKind kind)
 static void describe(Differ *differ, Linear *linear)
 {
     const Function *source = linear->source;
-    Text detail = {.arena = differ->arena}, list = {.arena = differ->arena};
+    Text detail = {.arena = differ->scratch}, list = {.arena = differ->scratch};
     bool is_partial = false;
     FOR_EACH (i, source->params) {
         const Param *param = &source->params.items[i];
@@ -27,27 +27,27 @@ static void describe(Differ *differ, Linear *linear)
     }
     is_partial = is_partial && list.length;
     linear->function->detail = is_partial ? intern(differ->module->context, text_string(&detail)) : NULL;
-    linear->function->comment =
-        format_string(differ->arena, "Forward derivative of %s (%s)%s%s.", source->stem,
-                      span_label(differ->arena, source->span), is_partial ? ", by " : "", is_partial ? list.bytes : "");
+    linear->function->comment = format_string(differ->module->arena, "Forward derivative of %s (%s)%s%s.", source->stem,
+                                              span_label(differ->scratch, source->span), is_partial ? ", by " : "",
+                                              is_partial ? list.bytes : "");
 }
 
 Linear *declare_linear(Differ *differ, Function *source, const bool *paired)
 {
     Module *module = differ->module;
-    Linear *linear = NEW(differ->arena, Linear);
+    Linear *linear = NEW(differ->scratch, Linear);
     Function *function = generate_function(differ, source, "_fwd");
-    *linear = (Linear){function, source, paired, .linear = {.arena = differ->arena}};
+    *linear = (Linear){function, source, paired, .linear = marks_in(differ->scratch)};
     FOR_EACH (i, source->params) {
         const Param *param = &source->params.items[i];
-        PUSH(differ->arena, function->params,
+        PUSH(differ->module->arena, function->params,
              (Param){.name = param->name, .type = param->type, .direction = param->direction});
         if (paired[i])
-            PUSH(differ->arena, function->params,
+            PUSH(differ->module->arena, function->params,
                  tangent_param(module, param->name, type_differential(module->types, param->type), param->direction));
     }
     if (paired[source->params.count])
-        PUSH(differ->arena, function->params,
+        PUSH(differ->module->arena, function->params,
              tangent_param(module, "result", type_differential(module->types, source->result), DIRECTION_OUT));
     describe(differ, linear);
     return linear;
@@ -62,39 +62,38 @@ Value *tangent_or_zero(Module *module, Dual dual)
 }
 
 /* The inputs or the outputs of the linear function, from those of its source. */
-static Values flatten(Module *module, const Linear *linear, Direction direction, Duals duals)
+static Values flatten(Module *module, Arena *arena, const Linear *linear, Direction direction, Duals duals)
 {
     const Function *source = linear->source;
     bool has_result = direction == DIRECTION_OUT && function_returns(source);
     Values values = {0};
     size_t at = has_result;
     if (has_result)
-        PUSH(module->arena, values, duals.items[0].value);
+        PUSH(arena, values, duals.items[0].value);
     FOR_EACH (i, source->params) {
         if (!(source->params.items[i].direction & direction))
             continue;
-        PUSH(module->arena, values, duals.items[at].value);
+        PUSH(arena, values, duals.items[at].value);
         if (linear->paired[i])
-            PUSH(module->arena, values, tangent_or_zero(module, duals.items[at]));
+            PUSH(arena, values, tangent_or_zero(module, duals.items[at]));
         at++;
     }
     if (has_result && linear->paired[source->params.count])
-        PUSH(module->arena, values, tangent_or_zero(module, duals.items[0]));
+        PUSH(arena, values, tangent_or_zero(module, duals.items[0]));
     return values;
 }
 
-static Duals pair_up(Module *module, const Linear *linear, Direction direction, Values values)
+static Duals pair_up(Arena *arena, const Linear *linear, Direction direction, Values values)
 {
     const Function *source = linear->source;
     Duals duals = {0};
     size_t at = direction == DIRECTION_OUT && function_returns(source);
     if (at)
-        PUSH(module->arena, duals,
-             (Dual){values.items[0], linear->paired[source->params.count] ? LAST(values) : NULL, 0});
+        PUSH(arena, duals, (Dual){values.items[0], linear->paired[source->params.count] ? LAST(values) : NULL, 0});
     FOR_EACH (i, source->params) {
         if (!(source->params.items[i].direction & direction))
             continue;
-        PUSH(module->arena, duals, (Dual){values.items[at], linear->paired[i] ? values.items[at + 1] : NULL, 0});
+        PUSH(arena, duals, (Dual){values.items[at], linear->paired[i] ? values.items[at + 1] : NULL, 0});
         at += 1 + linear->paired[i];
     }
     return duals;
@@ -103,32 +102,22 @@ static Duals pair_up(Module *module, const Linear *linear, Direction direction, 
 Duals open_linear(Builder *builder, Module *module, const Linear *linear)
 {
     *builder = builder_for(module, linear->function);
-    return pair_up(module, linear, DIRECTION_IN, linear->function->body->params);
+    return pair_up(builder_scratch(builder), linear, DIRECTION_IN, linear->function->body->params);
 }
 
 Duals call_linear(Builder *builder, const Linear *linear, Duals inputs, bool inlined)
 {
-    Values arguments = flatten(builder->module, linear, DIRECTION_IN, inputs);
+    Values arguments = flatten(builder->module, builder_scratch(builder), linear, DIRECTION_IN, inputs);
     Values outputs = inlined ? inline_unnamed(builder, linear->function->body, arguments)
                              : build_call(builder, linear->function, arguments);
-    return pair_up(builder->module, linear, DIRECTION_OUT, outputs);
-}
-
-bool is_linear(const Linear *linear, const void *value_or_inst)
-{
-    return map_number(&linear->linear, value_or_inst);
-}
-
-static void mark(Linear *linear, const void *value_or_inst)
-{
-    map_put_number(&linear->linear, value_or_inst, 1);
+    return pair_up(builder_scratch(builder), linear, DIRECTION_OUT, outputs);
 }
 
 static void pass_on(Linear *linear, Values to, Values from)
 {
     FOR_EACH (i, to)
         if (is_linear(linear, from.items[i]))
-            mark(linear, to.items[i]);
+            set_mark(&linear->linear, to.items[i]->serial);
 }
 
 static bool mark_region(const Differ *differ, Linear *linear, const Region *region);
@@ -167,7 +156,7 @@ static bool mark_inst(const Differ *differ, Linear *linear, const Inst *inst)
         for (size_t i = 0; i < inst->results.count && found; i++) {
             const Param *param = calls_linear ? function_output(inst->callee, i) : NULL;
             if (!calls_linear || (param && param->is_tangent))
-                mark(linear, inst->results.items[i]);
+                set_mark(&linear->linear, inst->results.items[i]->serial);
         }
     }
     FOR_EACH (i, inst->results)
@@ -180,7 +169,7 @@ static bool mark_region(const Differ *differ, Linear *linear, const Region *regi
     bool found = false;
     FOR_INSTS (inst, region)
         if (mark_inst(differ, linear, inst)) {
-            mark(linear, inst);
+            set_mark(&linear->linear, inst->serial);
             found = true;
         }
     return found;
@@ -189,17 +178,17 @@ static bool mark_region(const Differ *differ, Linear *linear, const Region *regi
 void mark_linear(const Differ *differ, Linear *linear)
 {
     const Region *body = linear->function->body;
-    linear->linear = (Map){.arena = differ->arena};
+    linear->linear = marks_in(differ->scratch);
     FOR_EACH (i, body->params)
         if (function_input(linear->function, i)->is_tangent)
-            mark(linear, body->params.items[i]);
+            set_mark(&linear->linear, body->params.items[i]->serial);
     mark_region(differ, linear, body);
 }
 
 void close_linear(Differ *differ, Linear *linear, Mode mode, Duals outputs)
 {
     Function *function = linear->function;
-    function->body->yields = flatten(differ->module, linear, DIRECTION_OUT, outputs);
+    function->body->yields = flatten(differ->module, function->body->arena, linear, DIRECTION_OUT, outputs);
     function->is_derived = mode == MODE_FORWARD;
     finish_function(differ, function, "linearizing");
     if (mode == MODE_FORWARD)

@@ -15,7 +15,7 @@ typedef struct Linear {
     bool has_rule_values; /* some value comes from a forward rule, and not from the source */
     Function *values;     /* see value_function */
     uint8_t *taints;      /* of each input of `function`; may be NULL */
-    Map linear;           /* number 1 for each value that depends on a tangent, and each instruction that has one */
+    Marks linear;         /* each value that depends on a tangent, and each instruction that has one */
 } Linear;
 
 Linear *declare_linear(Differ *differ, Function *source, const bool *paired);
@@ -31,7 +31,8 @@ Duals call_linear(Builder *builder, const Linear *linear, Duals inputs, bool inl
 /* The tangent, with zero for NULL. */
 Value *tangent_or_zero(Module *module, Dual dual);
 void mark_linear(const Differ *differ, Linear *linear);
-bool is_linear(const Linear *linear, const void *value_or_inst);
+/* Of a value or an instruction. */
+#define is_linear(of, thing) is_marked(&(of)->linear, (thing)->serial)
 
 Linear *linearize(Differ *differ, Activity *activity);
 /* Of a function that has a user's rule for that mode. */

@@ -7,14 +7,14 @@ typedef struct Linearizer {
     Differ *differ;
     Activity *activity;
     Linear *linear;
-    Map tangents;
-    Map calls;      /* how many there are of each callee */
-    Map used_calls; /* number 1 for each call whose results are computed with */
+    Table tangents;
+    Map calls;        /* how many there are of each callee */
+    Marks used_calls; /* each call whose results are computed with */
 } Linearizer;
 
 static Dual dual_of(const Linearizer *linearizer, Value *value)
 {
-    Dual dual = {cloned(&linearizer->cloner, value), map_get(&linearizer->tangents, value),
+    Dual dual = {cloned(&linearizer->cloner, value), table_get(&linearizer->tangents, value->serial),
                  taint_of(linearizer->activity->flow, value)};
     dual.tangent = tangent_or_zero(linearizer->differ->module, dual);
     return dual;
@@ -22,7 +22,8 @@ static Dual dual_of(const Linearizer *linearizer, Value *value)
 
 static Duals duals_of(const Linearizer *linearizer, Values values)
 {
-    Duals duals = {NEW_ARRAY(linearizer->differ->arena, Dual, values.count), values.count, values.count};
+    Duals duals = {NEW_ARRAY(builder_scratch(linearizer->cloner.builder), Dual, values.count), values.count,
+                   values.count};
     FOR_EACH (i, values)
         duals.items[i] = dual_of(linearizer, values.items[i]);
     return duals;
@@ -34,7 +35,7 @@ static void bind_tangent(Linearizer *linearizer, const Value *value, Value *tang
     if (!tangent)
         return;
     name_value(tangent, intern_format(module->context, "d_%s", describe_value(module, value)), value->named_by_user);
-    map_put(&linearizer->tangents, value, tangent);
+    table_put(&linearizer->tangents, value->serial, tangent);
 }
 
 static void bind_duals(Linearizer *linearizer, Values values, Duals duals)
@@ -152,7 +153,7 @@ static void check_rule_takes(Linearizer *linearizer, const Inst *call, const Lin
         if (is_active(linearizer->activity, call->operands.items[i]) &&
             !rule->paired[param - call->callee->params.items])
             refuse(differ, call->span,
-                   format_string(differ->arena, "'%s' carries a gradient, but the rule for '%s' takes none for it",
+                   format_string(differ->scratch, "'%s' carries a gradient, but the rule for '%s' takes none for it",
                                  param->name, call->callee->stem),
                    param->global ? "pass the global as a parameter"
                                  : "mark its struct ': IDifferentiable', or the parameter 'no_diff'");
@@ -174,7 +175,7 @@ static void count_calls(Linearizer *linearizer, const Region *body)
             map_put_number(&linearizer->calls, inst->callee, map_number(&linearizer->calls, inst->callee) + 1);
         FOR_EACH (i, inst->operands)
             if (defined_by(inst->operands.items[i], OP_CALL) && inst->op != OP_CONSTRUCT)
-                map_put_number(&linearizer->used_calls, inst->operands.items[i]->inst, 1);
+                set_mark(&linearizer->used_calls, inst->operands.items[i]->inst->serial);
     }
 }
 
@@ -183,7 +184,7 @@ static void count_calls(Linearizer *linearizer, const Region *body)
 static bool would_rerun_a_loop(const Linearizer *linearizer, const Inst *call, const Linear *callee)
 {
     return linearizer->activity->flow->mode == MODE_BACKWARD && callee->function->body && !callee->source->preference &&
-           map_number(&linearizer->calls, call->callee) == 1 && map_number(&linearizer->used_calls, call) &&
+           map_number(&linearizer->calls, call->callee) == 1 && is_marked(&linearizer->used_calls, call->serial) &&
            has_active_loop(callee);
 }
 
@@ -203,7 +204,7 @@ static void linearize_call(Linearizer *linearizer, Inst *call)
         clone_inst(&linearizer->cloner, call);
         return;
     }
-    PUSH(differ->arena, differ->calls, call);
+    PUSH(differ->scratch, differ->calls, call);
     const Linear *callee = inner ? linearize(differ, inner) : linear_from_rule(differ, call->callee, flow->mode);
     differ->calls.count--;
     if (!inner)
@@ -263,7 +264,7 @@ static void linearize_inst(Cloner *cloner, Inst *inst)
 static bool *paired_by_activity(Differ *differ, const Activity *activity)
 {
     const Function *source = activity->flow->function;
-    bool *paired = NEW_ARRAY(differ->arena, bool, source->params.count + 1);
+    bool *paired = NEW_ARRAY(differ->scratch, bool, source->params.count + 1);
     size_t input = 0, output = function_returns(source);
     paired[source->params.count] = output && activity->outputs[0];
     FOR_EACH (i, source->params) {
@@ -284,11 +285,12 @@ Linear *linearize(Differ *differ, Activity *activity)
     Linear *linear = activity->linear = declare_linear(differ, flow->function, paired_by_activity(differ, activity));
     Builder builder;
     Duals inputs = open_linear(&builder, differ->module, linear);
-    Map empty = {.arena = differ->arena};
-    Linearizer linearizer = {cloner_for(&builder), differ, activity, linear, empty, empty, empty};
+    Arena *scratch = builder_scratch(&builder);
+    Linearizer linearizer = {cloner_for(&builder), differ,           activity, linear, table_in(scratch),
+                             {.arena = scratch},   marks_in(scratch)};
     count_calls(&linearizer, body);
     linearizer.cloner.visit = linearize_inst;
-    linear->taints = NEW_ARRAY(differ->arena, uint8_t, linear->function->body->params.count);
+    linear->taints = NEW_ARRAY(differ->scratch, uint8_t, linear->function->body->params.count);
     FOR_EACH (i, inputs)
         linear->taints[inputs.items[i].value->index] = taint_of(flow, body->params.items[i]) & TAINT_OF_VALUE;
     bind_duals(&linearizer, body->params, inputs);

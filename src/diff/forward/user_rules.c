@@ -17,7 +17,7 @@ static Dual unpack(Builder *builder, Value *value, bool paired)
 static Duals call_forward_rule(Builder *builder, const Linear *linear, Function *rule, Duals inputs)
 {
     const Function *source = linear->source;
-    Arena *arena = builder->module->arena;
+    Arena *arena = builder_scratch(builder);
     Values arguments = {0};
     FOR_EACH (i, inputs) {
         Dual input = inputs.items[i];
@@ -100,37 +100,37 @@ static const Inst *find_write(Function *function, Map *seen)
 static void make_transposable(Differ *differ, Linear *linear, const Function *rule)
 {
     const char *way_out =
-        format_string(differ->arena, "give '%s' a [BackwardDerivative] rule too", linear->source->stem);
+        format_string(differ->scratch, "give '%s' a [BackwardDerivative] rule too", linear->source->stem);
     if (!expose_tangents(differ, linear, false)) {
         refuse(differ, rule->span,
-               format_string(differ->arena,
+               format_string(differ->scratch,
                              "the forward rule '%s' passes '.d' through calls nested past the limit of %d", rule->name,
                              MOST_INLINING_ROUNDS),
                way_out);
         return;
     }
-    const Span *span = find_nonlinearity(differ->arena, linear, rule);
+    const Span *span = find_nonlinearity(differ->scratch, linear, rule);
     /* What looks like an offset may be the tangent of a call whose arguments have none, and so be 0. */
     if (span && expose_tangents(differ, linear, true))
-        span = find_nonlinearity(differ->arena, linear, rule);
-    const Inst *write = find_write(linear->function, &(Map){.arena = differ->arena});
+        span = find_nonlinearity(differ->scratch, linear, rule);
+    const Inst *write = find_write(linear->function, &(Map){.arena = differ->scratch});
     linear->function->effects &= ~(unsigned)EFFECT_RULES;
     if (span || write)
         refuse(differ, write ? write->span : span,
-               format_string(differ->arena, "the forward rule '%s' %s, so it cannot serve a backward derivative",
+               format_string(differ->scratch, "the forward rule '%s' %s, so it cannot serve a backward derivative",
                              rule->name, write ? "has a side effect" : "is not linear in '.d'"),
                way_out);
 }
 
 Linear *linear_from_rule(Differ *differ, Function *function, Mode mode)
 {
-    Name key = intern_format(differ->module->context, "rule %p %d", (void *)function, mode);
-    Linear *linear = map_get(&differ->memo, key);
+    Key key = key_with_number(differ->module->context, function, mode);
+    Linear *linear = map_get(&differ->rule_linears, key);
     if (linear)
         return linear;
     Function *rule = rule_for(function, mode);
     linear = declare_linear(differ, function, paired_by(differ, function, FORWARD_PAIRS));
-    map_put(&differ->memo, key, linear);
+    map_put(&differ->rule_linears, key, linear);
     if (rule != function->forward_rule) {
         linear->backward_rule = rule;
         linear->function->effects = EFFECT_RULES;
@@ -194,28 +194,28 @@ Function *adapt_backward_rule(Differ *differ, const Linear *linear, const uint8_
               *adjoint = linear->paired[i] ? *given++ : NULL;
         Value *argument = value ? value : adjoint;
         if (value)
-            PUSH(differ->arena, inputs, value);
+            PUSH(differ->scratch, inputs, value);
         if (value && adjoint) {
             Value *none = zero(module, adjoint->type);
             bool accumulates = param->direction == DIRECTION_IN;
             argument = build_construct(&builder, type_pair(module->types, param->type),
                                        VALUES(value, accumulates ? none : adjoint));
-            PUSH(differ->arena, accumulators, accumulates ? adjoint : none);
+            PUSH(differ->scratch, accumulators, accumulates ? adjoint : none);
         }
         if (argument && !param->global)
-            PUSH(differ->arena, arguments, argument);
+            PUSH(differ->scratch, arguments, argument);
     }
     if (linear->paired[source->params.count])
-        PUSH(differ->arena, arguments, *given);
+        PUSH(differ->scratch, arguments, *given);
     if (function_returns(source))
-        PUSH(differ->arena, adapter->body->yields, build_call(&builder, linear->source, inputs).items[0]);
+        PUSH(adapter->body->arena, adapter->body->yields, build_call(&builder, linear->source, inputs).items[0]);
     Value *is_masked = gets_nothing(&builder, linear, adapter, masks);
     Values pairs = values_from(build_call(&builder, rule, arguments), function_returns(rule));
     for (size_t i = 0, taken = 0; taken < accumulators.count; i++)
         if (pairs.items[i]->type->pair_of) {
             Value *gradient = without_masked_nan(&builder, is_masked, build_part(&builder, pairs.items[i], 1));
             Value *sum = build_whole_sum(&builder, accumulators.items[taken++], gradient);
-            PUSH(differ->arena, adapter->body->yields, sum);
+            PUSH(adapter->body->arena, adapter->body->yields, sum);
         }
     return adapter;
 }

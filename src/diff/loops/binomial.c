@@ -53,7 +53,7 @@ static Function *stride_function(Differ *differ)
 {
     Module *module = differ->module;
     Name name = intern(module->context, "checkpoint_stride");
-    Function *function = map_get(&differ->memo, name);
+    Function *function = map_get(&differ->helpers, name);
     if (function)
         return function;
     const Type *integer = type_scalar(module->types, SCALAR_INT);
@@ -66,9 +66,9 @@ static Function *stride_function(Differ *differ)
          (Param){.name = intern(module->context, "free_slots"), .type = integer, .direction = DIRECTION_IN});
     Builder builder = builder_for(module, function);
     Value *stride = build_stride(&builder, function->body->params.items[0], function->body->params.items[1]);
-    PUSH(module->arena, function->body->yields, stride);
+    PUSH(function->body->arena, function->body->yields, stride);
     finish_function(differ, function, "building");
-    map_put(&differ->memo, name, function);
+    map_put(&differ->helpers, name, function);
     return function;
 }
 

@@ -44,7 +44,7 @@ bool fits_jacobian(const Reversal *reversal)
 static Terms no_terms(const Reversal *reversal)
 {
     size_t count = reversal->tangents.count;
-    return (Terms){NEW_ARRAY(reversal->module->arena, Term, count), count, count};
+    return (Terms){NEW_ARRAY(reversal->scratch, Term, count), count, count};
 }
 
 /* Sweeps the trip backward from `seeds`: for a carried tangent its next value's gradient, else an accumulator. */
@@ -111,7 +111,7 @@ static void carry_slopes(Jacobian *jacobian, Inst *loop, const Terms *steps)
                 slope = name_value(add_carried(module, loop, first), name, true);
                 name_value(carried_result(slope), name, true);
             }
-            PUSH(module->arena, jacobian->slopes[f], slope);
+            PUSH(reversal->scratch, jacobian->slopes[f], slope);
         }
     }
 }
@@ -133,7 +133,7 @@ static Values accumulate_sums(const Jacobian *jacobian, Inst *loop, Terms seeds)
             sum = through_feedback(jacobian, jacobian->slopes, sums, i, sum);
             name_value(sum, accumulators.items[i]->name, true);
         }
-        PUSH(reversal->module->arena, nexts, sum);
+        PUSH(reversal->scratch, nexts, sum);
     }
     return pass_to_next_trip(reversal, accumulators, nexts);
 }
@@ -174,7 +174,7 @@ void reverse_with_jacobian(Reversal *reversal)
             Value *next =
                 slope ? name_value(through_feedback(&jacobian, jacobian.slopes, steps[f], i, direct), slope->name, true)
                       : NULL;
-            PUSH(module->arena, nexts, next);
+            PUSH(reversal->scratch, nexts, next);
         }
         last[f] = pass_to_next_trip(reversal, jacobian.slopes[f], nexts);
     }

@@ -23,7 +23,7 @@ Values carry(const Reversal *reversal, Inst *loop, Values firsts, Values named_l
         if (param)
             name_value(carried_result(name_value(param, model->name, model->named_by_user)), model->name,
                        model->named_by_user);
-        PUSH(reversal->module->arena, carried, param);
+        PUSH(reversal->scratch, carried, param);
     }
     return carried;
 }
@@ -34,7 +34,7 @@ Values pass_to_next_trip(const Reversal *reversal, Values carried, Values nexts)
     FOR_EACH (i, carried) {
         if (carried.items[i])
             set_next(carried.items[i], nexts.items[i]);
-        PUSH(reversal->module->arena, results, carried.items[i] ? carried_result(carried.items[i]) : NULL);
+        PUSH(reversal->scratch, results, carried.items[i] ? carried_result(carried.items[i]) : NULL);
     }
     return results;
 }
@@ -43,7 +43,7 @@ Values gradient_values(const Reversal *reversal)
 {
     Values values = {0};
     FOR_EACH (i, reversal->gradients)
-        PUSH(reversal->module->arena, values, reversal->gradients.items[i].value);
+        PUSH(reversal->scratch, values, reversal->gradients.items[i].value);
     return values;
 }
 
@@ -161,7 +161,7 @@ static ForwardLoop enter_forward(Reversal *reversal, Inst *loop)
     Cloner *cloner = &reversal->transposer->primal.cloner;
     Region *body = loop->regions[0];
     ForwardLoop forward = {loop, body->params.items[0], values_from(body->params, 1), *reversal->builder, NULL};
-    forward.state = values_copy(reversal->module->arena, forward.state);
+    forward.state = values_copy(reversal->scratch, forward.state);
     bind_value(cloner, reversal->loop->regions[0]->params.items[0], forward.counter);
     bind_values(cloner, reversal->state, forward.state);
     /* What the builder has made since the loop must not be shared inside it. */
@@ -177,7 +177,7 @@ ForwardLoop repeat_forward(Reversal *reversal)
     Inst *loop = clone_loop_head(cloner, reversal->loop);
     FOR_EACH (i, reversal->state) {
         add_carried(reversal->module, loop, cloned(cloner, carried_first(reversal->state.items[i])));
-        if (map_number(&transposer->late, reversal->loop))
+        if (is_marked(&transposer->late, reversal->loop->serial))
             bind_value(cloner, carried_result(reversal->state.items[i]), loop->results.items[i]);
     }
     return enter_forward(reversal, loop);
@@ -196,9 +196,9 @@ ForwardLoop reopen_forward(Reversal *reversal)
 Values copied_yields(const Reversal *reversal)
 {
     Values yields = {0};
-    PUSH(reversal->module->arena, yields, reversal->loop->regions[0]->yields.items[0]);
+    PUSH(reversal->scratch, yields, reversal->loop->regions[0]->yields.items[0]);
     FOR_EACH (i, reversal->state)
-        PUSH(reversal->module->arena, yields, carried_next(reversal->state.items[i]));
+        PUSH(reversal->scratch, yields, carried_next(reversal->state.items[i]));
     return cloned_all(&reversal->transposer->primal.cloner, yields);
 }
 

@@ -9,14 +9,13 @@
 Values run_trip(const Reversal *reversal, Value *counter, Values state, Values gradients)
 {
     Values arguments = {0};
-    PUSH(reversal->module->arena, arguments, counter);
+    PUSH(reversal->scratch, arguments, counter);
     FOR_EACH (i, reversal->state) {
         Value *value = state.count ? state.items[i] : NULL;
-        PUSH(reversal->module->arena, arguments,
-             value ? value : undefined(reversal->module, reversal->state.items[i]->type));
+        PUSH(reversal->scratch, arguments, value ? value : undefined(reversal->module, reversal->state.items[i]->type));
     }
     FOR_EACH (i, gradients)
-        PUSH(reversal->module->arena, arguments, gradients.items[i]);
+        PUSH(reversal->scratch, arguments, gradients.items[i]);
     return inline_region(reversal->builder, reversal->trip, arguments);
 }
 
@@ -49,7 +48,7 @@ static bool try_trip(Reversal *reversal)
     Transposer *transposer = reversal->transposer;
     Module *module = reversal->module;
     const Region *body = reversal->loop->regions[0];
-    Region *trip = reversal->trip = NEW(module->arena, Region);
+    Region *trip = reversal->trip = region_create(module, reversal->scratch);
     Cloner *cloner = &transposer->primal.cloner;
     builder_enter(reversal->builder, trip);
     transposer->adjoints = adjoints_for(reversal->builder);
@@ -74,7 +73,7 @@ static bool try_trip(Reversal *reversal)
     bool holds = true;
     FOR_EACH (i, reversal->tangents) {
         Term sum = take_whole(&transposer->adjoints, reversal->tangents.items[i], MASK_LANES);
-        PUSH(module->arena, trip->yields, sum.value);
+        PUSH(trip->arena, trip->yields, sum.value);
         reversal->masks[i] = sum.mask;
         if (i >= reversal->carried)
             continue;
@@ -93,6 +92,7 @@ static void transpose_trip(Reversal *reversal)
     Adjoints adjoints = transposer->adjoints;
     size_t stored = transposer->stored_bytes;
     transposer->loop_depth++;
+    reversal->builder->scratch = reversal->scratch;
     do {
         transposer->stored_bytes = stored;
         reversal->builder->shared = NULL;
@@ -101,7 +101,7 @@ static void transpose_trip(Reversal *reversal)
     transposer->adjoints = adjoints;
     *reversal->builder = outside;
 
-    Liveness liveness = liveness_in(reversal->module->arena, reversal->trip);
+    Liveness liveness = liveness_in(reversal->scratch, reversal->trip);
     mark_live(&liveness, gradients_after(reversal, reversal->trip->yields));
     mark_effects(&liveness, EFFECT_WRITES);
     FOR_EACH (i, reversal->state)
@@ -152,7 +152,7 @@ static void climb_ladder(Reversal *reversal, bool trip_stores)
     FOR_EACH (i, reversal->state)
         needs_state = needs_state || reversal->needed[i];
     bool prefers_storage = reversal->transposer->linear->source->preference == PREFER_CHECKPOINT;
-    if (only_sums && !depends_on_order(reversal->trip, &(Map){.arena = reversal->module->arena}))
+    if (only_sums && !depends_on_order(reversal->trip, &(Map){.arena = reversal->scratch}))
         run_forward_again(reversal);
     else if (needs_state && !trip_stores && !prefers_storage && fits_jacobian(reversal))
         reverse_with_jacobian(reversal);
@@ -163,15 +163,16 @@ static void climb_ladder(Reversal *reversal, bool trip_stores)
 void transpose_loop(Transposer *transposer, Inst *loop)
 {
     Builder *builder = builder_of(transposer);
-    Arena *arena = builder->module->arena;
-    const Linear *linear = transposer->linear;
+    Arena *arena = arena_create_under(transposer->scratch);
+    const PrimalCloner *primal = &transposer->primal;
     Values params = values_from(loop->regions[0]->params, 1), outer = {0};
     Reversal reversal = {transposer,
                          builder,
                          builder->module,
+                         arena,
                          loop,
-                         select_values(linear, params, false),
-                         .tangents = select_values(linear, params, true)};
+                         select_values(primal, params, false),
+                         .tangents = select_values(primal, params, true)};
     reversal.carried = reversal.tangents.count;
     FOR_EACH (i, reversal.tangents) {
         Term seed = take_whole(&transposer->adjoints, carried_result(reversal.tangents.items[i]), MASK_LANES);
@@ -179,7 +180,7 @@ void transpose_loop(Transposer *transposer, Inst *loop)
     }
     Inst inside = *loop;
     inside.operands.count = 0;
-    outer = select_values(linear, free_values(arena, &inside), true);
+    outer = select_values(primal, free_values(arena, &inside), true);
     FOR_EACH (i, outer) {
         PUSH(arena, reversal.tangents, outer.items[i]);
         PUSH(arena, reversal.gradients, take_accumulator(&transposer->adjoints, outer.items[i]));
@@ -198,4 +199,5 @@ void transpose_loop(Transposer *transposer, Inst *loop)
         gradient.mask = i < reversal.carried ? reversal.masks[i] : sum_mask(tangent->type, gradient.mask, added);
         contribute(transposer, i < reversal.carried ? carried_first(tangent) : tangent, gradient);
     }
+    arena_destroy(arena);
 }

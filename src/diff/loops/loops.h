@@ -8,6 +8,7 @@ typedef struct Reversal {
     Transposer *transposer;
     Builder *builder;
     Module *module;
+    Arena *scratch;  /* freed once the loop is reversed */
     Inst *loop;      /* in the Linear */
     Values state;    /* its carried values that are no tangents */
     Values tangents; /* the others, and then the tangents that it uses from outside */

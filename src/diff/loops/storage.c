@@ -10,7 +10,7 @@ enum { FEWEST_CHECKPOINTS = 3, SPARE_CHECKPOINTS = 6, MOST_CHECKPOINTS = 64, LON
 
 Checkpoints plan_checkpoints(Reversal *reversal)
 {
-    Arena *arena = reversal->module->arena;
+    Arena *arena = reversal->scratch;
     Checkpoints checkpoints = {reversal, NEW_ARRAY(arena, bool, reversal->state.count), 0};
     const Region *trip = reversal->trip;
     Liveness liveness = liveness_in(arena, trip);
@@ -28,7 +28,7 @@ Checkpoints plan_checkpoints(Reversal *reversal)
 
 Values kept_state(const Checkpoints *checkpoints, Values state)
 {
-    Values kept = values_copy(checkpoints->reversal->module->arena, state);
+    Values kept = values_copy(checkpoints->reversal->scratch, state);
     FOR_EACH (i, kept)
         kept.items[i] = checkpoints->kept[i] ? kept.items[i] : NULL;
     return kept;

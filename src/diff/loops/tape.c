@@ -7,7 +7,7 @@ static const Type *slot_type(const Reversal *reversal, const Type *type)
 {
     if (type->kind != TYPE_ARRAY)
         return type;
-    Map *wrappers = &reversal->transposer->differ->memo;
+    Map *wrappers = &reversal->transposer->differ->helpers;
     if (!map_get(wrappers, type)) {
         Context *context = reversal->module->context;
         Field *field = NEW(context->arena, Field);
@@ -23,7 +23,7 @@ static Values slot_path(const Reversal *reversal, const Type *type, Value *index
 {
     Values path = VALUES(index, constant_int(reversal->module, 0));
     path.count = type->kind == TYPE_ARRAY ? 2 : 1;
-    return values_copy(reversal->module->arena, path);
+    return values_copy(reversal->scratch, path);
 }
 
 Value *make_slots(const Reversal *reversal, const Value *model, uint32_t count)
@@ -104,7 +104,7 @@ static size_t place_of(const Tape *tape, const Value *saved)
 
 Tape plan_tape(const Reversal *reversal)
 {
-    Arena *arena = reversal->module->arena;
+    Arena *arena = reversal->scratch;
     Tape tape = {reversal, .undone = NEW_ARRAY(arena, bool, reversal->state.count)};
     FOR_EACH (i, reversal->state) {
         Value *state = reversal->state.items[i];
@@ -140,7 +140,7 @@ Values record_trip(Tape *tape, Inst *loop, uint32_t length, Value *index, Value 
     FOR_EACH (i, tape->saved) {
         const Value *saved = tape->saved.items[i];
         Value *slots = make_slots(reversal, model_of(saved), length);
-        PUSH(reversal->module->arena, tape->slots,
+        PUSH(reversal->scratch, tape->slots,
              carry_slots(reversal, loop, slots, model_of(saved) == saved ? "saved" : "old", saved));
     }
     bind_value(cloner, body->params.items[0], counter);
@@ -171,8 +171,8 @@ static Value *recall(const Tape *tape, Cloner *cloner, Value *index, Value *valu
         return primal_of(tape->reversal->transposer, value);
     if (value->kind == VALUE_RESULT) {
         FOR_EACH (i, value->inst->operands)
-            map_put(&cloner->copies, value->inst->operands.items[i],
-                    recall(tape, cloner, index, value->inst->operands.items[i]));
+            bind_unnamed(cloner, value->inst->operands.items[i],
+                         recall(tape, cloner, index, value->inst->operands.items[i]));
         clone_inst(cloner, value->inst);
     }
     return cloned(cloner, value);
@@ -181,7 +181,7 @@ static Value *recall(const Tape *tape, Cloner *cloner, Value *index, Value *valu
 static Value *undo(const Tape *tape, Cloner *cloner, Value *index, const Value *param, Value *array)
 {
     for (Value *version = carried_next(param); version != param; version = version->inst->operands.items[0]) {
-        Values path = values_copy(cloner->copies.arena, values_from(version->inst->operands, 2));
+        Values path = values_copy(tape->reversal->scratch, values_from(version->inst->operands, 2));
         FOR_EACH (i, path)
             path.items[i] = recall(tape, cloner, index, path.items[i]);
         Value *cell = build_extract(cloner->builder, tape->slots.items[place_of(tape, version)],
@@ -197,7 +197,7 @@ Inst *play_back(const Tape *tape, Value *first, Value *count, Values last, Value
     Builder *builder = reversal->builder;
     Module *module = reversal->module;
     const Value *original = reversal->loop->regions[0]->params.items[0];
-    Values arrays = values_copy(module->arena, last), state = values_copy(module->arena, last);
+    Values arrays = values_copy(reversal->scratch, last), state = values_copy(reversal->scratch, last);
     FOR_EACH (i, arrays)
         arrays.items[i] = tape->undone[i] ? arrays.items[i] : NULL;
     Value *start = build2(builder, OP_SUB, count, constant_int(module, 1));

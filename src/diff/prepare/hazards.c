@@ -54,15 +54,15 @@ static void add_access(Arena *arena, MemoryUses *accesses, MemoryUse access)
 static void note_read(Checker *checker, MemoryUse read)
 {
     Differ *differ = checker->differ;
-    add_access(differ->arena, &checker->footprint.reads, read);
+    add_access(differ->scratch, &checker->footprint.reads, read);
     FOR_EACH (i, checker->footprint.writes) {
         MemoryUse write = checker->footprint.writes.items[i];
         if (!read.type || checker->refused || !may_alias(read, write))
             continue;
         const Global *global = read.global ? read.global : write.global;
-        const char *name = global ? format_string(differ->arena, "'%s'", global->name) : "this resource";
+        const char *name = global ? format_string(differ->scratch, "'%s'", global->name) : "this resource";
         refuse(differ, read.inst->span,
-               format_string(differ->arena, "%s may be read here after the function wrote to it, and %s", name,
+               format_string(differ->scratch, "%s may be read here after the function wrote to it, and %s", name,
                              checker->mode == MODE_FORWARD
                                  ? "a gradient cannot pass through it"
                                  : "a backward derivative neither stores to it nor passes a gradient through it"),
@@ -116,12 +116,12 @@ static bool may_carry_gradient(const Differ *differ, Value *value, Map *seen)
 static void note_write(Checker *checker, const Inst *inst)
 {
     Differ *differ = checker->differ;
-    Map seen = {.arena = differ->arena};
+    Map seen = {.arena = differ->scratch};
     bool matters = checker->mode == MODE_BACKWARD;
     for (size_t i = 1; i < inst->operands.count; i++)
         matters = matters || may_carry_gradient(differ, inst->operands.items[i], &seen);
     if (matters)
-        add_access(differ->arena, &checker->footprint.writes, access_to(inst, inst->operands.items[0]));
+        add_access(differ->scratch, &checker->footprint.writes, access_to(inst, inst->operands.items[0]));
 }
 
 static void check_built_in(Checker *checker, const Inst *call)
@@ -131,7 +131,7 @@ static void check_built_in(Checker *checker, const Inst *call)
     bool is_needed = is_live(&checker->needed, call);
     if (is_needed && (effects & EFFECT_WRITES) && checker->mode == MODE_BACKWARD && !checker->refused) {
         refuse(differ, call->span,
-               format_string(differ->arena,
+               format_string(differ->scratch,
                              "a backward derivative cannot have the result of '%s', which writes to memory",
                              call->callee->name),
                "call it outside the differentiated function, and pass its result in");
@@ -153,7 +153,7 @@ static void check_unread(Checker *checker, const Inst *call)
     check_unread_call(differ, call, checker->mode, is_needed);
     for (size_t i = 0; i < reach->named.count && is_needed; i++)
         note_read(checker, (MemoryUse){reach->named.items[i], reach->named.items[i]->type, call});
-    Map seen = {.arena = differ->arena};
+    Map seen = {.arena = differ->scratch};
     FOR_EACH (i, call->operands) {
         Value *operand = call->operands.items[i];
         matters = matters || may_carry_gradient(differ, operand, &seen);
@@ -161,18 +161,18 @@ static void check_unread(Checker *checker, const Inst *call)
             note_read(checker, access_to(call, operand));
     }
     for (size_t i = 0; i < reach->written.count && matters; i++)
-        add_access(differ->arena, &checker->footprint.writes,
+        add_access(differ->scratch, &checker->footprint.writes,
                    (MemoryUse){reach->written.items[i], reach->written.items[i]->type, call});
     for (size_t i = 0; i < call->operands.count && matters; i++)
         if (call->operands.items[i]->type->writable)
-            add_access(differ->arena, &checker->footprint.writes, access_to(call, call->operands.items[i]));
+            add_access(differ->scratch, &checker->footprint.writes, access_to(call, call->operands.items[i]));
 }
 
 static void check_region(Checker *checker, const Region *region, bool repeats);
 
 static void check_inst(Checker *checker, const Inst *inst, bool repeats)
 {
-    Arena *arena = checker->differ->arena;
+    Arena *arena = checker->differ->scratch;
     if (inst->op == OP_LOAD && is_live(&checker->needed, inst)) {
         note_read(checker, access_to(inst, inst->operands.items[0]));
     } else if (inst->op == OP_STORE) {
@@ -222,7 +222,7 @@ static bool is_root(const Checker *checker, const Inst *inst)
 
 Footprint check_accesses(Differ *differ, const Function *function, Mode mode, const Map *callees)
 {
-    Checker checker = {differ, mode, callees, .needed = liveness_in(differ->arena, function->body)};
+    Checker checker = {differ, mode, callees, .needed = liveness_in(differ->scratch, function->body)};
     mark_live(&checker.needed, function->body->yields);
     FOR_NESTED (inst, function->body)
         if (is_root(&checker, inst))
@@ -256,7 +256,7 @@ static void check_rule(Differ *differ, const Function *rule, const Param *param,
     if (access)
         refuse(
             differ, access->span,
-            format_string(differ->arena,
+            format_string(differ->scratch,
                           "the rule '%s' shares the global '%s' with the differentiated code, which is not supported",
                           rule->name, param->global->name),
             "pass the value as a parameter");

@@ -30,14 +30,14 @@ static void thread(Preparer *preparer, Global *global, Direction direction)
             preparer->globals.items[i].direction |= direction;
             return;
         }
-    PUSH(preparer->differ->arena, preparer->globals,
+    PUSH(preparer->differ->scratch, preparer->globals,
          (Param){.name = global->stem, .type = global->type, .direction = direction, .global = global});
 }
 
 /* The same function, known to do nothing but give its outputs. */
 static Function *without_effects(Differ *differ, const Function *function)
 {
-    Function *twin = NEW(differ->arena, Function);
+    Function *twin = NEW(differ->module->arena, Function);
     *twin = *function;
     twin->body = NULL;
     twin->effects = function->uses_wave ? EFFECT_READS : 0;
@@ -48,7 +48,7 @@ static Function *without_effects(Differ *differ, const Function *function)
 /* Stands in for a callee that has been refused, so that the search for other errors can go on. */
 static const Prepared *abandoned(Differ *differ, const Function *function)
 {
-    Prepared *prepared = NEW(differ->arena, Prepared);
+    Prepared *prepared = NEW(differ->scratch, Prepared);
     prepared->function = without_effects(differ, function);
     prepared->function->no_diff = true;
     return prepared;
@@ -56,13 +56,13 @@ static const Prepared *abandoned(Differ *differ, const Function *function)
 
 static const Prepared *prepare_callee(Differ *differ, const Inst *call, Mode mode)
 {
-    PUSH(differ->arena, differ->calls, call);
+    PUSH(differ->scratch, differ->calls, call);
     const Prepared *prepared = prepare(differ, call->callee, mode);
     differ->calls.count--;
     if (prepared->function)
         return prepared;
     refuse(differ, call->span,
-           format_string(differ->arena, "'%s' calls itself, and recursion is not supported", call->callee->stem),
+           format_string(differ->scratch, "'%s' calls itself, and recursion is not supported", call->callee->stem),
            "write the recursion as a loop");
     return abandoned(differ, call->callee);
 }
@@ -106,11 +106,11 @@ static void survey_call(Preparer *preparer, const Inst *call, Prepared *own, Map
             thread(preparer, function->params.items[i].global, function->params.items[i].direction);
     preparer->differs |= function != call->callee && function->name != call->callee->name &&
                          map_get(&differ->replacements, function) != call->callee;
-    add_rules(differ->arena, &own->rules, callee->rules);
+    add_rules(differ->scratch, &own->rules, callee->rules);
     if (function->reach && call->callee->reach)
-        add_unread_call(differ->arena, own, call);
+        add_unread_call(differ->scratch, own, call);
     FOR_EACH (i, callee->unread_calls)
-        add_unread_call(differ->arena, own, callee->unread_calls.items[i]);
+        add_unread_call(differ->scratch, own, callee->unread_calls.items[i]);
 }
 
 static void survey(Preparer *preparer, const Region *body, Prepared *own, Map *callees)
@@ -144,7 +144,8 @@ static void rewrite_call(Rewriter *rewriter, const Inst *call)
     Function *callee = ((const Prepared *)map_get(rewriter->callees, call->callee))->function;
     Values inputs = cloned_all(cloner, call->operands);
     for (size_t i = call->callee->params.count; i < callee->params.count; i++)
-        PUSH(variables->arena, inputs, build_load(cloner->builder, map_get(variables, callee->params.items[i].global)));
+        PUSH(builder_scratch(cloner->builder), inputs,
+             build_load(cloner->builder, map_get(variables, callee->params.items[i].global)));
     Values outputs = build_call(cloner->builder, callee, inputs);
     bind_values(cloner, call->results, outputs);
     for (size_t i = call->results.count; i < outputs.count; i++)
@@ -210,8 +211,8 @@ static void rewrite(Rewriter *rewriter, const Function *source, Function *functi
         const Param *param = function_input(function, i);
         Value *input = function->body->params.items[i];
         if (i < body->params.count) {
-            map_put(&preparer->cloner.copies, body->params.items[i],
-                    detached_if(&builder, param->no_diff ? always : NULL, input));
+            bind_unnamed(&preparer->cloner, body->params.items[i],
+                         detached_if(&builder, param->no_diff ? always : NULL, input));
             continue;
         }
         map_put(&preparer->variables, param->global, build_variable(&builder, param->type, param->name));
@@ -220,7 +221,7 @@ static void rewrite(Rewriter *rewriter, const Function *source, Function *functi
     Values yields = clone_region(&preparer->cloner, body, NO_VALUES);
     FOR_EACH (i, preparer->globals)
         if (preparer->globals.items[i].direction & DIRECTION_OUT)
-            PUSH(module->arena, yields,
+            PUSH(function->body->arena, yields,
                  build_load(&builder, map_get(&preparer->variables, preparer->globals.items[i].global)));
     Value *flag = map_get(&preparer->variables, preparer->differ->discarded);
     Value *discarded = flag ? build_load(&builder, flag) : NULL;
@@ -247,11 +248,11 @@ static Function *declare_variant(Preparer *preparer, Function *source)
     variant->params.capacity = 0;
     variant->params.count = 0;
     FOR_EACH (i, source->params)
-        PUSH(differ->arena, variant->params, source->params.items[i]);
+        PUSH(differ->module->arena, variant->params, source->params.items[i]);
     FOR_EACH (i, preparer->globals)
-        PUSH(differ->arena, variant->params, preparer->globals.items[i]);
-    variant->comment = format_string(differ->arena, "%s (%s), as its derivatives run it.", source->stem,
-                                     span_label(differ->arena, source->span));
+        PUSH(differ->module->arena, variant->params, preparer->globals.items[i]);
+    variant->comment = format_string(differ->module->arena, "%s (%s), as its derivatives run it.", source->stem,
+                                     span_label(differ->scratch, source->span));
     if (!preparer->differs)
         map_put(&differ->replacements, variant, source);
     return variant;
@@ -259,8 +260,8 @@ static Function *declare_variant(Preparer *preparer, Function *source)
 
 static Function *prepare_body(Differ *differ, Function *source, Mode mode, Prepared *own)
 {
-    Map callees = {.arena = differ->arena};
-    Rewriter rewriter = {{.differ = differ, .mode = mode, .variables = {.arena = differ->arena}}, &callees};
+    Map callees = {.arena = differ->scratch};
+    Rewriter rewriter = {{.differ = differ, .mode = mode, .variables = {.arena = differ->scratch}}, &callees};
     Preparer *preparer = &rewriter.preparer;
     survey(preparer, source->body, own, &callees);
     own->footprint = check_accesses(differ, source, mode, &callees);
@@ -269,6 +270,9 @@ static Function *prepare_body(Differ *differ, Function *source, Mode mode, Prepa
         has_twin |= inst->op == OP_CALL && ((Prepared *)map_get(&callees, inst->callee))->function != inst->callee;
     bool is_variant = preparer->differs || preparer->globals.count || has_twin;
     Function *function = is_variant ? declare_variant(preparer, source) : source;
+    /* Footprints, and the flows of the other mode, still point into the old body. */
+    if (!is_variant)
+        PUSH(differ->scratch, differ->held_bodies, source->body);
     rewrite(&rewriter, source, function);
     finish_function(differ, function, "preparing");
     name_by_role(differ->module, function);
@@ -280,7 +284,7 @@ const Prepared *prepare(Differ *differ, Function *function, Mode mode)
     Prepared *prepared = map_get(&differ->prepared[mode], function);
     if (prepared)
         return prepared;
-    prepared = NEW(differ->arena, Prepared);
+    prepared = NEW(differ->scratch, Prepared);
     map_put(&differ->prepared[mode], function, prepared);
     Function *rule = function->no_diff ? NULL : rule_for(function, mode);
     if (function->primal)
@@ -301,6 +305,6 @@ const Prepared *prepare(Differ *differ, Function *function, Mode mode)
     if (rule || function->no_diff)
         prepared->rules = (Functions){0};
     if (rule)
-        PUSH(differ->arena, prepared->rules, rule);
+        PUSH(differ->scratch, prepared->rules, rule);
     return prepared;
 }

@@ -18,7 +18,7 @@ static void refuse_unread(Differ *differ, const Inst *call, const char *danger, 
     const Function *callee = call->callee;
     Context *context = differ->module->context;
     refuse(differ, call->span,
-           format_string(differ->arena, "'%s' %s, and it may %s", callee->name,
+           format_string(differ->scratch, "'%s' %s, and it may %s", callee->name,
                          callee->unsupported.count ? "has code that is not supported" : "has no body here", danger),
            way_out);
     FOR_EACH (i, callee->unsupported)
@@ -39,12 +39,12 @@ static bool loses_gradients(Differ *differ, const Inst *call)
         const Global *global = reach->named.items[i];
         if (!carries_gradients(differ, global) || (callee->no_diff && !is_among(reach->written, global)))
             continue;
-        refuse_unread(differ, call, format_string(differ->arena, "use '%s', which carries gradients", global->name),
+        refuse_unread(differ, call, format_string(differ->scratch, "use '%s', which carries gradients", global->name),
                       "move that use out of it; or, if it only reads, make its result a constant with --no-diff");
         return true;
     }
     if (reach->ruled && !callee->no_diff)
-        refuse_unread(differ, call, format_string(differ->arena, "call '%s', which has a rule", reach->ruled),
+        refuse_unread(differ, call, format_string(differ->scratch, "call '%s', which has a rule", reach->ruled),
                       "move that call out of it, or make its result a constant with --no-diff");
     return reach->ruled && !callee->no_diff;
 }
@@ -56,14 +56,14 @@ static void check_repeatable(Differ *differ, const Inst *call, bool is_needed)
     const char *danger = reach->has_other_effects ? "discard or wait at a barrier" : NULL;
     FOR_EACH (i, reach->named)
         if (reach->named.items[i]->memory && reach->named.items[i]->memory->is_shared && differ->module->kernels.count)
-            danger = format_string(differ->arena, "use the group memory '%s'", reach->named.items[i]->name);
+            danger = format_string(differ->scratch, "use the group memory '%s'", reach->named.items[i]->name);
     if (is_needed && reach->written.count)
-        danger = format_string(differ->arena, "write to '%s'", reach->written.items[0]->name);
+        danger = format_string(differ->scratch, "write to '%s'", reach->written.items[0]->name);
     FOR_EACH (i, call->operands)
         if (is_needed && call->operands.items[i]->type->writable)
-            danger = format_string(differ->arena, "write to '%s'", function_input(call->callee, i)->name);
+            danger = format_string(differ->scratch, "write to '%s'", function_input(call->callee, i)->name);
     if (danger)
-        refuse_unread(differ, call, format_string(differ->arena, "%s, which a backward derivative cannot do", danger),
+        refuse_unread(differ, call, format_string(differ->scratch, "%s, which a backward derivative cannot do", danger),
                       "move that out of it, or call it outside the differentiated function");
 }
 
@@ -79,6 +79,6 @@ void check_unread_call(Differ *differ, const Inst *call, Mode mode, bool is_need
 void check_unread_global(Differ *differ, const Inst *call, const Global *global)
 {
     if (global->written && is_among(call->callee->reach->named, global))
-        refuse_unread(differ, call, format_string(differ->arena, "use the mutable global '%s'", global->name),
+        refuse_unread(differ, call, format_string(differ->scratch, "use the mutable global '%s'", global->name),
                       "pass the value as a parameter, or call it outside the differentiated function");
 }

@@ -52,8 +52,14 @@ void note_object(Front *front, Function *method, Operands arguments, uint32_t to
                                       method->name),
                         way_out);
     }
-    if (global_under(object))
-        PUSH(front->arena, front->global_objects, (GlobalObject){method, object, token});
+    if (!global_under(object))
+        return;
+    /* The method may not be lowered yet, so the place must outlast the source form that it lies in. */
+    Region *body = front->now.builder->region;
+    while (body->owner)
+        body = body->owner->parent;
+    hold_body(body);
+    PUSH(front->arena, front->global_objects, (GlobalObject){method, object, token});
 }
 
 static bool conflicts(const Inst *inst, const void *data)

@@ -6,7 +6,7 @@
 void begin_scratch(Front *front)
 {
     Builder *builder = NEW(front->arena, Builder);
-    *builder = builder_at(front->module, NEW(front->arena, Region), NULL);
+    *builder = builder_at(front->module, region_create(front->module, front->arena), NULL);
     front->now.builder = builder;
     front->now.body = NEW(front->arena, Body);
     front->now.typing_only = true;

@@ -53,7 +53,7 @@ static void lower_function(Front *front, Function *function)
     }
     if (attempt(front, try_body, definition))
         return;
-    function->body = NULL;
+    drop_body(function);
     if (function->generated || definition->reprinted)
         return; /* the output cannot do without it */
     for (size_t i = reported; i < diagnostics->count; i++)

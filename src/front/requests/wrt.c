@@ -10,12 +10,12 @@ typedef struct Input {
 static bool choose_parameter(Front *front, Function *primal, Name name)
 {
     FOR_EACH (i, primal->params) {
-        const Param *param = &primal->params.items[i];
+        Param *param = &primal->params.items[i];
         if (param->name != name)
             continue;
         if (param->no_diff || !type_differential(front->types, param->type))
             fail(front, NO_TOKEN, "--wrt: parameter '%s' of '%s' carries no gradient", name, primal->name);
-        primal->not_wrt[i] = false;
+        param->not_wrt = false;
         return true;
     }
     return false;
@@ -74,9 +74,8 @@ void read_wrt(Front *front, Functions primals)
     Map seen = {.arena = front->arena};
     FOR_EACH (i, primals) {
         Function *primal = primals.items[i];
-        primal->not_wrt = NEW_ARRAY(front->arena, bool, primal->params.count);
         FOR_EACH (j, primal->params)
-            primal->not_wrt[j] = true;
+            primal->params.items[j].not_wrt = true;
     }
     FOR_EACH (i, front->options->wrt) {
         Name name = intern(front->context, front->options->wrt.items[i]);

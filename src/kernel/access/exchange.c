@@ -183,7 +183,7 @@ Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Exchange 
         Name name = unused_name(module, format_string(module->arena, "%s_%s", verbs[exchange], target.stem.bytes));
         function =
             open_function(kernels, &unused, name, value ? NULL : scalar_type(kernels, SCALAR_FLOAT), target.arguments);
-        function->body = NULL;
+        drop_body(function);
         function->exact_name = function->summarized = true;
         function->effects = EFFECT_READS | EFFECT_WRITES;
         function->site = cell.twin->global->site;

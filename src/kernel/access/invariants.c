@@ -24,7 +24,7 @@ bool can_copy_out(const Value *value, const Region *region, const Value *given)
 Value *copy_out(Cloner *copier, const Cloner *outside, Value *value, const Region *region)
 {
     if (!is_defined_in(value, region)) {
-        map_put(&copier->copies, value, cloned(outside, value));
+        bind_unnamed(copier, value, cloned(outside, value));
     } else if (cloned(copier, value) == value) {
         FOR_EACH (i, value->inst->operands)
             copy_out(copier, outside, value->inst->operands.items[i], region);

@@ -14,7 +14,7 @@ static Value *build_marker(Kernels *kernels, Builder *builder, Marker marker, co
     Builder unused;
     Function *function =
         open_function(kernels, &unused, marker.global ? marker.global->stem : "phase", result, operands);
-    function->body = NULL;
+    drop_body(function);
     function->generated = false;
     function->is_built_in = function->summarized = true;
     function->effects = EFFECT_READS;

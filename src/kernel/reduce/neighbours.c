@@ -62,11 +62,12 @@ static bool add_alike(const Kernels *kernels, const Share *a, const Share *b)
     if (left->kind != right->kind || left->global != right->global || left->variant != right->variant ||
         left->result != right->result || left->inputs.count != right->inputs.count)
         return false;
-    for (size_t i = left->group != NULL; i < left->inputs.count; i++) {
-        const Value *own = left->inputs.items[i], *other = right->inputs.items[i];
-        if (value_region(own) && value_region(other) ? own->type != other->type : own != other)
+    for (size_t i = left->group != NULL; i < left->inputs.count; i++)
+        if (left->inputs.items[i] != right->inputs.items[i])
             return false;
-    }
+    for (size_t i = left->group != NULL; i < left->function->params.count; i++)
+        if (left->function->params.items[i].type != right->function->params.items[i].type)
+            return false;
     return true;
 }
 

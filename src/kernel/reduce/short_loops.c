@@ -93,8 +93,8 @@ static void add_for_slot(Summer *summer, const ShortLoop *plan, Value *slot, Val
     Value *counter = build_convert(builder, body->params.items[0]->type, slot);
     counter = build2(builder, OP_MUL, stride(builder->module, plan->loop), counter);
     Cloner copier = cloner_for(builder);
-    map_put(&copier.copies, body->params.items[0],
-            build2(builder, OP_ADD, counter, lowest_counter(builder->module, plan->loop)));
+    bind_unnamed(&copier, body->params.items[0],
+                 build2(builder, OP_ADD, counter, lowest_counter(builder->module, plan->loop)));
     FOR_EACH (i, plan->calls) {
         const Inst *call = plan->calls.items[i];
         Values indices = values_copy(builder->module->arena, indices_of(summer->kernels, call));
