@@ -1,7 +1,7 @@
 # One non-recursive build: each folder adds to these variables in its own local.mk.
 
 AM_CPPFLAGS = -I$(top_srcdir)/src $(SPIRV_HEADERS_CFLAGS) $(TOOLS_CFLAGS) -D_POSIX_C_SOURCE=200809L
-common_flags = -Wall -Wextra -fPIC -fno-semantic-interposition $(WERROR_CFLAGS)
+common_flags = -Wall -Wextra -Werror=switch -fPIC -fno-semantic-interposition $(WERROR_CFLAGS)
 AM_CFLAGS = -std=c11 $(common_flags) $(SANITIZER_CFLAGS)
 # glslang has no run-time types, which UBSan would otherwise ask for.
 AM_CXXFLAGS = -std=c++17 -fno-rtti $(common_flags) $(SANITIZER_CFLAGS)

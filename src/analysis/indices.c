@@ -157,7 +157,7 @@ static bool find_number(const Prover *prover, Lane lane, int64_t *number)
                *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
     if (known)
         *number = (int32_t)known->number.integer;
-    else if (root && is_listed(root->global->name, "gl_WorkGroupSize"))
+    else if (root && root->global->built_in == BUILT_IN_GROUP_SIZE)
         *number = prover->uniformity->kernel->size[lane.index];
     else
         return false;

@@ -1,18 +1,15 @@
 /* The numbers by which a thread knows where it is. */
 #include "analysis/threads.h"
 
-#include <string.h>
-
 static ThreadRole role_of_global(const Global *global)
 {
-    static const char *const names[] = {[ROLE_DISPATCH_THREAD] = "gl_GlobalInvocationID",
-                                        [ROLE_GROUP_THREAD] = "gl_LocalInvocationID",
-                                        [ROLE_GROUP_INDEX] = "gl_LocalInvocationIndex",
-                                        [ROLE_GROUP] = "gl_WorkGroupID"};
-    for (ThreadRole role = ROLE_DISPATCH_THREAD; role <= ROLE_GROUP; role++)
-        if (strcmp(global->name, names[role]) == 0)
-            return role;
-    return ROLE_NONE;
+    switch (global->built_in) {
+    case BUILT_IN_DISPATCH_THREAD: return ROLE_DISPATCH_THREAD;
+    case BUILT_IN_GROUP_THREAD: return ROLE_GROUP_THREAD;
+    case BUILT_IN_GROUP_INDEX: return ROLE_GROUP_INDEX;
+    case BUILT_IN_GROUP: return ROLE_GROUP;
+    default: return ROLE_NONE;
+    }
 }
 
 ThreadRole role_of(const Kernel *kernel, const Value *value)

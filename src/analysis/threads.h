@@ -22,11 +22,6 @@ Lane lane_source(Lane lane);
 unsigned asked_axes(Arena *arena, const Kernel *kernel);
 
 /* uniformity.c */
-typedef enum Variation {
-    SAME_IN_DISPATCH, /* at all times */
-    SAME_IN_GROUP,    /* among threads that are on the same trip of each loop around it */
-    VARIES,
-} Variation;
 typedef struct Uniformity {
     const Kernel *kernel;
     Map variations; /* of each value, and of what each callee adds to its arguments' */

@@ -16,12 +16,14 @@ Variation variation_of(const Uniformity *uniformity, const Value *value)
 
 static Variation variation_of_global(const Global *global)
 {
-    if (global->constant || is_listed(global->name, "gl_NumWorkGroups gl_WorkGroupSize"))
+    if (global->built_in)
+        return built_in_info(global->built_in)->variation;
+    if (global->constant)
         return SAME_IN_DISPATCH;
     if (global->memory)
         return global->memory->is_shared ? SAME_IN_GROUP : SAME_IN_DISPATCH;
     if (!global->reach || global->written || global->reach->uses_wave)
-        return is_listed(global->name, "gl_WorkGroupID") ? SAME_IN_GROUP : VARIES;
+        return VARIES;
     /* Its reach holds all that the initializers of those globals name in turn. */
     Variation variation = SAME_IN_DISPATCH;
     FOR_EACH (i, global->reach->named) {
@@ -56,8 +58,7 @@ Variation own_variation(Uniformity *uniformity, const Inst *inst)
         return SAME_IN_DISPATCH;
     if (inst->callee->body)
         return variation_of_callee(uniformity, inst->callee);
-    /* A built-in with no operands tells of the thread, as WaveGetLaneIndex does. */
-    return inst->callee->is_built_in && inst->operands.count ? SAME_IN_DISPATCH : VARIES;
+    return built_in_info(inst->callee->built_in)->variation;
 }
 
 static Variation variation_of_all(const Uniformity *uniformity, Values values)

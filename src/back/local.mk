@@ -22,11 +22,13 @@ libcore_a_SOURCES += \
 	src/back/spirv/places.c \
 	src/back/spirv/resources.c \
 	src/back/spirv/spirv.h \
+	src/back/spirv/system_values.c \
 	src/back/spirv/types.c \
 	src/back/spirv/writer.c \
 	src/back/spirv/writer.h \
 	src/back/text/assignment.c \
 	src/back/text/assignment.h \
+	src/back/text/built_ins.c \
 	src/back/text/constants.c \
 	src/back/text/emitter.h \
 	src/back/text/expression.c \

@@ -46,7 +46,7 @@ static void refuse_bits(Differ *differ, const Flow *flow, const Inst *inst)
 void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst)
 {
     Context *context = differ->module->context;
-    if (inst->op != OP_CALL || inst->callee->reinterprets) {
+    if (inst->op != OP_CALL || has_trait(inst->callee->built_in, TRAIT_REINTERPRETS)) {
         refuse_bits(differ, flow, inst);
         return;
     }

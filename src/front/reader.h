@@ -214,7 +214,7 @@ typedef struct Front {
     Map struct_templates; /* number 1 for the name of each */
     Map namesakes;        /* from a name to its last function or global */
     Map type_names;       /* from a name to a built-in Type */
-    Map built_ins;        /* from a name to its BuiltIn */
+    Map built_ins;        /* from a name to its Intrinsic */
     Map methods;          /* likewise, for those of resources */
     Names built_in_names;
     Map made;        /* from a signature's text to a built-in's or helper's Function, or from a name to its Global */
@@ -329,6 +329,9 @@ State visit(Front *front, const Decl *decl, uint32_t token);
 void note_reached(Front *front, const Decl *decl);
 
 /* suggest.c */
+/* Of a function that neither the file nor ir/built_in_table.h has, only the name tells what it may do. */
+bool names_unknown_wave_operation(Name name);
+bool names_unknown_barrier(Name name);
 _Noreturn void fail_undeclared(Front *front, const Path *path, const char *what);
 void suggest(Front *front, Name wrong, Names candidates);
 

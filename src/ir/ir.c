@@ -7,8 +7,12 @@ Module *module_create(Context *context)
 {
     Arena *arena = context->arena;
     Module *module = NEW(arena, Module);
-    *module =
-        (Module){context, arena, NEW(arena, Types), .used_names = {.arena = arena}, .global_names = {.arena = arena}};
+    *module = (Module){context,
+                       arena,
+                       NEW(arena, Types),
+                       .built_ins = {.arena = arena},
+                       .used_names = {.arena = arena},
+                       .global_names = {.arena = arena}};
     module->types->context = context;
     return module;
 }

@@ -13,6 +13,7 @@
 
 #include "base/map.h"
 #include "base/stage.h"
+#include "ir/built_in.h"
 #include "ir/ops.h"
 #include "ir/serials.h"
 #include "ir/type.h"
@@ -132,6 +133,7 @@ struct Global {
     Name stem;
     const Type *type;
     Storage storage;
+    BuiltIn built_in;      /* of a variable of the language; else BUILT_IN_NONE */
     bool written;          /* by any function that was lowered */
     Value *constant;       /* of a scalar that cannot change once compiled; else NULL */
     Function *initializer; /* returns its first value; NULL where the host gives that */
@@ -191,7 +193,8 @@ struct Function {
 
     bool is_method; /* the first parameter is the object */
     bool is_built_in;
-    bool reinterprets;       /* a built-in that turns floats into bits or bits into floats: f32tof16, packUnorm4x8 */
+    BuiltIn built_in;        /* of one with no operation of its own; else BUILT_IN_NONE */
+    const BuiltInForm *form; /* how it is written; NULL where that is left to the back end */
     bool generated;          /* the file does not define it, so the output must, under a free name like `stem` */
     bool exact_name;         /* generated, and named `stem` even where other functions are: they are its overloads */
     unsigned effects;        /* of one with no body */
@@ -238,6 +241,7 @@ typedef struct Module {
     Serial last_serial;
     Functions requested;  /* derivatives that the output must have even if nothing mentions them */
     Functions mentioned;  /* generated functions that the file's own text is to name */
+    Map built_ins;        /* the functions that build_built_in has made */
     Map used_names;       /* number 1 for each identifier and macro name in the file */
     Map global_names;     /* number 1 for each name that the file declares outside functions and structs */
     Edits edits;          /* that need no printing, such as twins' declarations */

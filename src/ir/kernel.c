@@ -1,5 +1,7 @@
 #include "ir/kernel.h"
 
+#include "ir/built_in_call.h"
+
 const Param *group_parameter(const Kernel *kernel)
 {
     FOR_EACH (i, kernel->entry->params)
@@ -70,7 +72,7 @@ Global *written_global(Arena *arena, const Inst *inst)
 
 bool casts_bits(const Inst *inst)
 {
-    return inst->op == OP_BITCAST || (inst->op == OP_CALL && inst->callee->reinterprets);
+    return inst->op == OP_BITCAST || has_trait(built_in_of(inst), TRAIT_REINTERPRETS);
 }
 
 bool shares_binding(const Global *a, const Global *b)

@@ -2,6 +2,11 @@ libcore_a_SOURCES += \
 	src/ir/body.c \
 	src/ir/build.c \
 	src/ir/build.h \
+	src/ir/built_in.c \
+	src/ir/built_in.h \
+	src/ir/built_in_call.c \
+	src/ir/built_in_call.h \
+	src/ir/built_in_table.h \
 	src/ir/clone.c \
 	src/ir/clone.h \
 	src/ir/compare.c \
@@ -29,6 +34,8 @@ libcore_a_SOURCES += \
 	src/ir/ir.h \
 	src/ir/kernel.c \
 	src/ir/kernel.h \
+	src/ir/lookup.c \
+	src/ir/lookup.h \
 	src/ir/ops.c \
 	src/ir/ops.h \
 	src/ir/promote.c \

@@ -7,20 +7,8 @@ static bool is_accessor_call(const Inst *inst)
     return inst->op == OP_CALL && inst->callee->is_accessor;
 }
 
-typedef struct AccessorInliner {
-    Cloner cloner;
-    Kernels *kernels;
-} AccessorInliner;
-
 static void inline_accessor(Cloner *cloner, Inst *inst)
 {
-    /* glslang 12 declares an input for each call of these, which Vulkan forbids. All later calls now share these two.
-     */
-    Kernels *kernels = ((AccessorInliner *)cloner)->kernels;
-    if (kernels->is_hlsl && !cloner->builder->region->first && !cloner->builder->region->owner) {
-        build_lane_index(kernels, cloner->builder);
-        build_lane_count(kernels, cloner->builder);
-    }
     if (inst->op == OP_CALL && inst->callee->only_adds && is_number(cloned(cloner, LAST(inst->operands)), 0))
         return;
     if (!is_accessor_call(inst)) {
@@ -49,7 +37,7 @@ static void inline_accessors(Kernels *kernels, Function *function, bool is_compu
     /* In a pixel shader the first lane may be a helper, whose atomics are dropped. */
     if (is_compute)
         sum_across_waves(kernels, function);
-    rewrite_body(kernels->module, function, &(AccessorInliner){{.visit = inline_accessor}, kernels}.cloner);
+    rewrite_body(kernels->module, function, &(Cloner){.visit = inline_accessor});
 
     function->is_derived = true;
     simplify(kernels->module, function, "inlining accessors");

@@ -28,14 +28,9 @@ bool is_shared(const Global *global)
     return global && global->memory && global->memory->is_shared;
 }
 
-bool is_built_in(const Inst *inst, const char *names)
-{
-    return is_external(inst) && is_listed(inst->callee->stem, names);
-}
-
 bool is_size_query(const Inst *inst)
 {
-    return is_built_in(inst, "GetDimensions length textureSize imageSize textureQueryLevels");
+    return has_trait(built_in_of(inst), TRAIT_MEASURES);
 }
 
 Global *read_global(Arena *arena, const Inst *inst)
@@ -75,8 +70,7 @@ bool may_overlap(Values a, Values b)
 
 bool is_barrier(const Inst *inst)
 {
-    return is_built_in(
-        inst, "barrier GroupMemoryBarrierWithGroupSync DeviceMemoryBarrierWithGroupSync AllMemoryBarrierWithGroupSync");
+    return built_in_rule(inst) == RULE_BARRIER;
 }
 
 bool has_inside(const Inst *inst, bool (*test)(const Inst *))
@@ -90,5 +84,5 @@ bool has_inside(const Inst *inst, bool (*test)(const Inst *))
 
 bool synchronizes(const Inst *inst)
 {
-    return is_external(inst) && !inst->operands.count && (inst->callee->effects & EFFECT_WRITES);
+    return family_of(built_in_of(inst)) == FAMILY_BARRIER;
 }

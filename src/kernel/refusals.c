@@ -6,7 +6,8 @@ static void refuse_twinned(Kernels *kernels, const Inst *inst, const Global *glo
 {
     if (!twin_of(global))
         return;
-    bool samples = is_built_in(inst, "Sample SampleLevel SampleBias SampleGrad texture textureLod textureGrad");
+    Lookup lookup = lookup_of(kernels->module, inst);
+    bool samples = built_in_rule(inst) == RULE_SAMPLE && !lookup.reference.value && !lookup.divisor.value;
     refuse_use(
         kernels, inst->span,
         format_string(kernels->arena, "'%s' has a twin, and this use of it has no rule: not supported", global->name),
@@ -26,7 +27,7 @@ static bool may_take_resource(const Inst *inst)
     if (inst->op != OP_CALL)
         return inst->op == OP_ELEMENT;
     const Function *callee = inst->callee;
-    bool combines = callee->is_built_in && callee->result->kind == TYPE_RESOURCE;
+    bool combines = family_of(callee->built_in) == FAMILY_RESOURCE && callee->result->kind == TYPE_RESOURCE;
     return is_size_query(inst) || combines || has_rules(callee) || callee->no_diff;
 }
 

@@ -3,7 +3,9 @@
 #define DSHADE_KERNEL_STATE_H
 
 #include "analysis/threads.h"
+#include "ir/built_in_call.h"
 #include "ir/clone.h"
+#include "ir/lookup.h"
 #include "kernel/kernel.h"
 
 typedef struct Accessor Accessor;
@@ -51,26 +53,18 @@ bool synchronizes(const Inst *inst);
 bool is_size_query(const Inst *inst);
 /* Whether `inst`, or anything in its regions, passes the test. */
 bool has_inside(const Inst *inst, bool (*test)(const Inst *));
-bool is_built_in(const Inst *inst, const char *names);
 
 /* built_ins.c */
-enum { TAKES_PLACE = 1 << 4, IS_METHOD = 1 << 5 }; /* beside the effects */
-/* By its name in each language. `result` is NULL for none. */
-Value *build_built_in(Kernels *kernels, Builder *builder, const char *hlsl, const char *glsl, const Type *result,
-                      Values arguments, unsigned flags);
-Value *load_built_in(Kernels *kernels, Builder *builder, const char *name, const Type *type);
-void require_extension(Kernels *kernels, const char *name);
-void build_barrier(Kernels *kernels, Builder *builder);
-Value *build_wave_sum(Kernels *kernels, Builder *builder, Value *value);
-Value *build_active_count(Kernels *kernels, Builder *builder);
-Value *build_wave_is_full(Kernels *kernels, Builder *builder);
-Value *build_is_first_lane(Kernels *kernels, Builder *builder);
-Value *build_all_equal(Kernels *kernels, Builder *builder, Value *scalar);
-/* How many active lanes come before this one. */
-Value *build_lane_rank(Kernels *kernels, Builder *builder);
-Value *build_lane_index(Kernels *kernels, Builder *builder);
-Value *build_lane_count(Kernels *kernels, Builder *builder);
-Value *build_shuffle(Kernels *kernels, Builder *builder, Value *value, Value *lane);
+void build_barrier(Builder *builder);
+Value *build_wave_sum(Builder *builder, Value *value);
+Value *build_active_count(Builder *builder);
+Value *build_wave_is_full(Builder *builder);
+Value *build_is_first_lane(Builder *builder);
+Value *build_lane_index(Builder *builder);
+Value *build_lane_count(Builder *builder);
+Value *build_shuffle(Builder *builder, Value *value, Value *lane);
+/* A system value that is a uint. */
+Value *build_system_number(Builder *builder, BuiltIn built_in);
 const Type *scalar_type(const Kernels *kernels, Scalar scalar);
 Value *as_scalar(Builder *builder, Scalar scalar, Value *value);
 void refuse_use(Kernels *kernels, const Span *span, const char *cause, const char *way_out);
@@ -246,12 +240,13 @@ typedef struct Texture {
     Global *global;
     Global *sampler; /* the same, for a combined one; NULL for none */
     uint32_t dimensions;
-    bool has_levels;
     const Type *texel;
 } Texture;
 
 /* With no global where `handle` is not a 1D, 2D or 3D texture that is a global. */
 Texture texture_of(Kernels *kernels, Value *handle);
+/* Converted to that scalar; NULL where the lookup has no such part. */
+Value *cloned_part(const Cloner *cloner, LookupPart part, Scalar scalar);
 Value *build_texture_size(Kernels *kernels, Builder *builder, Texture texture, Value *level);
 /* Whether the language can ask for it. If not, a texture is taken to have all levels. */
 bool can_count_levels(const Kernels *kernels);
@@ -264,9 +259,8 @@ Value *build_texel_exists(Kernels *kernels, Builder *builder, Texture texture, V
 /* A load or a store of one texel, in terms of the source. */
 typedef struct TexelUse {
     Texture texture;
-    Value *position;
-    Value *level, *lane, *stored; /* each may be NULL */
-    bool ends_in_level;           /* the position does, as in HLSL's Load */
+    LookupPart position, level;
+    Value *lane, *stored; /* each may be NULL */
 } TexelUse;
 
 /* With no texture where `inst` is no such use. */

@@ -25,9 +25,9 @@ static void check_mark(Kernels *kernels, Builder *builder, Global *marks, Value 
     Value *is_read = build2(builder, OP_NOT_EQUAL, build_load(builder, mark), zero(module, mark->type));
     Inst *branch = build_inst(builder, OP_IF, VALUES(is_read));
     builder_enter(builder, branch->regions[0]);
-    build_built_in(kernels, builder, "InterlockedAdd", "atomicAdd", NULL,
-                   VALUES(word_of(builder, marks, constant_int(module, BREACH_COUNT)), constant(module, mark->type, 1)),
-                   EFFECT_READS | EFFECT_WRITES | TAKES_PLACE);
+    build_built_in(
+        builder, BUILT_IN_ATOMIC_ADD, NULL,
+        VALUES(word_of(builder, marks, constant_int(module, BREACH_COUNT)), constant(module, mark->type, 1)));
     build_store(builder, word_of(builder, marks, constant_int(module, BREACH_INDEX)), element);
     builder_leave(builder);
 }

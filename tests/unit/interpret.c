@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "functions.h"
+#include "ir/built_in_call.h"
 #include "ir/interpret.h"
 
 typedef struct Example {
@@ -240,30 +241,27 @@ START_TEST(the_path_changes_only_across_a_kink)
 }
 
 static const struct {
-    const char *name;
+    BuiltIn built_in;
     int count;
     Number operands[4];
     int64_t result;
 } bit_examples[] = {
-    {"reversebits", 1, {{.integer = 6}}, 0x60000000},
-    {"countbits", 1, {{.integer = -2}}, 31},
-    {"findLSB", 1, {{.integer = 12}}, 2},
-    {"findLSB", 1, {{.integer = 0}}, -1},
-    {"findMSB", 1, {{.integer = -9}}, 3},
-    {"bitfieldExtract", 3, {{.integer = 0x1E0}, {.integer = 4}, {.integer = 4}}, -2},
-    {"bitfieldInsert", 4, {{.integer = 0xFFF}, {.integer = 0x12}, {.integer = 4}, {.integer = 4}}, 0xF2F},
+    {BUILT_IN_REVERSE_BITS, 1, {{.integer = 6}}, 0x60000000},
+    {BUILT_IN_COUNT_BITS, 1, {{.integer = -2}}, 31},
+    {BUILT_IN_LOWEST_BIT, 1, {{.integer = 12}}, 2},
+    {BUILT_IN_LOWEST_BIT, 1, {{.integer = 0}}, -1},
+    {BUILT_IN_HIGHEST_BIT, 1, {{.integer = -9}}, 3},
+    {BUILT_IN_EXTRACT_BITS, 3, {{.integer = 0x1E0}, {.integer = 4}, {.integer = 4}}, -2},
+    {BUILT_IN_INSERT_BITS, 4, {{.integer = 0xFFF}, {.integer = 0x12}, {.integer = 4}, {.integer = 4}}, 0xF2F},
 };
 
 START_TEST(works_on_bits)
 {
     const Type *type = shaped(SCALAR_INT, 1, 1);
     start_function("f");
-    Function *callee = function_create(module, bit_examples[_i].name, type);
-    callee->is_built_in = true;
     for (int i = 0; i < bit_examples[_i].count; i++)
         input(type);
-    callee->params = function->params;
-    finish_function(build_call(&builder, callee, function->body->params).items[0]);
+    finish_function(build_built_in(&builder, bit_examples[_i].built_in, type, function->body->params));
     run(function, bit_examples[_i].operands, RUN_AS_WRITTEN);
     ck_assert_int_eq(outputs[0].integer, bit_examples[_i].result);
 }
@@ -271,10 +269,7 @@ START_TEST(works_on_bits)
 START_TEST(a_built_in_with_no_body_is_refused)
 {
     Value *x = start_with_float("f");
-    Function *callee = function_create(module, "ddx", x->type);
-    callee->is_built_in = true;
-    PUSH(module->arena, callee->params, function->params.items[0]);
-    finish_function(build_call(&builder, callee, VALUES(x)).items[0]);
+    finish_function(build_built_in(&builder, BUILT_IN_DDX, x->type, VALUES(x)));
     ck_assert_int_eq(run_at(1, RUN_AS_WRITTEN).ending, ENDED_IN_ERROR);
     assert_holds(messages(), "the built-in 'ddx' on the CPU is not supported");
 }

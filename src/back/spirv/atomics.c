@@ -1,32 +1,36 @@
 /* Atomic operations on buffers, group memory and images. All are relaxed, as both languages have them. */
-#include <string.h>
-
 #include "back/spirv/writer.h"
 
-static const struct {
-    const char *names;
+typedef struct Opcodes {
     SpvOp of_signed, of_unsigned, of_floats;
-} operations[] = {
-    {"Add", SpvOpAtomicIAdd, SpvOpAtomicIAdd, SpvOpAtomicFAddEXT},
-    {"Min", SpvOpAtomicSMin, SpvOpAtomicUMin, SpvOpAtomicFMinEXT},
-    {"Max", SpvOpAtomicSMax, SpvOpAtomicUMax, SpvOpAtomicFMaxEXT},
-    {"And", SpvOpAtomicAnd, SpvOpAtomicAnd, SpvOpNop},
-    {"Or", SpvOpAtomicOr, SpvOpAtomicOr, SpvOpNop},
-    {"Xor", SpvOpAtomicXor, SpvOpAtomicXor, SpvOpNop},
-    {"Exchange", SpvOpAtomicExchange, SpvOpAtomicExchange, SpvOpAtomicExchange},
-    {"CompareExchange CompareStore CompSwap", SpvOpAtomicCompareExchange, SpvOpAtomicCompareExchange, SpvOpNop},
-};
+} Opcodes;
 
-static SpvOp operation_for(Writer *writer, const char *what, const Type *type)
+static Opcodes opcodes_of(BuiltIn atomic)
 {
-    for (size_t i = 0; i < COUNT_OF(operations); i++) {
-        SpvOp op = type_is_float(type)                ? operations[i].of_floats
-                   : scalar_is_unsigned(type->scalar) ? operations[i].of_unsigned
-                                                      : operations[i].of_signed;
-        if (is_listed(what, operations[i].names) && op != SpvOpNop && type->kind == TYPE_SCALAR && !type_is_bool(type))
-            return op;
+    switch ((AtomicBuiltIn)atomic) {
+    case BUILT_IN_ATOMIC_ADD: return (Opcodes){SpvOpAtomicIAdd, SpvOpAtomicIAdd, SpvOpAtomicFAddEXT};
+    case BUILT_IN_ATOMIC_MIN: return (Opcodes){SpvOpAtomicSMin, SpvOpAtomicUMin, SpvOpAtomicFMinEXT};
+    case BUILT_IN_ATOMIC_MAX: return (Opcodes){SpvOpAtomicSMax, SpvOpAtomicUMax, SpvOpAtomicFMaxEXT};
+    case BUILT_IN_ATOMIC_AND: return (Opcodes){SpvOpAtomicAnd, SpvOpAtomicAnd, SpvOpNop};
+    case BUILT_IN_ATOMIC_OR: return (Opcodes){SpvOpAtomicOr, SpvOpAtomicOr, SpvOpNop};
+    case BUILT_IN_ATOMIC_XOR: return (Opcodes){SpvOpAtomicXor, SpvOpAtomicXor, SpvOpNop};
+    case BUILT_IN_ATOMIC_EXCHANGE: return (Opcodes){SpvOpAtomicExchange, SpvOpAtomicExchange, SpvOpAtomicExchange};
+    case BUILT_IN_ATOMIC_COMPARE_EXCHANGE:
+        return (Opcodes){SpvOpAtomicCompareExchange, SpvOpAtomicCompareExchange, SpvOpNop};
     }
-    decline(writer, "an atomic %s of '%s'", what, type_spelling(writer->arena, type, writer->shader->dialect.language));
+    return (Opcodes){0};
+}
+
+static SpvOp operation_for(Writer *writer, BuiltIn atomic, const Type *type)
+{
+    Opcodes opcodes = opcodes_of(atomic);
+    SpvOp op = type_is_float(type)                ? opcodes.of_floats
+               : scalar_is_unsigned(type->scalar) ? opcodes.of_unsigned
+                                                  : opcodes.of_signed;
+    if (op == SpvOpNop || type->kind != TYPE_SCALAR || type_is_bool(type))
+        decline(writer, "this atomic operation on a '%s'",
+                type_spelling(writer->arena, type, writer->shader->dialect.language));
+    return op;
 }
 
 static void require_atomics(Writer *writer, SpvOp op, Scalar scalar)
@@ -51,11 +55,11 @@ static Id texel_pointer(Writer *writer, Place texel)
                                   WORDS(image, texel.texel.id, uint_id(writer, 0))));
 }
 
-Term update_atomically(Writer *writer, const char *what, Place place, Inputs x)
+Term update_atomically(Writer *writer, BuiltIn atomic, Place place, Inputs x)
 {
     /* A word of a byte-address buffer is signed where the value is. */
     bool is_word = place.handle && type_is_by_bytes(place.handle->type);
-    SpvOp op = operation_for(writer, what, is_word && x.at[0].type->scalar == SCALAR_INT ? x.at[0].type : place.type);
+    SpvOp op = operation_for(writer, atomic, is_word && x.at[0].type->scalar == SCALAR_INT ? x.at[0].type : place.type);
     if (place.storage == SpvStorageClassPrivate)
         decline(writer, "an atomic operation on a thread's own variable");
     require_atomics(writer, op, place.type->scalar);
@@ -64,43 +68,33 @@ Term update_atomically(Writer *writer, const char *what, Place place, Inputs x)
     Id relaxed = uint_id(writer, SpvMemorySemanticsMaskNone), first = converted(writer, x.at[0], place.type).id;
     if (op != SpvOpAtomicCompareExchange)
         return emit(writer, op, place.type, WORDS(pointer, scope, relaxed, first));
-    if (!x.at[1].id)
-        decline(writer, "an atomic %s with no value to store", what);
     Id second = converted(writer, x.at[1], place.type).id;
     return emit(writer, op, place.type, WORDS(pointer, scope, relaxed, relaxed, second, first));
 }
 
-static const char *after(const char *name, const char *prefix)
-{
-    return strncmp(name, prefix, strlen(prefix)) ? NULL : name + strlen(prefix);
-}
-
 bool write_atomic_call(Writer *writer, const Inst *call)
 {
-    const char *name = call->callee->name, *of_image = after(name, "imageAtomic");
-    const char *what = of_image ? of_image : after(name, writer->hlsl ? "Interlocked" : "atomic");
-    if (!what)
-        return false;
+    BuiltIn atomic = call->callee->built_in;
+    Letter target = (Letter)*call->callee->form->letters;
     Place place = place_of(writer, call->operands.items[0]);
     size_t first = 1;
-    if (of_image ? !place.handle || !place.handle->type->writable
-                 : call->callee->is_method && (!place.handle || !type_is_by_bytes(place.handle->type)))
-        return false;
-    if (of_image) {
+    if (target == LETTER_IMAGE) {
+        if (!place.handle || !place.handle->image_id || !place.handle->type->writable)
+            return false;
         place.texel = operand(writer, call, first++);
         place.type = place.handle->texel->element;
-    } else if (call->callee->is_method) {
+    } else if (target == LETTER_BYTES) {
         Term address = operand_as(writer, call, first++, SCALAR_UINT, 1);
         place = step_into(writer, place, operate_with(writer, OP_DIV, address, sizeof(uint32_t)));
     }
     Inputs x = one_input(operand(writer, call, first));
-    if (first + 1 < call->operands.count)
+    if (atomic == BUILT_IN_ATOMIC_COMPARE_EXCHANGE)
         x.at[1] = operand(writer, call, first + 1);
     /* To DXC, a literal that is not negative makes a word unsigned. */
     const Value *known = constant_of(call->operands.items[first]);
-    if (call->callee->is_method && known && known->type->scalar == SCALAR_INT && known->number.integer >= 0)
+    if (target == LETTER_BYTES && known && known->type->scalar == SCALAR_INT && known->number.integer >= 0)
         x.at[0] = operand_as(writer, call, first, SCALAR_UINT, 1);
-    Term old = update_atomically(writer, what, place, x);
+    Term old = update_atomically(writer, atomic, place, x);
     if (call->results.count)
         set_value(writer, call->results.items[0], old);
     return true;

@@ -1,23 +1,6 @@
 /* Built-ins that count, pack and reinterpret bits. */
 #include "back/spirv/writer.h"
 
-/* clang-format off */
-static const struct {
-    const char *name;
-    enum GLSLstd450 op;
-    Scalar scalar; /* of its argument */
-    uint32_t lanes;
-} packings[] = {
-    {"packUnorm2x16", GLSLstd450PackUnorm2x16, SCALAR_FLOAT, 2}, {"packSnorm2x16", GLSLstd450PackSnorm2x16, SCALAR_FLOAT, 2},
-    {"packUnorm4x8", GLSLstd450PackUnorm4x8, SCALAR_FLOAT, 4}, {"packSnorm4x8", GLSLstd450PackSnorm4x8, SCALAR_FLOAT, 4},
-    {"packHalf2x16", GLSLstd450PackHalf2x16, SCALAR_FLOAT, 2}, {"unpackHalf2x16", GLSLstd450UnpackHalf2x16, SCALAR_UINT, 1},
-    {"unpackUnorm2x16", GLSLstd450UnpackUnorm2x16, SCALAR_UINT, 1},
-    {"unpackSnorm2x16", GLSLstd450UnpackSnorm2x16, SCALAR_UINT, 1},
-    {"unpackUnorm4x8", GLSLstd450UnpackUnorm4x8, SCALAR_UINT, 1},
-    {"unpackSnorm4x8", GLSLstd450UnpackSnorm4x8, SCALAR_UINT, 1},
-};
-/* clang-format on */
-
 static Term lane_of(Writer *writer, const Inst *call, size_t index, Scalar scalar, uint32_t lane)
 {
     return part_of(writer, operand_as(writer, call, index, scalar, call->results.items[0]->type->count), lane);
@@ -66,38 +49,6 @@ static Term edit_field(Writer *writer, const Inst *call, Term value, bool insert
     return emit(writer, inserts ? SpvOpBitFieldInsert : extract, value.type, operands);
 }
 
-static Term one_result(Writer *writer, const Inst *call, Term x)
-{
-    const char *name = call->callee->name;
-    const Type *type = call->callee->result;
-    if (is_listed(name, "NonUniformResourceIndex nonuniformEXT"))
-        return x;
-    if (is_listed(name, "countbits bitCount"))
-        return emit(writer, SpvOpBitCount, type, WORDS(as_words(writer, x).id));
-    if (is_listed(name, "reversebits bitfieldReverse"))
-        return emit(writer, SpvOpBitReverse, type, WORDS(as_words(writer, x).id));
-    if (is_listed(name, "firstbitlow findLSB"))
-        return emit_extended(writer, GLSLstd450FindILsb, type, WORDS(as_words(writer, x).id));
-    if (is_listed(name, "firstbithigh findMSB"))
-        return emit_extended(writer, scalar_is_unsigned(x.type->scalar) ? GLSLstd450FindUMsb : GLSLstd450FindSMsb, type,
-                             WORDS(as_words(writer, x).id));
-    if (is_listed(name, "bitfieldInsert bitfieldExtract"))
-        return edit_field(writer, call, as_words(writer, x), is_listed(name, "bitfieldInsert"));
-    if (is_listed(name, "D3DCOLORtoUBYTE4"))
-        return operate_with(writer, OP_MUL,
-                            swizzle(writer, operand_as(writer, call, 0, SCALAR_FLOAT, 4), (Lanes){4, {2, 1, 0, 3}}),
-                            255.002);
-    if (is_listed(name, "f32tof16 f16tof32 asdouble"))
-        return repack_lanes(writer, call);
-    for (size_t i = 0; i < COUNT_OF(packings); i++)
-        if (is_listed(name, packings[i].name))
-            return emit_extended(writer, packings[i].op, type,
-                                 WORDS(operand_as(writer, call, 0, packings[i].scalar, packings[i].lanes).id));
-    bool fits = type_is_numeric(x.type) &&
-                width_of(writer, x.type->scalar) * x.type->count == width_of(writer, type->scalar) * type->count;
-    return call->callee->reinterprets && fits ? bitcast(writer, x, type) : (Term){0};
-}
-
 static Term pair_from(Writer *writer, SpvOp op, const Type *first, const Type *second, Words operands)
 {
     Name name = intern_format(writer->context, "Pair<%s, %s>", type_spelling(writer->arena, first, LANGUAGE_HLSL),
@@ -128,46 +79,108 @@ static void split_doubles(Writer *writer, const Inst *call, Term x)
             compose(writer, vector_of(writer, SCALAR_UINT, x.type->count), (Words){halves[half], x.type->count, 0}));
 }
 
-static bool write_two_results(Writer *writer, const Inst *call, Term x)
+static Term packed(Writer *writer, const Inst *call, enum GLSLstd450 op, Scalar scalar, uint32_t lanes)
 {
-    static const struct {
-        const char *name;
-        SpvOp op;
-        bool is_high_first;
-    } rows[] = {{"uaddCarry", SpvOpIAddCarry, false},
-                {"usubBorrow", SpvOpISubBorrow, false},
-                {"umulExtended", SpvOpUMulExtended, true},
-                {"imulExtended", SpvOpSMulExtended, true},
-                {"frexp", SpvOpExtInst, false}};
-    if (is_listed(call->callee->name, "asuint")) {
-        split_doubles(writer, call, operand_as(writer, call, 0, SCALAR_DOUBLE, x.type->count));
-        return true;
+    return emit_extended(writer, op, call->callee->result, WORDS(operand_as(writer, call, 0, scalar, lanes).id));
+}
+
+static Term same_bits(Writer *writer, Term x, const Type *type)
+{
+    bool fits = width_of(writer, x.type->scalar) * x.type->count == width_of(writer, type->scalar) * type->count;
+    return fits ? bitcast(writer, x, type) : (Term){0};
+}
+
+/* False for a term with no id. */
+static bool give(Writer *writer, const Inst *call, Term result)
+{
+    if (result.id)
+        set_value(writer, call->results.items[0], result);
+    return result.id;
+}
+
+static bool give_pair(Writer *writer, const Inst *call, Term pair, bool is_high_first)
+{
+    for (uint32_t part = 0; part < 2; part++)
+        set_value(writer, call->results.items[part ^ is_high_first], part_of(writer, pair, part));
+    return true;
+}
+
+static Term widely(Writer *writer, const Inst *call, SpvOp op, Term x)
+{
+    return pair_from(writer, op, x.type, x.type, WORDS(x.id, converted(writer, operand(writer, call, 1), x.type).id));
+}
+
+static bool takes_lanes(const Inst *call)
+{
+    TypeKind kind = call->operands.items[0]->type->kind;
+    return kind == TYPE_SCALAR || kind == TYPE_VECTOR;
+}
+
+bool write_bit_call(Writer *writer, const Inst *call)
+{
+    if (!takes_lanes(call))
+        return false;
+    const Type *type = call->callee->result;
+    Term x = operand(writer, call, 0);
+    switch ((BitBuiltIn)call->callee->built_in) {
+    case BUILT_IN_NONUNIFORM: return give(writer, call, x);
+    case BUILT_IN_COUNT_BITS:
+        return give(writer, call, emit(writer, SpvOpBitCount, type, WORDS(as_words(writer, x).id)));
+    case BUILT_IN_REVERSE_BITS:
+        return give(writer, call, emit(writer, SpvOpBitReverse, type, WORDS(as_words(writer, x).id)));
+    case BUILT_IN_LOWEST_BIT:
+        return give(writer, call, emit_extended(writer, GLSLstd450FindILsb, type, WORDS(as_words(writer, x).id)));
+    case BUILT_IN_HIGHEST_BIT: {
+        enum GLSLstd450 op = scalar_is_unsigned(x.type->scalar) ? GLSLstd450FindUMsb : GLSLstd450FindSMsb;
+        return give(writer, call, emit_extended(writer, op, type, WORDS(as_words(writer, x).id)));
     }
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        if (!is_listed(call->callee->name, rows[i].name))
-            continue;
-        Term pair =
-            rows[i].op == SpvOpExtInst
-                ? pair_from(writer, rows[i].op, x.type, vector_of(writer, SCALAR_INT, x.type->count), WORDS(x.id))
-                : pair_from(writer, rows[i].op, x.type, x.type,
-                            WORDS(x.id, converted(writer, operand(writer, call, 1), x.type).id));
-        for (uint32_t part = 0; part < 2; part++)
-            set_value(writer, call->results.items[part ^ rows[i].is_high_first], part_of(writer, pair, part));
-        return true;
+    case BUILT_IN_EXTRACT_BITS: return give(writer, call, edit_field(writer, call, as_words(writer, x), false));
+    case BUILT_IN_INSERT_BITS: return give(writer, call, edit_field(writer, call, as_words(writer, x), true));
+    case BUILT_IN_ADD_WITH_CARRY: return give_pair(writer, call, widely(writer, call, SpvOpIAddCarry, x), false);
+    case BUILT_IN_SUBTRACT_WITH_BORROW: return give_pair(writer, call, widely(writer, call, SpvOpISubBorrow, x), false);
+    case BUILT_IN_WIDE_UNSIGNED_PRODUCT:
+        return give_pair(writer, call, widely(writer, call, SpvOpUMulExtended, x), true);
+    case BUILT_IN_WIDE_SIGNED_PRODUCT: return give_pair(writer, call, widely(writer, call, SpvOpSMulExtended, x), true);
+    case BUILT_IN_COLOR_TO_BYTES:
+        x = swizzle(writer, operand_as(writer, call, 0, SCALAR_FLOAT, 4), (Lanes){4, {2, 1, 0, 3}});
+        return give(writer, call, operate_with(writer, OP_MUL, x, 255.002));
+    case BUILT_IN_FREXP:
+        x = pair_from(writer, SpvOpExtInst, x.type, vector_of(writer, SCALAR_INT, x.type->count), WORDS(x.id));
+        return give_pair(writer, call, x, false);
     }
     return false;
 }
 
-bool write_bits_call(Writer *writer, const Inst *call)
+/* With no id where it has two results, or cannot be written. */
+static Term repacked(Writer *writer, const Inst *call, Term x)
 {
-    TypeKind kind = call->operands.count ? call->operands.items[0]->type->kind : TYPE_VOID;
-    if (!call->results.count || (kind != TYPE_SCALAR && kind != TYPE_VECTOR))
+    switch ((PackingBuiltIn)call->callee->built_in) {
+    case BUILT_IN_PACK_HALF:
+    case BUILT_IN_UNPACK_HALF:
+    case BUILT_IN_JOIN_DOUBLE: return repack_lanes(writer, call);
+    case BUILT_IN_PACK_HALF_2X16: return packed(writer, call, GLSLstd450PackHalf2x16, SCALAR_FLOAT, 2);
+    case BUILT_IN_UNPACK_HALF_2X16: return packed(writer, call, GLSLstd450UnpackHalf2x16, SCALAR_UINT, 1);
+    case BUILT_IN_PACK_UNORM_2X16: return packed(writer, call, GLSLstd450PackUnorm2x16, SCALAR_FLOAT, 2);
+    case BUILT_IN_UNPACK_UNORM_2X16: return packed(writer, call, GLSLstd450UnpackUnorm2x16, SCALAR_UINT, 1);
+    case BUILT_IN_PACK_SNORM_2X16: return packed(writer, call, GLSLstd450PackSnorm2x16, SCALAR_FLOAT, 2);
+    case BUILT_IN_UNPACK_SNORM_2X16: return packed(writer, call, GLSLstd450UnpackSnorm2x16, SCALAR_UINT, 1);
+    case BUILT_IN_PACK_UNORM_4X8: return packed(writer, call, GLSLstd450PackUnorm4x8, SCALAR_FLOAT, 4);
+    case BUILT_IN_UNPACK_UNORM_4X8: return packed(writer, call, GLSLstd450UnpackUnorm4x8, SCALAR_UINT, 1);
+    case BUILT_IN_PACK_SNORM_4X8: return packed(writer, call, GLSLstd450PackSnorm4x8, SCALAR_FLOAT, 4);
+    case BUILT_IN_UNPACK_SNORM_4X8: return packed(writer, call, GLSLstd450UnpackSnorm4x8, SCALAR_UINT, 1);
+    case BUILT_IN_SAME_BITS: return same_bits(writer, x, call->callee->result);
+    case BUILT_IN_SPLIT_DOUBLE: break;
+    }
+    return (Term){0};
+}
+
+bool write_packing_call(Writer *writer, const Inst *call)
+{
+    if (!takes_lanes(call))
         return false;
     Term x = operand(writer, call, 0);
-    if (call->results.count == 2)
-        return write_two_results(writer, call, x);
-    Term result = one_result(writer, call, x);
-    if (result.id)
-        set_value(writer, call->results.items[0], result);
-    return result.id;
+    if (call->callee->built_in != BUILT_IN_SPLIT_DOUBLE)
+        return give(writer, call, repacked(writer, call, x));
+    split_doubles(writer, call, operand_as(writer, call, 0, SCALAR_DOUBLE, x.type->count));
+    return true;
 }

@@ -1,6 +1,4 @@
 /* The methods of buffers. A byte-address buffer is an array of words, and a value lies in it with scalar packing. */
-#include <string.h>
-
 #include "back/spirv/writer.h"
 
 enum { WORD_BYTES = 4 };
@@ -58,8 +56,8 @@ static void store_half_word(Writer *writer, Bytes bytes, Term term)
     Term shift = shift_of(writer, bytes),
          mask = operate2(writer, OP_SHIFT_LEFT, number_term(writer, type, 0xFFFF), shift);
     Term bits = converted(writer, bitcast(writer, term, vector_of(writer, SCALAR_UINT16, 1)), type);
-    update_atomically(writer, "And", word, one_input(operate(writer, OP_BIT_NOT, type, one_input(mask))));
-    update_atomically(writer, "Or", word, one_input(operate2(writer, OP_SHIFT_LEFT, bits, shift)));
+    update_atomically(writer, BUILT_IN_ATOMIC_AND, word, one_input(operate(writer, OP_BIT_NOT, type, one_input(mask))));
+    update_atomically(writer, BUILT_IN_ATOMIC_OR, word, one_input(operate2(writer, OP_SHIFT_LEFT, bits, shift)));
 }
 
 static void store_scalar(Writer *writer, Bytes bytes, Term term)
@@ -129,7 +127,6 @@ static void store_bytes(Writer *writer, Bytes bytes, const Stored *stored, Term 
 
 static void move_bytes(Writer *writer, const Inst *call, Place buffer)
 {
-    const char *name = call->callee->stem;
     Bytes bytes = {buffer, operand_as(writer, call, 1, SCALAR_UINT, 1), 0};
     /* In DXC, no pragma, mark or option reaches a matrix that is moved by itself. A struct's fields have their own. */
     Rules rules = {PACKING_SCALAR, ORDER_COLUMNS, SpvStorageClassFunction};
@@ -138,8 +135,7 @@ static void move_bytes(Writer *writer, const Inst *call, Place buffer)
                   load_bytes(writer, bytes, stored_as(writer, call->callee->result, rules)));
         return;
     }
-    const char *lanes = name + strlen("Store");
-    Term term = *lanes ? operand_as(writer, call, 2, SCALAR_UINT, (uint32_t)(*lanes - '0')) : operand(writer, call, 2);
+    Term term = operand(writer, call, 2);
     store_bytes(writer, bytes, stored_as(writer, term.type, rules), term);
 }
 
@@ -163,30 +159,9 @@ static void write_dimensions(Writer *writer, const Inst *call, Place buffer)
 static Term count(Writer *writer, Place buffer, int by)
 {
     Place counter = counter_of(writer, buffer);
-    Term old = update_atomically(writer, "Add", counter, one_input(number_term(writer, counter.type, by)));
+    Term old =
+        update_atomically(writer, BUILT_IN_ATOMIC_ADD, counter, one_input(number_term(writer, counter.type, by)));
     return by < 0 ? operate_with(writer, OP_ADD, old, by) : old;
-}
-
-static bool write_method(Writer *writer, const Inst *call, Place buffer)
-{
-    const char *name = call->callee->stem;
-    const Value *result = call->results.count ? call->results.items[0] : NULL;
-    if (type_is_by_bytes(buffer.handle->type) && is_listed(name, "Load Load2 Load3 Load4 Store Store2 Store3 Store4") &&
-        call->callee->params.count == (result ? 2 : 3)) {
-        move_bytes(writer, call, buffer);
-    } else if (is_listed(name, "GetDimensions") && result) {
-        write_dimensions(writer, call, buffer);
-    } else if (is_listed(name, "IncrementCounter DecrementCounter")) {
-        set_value(writer, result, count(writer, buffer, *name == 'I' ? 1 : -1));
-    } else if (is_listed(name, "Consume")) {
-        set_value(writer, result, read_place(writer, step_into(writer, buffer, count(writer, buffer, -1))));
-    } else if (is_listed(name, "Append") && buffer.type->element) {
-        Term term = converted(writer, operand(writer, call, 1), buffer.type->element);
-        write_place(writer, step_into(writer, buffer, count(writer, buffer, 1)), term);
-    } else {
-        return false;
-    }
-    return true;
 }
 
 /* GLSL's `.length()`, of the last field of a block. */
@@ -201,13 +176,53 @@ static void write_length(Writer *writer, const Inst *call, Place array)
     set_value(writer, call->results.items[0], length_of(writer, block));
 }
 
-bool write_buffer_call(Writer *writer, const Inst *call)
+/* With no `stored` where it is no buffer. */
+static Place object_of(Writer *writer, const Inst *call)
 {
-    if (!call->callee->is_method)
-        return false;
-    Place object = place_of(writer, call->operands.items[0]);
-    if (object.type->kind != TYPE_ARRAY)
-        return object.stored && write_method(writer, call, object);
-    write_length(writer, call, object);
-    return true;
+    return call->callee->is_method ? place_of(writer, call->operands.items[0]) : (Place){0};
+}
+
+bool write_resource_call(Writer *writer, const Inst *call)
+{
+    Place buffer = object_of(writer, call);
+    const Value *result = call->results.count ? call->results.items[0] : NULL;
+    BuiltIn built_in = call->callee->built_in;
+    switch ((ResourceBuiltIn)built_in) {
+    case BUILT_IN_DIMENSIONS:
+        if (!buffer.stored || !result)
+            return measure_image(writer, call);
+        write_dimensions(writer, call, buffer);
+        return true;
+    case BUILT_IN_TEXTURE_SIZE:
+    case BUILT_IN_LEVEL_COUNT:
+    case BUILT_IN_SAMPLE_COUNT: return measure_image(writer, call);
+    case BUILT_IN_BUFFER_LENGTH: write_length(writer, call, buffer); return true;
+    case BUILT_IN_LOAD_BYTES:
+    case BUILT_IN_STORE_BYTES:
+        if (!buffer.stored || call->results.count > 1)
+            return false;
+        move_bytes(writer, call, buffer);
+        return true;
+    case BUILT_IN_APPEND:
+        if (buffer.stored) {
+            Term term = converted(writer, operand(writer, call, 1), buffer.type->element);
+            write_place(writer, step_into(writer, buffer, count(writer, buffer, 1)), term);
+        }
+        return buffer.stored;
+    case BUILT_IN_CONSUME:
+        if (buffer.stored)
+            set_value(writer, result, read_place(writer, step_into(writer, buffer, count(writer, buffer, -1))));
+        return buffer.stored;
+    case BUILT_IN_INCREMENT_COUNTER:
+    case BUILT_IN_DECREMENT_COUNTER:
+        if (buffer.stored)
+            set_value(writer, result, count(writer, buffer, built_in == BUILT_IN_INCREMENT_COUNTER ? 1 : -1));
+        return buffer.stored;
+    case BUILT_IN_COMBINE: return call->operands.count == 2; /* it is written where it is used */
+    case BUILT_IN_READ_COUNTER:
+    case BUILT_IN_CONVERT_ADDRESS:
+    case BUILT_IN_OLD_SAMPLE:
+    case BUILT_IN_OLD_SAMPLE_LEVEL: break;
+    }
+    return false;
 }

@@ -11,49 +11,9 @@ typedef struct Side {
     uint32_t next_location;
 } Side;
 
-/* clang-format off */
-static const struct {
-    const char *semantic;
-    Stage stage;
-    SpvStorageClass storage;
-    SpvBuiltIn built_in;
-    Scalar scalar;
-    uint32_t lanes;
-} system_values[] = {
-    {"SV_VertexID", STAGE_VERTEX, SpvStorageClassInput, SpvBuiltInVertexIndex, SCALAR_UINT, 1},
-    {"SV_InstanceID", STAGE_VERTEX, SpvStorageClassInput, SpvBuiltInInstanceIndex, SCALAR_UINT, 1},
-    {"SV_Position", STAGE_VERTEX, SpvStorageClassOutput, SpvBuiltInPosition, SCALAR_FLOAT, 4},
-    {"SV_Position", STAGE_FRAGMENT, SpvStorageClassInput, SpvBuiltInFragCoord, SCALAR_FLOAT, 4},
-    {"SV_IsFrontFace", STAGE_FRAGMENT, SpvStorageClassInput, SpvBuiltInFrontFacing, SCALAR_BOOL, 1},
-    {"SV_SampleIndex", STAGE_FRAGMENT, SpvStorageClassInput, SpvBuiltInSampleId, SCALAR_UINT, 1},
-    {"SV_PrimitiveID", STAGE_FRAGMENT, SpvStorageClassInput, SpvBuiltInPrimitiveId, SCALAR_UINT, 1},
-    {"SV_Depth", STAGE_FRAGMENT, SpvStorageClassOutput, SpvBuiltInFragDepth, SCALAR_FLOAT, 1},
-};
-/* clang-format on */
-
-static void add_mode(Writer *writer, Words mode)
+void add_mode(Writer *writer, Words mode)
 {
     put_once(&writer->out, SECTION_MODES, SpvOpExecutionMode, joined(writer->arena, WORDS(writer->entry), mode));
-}
-
-static Place system_value(Writer *writer, const Varying *varying, SpvStorageClass storage)
-{
-    size_t length = strcspn(varying->semantic, "0");
-    for (size_t i = 0; i < COUNT_OF(system_values); i++) {
-        if (strlen(system_values[i].semantic) != length ||
-            strncasecmp(varying->semantic, system_values[i].semantic, length) != 0 ||
-            system_values[i].stage != writer->shader->stage || system_values[i].storage != storage)
-            continue;
-        SpvBuiltIn built_in = system_values[i].built_in;
-        if (built_in == SpvBuiltInSampleId || built_in == SpvBuiltInPrimitiveId)
-            require(&writer->out,
-                    built_in == SpvBuiltInSampleId ? SpvCapabilitySampleRateShading : SpvCapabilityGeometry);
-        if (built_in == SpvBuiltInFragDepth)
-            add_mode(writer, WORDS(SpvExecutionModeDepthReplacing));
-        return built_in_place(writer, built_in, storage,
-                              vector_of(writer, system_values[i].scalar, system_values[i].lanes), varying->name);
-    }
-    decline(writer, "'%s' here", varying->semantic);
 }
 
 static uint32_t locations_of(Writer *writer, const Type *type)
@@ -92,10 +52,9 @@ static Place place_of_varying(Writer *writer, const Varying *varying, Side *side
                               : strncasecmp(semantic, "SV_", strlen("SV_")) != 0 ||
                                     (stage == STAGE_VERTEX && is_input && !strcasecmp(semantic, "SV_Position"));
     writer->span = varying->span;
-    if (stage == STAGE_COMPUTE && is_input)
-        return thread_input(writer, semantic);
     if (!is_plain || stage == STAGE_COMPUTE) {
-        Place place = system_value(writer, varying, side->storage);
+        Place place = system_place(writer, system_value_named(semantic, !is_input), semantic,
+                                   stage == STAGE_COMPUTE ? semantic : varying->name);
         if (stage == STAGE_FRAGMENT && is_input && type_is_float(place.type))
             interpolate(writer, place.root, varying);
         return place;

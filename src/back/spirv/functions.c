@@ -149,11 +149,28 @@ static void call_function(Writer *writer, const Inst *call)
     }
 }
 
+static bool write_built_in(Writer *writer, const Inst *call)
+{
+    switch (family_of(call->callee->built_in)) {
+    case FAMILY_SYSTEM: return write_system_call(writer, call);
+    case FAMILY_DERIVATIVE: return write_derivative_call(writer, call);
+    case FAMILY_BIT: return write_bit_call(writer, call);
+    case FAMILY_PACKING: return write_packing_call(writer, call);
+    case FAMILY_BARRIER: return write_barrier_call(writer, call);
+    case FAMILY_ATOMIC: return write_atomic_call(writer, call);
+    case FAMILY_WAVE: return write_wave_call(writer, call);
+    case FAMILY_LOOKUP: return write_lookup_call(writer, call);
+    case FAMILY_RESOURCE: return write_resource_call(writer, call);
+    case FAMILY_RAY:
+    case FAMILY_NONE: break;
+    }
+    return false;
+}
+
 void write_call(Writer *writer, const Inst *call)
 {
     if (call->callee->body)
         call_function(writer, call);
-    else if (!write_atomic_call(writer, call) && !write_buffer_call(writer, call) && !write_image_call(writer, call) &&
-             !write_lanes_call(writer, call) && !write_bits_call(writer, call))
+    else if (!write_built_in(writer, call))
         decline(writer, "this call of '%s'", call->callee->name);
 }

@@ -1,7 +1,4 @@
 /* Variables outside functions. Each is declared when it is first used. */
-#include <string.h>
-#include <strings.h>
-
 #include "back/spirv/writer.h"
 #include "base/diagnostic.h"
 
@@ -161,20 +158,6 @@ Place counter_of(Writer *writer, Place buffer)
     return *keep(writer, &writer->binding_places, &binding->counter_number, step_to(writer, place, 0));
 }
 
-Place built_in_place(Writer *writer, SpvBuiltIn built_in, SpvStorageClass storage, const Type *type, Name name)
-{
-    Name key = intern_format(writer->context, "%d %d", built_in, storage);
-    const Place *known = map_get(&writer->built_ins, key);
-    if (known)
-        return *known;
-    Place place = {type, new_global(writer, storage, type_id(writer, type), 0, name), .storage = storage};
-    decorate(&writer->out, place.root, WORDS(SpvDecorationBuiltIn, built_in));
-    if (writer->shader->stage == STAGE_FRAGMENT && storage == SpvStorageClassInput && !type_is_float(type) &&
-        !type_is_bool(type))
-        decorate(&writer->out, place.root, WORDS(SpvDecorationFlat));
-    return *keep(writer, &writer->built_ins, key, place);
-}
-
 static Id specialized(Writer *writer, const Type *type, Number number, int64_t id)
 {
     bool is_bool = type_is_bool(type);
@@ -206,37 +189,6 @@ Term group_size(Writer *writer)
         define(&writer->out, SECTION_GLOBALS, SpvOpSpecConstantComposite, type_id(writer, type), (Words){sizes, 3, 0});
     decorate(&writer->out, writer->group_size, WORDS(SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize));
     return (Term){writer->group_size, type};
-}
-
-Place thread_input(Writer *writer, const char *name)
-{
-    static const struct {
-        SpvBuiltIn built_in;
-        uint32_t lanes;
-        bool is_of_waves;
-        const char *names[2];
-    } inputs[] = {
-        {SpvBuiltInGlobalInvocationId, 3, false, {"gl_GlobalInvocationID", "SV_DispatchThreadID"}},
-        {SpvBuiltInLocalInvocationId, 3, false, {"gl_LocalInvocationID", "SV_GroupThreadID"}},
-        {SpvBuiltInWorkgroupId, 3, false, {"gl_WorkGroupID", "SV_GroupID"}},
-        {SpvBuiltInLocalInvocationIndex, 1, false, {"gl_LocalInvocationIndex", "SV_GroupIndex"}},
-        {SpvBuiltInNumWorkgroups, 3, false, {"gl_NumWorkGroups", ""}},
-        {SpvBuiltInSubgroupSize, 1, true, {"gl_SubgroupSize", "WaveGetLaneCount"}},
-        {SpvBuiltInSubgroupLocalInvocationId, 1, true, {"gl_SubgroupInvocationID", "WaveGetLaneIndex"}},
-        {SpvBuiltInSubgroupId, 1, true, {"gl_SubgroupID", ""}},
-        {SpvBuiltInNumSubgroups, 1, true, {"gl_NumSubgroups", ""}},
-    };
-    if (!strcmp(name, "gl_WorkGroupSize"))
-        return (Place){group_size(writer).type, .value = group_size(writer).id};
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        if (strcmp(name, inputs[i].names[0]) != 0 && strcasecmp(name, inputs[i].names[1]) != 0)
-            continue;
-        if (inputs[i].is_of_waves)
-            require_waves(writer, SpvCapabilityGroupNonUniform);
-        return built_in_place(writer, inputs[i].built_in, SpvStorageClassInput,
-                              vector_of(writer, SCALAR_UINT, inputs[i].lanes), name);
-    }
-    decline(writer, "'%s' in this stage", name);
 }
 
 static const Value *first_value(const Global *global)
@@ -273,7 +225,7 @@ static Place new_place(Writer *writer, const Global *global)
 {
     const Origin *origin = map_get(&writer->shader->origins, global);
     if (!origin)
-        return thread_input(writer, global->name);
+        return system_place(writer, global->built_in, global->name, global->name);
     if (origin->kind == ORIGIN_PRIVATE)
         return private_place(writer, global);
     if (origin->kind == ORIGIN_SPECIALIZED)

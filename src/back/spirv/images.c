@@ -1,40 +1,12 @@
 /* Sampling, loading, storing and measuring textures. */
-#include <ctype.h>
-#include <string.h>
-
 #include "back/spirv/writer.h"
+#include "ir/lookup.h"
 
-typedef enum Reading { SAMPLES, PROJECTS, GATHERS, FETCHES, FINDS_LEVEL } Reading;
-
-/* A letter for each argument after the texture; a capital may be left out. s sampler, c coordinates, r depth to compare
- * with, b bias, l level, g two gradients, o offset, n least level, k channel, m level or sample where the texture has
- * such. Two take no argument: z is level 0, and w the level in the coordinates' last lane. */
-/* clang-format off */
-static const struct {
-    const char *names, *arguments;
-    Reading reading;
-    uint32_t channel;
-} readings[] = {
-    {"Sample", "scON", SAMPLES, 0}, {"SampleBias", "scbON", SAMPLES, 0}, {"SampleLevel", "sclO", SAMPLES, 0},
-    {"SampleGrad", "scgON", SAMPLES, 0}, {"SampleCmp", "scrON", SAMPLES, 0}, {"SampleCmpLevel", "scrlO", SAMPLES, 0},
-    {"SampleCmpLevelZero", "scrzO", SAMPLES, 0}, {"Load", "cwmO", FETCHES, 0},
-    {"Gather GatherRed", "scO", GATHERS, 0}, {"GatherGreen", "scO", GATHERS, 1}, {"GatherBlue", "scO", GATHERS, 2},
-    {"GatherAlpha", "scO", GATHERS, 3}, {"GatherCmp GatherCmpRed", "scrO", GATHERS, 0},
-    {"CalculateLevelOfDetail", "sc", FINDS_LEVEL, 0}, {"CalculateLevelOfDetailUnclamped", "sc", FINDS_LEVEL, 1},
-
-    {"texture", "cB", SAMPLES, 0}, {"textureOffset", "coB", SAMPLES, 0}, {"textureLod textureLodOffset", "clO", SAMPLES, 0},
-    {"textureGrad textureGradOffset", "cgO", SAMPLES, 0}, {"textureProj", "cB", PROJECTS, 0},
-    {"textureProjOffset", "coB", PROJECTS, 0}, {"textureProjLod textureProjLodOffset", "clO", PROJECTS, 0},
-    {"textureProjGrad textureProjGradOffset", "cgO", PROJECTS, 0},
-    {"texelFetch texelFetchOffset imageLoad", "cmO", FETCHES, 0}, {"textureGather", "cK", GATHERS, 0},
-    {"textureGatherOffset", "coK", GATHERS, 0}, {"textureQueryLod", "c", FINDS_LEVEL, 0},
-};
-/* clang-format on */
-
+/* A Lookup whose parts have been written. Each id is 0 where it has no such part. */
 typedef struct Access {
+    BuiltIn built_in;
     Place image;
     const Value *sampler;
-    Reading reading;
     Id coordinates, depth, channel, bias, level, gradients[2], offset, sample, least_level;
 } Access;
 
@@ -72,7 +44,7 @@ static Id load_sampled_image(Writer *writer, const Access *access)
 static Words with_operands(Writer *writer, Words head, const Access *access)
 {
     bool is_fixed = !access->offset || is_constant(&writer->out, access->offset);
-    if (!is_fixed && access->reading != GATHERS)
+    if (!is_fixed && access->built_in != BUILT_IN_GATHER)
         decline(writer, "a texel offset that is not a constant");
     if (!is_fixed)
         require(&writer->out, SpvCapabilityImageGatherExtended);
@@ -111,7 +83,7 @@ static Term fetch(Writer *writer, Access *access)
 
 Term read_texel(Writer *writer, Place texel)
 {
-    return converted(writer, fetch(writer, &(Access){texel, .reading = FETCHES, .coordinates = texel.texel.id}),
+    return converted(writer, fetch(writer, &(Access){BUILT_IN_FETCH, texel, .coordinates = texel.texel.id}),
                      texel.type);
 }
 
@@ -126,9 +98,9 @@ void write_texel(Writer *writer, Place texel, Term value)
 static Term sample(Writer *writer, Access *access)
 {
     const Type *number = vector_of(writer, SCALAR_FLOAT, 1), *texel = access->image.handle->texel;
-    bool is_implicit = access->reading != GATHERS && !access->level && !access->gradients[0];
+    bool is_implicit = access->built_in != BUILT_IN_GATHER && !access->level && !access->gradients[0];
     /* In GLSL, a compute shader with no derivative groups samples the base level. */
-    if (is_implicit && !writer->hlsl && !writer->shader->derivative_group && access->reading != FINDS_LEVEL &&
+    if (is_implicit && !writer->hlsl && !writer->shader->derivative_group && access->built_in != BUILT_IN_FIND_LEVEL &&
         !access->bias) {
         access->level = number_term(writer, number, 0).id;
         is_implicit = false;
@@ -136,14 +108,14 @@ static Term sample(Writer *writer, Access *access)
     if (is_implicit)
         require_neighbours(writer);
     Words head = joined(writer->arena, WORDS(load_sampled_image(writer, access), access->coordinates), NO_WORDS);
-    if (access->reading == FINDS_LEVEL) {
+    if (access->built_in == BUILT_IN_FIND_LEVEL) {
         require(&writer->out, SpvCapabilityImageQuery);
         return emit(writer, SpvOpImageQueryLod, vector_of(writer, SCALAR_FLOAT, 2), head);
     }
-    if (access->depth || access->reading == GATHERS)
+    if (access->depth || access->built_in == BUILT_IN_GATHER)
         PUSH(writer->arena, head, access->depth ? access->depth : access->channel);
     Words operands = with_operands(writer, head, access);
-    if (access->reading == GATHERS)
+    if (access->built_in == BUILT_IN_GATHER)
         return emit(writer, access->depth ? SpvOpImageDrefGather : SpvOpImageGather, texel, operands);
     if (access->depth)
         return emit(writer, is_implicit ? SpvOpImageSampleDrefImplicitLod : SpvOpImageSampleDrefExplicitLod, number,
@@ -151,82 +123,78 @@ static Term sample(Writer *writer, Access *access)
     return emit(writer, is_implicit ? SpvOpImageSampleImplicitLod : SpvOpImageSampleExplicitLod, texel, operands);
 }
 
-static Id take_coordinates(Writer *writer, const Inst *call, size_t index, Access *access)
+static Term write_part(Writer *writer, LookupPart part, Scalar scalar)
 {
-    const Handle *handle = access->image.handle;
-    bool has_layer = handle->type->resource.is_arrayed && access->reading != FINDS_LEVEL &&
-                     !(handle->type->writable && handle->type->resource.dimension == DIMENSION_CUBE);
-    uint32_t lanes = coordinate_lanes(handle->type) + has_layer;
-    Term given = operand(writer, call, index);
-    Term coordinates =
-        converted(writer, given, vector_of(writer, access->reading == FETCHES ? SCALAR_INT : SCALAR_FLOAT, lanes));
-    if (access->reading != PROJECTS)
-        return coordinates.id;
-    Term divisor = converted(writer, part_of(writer, given, given.type->count - 1), coordinates.type);
-    return operate2(writer, OP_DIV, coordinates, divisor).id;
+    if (!part.value)
+        return (Term){0};
+    uint32_t first = part.lanes.at[0];
+    Term lanes = term_as(writer, part.value, scalar, first + part.lanes.count);
+    return first ? part_of(writer, lanes, first) : lanes; /* only single lanes come after others */
 }
 
-static Id level_in_coordinates(Writer *writer, const Inst *call, size_t index, const Handle *handle)
+static Access write_parts(Writer *writer, const Lookup *lookup, Place image)
 {
-    uint32_t lane = coordinate_lanes(handle->type) + handle->type->resource.is_arrayed;
-    return type_has_levels(handle->type)
-               ? part_of(writer, operand_as(writer, call, index, SCALAR_INT, lane + 1), lane).id
-               : 0;
-}
-
-/* Gives how many of the call's operands the letter took, from `at` on. */
-static size_t take_argument(Writer *writer, const Inst *call, size_t at, char letter, Access *access)
-{
-    const Handle *handle = access->image.handle;
-    uint32_t lanes = coordinate_lanes(handle->type);
-    switch (letter) {
-    case 's': access->sampler = at < call->operands.count ? call->operands.items[at] : NULL; return 1;
-    case 'c': access->coordinates = take_coordinates(writer, call, at, access); return 1;
-    case 'r': access->depth = operand_as(writer, call, at, SCALAR_FLOAT, 1).id; return 1;
-    case 'b': access->bias = operand_as(writer, call, at, SCALAR_FLOAT, 1).id; return 1;
-    case 'l': access->level = operand_as(writer, call, at, SCALAR_FLOAT, 1).id; return 1;
-    case 'o': access->offset = operand_as(writer, call, at, SCALAR_INT, lanes).id; return 1;
-    case 'k': access->channel = operand_as(writer, call, at, SCALAR_INT, 1).id; return 1;
-    case 'z': access->level = number_term(writer, vector_of(writer, SCALAR_FLOAT, 1), 0).id; return 0;
-    case 'w': access->level = level_in_coordinates(writer, call, at - 1, handle); return 0;
-    case 'n':
-        require(&writer->out, SpvCapabilityMinLod);
-        access->least_level = operand_as(writer, call, at, SCALAR_FLOAT, 1).id;
-        return 1;
-    case 'g':
-        for (size_t i = 0; i < 2; i++)
-            access->gradients[i] = operand_as(writer, call, at + i, SCALAR_FLOAT, lanes).id;
-        return 2;
-    default:
-        if (!handle->type->resource.is_multisampled && (!type_has_levels(handle->type) || access->level))
-            return 0;
-        *(handle->type->resource.is_multisampled ? &access->sample : &access->level) =
-            operand_as(writer, call, at, SCALAR_INT, 1).id;
-        return 1;
+    Access access = {lookup->built_in, image, .sampler = lookup->sampler};
+    Scalar scalar = lookup->built_in == BUILT_IN_FETCH ? SCALAR_INT : SCALAR_FLOAT;
+    Term coordinates = write_part(writer, lookup->coordinates, scalar);
+    if (lookup->divisor.value) {
+        Term divisor = converted(writer, write_part(writer, lookup->divisor, scalar), coordinates.type);
+        coordinates = operate2(writer, OP_DIV, coordinates, divisor);
     }
+    access.coordinates = coordinates.id;
+    access.depth = write_part(writer, lookup->reference, SCALAR_FLOAT).id;
+    access.bias = write_part(writer, lookup->bias, SCALAR_FLOAT).id;
+    access.level = write_part(writer, lookup->level, scalar).id;
+    for (size_t i = 0; i < COUNT_OF(access.gradients); i++)
+        access.gradients[i] = write_part(writer, lookup->gradients[i], SCALAR_FLOAT).id;
+    access.sample = write_part(writer, lookup->sample, SCALAR_INT).id;
+    access.offset = write_part(writer, lookup->offset, SCALAR_INT).id;
+    access.least_level = write_part(writer, lookup->least_level, SCALAR_FLOAT).id;
+    if (access.least_level)
+        require(&writer->out, SpvCapabilityMinLod);
+    if (lookup->built_in == BUILT_IN_GATHER && !access.depth)
+        access.channel = write_part(writer, lookup->component, SCALAR_INT).id;
+    return access;
 }
 
-static bool write_reading(Writer *writer, const Inst *call, Access access)
+static bool is_supported(const Inst *call, const Lookup *lookup)
 {
-    size_t row = 0, at = 1;
-    while (row < COUNT_OF(readings) && !is_listed(call->callee->stem, readings[row].names))
-        row++;
-    if (row == COUNT_OF(readings) || access.image.handle->type->resource.is_shadow)
+    /* SPIR-V compares only the first component. */
+    bool compares_other = lookup->reference.value && lookup->component.value && !is_number(lookup->component.value, 0);
+    return lookup->built_in && !call->operands.items[0]->type->resource.is_shadow && !lookup->has_status &&
+           !lookup->corner_offsets[0] && !compares_other;
+}
+
+bool write_lookup_call(Writer *writer, const Inst *call)
+{
+    Lookup lookup = lookup_of(writer->shader->module, call);
+    Place image = is_supported(call, &lookup) ? place_of(writer, lookup.texture) : (Place){0};
+    if (!image.handle || !image.handle->image_id)
         return false;
-    access.reading = readings[row].reading;
-    access.channel = access.reading == GATHERS ? uint_id(writer, readings[row].channel) : 0;
-    for (const char *letter = readings[row].arguments; *letter; letter++)
-        if (islower(*letter) || at < call->operands.count)
-            at += take_argument(writer, call, at, (char)tolower(*letter), &access);
-    /* Where `Load` can have no offset, the argument in that place is a status. */
-    bool has_status = access.offset && (access.image.handle->type->writable ||
-                                        access.image.handle->type->resource.dimension == DIMENSION_BUFFER);
-    if (at != call->operands.count || has_status)
-        return false;
-    Term result = access.reading == FETCHES ? fetch(writer, &access) : sample(writer, &access);
-    bool picks = access.reading == FINDS_LEVEL && writer->hlsl;
-    set_value(writer, call->results.items[0], picks ? part_of(writer, result, readings[row].channel) : result);
-    return true;
+    Access access;
+    switch ((LookupBuiltIn)lookup.built_in) {
+    case BUILT_IN_SAMPLE:
+    case BUILT_IN_SAMPLE_LEVEL:
+    case BUILT_IN_GATHER:
+    case BUILT_IN_FIND_LEVEL: {
+        access = write_parts(writer, &lookup, image);
+        Term result = sample(writer, &access);
+        if (lookup.built_in == BUILT_IN_FIND_LEVEL && lookup.component.value)
+            result = part_of(writer, result, (uint32_t)lookup.component.value->number.integer);
+        set_value(writer, call->results.items[0], result);
+        return true;
+    }
+    case BUILT_IN_FETCH:
+        access = write_parts(writer, &lookup, image);
+        set_value(writer, call->results.items[0], fetch(writer, &access));
+        return true;
+    case BUILT_IN_STORE_TEXEL:
+        image.texel = write_part(writer, lookup.coordinates, SCALAR_INT);
+        write_texel(writer, image, term_of(writer, lookup.stored));
+        return true;
+    case BUILT_IN_LOAD_SUBPASS: break;
+    }
+    return false;
 }
 
 static Term query(Writer *writer, SpvOp op, Place image, Id level)
@@ -264,39 +232,18 @@ static bool write_dimensions(Writer *writer, const Inst *call, Place image)
     return true;
 }
 
-static bool write_use(Writer *writer, const Inst *call, Access access)
+bool measure_image(Writer *writer, const Inst *call)
 {
-    const char *name = call->callee->stem;
-    Place image = access.image;
-    if (is_listed(name, "GetDimensions"))
+    BuiltIn built_in = call->callee->built_in;
+    Place image = place_of(writer, bare_texture(call->operands.items[0]));
+    if (!image.handle || !image.handle->image_id)
+        return false;
+    if (built_in == BUILT_IN_DIMENSIONS)
         return write_dimensions(writer, call, image);
-    if (is_listed(name, "textureSize imageSize")) {
-        Id level = call->operands.count > 1 ? operand_as(writer, call, 1, SCALAR_INT, 1).id : 0;
-        set_value(writer, call->results.items[0], query(writer, SpvOpImageQuerySize, image, level));
-    } else if (is_listed(name, "textureQueryLevels textureSamples")) {
-        SpvOp op = type_has_levels(image.handle->type) ? SpvOpImageQueryLevels : SpvOpImageQuerySamples;
-        set_value(writer, call->results.items[0], query(writer, op, image, 0));
-    } else if (is_listed(name, "imageStore")) {
-        image.texel = operand(writer, call, 1);
-        write_texel(writer, image, operand(writer, call, 2));
-    } else {
-        return write_reading(writer, call, access);
-    }
+    SpvOp op = built_in == BUILT_IN_TEXTURE_SIZE  ? SpvOpImageQuerySize
+               : built_in == BUILT_IN_LEVEL_COUNT ? SpvOpImageQueryLevels
+                                                  : SpvOpImageQuerySamples;
+    Id level = call->operands.count > 1 ? operand_as(writer, call, 1, SCALAR_INT, 1).id : 0;
+    set_value(writer, call->results.items[0], query(writer, op, image, level));
     return true;
-}
-
-bool write_image_call(Writer *writer, const Inst *call)
-{
-    if (!call->operands.count || call->operands.items[0]->type->kind != TYPE_RESOURCE)
-        return false;
-    if (call->callee->result->kind == TYPE_RESOURCE) /* `sampler2D(t, s)` is written where it is used */
-        return call->operands.count == 2;
-    const Value *object = call->operands.items[0];
-    const Inst *pair = defined_by(object, OP_CALL);
-    if (pair && object->type->resource.is_shadow)
-        return false;
-    Access access = {place_of(writer, pair ? pair->operands.items[0] : object),
-                     .sampler = pair ? pair->operands.items[1] : NULL};
-    const Handle *handle = access.image.handle;
-    return handle && handle->image_id && write_use(writer, call, access);
 }

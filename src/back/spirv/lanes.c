@@ -11,90 +11,29 @@ enum {
     NO_WAIT = SpvScopeCrossDevice,
 };
 
-/* clang-format off */
-static const struct {
-    const char *names;
-    uint32_t waits_for, scope, memory;
-} barriers[] = {
-    {"GroupMemoryBarrierWithGroupSync barrier", SpvScopeWorkgroup, SpvScopeWorkgroup, GROUP},
-    {"DeviceMemoryBarrierWithGroupSync", SpvScopeWorkgroup, SpvScopeDevice, BUFFERS | IMAGES},
-    {"AllMemoryBarrierWithGroupSync", SpvScopeWorkgroup, SpvScopeDevice, ALL},
-    {"subgroupBarrier", SpvScopeSubgroup, SpvScopeSubgroup, ALL},
-    {"GroupMemoryBarrier", NO_WAIT, SpvScopeWorkgroup, GROUP},
-    {"DeviceMemoryBarrier", NO_WAIT, SpvScopeDevice, BUFFERS | IMAGES},
-    {"AllMemoryBarrier memoryBarrier", NO_WAIT, SpvScopeDevice, ALL},
-    {"memoryBarrierShared", NO_WAIT, SpvScopeDevice, GROUP},
-    {"memoryBarrierBuffer", NO_WAIT, SpvScopeDevice, BUFFERS},
-    {"memoryBarrierImage", NO_WAIT, SpvScopeDevice, IMAGES},
-    {"groupMemoryBarrier", NO_WAIT, SpvScopeWorkgroup, ALL},
-    {"subgroupMemoryBarrier", NO_WAIT, SpvScopeSubgroup, ALL},
-};
-
-static const struct {
-    const char *names;
-    SpvOp op;
-} derivatives[] = {
-    {"ddx dFdx", SpvOpDPdx}, {"ddy dFdy", SpvOpDPdy}, {"fwidth", SpvOpFwidth},
-    {"ddx_fine dFdxFine", SpvOpDPdxFine}, {"ddy_fine dFdyFine", SpvOpDPdyFine}, {"fwidthFine", SpvOpFwidthFine},
-    {"ddx_coarse dFdxCoarse", SpvOpDPdxCoarse}, {"ddy_coarse dFdyCoarse", SpvOpDPdyCoarse},
-    {"fwidthCoarse", SpvOpFwidthCoarse},
-};
-
 #define WAVE(name) SpvOpGroupNonUniform##name
 
-/* The names are in the order of SpvGroupOperation: over all lanes, up to this one, and before this one. */
-static const struct {
-    const char *names[3];
+typedef struct Reduction {
     SpvOp of_floats, of_signed, of_unsigned, of_bools;
-} reductions[] = {
-    {{"WaveActiveSum subgroupAdd", "subgroupInclusiveAdd", "WavePrefixSum subgroupExclusiveAdd"},
-     WAVE(FAdd), WAVE(IAdd), WAVE(IAdd), WAVE(LogicalOr)},
-    {{"WaveActiveProduct subgroupMul", "subgroupInclusiveMul", "WavePrefixProduct subgroupExclusiveMul"},
-     WAVE(FMul), WAVE(IMul), WAVE(IMul), WAVE(LogicalAnd)},
-    {{"WaveActiveMin subgroupMin", "subgroupInclusiveMin", "subgroupExclusiveMin"},
-     WAVE(FMin), WAVE(SMin), WAVE(UMin), WAVE(LogicalAnd)},
-    {{"WaveActiveMax subgroupMax", "subgroupInclusiveMax", "subgroupExclusiveMax"},
-     WAVE(FMax), WAVE(SMax), WAVE(UMax), WAVE(LogicalOr)},
-    {{"WaveActiveBitAnd subgroupAnd", "", ""}, SpvOpNop, WAVE(BitwiseAnd), WAVE(BitwiseAnd), WAVE(LogicalAnd)},
-    {{"WaveActiveBitOr subgroupOr", "", ""}, SpvOpNop, WAVE(BitwiseOr), WAVE(BitwiseOr), WAVE(LogicalOr)},
-    {{"WaveActiveBitXor subgroupXor", "", ""}, SpvOpNop, WAVE(BitwiseXor), WAVE(BitwiseXor), WAVE(LogicalXor)},
-};
+} Reduction;
 
-/* After the scope, a letter for each operand: v the value, b it as a bool, t the ballot of that, i the second argument,
- * n the row's number as a constant, and g that as a literal. */
-static const struct {
-    const char *names, *operands;
-    SpvOp op;
+static const Reduction sums = {WAVE(FAdd), WAVE(IAdd), WAVE(IAdd), WAVE(LogicalOr)};
+static const Reduction products = {WAVE(FMul), WAVE(IMul), WAVE(IMul), WAVE(LogicalAnd)};
+static const Reduction minima = {WAVE(FMin), WAVE(SMin), WAVE(UMin), WAVE(LogicalAnd)};
+static const Reduction maxima = {WAVE(FMax), WAVE(SMax), WAVE(UMax), WAVE(LogicalOr)};
+static const Reduction ands = {SpvOpNop, WAVE(BitwiseAnd), WAVE(BitwiseAnd), WAVE(LogicalAnd)};
+static const Reduction ors = {SpvOpNop, WAVE(BitwiseOr), WAVE(BitwiseOr), WAVE(LogicalOr)};
+static const Reduction xors = {SpvOpNop, WAVE(BitwiseXor), WAVE(BitwiseXor), WAVE(LogicalXor)};
+
+/* How one wave operation is written. */
+typedef struct Recipe {
+    SpvOp op; /* SpvOpNop where it is not supported */
     SpvCapability capability;
+    /* After the scope, a letter for each operand: v the value, b it as a bool, t the ballot of that, i the second
+     * argument, n the number as a constant, and g that as a literal. */
+    const char *operands;
     uint32_t number;
-} exchanges[] = {
-    {"WaveIsFirstLane subgroupElect", "", WAVE(Elect), SpvCapabilityGroupNonUniform, 0},
-    {"WaveActiveAnyTrue subgroupAny", "b", WAVE(Any), SpvCapabilityGroupNonUniformVote, 0},
-    {"WaveActiveAllTrue subgroupAll", "b", WAVE(All), SpvCapabilityGroupNonUniformVote, 0},
-    {"WaveActiveAllEqual subgroupAllEqual", "v", WAVE(AllEqual), SpvCapabilityGroupNonUniformVote, 0},
-    {"WaveActiveBallot subgroupBallot", "b", WAVE(Ballot), SpvCapabilityGroupNonUniformBallot, 0},
-    {"WaveActiveCountBits", "gt", WAVE(BallotBitCount), SpvCapabilityGroupNonUniformBallot, SpvGroupOperationReduce},
-    {"WavePrefixCountBits", "gt", WAVE(BallotBitCount), SpvCapabilityGroupNonUniformBallot,
-     SpvGroupOperationExclusiveScan},
-    {"subgroupBallotBitCount", "gv", WAVE(BallotBitCount), SpvCapabilityGroupNonUniformBallot, SpvGroupOperationReduce},
-    {"subgroupBallotInclusiveBitCount", "gv", WAVE(BallotBitCount), SpvCapabilityGroupNonUniformBallot,
-     SpvGroupOperationInclusiveScan},
-    {"subgroupBallotExclusiveBitCount", "gv", WAVE(BallotBitCount), SpvCapabilityGroupNonUniformBallot,
-     SpvGroupOperationExclusiveScan},
-    {"subgroupBallotFindLSB", "v", WAVE(BallotFindLSB), SpvCapabilityGroupNonUniformBallot, 0},
-    {"subgroupBallotFindMSB", "v", WAVE(BallotFindMSB), SpvCapabilityGroupNonUniformBallot, 0},
-    {"WaveReadLaneFirst subgroupBroadcastFirst", "v", WAVE(BroadcastFirst), SpvCapabilityGroupNonUniformBallot, 0},
-    {"subgroupBroadcast", "vi", WAVE(Broadcast), SpvCapabilityGroupNonUniformBallot, 0},
-    {"WaveReadLaneAt subgroupShuffle", "vi", WAVE(Shuffle), SpvCapabilityGroupNonUniformShuffle, 0},
-    {"subgroupShuffleXor", "vi", WAVE(ShuffleXor), SpvCapabilityGroupNonUniformShuffle, 0},
-    {"subgroupShuffleUp", "vi", WAVE(ShuffleUp), SpvCapabilityGroupNonUniformShuffleRelative, 0},
-    {"subgroupShuffleDown", "vi", WAVE(ShuffleDown), SpvCapabilityGroupNonUniformShuffleRelative, 0},
-    {"QuadReadLaneAt subgroupQuadBroadcast", "vi", WAVE(QuadBroadcast), SpvCapabilityGroupNonUniformQuad, 0},
-    {"QuadReadAcrossX subgroupQuadSwapHorizontal", "vn", WAVE(QuadSwap), SpvCapabilityGroupNonUniformQuad, 0},
-    {"QuadReadAcrossY subgroupQuadSwapVertical", "vn", WAVE(QuadSwap), SpvCapabilityGroupNonUniformQuad, 1},
-    {"QuadReadAcrossDiagonal subgroupQuadSwapDiagonal", "vn", WAVE(QuadSwap), SpvCapabilityGroupNonUniformQuad, 2},
-};
-/* clang-format on */
+} Recipe;
 
 void require_waves(Writer *writer, SpvCapability capability)
 {
@@ -112,53 +51,127 @@ void require_neighbours(Writer *writer)
     writer->uses_derivatives = true;
 }
 
-static bool write_barrier(Writer *writer, const char *name)
+static bool barrier(Writer *writer, uint32_t waits_for, SpvScope scope, uint32_t memory)
 {
-    for (size_t i = 0; i < COUNT_OF(barriers); i++) {
-        if (!is_listed(name, barriers[i].names))
-            continue;
-        if (barriers[i].scope == SpvScopeSubgroup)
-            require_waves(writer, SpvCapabilityGroupNonUniform);
-        Id scope = uint_id(writer, barriers[i].scope);
-        Id memory = uint_id(writer, barriers[i].memory | SpvMemorySemanticsAcquireReleaseMask);
-        if (barriers[i].waits_for == NO_WAIT)
-            emit_statement(writer, SpvOpMemoryBarrier, WORDS(scope, memory));
-        else
-            emit_statement(writer, SpvOpControlBarrier, WORDS(uint_id(writer, barriers[i].waits_for), scope, memory));
-        return true;
+    if (scope == SpvScopeSubgroup)
+        require_waves(writer, SpvCapabilityGroupNonUniform);
+    Id scope_id = uint_id(writer, scope);
+    Id semantics = uint_id(writer, memory | SpvMemorySemanticsAcquireReleaseMask);
+    if (waits_for == NO_WAIT)
+        emit_statement(writer, SpvOpMemoryBarrier, WORDS(scope_id, semantics));
+    else
+        emit_statement(writer, SpvOpControlBarrier, WORDS(uint_id(writer, waits_for), scope_id, semantics));
+    return true;
+}
+
+bool write_barrier_call(Writer *writer, const Inst *call)
+{
+    switch ((BarrierBuiltIn)call->callee->built_in) {
+    case BUILT_IN_GROUP_BARRIER: return barrier(writer, SpvScopeWorkgroup, SpvScopeWorkgroup, GROUP);
+    case BUILT_IN_DEVICE_BARRIER: return barrier(writer, SpvScopeWorkgroup, SpvScopeDevice, BUFFERS | IMAGES);
+    case BUILT_IN_FULL_BARRIER: return barrier(writer, SpvScopeWorkgroup, SpvScopeDevice, ALL);
+    case BUILT_IN_WAVE_BARRIER: return barrier(writer, SpvScopeSubgroup, SpvScopeSubgroup, ALL);
+    case BUILT_IN_GROUP_FENCE: return barrier(writer, NO_WAIT, SpvScopeWorkgroup, GROUP);
+    case BUILT_IN_SHARED_FENCE: return barrier(writer, NO_WAIT, SpvScopeDevice, GROUP);
+    case BUILT_IN_BUFFER_FENCE: return barrier(writer, NO_WAIT, SpvScopeDevice, BUFFERS | (writer->hlsl ? IMAGES : 0));
+    case BUILT_IN_IMAGE_FENCE: return barrier(writer, NO_WAIT, SpvScopeDevice, IMAGES);
+    case BUILT_IN_FULL_FENCE: return barrier(writer, NO_WAIT, SpvScopeDevice, ALL);
+    case BUILT_IN_FULL_FENCE_IN_GROUP: return barrier(writer, NO_WAIT, SpvScopeWorkgroup, ALL);
+    case BUILT_IN_FULL_FENCE_IN_WAVE: return barrier(writer, NO_WAIT, SpvScopeSubgroup, ALL);
     }
     return false;
 }
 
-static Term derivative(Writer *writer, const char *name, Term value)
+static SpvOp derivative_op(BuiltIn built_in)
 {
-    for (size_t i = 0; i < COUNT_OF(derivatives); i++) {
-        if (!is_listed(name, derivatives[i].names))
-            continue;
-        require_neighbours(writer);
-        if (derivatives[i].op > SpvOpFwidth)
-            require(&writer->out, SpvCapabilityDerivativeControl);
-        value = converted(writer, value, vector_of(writer, SCALAR_FLOAT, value.type->count));
-        return emit(writer, derivatives[i].op, value.type, WORDS(value.id));
+    switch ((DerivativeBuiltIn)built_in) {
+    case BUILT_IN_DDX: return SpvOpDPdx;
+    case BUILT_IN_DDY: return SpvOpDPdy;
+    case BUILT_IN_FWIDTH: return SpvOpFwidth;
+    case BUILT_IN_DDX_FINE: return SpvOpDPdxFine;
+    case BUILT_IN_DDY_FINE: return SpvOpDPdyFine;
+    case BUILT_IN_FWIDTH_FINE: return SpvOpFwidthFine;
+    case BUILT_IN_DDX_COARSE: return SpvOpDPdxCoarse;
+    case BUILT_IN_DDY_COARSE: return SpvOpDPdyCoarse;
+    case BUILT_IN_FWIDTH_COARSE: return SpvOpFwidthCoarse;
     }
-    return (Term){0};
+    return SpvOpNop;
 }
 
-static Term reduction(Writer *writer, const char *name, Term value)
+static Term derivative(Writer *writer, const Inst *call, Term value, const Type *type)
 {
-    Scalar scalar = value.type->scalar;
-    for (size_t i = 0; i < COUNT_OF(reductions); i++) {
-        SpvOp op = scalar_is_float(scalar)      ? reductions[i].of_floats
-                   : scalar == SCALAR_BOOL      ? reductions[i].of_bools
-                   : scalar_is_unsigned(scalar) ? reductions[i].of_unsigned
-                                                : reductions[i].of_signed;
-        for (uint32_t extent = 0; extent < COUNT_OF(reductions[i].names) && op != SpvOpNop; extent++)
-            if (is_listed(name, reductions[i].names[extent])) {
-                require_waves(writer, SpvCapabilityGroupNonUniformArithmetic);
-                return emit(writer, op, value.type, WORDS(uint_id(writer, SpvScopeSubgroup), extent, value.id));
-            }
+    SpvOp op = derivative_op(call->callee->built_in);
+    require_neighbours(writer);
+    if (op > SpvOpFwidth)
+        require(&writer->out, SpvCapabilityDerivativeControl);
+    value = converted(writer, value, vector_of(writer, SCALAR_FLOAT, type->count));
+    return emit(writer, op, value.type, WORDS(value.id));
+}
+
+static Recipe reduction(Reduction ops, SpvGroupOperation extent, Scalar scalar)
+{
+    SpvOp op = scalar_is_float(scalar)      ? ops.of_floats
+               : scalar == SCALAR_BOOL      ? ops.of_bools
+               : scalar_is_unsigned(scalar) ? ops.of_unsigned
+                                            : ops.of_signed;
+    return (Recipe){op, SpvCapabilityGroupNonUniformArithmetic, "gv", extent};
+}
+
+/* `scalar` is that of its result. */
+static Recipe recipe_for(BuiltIn built_in, Scalar scalar)
+{
+#define RECIPE(op, capability, operands, number)                                                                       \
+    (Recipe)                                                                                                           \
+    {                                                                                                                  \
+        WAVE(op), SpvCapabilityGroupNonUniform##capability, operands, number                                           \
     }
-    return (Term){0};
+    const SpvGroupOperation all = SpvGroupOperationReduce, inclusive = SpvGroupOperationInclusiveScan,
+                            prefix = SpvGroupOperationExclusiveScan;
+    switch ((WaveBuiltIn)built_in) {
+    case BUILT_IN_IS_FIRST_LANE: return (Recipe){WAVE(Elect), SpvCapabilityGroupNonUniform, "", 0};
+    case BUILT_IN_WAVE_ANY: return RECIPE(Any, Vote, "b", 0);
+    case BUILT_IN_WAVE_ALL: return RECIPE(All, Vote, "b", 0);
+    case BUILT_IN_WAVE_ALL_EQUAL: return RECIPE(AllEqual, Vote, "v", 0);
+    case BUILT_IN_BALLOT: return RECIPE(Ballot, Ballot, "b", 0);
+    case BUILT_IN_COUNT_TRUE: return RECIPE(BallotBitCount, Ballot, "gt", all);
+    case BUILT_IN_PREFIX_COUNT_TRUE: return RECIPE(BallotBitCount, Ballot, "gt", prefix);
+    case BUILT_IN_BALLOT_COUNT: return RECIPE(BallotBitCount, Ballot, "gv", all);
+    case BUILT_IN_BALLOT_INCLUSIVE_COUNT: return RECIPE(BallotBitCount, Ballot, "gv", inclusive);
+    case BUILT_IN_BALLOT_PREFIX_COUNT: return RECIPE(BallotBitCount, Ballot, "gv", prefix);
+    case BUILT_IN_BALLOT_LOWEST: return RECIPE(BallotFindLSB, Ballot, "v", 0);
+    case BUILT_IN_BALLOT_HIGHEST: return RECIPE(BallotFindMSB, Ballot, "v", 0);
+    case BUILT_IN_WAVE_SUM: return reduction(sums, all, scalar);
+    case BUILT_IN_PREFIX_SUM: return reduction(sums, prefix, scalar);
+    case BUILT_IN_INCLUSIVE_SUM: return reduction(sums, inclusive, scalar);
+    case BUILT_IN_WAVE_PRODUCT: return reduction(products, all, scalar);
+    case BUILT_IN_PREFIX_PRODUCT: return reduction(products, prefix, scalar);
+    case BUILT_IN_INCLUSIVE_PRODUCT: return reduction(products, inclusive, scalar);
+    case BUILT_IN_WAVE_MIN: return reduction(minima, all, scalar);
+    case BUILT_IN_PREFIX_MIN: return reduction(minima, prefix, scalar);
+    case BUILT_IN_INCLUSIVE_MIN: return reduction(minima, inclusive, scalar);
+    case BUILT_IN_WAVE_MAX: return reduction(maxima, all, scalar);
+    case BUILT_IN_PREFIX_MAX: return reduction(maxima, prefix, scalar);
+    case BUILT_IN_INCLUSIVE_MAX: return reduction(maxima, inclusive, scalar);
+    case BUILT_IN_WAVE_AND: return reduction(ands, all, scalar);
+    case BUILT_IN_WAVE_OR: return reduction(ors, all, scalar);
+    case BUILT_IN_WAVE_XOR: return reduction(xors, all, scalar);
+    case BUILT_IN_READ_FIRST: return RECIPE(BroadcastFirst, Ballot, "v", 0);
+    case BUILT_IN_BROADCAST: return RECIPE(Broadcast, Ballot, "vi", 0);
+    case BUILT_IN_READ_LANE: return RECIPE(Shuffle, Shuffle, "vi", 0);
+    case BUILT_IN_READ_ACROSS: return RECIPE(ShuffleXor, Shuffle, "vi", 0);
+    case BUILT_IN_READ_BELOW: return RECIPE(ShuffleUp, ShuffleRelative, "vi", 0);
+    case BUILT_IN_READ_ABOVE: return RECIPE(ShuffleDown, ShuffleRelative, "vi", 0);
+    case BUILT_IN_QUAD_READ: return RECIPE(QuadBroadcast, Quad, "vi", 0);
+    case BUILT_IN_QUAD_SWAP_X: return RECIPE(QuadSwap, Quad, "vn", 0);
+    case BUILT_IN_QUAD_SWAP_Y: return RECIPE(QuadSwap, Quad, "vn", 1);
+    case BUILT_IN_QUAD_SWAP_DIAGONAL: return RECIPE(QuadSwap, Quad, "vn", 2);
+    case BUILT_IN_QUAD_ANY: /* any_in_quad writes these two */
+    case BUILT_IN_QUAD_ALL:
+    case BUILT_IN_LANE_RANK:
+    case BUILT_IN_WAVE_MATCH: break;
+    }
+#undef RECIPE
+    return (Recipe){0};
 }
 
 /* A broadcast from a lane that is not a constant. */
@@ -166,7 +179,7 @@ static Term shuffle(Writer *writer, Term value, Term lane, bool is_in_quad)
 {
     require_waves(writer, SpvCapabilityGroupNonUniformShuffle);
     if (is_in_quad) {
-        Term own = read_place(writer, thread_input(writer, "WaveGetLaneIndex"));
+        Term own = read_place(writer, system_place(writer, BUILT_IN_LANE_INDEX, NULL, "WaveGetLaneIndex"));
         lane = operate2(writer, OP_BIT_OR, operate_with(writer, OP_BIT_AND, own, ~3U), lane);
         writer->uses_quads = true;
     }
@@ -189,26 +202,6 @@ static Id exchange_operand(Writer *writer, char letter, Term value, Term lane, u
                                .id;
 }
 
-static Term exchange(Writer *writer, const Inst *call, Term value, const Type *type)
-{
-    size_t row = 0;
-    while (row < COUNT_OF(exchanges) && !is_listed(call->callee->name, exchanges[row].names))
-        row++;
-    if (row == COUNT_OF(exchanges) || !value.id != !*exchanges[row].operands)
-        return (Term){0};
-    SpvOp op = exchanges[row].op;
-    Term lane = strchr(exchanges[row].operands, 'i') ? operand_as(writer, call, 1, SCALAR_UINT, 1) : (Term){0};
-    if (value.id && (op == WAVE(Broadcast) || op == WAVE(QuadBroadcast)) && !is_constant(&writer->out, lane.id))
-        return shuffle(writer, value, lane, op == WAVE(QuadBroadcast));
-    require_waves(writer, exchanges[row].capability);
-    Words operands = joined(writer->arena, WORDS(uint_id(writer, SpvScopeSubgroup)), NO_WORDS);
-    for (const char *letter = exchanges[row].operands; *letter; letter++)
-        PUSH(writer->arena, operands, exchange_operand(writer, *letter, value, lane, exchanges[row].number));
-    if (value.id)
-        type_id(writer, value.type);
-    return emit(writer, op, type, operands);
-}
-
 static Term any_in_quad(Writer *writer, Op op, Term value)
 {
     require_waves(writer, SpvCapabilityGroupNonUniformQuad);
@@ -221,57 +214,60 @@ static Term any_in_quad(Writer *writer, Op op, Term value)
     return value;
 }
 
-/* With no id where the call is none of these. */
-static Term apply(Writer *writer, const Inst *call, Term value, const Type *type)
+static Term wave_operation(Writer *writer, const Inst *call, Term value, const Type *type)
 {
-    const char *name = call->callee->name;
-    bool is_whole = type->kind == TYPE_SCALAR || (type->kind == TYPE_VECTOR && !is_listed(name, "WaveActiveAllEqual"));
-    if (!is_whole && (value.type->kind != type->kind || value.type->count != type->count))
+    BuiltIn built_in = call->callee->built_in;
+    if (built_in == BUILT_IN_QUAD_ANY || built_in == BUILT_IN_QUAD_ALL)
+        return any_in_quad(writer, built_in == BUILT_IN_QUAD_ANY ? OP_OR : OP_AND, value);
+    Recipe recipe = recipe_for(built_in, type->scalar);
+    if (recipe.op == SpvOpNop)
         return (Term){0};
-    if (!is_whole) {
-        Words parts = {0};
-        for (uint32_t i = 0; i < type->count && (!i || LAST(parts)); i++)
-            PUSH(writer->arena, parts, apply(writer, call, part_of(writer, value, i), type_part(type, i)).id);
-        return parts.count && LAST(parts) ? compose(writer, type, parts) : (Term){0};
+    Term lane = strchr(recipe.operands, 'i') ? operand_as(writer, call, 1, SCALAR_UINT, 1) : (Term){0};
+    if ((built_in == BUILT_IN_BROADCAST || built_in == BUILT_IN_QUAD_READ) && !is_constant(&writer->out, lane.id))
+        return shuffle(writer, value, lane, built_in == BUILT_IN_QUAD_READ);
+    require_waves(writer, recipe.capability);
+    Words operands = joined(writer->arena, WORDS(uint_id(writer, SpvScopeSubgroup)), NO_WORDS);
+    for (const char *letter = recipe.operands; *letter; letter++)
+        PUSH(writer->arena, operands, exchange_operand(writer, *letter, value, lane, recipe.number));
+    if (value.id)
+        type_id(writer, value.type);
+    return emit(writer, recipe.op, type, operands);
+}
+
+/* Gives a scalar or a vector of about that type, or no id where it is not supported. */
+typedef Term LanesOperation(Writer *writer, const Inst *call, Term value, const Type *type);
+
+/* Takes a matrix, an array or a struct part by part. */
+static Term apply(Writer *writer, const Inst *call, LanesOperation *operation, Term value, const Type *type)
+{
+    bool is_by_lanes = call->callee->built_in == BUILT_IN_WAVE_ALL_EQUAL;
+    if (type->kind == TYPE_SCALAR || (type->kind == TYPE_VECTOR && !is_by_lanes)) {
+        Term result = operation(writer, call, value, type);
+        return result.id ? converted(writer, result, type) : result;
     }
-    if (is_listed(name, "QuadAny QuadAll"))
-        return any_in_quad(writer, is_listed(name, "QuadAny") ? OP_OR : OP_AND, value);
-    Term result = derivative(writer, name, value);
-    result = result.id ? result : reduction(writer, name, value);
-    result = result.id ? result : exchange(writer, call, value, type);
-    return result.id ? converted(writer, result, type) : result;
+    if (value.type->kind != type->kind || value.type->count != type->count)
+        return (Term){0};
+    Words parts = {0};
+    for (uint32_t i = 0; i < type->count && (!i || LAST(parts)); i++)
+        PUSH(writer->arena, parts, apply(writer, call, operation, part_of(writer, value, i), type_part(type, i)).id);
+    return parts.count && LAST(parts) ? compose(writer, type, parts) : (Term){0};
 }
 
-/* A discard ends the invocation here, so the answer never changes; SPIR-V 1.6 asks for Volatile all the same. */
-static Term is_helper(Writer *writer, const Type *type)
+static bool write_applied(Writer *writer, const Inst *call, LanesOperation *operation)
 {
-    if (writer->shader->stage != STAGE_FRAGMENT)
-        return number_term(writer, type, 0);
-    Place place = built_in_place(writer, SpvBuiltInHelperInvocation, SpvStorageClassInput, type, "IsHelperLane");
-    if (writer->out.version >= SPIRV_VERSION(1, 6))
-        decorate(&writer->out, place.root, WORDS(SpvDecorationVolatile));
-    return read_place(writer, place);
-}
-
-bool write_lanes_call(Writer *writer, const Inst *call)
-{
-    const char *name = call->callee->name;
-    const Type *type = call->callee->result;
-    if (!call->results.count)
-        return write_barrier(writer, name);
-    Term result = {0};
-    if (is_listed(name, "IsHelperLane"))
-        result = is_helper(writer, type);
-    else if (is_listed(name, "WaveGetLaneCount WaveGetLaneIndex"))
-        result = read_place(writer, thread_input(writer, name));
-    else if (!strcmp(name, "IsHelperLane") && writer->shader->stage == STAGE_FRAGMENT)
-        result =
-            read_place(writer, built_in_place(writer, SpvBuiltInHelperInvocation, SpvStorageClassInput, type, name));
-    else if (!call->operands.count)
-        result = exchange(writer, call, result, type);
-    else if (call->callee->effects)
-        result = apply(writer, call, operand(writer, call, 0), type);
+    Term value = call->operands.count ? operand(writer, call, 0) : (Term){0};
+    Term result = apply(writer, call, operation, value, call->callee->result);
     if (result.id)
         set_value(writer, call->results.items[0], result);
     return result.id;
+}
+
+bool write_derivative_call(Writer *writer, const Inst *call)
+{
+    return write_applied(writer, call, derivative);
+}
+
+bool write_wave_call(Writer *writer, const Inst *call)
+{
+    return write_applied(writer, call, wave_operation);
 }

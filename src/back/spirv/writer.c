@@ -95,18 +95,21 @@ Term term_of(Writer *writer, const Value *value)
 
 Term operand(Writer *writer, const Inst *inst, size_t index)
 {
-    if (index >= inst->operands.count)
-        decline(writer, "a call of '%s' with so few arguments", inst->callee->name);
     return term_of(writer, inst->operands.items[index]);
+}
+
+Term term_as(Writer *writer, const Value *value, Scalar scalar, uint32_t lanes)
+{
+    const Type *type = vector_of(writer, scalar, lanes);
+    const Value *known = constant_of(value);
+    if (known && type_is_numeric(known->type) && (known->type->count == 1 || known->type->count >= lanes))
+        return number_term(writer, type, constant_real(known));
+    return converted(writer, term_of(writer, value), type);
 }
 
 Term operand_as(Writer *writer, const Inst *inst, size_t index, Scalar scalar, uint32_t lanes)
 {
-    const Type *type = vector_of(writer, scalar, lanes);
-    const Value *known = index < inst->operands.count ? constant_of(inst->operands.items[index]) : NULL;
-    if (known && type_is_numeric(known->type) && (known->type->count == 1 || known->type->count >= lanes))
-        return number_term(writer, type, constant_real(known));
-    return converted(writer, operand(writer, inst, index), type);
+    return term_as(writer, inst->operands.items[index], scalar, lanes);
 }
 
 void set_value(Writer *writer, const Value *value, Term term)

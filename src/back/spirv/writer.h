@@ -122,6 +122,7 @@ bool is_bulky(const Type *type);
 Term term_of(Writer *writer, const Value *value);
 Term operand(Writer *writer, const Inst *inst, size_t index);
 /* Converted to that many lanes of that scalar. */
+Term term_as(Writer *writer, const Value *value, Scalar scalar, uint32_t lanes);
 Term operand_as(Writer *writer, const Inst *inst, size_t index, Scalar scalar, uint32_t lanes);
 /* The term is converted to the value's type first. */
 void set_value(Writer *writer, const Value *value, Term term);
@@ -187,13 +188,14 @@ Place place_of_global(Writer *writer, const Global *global);
 /* With no variable yet. */
 Place bound_place(Writer *writer, Binding *binding, const Type *type);
 Place place_of_binding(Writer *writer, Binding *binding);
-Place built_in_place(Writer *writer, SpvBuiltIn built_in, SpvStorageClass storage, const Type *type, Name name);
-/* Which thread of a group or a wave this is, by its name in either language. */
-Place thread_input(Writer *writer, const char *name);
 /* That of its counter, which takes the next free one when it is first asked for. */
 int64_t counter_number(const Shader *shader, Binding *binding);
 Place counter_of(Writer *writer, Place buffer);
 Term group_size(Writer *writer);
+
+/* system_values.c */
+/* `spelling` is for the message, where this stage has no such value. */
+Place system_place(Writer *writer, BuiltIn built_in, const char *spelling, Name name);
 
 /* handles.c */
 const Handle *handle_for(Writer *writer, const Type *type, Name format);
@@ -239,14 +241,19 @@ void write_call(Writer *writer, const Inst *call);
 Terms write_body(Writer *writer, const Region *body);
 
 /* entry.c */
+void add_mode(Writer *writer, Words mode);
 void write_entry_point(Writer *writer);
 
-/* Built-ins that stay calls. Each of these gives whether the call was one of its own. */
-bool write_image_call(Writer *writer, const Inst *call);
-bool write_buffer_call(Writer *writer, const Inst *call);
+/* One for each family of built-ins. Each gives whether it could write the call. */
+bool write_system_call(Writer *writer, const Inst *call);
+bool write_derivative_call(Writer *writer, const Inst *call);
+bool write_bit_call(Writer *writer, const Inst *call);
+bool write_packing_call(Writer *writer, const Inst *call);
+bool write_barrier_call(Writer *writer, const Inst *call);
 bool write_atomic_call(Writer *writer, const Inst *call);
-bool write_lanes_call(Writer *writer, const Inst *call);
-bool write_bits_call(Writer *writer, const Inst *call);
+bool write_wave_call(Writer *writer, const Inst *call);
+bool write_lookup_call(Writer *writer, const Inst *call);
+bool write_resource_call(Writer *writer, const Inst *call);
 
 /* lanes.c */
 void require_waves(Writer *writer, SpvCapability capability);
@@ -254,11 +261,13 @@ void require_waves(Writer *writer, SpvCapability capability);
 void require_neighbours(Writer *writer);
 
 /* atomics.c */
-/* Add, Min, Exchange, CompareExchange and so on, as HLSL or GLSL has them. Gives the old value. */
-Term update_atomically(Writer *writer, const char *what, Place place, Inputs x);
+/* Gives the old value. */
+Term update_atomically(Writer *writer, BuiltIn atomic, Place place, Inputs x);
 
 /* images.c */
 Term read_texel(Writer *writer, Place texel);
 void write_texel(Writer *writer, Place texel, Term value);
+/* DIMENSIONS, TEXTURE_SIZE, LEVEL_COUNT or SAMPLE_COUNT. */
+bool measure_image(Writer *writer, const Inst *call);
 
 #endif

@@ -20,7 +20,8 @@ typedef struct Emitter {
 /* Rewrites the body so that each instruction has a spelling in the language. */
 void legalize(Emitter *emitter, Function *function);
 
-/* Its last step. */
+/* Two of its steps. */
+void spell_built_ins(Emitter *emitter, Function *function);
 void fill_arrays(const Emitter *emitter, const Function *function, Region *region);
 
 /* The built-in function that `inst` is printed as, or NULL. */

@@ -330,6 +330,7 @@ void legalize(Emitter *emitter, Function *function)
         return;
     free_signs(function->body);
     rewrite_body(emitter->module, function, &(Legalizer){{.visit = expand_inst}, emitter}.cloner);
+    spell_built_ins(emitter, function);
     remove_dead(emitter->module, function->body, EFFECT_WRITES);
     rewrite_body(emitter->module, function, &(Legalizer){{.visit = respell_inst}, emitter}.cloner);
     remove_dead(emitter->module, function->body, EFFECT_WRITES);

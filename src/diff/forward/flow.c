@@ -212,7 +212,7 @@ static unsigned opaque_taint(const Flow *flow, const Inst *call, size_t output)
         return TAINT_VARIED;
     if (rule_for(callee, flow->mode))
         return not_finite | (param && param->global ? 0 : TAINT_VARIED);
-    if (callee->reinterprets || !callee->is_built_in)
+    if (has_trait(callee->built_in, TRAIT_REINTERPRETS) || !callee->is_built_in)
         return not_finite | crossed_to_bits(taint);
     return looks_up ? taint & TAINT_VARIED : taint;
 }

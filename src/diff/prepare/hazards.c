@@ -81,7 +81,7 @@ bool makes_bits(const Function *function, Map *seen)
     if (stand_in && makes_bits(stand_in, seen))
         return true;
     if (!function->body)
-        return function->reinterprets && type_is_float(function->params.items[0].type);
+        return has_trait(function->built_in, TRAIT_REINTERPRETS) && type_is_float(function->params.items[0].type);
     FOR_NESTED (inst, function->body)
         if (inst->op == OP_CALL ? makes_bits(inst->callee, seen)
                                 : inst->op == OP_BITCAST && type_is_float(inst->operands.items[0]->type))

@@ -166,8 +166,7 @@ static Operand call_method(Front *front, const Expr *expr)
 static bool means_built_in(Front *front, const Call *call, Candidate best)
 {
     const Path *path = &call->path;
-    if ((path->within && path->within != front->top) ||
-        !find_built_in(&front->built_ins, path->name, call->arguments.count))
+    if ((path->within && path->within != front->top) || !find_built_in(front, path->name, call->arguments.count))
         return false;
     if (best.cost == NO_CONVERSION || !best.decl)
         return best.cost == NO_CONVERSION;

@@ -54,13 +54,12 @@ static Value *scaled(Front *front, Value *x, Value *exponent)
  * DXIL and keeps in SPIR-V. */
 static Operand expand_frexp(Front *front, const Operand *arguments, uint32_t token)
 {
-    static const BuiltIn real_frexp = {.modes = "io", .result = "0"};
     Builder *builder = front->now.builder;
     Value *x = as_float(front, arguments[0]), *fixed = detached(front, x);
     const Type *type = front->hlsl ? x->type : type_with_scalar(front->types, x->type, SCALAR_INT);
     Path path = {.name = intern(front->context, "frexp"), .token = token};
-    Function *function =
-        external_function(front, &real_frexp, &path, (Operands){(Operand[]){{.type = x->type}, {.type = type}}, 2, 0});
+    Function *function = external_function(front, (Intrinsic){.built_in = BUILT_IN_FREXP}, &path,
+                                           (Operands){(Operand[]){{.type = x->type}, {.type = type}}, 2, 0});
     Values real = build_call(builder, function, VALUES(fixed));
     Value *exponent = detached(front, real.items[1]);
     put(front, arguments[1], exponent);
@@ -224,7 +223,7 @@ void declare_expansions(Front *front)
 {
     static const struct {
         unsigned languages;
-        const char *names, *modes;
+        const char *name, *letters;
         Expander *expand;
     } rows[] = {
         {HLSL, "sincos", "ioo", expand_sincos},
@@ -247,12 +246,12 @@ void declare_expansions(Front *front)
         {HLSL, "asfloat", "i", expand_as_float},
         {HLSL, "asint", "i", expand_as_int},
         {HLSL, "asuint", "i", expand_as_uint},
-        {GLSL, "intBitsToFloat uintBitsToFloat", "i", expand_as_float},
+        {GLSL, "intBitsToFloat", "i", expand_as_float},
+        {GLSL, "uintBitsToFloat", "i", expand_as_float},
         {GLSL, "floatBitsToInt", "i", expand_as_int},
         {GLSL, "floatBitsToUint", "i", expand_as_uint},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (speaks(front, rows[i].languages))
-            add_built_in(front, &front->built_ins, rows[i].names,
-                         (BuiltIn){.modes = rows[i].modes, .expand = rows[i].expand});
+            add_lowered(front, rows[i].name, rows[i].letters, (Intrinsic){.expand = rows[i].expand});
 }

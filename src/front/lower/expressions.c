@@ -70,7 +70,7 @@ static Operand lower_name(Front *front, const Path *path)
 {
     Decl *decl = path->decl;
     Global *built_in = decl ? NULL : built_in_global(front, path->name, path->token);
-    if (built_in && front->now.wants_constant && !strcmp(built_in->name, "gl_WorkGroupSize"))
+    if (built_in && front->now.wants_constant && built_in->built_in == BUILT_IN_GROUP_SIZE)
         return of_value(group_size_value(front, path->token), path->token);
     if (built_in)
         return of_global(front, built_in, path->token);

@@ -1,20 +1,27 @@
 /* Built-in functions: the table of their names, and those that are one operation. */
-#include <ctype.h>
 #include <string.h>
 
 #include "base/key.h"
 #include "front/lower/lower.h"
 
-void add_built_in(Front *front, Map *table, const char *names, BuiltIn built_in)
+void add_intrinsic(Front *front, Intrinsic intrinsic)
 {
-    for (Name name; (name = next_name(front, &names));) {
-        BuiltIn *copy = NEW(front->arena, BuiltIn);
-        *copy = built_in;
-        copy->other = map_get(table, name);
-        map_put(table, name, copy);
-        if (table == &front->built_ins)
-            PUSH(front->arena, front->built_in_names, name);
-    }
+    Name name = intern(front->context, intrinsic.form->name);
+    Map *table = intrinsic.form->syntax == SYNTAX_METHOD ? &front->methods : &front->built_ins;
+    Intrinsic *kept = NEW(front->arena, Intrinsic);
+    *kept = intrinsic;
+    kept->other = map_get(table, name);
+    map_put(table, name, kept);
+    if (table == &front->built_ins)
+        PUSH(front->arena, front->built_in_names, name);
+}
+
+void add_lowered(Front *front, const char *name, const char *letters, Intrinsic intrinsic)
+{
+    BuiltInForm *form = NEW(front->arena, BuiltInForm);
+    *form = (BuiltInForm){front->dialect.language, .name = name, .letters = letters};
+    intrinsic.form = form;
+    add_intrinsic(front, intrinsic);
 }
 
 void declare_built_ins(Front *front)
@@ -23,27 +30,21 @@ void declare_built_ins(Front *front)
         const OpInfo *info = op_info(op);
         const char *name = info->function[front->dialect.language];
         if (name)
-            add_built_in(front, &front->built_ins, name, (BuiltIn){.modes = &"iii"[3 - info->arity], .op = op});
+            add_lowered(
+                front, name, &"iii" [3 - info->arity], (Intrinsic) { .op = op });
     }
     if (front->hlsl)
-        add_built_in(front, &front->built_ins, "fma", (BuiltIn){.modes = "iii", .op = OP_MAD});
-    declare_expansions(front);
+        add_lowered(front, "fma", "iii", (Intrinsic){.op = OP_MAD});
     declare_externals(front);
+    declare_expansions(front); /* last, since the later of two with one name is found first */
 }
 
-const BuiltIn *find_built_in(const Map *table, Name name, size_t count)
+const Intrinsic *find_built_in(const Front *front, Name name, size_t count)
 {
-    const BuiltIn *built_in = map_get(table, name);
-    while (built_in && (count < strspn(built_in->modes, "ioep") ||
-                        (count > strlen(built_in->modes) && !strchr(built_in->modes, '*'))))
-        built_in = built_in->other;
-    return built_in;
-}
-
-static char mode_of(const BuiltIn *built_in, size_t index)
-{
-    size_t letters = strcspn(built_in->modes, "*");
-    return (char)tolower((unsigned char)built_in->modes[index < letters ? index : letters - 1]);
+    const Intrinsic *intrinsic = map_get(&front->built_ins, name);
+    while (intrinsic && !form_takes_count(intrinsic->form, count))
+        intrinsic = intrinsic->other;
+    return intrinsic;
 }
 
 /* What the operands of `op` are converted to; not the last of refract. */
@@ -93,27 +94,27 @@ Operand apply_op(Front *front, Op op, const Operand *arguments, uint32_t token)
     return result;
 }
 
-static Param param_for(Front *front, const BuiltIn *built_in, size_t index, Operands arguments)
+static Param param_for(Front *front, const BuiltInForm *form, size_t index, Operands arguments)
 {
     Operand argument = arguments.items[index];
-    char mode = mode_of(built_in, index);
+    Letter letter = letter_of(form, arguments.items[0].type, index);
     Param param = {intern_format(front->context, "%c", "xyzw"[index % 4]), argument.type, .direction = DIRECTION_IN};
     if (index >= 4)
         param.name = intern_format(front->context, "x%zu", index);
-    if (mode == 'o' || (mode == 'e' && is_assignable(argument)))
-        param.direction = mode == 'o' ? DIRECTION_OUT : DIRECTION_INOUT;
-    param.is_place = mode == 'p';
-    if (*built_in->modes == 'p' && mode == 'i' && index == 1)
+    if (letter == LETTER_OUTPUT || (letter == LETTER_EITHER && is_assignable(argument)))
+        param.direction = letter == LETTER_OUTPUT ? DIRECTION_OUT : DIRECTION_INOUT;
+    param.is_place = letter == LETTER_PLACE;
+    if (*form->letters == LETTER_PLACE && letter == LETTER_VALUE)
         param.type = arguments.items[0].type;
     return param;
 }
 
-Function *declare_built_in(Front *front, const BuiltIn *built_in, Name name, Operands arguments)
+Function *declare_built_in(Front *front, const BuiltInForm *form, Name name, Operands arguments)
 {
     Function *function = function_create(front->module, name, NULL);
-    Key signature = KEY(front->context, name, built_in);
+    Key signature = KEY(front->context, name, form);
     FOR_EACH (i, arguments) {
-        Param param = param_for(front, built_in, i, arguments);
+        Param param = param_for(front, form, i, arguments);
         PUSH(front->arena, function->params, param);
         signature = key_with_number(front->context, KEY(front->context, signature, param.type), param.direction);
     }
@@ -124,14 +125,14 @@ Function *declare_built_in(Front *front, const BuiltIn *built_in, Name name, Ope
     return map_get(&front->made, signature);
 }
 
-static Operand apply_built_in(Front *front, const BuiltIn *built_in, const Operand *arguments, uint32_t token)
+static Operand apply_built_in(Front *front, Intrinsic intrinsic, const Operand *arguments, uint32_t token)
 {
     builder_on(front, token);
-    return built_in->expand ? built_in->expand(front, arguments, token)
-                            : apply_op(front, built_in->op, arguments, token);
+    return intrinsic.expand ? intrinsic.expand(front, arguments, token)
+                            : apply_op(front, intrinsic.op, arguments, token);
 }
 
-static void give_body(Front *front, const BuiltIn *built_in, Function *function, uint32_t token)
+static void give_body(Front *front, Intrinsic intrinsic, Function *function, uint32_t token)
 {
     State saved = front->now;
     Builder builder = builder_for(front->module, function);
@@ -146,7 +147,7 @@ static void give_body(Front *front, const BuiltIn *built_in, Function *function,
                  ? of_value(function->body->params.items[input++], token)
                  : of_place(build_variable(&builder, param->type, NULL), param->type, token));
     }
-    Operand result = apply_built_in(front, built_in, arguments.items, token);
+    Operand result = apply_built_in(front, intrinsic, arguments.items, token);
     if (result.value)
         PUSH(front->arena, function->body->yields, result.value);
     FOR_EACH (i, arguments)
@@ -158,37 +159,38 @@ static void give_body(Front *front, const BuiltIn *built_in, Function *function,
     finish_source_form(front->module, function);
 }
 
-static const BuiltIn *built_in_for(Front *front, const Path *path, size_t count)
+/* A name that is no function's is that of a resource's type. */
+static Intrinsic intrinsic_for(Front *front, const Path *path, size_t count)
 {
-    static const BuiltIn resource_constructor = {.modes = "iI", .result = "named"};
-    const BuiltIn *built_in = find_built_in(&front->built_ins, path->name, count);
-    return built_in ? built_in : &resource_constructor;
+    const Intrinsic *intrinsic = find_built_in(front, path->name, count);
+    return intrinsic ? *intrinsic
+                     : (Intrinsic){find_form(BUILT_IN_COMBINE, LANGUAGE_GLSL, NULL), .built_in = BUILT_IN_COMBINE};
 }
 
 Function *built_in_function(Front *front, const Path *path, Operands arguments)
 {
-    const BuiltIn *built_in = built_in_for(front, path, arguments.count);
-    if (built_in->result)
-        return external_function(front, built_in, path, arguments);
+    Intrinsic intrinsic = intrinsic_for(front, path, arguments.count);
+    if (intrinsic.built_in)
+        return external_function(front, intrinsic, path, arguments);
     Operands converted = {NEW_ARRAY(front->arena, Operand, arguments.count), 0, arguments.count};
-    const Type *common = built_in->expand ? NULL : type_for(front, built_in->op, arguments.items);
+    const Type *common = intrinsic.expand ? NULL : type_for(front, intrinsic.op, arguments.items);
     FOR_EACH (i, arguments) {
         const Type *type = common ? common : arguments.items[i].type;
-        if (common && built_in->op == OP_REFRACT && i == 2)
+        if (common && intrinsic.op == OP_REFRACT && i == 2)
             type = type_scalar(front->types, common->scalar);
         PUSH(front->arena, converted, (Operand){.type = type});
     }
-    Function *function = declare_built_in(front, built_in, path->name, converted);
+    Function *function = declare_built_in(front, intrinsic.form, path->name, converted);
     if (!function->result)
-        give_body(front, built_in, function, path->token);
+        give_body(front, intrinsic, function, path->token);
     return function;
 }
 
 Operand call_built_in(Front *front, const Path *path, Operands arguments, bool no_diff)
 {
-    const BuiltIn *built_in = built_in_for(front, path, arguments.count);
+    Intrinsic intrinsic = intrinsic_for(front, path, arguments.count);
     no_diff = no_diff || map_number(&front->no_diff_built_ins, path->name);
-    if (*built_in->modes == 'p') {
+    if (*intrinsic.form->letters == LETTER_PLACE) {
         note_write(front, arguments.items[0]);
         if (defined_by(place_root(arguments.items[0].place), OP_VARIABLE) || arguments.items[0].lanes.count > 1)
             unsupported(front, arguments.items[0].token, "an atomic operation on a variable or a parameter",
@@ -198,11 +200,11 @@ Operand call_built_in(Front *front, const Path *path, Operands arguments, bool n
             target->place =
                 build_element(front->now.builder, target->place, constant_int(front->module, target->lanes.at[0]));
     }
-    if (built_in->result || no_diff || map_get(&front->rules_of, path->name)) {
+    if (intrinsic.built_in || no_diff || map_get(&front->rules_of, path->name)) {
         Function *function = built_in_function(front, path, arguments);
         link_rules(front, function);
-        if (built_in->result || no_diff || has_rule(function))
+        if (intrinsic.built_in || no_diff || has_rule(function))
             return call_function(front, function, arguments, path->token, no_diff);
     }
-    return apply_built_in(front, built_in, arguments.items, path->token);
+    return apply_built_in(front, intrinsic, arguments.items, path->token);
 }

@@ -187,36 +187,34 @@ Operand call_operator(Front *front, const char *symbol, Operands arguments, uint
 void note_object(Front *front, Function *method, Operands arguments, uint32_t token);
 
 /* intrinsics.c, expansions.c, externals.c */
-typedef struct BuiltIn BuiltIn;
 typedef Operand Expander(Front *front, const Operand *arguments, uint32_t token);
 
-struct BuiltIn {
-    /* A letter for each parameter: i in, o out, e either, p a place in memory. Capitals may be left out, and `*`
-     * repeats the letter before it. */
-    const char *modes;
-    Op op;
+/* What the name of one of the language's functions stands for: a row of ir/built_in_table.h, which stays a call; or
+ * else several operations; or else one. */
+typedef struct Intrinsic {
+    const BuiltInForm *form;
+    BuiltIn built_in;
     Expander *expand;
-    const char *result; /* of an external */
-    unsigned flags;
-    BuiltIn *other; /* of the same name */
-};
-
-enum { BUILT_IN_REINTERPRETS = 1 << 3, BUILT_IN_READS_RESOURCE = 1 << 4 }; /* beside the effects */
+    Op op;
+    const struct Intrinsic *other; /* of the same name */
+} Intrinsic;
 
 void declare_built_ins(Front *front);
 void declare_expansions(Front *front);
 void declare_externals(Front *front);
-void add_built_in(Front *front, Map *table, const char *names, BuiltIn built_in);
-/* The one of that name that takes so many arguments, or NULL. */
-const BuiltIn *find_built_in(const Map *table, Name name, size_t count);
+/* A function that is lowered to operations. `letters` are as in a BuiltInForm. */
+void add_lowered(Front *front, const char *name, const char *letters, Intrinsic intrinsic);
+void add_intrinsic(Front *front, Intrinsic intrinsic);
+/* The function of that name that takes so many arguments, or NULL. */
+const Intrinsic *find_built_in(const Front *front, Name name, size_t count);
 Operand apply_op(Front *front, Op op, const Operand *arguments, uint32_t token);
 Operand call_built_in(Front *front, const Path *path, Operands arguments, bool no_diff);
 /* A built-in as a Function, for a rule or an operator to apply to. */
 Function *built_in_function(Front *front, const Path *path, Operands arguments);
 /* The same Function each time for one name and one list of types. It is new where `result` is NULL. */
-Function *declare_built_in(Front *front, const BuiltIn *built_in, Name name, Operands arguments);
-/* A built-in that stays a call. */
-Function *external_function(Front *front, const BuiltIn *built_in, const Path *path, Operands arguments);
+Function *declare_built_in(Front *front, const BuiltInForm *form, Name name, Operands arguments);
+/* A built-in that stays a call. With no form, it takes the first that the language has. */
+Function *external_function(Front *front, Intrinsic intrinsic, const Path *path, Operands arguments);
 /* The object is the first argument. */
 Operand call_resource_method(Front *front, const Path *path, Operands arguments, bool no_diff);
 Operand length_of_buffer(Front *front, Operand array, uint32_t token);

@@ -112,7 +112,7 @@ static void try_built_in(Front *front, void *data)
             give_up(front);
     /* A backward operator adds the result's gradient, if there is a result. */
     for (; arguments.count && !trial->candidate.function; arguments.count--)
-        if (find_built_in(&front->built_ins, trial->call->path.name, arguments.count)) {
+        if (find_built_in(front, trial->call->path.name, arguments.count)) {
             Function *function =
                 under_operators(front, trial->call, built_in_function(front, &trial->call->path, arguments));
             if (function->params.count == trial->call->arguments.count)

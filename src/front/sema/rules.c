@@ -131,7 +131,7 @@ static void link_named_rule(Front *front, void *data)
         call.path.arguments = link->decl->arguments;
         rule = choose_overload(front, &call).function;
     }
-    if (!rule && role == W_SUBSTITUTE && find_built_in(&front->built_ins, call.path.name, call.arguments.count))
+    if (!rule && role == W_SUBSTITUTE && find_built_in(front, call.path.name, call.arguments.count))
         rule = built_in_function(front, &call.path, call.arguments);
     if (!rule || !rule_fits(front, rule, primal, role)) {
         report_misfit(front, link->token, call.path.name, primal->name);
@@ -153,7 +153,7 @@ static void link_named_primal(Front *front, void *data)
     Function *primal = choose_overload(front, &call).function;
     if (primal && role != W_SUBSTITUTE)
         primal = primal->primal;
-    if (!primal && role == W_SUBSTITUTE && find_built_in(&front->built_ins, call.path.name, call.arguments.count))
+    if (!primal && role == W_SUBSTITUTE && find_built_in(front, call.path.name, call.arguments.count))
         primal = built_in_function(front, &call.path, call.arguments);
     if (primal && rule_fits(front, rule, primal, role)) {
         attach(front, primal, rule, link->token);

@@ -32,6 +32,16 @@ static bool is_foreign(Front *front, Name name)
     return false;
 }
 
+bool names_unknown_wave_operation(Name name)
+{
+    return !fnmatch("Wave*", name, 0) || !fnmatch("subgroup*", name, 0);
+}
+
+bool names_unknown_barrier(Name name)
+{
+    return !fnmatch("*Barrier*", name, 0);
+}
+
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;

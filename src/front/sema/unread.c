@@ -80,12 +80,21 @@ bool global_may_change(Front *front, Decl *decl)
            innermost(decl->type)->writable;
 }
 
+/* Those of all the functions, or all the methods, of that name. */
+static unsigned traits_in(const Map *table, Name name)
+{
+    unsigned traits = 0;
+    for (const Intrinsic *intrinsic = map_get(table, name); intrinsic; intrinsic = intrinsic->other)
+        traits |= built_in_info(intrinsic->built_in)->traits;
+    return traits;
+}
+
 static bool is_size_query(const Front *front, uint32_t at)
 {
     if (word_at(front, at + 1) == W_DOT)
-        return is_listed(text_at(front, at + 2), "length GetDimensions") && word_at(front, at + 3) == W_PAREN;
-    return word_at(front, at - 1) == W_PAREN &&
-           is_listed(text_at(front, at - 2), "textureSize imageSize textureQueryLevels");
+        return (traits_in(&front->methods, text_at(front, at + 2)) & TRAIT_MEASURES) &&
+               word_at(front, at + 3) == W_PAREN;
+    return word_at(front, at - 1) == W_PAREN && (traits_in(&front->built_ins, text_at(front, at - 2)) & TRAIT_MEASURES);
 }
 
 /* Whether the tokens [first, end) are all of one argument of a call that is not known to leave it alone. */
@@ -101,10 +110,10 @@ static bool may_be_out_argument(Front *front, uint32_t first, uint32_t end)
     Name callee = text_at(front, front->partner[end] - 1);
     if (map_get(&front->namesakes, callee))
         return true;
-    const BuiltIn *built_in = map_get(&front->built_ins, callee);
-    bool only_reads = built_in || map_get(&front->type_names, callee);
-    for (; built_in; built_in = built_in->other)
-        only_reads &= !strpbrk(built_in->modes, "oOep") && !(built_in->flags & EFFECT_WRITES);
+    const Intrinsic *intrinsic = map_get(&front->built_ins, callee);
+    bool only_reads = intrinsic || map_get(&front->type_names, callee);
+    for (; intrinsic; intrinsic = intrinsic->other)
+        only_reads &= !strpbrk(intrinsic->form->letters, "oOep") && !has_trait(intrinsic->built_in, TRAIT_WRITES);
     return !only_reads;
 }
 
@@ -115,7 +124,7 @@ static bool may_write(Front *front, NameUse use)
         end = word_at(front, end) == W_DOT ? end + 2 : skip_token(front, end);
     bool is_resource = use.decl->type && type_contains(use.decl->type, TYPE_RESOURCE);
     if (word_at(front, end) == W_PAREN || (is_resource && word_at(front, use.token + 1) == W_DOT))
-        return !is_listed(text_at(front, end - 1), "Load Load2 Load3 Load4");
+        return !is_resource || traits_in(&front->methods, text_at(front, end - 1)) != TRAIT_FETCHES;
     Word before = word_at(front, use.token - 1);
     bool is_handle = is_resource && end == use.token + 1;
     bool is_argument = before == W_PAREN || before == W_COMMA;
@@ -180,6 +189,13 @@ static void reach_static_local(Front *front, Reach *reach, uint32_t at)
     add_global(front, &reach->written, map_get(&front->made, key));
 }
 
+static void reach_built_in(const Front *front, Reach *reach, Name name)
+{
+    const Intrinsic *known = map_get(&front->built_ins, name);
+    reach->uses_wave |= known ? is_wave_operation(known->built_in, known->form) : names_unknown_wave_operation(name);
+    reach->has_other_effects |= known ? family_of(known->built_in) == FAMILY_BARRIER : names_unknown_barrier(name);
+}
+
 static void reach_word(Front *front, Reach *reach, uint32_t at)
 {
     Name name = text_at(front, at);
@@ -190,8 +206,9 @@ static void reach_word(Front *front, Reach *reach, uint32_t at)
         add_global(front, &reach->named, variable);
     if (variable && variable->storage != STORAGE_READ_ONLY)
         add_global(front, &reach->written, variable);
-    reach->uses_wave |= !strncmp(name, "Wave", strlen("Wave")) || !strncmp(name, "subgroup", strlen("subgroup"));
-    reach->has_other_effects |= strstr(name, "Barrier") || is_listed(name, "barrier discard demote clip");
+    if (word_at(front, at + 1) == W_PAREN)
+        reach_built_in(front, reach, name);
+    reach->has_other_effects |= is_listed(name, "discard demote clip");
 }
 
 static Reach *reach_of(Front *front, TokenRange range, const Decl *own)

@@ -1,7 +1,6 @@
 /* Built-ins that have no operation in the IR. No gradient goes through one, so where a lone thread cannot know its
  * result, any function of its operands will do. */
 #include <math.h>
-#include <string.h>
 
 #include "ir/evaluate.h"
 #include "ir/interpret/state.h"
@@ -9,14 +8,6 @@
 static uint64_t low_bits(uint64_t count)
 {
     return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
-}
-
-static uint64_t reversed(const uint64_t *x, unsigned width)
-{
-    uint64_t result = 0;
-    for (unsigned bit = 0; bit < width; bit++)
-        result = result << 1 | (x[0] >> bit & 1);
-    return result;
 }
 
 static uint64_t ones(uint64_t bits)
@@ -30,59 +21,66 @@ static uint64_t highest_bit(uint64_t bits)
     return bits ? 1 + highest_bit(bits >> 1) : UINT64_MAX;
 }
 
-static uint64_t extracted(const uint64_t *x, bool is_signed)
+/* One lane of the operands of a function on bits. */
+typedef struct Bits {
+    uint64_t x[4];
+    unsigned width;
+    bool is_signed;
+} Bits;
+
+static uint64_t unchanged(Bits bits)
 {
-    uint64_t mask = low_bits(x[2]), field = x[0] >> x[1] % 64 & mask;
-    return is_signed && field > mask / 2 ? field | ~mask : field;
+    return bits.x[0];
 }
 
-static uint64_t inserted(const uint64_t *x)
+static uint64_t counted(Bits bits)
 {
-    uint64_t mask = low_bits(x[3]) << x[2] % 64;
-    return (x[0] & ~mask) | (x[1] << x[2] % 64 & mask);
+    return ones(bits.x[0] & low_bits(bits.width));
 }
 
-static bool is_named(const Function *function, const char *hlsl, const char *glsl)
+static uint64_t reversed(Bits bits)
 {
-    return !strcmp(function->name, glsl) || (hlsl && !strcmp(function->name, hlsl));
+    uint64_t result = 0;
+    for (unsigned bit = 0; bit < bits.width; bit++)
+        result = result << 1 | (bits.x[0] >> bit & 1);
+    return result;
 }
 
-/* One lane. False for a function that is none of these. */
-static bool work_on_bits(const Function *function, Scalar scalar, const uint64_t *x, uint64_t *result)
+static uint64_t lowest(Bits bits)
 {
-    unsigned width = 8 * scalar_bytes(scalar);
-    bool is_signed = !scalar_is_unsigned(scalar);
-    if (is_named(function, "reversebits", "bitfieldReverse"))
-        *result = reversed(x, width);
-    else if (is_named(function, "countbits", "bitCount"))
-        *result = ones(x[0] & low_bits(width));
-    else if (is_named(function, "firstbitlow", "findLSB"))
-        *result = highest_bit(x[0] & (0 - x[0]));
-    else if (is_named(function, "firstbithigh", "findMSB"))
-        *result = highest_bit(is_signed && x[0] >> 63 ? ~x[0] : x[0]);
-    else if (is_named(function, NULL, "bitfieldExtract"))
-        *result = extracted(x, is_signed);
-    else if (is_named(function, NULL, "bitfieldInsert"))
-        *result = inserted(x);
-    else if (is_named(function, "NonUniformResourceIndex", "nonuniformEXT"))
-        *result = x[0];
-    else
-        return false;
-    return true;
+    return highest_bit(bits.x[0] & (0 - bits.x[0]));
 }
 
-static bool run_bit_function(Interpreter *interpreter, const Inst *call)
+static uint64_t highest(Bits bits)
+{
+    return highest_bit(bits.is_signed && bits.x[0] >> 63 ? ~bits.x[0] : bits.x[0]);
+}
+
+static uint64_t extracted(Bits bits)
+{
+    uint64_t mask = low_bits(bits.x[2]), field = bits.x[0] >> bits.x[1] % 64 & mask;
+    return bits.is_signed && field > mask / 2 ? field | ~mask : field;
+}
+
+static uint64_t inserted(Bits bits)
+{
+    uint64_t mask = low_bits(bits.x[3]) << bits.x[2] % 64;
+    return (bits.x[0] & ~mask) | (bits.x[1] << bits.x[2] % 64 & mask);
+}
+
+static bool run_by_lanes(Interpreter *interpreter, const Inst *call, uint64_t (*function)(Bits))
 {
     const Value *result = call->results.items[0];
+    const Type *first = call->operands.items[0]->type;
+    if (!type_is_numeric(first) || type_is_float(first))
+        return false;
     for (size_t lane = 0; lane < result->type->count; lane++) {
-        uint64_t x[4] = {0}, bits;
-        for (size_t i = 0; i < call->operands.count && i < COUNT_OF(x); i++) {
+        Bits bits = {{0}, 8 * scalar_bytes(first->scalar), !scalar_is_unsigned(first->scalar)};
+        for (size_t i = 0; i < call->operands.count && i < COUNT_OF(bits.x); i++) {
             const Value *operand = call->operands.items[i];
-            x[i] = (uint64_t)cells_of(interpreter, operand)[lane % operand->type->count].integer;
+            bits.x[i] = (uint64_t)cells_of(interpreter, operand)[lane % operand->type->count].integer;
         }
-        if (!work_on_bits(call->callee, call->operands.items[0]->type->scalar, x, &bits))
-            return false;
-        cells_of(interpreter, result)[lane].integer = wrap_integer(result->type->scalar, (int64_t)bits);
+        cells_of(interpreter, result)[lane].integer = wrap_integer(result->type->scalar, (int64_t)function(bits));
     }
     return true;
 }
@@ -121,19 +119,44 @@ static void seed_results(Interpreter *interpreter, const Inst *call)
     }
 }
 
+static bool run_on_bits(Interpreter *interpreter, const Inst *call)
+{
+    switch ((BitBuiltIn)call->callee->built_in) {
+    case BUILT_IN_NONUNIFORM: return run_by_lanes(interpreter, call, unchanged);
+    case BUILT_IN_COUNT_BITS: return run_by_lanes(interpreter, call, counted);
+    case BUILT_IN_REVERSE_BITS: return run_by_lanes(interpreter, call, reversed);
+    case BUILT_IN_LOWEST_BIT: return run_by_lanes(interpreter, call, lowest);
+    case BUILT_IN_HIGHEST_BIT: return run_by_lanes(interpreter, call, highest);
+    case BUILT_IN_EXTRACT_BITS: return run_by_lanes(interpreter, call, extracted);
+    case BUILT_IN_INSERT_BITS: return run_by_lanes(interpreter, call, inserted);
+    case BUILT_IN_FREXP: run_frexp(interpreter, call); return true;
+    case BUILT_IN_ADD_WITH_CARRY:
+    case BUILT_IN_SUBTRACT_WITH_BORROW:
+    case BUILT_IN_WIDE_UNSIGNED_PRODUCT:
+    case BUILT_IN_WIDE_SIGNED_PRODUCT:
+    case BUILT_IN_COLOR_TO_BYTES: break;
+    }
+    return false;
+}
+
 bool run_built_in(Interpreter *interpreter, const Inst *call)
 {
     const Function *callee = call->callee;
-    if (!call->results.count || (callee->effects & EFFECT_WRITES))
-        return false;
-    const Type *first = call->operands.count ? call->operands.items[0]->type : NULL;
-    if (!first || callee->reinterprets || callee->is_method || first->kind == TYPE_RESOURCE) {
+    bool is_seeded = false;
+    switch (family_of(callee->built_in)) {
+    case FAMILY_BIT: return run_on_bits(interpreter, call);
+    case FAMILY_SYSTEM:
+    case FAMILY_RAY:
+    case FAMILY_PACKING:
+    case FAMILY_LOOKUP:
+    case FAMILY_RESOURCE: is_seeded = !(callee->effects & EFFECT_WRITES); break;
+    case FAMILY_WAVE: is_seeded = !call->operands.count; break;
+    case FAMILY_NONE:
+    case FAMILY_DERIVATIVE:
+    case FAMILY_BARRIER:
+    case FAMILY_ATOMIC: break;
+    }
+    if (is_seeded)
         seed_results(interpreter, call);
-        return true;
-    }
-    if (is_named(callee, NULL, "frexp")) {
-        run_frexp(interpreter, call);
-        return true;
-    }
-    return type_is_numeric(first) && !type_is_float(first) && run_bit_function(interpreter, call);
+    return is_seeded;
 }

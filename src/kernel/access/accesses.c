@@ -222,7 +222,7 @@ static void expose_atomic(const Use *use, Access access)
     const Inst *inst = use->inst;
     bool carries = has_gradient(use, access, inst->operands.items[0]->type);
     bool has_result = inst->results.count && is_used(inst->results.items[0], inst->parent);
-    if (inst->operands.count != 2 || has_result || (carries && !is_built_in(inst, "atomicAdd InterlockedAdd"))) {
+    if (inst->operands.count != 2 || has_result || (carries && built_in_rule(inst) != RULE_ATOMIC_SUM)) {
         refuse_use(
             exposer->kernels, inst->span,
             format_string(exposer->kernels->arena,

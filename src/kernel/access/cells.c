@@ -187,16 +187,14 @@ static Value *load_raw(Kernels *kernels, Builder *builder, Cell cell)
 {
     if (!is_by_bytes(cell))
         return build_load(builder, place_of(kernels, builder, cell));
-    return build_built_in(kernels, builder, "Load", NULL, scalar_type(kernels, SCALAR_UINT),
-                          VALUES(build_handle(builder, cell.twin->global), cell.path.items[0]),
-                          EFFECT_READS | IS_METHOD);
+    return build_built_in(builder, BUILT_IN_LOAD_BYTES, scalar_type(kernels, SCALAR_UINT),
+                          VALUES(build_handle(builder, cell.twin->global), cell.path.items[0]));
 }
 
 static Value *unpack_half(Kernels *kernels, Builder *builder, Value *word, Value *shift)
 {
     Value *low = build2(builder, OP_SHIFT_RIGHT, word, shift);
-    const Type *type = type_vector(kernels->module->types, SCALAR_FLOAT, kernels->is_hlsl ? 1 : 2);
-    return build_part(builder, build_built_in(kernels, builder, "f16tof32", "unpackHalf2x16", type, VALUES(low), 0), 0);
+    return build_built_in(builder, BUILT_IN_UNPACK_HALF, scalar_type(kernels, SCALAR_FLOAT), VALUES(low));
 }
 
 static Value *joined(Builder *builder, const Type *type, Value **lanes)
@@ -245,25 +243,19 @@ void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value)
     if (place)
         build_store(builder, place, value);
     else
-        build_built_in(kernels, builder, "Store", NULL, NULL,
-                       VALUES(build_handle(builder, cell.twin->global), cell.path.items[0], value),
-                       EFFECT_WRITES | IS_METHOD);
+        build_built_in(builder, BUILT_IN_STORE_BYTES, NULL,
+                       VALUES(build_handle(builder, cell.twin->global), cell.path.items[0], value));
 }
 
 static bool has_native_atomics(Kernels *kernels, Builder *builder, Cell cell)
 {
-    if (cell.twin->is_viewed || is_in_words(cell) || !type_is_float(place_of(kernels, builder, cell)->type))
-        return false;
-    require_extension(kernels, "GL_EXT_shader_atomic_float");
-    return true;
+    return !cell.twin->is_viewed && !is_in_words(cell) && type_is_float(place_of(kernels, builder, cell)->type);
 }
 
-static Value *native_atomic(Kernels *kernels, Builder *builder, const char *name, Cell cell, Value *value)
+static Value *native_atomic(Kernels *kernels, Builder *builder, BuiltIn atomic, Cell cell, Value *value)
 {
     Value *place = place_of(kernels, builder, cell);
-    return build_built_in(kernels, builder, NULL, name, place->type,
-                          VALUES(place, build_convert(builder, place->type, value)),
-                          EFFECT_READS | EFFECT_WRITES | TAKES_PLACE);
+    return build_built_in(builder, atomic, place->type, VALUES(place, build_convert(builder, place->type, value)));
 }
 
 static void add_atomically(Kernels *kernels, Builder *builder, Cell cell, Value *value, Sharing sharing)
@@ -280,7 +272,7 @@ static void add_atomically(Kernels *kernels, Builder *builder, Cell cell, Value 
                                  ? constant_bool(builder->module, true)
                                  : build2(builder, OP_NOT_EQUAL, part, zero(builder->module, part->type));
         builder_enter(builder, build_inst(builder, OP_IF, VALUES(is_worth_it))->regions[0]);
-        native_atomic(kernels, builder, "atomicAdd", own, part);
+        native_atomic(kernels, builder, BUILT_IN_ATOMIC_ADD, own, part);
         builder_leave(builder);
     }
 }
@@ -304,9 +296,10 @@ Value *take_from_cell(Kernels *kernels, Builder *builder, Cell cell, Sharing sha
     Value *lanes[4] = {0};
     for (uint32_t lane = 0; lane < cell.type->count; lane++) {
         Cell own = lane_of(builder, cell, lane);
-        Value *taken = has_native_atomics(kernels, builder, own)
-                           ? native_atomic(kernels, builder, "atomicExchange", own, zero(builder->module, own.type))
-                           : exchange_in_cell(kernels, builder, in_view(builder, own), EXCHANGE_TAKE, NULL);
+        Value *taken =
+            has_native_atomics(kernels, builder, own)
+                ? native_atomic(kernels, builder, BUILT_IN_ATOMIC_EXCHANGE, own, zero(builder->module, own.type))
+                : exchange_in_cell(kernels, builder, in_view(builder, own), EXCHANGE_TAKE, NULL);
         lanes[lane] = build_convert(builder, own.type, taken);
     }
     return joined(builder, cell.type, lanes);

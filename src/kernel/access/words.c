@@ -47,20 +47,14 @@ static Value *run_load(Kernels *kernels, Builder *builder, const Accessor *acces
 {
     const Type *bits = scalar_type(kernels, SCALAR_UINT);
     Global *global = accessor->global;
-    Value *word = is_by_bytes(global) ? build_built_in(kernels, builder, "Load", NULL, bits,
-                                                       VALUES(build_handle(builder, global), inputs.items[0]),
-                                                       IS_METHOD | (global->type->writable ? EFFECT_READS : 0))
+    Value *word = is_by_bytes(global) ? build_built_in(builder, BUILT_IN_LOAD_BYTES, bits,
+                                                       VALUES(build_handle(builder, global), inputs.items[0]))
                                       : build_load(builder, build_place(builder, (Access){global, inputs}));
     if (accessor->variant == WHOLE_WORD)
         return build_bitcast(builder, accessor->result, word);
-    if (!kernels->is_hlsl)
-        return build_part(builder,
-                          build_built_in(kernels, builder, NULL, "unpackHalf2x16",
-                                         type_vector(builder->module->types, SCALAR_FLOAT, 2), VALUES(word), 0),
-                          accessor->variant == HIGH_HALF);
-    if (accessor->variant == HIGH_HALF)
-        word = build2(builder, OP_SHIFT_RIGHT, word, constant(builder->module, bits, HALF_BITS));
-    return build_built_in(kernels, builder, "f16tof32", NULL, accessor->result, VALUES(word), 0);
+    Value *halves = build_built_in(builder, BUILT_IN_UNPACK_HALF_2X16,
+                                   type_vector(builder->module->types, SCALAR_FLOAT, 2), VALUES(word));
+    return build_part(builder, halves, accessor->variant == HIGH_HALF);
 }
 
 static Value *load_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
@@ -86,9 +80,8 @@ static Value *run_store(Kernels *kernels, Builder *builder, const Accessor *acce
 {
     Value *word = build_bitcast(builder, scalar_type(kernels, SCALAR_UINT), LAST(inputs));
     if (is_by_bytes(accessor->global))
-        build_built_in(kernels, builder, "Store", NULL, NULL,
-                       VALUES(build_handle(builder, accessor->global), inputs.items[0], word),
-                       IS_METHOD | EFFECT_WRITES);
+        build_built_in(builder, BUILT_IN_STORE_BYTES, NULL,
+                       VALUES(build_handle(builder, accessor->global), inputs.items[0], word));
     else
         build_store(builder, build_place(builder, (Access){accessor->global, path_in(inputs)}), word);
     return NULL;
@@ -246,7 +239,7 @@ static Value *floats_in_words(Exposer *exposer, const Inst *inst)
     Builder *builder = exposer->cloner.builder;
     const Type *type = inst->results.items[0]->type;
     Value *bits = cloned(&exposer->cloner, inst->operands.items[0]), *lanes[4] = {0};
-    bool is_pair = is_built_in(inst, "unpackHalf2x16");
+    bool is_pair = built_in_of(inst) == BUILT_IN_UNPACK_HALF_2X16;
     for (uint32_t lane = 0; lane < type->count; lane++) {
         int variant = inst->op == OP_BITCAST ? WHOLE_WORD : is_pair && lane ? HIGH_HALF : LOW_HALF;
         Value *own = lane_of_bits(builder, bits, is_pair ? 0 : lane, &variant);
@@ -269,8 +262,7 @@ bool is_twinned_words(const Global *global)
 
 bool decodes_bits(const Inst *inst)
 {
-    return inst->op == OP_BITCAST ? type_is_float(inst->results.items[0]->type)
-                                  : is_built_in(inst, "f16tof32 unpackHalf2x16");
+    return inst->op == OP_BITCAST ? type_is_float(inst->results.items[0]->type) : built_in_rule(inst) == RULE_HALVES;
 }
 
 /* A word that is converted to a float by its value held an integer, which has no gradient. */
@@ -295,8 +287,10 @@ bool expose_words(Exposer *exposer, const Inst *inst)
             bind_value(&exposer->cloner, inst->results.items[0], floats);
         return floats;
     }
-    bool stores = inst->op == OP_STORE || is_built_in(inst, "Store Store2 Store3 Store4");
-    bool loads = inst->op == OP_LOAD || is_built_in(inst, "Load Load2 Load3 Load4");
+    /* A second result is a status, which the accessors would not give. */
+    bool by_bytes = built_in_rule(inst) == RULE_WORDS && inst->results.count < 2;
+    bool stores = inst->op == OP_STORE || (by_bytes && !inst->results.count);
+    bool loads = inst->op == OP_LOAD || (by_bytes && !stores);
     Access original = stores || loads ? access_of(kernels->arena, inst->operands.items[0]) : (Access){0};
     if (!is_twinned_words(original.global))
         return false;

@@ -54,9 +54,7 @@ Group *open_group(Exposer *exposer, const Kernel *kernel, Function *function)
     bool has_barrier = false;
     FOR_NESTED (inst, function->body) {
         has_barrier |= is_barrier(inst);
-        group->has_fences |=
-            is_built_in(inst, "memoryBarrier memoryBarrierBuffer memoryBarrierImage groupMemoryBarrier "
-                              "DeviceMemoryBarrier AllMemoryBarrier");
+        group->has_fences |= built_in_rule(inst) == RULE_FENCE;
         if (inst->op == OP_GLOBAL && is_shared(inst->global) && !map_number(&seen, inst->global)) {
             map_put_number(&seen, inst->global, 1);
             PUSH(kernels->arena, group->arrays, inst->global);
@@ -148,15 +146,13 @@ static Value *run_sync(Kernels *kernels, Builder *builder, const Accessor *acces
 static Value *sync_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
                             Value *gradient)
 {
-    (void)inputs;
-    (void)gradient;
+    (void)kernels, (void)inputs, (void)gradient;
     if (accessor->group->has_fences)
-        build_built_in(kernels, builder, "DeviceMemoryBarrier", "memoryBarrierBuffer", NULL, NO_VALUES,
-                       EFFECT_READS | EFFECT_WRITES);
+        build_built_in(builder, BUILT_IN_BUFFER_FENCE, NULL, NO_VALUES);
     if (accessor->callee)
         build_call(builder, accessor->callee, NO_VALUES);
     else
-        build_barrier(kernels, builder);
+        build_barrier(builder);
     return NULL;
 }
 

@@ -1,7 +1,5 @@
 /* A backward sweep runs a loop from its last trip, so lanes that left it at different trips would meet in the wrong
  * ones. Here each lane takes as many trips as any, and idles through those that are not its own. */
-#include <string.h>
-
 #include "kernel/state.h"
 
 static bool uses_wave(const Inst *inst)
@@ -9,15 +7,9 @@ static bool uses_wave(const Inst *inst)
     if (inst->op != OP_CALL || inst->callee->is_accessor)
         return false;
     const Function *callee = inst->callee;
-    return callee->is_built_in ? callee->effects == EFFECT_READS &&
-                                     (!strncmp(callee->stem, "Wave", 4) || !strncmp(callee->stem, "subgroup", 8))
+    return callee->is_built_in ? callee->effects == EFFECT_READS && is_wave_operation(callee->built_in, callee->form)
                                : callee->uses_wave;
 }
-
-typedef struct Aligner {
-    Cloner cloner;
-    Kernels *kernels;
-} Aligner;
 
 static Value *goes_on(Builder *builder, const Inst *loop, Value *active, Value *counter, Value *end)
 {
@@ -35,7 +27,6 @@ static void align_loop(Cloner *cloner, Inst *inst)
         clone_inst(cloner, inst);
         return;
     }
-    Kernels *kernels = ((Aligner *)cloner)->kernels;
     Builder *builder = cloner->builder;
     Module *module = builder->module;
     Values x = cloned_all(cloner, inst->operands), state = {0};
@@ -59,9 +50,8 @@ static void align_loop(Cloner *cloner, Inst *inst)
     FOR_EACH (i, state)
         set_next(state.items[i], add_if_result(module, branch, yields.items[i], state.items[i]));
     set_next(active, add_if_result(module, branch, stays, constant_bool(module, false)));
-    require_extension(kernels, "GL_KHR_shader_subgroup_vote");
-    loop->regions[0]->yields.items[0] = build_built_in(kernels, builder, "WaveActiveAnyTrue", "subgroupAny",
-                                                       active->type, VALUES(carried_next(active)), EFFECT_READS);
+    loop->regions[0]->yields.items[0] =
+        build_built_in(builder, BUILT_IN_WAVE_ANY, active->type, VALUES(carried_next(active)));
     builder_leave(builder);
     bind_values(cloner, inst->results, values_from(loop->results, 2));
 }
@@ -71,5 +61,5 @@ void keep_lanes_together(Kernels *kernels, Function *function)
     FOR_NESTED (inst, function->body)
         function->uses_wave |= uses_wave(inst);
     if (function->uses_wave && kernels->has_backward)
-        rewrite_body(kernels->module, function, &(Aligner){{.visit = align_loop}, kernels}.cloner);
+        rewrite_body(kernels->module, function, &(Cloner){.visit = align_loop});
 }

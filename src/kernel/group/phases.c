@@ -91,7 +91,7 @@ static Value *lower_marker(Lowerer *lowerer, const Marker *marker, Values x)
         if (marker->callee)
             build_call(builder, marker->callee, NO_VALUES);
         else
-            build_barrier(lowerer->kernels, builder);
+            build_barrier(builder);
         return build_capture(lowerer->kernels, builder, lowerer->group, lowerer->function);
     }
     if (marker->kind == MARKER_STORE) {
@@ -113,7 +113,7 @@ static void lower_inst(Cloner *cloner, Inst *inst)
         build_clear_twins(lowerer->kernels, cloner->builder, lowerer->group, lowerer->function);
     /* The first snapshot is of memory that nothing has written, but other threads may still be reading a later one. */
     if (wanted && !value_region(wanted))
-        build_barrier(lowerer->kernels, cloner->builder);
+        build_barrier(cloner->builder);
     else if (wanted)
         build_restore(lowerer->kernels, cloner->builder, lowerer->group, lowerer->function, cloned(cloner, wanted));
     if (marker_of(lowerer, inst))

@@ -2,29 +2,27 @@
  * operations. */
 #include "kernel/state.h"
 
-enum { ALONG_Y = 1, IS_FINE = 2 };
+enum { ALONG_Y = 1, IS_FINE = 2, IS_COARSE = 4 };
 
-static const char *const NAMES[2][3][2] = {
-    {{"ddx", "ddy"}, {"ddx_fine", "ddy_fine"}, {"ddx_coarse", "ddy_coarse"}},
-    {{"dFdx", "dFdy"}, {"dFdxFine", "dFdyFine"}, {"dFdxCoarse", "dFdyCoarse"}},
-};
+/* A variant is an index here. */
+static const BuiltIn VARIANTS[] = {BUILT_IN_DDX,      BUILT_IN_DDY,        BUILT_IN_DDX_FINE,
+                                   BUILT_IN_DDY_FINE, BUILT_IN_DDX_COARSE, BUILT_IN_DDY_COARSE};
 
-/* A variant is an axis, plus twice the number of its row in NAMES. */
-static Value *derivative(Kernels *kernels, Builder *builder, int variant, Value *value)
+static Value *derivative(Builder *builder, int variant, Value *value)
 {
-    const char *name = NAMES[!kernels->is_hlsl][variant / 2][variant % 2];
-    return build_built_in(kernels, builder, name, name, value->type, VALUES(value), EFFECT_READS);
+    return build_built_in(builder, VARIANTS[variant], value->type, VALUES(value));
 }
 
 static Value *run(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {
-    return derivative(kernels, builder, accessor->variant, inputs.items[0]);
+    (void)kernels;
+    return derivative(builder, accessor->variant, inputs.items[0]);
 }
 
 static Value *tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *given)
 {
-    (void)inputs;
-    return derivative(kernels, builder, accessor->variant, given);
+    (void)kernels, (void)inputs;
+    return derivative(builder, accessor->variant, given);
 }
 
 static Value *lowest_bit(Builder *builder, Value *number, Scalar scalar)
@@ -35,15 +33,15 @@ static Value *lowest_bit(Builder *builder, Value *number, Scalar scalar)
 
 /* A quad need not start at an even coordinate: in OpenGL, rows count from the bottom of a window of any height. But of
  * two neighbours just one is odd, and the derivative of that tells whether it is the second. */
-static Value *corner_of_pixel(Kernels *kernels, Builder *builder, int axis, Scalar scalar)
+static Value *corner_of_pixel(Builder *builder, int axis, Scalar scalar)
 {
     Value *position =
-        load_built_in(kernels, builder, "gl_FragCoord", type_vector(builder->module->types, SCALAR_FLOAT, 4));
+        build_built_in(builder, BUILT_IN_FRAG_COORD, type_vector(builder->module->types, SCALAR_FLOAT, 4), NO_VALUES);
     position = build_part(builder, position, (uint32_t)axis);
-    Value *spacing = build1(builder, OP_ABS, derivative(kernels, builder, IS_FINE + axis, position));
+    Value *spacing = build1(builder, OP_ABS, derivative(builder, IS_FINE + axis, position));
     Value *is_odd = lowest_bit(builder, build2(builder, OP_DIV, position, spacing), SCALAR_FLOAT);
     Value *nothing = zero(builder->module, is_odd->type);
-    Value *odd_is_second = build2(builder, OP_GREATER, derivative(kernels, builder, IS_FINE + axis, is_odd), nothing);
+    Value *odd_is_second = build2(builder, OP_GREATER, derivative(builder, IS_FINE + axis, is_odd), nothing);
     return as_scalar(builder, scalar,
                      build2(builder, OP_EQUAL, odd_is_second, build2(builder, OP_GREATER, is_odd, nothing)));
 }
@@ -55,15 +53,15 @@ static Value *corner(Kernels *kernels, Builder *builder, int axis, Scalar scalar
     const Type *word = scalar_type(kernels, SCALAR_UINT);
     Value *place = NULL;
     if (kernels->is_hlsl || module->quads == QUADS_LINEAR) {
-        Value *number = kernels->is_hlsl ? build_lane_index(kernels, builder)
-                                         : load_built_in(kernels, builder, "gl_LocalInvocationIndex", word);
+        Value *number =
+            kernels->is_hlsl ? build_lane_index(builder) : build_system_number(builder, BUILT_IN_GROUP_INDEX);
         place = lowest_bit(builder, build2(builder, OP_DIV, number, constant(module, word, 1 + axis)), scalar);
     } else if (module->quads == QUADS_SQUARE) {
         Value *position =
-            load_built_in(kernels, builder, "gl_LocalInvocationID", type_vector(module->types, SCALAR_UINT, 3));
+            build_built_in(builder, BUILT_IN_GROUP_THREAD, type_vector(module->types, SCALAR_UINT, 3), NO_VALUES);
         place = lowest_bit(builder, build_part(builder, position, (uint32_t)axis), scalar);
     } else {
-        place = corner_of_pixel(kernels, builder, axis, scalar);
+        place = corner_of_pixel(builder, axis, scalar);
     }
     return name_value(place, intern(module->context, axis ? "quad_y" : "quad_x"), true);
 }
@@ -75,9 +73,9 @@ static Value *side(Builder *builder, Value *place)
 }
 
 /* This thread's value plus its neighbour's along `axis`, along which it is at `place`. */
-static Value *sum_of_pair(Kernels *kernels, Builder *builder, int axis, Value *place, Value *value)
+static Value *sum_of_pair(Builder *builder, int axis, Value *place, Value *value)
 {
-    Value *difference = derivative(kernels, builder, IS_FINE + axis, value);
+    Value *difference = derivative(builder, IS_FINE + axis, value);
     difference = build2(builder, OP_MUL, side(builder, place), difference);
     return build2(builder, OP_SUB, build2(builder, OP_ADD, value, value), difference);
 }
@@ -88,16 +86,16 @@ static Value *gradient(Kernels *kernels, Builder *builder, const Accessor *acces
     int axis = accessor->variant & ALONG_Y;
     Scalar scalar = given->type->scalar;
     Value *along = corner(kernels, builder, axis, scalar);
-    if (accessor->variant / 2 != 1) {
+    if (!(accessor->variant & IS_FINE)) {
         /* Which of the quad's two pairs each thread was given is the driver's choice. The derivative of x * y tells. */
         Value *across = corner(kernels, builder, !axis, scalar);
-        Value *pair = derivative(kernels, builder, accessor->variant, build2(builder, OP_MUL, along, across));
-        Value *of_second = sum_of_pair(kernels, builder, !axis, across, build2(builder, OP_MUL, pair, given));
-        Value *of_first = build2(builder, OP_SUB, sum_of_pair(kernels, builder, !axis, across, given), of_second);
+        Value *pair = derivative(builder, accessor->variant, build2(builder, OP_MUL, along, across));
+        Value *of_second = sum_of_pair(builder, !axis, across, build2(builder, OP_MUL, pair, given));
+        Value *of_first = build2(builder, OP_SUB, sum_of_pair(builder, !axis, across, given), of_second);
         given = build3(builder, OP_SELECT, build2(builder, OP_EQUAL, across, zero(builder->module, across->type)),
                        of_first, of_second);
     }
-    Value *sum = sum_of_pair(kernels, builder, axis, along, given);
+    Value *sum = sum_of_pair(builder, axis, along, given);
     return build2(builder, OP_MUL, side(builder, along), sum);
 }
 
@@ -123,12 +121,9 @@ static Value *call_derivative(Kernels *kernels, Builder *builder, int variant, V
 void check_fine_derivative(Kernels *kernels, const Inst *inst)
 {
     Dialect dialect = kernels->dialect;
-    if (!is_built_in(inst, "dFdxFine dFdyFine") || !dialect.version || dialect.version >= 450 ||
-        kernels->module->stage == STAGE_COMPUTE)
-        return;
-    if (!dialect.es && dialect.version >= 400)
-        require_extension(kernels, "GL_ARB_derivative_control");
-    else
+    bool is_fine = built_in_of(inst) == BUILT_IN_DDX_FINE || built_in_of(inst) == BUILT_IN_DDY_FINE;
+    bool lacks_it = !kernels->is_hlsl && dialect.version && (dialect.es || dialect.version < 400);
+    if (is_fine && lacks_it && kernels->module->stage != STAGE_COMPUTE)
         refuse_use(kernels, inst->span,
                    "a backward derivative through neighbouring pixels is not supported in GLSL ES or below version "
                    "4.00, which have no dFdxFine",
@@ -141,27 +136,36 @@ Value *build_screen_derivative(Kernels *kernels, Builder *builder, Value *value,
     return call_derivative(kernels, builder, axis, value);
 }
 
+static Value *width(Kernels *kernels, Builder *builder, int variant, Value *value)
+{
+    Value *along_x = build1(builder, OP_ABS, call_derivative(kernels, builder, variant, value));
+    return build2(builder, OP_ADD, along_x,
+                  build1(builder, OP_ABS, call_derivative(kernels, builder, variant + ALONG_Y, value)));
+}
+
+static Value *by_accessors(Kernels *kernels, Builder *builder, BuiltIn built_in, Value *value)
+{
+    switch ((DerivativeBuiltIn)built_in) {
+    case BUILT_IN_DDX: return call_derivative(kernels, builder, 0, value);
+    case BUILT_IN_DDY: return call_derivative(kernels, builder, ALONG_Y, value);
+    case BUILT_IN_FWIDTH: return width(kernels, builder, 0, value);
+    case BUILT_IN_DDX_FINE: return call_derivative(kernels, builder, IS_FINE, value);
+    case BUILT_IN_DDY_FINE: return call_derivative(kernels, builder, IS_FINE + ALONG_Y, value);
+    case BUILT_IN_FWIDTH_FINE: return width(kernels, builder, IS_FINE, value);
+    case BUILT_IN_DDX_COARSE: return call_derivative(kernels, builder, IS_COARSE, value);
+    case BUILT_IN_DDY_COARSE: return call_derivative(kernels, builder, IS_COARSE + ALONG_Y, value);
+    case BUILT_IN_FWIDTH_COARSE: return width(kernels, builder, IS_COARSE, value);
+    }
+    return NULL;
+}
+
 bool expose_quad(Exposer *exposer, const Inst *inst)
 {
-    Kernels *kernels = exposer->kernels;
-    Builder *builder = exposer->cloner.builder;
-    Value *result = NULL;
-    for (int variant = 0; variant < 6 && !result; variant++) {
-        bool is_width = variant % 2 == 0 &&
-                        is_built_in(inst, (const char *[]){"fwidth", "fwidthFine", "fwidthCoarse"}[variant / 2]);
-        if (!is_width && !is_built_in(inst, NAMES[!kernels->is_hlsl][variant / 2][variant % 2]))
-            continue;
-        Value *value = cloned(&exposer->cloner, inst->operands.items[0]);
-        if (!type_is_float(value->type))
-            return false;
-        result = call_derivative(kernels, builder, variant, value);
-        if (is_width) {
-            result = build1(builder, OP_ABS, result);
-            result = build2(builder, OP_ADD, result,
-                            build1(builder, OP_ABS, call_derivative(kernels, builder, variant + ALONG_Y, value)));
-        }
-    }
-    if (result)
-        bind_value(&exposer->cloner, inst->results.items[0], result);
-    return result;
+    Cloner *cloner = &exposer->cloner;
+    if (built_in_rule(inst) != RULE_DERIVATIVE || !type_is_float(inst->operands.items[0]->type))
+        return false;
+    bind_value(
+        cloner, inst->results.items[0],
+        by_accessors(exposer->kernels, cloner->builder, built_in_of(inst), cloned(cloner, inst->operands.items[0])));
+    return true;
 }

@@ -74,12 +74,12 @@ static void close_share(Builder *builder)
     builder_leave(builder);
 }
 
-static Value *thread_number(Kernels *kernels, Builder *builder, const Group *group, const Function *within)
+static Value *thread_number(Builder *builder, const Group *group, const Function *within)
 {
     FOR_EACH (i, within->params)
         if (group->kernel->roles[i] == ROLE_GROUP_INDEX)
             return as_scalar(builder, SCALAR_UINT, within->body->params.items[i]);
-    return load_built_in(kernels, builder, "gl_LocalInvocationIndex", scalar_type(kernels, SCALAR_UINT));
+    return build_system_number(builder, BUILT_IN_GROUP_INDEX);
 }
 
 /* `builder->module` is NULL where the function has been made before. */
@@ -105,7 +105,7 @@ Value *build_capture(Kernels *kernels, Builder *builder, const Group *group, con
     if (!group->arrays.count)
         return constant_int(module, 0);
     Builder inside;
-    Value *thread = thread_number(kernels, builder, group, within);
+    Value *thread = thread_number(builder, group, within);
     Function *function = group_function(kernels, group, "save_group_memory", group->snapshot, VALUES(thread), &inside);
     if (inside.module) {
         Value *snapshot = undefined(module, group->snapshot);
@@ -119,7 +119,7 @@ Value *build_capture(Kernels *kernels, Builder *builder, const Group *group, con
             close_share(&inside);
             snapshot = carried_result(carried);
         }
-        build_barrier(kernels, &inside);
+        build_barrier(&inside);
         PUSH(module->arena, function->body->yields, name_value(snapshot, intern(module->context, "share"), true));
         function->is_derived = true;
         simplify(module, function, "saving group memory");
@@ -135,10 +135,10 @@ void build_restore(Kernels *kernels, Builder *builder, const Group *group, const
     if (!group->arrays.count)
         return;
     Builder inside;
-    Values inputs = VALUES(thread_number(kernels, builder, group, within), snapshot);
+    Values inputs = VALUES(thread_number(builder, group, within), snapshot);
     Function *function = group_function(kernels, group, "restore_group_memory", NULL, inputs, &inside);
     if (inside.module) {
-        build_barrier(kernels, &inside);
+        build_barrier(&inside);
         FOR_EACH (i, group->arrays) {
             Share share = open_share(kernels, &inside, group, group->arrays.items[i], function->body->params.items[0]);
             Value *saved = build_extract(&inside, function->body->params.items[1],
@@ -146,7 +146,7 @@ void build_restore(Kernels *kernels, Builder *builder, const Group *group, const
             build_store(&inside, build_place(&inside, share.access), saved);
             close_share(&inside);
         }
-        build_barrier(kernels, &inside);
+        build_barrier(&inside);
         simplify(kernels->module, function, "restoring group memory");
         function->comment = "Puts back what each thread saved.";
     }
@@ -161,12 +161,12 @@ void build_clear_twins(Kernels *kernels, Builder *builder, const Group *group, c
         if (!twin || !twin->is_used)
             continue;
         has_twin = true;
-        Share share = open_share(kernels, builder, group, declared_global(kernels, twin),
-                                 thread_number(kernels, builder, group, within));
+        Share share =
+            open_share(kernels, builder, group, declared_global(kernels, twin), thread_number(builder, group, within));
         Value *place = build_place(builder, share.access);
         build_store(builder, place, zero(kernels->module, place->type));
         close_share(builder);
     }
     if (has_twin)
-        build_barrier(kernels, builder);
+        build_barrier(builder);
 }

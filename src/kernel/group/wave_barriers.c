@@ -15,7 +15,7 @@ void widen_wave_barriers(Kernels *kernels, const Kernel *kernel)
     const Function *entry = kernel->entry;
     Uniformity uniformity = {0};
     FOR_NESTED (inst, entry->body) {
-        if (!is_built_in(inst, "subgroupBarrier"))
+        if (built_in_rule(inst) != RULE_WAVE_BARRIER)
             continue;
         if (!uniformity.kernel && !find_inst(kernels->module, entry, reads_what_changes, kernels))
             return;
@@ -30,8 +30,8 @@ void widen_wave_barriers(Kernels *kernels, const Kernel *kernel)
         }
         /* Unlike the group's barrier, it also orders what goes through buffers. */
         Builder builder = builder_at(kernels->module, inst->parent, inst);
-        build_built_in(kernels, &builder, NULL, "memoryBarrierBuffer", NULL, NO_VALUES, EFFECT_READS | EFFECT_WRITES);
-        build_barrier(kernels, &builder);
+        build_built_in(&builder, BUILT_IN_BUFFER_FENCE, NULL, NO_VALUES);
+        build_barrier(&builder);
         Inst *barrier = inst->previous;
         inst->callee = barrier->callee;
         inst_unlink(barrier);

@@ -67,7 +67,8 @@ Value *build_agreement(Summer *summer, Values values)
             continue;
         map_put_number(&counted, value, 1);
         if (!vote || value_region(vote) != builder->region) {
-            vote = build_all_equal(kernels, builder, cloned(&summer->cloner, value));
+            vote = build_built_in(builder, BUILT_IN_WAVE_ALL_EQUAL, scalar_type(kernels, SCALAR_BOOL),
+                                  VALUES(cloned(&summer->cloner, value)));
             map_put(&summer->votes, value, vote);
         }
         agree = build2(builder, OP_AND, agree, vote);

@@ -35,8 +35,9 @@ static void make_variables(Summer *summer, Batch *batch, const Inst *loop, Held 
 static Census take_census(Kernels *kernels, Builder *builder)
 {
     Context *context = kernels->module->context;
-    Value *lanes = name_value(build_active_count(kernels, builder), intern(context, "lanes"), true);
-    return (Census){lanes, name_value(build_lane_rank(kernels, builder), intern(context, "own_turn"), true)};
+    Value *lanes = name_value(build_active_count(builder), intern(context, "lanes"), true);
+    return (Census){lanes,
+                    name_value(build_system_number(builder, BUILT_IN_LANE_RANK), intern(context, "own_turn"), true)};
 }
 
 Batch *open_batch(Summer *summer, const Inst *loop, Values conditions)
@@ -108,7 +109,7 @@ static void take_turn(Summer *summer, const Batch *batch)
 {
     Kernels *kernels = summer->kernels;
     Builder *builder = summer->cloner.builder;
-    Value *are_all_here = build2(builder, OP_EQUAL, build_active_count(kernels, builder), batch->census.lanes);
+    Value *are_all_here = build2(builder, OP_EQUAL, build_active_count(builder), batch->census.lanes);
     Value *together = name_value(build2(builder, OP_AND, batch->agree, are_all_here),
                                  intern(kernels->module->context, "are_together"), true);
     Values sums = {0};

@@ -143,9 +143,9 @@ static Value *from_lane(Kernels *kernels, Builder *builder, Value *value, Value 
 {
     Value *source = build2(builder, distance > 0 ? OP_ADD : OP_SUB, lane,
                            constant(kernels->module, lane->type, distance > 0 ? distance : -distance));
-    source = build2(builder, OP_REM, source, build_lane_count(kernels, builder));
+    source = build2(builder, OP_REM, source, build_lane_count(builder));
     name_value(source, intern(kernels->module->context, distance > 0 ? "later_lane" : "earlier_lane"), false);
-    return name_value(build_shuffle(kernels, builder, value, source), intern(kernels->module->context, name), true);
+    return name_value(build_shuffle(builder, value, source), intern(kernels->module->context, name), true);
 }
 
 static void hand_over(Kernels *kernels, Builder *builder, const Share *giver, Value *lane)
@@ -173,8 +173,8 @@ static void add_deferred(const Stencil *stencil, Region *region, Inst *deadline,
     builder.span = span;
     build_inst(&builder, OP_NOTE, NO_VALUES)->note =
         "Lanes that add to the same cell hand their shares to one of them.";
-    builder_enter(&builder, build_inst(&builder, OP_IF, VALUES(build_wave_is_full(kernels, &builder)))->regions[0]);
-    Value *lane = build_lane_index(kernels, &builder);
+    builder_enter(&builder, build_inst(&builder, OP_IF, VALUES(build_wave_is_full(&builder)))->regions[0]);
+    Value *lane = build_lane_index(&builder);
     FOR_EACH (i, stencil->shares)
         if (stencil->shares.items[i].distance && stencil->shares.items[i].deadline == deadline)
             hand_over(kernels, &builder, &stencil->shares.items[i], lane);

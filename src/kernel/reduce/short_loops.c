@@ -118,7 +118,7 @@ static void add_by_lane(Summer *summer, const ShortLoop *plan, Value *first, Val
 {
     Kernels *kernels = summer->kernels;
     Builder *builder = summer->cloner.builder;
-    Value *lane = build_lane_index(kernels, builder), *turn = enter_loop(builder, count, 1, "turn");
+    Value *lane = build_lane_index(builder), *turn = enter_loop(builder, count, 1, "turn");
     Inst *loop = turn->region->owner;
     Value *slot = build2(builder, OP_ADD, first, turn), *is_own = build2(builder, OP_EQUAL, turn, lane);
     FOR_EACH (i, plan->calls) {
@@ -149,8 +149,8 @@ static void add_by_trip(Summer *summer, const ShortLoop *plan, Value *first, Val
 /* Lanes need not meet again after they have parted, so this is asked anew just before each round of sums. */
 static Value *build_has_first_lanes(Kernels *kernels, Builder *builder, Value *count)
 {
-    Value *is_among = build2(builder, OP_LESS, build_lane_index(kernels, builder), count);
-    Value *present = build_wave_sum(kernels, builder, build_convert(builder, count->type, is_among));
+    Value *is_among = build2(builder, OP_LESS, build_lane_index(builder), count);
+    Value *present = build_wave_sum(builder, build_convert(builder, count->type, is_among));
     return name_value(build2(builder, OP_EQUAL, present, count), intern(kernels->module->context, "has_first_lanes"),
                       true);
 }

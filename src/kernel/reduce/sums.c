@@ -70,9 +70,9 @@ Value *build_sum_if(Kernels *kernels, Builder *builder, Value *agree, Value *val
     Inst *branch = is_number(agree, 1) ? NULL : build_inst(builder, OP_IF, VALUES(agree));
     if (branch)
         builder_enter(builder, branch->regions[0]);
-    Value *sum = name_value(build_wave_sum(kernels, builder, value), intern(module->context, "wave_sum"), true);
+    Value *sum = name_value(build_wave_sum(builder, value), intern(module->context, "wave_sum"), true);
     if (for_first)
-        sum = build3(builder, OP_SELECT, build_is_first_lane(kernels, builder), sum, zero(module, value->type));
+        sum = build3(builder, OP_SELECT, build_is_first_lane(builder), sum, zero(module, value->type));
     if (branch)
         builder_leave(builder);
     return name_value(branch ? add_if_result(module, branch, sum, value) : sum, intern(module->context, "gradient"),

@@ -149,34 +149,38 @@ static Value *filter(const Sampler *sampler, Value *coordinates, Value *level)
                   as_scalar(builder, first->type->scalar, build2(builder, OP_SUB, level, below)));
 }
 
+static bool is_plain(const Lookup *lookup)
+{
+    return !lookup->divisor.value && !lookup->reference.value && !lookup->offset.value && !lookup->least_level.value &&
+           !lookup->has_status;
+}
+
 bool expose_sample(Exposer *exposer, const Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
-    Builder *builder = exposer->cloner.builder;
-    bool has_level = is_built_in(inst, "SampleLevel textureLod"),
-         has_steps = is_built_in(inst, "SampleGrad textureGrad");
-    if (!has_level && !has_steps && !is_built_in(inst, "Sample SampleBias texture"))
+    Cloner *cloner = &exposer->cloner;
+    Builder *builder = cloner->builder;
+    Lookup lookup = lookup_of(kernels->module, inst);
+    if (built_in_info(lookup.built_in)->rule != RULE_SAMPLE || !is_plain(&lookup))
         return false;
-    Texture texture = texture_of(kernels, inst->operands.items[0]);
-    if (kernels->is_hlsl)
-        texture.sampler = access_of(kernels->arena, inst->operands.items[1]).global;
-    Values x = cloned_all(&exposer->cloner, values_from(inst->operands, 1 + kernels->is_hlsl));
-    bool has_bias = !has_level && !has_steps && (kernels->is_hlsl ? is_built_in(inst, "SampleBias") : x.count == 2);
-    if (!texture.global || !texture.sampler || !texture.sampler->memory || !texture.sampler->memory->filter ||
-        x.count != 1U + has_level + has_bias + 2 * has_steps || x.items[0]->type->count != texture.dimensions)
+    Texture texture = texture_of(kernels, lookup.texture);
+    if (lookup.sampler)
+        texture.sampler = access_of(kernels->arena, lookup.sampler).global;
+    if (!texture.global || !texture.sampler || !texture.sampler->memory || !texture.sampler->memory->filter)
         return false;
-    FOR_EACH (i, x)
-        x.items[i] = as_scalar(builder, SCALAR_FLOAT, x.items[i]);
     Sampler sampler = {kernels, builder, texture, texture.sampler->memory};
-    Value *level = has_level ? x.items[1] : NULL, *steps[2];
+    Value *coordinates = cloned_part(cloner, lookup.coordinates, SCALAR_FLOAT);
+    Value *bias = cloned_part(cloner, lookup.bias, SCALAR_FLOAT);
+    Value *level = cloned_part(cloner, lookup.level, SCALAR_FLOAT), *steps[2];
+    bool has_steps = lookup.gradients[0].value;
     if (!level && !has_steps && !kernels->has_neighbours)
         level = zero(kernels->module, scalar_type(kernels, SCALAR_FLOAT));
     for (int axis = 0; axis < 2 && !level; axis++)
-        steps[axis] = has_steps ? build_splat(builder, x.items[0]->type, x.items[1 + axis])
-                                : build_screen_derivative(kernels, builder, x.items[0], axis);
+        steps[axis] = has_steps ? cloned_part(cloner, lookup.gradients[axis], SCALAR_FLOAT)
+                                : build_screen_derivative(kernels, builder, coordinates, axis);
     if (!level)
         level = level_from_steps(&sampler, steps);
-    bind_value(&exposer->cloner, inst->results.items[0],
-               filter(&sampler, x.items[0], has_bias ? build2(builder, OP_ADD, level, x.items[1]) : level));
+    bind_value(cloner, inst->results.items[0],
+               filter(&sampler, coordinates, bias ? build2(builder, OP_ADD, level, bias) : level));
     return true;
 }

@@ -3,69 +3,27 @@
 
 Texture texture_of(Kernels *kernels, Value *handle)
 {
-    const Inst *combined = defined_by(handle, OP_CALL);
-    bool is_combined = combined && combined->callee->is_built_in && combined->operands.count == 2;
-    Access access = access_of(kernels->arena, is_combined ? combined->operands.items[0] : handle);
-    if (handle->type->kind != TYPE_RESOURCE || !access.global || access.path.count)
+    Access access = access_of(kernels->arena, handle);
+    const Type *type = handle->type;
+    if (!access.global || access.path.count || !texture_dimensions(type) || !type_is_float(type->resource.texel))
         return (Texture){0};
-    const Type *type = access.global->type;
-    if (!texture_dimensions(type) || !type_is_float(type->resource.texel))
-        return (Texture){0};
-    Global *sampler = is_combined ? access_of(kernels->arena, combined->operands.items[1]).global : NULL;
-    return (Texture){access.global, type->resource.kind == RESOURCE_COMBINED ? access.global : sampler,
-                     texture_dimensions(type), type_has_levels(type), type->resource.texel};
+    return (Texture){access.global, type->resource.kind == RESOURCE_COMBINED ? access.global : NULL,
+                     texture_dimensions(type), type->resource.texel};
 }
 
-static Value *handle_of(Kernels *kernels, Builder *builder, Texture texture)
+Value *cloned_part(const Cloner *cloner, LookupPart part, Scalar scalar)
 {
-    Value *handle = build_handle(builder, texture.global);
-    if (handle->type->resource.kind == RESOURCE_TEXTURE && !handle->type->writable)
-        require_extension(kernels, "GL_EXT_samplerless_texture_functions");
-    return handle;
-}
-
-/* The width, height and depth of level 0, and then the number of levels. */
-static Values hlsl_dimensions(Kernels *kernels, Builder *builder, Texture texture)
-{
-    Module *module = kernels->module;
-    const Type *word = scalar_type(kernels, SCALAR_UINT);
-    Value *handle = handle_of(kernels, builder, texture);
-    Function *query = map_get(&kernels->made, handle->type);
-    if (!query) {
-        query = function_create(module, intern(module->context, "GetDimensions"), type_void(module->types));
-        query->is_built_in = query->is_method = query->summarized = true;
-        PUSH(module->arena, query->params,
-             (Param){.name = query->name, .type = handle->type, .direction = DIRECTION_IN});
-        if (texture.has_levels)
-            PUSH(module->arena, query->params, (Param){.name = query->name, .type = word, .direction = DIRECTION_IN});
-        for (uint32_t i = 0; i < texture.dimensions + texture.has_levels; i++) {
-            const char *name = i == texture.dimensions ? "levels" : !i ? "width" : i == 1 ? "height" : "depth";
-            PUSH(module->arena, query->params,
-                 (Param){.name = intern(module->context, name), .type = word, .direction = DIRECTION_OUT});
-        }
-        map_put(&kernels->made, handle->type, query);
-    }
-    Values arguments = VALUES(handle, zero(module, word));
-    arguments.count = 1 + texture.has_levels;
-    return build_call(builder, query, arguments);
+    Builder *builder = cloner->builder;
+    return part.value ? build_swizzle(builder, as_scalar(builder, scalar, cloned(cloner, part.value)), part.lanes)
+                      : NULL;
 }
 
 Value *build_texture_size(Kernels *kernels, Builder *builder, Texture texture, Value *level)
 {
     Module *module = kernels->module;
-    const Type *type = type_vector(module->types, SCALAR_INT, texture.dimensions);
-    Value *size = NULL;
-    if (kernels->is_hlsl) {
-        Values sides = hlsl_dimensions(kernels, builder, texture);
-        sides.count = texture.dimensions;
-        size = build_convert(builder, type,
-                             build_construct(builder, type_with_scalar(module->types, type, SCALAR_UINT), sides));
-    } else {
-        Values arguments = VALUES(handle_of(kernels, builder, texture), constant_int(module, 0));
-        arguments.count = 1 + texture.has_levels;
-        size = build_built_in(kernels, builder, NULL, arguments.items[0]->type->writable ? "imageSize" : "textureSize",
-                              type, arguments, 0);
-    }
+    Value *size =
+        build_built_in(builder, BUILT_IN_TEXTURE_SIZE, type_vector(module->types, SCALAR_INT, texture.dimensions),
+                       VALUES(build_handle(builder, texture.global)));
     name_value(size, intern(module->context, "size"), false);
     if (is_number(level, 0))
         return size;
@@ -95,10 +53,8 @@ Value *build_level_count(Kernels *kernels, Builder *builder, Texture texture)
 {
     if (!can_count_levels(kernels))
         return count_of_all_levels(kernels, builder, texture);
-    if (kernels->is_hlsl)
-        return as_scalar(builder, SCALAR_INT, hlsl_dimensions(kernels, builder, texture).items[texture.dimensions]);
-    return build_built_in(kernels, builder, NULL, "textureQueryLevels", scalar_type(kernels, SCALAR_INT),
-                          VALUES(handle_of(kernels, builder, texture)), 0);
+    return build_built_in(builder, BUILT_IN_LEVEL_COUNT, scalar_type(kernels, SCALAR_INT),
+                          VALUES(build_handle(builder, texture.global)));
 }
 
 static Texture texture_in(Kernels *kernels, Builder *builder, const Accessor *accessor)
@@ -106,20 +62,10 @@ static Texture texture_in(Kernels *kernels, Builder *builder, const Accessor *ac
     return texture_of(kernels, build_handle(builder, accessor->global));
 }
 
-static Value *fetch(Kernels *kernels, Builder *builder, Texture texture, Value *position, Value *level)
+static Value *fetch(Builder *builder, Texture texture, Value *position, Value *level)
 {
-    Value *handle = handle_of(kernels, builder, texture);
-    unsigned effects = handle->type->writable ? EFFECT_READS : 0;
-    if (!kernels->is_hlsl) {
-        Values arguments = VALUES(handle, position, level);
-        arguments.count = 2 + texture.has_levels;
-        return build_built_in(kernels, builder, NULL, effects ? "imageLoad" : "texelFetch", texture.texel, arguments,
-                              effects);
-    }
-    if (texture.has_levels)
-        position = build_construct(builder, type_vector(builder->module->types, SCALAR_INT, texture.dimensions + 1),
-                                   VALUES(position, level));
-    return build_built_in(kernels, builder, "Load", NULL, texture.texel, VALUES(handle, position), effects | IS_METHOD);
+    return build_built_in(builder, BUILT_IN_FETCH, texture.texel,
+                          VALUES(build_handle(builder, texture.global), position, level));
 }
 
 static Value *product_of_lanes(Builder *builder, Value *vector)
@@ -225,7 +171,7 @@ static Value *act_on_twin(Kernels *kernels, Builder *builder, const Accessor *ac
 
 static Value *run_load(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {
-    return fetch(kernels, builder, texture_in(kernels, builder, accessor), inputs.items[0], inputs.items[1]);
+    return fetch(builder, texture_in(kernels, builder, accessor), inputs.items[0], inputs.items[1]);
 }
 
 static Value *load_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
@@ -241,14 +187,9 @@ static Value *load_gradient(Kernels *kernels, Builder *builder, const Accessor *
 
 static Value *run_store(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {
-    Value *handle = build_handle(builder, accessor->global);
-    if (kernels->is_hlsl)
-        build_store(builder, build_element(builder, handle, as_scalar(builder, SCALAR_UINT, inputs.items[0])),
-                    LAST(inputs));
-    else
-        build_built_in(kernels, builder, NULL, "imageStore", NULL, VALUES(handle, inputs.items[0], LAST(inputs)),
-                       EFFECT_WRITES);
-    return NULL;
+    (void)kernels;
+    return build_built_in(builder, BUILT_IN_STORE_TEXEL, NULL,
+                          VALUES(build_handle(builder, accessor->global), inputs.items[0], LAST(inputs)));
 }
 
 static Value *store_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
@@ -269,7 +210,7 @@ static Value *load_texel(Kernels *kernels, Builder *builder, Texture texture, Va
                          bool is_inside)
 {
     if (!twin_of(texture.global))
-        return fetch(kernels, builder, texture, position, level);
+        return fetch(builder, texture, position, level);
     note_twin_use(kernels, twin_of(texture.global), kernels->has_backward);
     return call_accessor(
         kernels, builder,
@@ -290,38 +231,27 @@ static TexelUse indexed_use(Kernels *kernels, const Inst *inst)
     if (!element || inst->lanes.count)
         return (TexelUse){0};
     Value *const *x = (outer ? outer : element)->operands.items;
-    return (TexelUse){texture_of(kernels, x[0]), x[1], .lane = outer ? element->operands.items[1] : NULL,
-                      .stored = inst->op == OP_STORE ? inst->operands.items[1] : NULL};
-}
-
-static TexelUse called_use(Kernels *kernels, const Inst *inst)
-{
-    if (!is_built_in(inst, "Load texelFetch imageLoad imageStore") || inst->operands.count < 2)
-        return (TexelUse){0};
-    Value *const *x = inst->operands.items;
     Texture texture = texture_of(kernels, x[0]);
-    bool stores = !inst->results.count, has_level = texture.has_levels && !kernels->is_hlsl;
-    if (inst->operands.count != 2U + (stores || has_level))
-        return (TexelUse){0};
-    return (TexelUse){texture, x[1], has_level ? x[2] : NULL, .stored = stores ? x[2] : NULL};
+    return (TexelUse){texture,
+                      {x[1], {(uint8_t)texture.dimensions, {0, 1, 2}}},
+                      .lane = outer ? element->operands.items[1] : NULL,
+                      .stored = inst->op == OP_STORE ? inst->operands.items[1] : NULL};
 }
 
 TexelUse texel_use(Kernels *kernels, const Inst *inst)
 {
-    TexelUse use = inst->op == OP_LOAD || inst->op == OP_STORE ? indexed_use(kernels, inst) : called_use(kernels, inst);
-    use.ends_in_level = kernels->is_hlsl && use.texture.has_levels && inst->op == OP_CALL;
-    bool fits = use.position && use.position->type->count == use.texture.dimensions + use.ends_in_level;
-    return fits ? use : (TexelUse){0};
+    if (inst->op == OP_LOAD || inst->op == OP_STORE)
+        return indexed_use(kernels, inst);
+    Lookup lookup = lookup_of(kernels->module, inst);
+    if (built_in_info(lookup.built_in)->rule != RULE_TEXEL || lookup.offset.value || lookup.has_status)
+        return (TexelUse){0};
+    return (TexelUse){texture_of(kernels, lookup.texture), lookup.coordinates, lookup.level, .stored = lookup.stored};
 }
 
 Value *cloned_position(const Cloner *cloner, TexelUse use, Value **level)
 {
-    Builder *builder = cloner->builder;
-    Value *given = as_scalar(builder, SCALAR_INT, cloned(cloner, use.position));
-    Value *position = build_swizzle(builder, given, (Lanes){(uint8_t)use.texture.dimensions, {0, 1, 2}});
-    *level = use.level ? as_scalar(builder, SCALAR_INT, cloned(cloner, use.level)) : constant_int(builder->module, 0);
-    if (use.ends_in_level)
-        *level = build_part(builder, given, use.texture.dimensions);
+    Value *position = cloned_part(cloner, use.position, SCALAR_INT);
+    *level = use.level.value ? cloned_part(cloner, use.level, SCALAR_INT) : constant_int(cloner->builder->module, 0);
     return position;
 }
 

@@ -1,0 +1,286 @@
+/* Spells the built-ins that passes have built, and asks for the extensions that they need. Most take the first of their
+ * forms that fits. The others are those for which the language has no form with the same operands. */
+#include "back/text/emitter.h"
+#include "ir/built_in_call.h"
+#include "ir/clone.h"
+#include "ir/kernel.h"
+
+typedef struct Speller {
+    Cloner cloner;
+    Emitter *emitter;
+} Speller;
+
+/* A call that has no form yet. */
+typedef struct Request {
+    Emitter *emitter;
+    Builder *builder;
+    BuiltIn built_in;
+    const Type *result; /* NULL for none */
+    Values x;
+} Request;
+
+static Value *spell(Request request);
+
+static Value *spell_other(Request request, BuiltIn built_in, const Type *result, Values x)
+{
+    return spell((Request){request.emitter, request.builder, built_in, result, x});
+}
+
+static const Type *vector_in(Request request, Scalar scalar, uint32_t lanes)
+{
+    return type_vector(request.emitter->module->types, scalar, lanes);
+}
+
+static Value *number_in(Request request, Scalar scalar, double number)
+{
+    return constant(request.emitter->module, vector_in(request, scalar, 1), number);
+}
+
+static void ask_for_extensions(Request request, const Type *first)
+{
+    const Emitter *emitter = request.emitter;
+    const char *extension = built_in_info(request.built_in)->extension;
+    Family family = family_of(request.built_in);
+    int version = emitter->dialect.version;
+    bool is_core = (family == FAMILY_ATOMIC && !type_is_float(LAST(request.x)->type)) ||
+                   (family == FAMILY_DERIVATIVE && (!version || version >= 450 || emitter->dialect.es));
+    if (extension && !is_core)
+        add_extension(emitter->module, extension);
+    if (first && first->resource.kind == RESOURCE_TEXTURE && !first->writable)
+        add_extension(emitter->module, "GL_EXT_samplerless_texture_functions");
+}
+
+static Value *load_variable(Request request, const BuiltInForm *form)
+{
+    Emitter *emitter = request.emitter;
+    Global *global = map_get(&emitter->helpers, form);
+    if (!global) {
+        Name name = intern(emitter->module->context, form->name);
+        global = NEW(emitter->arena, Global);
+        *global = (Global){.name = name, .stem = name, .type = request.result, .built_in = request.built_in};
+        map_put(&emitter->helpers, form, global);
+    }
+    return build_load(request.builder, build_global(request.builder, global));
+}
+
+static Value *spell_as_it_is(Request request)
+{
+    const Emitter *emitter = request.emitter;
+    const Type *first = request.x.count ? request.x.items[0]->type : NULL;
+    const BuiltInForm *form = find_form(request.built_in, emitter->dialect.language, first);
+    if (!emitter->is_hlsl)
+        ask_for_extensions(request, first);
+    if (form->syntax == SYNTAX_VARIABLE)
+        return load_variable(request, form);
+    /* HLSL's atomics give the old value through a parameter. */
+    bool has_output = request.result && emitter->is_hlsl && family_of(request.built_in) == FAMILY_ATOMIC;
+    Param output = {intern(emitter->module->context, "seen"), request.result, .direction = DIRECTION_OUT};
+    Values outputs = build_form(request.builder, request.built_in, form, has_output ? NULL : request.result, request.x,
+                                &output, has_output);
+    return outputs.count ? outputs.items[0] : NULL;
+}
+
+/* The first `count` outputs of GetDimensions, which have those names. */
+static Values get_dimensions(Request request, Values x, const char *const *names, size_t count)
+{
+    Param outputs[4];
+    for (size_t i = 0; i < count; i++)
+        outputs[i] = (Param){intern(request.emitter->module->context, names[i]), vector_in(request, SCALAR_UINT, 1),
+                             .direction = DIRECTION_OUT};
+    const BuiltInForm *form = find_form(BUILT_IN_DIMENSIONS, LANGUAGE_HLSL, x.items[0]->type);
+    return build_form(request.builder, BUILT_IN_DIMENSIONS, form, NULL, x, outputs, count);
+}
+
+/* The lanes of the size of level 0, and then the number of levels or samples, if it has such. */
+static Values texture_dimensions_in_hlsl(Request request)
+{
+    const Type *type = request.x.items[0]->type;
+    const char *names[] = {"width", "height", "depth", NULL};
+    uint32_t lanes = size_lanes(type);
+    if (type->resource.is_arrayed)
+        names[lanes - 1] = "layers";
+    names[lanes] = type->resource.is_multisampled ? "samples" : "levels";
+    Values x = VALUES(request.x.items[0], number_in(request, SCALAR_UINT, 0));
+    x.count = 1 + type_has_levels(type);
+    return get_dimensions(request, x, names, lanes + (type_has_levels(type) || type->resource.is_multisampled));
+}
+
+static Value *texture_size(Request request)
+{
+    const Type *type = request.x.items[0]->type;
+    if (!request.emitter->is_hlsl) {
+        request.x = VALUES(request.x.items[0], number_in(request, SCALAR_INT, 0));
+        request.x.count = 1 + type_has_levels(type);
+        return spell_as_it_is(request);
+    }
+    Values sides = texture_dimensions_in_hlsl(request);
+    sides.count = size_lanes(type);
+    return build_convert(request.builder, request.result,
+                         build_construct(request.builder, vector_in(request, SCALAR_UINT, size_lanes(type)), sides));
+}
+
+static Value *last_dimension(Request request)
+{
+    Values dimensions = texture_dimensions_in_hlsl(request);
+    return build_convert(request.builder, request.result, LAST(dimensions));
+}
+
+static Value *buffer_length(Request request)
+{
+    if (!request.emitter->is_hlsl) {
+        Request of_ints = request;
+        of_ints.result = vector_in(request, SCALAR_INT, 1);
+        return build_convert(request.builder, request.result, spell_as_it_is(of_ints));
+    }
+    ResourceKind kind = request.x.items[0]->type->resource.kind;
+    bool has_stride = kind == RESOURCE_STRUCTURED || kind == RESOURCE_APPEND;
+    return get_dimensions(request, request.x, (const char *[]){"size", "stride"}, 1 + has_stride).items[0];
+}
+
+static Value *fetch(Request request)
+{
+    Value *const *x = request.x.items;
+    bool has_levels = type_has_levels(x[0]->type);
+    request.x.count = 2 + has_levels;
+    if (!has_levels || !request.emitter->is_hlsl)
+        return spell_as_it_is(request);
+    const Type *type = vector_in(request, SCALAR_INT, x[1]->type->count + 1);
+    request.x = VALUES(x[0], build_construct(request.builder, type, VALUES(x[1], x[2])));
+    return spell_as_it_is(request);
+}
+
+static Value *store_by_index(Request request)
+{
+    Builder *builder = request.builder;
+    Value *const *x = request.x.items;
+    Value *index = build_convert(builder, vector_in(request, SCALAR_UINT, x[1]->type->count), x[1]);
+    build_store(builder, build_element(builder, x[0], index), x[2]);
+    return NULL;
+}
+
+static Value *pack_as_pair(Request request)
+{
+    Value *pair = build_construct(request.builder, vector_in(request, SCALAR_FLOAT, 2),
+                                  VALUES(request.x.items[0], number_in(request, SCALAR_FLOAT, 0)));
+    return spell_other(request, BUILT_IN_PACK_HALF_2X16, request.result, VALUES(pair));
+}
+
+static Value *unpack_as_pair(Request request)
+{
+    Value *pair = spell_other(request, BUILT_IN_UNPACK_HALF_2X16, vector_in(request, SCALAR_FLOAT, 2), request.x);
+    return build_part(request.builder, pair, 0);
+}
+
+static Value *unpack_each(Request request)
+{
+    Value *word = request.x.items[0];
+    Value *low = spell_other(request, BUILT_IN_UNPACK_HALF, request.result->element, VALUES(word));
+    word = build2(request.builder, OP_SHIFT_RIGHT, word, number_in(request, SCALAR_UINT, 16));
+    Value *high = spell_other(request, BUILT_IN_UNPACK_HALF, request.result->element, VALUES(word));
+    return build_construct(request.builder, request.result, VALUES(low, high));
+}
+
+static Value *lane_rank(Request request)
+{
+    Value *rank = spell_other(request, BUILT_IN_PREFIX_SUM, request.result, VALUES(number_in(request, SCALAR_UINT, 1)));
+    if (!request.emitter->is_hlsl)
+        return rank;
+    /* glslang's WavePrefixSum counts the lane itself. */
+    name_value(rank, intern(request.emitter->module->context, "lanes_before"), false);
+    return build2(request.builder, OP_SUB, rank, spell_other(request, BUILT_IN_READ_FIRST, rank->type, VALUES(rank)));
+}
+
+static const char *helper_lane_test(const Emitter *emitter)
+{
+    const Module *module = emitter->module;
+    Dialect dialect = emitter->dialect;
+    /* DXC has IsHelperLane for SPIR-V from 1.8 on, and tells from 1.7 on whether it writes that. */
+    if (emitter->is_hlsl)
+        return "#if __SHADER_TARGET_STAGE == __SHADER_STAGE_PIXEL || __SHADER_TARGET_STAGE == __SHADER_STAGE_LIBRARY\n"
+               "#if 100 * __DXC_VERSION_MAJOR + __DXC_VERSION_MINOR >= 107 + defined(__spirv__)\n"
+               "    if (IsHelperLane()) return true;\n"
+               "#endif\n"
+               "#endif\n"
+               "    return false;\n";
+    const char *test = map_number(&module->used_names, intern(module->context, "demote")) ? "helperInvocationEXT()"
+                       : dialect.es || !dialect.version || dialect.version >= 450         ? "gl_HelperInvocation"
+                                                                                          : "gl_SampleMaskIn[0] == 0";
+    return format_string(emitter->arena,
+                         module->stage
+                             ? "    return %s;\n"
+                             : "#ifdef GL_FRAGMENT_SHADER\n    return %s;\n#else\n    return false;\n#endif\n",
+                         test);
+}
+
+/* Only fragment shaders may ask, so where the stage is not known the preprocessor must tell. */
+static Value *is_helper_lane(Request request)
+{
+    Emitter *emitter = request.emitter;
+    Module *module = emitter->module;
+    if (module->stage && module->stage != STAGE_FRAGMENT)
+        return constant_bool(module, false);
+    const void *key = built_in_info(request.built_in);
+    Function *function = map_get(&emitter->helpers, key);
+    if (!function) {
+        function = function_create(module, unused_name(module, "is_helper_lane"), request.result);
+        function->generated = function->exact_name = function->summarized = true;
+        function->effects = EFFECT_READS;
+        function->definition =
+            format_string(emitter->arena, "bool %s()\n{\n%s}\n", function->name, helper_lane_test(emitter));
+        map_put(&emitter->helpers, key, function);
+    }
+    return build_call(request.builder, function, NO_VALUES).items[0];
+}
+
+static Value *spell(Request request)
+{
+    bool is_hlsl = request.emitter->is_hlsl;
+    switch (request.built_in) {
+    case BUILT_IN_TEXTURE_SIZE: return texture_size(request);
+    case BUILT_IN_LEVEL_COUNT:
+    case BUILT_IN_SAMPLE_COUNT: return (is_hlsl ? last_dimension : spell_as_it_is)(request);
+    case BUILT_IN_BUFFER_LENGTH: return buffer_length(request);
+    case BUILT_IN_FETCH: return fetch(request);
+    case BUILT_IN_STORE_TEXEL: return (is_hlsl ? store_by_index : spell_as_it_is)(request);
+    case BUILT_IN_PACK_HALF: return (is_hlsl ? spell_as_it_is : pack_as_pair)(request);
+    case BUILT_IN_UNPACK_HALF: return (is_hlsl ? spell_as_it_is : unpack_as_pair)(request);
+    case BUILT_IN_UNPACK_HALF_2X16: return (is_hlsl ? unpack_each : spell_as_it_is)(request);
+    case BUILT_IN_LANE_RANK: return lane_rank(request);
+    case BUILT_IN_IS_HELPER_LANE: return is_helper_lane(request);
+    default: return spell_as_it_is(request);
+    }
+}
+
+static bool is_unspelt(const Inst *inst)
+{
+    return built_in_of(inst) && !inst->callee->form;
+}
+
+static void spell_inst(Cloner *cloner, Inst *inst)
+{
+    Builder *builder = cloner->builder;
+    Request request = {((Speller *)cloner)->emitter, builder, .built_in = built_in_of(inst)};
+    /* glslang 12 declares an input for each call of these, which Vulkan forbids. All later calls share these two. */
+    if (request.emitter->is_hlsl && !builder->region->first && !builder->region->owner) {
+        spell_other(request, BUILT_IN_LANE_INDEX, vector_in(request, SCALAR_UINT, 1), NO_VALUES);
+        spell_other(request, BUILT_IN_LANE_COUNT, vector_in(request, SCALAR_UINT, 1), NO_VALUES);
+    }
+    if (!is_unspelt(inst)) {
+        clone_inst(cloner, inst);
+        return;
+    }
+    request.result = inst->results.count ? inst->results.items[0]->type : NULL;
+    request.x = cloned_all(cloner, inst->operands);
+    Value *result = spell(request);
+    if (result)
+        bind_value(cloner, inst->results.items[0], result);
+}
+
+void spell_built_ins(Emitter *emitter, Function *function)
+{
+    bool has_work = false;
+    FOR_NESTED (inst, function->body)
+        has_work |= is_unspelt(inst);
+    if (has_work)
+        rewrite_body(emitter->module, function, &(Speller){{.visit = spell_inst}, emitter}.cloner);
+}
