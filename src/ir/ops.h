@@ -1,4 +1,5 @@
-/* The table of operations. An intrinsic is one row here, and one rule in diff/forward/rules.c. */
+/* The table of operations. An intrinsic is one row here. The build then fails until it has its rule in
+ * diff/forward/rules.c, and its cases in the interpreter and in the SPIR-V writer. */
 #ifndef DSHADE_IR_OPS_H
 #define DSHADE_IR_OPS_H
 
@@ -27,8 +28,8 @@ enum {
 
 /* X(name, HLSL function, GLSL function, operator of both, operands (-1: any number), shape, flags) */
 /* clang-format off */
-#define OPERATIONS(X) \
-    /* Composites. A path is one integer for each step down; a field's is a constant. */ \
+#define COMPOSITE_OPERATIONS(X) \
+    /* A path is one integer for each step down; a field's is a constant. */ \
     X(CONSTRUCT,   NULL, NULL, NULL, -1, OWN, 0) /* a vector of scalars and vectors; else one operand for each part */ \
     X(SPLAT,       NULL, NULL, NULL,  1, OWN, 0) /* a scalar in every place of a vector or matrix */ \
     X(EXTRACT,     NULL, NULL, NULL, -1, OWN, 0) /* (whole, path...) */ \
@@ -38,8 +39,9 @@ enum {
     X(CONVERT,     NULL, NULL, NULL,  1, OWN, 0) /* to another scalar, in the same shape */ \
     X(BITCAST,     NULL, NULL, NULL,  1, OWN, 0) /* likewise, between float, int and uint */ \
     X(DETACH,      NULL, NULL, NULL,  1, OWN, 0) /* the same value, with no gradient */ \
-    X(SELECT,      NULL, NULL, NULL,  3, OWN, 0) /* (one bool or one for each lane, if true, if false) */ \
-    /* Control. */ \
+    X(SELECT,      NULL, NULL, NULL,  3, OWN, 0) /* (one bool or one for each lane, if true, if false) */
+
+#define CONTROL_OPERATIONS(X) \
     X(IF,          NULL, NULL, NULL,  1, OWN, PINNED) /* its results are the yields of the region that ran */ \
     X(LOOP,        NULL, NULL, NULL, -1, OWN, PINNED) /* see Counter */ \
     X(CALL,        NULL, NULL, NULL, -1, OWN, 0)      /* see Function */ \
@@ -55,7 +57,10 @@ enum {
     X(BLOCK,       NULL, NULL, NULL,  0, OWN, PINNED) /* runs its region once */ \
     X(REPEAT,      NULL, NULL, NULL,  0, OWN, PINNED) /* runs its body, then its step, until a jump leaves */ \
     X(BREAK,       NULL, NULL, NULL,  0, OWN, PINNED) /* leaves `target`, a BLOCK or a REPEAT */ \
-    X(CONTINUE,    NULL, NULL, NULL,  0, OWN, PINNED) /* goes to the step of `target` */ \
+    X(CONTINUE,    NULL, NULL, NULL,  0, OWN, PINNED) /* goes to the step of `target` */
+
+/* Each lane of the result comes from the same lane of the operands. */
+#define LANE_OPERATIONS(X) \
     /* Operators. */ \
     X(ADD,           NULL, NULL, "+",  2, LANEWISE, COMMUTES) \
     X(SUB,           NULL, NULL, "-",  2, LANEWISE, 0) \
@@ -124,6 +129,12 @@ enum {
     X(IS_NAN,      "isnan",       "isnan",        NULL, 1, TEST,     FLOATS) \
     X(IS_INF,      "isinf",       "isinf",        NULL, 1, TEST,     FLOATS) \
     X(IS_FINITE,   "isfinite",    NULL,           NULL, 1, TEST,     FLOATS) \
+    /* Only derivatives have these. */ \
+    X(GUARD,       NULL, NULL, NULL, 2, LANEWISE, 0) /* (g, x), x being g times something: 0 where g is, even if x is NaN */ \
+    X(CAP,         NULL, NULL, NULL, 1, LANEWISE, FLOATS) /* the largest finite number in place of an infinity */ \
+    X(SHARE,       NULL, NULL, NULL, 3, OWN,      0) /* (x, wins, ties): ties ? x / 2 : wins ? x : 0 */
+
+#define VECTOR_OPERATIONS(X) \
     X(ANY,         "any",         "any",          NULL, 1, REDUCE,   0) /* of bools */ \
     X(ALL,         "all",         "all",          NULL, 1, REDUCE,   0) \
     X(DOT,         "dot",         "dot",          NULL, 2, REDUCE,   COMMUTES) \
@@ -134,16 +145,18 @@ enum {
     X(REFLECT,     "reflect",     "reflect",      NULL, 2, VECTOR,   FLOATS) \
     X(REFRACT,     "refract",     "refract",      NULL, 3, VECTOR,   FLOATS) /* the last operand is a scalar */ \
     X(FACEFORWARD, "faceforward", "faceforward",  NULL, 3, VECTOR,   FLOATS) \
+    /* Only derivatives have this. */ \
+    X(SUM,         NULL, NULL, NULL, 1, REDUCE,   0) /* of a vector's lanes */
+
+#define MATRIX_OPERATIONS(X) \
     X(MATMUL,      "mul",         NULL,           NULL, 2, OWN,      0) /* two matrices, or a matrix and a vector */ \
     X(OUTER,       NULL,          "outerProduct", NULL, 2, OWN,      FLOATS) /* row i is operand 1 times lane i of operand 0 */ \
     X(TRANSPOSE,   "transpose",   "transpose",    NULL, 1, OWN,      0) \
     X(DETERMINANT, "determinant", "determinant",  NULL, 1, OWN,      FLOATS) \
-    X(INVERSE,     NULL,          "inverse",      NULL, 1, OWN,      FLOATS | NAN_AT | POLE) \
-    /* Only derivatives have these. */ \
-    X(SUM,         NULL, NULL, NULL, 1, REDUCE,   0) /* of a vector's lanes */ \
-    X(GUARD,       NULL, NULL, NULL, 2, LANEWISE, 0) /* (g, x), x being g times something: 0 where g is, even if x is NaN */ \
-    X(CAP,         NULL, NULL, NULL, 1, LANEWISE, FLOATS) /* the largest finite number in place of an infinity */ \
-    X(SHARE,       NULL, NULL, NULL, 3, OWN,      0) /* (x, wins, ties): ties ? x / 2 : wins ? x : 0 */
+    X(INVERSE,     NULL,          "inverse",      NULL, 1, OWN,      FLOATS | NAN_AT | POLE)
+
+#define OPERATIONS(X) \
+    COMPOSITE_OPERATIONS(X) CONTROL_OPERATIONS(X) LANE_OPERATIONS(X) VECTOR_OPERATIONS(X) MATRIX_OPERATIONS(X)
 /* clang-format on */
 
 typedef enum Op {
@@ -152,6 +165,18 @@ typedef enum Op {
 #undef X
         OP_COUNT
 } Op;
+
+/* Each list is an enum of the same values too, so that a switch on `(LaneOp)op` needs no default. */
+#define X(name, ...) MEMBER_OP_##name = OP_##name,
+typedef enum CompositeOp { COMPOSITE_OPERATIONS(X) } CompositeOp;
+typedef enum LaneOp { LANE_OPERATIONS(X) } LaneOp;
+typedef enum VectorOp { VECTOR_OPERATIONS(X) } VectorOp;
+typedef enum MatrixOp { MATRIX_OPERATIONS(X) } MatrixOp;
+#undef X
+
+/* The labels of all the rows of one list, as in `CASES_OF(LANE) return x;`. */
+#define OP_AS_CASE(name, ...) case OP_##name:
+#define CASES_OF(LIST) LIST##_OPERATIONS(OP_AS_CASE)
 
 typedef struct OpInfo {
     const char *name;

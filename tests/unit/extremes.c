@@ -23,7 +23,8 @@ static bool is_walked(Op op)
 {
     const OpInfo *info = op_info(op);
     bool is_logic = (op >= OP_AND && op <= OP_SHIFT_RIGHT) || op == OP_REM || op == OP_ANY || op == OP_ALL;
-    return op >= OP_ADD && op <= OP_INVERSE && !is_logic && info->shape != SHAPE_TEST && !(info->flags & FLAT);
+    return op >= OP_ADD && (info->symbol || info->function[0] || info->function[1]) && !is_logic &&
+           info->shape != SHAPE_TEST && !(info->flags & FLAT);
 }
 
 static const Type *operand_type(Op op, Scalar scalar, size_t operand)

@@ -218,6 +218,7 @@ static void mark_line(Writer *writer, const Span *span)
 
 static void write_inst(Writer *writer, const Inst *inst)
 {
+    /* clang-format off */
     switch (inst->op) {
     case OP_NOTE: break;
     case OP_IF: set_values(writer, inst->results, write_if(writer, inst).terms); break;
@@ -230,8 +231,14 @@ static void write_inst(Writer *writer, const Inst *inst)
     case OP_STORE:
     case OP_EXTRACT:
     case OP_INSERT: write_access(writer, inst); break;
-    default: set_value(writer, inst->results.items[0], write_pure(writer, inst));
+    case OP_CONSTRUCT: case OP_SPLAT: case OP_SWIZZLE: case OP_SET_LANES: case OP_CONVERT: case OP_BITCAST:
+    case OP_DETACH: case OP_SELECT: CASES_OF(LANE) CASES_OF(VECTOR) CASES_OF(MATRIX)
+        set_value(writer, inst->results.items[0], write_pure(writer, inst));
+        break;
+    case OP_VARIABLE: case OP_BLOCK: case OP_REPEAT: case OP_BREAK: case OP_CONTINUE: case OP_COUNT:
+        break; /* no finished function has these */
     }
+    /* clang-format on */
 }
 
 static Ending write_yields(Writer *writer, const Region *region)

@@ -11,55 +11,105 @@ enum {
 #define EXT(name) (EXTENDED | GLSLstd450##name)
 #define SINGLE(name) (EXT(name) | NO_DOUBLES)
 
-/* clang-format off */
-static const struct {
+/* 0 where SPIR-V has no instruction for that kind of scalar. */
+typedef struct Opcodes {
     uint32_t of_floats, of_signed, of_unsigned, of_bools;
-} opcodes[OP_COUNT] = {
-    [OP_ADD] = {SpvOpFAdd, SpvOpIAdd, SpvOpIAdd, 0},
-    [OP_SUB] = {SpvOpFSub, SpvOpISub, SpvOpISub, 0},
-    [OP_MUL] = {SpvOpFMul, SpvOpIMul, SpvOpIMul, 0},
-    [OP_DIV] = {SpvOpFDiv, SpvOpSDiv, SpvOpUDiv, 0},
-    [OP_REM] = {0, SpvOpSRem, SpvOpUMod, 0},
-    [OP_NEG] = {SpvOpFNegate, SpvOpSNegate, SpvOpSNegate, 0},
-    [OP_AND] = {.of_bools = SpvOpLogicalAnd},
-    [OP_OR] = {.of_bools = SpvOpLogicalOr},
-    [OP_NOT] = {.of_bools = SpvOpLogicalNot},
-    [OP_BIT_AND] = {0, SpvOpBitwiseAnd, SpvOpBitwiseAnd, SpvOpLogicalAnd},
-    [OP_BIT_OR] = {0, SpvOpBitwiseOr, SpvOpBitwiseOr, SpvOpLogicalOr},
-    [OP_BIT_XOR] = {0, SpvOpBitwiseXor, SpvOpBitwiseXor, SpvOpLogicalNotEqual},
-    [OP_BIT_NOT] = {0, SpvOpNot, SpvOpNot, 0},
-    [OP_SHIFT_LEFT] = {0, SpvOpShiftLeftLogical, SpvOpShiftLeftLogical, 0},
-    [OP_SHIFT_RIGHT] = {0, SpvOpShiftRightArithmetic, SpvOpShiftRightLogical, 0},
-    [OP_EQUAL] = {SpvOpFOrdEqual, SpvOpIEqual, SpvOpIEqual, SpvOpLogicalEqual},
-    [OP_NOT_EQUAL] = {SpvOpFUnordNotEqual, SpvOpINotEqual, SpvOpINotEqual, SpvOpLogicalNotEqual},
-    [OP_LESS] = {SpvOpFOrdLessThan, SpvOpSLessThan, SpvOpULessThan, 0},
-    [OP_LESS_EQUAL] = {SpvOpFOrdLessThanEqual, SpvOpSLessThanEqual, SpvOpULessThanEqual, 0},
-    [OP_GREATER] = {SpvOpFOrdGreaterThan, SpvOpSGreaterThan, SpvOpUGreaterThan, 0},
-    [OP_GREATER_EQUAL] = {SpvOpFOrdGreaterThanEqual, SpvOpSGreaterThanEqual, SpvOpUGreaterThanEqual, 0},
-    [OP_ABS] = {EXT(FAbs), EXT(SAbs), SpvOpCopyObject, 0},
-    [OP_SIGN] = {EXT(FSign), EXT(SSign), 0, 0},
-    [OP_MIN] = {EXT(FMin), EXT(SMin), EXT(UMin), 0},
-    [OP_MAX] = {EXT(FMax), EXT(SMax), EXT(UMax), 0},
-    [OP_CLAMP] = {EXT(FClamp), EXT(SClamp), EXT(UClamp), 0},
-    [OP_ANY] = {.of_bools = SpvOpAny},
-    [OP_ALL] = {.of_bools = SpvOpAll},
-#define FLOAT(op, code) [OP_##op] = {.of_floats = (code)}
-    FLOAT(FLOOR, EXT(Floor)), FLOAT(CEIL, EXT(Ceil)), FLOAT(TRUNC, EXT(Trunc)), FLOAT(FRAC, EXT(Fract)),
-    FLOAT(ROUND, EXT(RoundEven)), FLOAT(ROUND_EVEN, EXT(RoundEven)), FLOAT(FMOD, SpvOpFRem), FLOAT(MOD, SpvOpFMod),
-    FLOAT(STEP, EXT(Step)), FLOAT(SMOOTHSTEP, EXT(SmoothStep)), FLOAT(LERP, EXT(FMix)), FLOAT(MAD, EXT(Fma)),
-    FLOAT(SQRT, EXT(Sqrt)), FLOAT(RSQRT, EXT(InverseSqrt)), FLOAT(POW, SINGLE(Pow)), FLOAT(EXP, SINGLE(Exp)),
-    FLOAT(EXP2, SINGLE(Exp2)), FLOAT(LOG, SINGLE(Log)), FLOAT(LOG2, SINGLE(Log2)),
-    FLOAT(RADIANS, SINGLE(Radians)), FLOAT(DEGREES, SINGLE(Degrees)),
-    FLOAT(SIN, SINGLE(Sin)), FLOAT(COS, SINGLE(Cos)), FLOAT(TAN, SINGLE(Tan)), FLOAT(ASIN, SINGLE(Asin)),
-    FLOAT(ACOS, SINGLE(Acos)), FLOAT(ATAN, SINGLE(Atan)), FLOAT(ATAN2, SINGLE(Atan2)), FLOAT(SINH, SINGLE(Sinh)),
-    FLOAT(COSH, SINGLE(Cosh)), FLOAT(TANH, SINGLE(Tanh)), FLOAT(ASINH, SINGLE(Asinh)), FLOAT(ACOSH, SINGLE(Acosh)),
-    FLOAT(ATANH, SINGLE(Atanh)), FLOAT(IS_NAN, SpvOpIsNan), FLOAT(IS_INF, SpvOpIsInf), FLOAT(DOT, SpvOpDot),
-    FLOAT(LENGTH, EXT(Length)), FLOAT(DISTANCE, EXT(Distance)), FLOAT(CROSS, EXT(Cross)),
-    FLOAT(NORMALIZE, EXT(Normalize)), FLOAT(REFLECT, EXT(Reflect)), FLOAT(REFRACT, EXT(Refract)),
-    FLOAT(FACEFORWARD, EXT(FaceForward)), FLOAT(DETERMINANT, EXT(Determinant)), FLOAT(INVERSE, EXT(MatrixInverse)),
-#undef FLOAT
-};
-/* clang-format on */
+} Opcodes;
+
+static Opcodes of_floats(uint32_t code)
+{
+    return (Opcodes){.of_floats = code};
+}
+
+static Opcodes opcodes_of(Op op)
+{
+    /* clang-format off */
+    switch (op) {
+    case OP_ADD: return (Opcodes){SpvOpFAdd, SpvOpIAdd, SpvOpIAdd, 0};
+    case OP_SUB: return (Opcodes){SpvOpFSub, SpvOpISub, SpvOpISub, 0};
+    case OP_MUL: return (Opcodes){SpvOpFMul, SpvOpIMul, SpvOpIMul, 0};
+    case OP_DIV: return (Opcodes){SpvOpFDiv, SpvOpSDiv, SpvOpUDiv, 0};
+    case OP_REM: return (Opcodes){0, SpvOpSRem, SpvOpUMod, 0};
+    case OP_NEG: return (Opcodes){SpvOpFNegate, SpvOpSNegate, SpvOpSNegate, 0};
+    case OP_AND: return (Opcodes){.of_bools = SpvOpLogicalAnd};
+    case OP_OR: return (Opcodes){.of_bools = SpvOpLogicalOr};
+    case OP_NOT: return (Opcodes){.of_bools = SpvOpLogicalNot};
+    case OP_BIT_AND: return (Opcodes){0, SpvOpBitwiseAnd, SpvOpBitwiseAnd, SpvOpLogicalAnd};
+    case OP_BIT_OR: return (Opcodes){0, SpvOpBitwiseOr, SpvOpBitwiseOr, SpvOpLogicalOr};
+    case OP_BIT_XOR: return (Opcodes){0, SpvOpBitwiseXor, SpvOpBitwiseXor, SpvOpLogicalNotEqual};
+    case OP_BIT_NOT: return (Opcodes){0, SpvOpNot, SpvOpNot, 0};
+    case OP_SHIFT_LEFT: return (Opcodes){0, SpvOpShiftLeftLogical, SpvOpShiftLeftLogical, 0};
+    case OP_SHIFT_RIGHT: return (Opcodes){0, SpvOpShiftRightArithmetic, SpvOpShiftRightLogical, 0};
+    case OP_EQUAL: return (Opcodes){SpvOpFOrdEqual, SpvOpIEqual, SpvOpIEqual, SpvOpLogicalEqual};
+    case OP_NOT_EQUAL: return (Opcodes){SpvOpFUnordNotEqual, SpvOpINotEqual, SpvOpINotEqual, SpvOpLogicalNotEqual};
+    case OP_LESS: return (Opcodes){SpvOpFOrdLessThan, SpvOpSLessThan, SpvOpULessThan, 0};
+    case OP_LESS_EQUAL: return (Opcodes){SpvOpFOrdLessThanEqual, SpvOpSLessThanEqual, SpvOpULessThanEqual, 0};
+    case OP_GREATER: return (Opcodes){SpvOpFOrdGreaterThan, SpvOpSGreaterThan, SpvOpUGreaterThan, 0};
+    case OP_GREATER_EQUAL:
+        return (Opcodes){SpvOpFOrdGreaterThanEqual, SpvOpSGreaterThanEqual, SpvOpUGreaterThanEqual, 0};
+    case OP_ABS: return (Opcodes){EXT(FAbs), EXT(SAbs), SpvOpCopyObject, 0};
+    case OP_SIGN: return (Opcodes){EXT(FSign), EXT(SSign), 0, 0};
+    case OP_MIN: return (Opcodes){EXT(FMin), EXT(SMin), EXT(UMin), 0};
+    case OP_MAX: return (Opcodes){EXT(FMax), EXT(SMax), EXT(UMax), 0};
+    case OP_CLAMP: return (Opcodes){EXT(FClamp), EXT(SClamp), EXT(UClamp), 0};
+    case OP_ANY: return (Opcodes){.of_bools = SpvOpAny};
+    case OP_ALL: return (Opcodes){.of_bools = SpvOpAll};
+    case OP_FLOOR: return of_floats(EXT(Floor));
+    case OP_CEIL: return of_floats(EXT(Ceil));
+    case OP_TRUNC: return of_floats(EXT(Trunc));
+    case OP_FRAC: return of_floats(EXT(Fract));
+    case OP_ROUND: return of_floats(EXT(RoundEven));
+    case OP_ROUND_EVEN: return of_floats(EXT(RoundEven));
+    case OP_FMOD: return of_floats(SpvOpFRem);
+    case OP_MOD: return of_floats(SpvOpFMod);
+    case OP_STEP: return of_floats(EXT(Step));
+    case OP_SMOOTHSTEP: return of_floats(EXT(SmoothStep));
+    case OP_LERP: return of_floats(EXT(FMix));
+    case OP_MAD: return of_floats(EXT(Fma));
+    case OP_SQRT: return of_floats(EXT(Sqrt));
+    case OP_RSQRT: return of_floats(EXT(InverseSqrt));
+    case OP_POW: return of_floats(SINGLE(Pow));
+    case OP_EXP: return of_floats(SINGLE(Exp));
+    case OP_EXP2: return of_floats(SINGLE(Exp2));
+    case OP_LOG: return of_floats(SINGLE(Log));
+    case OP_LOG2: return of_floats(SINGLE(Log2));
+    case OP_RADIANS: return of_floats(SINGLE(Radians));
+    case OP_DEGREES: return of_floats(SINGLE(Degrees));
+    case OP_SIN: return of_floats(SINGLE(Sin));
+    case OP_COS: return of_floats(SINGLE(Cos));
+    case OP_TAN: return of_floats(SINGLE(Tan));
+    case OP_ASIN: return of_floats(SINGLE(Asin));
+    case OP_ACOS: return of_floats(SINGLE(Acos));
+    case OP_ATAN: return of_floats(SINGLE(Atan));
+    case OP_ATAN2: return of_floats(SINGLE(Atan2));
+    case OP_SINH: return of_floats(SINGLE(Sinh));
+    case OP_COSH: return of_floats(SINGLE(Cosh));
+    case OP_TANH: return of_floats(SINGLE(Tanh));
+    case OP_ASINH: return of_floats(SINGLE(Asinh));
+    case OP_ACOSH: return of_floats(SINGLE(Acosh));
+    case OP_ATANH: return of_floats(SINGLE(Atanh));
+    case OP_IS_NAN: return of_floats(SpvOpIsNan);
+    case OP_IS_INF: return of_floats(SpvOpIsInf);
+    case OP_DOT: return of_floats(SpvOpDot);
+    case OP_LENGTH: return of_floats(EXT(Length));
+    case OP_DISTANCE: return of_floats(EXT(Distance));
+    case OP_CROSS: return of_floats(EXT(Cross));
+    case OP_NORMALIZE: return of_floats(EXT(Normalize));
+    case OP_REFLECT: return of_floats(EXT(Reflect));
+    case OP_REFRACT: return of_floats(EXT(Refract));
+    case OP_FACEFORWARD: return of_floats(EXT(FaceForward));
+    case OP_DETERMINANT: return of_floats(EXT(Determinant));
+    case OP_INVERSE: return of_floats(EXT(MatrixInverse));
+    /* `operate` makes these of other operations. */
+    case OP_SATURATE: case OP_RCP: case OP_LOG10: case OP_IS_FINITE: case OP_MATMUL: case OP_OUTER:
+    case OP_TRANSPOSE:
+    /* The writer reads printed text, which has none of these. */
+    case OP_SUM: case OP_GUARD: case OP_CAP: case OP_SHARE:
+    CASES_OF(COMPOSITE) CASES_OF(CONTROL) case OP_COUNT: break;
+    }
+    /* clang-format on */
+    return (Opcodes){0};
+}
 
 Term operate2(Writer *writer, Op op, Term a, Term b)
 {
@@ -75,15 +125,16 @@ Term operate_with(Writer *writer, Op op, Term a, double number)
 
 static uint32_t opcode_for(const Writer *writer, Op op, Scalar scalar)
 {
+    Opcodes opcodes = opcodes_of(op);
     if (scalar == SCALAR_BOOL)
-        return opcodes[op].of_bools;
+        return opcodes.of_bools;
     if (!scalar_is_float(scalar)) /* GLSL leaves negative operands open, and its users know glslang's answer */
-        return scalar_is_unsigned(scalar)      ? opcodes[op].of_unsigned
+        return scalar_is_unsigned(scalar)      ? opcodes.of_unsigned
                : op == OP_REM && !writer->hlsl ? SpvOpSMod
-                                               : opcodes[op].of_signed;
+                                               : opcodes.of_signed;
     if (writer->hlsl && (op == OP_MIN || op == OP_MAX || op == OP_CLAMP)) /* these pass over a NaN in HLSL */
         return op == OP_MIN ? EXT(NMin) : op == OP_MAX ? EXT(NMax) : EXT(NClamp);
-    return opcodes[op].of_floats;
+    return opcodes.of_floats;
 }
 
 static Term exactly(Writer *writer, Term term)

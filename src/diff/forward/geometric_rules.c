@@ -98,7 +98,8 @@ static Value *tangent_in_own_type(const Rule *rule, Op op)
     case OP_REFLECT: return reflected(rule);
     case OP_REFRACT: return refracted(rule);
     case OP_DETERMINANT: return determinant(rule);
-    default: return UNARY(NEG, BINARY(MATMUL, BINARY(MATMUL, R, D(0)), R));
+    case OP_INVERSE: return UNARY(NEG, BINARY(MATMUL, BINARY(MATMUL, R, D(0)), R));
+    default: return NULL;
     }
 }
 
@@ -123,5 +124,6 @@ Value *apply_geometric_rule(const Rule *rule, Op op)
     const Type *wide = type_with_scalar(rule->builder->module->types, R->type, SCALAR_FLOAT);
     Rule in_floats = {rule->builder, rule->mode, x,
                       build_op(rule->builder, op, wide, (Values){values, count, 0}, (Lanes){0})};
-    return build_convert(rule->builder, R->type, tangent_in_own_type(&in_floats, op));
+    Value *tangent = tangent_in_own_type(&in_floats, op);
+    return tangent ? build_convert(rule->builder, R->type, tangent) : NULL;
 }

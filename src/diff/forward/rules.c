@@ -119,6 +119,7 @@ static Value *remainder_of(const Rule *rule)
 Value *apply_rule(const Rule *rule, Op op)
 {
     Builder *builder = rule->builder;
+    /* clang-format off */
     switch (op) {
     case OP_ADD:
     case OP_SUB: return build2(builder, op, D(0), D(1));
@@ -155,15 +156,25 @@ Value *apply_rule(const Rule *rule, Op op)
     case OP_SINH: return MUL(D(0), UNARY(COSH, X(0)));
     case OP_COSH: return MUL(D(0), UNARY(SINH, X(0)));
     case OP_FACEFORWARD: return faced(rule);
-    case OP_LENGTH:
-    case OP_DISTANCE:
-    case OP_NORMALIZE:
-    case OP_REFLECT:
-    case OP_REFRACT:
-    case OP_DETERMINANT:
-    case OP_INVERSE: return apply_geometric_rule(rule, op);
-    default: return apply_power_rule(rule, op);
+    case OP_LENGTH: case OP_DISTANCE: case OP_NORMALIZE: case OP_REFLECT: case OP_REFRACT: case OP_DETERMINANT:
+    case OP_INVERSE:
+        return apply_geometric_rule(rule, op);
+    case OP_DIV: case OP_RCP: case OP_RSQRT: case OP_SQRT: case OP_POW: case OP_EXP: case OP_EXP2: case OP_LOG:
+    case OP_LOG2: case OP_LOG10: case OP_ASIN: case OP_ACOS: case OP_ATAN: case OP_ATAN2: case OP_TANH:
+    case OP_ASINH: case OP_ACOSH: case OP_ATANH:
+        return apply_power_rule(rule, op);
+    /* These are flat, or give no floats. */
+    case OP_SIGN: case OP_FLOOR: case OP_CEIL: case OP_TRUNC: case OP_ROUND: case OP_ROUND_EVEN: case OP_STEP:
+    case OP_REM: case OP_AND: case OP_OR: case OP_NOT: case OP_BIT_AND: case OP_BIT_OR: case OP_BIT_XOR:
+    case OP_BIT_NOT: case OP_SHIFT_LEFT: case OP_SHIFT_RIGHT: case OP_EQUAL: case OP_NOT_EQUAL: case OP_LESS:
+    case OP_LESS_EQUAL: case OP_GREATER: case OP_GREATER_EQUAL: case OP_IS_NAN: case OP_IS_INF: case OP_IS_FINITE:
+    case OP_ANY: case OP_ALL: case OP_BITCAST: case OP_DETACH:
+    /* composite_tangent has the rules of these. */
+    case OP_CONSTRUCT: case OP_SPLAT: case OP_EXTRACT: case OP_INSERT: case OP_SWIZZLE: case OP_SET_LANES:
+    CASES_OF(CONTROL) case OP_COUNT: break;
     }
+    /* clang-format on */
+    return NULL;
 }
 
 Value *tangent_of(Builder *builder, Mode mode, const Inst *inst, const Dual *x, Value *result)

@@ -59,88 +59,12 @@ static double smooth_step(double low, double high, double x)
     return t * t * (3 - 2 * t);
 }
 
-static double piecewise_lane(const Operation *operation, double a, double b, double c)
-{
-    switch (operation->inst->op) {
-    case OP_ABS: side(operation, a, 0); return fabs(a);
-    case OP_SIGN: return side(operation, a, 0);
-    case OP_FLOOR: return chosen(operation, floor(a));
-    case OP_CEIL: return chosen(operation, ceil(a));
-    case OP_TRUNC: return chosen(operation, trunc(a));
-    case OP_ROUND:
-    case OP_ROUND_EVEN: return chosen(operation, nearbyint(a));
-    case OP_FRAC: return a - chosen(operation, floor(a));
-    case OP_FMOD: return a - b * chosen(operation, trunc(a / b));
-    case OP_MOD: return a - b * chosen(operation, floor(a / b));
-    case OP_MIN: side(operation, a, b); return fmin(a, b);
-    case OP_MAX: side(operation, a, b); return fmax(a, b);
-    case OP_CLAMP: return clamped(operation, a, b, c);
-    case OP_SATURATE: return clamped(operation, a, 0, 1);
-    case OP_STEP: return chosen(operation, b >= a);
-    case OP_SQRT: side(operation, a, 0); return sqrt(a);
-    case OP_POW: return power(operation, a, b);
-    case OP_ASIN: side(operation, fabs(a), 1); return asin(a);
-    case OP_ACOS: side(operation, fabs(a), 1); return acos(a);
-    case OP_ACOSH: side(operation, a, 1); return acosh(a);
-    default: side(operation, b > 0 ? 1 : a, 0); return atan2(a, b);
-    }
-}
-
-static double real_lane(const Operation *operation, double a, double b, double c)
-{
-    switch (operation->inst->op) {
-    case OP_DIV: return a / b;
-    case OP_NEG: return -a;
-    case OP_SMOOTHSTEP: return smooth_step(a, b, c);
-    case OP_LERP: return a + c * (b - a);
-    case OP_MAD: return a * b + c;
-    case OP_RCP: return 1 / a;
-    case OP_RSQRT: return 1 / sqrt(a);
-    case OP_EXP: return exp(a);
-    case OP_EXP2: return exp2(a);
-    case OP_LOG: return log(a);
-    case OP_LOG2: return log2(a);
-    case OP_LOG10: return log10(a);
-    case OP_RADIANS: return a * pi / 180;
-    case OP_DEGREES: return a * 180 / pi;
-    case OP_SIN: return sin(a);
-    case OP_COS: return cos(a);
-    case OP_TAN: return tan(a);
-    case OP_ATAN: return atan(a);
-    case OP_SINH: return sinh(a);
-    case OP_COSH: return cosh(a);
-    case OP_TANH: return tanh(a);
-    case OP_ASINH: return asinh(a);
-    case OP_ATANH: return atanh(a);
-    case OP_CAP: {
-        double largest =
-            float_format(operation->interpreter->run->rounds ? operation->type->scalar : SCALAR_DOUBLE).largest;
-        return isinf(a) ? copysign(largest, a) : a;
-    }
-    case OP_GUARD: return a == 0 ? 0 : b;
-    default: return piecewise_lane(operation, a, b, c);
-    }
-}
-
 static Number exact(const Operation *operation, Op op, Number a, Number b)
 {
     Number result = {0};
     if (!evaluate_exact(op, operation->type->scalar, (Number[]){a, b}, &result))
         operation->interpreter->run->undefined = true;
     return result;
-}
-
-static Number integer_lane(const Operation *operation, Number a, Number b, Number c)
-{
-    Number zero = {0};
-    switch (operation->inst->op) {
-    case OP_SIGN:
-        return (Number){.integer =
-                            exact(operation, OP_GREATER, a, zero).integer - exact(operation, OP_LESS, a, zero).integer};
-    case OP_CLAMP: return exact(operation, OP_MIN, exact(operation, OP_MAX, a, b), c);
-    case OP_MAD: return exact(operation, OP_ADD, exact(operation, OP_MUL, a, b), c);
-    default: return exact(operation, operation->inst->op, a, b);
-    }
 }
 
 static Number reinterpreted(Scalar from, Scalar to, Number number)
@@ -161,21 +85,121 @@ static Number reinterpreted(Scalar from, Scalar to, Number number)
     return (Number){.real = single.real};
 }
 
+static Number real(double number)
+{
+    return (Number){.real = number};
+}
+
+static Number truth(bool holds)
+{
+    return (Number){.integer = holds};
+}
+
+static double capped(const Operation *operation, double a)
+{
+    double largest =
+        float_format(operation->interpreter->run->rounds ? operation->type->scalar : SCALAR_DOUBLE).largest;
+    return isinf(a) ? copysign(largest, a) : a;
+}
+
+static Number integer_sign(const Operation *operation, Number x)
+{
+    Number zero = {0};
+    return (Number){.integer =
+                        exact(operation, OP_GREATER, x, zero).integer - exact(operation, OP_LESS, x, zero).integer};
+}
+
+static Number lane(const Operation *operation, Number x, Number y, Number z)
+{
+    Op op = operation->inst->op;
+    bool is_float = scalar_is_float(operation->type->scalar);
+    double a = x.real, b = y.real, c = z.real;
+    switch ((LaneOp)op) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL:
+    case OP_DIV:
+    case OP_REM:
+    case OP_NEG:
+    case OP_AND:
+    case OP_OR:
+    case OP_NOT:
+    case OP_BIT_AND:
+    case OP_BIT_OR:
+    case OP_BIT_XOR:
+    case OP_BIT_NOT:
+    case OP_SHIFT_LEFT:
+    case OP_SHIFT_RIGHT:
+    case OP_EQUAL:
+    case OP_NOT_EQUAL:
+    case OP_LESS:
+    case OP_LESS_EQUAL:
+    case OP_GREATER:
+    case OP_GREATER_EQUAL: break;
+    case OP_ABS:
+    case OP_MIN:
+    case OP_MAX:
+        if (is_float)
+            side(operation, a, op == OP_ABS ? 0 : b);
+        break;
+    case OP_SIGN: return is_float ? real(side(operation, a, 0)) : integer_sign(operation, x);
+    case OP_CLAMP:
+        return is_float ? real(clamped(operation, a, b, c))
+                        : exact(operation, OP_MIN, exact(operation, OP_MAX, x, y), z);
+    case OP_MAD: return is_float ? real(a * b + c) : exact(operation, OP_ADD, exact(operation, OP_MUL, x, y), z);
+    case OP_FLOOR: return real(chosen(operation, floor(a)));
+    case OP_CEIL: return real(chosen(operation, ceil(a)));
+    case OP_TRUNC: return real(chosen(operation, trunc(a)));
+    case OP_ROUND:
+    case OP_ROUND_EVEN: return real(chosen(operation, nearbyint(a)));
+    case OP_FRAC: return real(a - chosen(operation, floor(a)));
+    case OP_FMOD: return real(a - b * chosen(operation, trunc(a / b)));
+    case OP_MOD: return real(a - b * chosen(operation, floor(a / b)));
+    case OP_SATURATE: return real(clamped(operation, a, 0, 1));
+    case OP_STEP: return real(chosen(operation, b >= a));
+    case OP_SQRT: side(operation, a, 0); return real(sqrt(a));
+    case OP_POW: return real(power(operation, a, b));
+    case OP_ASIN: side(operation, fabs(a), 1); return real(asin(a));
+    case OP_ACOS: side(operation, fabs(a), 1); return real(acos(a));
+    case OP_ACOSH: side(operation, a, 1); return real(acosh(a));
+    case OP_SMOOTHSTEP: return real(smooth_step(a, b, c));
+    case OP_LERP: return real(a + c * (b - a));
+    case OP_RCP: return real(1 / a);
+    case OP_RSQRT: return real(1 / sqrt(a));
+    case OP_EXP: return real(exp(a));
+    case OP_EXP2: return real(exp2(a));
+    case OP_LOG: return real(log(a));
+    case OP_LOG2: return real(log2(a));
+    case OP_LOG10: return real(log10(a));
+    case OP_RADIANS: return real(a * pi / 180);
+    case OP_DEGREES: return real(a * 180 / pi);
+    case OP_SIN: return real(sin(a));
+    case OP_COS: return real(cos(a));
+    case OP_TAN: return real(tan(a));
+    case OP_ATAN: return real(atan(a));
+    case OP_SINH: return real(sinh(a));
+    case OP_COSH: return real(cosh(a));
+    case OP_TANH: return real(tanh(a));
+    case OP_ASINH: return real(asinh(a));
+    case OP_ATANH: return real(atanh(a));
+    case OP_GUARD: return real(a == 0 ? 0 : b);
+    case OP_ATAN2: side(operation, b > 0 ? 1 : a, 0); return real(atan2(a, b));
+    case OP_CAP: return real(capped(operation, a));
+    case OP_SHARE: return real(z.integer ? a / 2 : y.integer ? a : 0);
+    case OP_IS_NAN: return truth(isnan(a));
+    case OP_IS_INF: return truth(isinf(a));
+    case OP_IS_FINITE: return truth(isfinite(a));
+    }
+    return exact(operation, op, x, y);
+}
+
 static Number any_lane(const Operation *operation, Scalar to, Number a, Number b, Number c)
 {
     Scalar from = operation->type->scalar;
-    switch (operation->inst->op) {
-    case OP_CONVERT: return convert_number(from, to, a);
-    case OP_BITCAST: return reinterpreted(from, to, a);
-    case OP_IS_NAN: return (Number){.integer = isnan(a.real) != 0};
-    case OP_IS_INF: return (Number){.integer = isinf(a.real) != 0};
-    case OP_IS_FINITE: return (Number){.integer = isfinite(a.real) != 0};
-    case OP_SHARE: return (Number){.real = c.integer ? a.real / 2 : b.integer ? a.real : 0};
-    default:
-        if (scalar_is_float(to))
-            return (Number){.real = real_lane(operation, a.real, b.real, c.real)};
-        return integer_lane(operation, a, b, c);
-    }
+    Op op = operation->inst->op;
+    return op == OP_CONVERT   ? convert_number(from, to, a)
+           : op == OP_BITCAST ? reinterpreted(from, to, a)
+                              : lane(operation, a, b, c);
 }
 
 static void compute_lanes(const Operation *operation)
@@ -242,7 +266,7 @@ static void compute_geometry(const Operation *operation)
 {
     const Number *a = operation->x[0], *b = operation->x[1];
     Number *result = operation->result, difference[4] = {0};
-    switch (operation->inst->op) {
+    switch ((VectorOp)operation->inst->op) {
     case OP_ANY: *result = folded(operation, OP_OR); break;
     case OP_ALL: *result = folded(operation, OP_AND); break;
     case OP_SUM: *result = folded(operation, OP_ADD); break;
@@ -259,7 +283,9 @@ static void compute_geometry(const Operation *operation)
     case OP_NORMALIZE: combine(operation, 1 / length(operation, a), 0, result); break;
     case OP_REFLECT: combine(operation, 1, -2 * dot(operation, a, b), result); break;
     case OP_REFRACT: refract(operation); break;
-    default: combine(operation, side(operation, dot(operation, b, operation->x[2]), 0) < 0 ? 1 : -1, 0, result); break;
+    case OP_FACEFORWARD:
+        combine(operation, side(operation, dot(operation, b, operation->x[2]), 0) < 0 ? 1 : -1, 0, result);
+        break;
     }
 }
 
@@ -295,13 +321,20 @@ static Number matrix_cell(const Operation *operation, size_t cell)
 {
     const Number *a = operation->x[0];
     size_t rows = operation->type->count, last_lanes = LAST(operation->inst->operands)->type->count;
-    switch (operation->inst->op) {
+    switch ((MatrixOp)operation->inst->op) {
     case OP_MATMUL: return product_cell(operation, cell);
     case OP_OUTER: return (Number){.real = a[cell / last_lanes].real * operation->x[1][cell % last_lanes].real};
     case OP_TRANSPOSE: return a[cell % rows * operation->type->element->count + cell / rows];
     case OP_DETERMINANT: return (Number){.real = determinant(a, rows)};
-    default: return (Number){.real = cofactor(a, rows, cell % rows, cell / rows) / determinant(a, rows)};
+    case OP_INVERSE: return (Number){.real = cofactor(a, rows, cell % rows, cell / rows) / determinant(a, rows)};
     }
+    return (Number){0};
+}
+
+static void compute_cells(const Operation *operation, size_t count)
+{
+    for (size_t cell = count; cell--;)
+        operation->result[cell] = matrix_cell(operation, cell);
 }
 
 /* Equal results stay equal, and one that a float holds exactly is taken to be exact. */
@@ -338,14 +371,13 @@ static void compute_other(Interpreter *interpreter, const Step *step)
     /* The first operand stands in for those that are missing. */
     for (size_t i = 0; i < COUNT_OF(operation.x); i++)
         operation.x[i] = step->operands[i < inst->operands.count ? i : 0].at;
-    Shape shape = op_info(inst->op)->shape;
-    if (shape == SHAPE_REDUCE || shape == SHAPE_VECTOR)
-        compute_geometry(&operation);
-    else if (inst->op >= OP_MATMUL && inst->op <= OP_INVERSE)
-        for (size_t cell = step->results->count; cell--;)
-            operation.result[cell] = matrix_cell(&operation, cell);
-    else
-        compute_lanes(&operation);
+    /* clang-format off */
+    switch (inst->op) {
+    CASES_OF(VECTOR) compute_geometry(&operation); break;
+    CASES_OF(MATRIX) compute_cells(&operation, step->results->count); break;
+    default: compute_lanes(&operation); break;
+    }
+    /* clang-format on */
 }
 
 void compute(Interpreter *interpreter, const Step *step)

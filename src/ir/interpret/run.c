@@ -101,7 +101,7 @@ static void run_composite(Interpreter *interpreter, const Step *step)
     const Cells *x = step->operands, result = *step->results;
     bool in_range = true;
     size_t offset;
-    switch (inst->op) {
+    switch ((CompositeOp)inst->op) {
     case OP_CONSTRUCT: gather(interpreter, result.at, x, inst->operands.count); break;
     case OP_SPLAT:
         for (size_t i = 0; i < result.count; i++)
@@ -129,7 +129,9 @@ static void run_composite(Interpreter *interpreter, const Step *step)
         copy_cells(interpreter, result.at, x->at, result.count);
         hold(interpreter, inst->results.items[0]);
         break;
-    default: run_select(interpreter, x, result); break;
+    case OP_SELECT: run_select(interpreter, x, result); break;
+    case OP_CONVERT:
+    case OP_BITCAST: compute(interpreter, step); break;
     }
 }
 
@@ -247,6 +249,7 @@ static void run_call(Interpreter *interpreter, const Step *step)
 static void run_block(Interpreter *interpreter, const Block *block)
 {
     for (const Step *step = block->steps; step->inst && goes_on(interpreter); step++) {
+        /* clang-format off */
         switch (step->inst->op) {
         case OP_IF: run_if(interpreter, step); break;
         case OP_LOOP: run_loop(interpreter, step); break;
@@ -257,10 +260,16 @@ static void run_block(Interpreter *interpreter, const Block *block)
         case OP_ELEMENT:
         case OP_LOAD:
         case OP_STORE: access_memory(interpreter, step->inst); break;
-        case OP_CONVERT:
-        case OP_BITCAST: compute(interpreter, step); break;
-        default: (step->inst->op <= OP_SELECT ? run_composite : compute)(interpreter, step); break;
+        CASES_OF(COMPOSITE) run_composite(interpreter, step); break;
+        CASES_OF(LANE) CASES_OF(VECTOR) CASES_OF(MATRIX) compute(interpreter, step); break;
+        case OP_VARIABLE:
+        case OP_BLOCK:
+        case OP_REPEAT:
+        case OP_BREAK:
+        case OP_CONTINUE:
+        case OP_COUNT: break; /* no finished function has these */
         }
+        /* clang-format on */
     }
 }
 
