@@ -48,7 +48,7 @@ Global *touched_global(Arena *arena, const Inst *inst)
     return written ? written : read_global(arena, inst);
 }
 
-static const Value *without_offset(const Value *index, int64_t *offset)
+const Value *without_offset(const Value *index, int64_t *offset)
 {
     const Inst *sum = defined_by(index, OP_ADD);
     const Value *last = index->kind == VALUE_CONSTANT ? index : sum ? sum->operands.items[1] : NULL;

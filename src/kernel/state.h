@@ -43,6 +43,8 @@ bool is_shared(const Global *global);
 Global *read_global(Arena *arena, const Inst *inst);
 /* The one that it reads or writes. */
 Global *touched_global(Arena *arena, const Inst *inst);
+/* What is left of `index` once a constant that it adds is taken off; NULL if it is all constant. */
+const Value *without_offset(const Value *index, int64_t *offset);
 /* Whether two paths in one global may overlap. */
 bool may_overlap(Values a, Values b);
 /* Of the whole group. */

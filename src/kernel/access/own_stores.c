@@ -2,13 +2,31 @@
  *
  * An element that is stored to and then loaded, between two barriers and by one index, is mirrored in a variable. The
  * stores stay, since their gradients are in the twin. */
+#include "base/key.h"
+#include "base/search.h"
 #include "ir/source_form.h"
 #include "kernel/state.h"
+
+/* The numbers of some touches, in order. */
+typedef VEC(uint32_t) TouchList;
+
+/* The touches of what may be one element. */
+typedef struct Overlap {
+    TouchList touches;
+    size_t loads_end; /* one more than the number of the last load */
+} Overlap;
 
 typedef struct Touch {
     Inst *inst, *top; /* `top` is the instruction of the region in hand that holds it */
     Access element;   /* up to the first index */
     Values rest;
+    size_t top_start, top_end; /* the touches that have the same `top` */
+    /* Two touches have the same pattern if their indices differ only by the constants that they add. Those of one
+     * pattern may overlap only if the constants are equal too. */
+    Key pattern;
+    Overlap *overlap; /* within its pattern */
+    TouchList *writes_of_global;
+    size_t after_pattern; /* of a write: where in `writes_of_global` the next with another pattern is */
 } Touch;
 
 typedef VEC(Touch) Touches;
@@ -30,18 +48,18 @@ static size_t steps_to_element(Types *types, Access access)
     return steps;
 }
 
-static void collect(Kernels *kernels, Inst *inst, Inst *top, Touches *touches)
+static void collect(Kernels *kernels, Arena *scratch, Inst *inst, Inst *top, Touches *touches)
 {
     for (int i = 0; i < 2 && inst->regions[i]; i++)
         FOR_INSTS (inner, inst->regions[i])
-            collect(kernels, inner, top, touches);
-    Global *global = touched_global(kernels->arena, inst);
+            collect(kernels, scratch, inner, top, touches);
+    Global *global = touched_global(scratch, inst);
     if (!global || !map_get(&kernels->stores, global))
         return;
-    Access access = access_of(kernels->arena, inst->operands.items[0]);
+    Access access = access_of(scratch, inst->operands.items[0]);
     size_t steps = steps_to_element(kernels->module->types, access);
-    PUSH(kernels->arena, *touches,
-         (Touch){inst, top, {global, {access.path.items, steps, 0}}, values_from(access.path, steps)});
+    PUSH(scratch, *touches,
+         (Touch){inst, top, {global, {access.path.items, steps, 0}}, .rest = values_from(access.path, steps)});
 }
 
 static bool is_same(Access a, Access b)
@@ -52,39 +70,92 @@ static bool is_same(Access a, Access b)
     return a.global == b.global && a.path.count == b.path.count;
 }
 
-/* The first of the touches that have the same `top` as number `index`. */
-static size_t first_in_top(Touches touches, size_t index)
+/* Zeroed at first. */
+static void *record_for(Map *records, Key key, size_t bytes)
 {
-    while (index && touches.items[index - 1].top == touches.items[index].top)
-        index--;
-    return index;
+    if (!map_get(records, key))
+        map_put(records, key, arena_alloc(records->arena, 1, bytes));
+    return map_get(records, key);
 }
 
-/* The last touch to mirror, for the element that touch number `first` stores to; 0 for none. */
-static size_t last_mirrored(Touches touches, size_t first, const Map *mirrored)
+/* Links each touch to the few that can bear on it, so that a kernel of many stores does not compare all pairs. */
+static void link_touches(Context *context, Arena *scratch, Touches touches)
+{
+    Map cells = {.arena = scratch}, writes = cells;
+    FOR_EACH (i, touches) {
+        Touch *touch = &touches.items[i];
+        Key cell = touch->pattern = touch->element.global;
+        FOR_EACH (k, touch->element.path) {
+            int64_t offset = 0;
+            const Value *base = without_offset(touch->element.path.items[k], &offset);
+            touch->pattern = key_with_number(context, touch->pattern, base ? base->serial : 0);
+            cell = KEY(context, cell, touch->pattern, key_of_bytes(context, &offset, sizeof offset));
+        }
+        touch->top_start = i && touch[-1].top == touch->top ? touch[-1].top_start : i;
+        touch->overlap = record_for(&cells, cell, sizeof(Overlap));
+        touch->writes_of_global = record_for(&writes, touch->element.global, sizeof(TouchList));
+        PUSH(scratch, touch->overlap->touches, (uint32_t)i);
+        if (touch->inst->op == OP_LOAD)
+            touch->overlap->loads_end = i + 1;
+        else
+            PUSH(scratch, *touch->writes_of_global, (uint32_t)i);
+    }
+    for (size_t i = touches.count; i--;) {
+        Touch *touch = &touches.items[i];
+        TouchList all = *touch->writes_of_global;
+        size_t at = COUNT_UP_TO(all, (uint32_t)i);
+        const Touch *next = at < all.count ? &touches.items[all.items[at]] : NULL;
+        touch->top_end = i + 1 < touches.count && touch[1].top == touch->top ? touch[1].top_end : i + 1;
+        touch->after_pattern = next && next->pattern == touch->pattern ? next->after_pattern : at;
+    }
+}
+
+/* Where in `list` those from the start of `touch`'s top on begin. */
+static size_t from_top(TouchList list, Touch touch)
+{
+    return touch.top_start ? COUNT_UP_TO(list, (uint32_t)touch.top_start - 1) : 0;
+}
+
+/* The first write of another pattern, from the start of the store's top on, that may overlap it; else `end`. */
+static size_t first_unlike_write(Touches touches, Touch store, size_t end)
+{
+    TouchList writes = *store.writes_of_global;
+    for (size_t at = from_top(writes, store); at < writes.count && writes.items[at] < end;) {
+        const Touch *other = &touches.items[writes.items[at]];
+        if (other->pattern != store.pattern && may_overlap(other->element.path, store.element.path))
+            return writes.items[at];
+        at = other->pattern == store.pattern ? other->after_pattern : at + 1;
+    }
+    return end;
+}
+
+/* The end of the touches to mirror, for the element that touch number `first` stores to; 0 for none. */
+static size_t last_mirrored(Touches touches, size_t first, const Marks *mirrored)
 {
     Touch store = touches.items[first];
-    size_t last = 0, blocked = touches.count;
+    TouchList cell = store.overlap->touches;
     FOR_EACH (i, store.element.path)
         if (value_region(store.element.path.items[i]) &&
             !region_within(store.top->parent, value_region(store.element.path.items[i])))
             return 0;
-    for (size_t i = first_in_top(touches, first); i < touches.count; i++) {
-        Touch other = touches.items[i];
-        bool is_plain = other.inst->op != OP_CALL && is_same(other.element, store.element);
-        if (!is_plain && other.inst->op != OP_LOAD && other.element.global == store.element.global &&
-            may_overlap(other.element.path, store.element.path)) {
-            blocked = i;
-            break;
-        }
+    if (store.overlap->loads_end <= store.top_start)
+        return 0;
+    size_t last = 0, end = touches.items[store.overlap->loads_end - 1].top_end,
+           blocked = first_unlike_write(touches, store, end);
+    for (size_t at = from_top(cell, store); at < cell.count && cell.items[at] < blocked; at++) {
+        size_t i = cell.items[at];
+        const Touch *other = &touches.items[i];
+        bool is_plain = other->inst->op != OP_CALL && is_same(other->element, store.element);
         bool follows = i > first || store.top->op == OP_LOOP;
-        if (is_plain && other.inst->op == OP_LOAD && follows && !map_number(mirrored, other.inst))
+        if (!is_plain && other->inst->op != OP_LOAD)
+            blocked = i;
+        else if (is_plain && other->inst->op == OP_LOAD && follows && !is_marked(mirrored, other->inst->serial))
             last = (i > first ? i : first) + 1;
     }
-    while (last && blocked < touches.count && touches.items[last - 1].top == touches.items[blocked].top)
-        last--;
-    while (last && last < touches.count && touches.items[last].top == touches.items[last - 1].top)
-        last++;
+    if (last)
+        last = touches.items[last - 1].top_end;
+    if (last > blocked)
+        last = touches.items[blocked].top_start;
     return last > first ? last : 0;
 }
 
@@ -109,35 +180,38 @@ static bool has_run(Touch store, const Inst *inst)
     return true;
 }
 
-/* Whether a load among touches [start, end) may see what the element held before store number `first`. */
-static bool sees_old_value(Touches touches, size_t start, size_t first, size_t end)
+/* Whether a load from the start of its top up to touch `end` may see what the element held before store number `first`.
+ */
+static bool sees_old_value(Touches touches, size_t first, size_t end)
 {
     Touch store = touches.items[first];
     bool is_whole = !store.rest.count && !store.inst->lanes.count;
-    for (size_t i = start; i < end; i++) {
-        Touch touch = touches.items[i];
+    TouchList cell = store.overlap->touches;
+    for (size_t at = from_top(cell, store); at < cell.count && cell.items[at] < end; at++) {
+        Touch touch = touches.items[cell.items[at]];
         if (touch.inst->op == OP_LOAD && is_same(touch.element, store.element) &&
-            (!is_whole || i < first || !has_run(store, touch.inst)))
+            (!is_whole || cell.items[at] < first || !has_run(store, touch.inst)))
             return true;
     }
     return false;
 }
 
-static void mirror(Kernels *kernels, Touches touches, size_t first, size_t end, Map *mirrored)
+static void mirror(Kernels *kernels, Touches touches, size_t first, size_t end, Marks *mirrored)
 {
     Touch store = touches.items[first];
     Builder builder = builder_at(kernels->module, store.top->parent, store.top);
     Value *place = build_place(&builder, store.element), *variable = build_variable(&builder, place->type, NULL);
     name_value(variable, intern_format(kernels->module->context, "own_%s", store.element.global->stem), false);
-    size_t start = first_in_top(touches, first);
-    bool loads = sees_old_value(touches, start, first, end);
+    bool loads = sees_old_value(touches, first, end);
     Value *before = loads ? build_load(&builder, place) : zero(kernels->module, place->type);
     build_store(&builder, variable, before);
     if (loads)
-        map_put_number(mirrored, before->inst, 1);
-    for (size_t i = start; i < end; i++) {
-        Touch touch = touches.items[i];
-        if (touch.inst->op == OP_CALL || !is_same(touch.element, store.element) || map_number(mirrored, touch.inst))
+        set_mark(mirrored, before->inst->serial);
+    TouchList cell = store.overlap->touches;
+    for (size_t at = from_top(cell, store); at < cell.count && cell.items[at] < end; at++) {
+        Touch touch = touches.items[cell.items[at]];
+        if (touch.inst->op == OP_CALL || !is_same(touch.element, store.element) ||
+            is_marked(mirrored, touch.inst->serial))
             continue;
         builder = builder_at(kernels->module, touch.inst->parent, touch.inst);
         Value *part = variable;
@@ -147,22 +221,24 @@ static void mirror(Kernels *kernels, Touches touches, size_t first, size_t end, 
             touch.inst->operands.items[0] = part;
         else
             build_store_lanes(&builder, part, touch.inst->lanes, touch.inst->operands.items[1]);
-        map_put_number(mirrored, touch.inst, 1);
+        set_mark(mirrored, touch.inst->serial);
     }
 }
 
-static void mirror_in(Kernels *kernels, Region *region, Map *mirrored)
+static void mirror_in(Kernels *kernels, Region *region, Marks *mirrored)
 {
+    Arena *scratch = arena_create_under(kernels->arena);
     Touches touches = {0};
     for (Inst *inst = region->first;; inst = inst->next) {
         if (inst && !has_inside(inst, synchronizes)) {
-            collect(kernels, inst, inst, &touches);
+            collect(kernels, scratch, inst, inst, &touches);
             continue;
         }
+        link_touches(kernels->module->context, scratch, touches);
         FOR_EACH (i, touches) {
             const Inst *store = touches.items[i].inst;
             size_t end =
-                store->op == OP_STORE && !map_number(mirrored, store) ? last_mirrored(touches, i, mirrored) : 0;
+                store->op == OP_STORE && !is_marked(mirrored, store->serial) ? last_mirrored(touches, i, mirrored) : 0;
             /* One IF by itself is left to its sides, so that the first load stays behind its condition. */
             if (end && (touches.items[end - 1].top != touches.items[i].top || touches.items[i].top->op == OP_LOOP))
                 mirror(kernels, touches, i, end, mirrored);
@@ -171,6 +247,7 @@ static void mirror_in(Kernels *kernels, Region *region, Map *mirrored)
         if (!inst)
             break;
     }
+    arena_destroy(scratch);
     FOR_INSTS (inst, region)
         for (int i = 0; i < 2 && inst->regions[i]; i++)
             mirror_in(kernels, inst->regions[i], mirrored);
@@ -178,7 +255,7 @@ static void mirror_in(Kernels *kernels, Region *region, Map *mirrored)
 
 void forward_own_stores(Kernels *kernels, Function *function)
 {
-    Map mirrored = {.arena = kernels->arena};
+    Marks mirrored = marks_in(kernels->arena);
     mirror_in(kernels, function->body, &mirrored);
     if (mirrored.count)
         promote_variables(kernels->module, function);
