@@ -131,15 +131,21 @@ static void insert(Splicer *splicer, const Edit *edit)
 }
 
 /* The part of a replacement that is outside macro calls. Directives among its tokens stay. */
-static void replace(Splicer *splicer, const Edit *edit)
+static void replace(Splicer *splicer, const Edit *edit, Cursor *cursor)
 {
     const Preprocessed *file = splicer->file;
     for (uint32_t i = edit->first; i < edit->end; i++) {
-        Span gap = i > edit->first ? gap_before(file, i) : (Span){0};
+        uint32_t first = i;
+        Span gap = i > edit->first ? gap_before(file, i) : (Span){0}, span = file->tokens.items[i].span;
         if (gap.source)
             add_code(splicer, gap, "", i);
-        if (!call_of_token(file, i))
-            add_code(splicer, file->tokens.items[i].span, i == edit->first ? edit->text : "", i);
+        if (call_of_token(file, i))
+            continue;
+        /* A whole body may be replaced, so tokens that only space parts share one patch. */
+        while (i + 1 < edit->end && !call_of_token(file, i + 1) && gap_before(file, i + 1).source &&
+               !next_at(splicer->declarations, &cursor->declaration, i + 1))
+            span.end = file->tokens.items[++i].span.end;
+        add_code(splicer, span, first == edit->first ? edit->text : "", first);
     }
 }
 
@@ -172,11 +178,12 @@ void patch_edits(Splicer *splicer)
         if (!call || !map_number(&expanded, call))
             declare(splicer, edit);
     }
+    cursor = (Cursor){0};
     FOR_EACH (i, splicer->replacements) {
         const Edit *edit = &splicer->replacements.items[i];
         if (edit->first == edit->end)
             insert(splicer, edit);
         else if (!map_number(&splicer->made_in_macro, edit))
-            replace(splicer, edit);
+            replace(splicer, edit, &cursor);
     }
 }
