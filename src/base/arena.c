@@ -10,11 +10,11 @@
 #endif
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
-enum { GAP_BYTES = 16 };
+enum { GAP_BYTES = 16, LEAST_ALIGNMENT = 8 };
 #else
 #define ASAN_POISON_MEMORY_REGION(bytes, length) ((void)0)
 #define ASAN_UNPOISON_MEMORY_REGION(bytes, length) ((void)0)
-enum { GAP_BYTES = 0 };
+enum { GAP_BYTES = 0, LEAST_ALIGNMENT = 1 };
 #endif
 
 /* Most arenas hold one small function, so blocks start small, and grow with what the arena holds. */
@@ -113,30 +113,41 @@ static size_t next_block_bytes(const Arena *arena)
 
 void *arena_alloc(Arena *arena, size_t count, size_t size)
 {
+    return arena_alloc_aligned(arena, count, size, alignof(max_align_t));
+}
+
+void *arena_alloc_aligned(Arena *arena, size_t count, size_t size, size_t alignment)
+{
+    if (alignment < LEAST_ALIGNMENT)
+        alignment = LEAST_ALIGNMENT;
     if (size && count > SIZE_MAX / 2 / size)
         arena_run_out(arena);
-    size_t wanted = count * size;
-    size_t bytes = (wanted + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t) + GAP_BYTES;
-    if (bytes >= arena->room) {
+    size_t wanted = count * size, padding = (~(uintptr_t)arena->next + 1) & (alignment - 1);
+    if (padding + wanted + GAP_BYTES >= arena->room) {
         size_t block_bytes = next_block_bytes(arena);
-        if (bytes > block_bytes / 2)
+        if (wanted > block_bytes / 2)
             return add_block(arena, wanted);
         arena->next = add_block(arena, block_bytes);
         arena->room = block_bytes;
+        padding = 0;
         ASAN_POISON_MEMORY_REGION(arena->next, block_bytes);
     }
-    ASAN_UNPOISON_MEMORY_REGION(arena->next, wanted);
-    arena->next += bytes;
-    arena->room -= bytes;
-    return arena->next - bytes;
+    char *bytes = arena->next + padding;
+    ASAN_UNPOISON_MEMORY_REGION(bytes, wanted);
+    arena->next = bytes + wanted + GAP_BYTES;
+    arena->room -= padding + wanted + GAP_BYTES;
+    return bytes;
 }
 
 void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size)
 {
     if (count < *capacity)
         return items;
-    size_t larger = count < 2 ? 2 : 2 * count;
-    void *copy = arena_alloc(arena, larger, size);
+    /* Most lists and texts never grow a second time. */
+    size_t larger = *capacity ? 2 * count : count + 1;
+    /* A type's alignment is a power of two that divides its size. */
+    size_t bits = size | alignof(max_align_t);
+    void *copy = arena_alloc_aligned(arena, larger, size, bits & (~bits + 1));
     if (*capacity)
         memcpy(copy, items, *capacity * size);
     *capacity = larger;

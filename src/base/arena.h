@@ -26,6 +26,7 @@ void arena_destroy(Arena *arena);
 
 /* Zeroed, and never NULL. */
 void *arena_alloc(Arena *arena, size_t count, size_t size);
+void *arena_alloc_aligned(Arena *arena, size_t count, size_t size, size_t alignment);
 /* Ends as an allocation past the allowance does. */
 _Noreturn void arena_run_out(const Arena *arena);
 /* Ends as one does that the system has no memory for. */
@@ -34,8 +35,8 @@ _Noreturn void arena_fail(const Arena *arena);
 /* `items`, or a larger copy of it, with room for element number `count`. */
 void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size);
 
-#define NEW(arena, T) ((T *)arena_alloc((arena), 1, sizeof(T)))
-#define NEW_ARRAY(arena, T, count) ((T *)arena_alloc((arena), (count), sizeof(T)))
+#define NEW(arena, T) NEW_ARRAY(arena, T, 1)
+#define NEW_ARRAY(arena, T, count) ((T *)arena_alloc_aligned((arena), (count), sizeof(T), _Alignof(T)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* A zeroed VEC is empty. The item that is pushed must not itself push to the same VEC. */

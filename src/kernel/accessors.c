@@ -61,6 +61,7 @@ static Values open_body(Kernels *kernels, Builder *builder, const Accessor *acce
 {
     drop_body(function);
     *builder = builder_for(kernels->module, function);
+    builder->scratch = arena_create_under(kernels->arena);
     builder->span = accessor->function->span;
     Values inputs = inputs_from(kernels, accessor, function->body->params.items);
     if (inputs.count && LAST(inputs)->type->pair_of) {
@@ -78,10 +79,12 @@ static Function *declare_rule(Kernels *kernels, const Accessor *accessor, Deriva
     return rule;
 }
 
-static void yield(Kernels *kernels, Function *function, Value *value)
+/* `result` may be NULL. */
+static void close_body(Builder *builder, const Function *function, Value *result)
 {
-    if (value)
-        PUSH(kernels->arena, function->body->yields, value);
+    if (result)
+        PUSH(function->body->arena, function->body->yields, result);
+    arena_destroy(builder->scratch);
 }
 
 static void define_forward_rule(Kernels *kernels, const Accessor *accessor)
@@ -93,8 +96,8 @@ static void define_forward_rule(Kernels *kernels, const Accessor *accessor)
     Value *result = accessor->kind->run(kernels, &builder, accessor, inputs);
     Value *tangent =
         accessor->kind->tangent(kernels, &builder, accessor, inputs, pair ? build_part(&builder, pair, 1) : NULL);
-    yield(kernels, rule,
-          rule->result->pair_of ? build_construct(&builder, rule->result, VALUES(result, tangent)) : result);
+    close_body(&builder, rule,
+               rule->result->pair_of ? build_construct(&builder, rule->result, VALUES(result, tangent)) : result);
     summarize_effects(rule);
 }
 
@@ -107,7 +110,7 @@ static void define_backward_rule(Kernels *kernels, const Accessor *accessor)
     Values inputs = open_body(kernels, &builder, accessor, rule, &pair);
     Value *given = rule->params.count && LAST(rule->params).is_tangent ? LAST(rule->body->params) : NULL;
     Value *gradient = accessor->kind->gradient(kernels, &builder, accessor, inputs, given);
-    yield(kernels, rule, pair ? build_construct(&builder, pair->type, VALUES(LAST(inputs), gradient)) : NULL);
+    close_body(&builder, rule, pair ? build_construct(&builder, pair->type, VALUES(LAST(inputs), gradient)) : NULL);
     summarize_effects(rule);
     map_put(&kernels->accessor_of, rule, accessor);
     rule->only_adds = accessor->kind->only_adds;
@@ -120,7 +123,7 @@ void define_accessors(Kernels *kernels)
         Builder builder;
         Value *pair = NULL;
         Values inputs = open_body(kernels, &builder, accessor, accessor->function, &pair);
-        yield(kernels, accessor->function, accessor->kind->run(kernels, &builder, accessor, inputs));
+        close_body(&builder, accessor->function, accessor->kind->run(kernels, &builder, accessor, inputs));
         /* A kernel that needs a Group is a backward one. */
         if (!accessor->group)
             define_forward_rule(kernels, accessor);

@@ -45,6 +45,18 @@ static void inline_accessors(Kernels *kernels, Function *function, bool is_compu
         check_fine_derivative(kernels, inst);
 }
 
+/* They have all been inlined. */
+static void free_accessors_rules(const Kernels *kernels)
+{
+    FOR_EACH (i, kernels->accessors) {
+        const Function *function = kernels->accessors.items[i]->function;
+        if (function->forward_rule)
+            drop_body(function->forward_rule);
+        if (function->backward_rule)
+            drop_body(function->backward_rule);
+    }
+}
+
 void finish_memory(Kernels *kernels)
 {
     Module *module = kernels->module;
@@ -70,4 +82,5 @@ void finish_memory(Kernels *kernels)
         if (!map_get(&kernel_of, derivatives.items[i]))
             check_reads(kernels, derivatives.items[i], NULL);
     warn_of_flat_resources(kernels);
+    free_accessors_rules(kernels);
 }

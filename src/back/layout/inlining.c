@@ -86,17 +86,17 @@ static size_t width_of(Layout *layout, const Value *value)
     return value->name ? strlen(value->name) : WIDTH_OF_A_NAME;
 }
 
-static size_t measure(Layout *layout, const Inst *inst)
+static uint32_t measure(Layout *layout, const Inst *inst)
 {
     const char *function = inst->op == OP_CALL            ? inst->callee->stem
                            : layout->spelling.function_of ? layout->spelling.function_of(layout->spelling.dialect, inst)
                                                           : NULL;
     size_t width = function ? strlen(function) + 2 : inst->op == OP_CONSTRUCT || inst->op == OP_CONVERT ? 8 : 0;
     if (inst->op == OP_GLOBAL)
-        return strlen(inst->global->name);
+        return (uint32_t)strlen(inst->global->name);
     FOR_EACH (i, inst->operands)
         width += width_of(layout, as_spelt(layout, inst->operands.items[i])) + (i ? 3 : 0);
-    return width + inst->lanes.count;
+    return (uint32_t)(width + inst->lanes.count);
 }
 
 /* Gives statements to its widest operands until it fits a line. */
@@ -219,7 +219,7 @@ static bool follow_uses(Layout *layout, const Inst *inst, Slot *slot)
             user = NULL;
         uint32_t at = user && user->evaluated_at > use->at ? user->evaluated_at : use->at;
         slot->evaluated_at = at > slot->evaluated_at ? at : slot->evaluated_at;
-        slot->times += user ? user->times : 1;
+        slot->is_repeated |= i || (user && user->is_repeated);
         slot->is_conditional |= evaluates_lazily(use) || (user && user->is_conditional);
         slot->is_moved |= use->region != inst->parent || (user && user->is_moved);
         slot->copied_to = user ? user->copied_to : use->inst ? NULL : yield_variable(layout, use->region, use->index);
@@ -253,7 +253,8 @@ static void try_inlining(Layout *layout, const Inst *inst)
         return;
     bool stays = follow_uses(layout, inst, slot);
     /* A call may need all the lanes of a quad or a wave. */
-    bool may_move = is_cheap(inst) || (stays && slot->times == 1 && !(inst->op == OP_CALL && slot->is_conditional));
+    bool may_move = is_cheap(inst) ||
+                    (stays && slot->uses.count && !slot->is_repeated && !(inst->op == OP_CALL && slot->is_conditional));
     slot->is_inlined = may_move && reads_stay(layout, inst, slot);
 }
 

@@ -194,12 +194,13 @@ static void find_uses(Layout *layout, const Region *region)
             continue;
         FOR_EACH (i, inst->operands)
             if (inst->op != OP_LOOP || i != LOOP_END || inst->counter.test != OP_LOOP)
-                add_use(layout, inst->operands.items[i], (Use){read_position(layout, inst, i), region, inst, i});
+                add_use(layout, inst->operands.items[i],
+                        (Use){read_position(layout, inst, i), (uint32_t)i, region, inst});
         for (int i = 0; i < 2 && inst->regions[i]; i++)
             find_uses(layout, inst->regions[i]);
     }
     FOR_EACH (i, region->yields)
-        add_use(layout, region->yields.items[i], (Use){end_of(layout, region), region, NULL, i});
+        add_use(layout, region->yields.items[i], (Use){end_of(layout, region), (uint32_t)i, region, NULL});
 }
 
 Layout lay_out(Arena *arena, Spelling spelling, Function *function)

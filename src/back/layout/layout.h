@@ -31,10 +31,10 @@ typedef struct Web {
 } Web;
 
 typedef struct Use {
-    uint32_t at; /* the end of the loop, for a value that comes from outside one */
+    uint32_t at;    /* the end of the loop, for a value that comes from outside one */
+    uint32_t index; /* among the operands or the yields */
     const Region *region;
     const Inst *inst; /* NULL for a yield */
-    size_t index;
 } Use;
 
 typedef struct Slot {
@@ -42,13 +42,13 @@ typedef struct Slot {
     uint32_t defined_at, last_use;
     Variable *variable;
     Web *web;
-    size_t width; /* of its expression, roughly */
+    uint32_t width; /* of its expression, roughly */
     bool wants_statement, is_inlined;
     /* Of an inlined value. */
+    bool is_conditional; /* it stands in a side of ?: or && */
+    bool is_moved;       /* into another region */
+    bool is_repeated;    /* it is spelt more than once */
     uint32_t evaluated_at;
-    size_t times;
-    bool is_conditional;       /* it stands in a side of ?: or && */
-    bool is_moved;             /* into another region */
     const Variable *copied_to; /* by the copy at a region's end that it is the whole source of */
 } Slot;
 

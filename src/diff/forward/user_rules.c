@@ -186,6 +186,7 @@ Function *adapt_backward_rule(Differ *differ, const Linear *linear, const uint8_
     Function *adapter = declare_transposed(differ, linear), *rule = linear->backward_rule;
     const Function *source = linear->source;
     Builder builder = builder_for(module, adapter);
+    Arena *scratch = builder.scratch = arena_create_under(differ->scratch);
     Value **given = adapter->body->params.items;
     Values arguments = {0}, accumulators = {0}, inputs = {0};
     FOR_EACH (i, source->params) {
@@ -194,19 +195,19 @@ Function *adapt_backward_rule(Differ *differ, const Linear *linear, const uint8_
               *adjoint = linear->paired[i] ? *given++ : NULL;
         Value *argument = value ? value : adjoint;
         if (value)
-            PUSH(differ->scratch, inputs, value);
+            PUSH(scratch, inputs, value);
         if (value && adjoint) {
             Value *none = zero(module, adjoint->type);
             bool accumulates = param->direction == DIRECTION_IN;
             argument = build_construct(&builder, type_pair(module->types, param->type),
                                        VALUES(value, accumulates ? none : adjoint));
-            PUSH(differ->scratch, accumulators, accumulates ? adjoint : none);
+            PUSH(scratch, accumulators, accumulates ? adjoint : none);
         }
         if (argument && !param->global)
-            PUSH(differ->scratch, arguments, argument);
+            PUSH(scratch, arguments, argument);
     }
     if (linear->paired[source->params.count])
-        PUSH(differ->scratch, arguments, *given);
+        PUSH(scratch, arguments, *given);
     if (function_returns(source))
         PUSH(adapter->body->arena, adapter->body->yields, build_call(&builder, linear->source, inputs).items[0]);
     Value *is_masked = gets_nothing(&builder, linear, adapter, masks);
@@ -217,5 +218,6 @@ Function *adapt_backward_rule(Differ *differ, const Linear *linear, const uint8_
             Value *sum = build_whole_sum(&builder, accumulators.items[taken++], gradient);
             PUSH(adapter->body->arena, adapter->body->yields, sum);
         }
+    arena_destroy(scratch);
     return adapter;
 }

@@ -204,6 +204,7 @@ static void rewrite(Rewriter *rewriter, const Function *source, Function *functi
     Module *module = preparer->differ->module;
     const Region *body = source->body;
     Builder builder = builder_for(module, function);
+    builder.scratch = arena_create_under(module->arena);
     Value *always = constant_bool(module, true);
     preparer->cloner = cloner_for(&builder);
     preparer->cloner.visit = rewrite_inst;
@@ -231,6 +232,7 @@ static void rewrite(Rewriter *rewriter, const Function *source, Function *functi
         yields.items[i] = detached_if(&builder, no_diff ? always : discarded, yields.items[i]);
     }
     function->body->yields = yields;
+    arena_destroy(builder.scratch);
     if (preparer->globals.count)
         promote_variables(module, function);
 }

@@ -216,7 +216,8 @@ static void run_bodiless(Interpreter *interpreter, const Inst *call, const Funct
 static void note_ruled_call(Interpreter *interpreter, Function *callee, const Cells *inputs)
 {
     RuledCalls *calls = interpreter->run->ruled_calls;
-    if (!calls || calls->count == MOST_RULED_CALLS || !(callee->forward_rule || callee->backward_rule))
+    if (!calls || calls->count == MOST_RULED_CALLS || callee->is_accessor ||
+        !(callee->forward_rule || callee->backward_rule))
         return;
     size_t count = 0;
     FOR_EACH (i, callee->body->params)
