@@ -1,7 +1,8 @@
 /* Calls of the built-ins in ir/built_in_table.h.
  *
  * The user's call has the form that it was written in, and is printed so. A call that a pass builds has no form: it
- * means the same in both languages, and back/text/built_ins.c spells it. Its operands are those of its forms, except:
+ * means the same in both languages, and back/text/built_ins.c spells it. The language must have a form of it, or that
+ * file a case. Its operands are those of its forms, except:
  *
  *   ATOMIC_…        (place, value), or (byte-address buffer, offset, value); its result is the old value
  *   ATOMIC_COMPARE_EXCHANGE   likewise, with the expected value before the new one

@@ -22,6 +22,17 @@ static Geometry geometry_of(const Type *type)
     return (Geometry){1, 1, false, false};
 }
 
+bool types_agree(const Type *a, const Type *b)
+{
+    if (a == b || !a || !b)
+        return a == b;
+    const ResourceType *left = &a->resource, *right = &b->resource;
+    return left->texel && left->texel == right->texel && left->kind == right->kind &&
+           left->dimension == right->dimension && left->access == right->access &&
+           left->is_arrayed == right->is_arrayed && left->is_multisampled == right->is_multisampled &&
+           left->is_shadow == right->is_shadow;
+}
+
 bool type_is_buffer(const Type *type)
 {
     ResourceKind kind = type->resource.kind;

@@ -53,6 +53,10 @@ typedef struct ResourceType {
     const Type *texel; /* what a sample or a load gives, of a texture or a typed buffer; else NULL */
 } ResourceType;
 
+/* Whether a value of one may stand for the other: they are one type, or resources that differ only in their norm or
+ * their spelling, as `Texture2D` and `Texture2D<unorm float4>` do. */
+bool types_agree(const Type *a, const Type *b);
+
 /* One of HLSL's buffers. GLSL's are blocks. */
 bool type_is_buffer(const Type *type);
 bool type_is_by_bytes(const Type *type);

@@ -9,7 +9,7 @@
 static bool same_types(Values a, Values b)
 {
     FOR_EACH (i, a)
-        if (i >= b.count || a.items[i]->type != b.items[i]->type)
+        if (i >= b.count || !types_agree(a.items[i]->type, b.items[i]->type))
             return false;
     return a.count == b.count;
 }
@@ -17,14 +17,15 @@ static bool same_types(Values a, Values b)
 static bool fits_signature(const Function *function, Values inputs, Values outputs)
 {
     size_t input = 0, output = function_returns(function);
-    if (output && (!outputs.count || outputs.items[0]->type != function->result))
+    if (output && (!outputs.count || !types_agree(outputs.items[0]->type, function->result)))
         return false;
     FOR_EACH (i, function->params) {
         const Param *param = &function->params.items[i];
-        if ((param->direction & DIRECTION_IN) && (input == inputs.count || inputs.items[input++]->type != param->type))
+        if ((param->direction & DIRECTION_IN) &&
+            (input == inputs.count || !types_agree(inputs.items[input++]->type, param->type)))
             return false;
         if ((param->direction & DIRECTION_OUT) &&
-            (output == outputs.count || outputs.items[output++]->type != param->type))
+            (output == outputs.count || !types_agree(outputs.items[output++]->type, param->type)))
             return false;
     }
     return input == inputs.count && output == outputs.count;
@@ -43,7 +44,7 @@ static bool fits_parts(const Type *type, Values parts)
     FOR_EACH (i, parts) {
         const Type *part = parts.items[i]->type;
         if (type->kind == TYPE_VECTOR ? part->scalar != type->scalar
-                                      : i >= type->count || part != type_part(type, count))
+                                      : i >= type->count || !types_agree(part, type_part(type, count)))
             return false;
         count += type->kind == TYPE_VECTOR ? part->count : 1;
     }
@@ -68,8 +69,8 @@ static bool is_well_typed(const Inst *inst)
     case OP_CALL: return fits_signature(inst->callee, x, results);
     case OP_CONSTRUCT: return fits_parts(results.items[0]->type, x);
     case OP_EXTRACT: return type_at(x.items[0]->type, values_from(x, 1)) == results.items[0]->type;
-    case OP_INSERT: return type_at(x.items[0]->type, values_from(x, 2)) == x.items[1]->type;
-    case OP_SELECT: return type_is_bool(x.items[0]->type) && x.items[1]->type == x.items[2]->type;
+    case OP_INSERT: return types_agree(type_at(x.items[0]->type, values_from(x, 2)), x.items[1]->type);
+    case OP_SELECT: return type_is_bool(x.items[0]->type) && types_agree(x.items[1]->type, x.items[2]->type);
     case OP_REFRACT: return x.items[0]->type == x.items[1]->type;
     case OP_SHIFT_LEFT:
     case OP_SHIFT_RIGHT: return x.items[0]->type->count == x.items[1]->type->count;

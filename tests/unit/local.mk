@@ -3,6 +3,7 @@
 unit_tests =
 unit_tests += tests/unit/interpret.test
 unit_tests += tests/unit/operations.test
+unit_tests += tests/unit/built_ins.test
 unit_tests += tests/unit/extremes.test
 unit_tests += tests/unit/front_errors.test
 unit_tests += tests/unit/interface_errors.test

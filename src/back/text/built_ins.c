@@ -171,6 +171,17 @@ static Value *unpack_as_pair(Request request)
     return build_part(request.builder, pair, 0);
 }
 
+static Value *pack_each(Request request)
+{
+    Builder *builder = request.builder;
+    Value *halves[2];
+    for (uint32_t i = 0; i < COUNT_OF(halves); i++)
+        halves[i] = spell_other(request, BUILT_IN_PACK_HALF, request.result,
+                                VALUES(build_part(builder, request.x.items[0], i)));
+    return build2(builder, OP_BIT_OR, halves[0],
+                  build2(builder, OP_SHIFT_LEFT, halves[1], number_in(request, SCALAR_UINT, 16)));
+}
+
 static Value *unpack_each(Request request)
 {
     Value *word = request.x.items[0];
@@ -244,6 +255,7 @@ static Value *spell(Request request)
     case BUILT_IN_STORE_TEXEL: return (is_hlsl ? store_by_index : spell_as_it_is)(request);
     case BUILT_IN_PACK_HALF: return (is_hlsl ? spell_as_it_is : pack_as_pair)(request);
     case BUILT_IN_UNPACK_HALF: return (is_hlsl ? spell_as_it_is : unpack_as_pair)(request);
+    case BUILT_IN_PACK_HALF_2X16: return (is_hlsl ? pack_each : spell_as_it_is)(request);
     case BUILT_IN_UNPACK_HALF_2X16: return (is_hlsl ? unpack_each : spell_as_it_is)(request);
     case BUILT_IN_LANE_RANK: return lane_rank(request);
     case BUILT_IN_IS_HELPER_LANE: return is_helper_lane(request);

@@ -54,13 +54,14 @@ static Value *take_value(Assembly *assembly, const Type *type)
         next_type(assembly);
         return convert(front, assembly->pieces.items[--assembly->pieces.count], type);
     }
-    if (type->kind == TYPE_STRUCT && !type->count && (!assembly->pieces.count || next_type(assembly) != type))
+    if (type->kind == TYPE_STRUCT && !type->count &&
+        (!assembly->pieces.count || !types_agree(next_type(assembly), type)))
         return zero(front->module, type);
-    while (next_type(assembly) != type &&
+    while (!types_agree(next_type(assembly), type) &&
            (type->kind == TYPE_RESOURCE || type_scalar_count(next_type(assembly)) > type_scalar_count(type)) &&
            next_type(assembly)->kind != TYPE_SCALAR)
         split_next(assembly);
-    if (next_type(assembly) == type || type->kind == TYPE_RESOURCE || type->kind == TYPE_VOID)
+    if (types_agree(next_type(assembly), type) || type->kind == TYPE_RESOURCE || type->kind == TYPE_VOID)
         return convert(front, assembly->pieces.items[--assembly->pieces.count], type);
     if (type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR)
         return take_vector(assembly, type);

@@ -48,6 +48,8 @@ uint64_t conversion_cost(Front *front, Operand from, const Type *to)
 {
     if (!from.type || from.type == to)
         return 0;
+    if (types_agree(from.type, to))
+        return COST_OF_CHANGE;
     if (from.list)
         return to->kind == TYPE_SCALAR ? COST_OF_TRUNCATING : COST_OF_SPREADING;
     if (converts_by_interface(front, from.type, to, from.may_downcast))
@@ -104,7 +106,7 @@ static Value *convert_number_to(Front *front, Operand from, const Type *to)
 
 Value *convert(Front *front, Operand from, const Type *to)
 {
-    if (from.type == to)
+    if (types_agree(from.type, to))
         return load(front, from);
     if (from.list)
         return lower_initializer(front, to, from.list);

@@ -124,6 +124,17 @@ const Type *resource_named(Front *front, const char *name, const Type *element)
     return make_type(front, decode(front, name), spelling, element);
 }
 
+/* Of the element type that starts at `at`, which may be a typedef's name. */
+static Norm norm_at(Front *front, uint32_t at)
+{
+    const Decl *alias = is_name(front, at) ? lookup(front, text_at(front, at), at) : NULL;
+    bool is_alias = alias && alias->kind == DECL_TYPEDEF && alias->type_at && alias->type_at < at;
+    for (uint32_t word = is_alias ? alias->first : at; word < (is_alias ? alias->end : at + 1); word++)
+        if (word_at(front, word) == W_IDLE_QUALIFIER && is_listed(text_at(front, word), "unorm snorm"))
+            return *text_at(front, word) == 'u' ? NORM_UNSIGNED : NORM_SIGNED;
+    return is_alias ? norm_at(front, alias->type_at) : NORM_NONE;
+}
+
 const Type *parse_resource(Front *front)
 {
     Name name = text_at(front, front->now.at++);
@@ -134,12 +145,12 @@ const Type *parse_resource(Front *front)
     if (!arguments.count || arguments.items[0].value)
         fail(front, first - 1, "expected the type of the elements of '%s'", name);
     const Type *element = stored_type(front, arguments.items[0].type, first);
-    const char *qualifier = word_at(front, first) == W_IDLE_QUALIFIER ? text_at(front, first) : "";
     const Value *samples = arguments.count > 1 ? arguments.items[1].value : NULL;
     ResourceName decoded = decode(front, name);
-    decoded.resource.norm = !strcmp(qualifier, "unorm")   ? NORM_UNSIGNED
-                            : !strcmp(qualifier, "snorm") ? NORM_SIGNED
-                                                          : NORM_NONE;
+    Norm norm = decoded.resource.norm = norm_at(front, first);
+    const char *qualifier = norm                                        ? (norm == NORM_UNSIGNED ? "unorm" : "snorm")
+                            : word_at(front, first) == W_IDLE_QUALIFIER ? text_at(front, first)
+                                                                        : "";
     Name spelling = intern_format(front->context, "%s<%s%s%s%s>", name, qualifier, *qualifier ? " " : "",
                                   element->exact_name ? element->stem : spell(front, element),
                                   samples ? format_string(front->arena, ", %d", (int)samples->number.integer) : "");

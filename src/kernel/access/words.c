@@ -198,7 +198,7 @@ static void store_words(Exposer *exposer, Access access, Value *value, Lanes lan
     Builder *builder = exposer->cloner.builder;
     note_twin_use(kernels, twin_of(access.global), kernels->has_backward && sharing != SHARING_NONE);
     for (uint32_t lane = 0; lane < value->type->count; lane++) {
-        Value *real = defined_by(value, OP_BITCAST) || defined_by(value, OP_CONSTRUCT)
+        Value *real = defined_by(value, OP_BITCAST) || defined_by(value, OP_CONSTRUCT) || defined_by(value, OP_SPLAT)
                           ? float_behind(builder, value, lane)
                           : NULL;
         Values inputs =
