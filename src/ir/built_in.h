@@ -80,6 +80,7 @@ typedef enum Letter {
     LETTER_EITHER = 'e',   /* an input that is an output too, if it can be assigned to */
     LETTER_PLACE = 'p',    /* in memory */
     LETTER_VALUE = 'v',    /* to store, or to combine with what is stored */
+    LETTER_LANE = 'q',     /* an integer that says which lane to read */
     LETTER_BYTES = 'a',    /* a byte-address buffer */
     LETTER_RESOURCE = 't', /* any other */
     LETTER_IMAGE = 'u',    /* one of those that is writable */

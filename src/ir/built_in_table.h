@@ -1,8 +1,11 @@
 /* The table of built-ins that stay calls or variables in the IR. Those that are arithmetic are in ir/ops.h.
  *
- * A row is one meaning: X(name, traits, variation, rule, GLSL's extension, forms...). ir/built_in.h explains the
- * columns, and the letters of a form. The rows come in families, each of which the interpreter and the SPIR-V writer
- * take in one switch. */
+ * A row is one meaning: X(name, traits, variation, rule, GLSL's extension, forms...). A form is one way to write it:
+ * HLSL, METHOD (of HLSL) or GLSL, each with (name, a letter for each parameter, result); or GLSL's VARIABLE, or HLSL's
+ * SEMANTIC. ir/built_in.h explains the columns and the letters, and ir/built_in.c has the short words for traits.
+ *
+ * The rows come in families. The SPIR-V writer has a switch for each, and the build fails until a new row is in it. The
+ * interpreter has one for the bits; it takes the other families whole, as values that it cannot know. */
 #ifndef DSHADE_IR_BUILT_IN_TABLE_H
 #define DSHADE_IR_BUILT_IN_TABLE_H
 
@@ -237,14 +240,14 @@
       HLSL("WaveActiveBitXor", "i", "0"), GLSL("subgroupXor", "i", "0")) \
     X(READ_FIRST, WAVE, VARIES, READ_FIRST, SUBGROUP("ballot"), \
       HLSL("WaveReadLaneFirst", "i", "0"), GLSL("subgroupBroadcastFirst", "i", "0")) \
-    X(BROADCAST, WAVE, VARIES, READ_LANE, SUBGROUP("ballot"), GLSL("subgroupBroadcast", "ii", "0")) \
+    X(BROADCAST, WAVE, VARIES, READ_LANE, SUBGROUP("ballot"), GLSL("subgroupBroadcast", "iq", "0")) \
     X(READ_LANE, WAVE, VARIES, READ_LANE, SUBGROUP("shuffle"), \
-      HLSL("WaveReadLaneAt", "ii", "0"), GLSL("subgroupShuffle", "ii", "0")) \
-    X(READ_ACROSS, WAVE, VARIES, READ_ACROSS, SUBGROUP("shuffle"), GLSL("subgroupShuffleXor", "ii", "0")) \
-    X(READ_BELOW, WAVE, VARIES, READ_BELOW, SUBGROUP("shuffle_relative"), GLSL("subgroupShuffleUp", "ii", "0")) \
-    X(READ_ABOVE, WAVE, VARIES, READ_ABOVE, SUBGROUP("shuffle_relative"), GLSL("subgroupShuffleDown", "ii", "0")) \
+      HLSL("WaveReadLaneAt", "iq", "0"), GLSL("subgroupShuffle", "iq", "0")) \
+    X(READ_ACROSS, WAVE, VARIES, READ_ACROSS, SUBGROUP("shuffle"), GLSL("subgroupShuffleXor", "iq", "0")) \
+    X(READ_BELOW, WAVE, VARIES, READ_BELOW, SUBGROUP("shuffle_relative"), GLSL("subgroupShuffleUp", "iq", "0")) \
+    X(READ_ABOVE, WAVE, VARIES, READ_ABOVE, SUBGROUP("shuffle_relative"), GLSL("subgroupShuffleDown", "iq", "0")) \
     X(QUAD_READ, QUAD, VARIES, QUAD_READ, SUBGROUP("quad"), \
-      HLSL("QuadReadLaneAt", "ii", "0"), GLSL("subgroupQuadBroadcast", "ii", "0")) \
+      HLSL("QuadReadLaneAt", "iq", "0"), GLSL("subgroupQuadBroadcast", "iq", "0")) \
     X(QUAD_SWAP_X, QUAD, VARIES, SWAP, SUBGROUP("quad"), \
       HLSL("QuadReadAcrossX", "i", "0"), GLSL("subgroupQuadSwapHorizontal", "i", "0")) \
     X(QUAD_SWAP_Y, QUAD, VARIES, SWAP, SUBGROUP("quad"), \
@@ -301,10 +304,10 @@
     X(SAMPLE_COUNT, MEASURES, SAME_IN_DISPATCH, NONE, NULL, \
       GLSL("imageSamples", "u", "int"), GLSL("textureSamples", "t", "int")) \
     X(BUFFER_LENGTH, MEASURES, SAME_IN_DISPATCH, NONE, NULL, GLSL_METHOD("length", "p", "int")) \
-    /* A form's number is how many uints it stores, if it converts its value to those. */ \
     X(LOAD_BYTES, FETCHES, SAME_IN_DISPATCH, WORDS, NULL, \
       METHOD("Load", "aiO", "named"), METHOD("Load2", "aiO", "uint2"), METHOD("Load3", "aiO", "uint3"), \
       METHOD("Load4", "aiO", "uint4")) \
+    /* A form's number is how many uints it stores, if it converts its value to those. */ \
     X(STORE_BYTES, WRITES, VARIES, WORDS, NULL, \
       METHOD("Store", "aiv", "void"), METHOD("Store2", "aiv", "void", 2), METHOD("Store3", "aiv", "void", 3), \
       METHOD("Store4", "aiv", "void", 4)) \

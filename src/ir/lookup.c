@@ -14,7 +14,7 @@ static LookupPart lanes_of(Decoder *decoder, Value *value, uint32_t first, uint3
     decoder->fits &= kind == TYPE_SCALAR || (kind == TYPE_VECTOR && first + count <= value->type->count);
     LookupPart part = {value, {.count = (uint8_t)count}};
     for (uint32_t i = 0; i < count; i++)
-        part.lanes.at[i] = (uint8_t)(first + i);
+        part.lanes.at[i] = (uint8_t)(kind == TYPE_SCALAR ? 0 : first + i);
     return part;
 }
 
@@ -86,6 +86,7 @@ static void take_operand(Decoder *decoder, Letter letter, Value *value)
     case LETTER_OUTPUT:
     case LETTER_EITHER:
     case LETTER_PLACE:
+    case LETTER_LANE:
     case LETTER_BYTES: decoder->fits = false; break;
     }
 }

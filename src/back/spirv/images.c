@@ -235,7 +235,8 @@ static bool write_dimensions(Writer *writer, const Inst *call, Place image)
 bool measure_image(Writer *writer, const Inst *call)
 {
     BuiltIn built_in = call->callee->built_in;
-    Place image = place_of(writer, bare_texture(call->operands.items[0]));
+    const Value *texture = bare_texture(call->operands.items[0]);
+    Place image = texture->type->resource.texel ? place_of(writer, texture) : (Place){0};
     if (!image.handle || !image.handle->image_id)
         return false;
     if (built_in == BUILT_IN_DIMENSIONS)

@@ -58,7 +58,7 @@ static Opcodes opcodes_of(Op op)
     case OP_CEIL: return of_floats(EXT(Ceil));
     case OP_TRUNC: return of_floats(EXT(Trunc));
     case OP_FRAC: return of_floats(EXT(Fract));
-    case OP_ROUND: return of_floats(EXT(RoundEven));
+    case OP_ROUND:
     case OP_ROUND_EVEN: return of_floats(EXT(RoundEven));
     case OP_FMOD: return of_floats(SpvOpFRem);
     case OP_MOD: return of_floats(SpvOpFMod);

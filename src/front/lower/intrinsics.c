@@ -106,6 +106,8 @@ static Param param_for(Front *front, const BuiltInForm *form, size_t index, Oper
     param.is_place = letter == LETTER_PLACE;
     if (*form->letters == LETTER_PLACE && letter == LETTER_VALUE)
         param.type = arguments.items[0].type;
+    if (letter == LETTER_LANE && (param.type->kind != TYPE_SCALAR || type_is_float(param.type)))
+        param.type = type_scalar(front->types, SCALAR_UINT);
     return param;
 }
 

@@ -3,6 +3,7 @@
 // compiles: frag
 // needs: dxc
 // route: none
+// contains: float(status
 TextureCube sky;
 SamplerState smooth;
 float4 shade(float4 tint, no_diff float3 direction)
