@@ -2,13 +2,13 @@
 check_PROGRAMS += tests/runner/judge
 tests_runner_judge_SOURCES = tests/runner/device.c tests/runner/function.c tests/runner/kernel.c \
 	tests/runner/ports.c tests/runner/main.c \
-	tests/runner/messages.c tests/runner/runner.h tests/runner/source.c tests/runner/spirv.c \
+	tests/runner/messages.c tests/runner/reports.c tests/runner/runner.h tests/runner/source.c tests/runner/spirv.c \
 	tests/runner/tools.c tests/runner/verdict.c
 tests_runner_judge_CPPFLAGS = $(host_cppflags) $(VULKAN_CFLAGS) $(GLIB_CFLAGS)
 tests_runner_judge_LDADD = $(host_libs) $(GLIB_LIBS)
 
 EXTRA_DIST += tests/cli tests/dxc.c tests/golden tests/random tests/run tests/shaders tests/toolchain
-EXTRA_DIST += tests/examples tests/examples.py tests/install tests/limits.py
+EXTRA_DIST += tests/examples tests/examples.py tests/install tests/limits.py tests/reports.py
 
 test_tools = DSHADE=dshade$(EXEEXT) JUDGE=tests/runner/judge$(EXEEXT)
 run_tests = $(test_tools) $(srcdir)/tests/run

@@ -19,8 +19,9 @@ LAYERS = {
     "back/layout": ["opt"],
     "back/text": ["back/layout"],
     "back/spirv": ["back/layout"],
+    "back/reflect": ["back/spirv"],
     "rewrite": ["front", "back/text"],
-    "driver": ["diff", "check", "kernel", "back/spirv", "rewrite"],
+    "driver": ["diff", "check", "kernel", "back/reflect", "rewrite"],
     "cli": ["driver"],
 }
 # These are still to be mended.

@@ -4,6 +4,14 @@ libcore_a_SOURCES += \
 	src/back/layout/layout.h \
 	src/back/layout/reorder.c \
 	src/back/layout/variables.c \
+	src/back/reflect/index.c \
+	src/back/reflect/index.h \
+	src/back/reflect/needs.c \
+	src/back/reflect/reflect.c \
+	src/back/reflect/reflect.h \
+	src/back/reflect/shapes.c \
+	src/back/reflect/state.h \
+	src/back/reflect/uses.c \
 	src/back/spirv/assembly.c \
 	src/back/spirv/assembly.h \
 	src/back/spirv/atomics.c \

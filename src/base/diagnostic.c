@@ -63,22 +63,22 @@ bool has_errors(const Context *context)
     return false;
 }
 
-typedef struct Printer {
+typedef struct Renderer {
     Text text;
     bool colour;
-} Printer;
+} Renderer;
 
-static void set_style(Printer *printer, const char *style)
+static void set_style(Renderer *renderer, const char *style)
 {
-    if (printer->colour)
-        text_format(&printer->text, "\033[%sm", style);
+    if (renderer->colour)
+        text_format(&renderer->text, "\033[%sm", style);
 }
 
 /* Control characters in a user's text must not reach the terminal. */
-static void add_printable(Printer *printer, const char *bytes, size_t length)
+static void add_printable(Renderer *renderer, const char *bytes, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        text_append(&printer->text, (unsigned char)bytes[i] < ' ' && bytes[i] != '\t' ? "?" : bytes + i, 1);
+        text_append(&renderer->text, (unsigned char)bytes[i] < ' ' && bytes[i] != '\t' ? "?" : bytes + i, 1);
 }
 
 static bool continues_character(char byte)
@@ -86,7 +86,7 @@ static bool continues_character(char byte)
     return (byte & 0xC0) == 0x80;
 }
 
-static void add_excerpt(Printer *printer, const Span *span)
+static void add_excerpt(Renderer *renderer, const Span *span)
 {
     const Source *source = span->source;
     uint32_t start = source->line_starts.items[physical_line(source, span->start) - 1];
@@ -98,48 +98,48 @@ static void add_excerpt(Printer *printer, const Span *span)
     while (end < source->length && !line_end_length(source, end) &&
            (end - caret < 2 * EXCERPT_MARGIN || continues_character(source->text[end])))
         end++;
-    add_printable(printer, source->text + start, end - start);
-    text_add(&printer->text, "\n");
+    add_printable(renderer, source->text + start, end - start);
+    text_add(&renderer->text, "\n");
     for (uint32_t at = start; at < caret; at++)
         if (!continues_character(source->text[at]))
-            text_add(&printer->text, source->text[at] == '\t' ? "\t" : " ");
-    set_style(printer, "1;32");
-    text_add(&printer->text, "^");
+            text_add(&renderer->text, source->text[at] == '\t' ? "\t" : " ");
+    set_style(renderer, "1;32");
+    text_add(&renderer->text, "^");
     for (uint32_t at = caret + 1; at < span->end && at < end; at++)
         if (!continues_character(source->text[at]))
-            text_add(&printer->text, "~");
-    set_style(printer, "0");
-    text_add(&printer->text, "\n");
+            text_add(&renderer->text, "~");
+    set_style(renderer, "0");
+    text_add(&renderer->text, "\n");
 }
 
-static void add_heading(Printer *printer, Severity severity, const Span *span, const char *message)
+static void add_heading(Renderer *renderer, Severity severity, const Span *span, const char *message)
 {
     static const char *const words[] = {"note", "warning", "error"}, *const styles[] = {"1;36", "1;35", "1;31"};
-    set_style(printer, "1");
+    set_style(renderer, "1");
     if (span->source) {
         Location location = span_location(span);
-        add_printable(printer, location.path, strlen(location.path));
-        text_format(&printer->text, ":%u:%u: ", location.line, location.column);
+        add_printable(renderer, location.path, strlen(location.path));
+        text_format(&renderer->text, ":%u:%u: ", location.line, location.column);
     } else {
-        text_add(&printer->text, "dshade: ");
+        text_add(&renderer->text, "dshade: ");
     }
-    set_style(printer, styles[severity]);
-    text_format(&printer->text, "%s: ", words[severity]);
-    set_style(printer, "0");
-    add_printable(printer, message, strlen(message));
-    text_add(&printer->text, "\n");
+    set_style(renderer, styles[severity]);
+    text_format(&renderer->text, "%s: ", words[severity]);
+    set_style(renderer, "0");
+    add_printable(renderer, message, strlen(message));
+    text_add(&renderer->text, "\n");
 }
 
 Text render_messages(Arena *arena, Messages messages, bool colour)
 {
-    Printer printer = {{.arena = arena}, colour};
+    Renderer renderer = {{.arena = arena}, colour};
     FOR_EACH (i, messages) {
         const Message *message = &messages.items[i];
-        add_heading(&printer, message->severity, &message->span, message->text);
+        add_heading(&renderer, message->severity, &message->span, message->text);
         if (message->shows_line)
-            add_excerpt(&printer, span_outermost(&message->span));
+            add_excerpt(&renderer, span_outermost(&message->span));
     }
-    return printer.text;
+    return renderer.text;
 }
 
 /* From the outermost macro inwards. Of a long chain, the innermost. */

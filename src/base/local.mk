@@ -8,6 +8,8 @@ libcore_a_SOURCES += \
 	src/base/dialect.h \
 	src/base/files.c \
 	src/base/files.h \
+	src/base/json.c \
+	src/base/json.h \
 	src/base/key.c \
 	src/base/key.h \
 	src/base/map.c \

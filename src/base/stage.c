@@ -14,3 +14,13 @@ Stage stage_named(const char *name)
             return stage;
     return STAGE_UNSAID;
 }
+
+const char *stage_extension(Stage stage)
+{
+    static const char *const extensions[] = {
+#define X(stage, extension, others) [STAGE_##stage] = (extension),
+        STAGES(X)
+#undef X
+    };
+    return extensions[stage];
+}

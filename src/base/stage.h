@@ -28,5 +28,7 @@ typedef enum Stage {
 
 /* STAGE_UNSAID where it is the name of none. */
 Stage stage_named(const char *name);
+/* "comp", "frag" and so on; NULL for STAGE_UNSAID. */
+const char *stage_extension(Stage stage);
 
 #endif

@@ -10,17 +10,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct Bytes {
+typedef struct Contents {
     const char *bytes;
     size_t length;
-} Bytes;
+} Contents;
 
-static bool write_stream(FILE *stream, Bytes text)
+static bool write_stream(FILE *stream, Contents text)
 {
     return fwrite(text.bytes, 1, text.length, stream) == text.length && !fflush(stream);
 }
 
-static bool write_and_close(FILE *stream, Bytes text)
+static bool write_and_close(FILE *stream, Contents text)
 {
     if (!stream)
         return false;
@@ -29,7 +29,7 @@ static bool write_and_close(FILE *stream, Bytes text)
 }
 
 /* Writes beside `path` and renames. Signals wait meanwhile, so that none leaves the draft behind. */
-static bool replace_file(const char *path, mode_t mode, Bytes text)
+static bool replace_file(const char *path, mode_t mode, Contents text)
 {
     char draft[PATH_MAX];
     const char *slash = strrchr(path, '/');
@@ -57,7 +57,7 @@ static bool is_standard_output(const struct stat *file)
     return !fstat(STDOUT_FILENO, &output) && output.st_dev == file->st_dev && output.st_ino == file->st_ino;
 }
 
-static bool write_file(const char *path, Bytes text)
+static bool write_file(const char *path, Contents text)
 {
     struct stat file;
     if (stat(path, &file)) {
@@ -75,6 +75,6 @@ static bool write_file(const char *path, Bytes text)
 
 bool write_output(const char *path, const char *bytes, size_t length)
 {
-    Bytes text = {bytes, length};
+    Contents text = {bytes, length};
     return path ? write_file(path, text) : write_stream(stdout, text);
 }

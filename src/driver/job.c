@@ -12,13 +12,13 @@
 enum { MIB = 1 << 20, DEFAULT_MEMORY_LIMIT = 1536 * MIB };
 #define NO_MEMORY_LIMIT (SIZE_MAX / 2)
 
-typedef struct Bytes {
+typedef struct Blob {
     const char *bytes;
     size_t length;
-} Bytes;
+} Blob;
 
 typedef struct Results {
-    Bytes parts[PART_COUNT];
+    Blob parts[PART_COUNT];
     const char *paths[PART_COUNT];
     const dshade_diagnostic *diagnostics;
     const char **includes;
@@ -26,10 +26,10 @@ typedef struct Results {
 } Results;
 
 struct dshade_job {
-    Bytes source;
+    Blob source;
     dshade_reader *reader;
     void *reader_data;
-    Guard guard;
+    CrashGuard guard;
     size_t memory_limit, stack_size;
     bool has_colour;
 
@@ -41,7 +41,7 @@ struct dshade_job {
 
 /* One call of dshade_compile. Running out of memory, at any depth, jumps back to `escape`. That leaks nothing, since
  * all its arenas lie under one, and the context knows whatever else is held. */
-typedef struct Run {
+typedef struct Compilation {
     dshade_job *job;
     size_t count;
     const char *const *arguments;
@@ -51,7 +51,7 @@ typedef struct Run {
     Products products;
     jmp_buf escape;
     bool is_past_limit, is_kept;
-} Run;
+} Compilation;
 
 const char *dshade_version(void)
 {
@@ -83,7 +83,7 @@ void dshade_destroy(dshade_job *job)
 
 void dshade_set_source(dshade_job *job, const char *text, size_t length)
 {
-    job->source = (Bytes){text, length};
+    job->source = (Blob){text, length};
 }
 
 void dshade_set_reader(dshade_job *job, dshade_reader *reader, void *data)
@@ -94,7 +94,7 @@ void dshade_set_reader(dshade_job *job, dshade_reader *reader, void *data)
 
 void dshade_set_guard(dshade_job *job, dshade_guard *guard, void *data)
 {
-    job->guard = (Guard){.call = guard, .data = data};
+    job->guard = (CrashGuard){.call = guard, .data = data};
 }
 
 void dshade_set_memory_limit(dshade_job *job, size_t bytes)
@@ -114,13 +114,13 @@ void dshade_set_colour(dshade_job *job, int has_colour)
 
 static _Noreturn void run_out(void *data, bool past_limit)
 {
-    Run *run = data;
+    Compilation *run = data;
     run->is_past_limit = past_limit;
     longjmp(run->escape, 1);
 }
 
 /* Whether there was memory enough. */
-static bool try_step(Run *run, void (*step)(Run *))
+static bool try_step(Compilation *run, void (*step)(Compilation *))
 {
     if (setjmp(run->escape))
         return false;
@@ -135,7 +135,7 @@ static int supply_file(void *data, const char *path, const char **text, size_t *
     return reading == DSHADE_READ && (*text || !*length) ? 0 : reading == DSHADE_NO_SUCH_FILE ? ENOENT : EIO;
 }
 
-static void compile(Run *run)
+static void compile(Compilation *run)
 {
     dshade_job *job = run->job;
     run->arena = arena_create(&run->memory);
@@ -155,7 +155,7 @@ static void compile(Run *run)
 }
 
 /* Whatever grows without bound takes memory to do so, and ends here. */
-static void blame_limit(Run *run)
+static void blame_limit(Compilation *run)
 {
     Context *context = run->context;
     context->diagnostics.count = 0;
@@ -164,9 +164,9 @@ static void blame_limit(Run *run)
     report_note(context, NULL, "write repeated code as a loop, keep large data in a buffer, or ask for less");
 }
 
-static Bytes copy_bytes(Arena *arena, const char *bytes, size_t length)
+static Blob copy_bytes(Arena *arena, const char *bytes, size_t length)
 {
-    return (Bytes){memcpy(NEW_ARRAY(arena, char, length + 1), bytes, length), length};
+    return (Blob){memcpy(NEW_ARRAY(arena, char, length + 1), bytes, length), length};
 }
 
 static const char *copy_string(Arena *arena, const char *string)
@@ -189,7 +189,7 @@ static void keep_diagnostics(Arena *arena, Messages messages, Results *results)
     results->diagnostic_count = messages.count;
 }
 
-static void keep_results(Run *run)
+static void keep_results(Compilation *run)
 {
     dshade_job *job = run->job;
     Results *results = &job->results;
@@ -214,7 +214,7 @@ static void keep_results(Run *run)
 
 static void work(void *data)
 {
-    Run *run = data;
+    Compilation *run = data;
     run->memory = (Allowance){NO_MEMORY_LIMIT, run_out, .data = run};
     bool has_memory = try_step(run, compile);
     run->memory.bytes_left = NO_MEMORY_LIMIT;
@@ -241,7 +241,7 @@ static void fail_for_lack_of_memory(dshade_job *job)
 dshade_status dshade_compile(dshade_job *job, size_t count, const char *const *arguments)
 {
     job->status = DSHADE_WRONG_INPUT;
-    Run run = {job, count, .arguments = arguments};
+    Compilation run = {job, count, .arguments = arguments};
     run_in_known_surroundings(work, &run, job->stack_size);
     if (!run.is_kept)
         fail_for_lack_of_memory(job);
@@ -250,7 +250,7 @@ dshade_status dshade_compile(dshade_job *job, size_t count, const char *const *a
 
 const char *dshade_result(const dshade_job *job, dshade_part part, size_t *length)
 {
-    Bytes result = (unsigned)part < PART_COUNT ? job->results.parts[part] : (Bytes){0};
+    Blob result = (unsigned)part < PART_COUNT ? job->results.parts[part] : (Blob){0};
     if (length)
         *length = result.length;
     return result.bytes;

@@ -6,6 +6,14 @@ libcore_a_SOURCES += \
 	src/driver/options.h \
 	src/driver/pipeline.c \
 	src/driver/pipeline.h \
+	src/driver/report/bindings_json.c \
+	src/driver/report/report.c \
+	src/driver/report/report.h \
+	src/driver/report/shapes_json.c \
+	src/driver/report/stage_json.c \
+	src/driver/report/state.h \
+	src/driver/report/supplies.c \
+	src/driver/report/views.c \
 	src/driver/shader_libraries.h \
 	src/driver/spirv/compiler_macros.c \
 	src/driver/spirv/dxc_layouts.c \

@@ -23,7 +23,7 @@
     X(ONLY_DERIVATIVES, "--only-derivatives", NULL, "write just the new declarations, to include after FILE")          \
     X(LINE_DIRECTIVES, "--line-directives", NULL, "emit #line, so that later errors point at FILE")                    \
     X(REPORT, "--report", NULL, "tell what each derivative stores and recomputes")                                     \
-    X(REPORT_JSON, "--report-json", "FILE", "write each kernel's bindings to FILE, for a host program")                \
+    X(REPORT_JSON, "--report-json", "FILE", "write to FILE all that a host needs to run the output")                   \
     X(ATOMICS, "--atomics", "native|exchange", "how kernels add floats; native by default in GLSL")                    \
     X(NO_WAVES, "--no-waves", NULL, "use no wave operations to save atomics")                                          \
     X(VALIDATE, "--validate", NULL, "make kernels check their [WriteOnce] promises")                                   \

@@ -6,6 +6,7 @@
 #include "base/diagnostic.h"
 #include "diff/diff.h"
 #include "driver/dependencies.h"
+#include "driver/report/report.h"
 #include "kernel/kernel.h"
 #include "rewrite/declarations.h"
 
@@ -13,6 +14,30 @@ static Text *start_part(Context *context, Products *products, dshade_part part)
 {
     products->parts[part] = (Text){.arena = context->arena};
     return &products->parts[part];
+}
+
+/* Source or SPIR-V, and the report of it. */
+static Text write_output(Context *context, const Options *options, Translation *made, Products *products)
+{
+    const Preprocessed *file = made->file;
+    Edits edits = plan_edits(made->map, file->dialect, options->splice.only_derivatives);
+    if (has_errors(context))
+        return (Text){0};
+    Text output = made->source = splice(context, file, edits, made->map->reached, options->splice);
+    if (!has_errors(context) && options->front.for_spirv) {
+        made->module = compile_to_spirv(context, file, made->source, &options->preprocess, &options->spirv);
+        output = made->module.output;
+    }
+    if (has_errors(context) || !options->bindings_file)
+        return output;
+    if (!options->front.for_spirv) {
+        size_t reported = context->diagnostics.count;
+        made->source = splice(context, file, edits, made->map->reached,
+                              (SpliceOptions){.line_directives = true, .is_read_again = true});
+        withdraw_errors(context, reported); /* what matters of it has been said */
+    }
+    products->parts[DSHADE_REPORT_JSON] = report_as_json(context, options, made);
+    return output;
 }
 
 /* The file with its derivatives. Nothing once there is an error, or for a --check with no OUT. */
@@ -40,23 +65,16 @@ static Text translate(Context *context, const Options *options, const Preprocess
         report_kernels(kernels, &report);
         products->parts[DSHADE_REPORT] = report;
     }
-    if (options->bindings_file)
-        report_kernels_as_json(kernels, start_part(context, products, DSHADE_REPORT_JSON));
 
     if (checked.count) {
         products->parts[DSHADE_VERDICTS] = check_derivatives(module, checked, &options->check, file->dialect.language);
-        if (has_errors(context) || !options->output)
+        if (has_errors(context) || (!options->output && !options->bindings_file))
             return nothing;
         module->requested = asked_for;
     }
 
-    Edits edits = plan_edits(map, file->dialect, options->splice.only_derivatives);
-    if (has_errors(context))
-        return nothing;
-    Text source = splice(context, file, edits, map->reached, options->splice);
-    if (has_errors(context) || !options->front.for_spirv)
-        return source;
-    return compile_to_spirv(context, file, source, &options->preprocess, &options->spirv);
+    Text output = write_output(context, options, &(Translation){file, map, .kernels = kernels}, products);
+    return checked.count && !options->output ? nothing : output;
 }
 
 static Preprocessed *preprocess_input(Context *context, Options *options, Text input)

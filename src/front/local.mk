@@ -10,6 +10,8 @@ libcore_a_SOURCES += \
 	src/front/interface/matrix_order.c \
 	src/front/interface/memory.c \
 	src/front/interface/new_twins.c \
+	src/front/interface/outline.c \
+	src/front/interface/outline.h \
 	src/front/interface/pitfalls.c \
 	src/front/interface/qualifiers.c \
 	src/front/interface/qualifiers.h \
@@ -37,7 +39,6 @@ libcore_a_SOURCES += \
 	src/front/lower/reach.c \
 	src/front/lower/statements.c \
 	src/front/reader.h \
-	src/front/source_map.h \
 	src/front/requests/flags.c \
 	src/front/requests/footing.c \
 	src/front/requests/gradients.c \
@@ -72,6 +73,7 @@ libcore_a_SOURCES += \
 	src/front/slang/slang.h \
 	src/front/slang/stored.c \
 	src/front/slang/unions.c \
+	src/front/source_map.h \
 	src/front/syntax/cursor.c \
 	src/front/syntax/numbers.c \
 	src/front/syntax/parse.c \

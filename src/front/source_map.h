@@ -22,6 +22,7 @@ typedef struct Mention {
 
 typedef struct SourceMap {
     Module *module;
+    struct Front *front; /* that read it */
     VEC(Mention) mentions;
     Edits edits;         /* that need nothing printed */
     TokenRanges reached; /* the declarations that were lowered, whose macros shaped the derivatives */

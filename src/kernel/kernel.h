@@ -20,8 +20,20 @@ typedef struct Kernels Kernels;
 Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options);
 void finish_memory(Kernels *kernels);
 
-/* Each kernel's bindings, and what its backward pass must find unchanged. */
+/* Something that a host binds for a kernel that was replaced. */
+typedef struct KernelBinding {
+    const Global *global;
+    const Global *primal; /* of a twin, or of a buffer of marks */
+    const char *role;     /* "input", "output", "twin" or "marks" */
+    bool must_stay;       /* as the forward pass found it */
+} KernelBinding;
+
+typedef VEC(KernelBinding) KernelBindings;
+
+KernelBindings bindings_of(const Kernels *kernels, const Kernel *kernel);
+/* "forward", "backward" or "validated". */
+const char *pass_of(const Kernel *kernel);
+/* Those of each kernel, for --report. */
 void report_kernels(const Kernels *kernels, Text *text);
-void report_kernels_as_json(const Kernels *kernels, Text *text);
 
 #endif

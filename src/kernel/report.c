@@ -2,24 +2,15 @@
 #include "ir/signature.h"
 #include "kernel/state.h"
 
-typedef struct Binding {
-    const Global *global;
-    const Global *primal; /* of a twin, or of a buffer of marks */
-    const char *role;
-    bool must_stay;
-} Binding;
-
-typedef VEC(Binding) Bindings;
-
-static const char *direction_of(const Kernel *kernel)
+const char *pass_of(const Kernel *kernel)
 {
     const Function *replacement = kernel->replacement;
     return !replacement->primal ? "validated" : kind_is_backward(replacement->kind) ? "backward" : "forward";
 }
 
-static Bindings bindings_of(const Kernels *kernels, const Kernel *kernel)
+KernelBindings bindings_of(const Kernels *kernels, const Kernel *kernel)
 {
-    Bindings bindings = {0};
+    KernelBindings bindings = {0};
     Map listed = {.arena = kernels->arena};
     const Map *reads = map_get(&kernels->needed, kernel);
     bool is_backward = kernel->replacement->primal && kind_is_backward(kernel->replacement->kind);
@@ -27,12 +18,12 @@ static Bindings bindings_of(const Kernels *kernels, const Kernel *kernel)
         const Global *global = kernel->bound.items[i];
         const Twin *twin = kernel->replacement->primal ? twin_of(global) : NULL;
         PUSH(kernels->arena, bindings,
-             (Binding){global, NULL, map_get(&kernels->stores, global) ? "output" : "input",
-                       is_backward && map_get(reads, global)});
+             (KernelBinding){global, NULL, map_get(&kernels->stores, global) ? "output" : "input",
+                             is_backward && map_get(reads, global)});
         if (twin && !map_number(&listed, twin))
-            PUSH(kernels->arena, bindings, (Binding){twin->global, global, "twin", false});
+            PUSH(kernels->arena, bindings, (KernelBinding){twin->global, global, "twin", false});
         if (global->memory->marks)
-            PUSH(kernels->arena, bindings, (Binding){global->memory->marks, global, "marks", false});
+            PUSH(kernels->arena, bindings, (KernelBinding){global->memory->marks, global, "marks", false});
         if (twin)
             map_put_number(&listed, twin, 1);
     }
@@ -43,11 +34,11 @@ void report_kernels(const Kernels *kernels, Text *text)
 {
     FOR_EACH (i, kernels->module->kernels) {
         const Kernel *kernel = kernels->module->kernels.items[i];
-        text_format(text, "%s kernel %s (%s) binds:\n", direction_of(kernel), kernel->entry->stem,
+        text_format(text, "%s kernel %s (%s) binds:\n", pass_of(kernel), kernel->entry->stem,
                     span_label(text->arena, kernel->entry->span));
-        Bindings bindings = bindings_of(kernels, kernel);
+        KernelBindings bindings = bindings_of(kernels, kernel);
         FOR_EACH (k, bindings) {
-            Binding binding = bindings.items[k];
+            KernelBinding binding = bindings.items[k];
             const Memory *memory = binding.global->memory;
             text_format(text, "  %s", binding.global->name);
             if (memory->binding >= 0)
@@ -57,30 +48,4 @@ void report_kernels(const Kernels *kernels, Text *text)
                         binding.must_stay ? "; must be as the forward pass found it" : "");
         }
     }
-}
-
-/* Every string here is an identifier, so none needs escaping. */
-void report_kernels_as_json(const Kernels *kernels, Text *text)
-{
-    text_add(text, "{\"kernels\": [");
-    FOR_EACH (i, kernels->module->kernels) {
-        const Kernel *kernel = kernels->module->kernels.items[i];
-        text_format(text, "%s\n  {\"entry\": \"%s\", \"pass\": \"%s\", \"group_size\": [%u, %u, %u], \"bindings\": [",
-                    i ? "," : "", kernel->entry->stem, direction_of(kernel), kernel->size[0], kernel->size[1],
-                    kernel->size[2]);
-        Bindings bindings = bindings_of(kernels, kernel);
-        FOR_EACH (k, bindings) {
-            Binding binding = bindings.items[k];
-            const Memory *memory = binding.global->memory;
-            text_format(text, "%s\n    {\"name\": \"%s\", \"role\": \"%s\"", k ? "," : "", binding.global->name,
-                        binding.role);
-            if (binding.primal)
-                text_format(text, ", \"of\": \"%s\"", binding.primal->name);
-            if (memory->binding >= 0)
-                text_format(text, ", \"set\": %d, \"binding\": %d", memory->set, memory->binding);
-            text_format(text, ", \"must_be_unchanged\": %s}", binding.must_stay ? "true" : "false");
-        }
-        text_add(text, "]}");
-    }
-    text_add(text, "]}\n");
 }

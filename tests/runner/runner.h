@@ -62,6 +62,15 @@ char *compile_reference(const Test *test, const char *source);
 // Runs dshade on `source` and holds its status, messages and output to the test. Returns the output's path.
 const char *transpile(const Test *test, const char *source, const char *const *more_flags);
 
+// reports.c
+typedef struct {
+    const char *stem;         // of its file; NULL unless KEEP_REPORTS is set
+    const char *const *flags; // those that were given, and the one that asks for it
+} Report;
+
+Report plan_report(const Test *test, const char *const *flags);
+void keep_beside_report(Report report, const char *module);
+
 // spirv.c
 // Runs `transpile`, and returns the SPIR-V files that each compiler makes of its output, then dshade's own, then NULL.
 char **build_modules(const Test *test, const char *source, const char *const *more_flags, const char *stage);

@@ -13,10 +13,10 @@ static bool is_from_glslang(const char *path)
 
 static char *write_directly(const Test *test, const char *source, const char *const *more_flags, const char *stage)
 {
+    Report report = plan_report(test, more_flags);
     GStrvBuilder *flags = g_strv_builder_new();
     g_strv_builder_add_many(flags, "--stage", stage, NULL);
-    if (more_flags)
-        g_strv_builder_addv(flags, (const char **)more_flags);
+    g_strv_builder_addv(flags, (const char **)report.flags);
     char *input = g_strconcat(test->name, ".", test->extension, NULL), *output = g_strconcat(input, ".spv", NULL);
     Outcome outcome =
         run_dshade(test, (const char *const *)g_strv_builder_end(flags), write_file(input, source), output);
@@ -25,6 +25,7 @@ static char *write_directly(const Test *test, const char *source, const char *co
     bool expected = directive_has_word(test, "route", "glslang") || (!test->hlsl && strcmp(stage, "comp") != 0);
     if (is_from_glslang(output) != expected)
         fail("%s %s through glslang", output, expected ? "did not go" : "went");
+    keep_beside_report(report, output);
     return output;
 }
 
@@ -33,14 +34,20 @@ char **build_modules(const Test *test, const char *source, const char *const *mo
     GStrvBuilder *modules = g_strv_builder_new();
     bool direct = is_for_vulkan(test) && !directive_has_word(test, "route", "none");
     bool is_alone = directive_has_word(test, "route", "only");
-    const char *output = is_alone ? NULL : transpile(test, source, more_flags);
+    bool shows_stage = test->hlsl || matches("local_size_|gl_(GlobalInvocationID|FragCoord|Position)", source);
+    Report report = direct && !is_alone && shows_stage ? plan_report(test, more_flags) : (Report){NULL, more_flags};
+    const char *output = is_alone ? NULL : transpile(test, source, report.flags);
     const char *own = direct ? write_directly(test, source, more_flags, stage) : NULL;
     // Only dshade gives HLSL's quad operations a derivative group, so the other modules can run without that feature.
     if (own && !is_alone && has_derivative_group(own) && !runs_compute_derivatives(open_device()))
         own = NULL;
     // Only the size of a wave differs in a repeat. dshade's own module is made from the same text as the compilers'.
-    if (output && !(own && is_repeat()))
-        g_strv_builder_addv(modules, (const char **)compile_everywhere(test, output, stage));
+    for (char **module = output && !(own && is_repeat()) ? compile_everywhere(test, output, stage) : NULL;
+         module && *module; module++) {
+        g_strv_builder_add(modules, *module);
+        if (!test->hlsl || !is_from_glslang(*module)) // the report of HLSL has DXC's bindings and layouts
+            keep_beside_report(report, *module);
+    }
     if (own && (!is_repeat() || uses_waves(own)))
         g_strv_builder_add(modules, own);
     return g_strv_builder_end(modules);

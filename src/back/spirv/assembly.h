@@ -15,7 +15,7 @@ typedef VEC(uint32_t) Words;
 #define NO_WORDS ((Words){0})
 #define SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
 
-enum { BOUND_AT = 3, HEADER_WORDS = 5 };
+enum { VERSION_AT = 1, GENERATOR_AT, BOUND_AT, HEADER_WORDS = 5 };
 
 #define opcode_of(instruction) ((SpvOp)(*(instruction)&SpvOpCodeMask))
 #define length_of_instruction(instruction) (*(instruction) >> SpvWordCountShift)

@@ -14,5 +14,8 @@ typedef struct WriterOptions {
 
 /* Gives no words, and reports why, where the shader has something that it cannot write. */
 Words write_spirv(Shader *shader, WriterOptions options);
+/* A module with no code, which declares each of the shader's bindings that has a type. It reports those that it cannot
+ * write, and passes over them. */
+Words write_declarations(Shader *shader, WriterOptions options);
 
 #endif

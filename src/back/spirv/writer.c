@@ -158,3 +158,18 @@ Words write_spirv(Shader *shader, WriterOptions options)
     Writer *writer = new_writer(shader, options);
     return try_writing(writer) ? finish_assembly(&writer->out) : NO_WORDS;
 }
+
+static void try_declaring(Writer *writer, Binding *binding)
+{
+    if (!setjmp(writer->recovery))
+        place_of_binding(writer, binding);
+}
+
+Words write_declarations(Shader *shader, WriterOptions options)
+{
+    Writer *writer = new_writer(shader, options);
+    FOR_EACH (i, shader->bindings)
+        if (shader->bindings.items[i]->type)
+            try_declaring(writer, shader->bindings.items[i]);
+    return finish_assembly(&writer->out);
+}

@@ -2,23 +2,15 @@
  * would, which are DXC's, and refuses a resource for which changing numbers is not enough. */
 #include <string.h>
 
+#include "back/reflect/index.h"
 #include "back/spirv/writer.h"
 #include "base/diagnostic.h"
 #include "driver/spirv/routes.h"
 
-typedef VEC(uint32_t *) Instructions;
-
-/* What the module says of one id. */
-typedef struct Facts {
-    uint32_t *definition;
-    const char *name;
-    Instructions decorations; /* of its members too */
-} Facts;
-
 typedef struct Conformer {
     const Job *job;
     Writer *writer; /* its own module is thrown away */
-    Facts *facts;
+    IdFacts *facts;
     Map settled; /* number 1 for each word that has its value; types may be shared, and cannot have two */
     const Binding *binding;
 } Conformer;
@@ -38,35 +30,6 @@ static void require_alike(const Conformer *conformer, bool is_alike)
         refuse(conformer, conformer->binding->span, "the layout", conformer->binding->name);
 }
 
-static Facts *gather_facts(Arena *arena, Words module)
-{
-    Facts *facts = NEW_ARRAY(arena, Facts, module.items[BOUND_AT]);
-    FOR_INSTRUCTIONS (at, module) {
-        SpvOp op = opcode_of(at);
-        if (op == SpvOpName)
-            facts[at[1]].name = (const char *)(at + 2);
-        else if (op == SpvOpDecorate || op == SpvOpMemberDecorate)
-            PUSH(arena, facts[at[1]].decorations, at);
-        else if (op >= SpvOpTypeVoid && op <= SpvOpTypePointer)
-            facts[at[1]].definition = at;
-        else if (op == SpvOpConstant)
-            facts[at[2]].definition = at;
-    }
-    return facts;
-}
-
-/* The word that holds the decoration's kind, which its operands follow; or NULL. `member` may be UNSAID. */
-static uint32_t *find_decoration(const Conformer *conformer, Id id, int64_t member, SpvDecoration kind)
-{
-    FOR_EACH (i, conformer->facts[id].decorations) {
-        uint32_t *at = conformer->facts[id].decorations.items[i];
-        bool is_of_member = opcode_of(at) == SpvOpMemberDecorate;
-        if ((is_of_member ? at[2] == member : member == UNSAID) && at[2 + is_of_member] == kind)
-            return at + 2 + is_of_member;
-    }
-    return NULL;
-}
-
 /* Whether that changed it. */
 static bool settle(Conformer *conformer, uint32_t *word, uint32_t value)
 {
@@ -79,7 +42,7 @@ static bool settle(Conformer *conformer, uint32_t *word, uint32_t value)
 
 static bool set_number(Conformer *conformer, Id id, int64_t member, SpvDecoration kind, uint32_t number)
 {
-    uint32_t *decoration = find_decoration(conformer, id, member, kind);
+    uint32_t *decoration = find_decoration(conformer->facts, id, member, kind);
     require_alike(conformer, decoration);
     return settle(conformer, decoration + 1, number);
 }
@@ -91,8 +54,8 @@ static void conform_member(Conformer *conformer, Id id, uint32_t member, const S
     const Stored *field = record->parts[member];
     set_number(conformer, id, member, SpvDecorationOffset, record->offsets[member]);
     if (field->matrix_stride) {
-        uint32_t *order = find_decoration(conformer, id, member, SpvDecorationRowMajor);
-        order = order ? order : find_decoration(conformer, id, member, SpvDecorationColMajor);
+        uint32_t *order = find_decoration(conformer->facts, id, member, SpvDecorationRowMajor);
+        order = order ? order : find_decoration(conformer->facts, id, member, SpvDecorationColMajor);
         require_alike(conformer, order);
         settle(conformer, order, field->is_transposed ? SpvDecorationRowMajor : SpvDecorationColMajor);
         set_number(conformer, id, member, SpvDecorationMatrixStride, field->matrix_stride);
@@ -136,10 +99,9 @@ static void conform_type(Conformer *conformer, Id id, const Stored *stored)
 /* `type` is that of one descriptor. */
 static void conform_contents(Conformer *conformer, Binding *binding, const uint32_t *type)
 {
-    enum { IMAGE_SAMPLED_AT = 7, IMAGE_FORMAT_AT = 8, STORAGE_IMAGE = 2 };
     bool is_block = opcode_of(type) == SpvOpTypeStruct;
-    if (!is_block &&
-        (opcode_of(type) != SpvOpTypeImage || type[IMAGE_SAMPLED_AT] != STORAGE_IMAGE || type[3] == SpvDimSubpassData))
+    if (!is_block && (opcode_of(type) != SpvOpTypeImage || type[IMAGE_SAMPLED_AT] != STORAGE_IMAGE ||
+                      type[IMAGE_DIM_AT] == SpvDimSubpassData))
         return;
     require_alike(conformer, binding->type);
     conformer->writer->span = binding->span;
@@ -172,14 +134,12 @@ static Binding *find_binding(const Conformer *conformer, const char *name)
 
 static void conform_variable(Conformer *conformer, const uint32_t *variable)
 {
-    const Facts *facts = conformer->facts;
+    const IdFacts *facts = conformer->facts;
     Id id = variable[2];
-    const uint32_t *type = facts[facts[variable[1]].definition[3]].definition;
-    while (opcode_of(type) == SpvOpTypeArray || opcode_of(type) == SpvOpTypeRuntimeArray)
-        type = facts[type[2]].definition;
-    const char *name = facts[id].name && *facts[id].name ? facts[id].name : facts[type[1]].name;
-    Binding *binding = find_binding(conformer, name ? name : "");
-    bool is_counter = name && strchr(name, '@');
+    const uint32_t *type = innermost_type(facts, pointee_of(facts, id));
+    const char *name = *facts[id].name ? facts[id].name : facts[type[1]].name;
+    Binding *binding = find_binding(conformer, name);
+    bool is_counter = strchr(name, '@');
     conformer->binding = binding;
     if (variable[3] != SpvStorageClassPushConstant) {
         int64_t number = is_counter ? counter_number(conformer->writer->shader, binding) : binding->number;
@@ -194,9 +154,7 @@ static void conform_variable(Conformer *conformer, const uint32_t *variable)
 static void conform_variables(Conformer *conformer, Words module)
 {
     FOR_INSTRUCTIONS (at, module)
-        if (opcode_of(at) == SpvOpVariable &&
-            (at[3] == SpvStorageClassUniformConstant || at[3] == SpvStorageClassUniform ||
-             at[3] == SpvStorageClassStorageBuffer || at[3] == SpvStorageClassPushConstant))
+        if (opcode_of(at) == SpvOpVariable && is_bound_storage(at[3]))
             conform_variable(conformer, at);
 }
 

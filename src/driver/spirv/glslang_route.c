@@ -9,24 +9,24 @@
 
 enum { MOST_MESSAGES = 20 };
 
-typedef struct Printer {
+typedef struct Feed {
     const Job *job;
     Text text;
     Location at; /* of the line in hand; with no path where that is not known */
-} Printer;
+} Feed;
 
-static void print_directive(Printer *printer, const Directive *directive)
+static void print_directive(Feed *feed, const Directive *directive)
 {
     Span span = directive->span;
     if (directive->kind != DIRECTIVE_EXTENSION && directive->kind != DIRECTIVE_PRAGMA)
         return;
     Location at = span_location(&span);
-    text_format(&printer->text, "\n#line %u \"%s\"\n", at.line, path_as_text(printer->text.arena, at.path));
-    Context *context = printer->job->context;
+    text_format(&feed->text, "\n#line %u \"%s\"\n", at.line, path_as_text(feed->text.arena, at.path));
+    Context *context = feed->job->context;
     Tokens line = lex_string(context, intern_bytes(context, span.source->text + span.start, span.end - span.start));
     FOR_EACH (i, line)
-        text_format(&printer->text, "%s ", stand_in_for(line.items[i].text));
-    printer->at.path = NULL;
+        text_format(&feed->text, "%s ", stand_in_for(line.items[i].text));
+    feed->at.path = NULL;
 }
 
 /* Whether it is the S of `[[vk::push_constant]] S name;`. glslang obeys that attribute only on a ConstantBuffer. */
@@ -36,21 +36,21 @@ static bool is_pushed_struct(const Job *job, const Token *token)
            token_spells(token - 1, "]") && token[1].kind == TOKEN_IDENTIFIER && token_spells(token + 2, ";");
 }
 
-static void print_token(Printer *printer, const Token *token)
+static void print_token(Feed *feed, const Token *token)
 {
     Location at = span_location(&token->span);
-    const char *text = stand_in_for(token->text), *entry = printer->job->options.entry;
-    if (!printer->at.path || strcmp(at.path, printer->at.path) != 0 || at.line - printer->at.line > 1)
-        text_format(&printer->text, "\n#line %u \"%s\"\n", at.line, path_as_text(printer->text.arena, at.path));
-    else if (at.line != printer->at.line)
-        text_add(&printer->text, "\n");
+    const char *text = stand_in_for(token->text), *entry = feed->job->options.entry;
+    if (!feed->at.path || strcmp(at.path, feed->at.path) != 0 || at.line - feed->at.line > 1)
+        text_format(&feed->text, "\n#line %u \"%s\"\n", at.line, path_as_text(feed->text.arena, at.path));
+    else if (at.line != feed->at.line)
+        text_add(&feed->text, "\n");
     else if (token->follows_space || token->starts_line || tokens_would_join(token - 1, token))
-        text_add(&printer->text, " ");
-    printer->at = at;
+        text_add(&feed->text, " ");
+    feed->at = at;
     /* glslang's GLSL starts at `main`, whatever the module calls it. */
-    if (printer->job->file->dialect.language == LANGUAGE_GLSL && token[1].text[0] == '(')
+    if (feed->job->file->dialect.language == LANGUAGE_GLSL && token[1].text[0] == '(')
         text = !strcmp(text, entry) ? "main" : !strcmp(text, "main") ? "main_of_another_stage" : text;
-    text_format(&printer->text, is_pushed_struct(printer->job, token) ? "ConstantBuffer<%s>" : "%s", text);
+    text_format(&feed->text, is_pushed_struct(feed->job, token) ? "ConstantBuffer<%s>" : "%s", text);
 }
 
 static void print_version(Text *text, Dialect dialect)
@@ -62,20 +62,20 @@ static void print_version(Text *text, Dialect dialect)
 static const char *print_source(const Job *job)
 {
     const Preprocessed *file = job->file;
-    Printer printer = {job, .text = {.arena = job->context->arena}};
+    Feed feed = {job, .text = {.arena = job->context->arena}};
     if (file->dialect.language == LANGUAGE_GLSL) {
-        print_version(&printer.text, file->dialect);
-        text_add(&printer.text, "#extension GL_GOOGLE_cpp_style_line_directive : enable");
+        print_version(&feed.text, file->dialect);
+        text_add(&feed.text, "#extension GL_GOOGLE_cpp_style_line_directive : enable");
     }
     size_t next = 0;
     FOR_EACH (i, file->tokens) {
         for (; next < file->directives.count && file->directives.items[next].token <= i; next++)
-            print_directive(&printer, &file->directives.items[next]);
+            print_directive(&feed, &file->directives.items[next]);
         if (file->tokens.items[i].kind != TOKEN_END)
-            print_token(&printer, &file->tokens.items[i]);
+            print_token(&feed, &file->tokens.items[i]);
     }
-    text_add(&printer.text, "\n");
-    return text_string(&printer.text);
+    text_add(&feed.text, "\n");
+    return text_string(&feed.text);
 }
 
 /* What follows "path:line: " in the message, if that is the place of `span`; else NULL. */

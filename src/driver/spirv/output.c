@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "back/reflect/index.h"
 #include "base/diagnostic.h"
 #include "driver/spirv/routes.h"
 #include "pp/lex.h"
@@ -148,11 +149,16 @@ static Words fall_back(Job *job, Diagnostics obstacles)
 
 static Words compile(Job *job)
 {
+    size_t reported = job->context->diagnostics.count;
+    if (job->options.prefers_glslang && is_written_directly(job->shader)) {
+        Words words = fall_back(job, (Diagnostics){0});
+        if (!withdraw_errors(job->context, reported).count)
+            return words;
+    }
     if (!is_written_directly(job->shader))
         return fall_back(job, (Diagnostics){0});
     if (job->shader->unsupported.count)
         return fall_back(job, job->shader->unsupported);
-    size_t reported = job->context->diagnostics.count;
     Words words = write_spirv(job->shader, writer_options(job));
     if (!words.count)
         return fall_back(job, withdraw_errors(job->context, reported));
@@ -174,10 +180,10 @@ static void disassemble(const Job *job, Words words, Text *output)
     }
 }
 
-Text compile_to_spirv(Context *context, const Preprocessed *original, Text source, const PreprocessOptions *macros,
-                      const SpirvOptions *options)
+SpirvModule compile_to_spirv(Context *context, const Preprocessed *original, Text source,
+                             const PreprocessOptions *macros, const SpirvOptions *options)
 {
-    Text output = {.arena = context->arena};
+    SpirvModule module = {.output = {.arena = context->arena}};
     Job job = {context, .options = *options};
     size_t reported = context->diagnostics.count;
     job.options.has_16_bit_types |= names_16_bit_type(original);
@@ -188,18 +194,32 @@ Text compile_to_spirv(Context *context, const Preprocessed *original, Text sourc
                      ? NULL
                      : read_shader(context, job.file, options->entry, job.options.stage, options->is_row_major);
     if (!job.shader)
-        return output;
+        return module;
     if (!job.shader->derivative_group)
         job.shader->derivative_group = find_derivative_group(original, options->entry);
     job.options.stage = job.shader->stage;
     job.options.target = target_for(options, job.options.stage);
 
     Words words = compile(&job);
-    if (!has_errors(context) && options->disassembles) {
-        disassemble(&job, words, &output);
-    } else if (!has_errors(context)) {
-        words = replace_stand_ins(&job, words);
-        text_append(&output, (const char *)words.items, words.count * sizeof *words.items);
-    }
-    return output;
+    if (has_errors(context))
+        return module;
+    module = (SpirvModule){replace_stand_ins(&job, words), module.output, job.shader, writer_options(&job),
+                           job.options.target->vulkan_minor};
+    if (options->disassembles)
+        disassemble(&job, words, &module.output);
+    else
+        text_append(&module.output, (const char *)module.words.items, module.words.count * sizeof(uint32_t));
+    return module;
+}
+
+Words compile_declarations(const SpirvModule *module)
+{
+    Shader *shader = module->shader;
+    Context *context = shader->module->context;
+    if (shader->dialect.language == LANGUAGE_GLSL && is_from_glslang(module->words))
+        return NO_WORDS;
+    size_t reported = context->diagnostics.count;
+    Words words = read_all_bindings(shader) ? write_declarations(shader, module->options) : NO_WORDS;
+    withdraw_errors(context, reported);
+    return words;
 }

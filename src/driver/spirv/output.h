@@ -5,23 +5,25 @@
 #ifndef DSHADE_DRIVER_SPIRV_OUTPUT_H
 #define DSHADE_DRIVER_SPIRV_OUTPUT_H
 
+#include "back/spirv/spirv.h"
 #include "front/interface/shader.h"
 
 typedef struct Target Target;
 
 /* What dshade_set_guard was given. */
-typedef struct Guard {
+typedef struct CrashGuard {
     void (*call)(void *data, const char *last_words); /* may be NULL */
     void *data;
     bool has_colour;
-} Guard;
+} CrashGuard;
 
 typedef struct SpirvOptions {
     const char *entry;
     Stage stage;
     const Target *target; /* NULL for the oldest that suits the stage and has wave operations */
     bool has_lines, disassembles, has_16_bit_types, is_row_major;
-    Guard guard;
+    bool prefers_glslang; /* to the direct route, where both can write the module */
+    CrashGuard guard;
 } SpirvOptions;
 
 /* `vulkan1.2` and the like; NULL for any other name. */
@@ -32,9 +34,20 @@ const Target *target_named(const char *name);
 Preprocessed *preprocess_for_spirv(Context *context, const char *path, Text text, const PreprocessOptions *options,
                                    SpirvOptions *spirv);
 
-/* `source` came of `original` and of `macros`, and has line directives. Gives the module's bytes, or its disassembly.
- */
-Text compile_to_spirv(Context *context, const Preprocessed *original, Text source, const PreprocessOptions *macros,
-                      const SpirvOptions *options);
+typedef struct SpirvModule {
+    Words words; /* none after an error */
+    Text output; /* their bytes, or their disassembly */
+    Shader *shader;
+    WriterOptions options;
+    uint32_t vulkan_minor;
+} SpirvModule;
+
+/* `source` came of `original` and of `macros`, and has line directives. */
+SpirvModule compile_to_spirv(Context *context, const Preprocessed *original, Text source,
+                             const PreprocessOptions *macros, const SpirvOptions *options);
+
+/* A module with no code that declares the file's bindings, used or not, as `module` would have them. No words where
+ * `module` has them all itself. It reports nothing. */
+Words compile_declarations(const SpirvModule *module);
 
 #endif

@@ -61,7 +61,7 @@ static bool has_semantic(Front *front, TokenRange range, const char *semantic, i
     return false;
 }
 
-static Stage hlsl_stage(Front *front, const Decl *entry)
+Stage hlsl_stage(Front *front, const Decl *entry)
 {
     enum { DEEPEST_STRUCT = 2 };
     TokenRange head = head_of(entry), signature = {entry->type_at, entry->body_at};

@@ -16,6 +16,8 @@ typedef struct ShaderSource {
     TokenRange entry;
 } ShaderSource;
 
+/* The one that an HLSL function's own attributes and semantics show. */
+Stage hlsl_stage(struct Front *front, const struct Decl *entry);
 /* The one that is `given`, or else that the source shows. `entry` may be NULL in GLSL. */
 Stage find_stage(struct Front *front, const struct Decl *entry, Stage given);
 

@@ -1,0 +1,148 @@
+/* What the host binds, in the report. */
+#include "driver/report/state.h"
+
+static void write_image(Json *json, const Supply *supply)
+{
+    /* Both are in SPIR-V's order. */
+    static const char *const dimensions[] = {"1D", "2D", "3D", "cube", "rect", "buffer", "subpass"};
+    static const char *const formats[] = {
+        "unknown",        "rgba32f",    "rgba16f",    "r32f",      "rgba8",    "rgba8_snorm", "rg32f",    "rg16f",
+        "r11f_g11f_b10f", "r16f",       "rgba16",     "rgb10_a2",  "rg16",     "rg8",         "r16",      "r8",
+        "rgba16_snorm",   "rg16_snorm", "rg8_snorm",  "r16_snorm", "r8_snorm", "rgba32i",     "rgba16i",  "rgba8i",
+        "r32i",           "rg32i",      "rg16i",      "rg8i",      "r16i",     "r8i",         "rgba32ui", "rgba16ui",
+        "rgba8ui",        "r32ui",      "rgb10_a2ui", "rg32ui",    "rg16ui",   "rg8ui",       "r16ui",    "r8ui",
+        "r64ui",          "r64i"};
+    const uint32_t *image = supply->descriptor->image;
+    json_string(json, "dimension", dimensions[image[IMAGE_DIM_AT]]);
+    json_bool(json, "arrayed", image[IMAGE_ARRAYED_AT]);
+    json_bool(json, "multisampled", image[IMAGE_MS_AT]);
+    json_string(json, "format", formats[image[IMAGE_FORMAT_AT]]);
+    if (supply->descriptor->attachment != UNSAID)
+        json_integer(json, "attachment", supply->descriptor->attachment);
+}
+
+static void write_descriptor(Json *json, const Supply *supply)
+{
+    static const char *const kinds[] = {
+#define X(name, word, ...) word,
+        DESCRIPTORS(X)
+#undef X
+    };
+    static const char *const uses[] = {"none", [USE_READS] = "read", [USE_WRITES] = "write",
+                                       [USE_READS | USE_WRITES] = "read_write"};
+    const Descriptor *descriptor = supply->descriptor;
+    json_string(json, "kind", supply->is_reference ? "buffer_reference" : kinds[descriptor->kind]);
+    json_string(json, "access", uses[supply->use]);
+    if (descriptor->array) {
+        json_open(json, "array", '{', ON_ONE_LINE);
+        write_length(json, descriptor->array);
+        json_close(json, '}');
+    }
+    if (supply->member) {
+        json_open(json, "block", '{', ON_ONE_LINE);
+        json_string(json, "name", descriptor->name);
+        json_string(json, "kind", kinds[descriptor->kind]);
+        json_integer(json, "size", (int64_t)descriptor->shape->size);
+        json_close(json, '}');
+        json_integer(json, "offset", supply->member->offset);
+    }
+    if (descriptor->image)
+        write_image(json, supply);
+    if (supply->shape)
+        write_shape(json, "type", supply->shape, !descriptor->image);
+}
+
+static void write_numbers(Json *json, const Supply *supply)
+{
+    const Descriptor *descriptor = supply->descriptor;
+    const Memory *memory = descriptor ? NULL : supply->global->memory;
+    int64_t number = descriptor ? descriptor->binding : memory->binding;
+    if (number == UNSAID)
+        return;
+    json_integer(json, "set", descriptor ? descriptor->set : memory->set);
+    json_integer(json, "binding", number);
+}
+
+/* What the user's declaration says, and the module does not. */
+static void write_declaration(Json *json, const Global *global)
+{
+    static const char *const filters[] = {
+        [FILTER_NEAREST] = "nearest", [FILTER_BILINEAR] = "bilinear", [FILTER_TRILINEAR] = "trilinear"};
+    static const char *const addresses[] = {[ADDRESS_CLAMP] = "clamp",
+                                            [ADDRESS_REPEAT] = "repeat",
+                                            [ADDRESS_MIRROR] = "mirror",
+                                            [ADDRESS_BORDER] = "border"};
+    const Memory *memory = global->memory;
+    const Type *type = innermost(global->type);
+    if (memory->channels || type->resource.texel)
+        json_integer(json, "channels", memory->channels ? memory->channels : type->resource.texel->count);
+    if (type->resource.is_shadow)
+        json_bool(json, "compares", true);
+    if (type_is_by_bytes(type))
+        json_bool(json, "by_bytes", true);
+    if (memory->filter) {
+        json_string(json, "filter", filters[memory->filter]);
+        json_string(json, "address", addresses[memory->address]);
+    }
+    if (memory->is_write_once)
+        json_bool(json, "write_once", true);
+}
+
+static void write_supply(Json *json, const EntryReport *report, const Supply *supply, Language language)
+{
+    const Memory *memory = supply->global ? supply->global->memory : NULL;
+    json_open(json, NULL, '{', ON_ONE_LINE);
+    json_string(json, "name", supply->name);
+    json_string(json, "role", supply->role);
+    if (supply->of)
+        json_string(json, "of", supply->of);
+    write_numbers(json, supply);
+    json_bool(json, "must_be_unchanged", supply->must_stay);
+    if (memory && memory->twin && find_supply(report->supplies, memory->twin->global->name)) {
+        json_string(json, "twin", memory->twin->global->name);
+        if (memory->twin_field)
+            json_string(json, "twin_member", memory->twin_field);
+    }
+    if (memory)
+        write_declaration(json, supply->global);
+    if (supply->descriptor)
+        write_descriptor(json, supply);
+    if (supply->shape && supply->as_twin && supply->as_twin->is_viewed)
+        write_shape(json, "holds", shape_behind_view(json->text->arena, supply->as_twin, supply->shape, language),
+                    !supply->descriptor->image);
+    json_close(json, '}');
+}
+
+static void write_push_constants(Json *json, const EntryReport *report)
+{
+    FOR_EACH (i, report->supplies) {
+        const Descriptor *descriptor = report->supplies.items[i].descriptor;
+        if (!descriptor || descriptor->kind != DESCRIPTOR_PUSH_CONSTANTS)
+            continue;
+        json_open(json, "push_constants", '{', ON_ONE_LINE);
+        json_string(json, "name", descriptor->name);
+        json_integer(json, "size", (int64_t)(descriptor->shape->size + 3) / 4 * 4);
+        json_close(json, '}');
+        return;
+    }
+    json_raw(json, "push_constants", "null");
+}
+
+void write_bindings(Json *json, const EntryReport *report, Language language)
+{
+    json_open(json, "bindings", '[', LINE_BY_LINE);
+    FOR_EACH (i, report->supplies)
+        write_supply(json, report, &report->supplies.items[i], language);
+    json_close(json, ']');
+    if (!report->reflection)
+        return;
+    write_push_constants(json, report);
+    json_open(json, "referents", '[', LINE_BY_LINE);
+    FOR_EACH (i, report->reflection->referents)
+        write_shape(json, NULL, report->reflection->referents.items[i].shape, true);
+    json_close(json, ']');
+    json_open(json, "unused", '[', ON_ONE_LINE);
+    FOR_EACH (i, report->unused)
+        json_string(json, NULL, report->unused.items[i]);
+    json_close(json, ']');
+}

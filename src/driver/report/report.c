@@ -1,0 +1,96 @@
+/* Finds the entry points, and a module for each. */
+#include <string.h>
+
+#include "base/diagnostic.h"
+#include "driver/report/state.h"
+
+typedef VEC(EntryReport) EntryReports;
+
+static void add_entry(Arena *arena, EntryReports *reports, EntryPoint entry, const Kernel *kernel)
+{
+    FOR_EACH (i, *reports)
+        if (!strcmp(reports->items[i].entry.name, entry.name))
+            return;
+    PUSH(arena, *reports, (EntryReport){entry, .kernel = kernel});
+}
+
+/* The kernels that were replaced come first. Of the others, SPIR-V output has just one. */
+static EntryReports list_entries(Arena *arena, const Options *options, const Module *module, const Outline *outline)
+{
+    EntryReports reports = {0};
+    FOR_EACH (i, module->kernels) {
+        const Kernel *kernel = module->kernels.items[i];
+        add_entry(arena, &reports, (EntryPoint){kernel->entry->stem, STAGE_COMPUTE, kernel->entry->span}, kernel);
+    }
+    FOR_EACH (i, outline->entry_points)
+        if (!options->front.for_spirv || !strcmp(outline->entry_points.items[i].name, options->spirv.entry))
+            add_entry(arena, &reports, outline->entry_points.items[i], NULL);
+    return reports;
+}
+
+/* Its warnings are of a module that nobody asked for, and are dropped. Its errors become the notes of one warning. */
+static SpirvModule compile_aside(Context *context, const Options *options, const Translation *translation,
+                                 EntryPoint entry)
+{
+    SpirvOptions spirv = options->spirv;
+    spirv.entry = entry.name;
+    spirv.stage = entry.stage;
+    spirv.disassembles = false;
+    spirv.prefers_glslang = !options->front.for_spirv && translation->file->dialect.language == LANGUAGE_GLSL;
+    size_t reported = context->diagnostics.count;
+    SpirvModule module =
+        compile_to_spirv(context, translation->file, translation->source, &options->preprocess, &spirv);
+    Diagnostics causes = withdraw_errors(context, reported);
+    if (!causes.count)
+        return module;
+    report_warning(context, entry.span, "the report of '%s' is incomplete, since dshade cannot compile it for Vulkan",
+                   entry.name);
+    FOR_EACH (i, causes)
+        report_note(context, &causes.items[i]->span, "%s", causes.items[i]->message);
+    return (SpirvModule){0};
+}
+
+/* DXC asks for these wherever a shader has such types, even if it only stores them, or its optimizer drops them. */
+static void add_needs_of_dxc(Arena *arena, const EntryReport *report)
+{
+    static const char *const features[] = {"shaderFloat16", "shaderInt16", "storageBuffer16BitAccess"};
+    for (size_t i = 0; i < COUNT_OF(features) && report->module.options.has_16_bit_types; i++)
+        add_feature(arena, &report->reflection->needs, features[i]);
+}
+
+static void write_entry(Json *json, const EntryReport *report, Language language)
+{
+    json_open(json, NULL, '{', LINE_BY_LINE);
+    json_string(json, "entry", report->entry.name);
+    json_string(json, "pass", report->kernel ? pass_of(report->kernel) : "plain");
+    json_bool(json, "complete", report->reflection);
+    write_stage(json, report);
+    write_bindings(json, report, language);
+    json_close(json, '}');
+}
+
+Text report_as_json(Context *context, const Options *options, const Translation *translation)
+{
+    Arena *arena = context->arena;
+    Language language = translation->file->dialect.language;
+    Outline outline = outline_file(translation->map, options->spirv.entry, options->spirv.stage);
+    EntryReports reports = list_entries(arena, options, translation->map->module, &outline);
+    Text text = {.arena = arena};
+    Json json = {.text = &text};
+    json_open(&json, NULL, '{', LINE_BY_LINE);
+    json_open(&json, "kernels", '[', LINE_BY_LINE);
+    FOR_EACH (i, reports) {
+        EntryReport *report = &reports.items[i];
+        bool is_output = translation->module.words.count && !strcmp(report->entry.name, options->spirv.entry);
+        report->module = is_output ? translation->module : compile_aside(context, options, translation, report->entry);
+        if (report->module.words.count)
+            report->reflection = reflect(arena, report->module.words, language);
+        if (report->reflection && language == LANGUAGE_HLSL && !options->front.for_spirv)
+            add_needs_of_dxc(arena, report);
+        list_supplies(context, translation, &outline, report);
+        write_entry(&json, report, language);
+    }
+    json_close(&json, ']');
+    json_close(&json, '}');
+    return text;
+}

@@ -1,0 +1,85 @@
+/* Where floats are added by compare-and-exchange, a twin is declared as integers, with its matrices as arrays and its
+ * halves in words. The host still finds floats there, so this works out where each lies. */
+#include "driver/report/state.h"
+
+typedef struct Viewer {
+    Arena *arena;
+    const Twin *twin;
+    bool is_hlsl;
+} Viewer;
+
+static HostShape *copy_of(const Viewer *viewer, const HostShape *shape)
+{
+    HostShape *copy = NEW(viewer->arena, HostShape);
+    *copy = *shape;
+    return copy;
+}
+
+/* `lines` is an array of vectors. The IR's rows are GLSL's columns. */
+static const HostShape *matrix_behind(const Viewer *viewer, const Type *type, const HostShape *lines,
+                                      bool is_transposed)
+{
+    uint32_t counts[] = {type->count, type->element->count}, strides[2];
+    strides[is_transposed] = lines->stride;
+    strides[!is_transposed] = lines->element->scalar_size;
+    HostShape *matrix = copy_of(viewer, lines->element);
+    matrix->kind = HOST_MATRIX;
+    matrix->scalar = "float32";
+    matrix->size = lines->size;
+    matrix->rows = counts[!viewer->is_hlsl];
+    matrix->columns = counts[viewer->is_hlsl];
+    matrix->row_stride = strides[!viewer->is_hlsl];
+    matrix->column_stride = strides[viewer->is_hlsl];
+    return matrix;
+}
+
+static const HostShape *halves_behind(const Viewer *viewer, const Type *element, const HostShape *words)
+{
+    enum { HALF_BYTES = 2 };
+    HostShape *array = copy_of(viewer, words), *halves = NEW(viewer->arena, HostShape);
+    *halves = (HostShape){element->count > 1 ? HOST_VECTOR : HOST_SCALAR,
+                          "float16",
+                          HALF_BYTES,
+                          (uint64_t)HALF_BYTES * element->count,
+                          .length = element->count,
+                          .length_id = UNSAID};
+    array->element = halves;
+    array->stride = (uint32_t)halves->size;
+    array->length = words->length == UNSAID ? UNSAID : words->length * words->stride / array->stride;
+    return array;
+}
+
+/* `view` is the twin's type as it is declared, and `key` is what Twin.transposed knows a matrix here by. */
+static const HostShape *behind(const Viewer *viewer, const Type *type, const Type *view, const HostShape *declared,
+                               const void *key)
+{
+    if (type == view)
+        return declared;
+    if (type->kind == TYPE_MATRIX)
+        return matrix_behind(viewer, type, declared, map_number(&viewer->twin->transposed, key));
+    HostShape *shape = copy_of(viewer, declared);
+    if (type->kind == TYPE_STRUCT) {
+        shape->name = type->name;
+        shape->members.count = shape->members.capacity = 0;
+        FOR_EACH (i, declared->members) {
+            HostMember member = declared->members.items[i];
+            member.shape = behind(viewer, type->fields[i].type, view->fields[i].type, member.shape, &view->fields[i]);
+            PUSH(viewer->arena, shape->members, member);
+        }
+    } else if (declared->kind != HOST_ARRAY) {
+        shape->scalar = "float32";
+    } else if (type_is_float(type->element) && scalar_bytes(type->element->scalar) == 2) {
+        return halves_behind(viewer, type->element, declared);
+    } else if (type->kind == TYPE_RESOURCE && viewer->twin->is_wrapped) {
+        shape->element = behind(viewer, type->element, view->element->fields[0].type,
+                                declared->element->members.items[0].shape, key);
+    } else {
+        shape->element = behind(viewer, type->element, view->element, declared->element, key);
+    }
+    return shape;
+}
+
+const HostShape *shape_behind_view(Arena *arena, const Twin *twin, const HostShape *declared, Language language)
+{
+    return behind(&(Viewer){arena, twin, language == LANGUAGE_HLSL}, twin->global->type, twin->view, declared, twin);
+}
