@@ -1,6 +1,8 @@
 /* The numbers by which a thread knows where it is. */
 #include "analysis/threads.h"
 
+#include "analysis/calls.h"
+
 static ThreadRole role_of_global(const Global *global)
 {
     switch (global->built_in) {
@@ -94,30 +96,25 @@ static unsigned axes_looked_at(const Kernel *kernel, const Inst *user, Values us
     return axes;
 }
 
-static unsigned axes_asked_by(const Kernel *kernel, const Function *function, Map *seen)
+static unsigned axes_asked_at(const Kernel *kernel, const Inst *inst)
 {
-    if (!function || map_number(seen, function))
-        return 0;
-    map_put_number(seen, function, 1);
-    unsigned axes = axes_in_reach(function->reach);
-    const Function *stand_ins[] = {function->primal, function->substitute, function->forward_rule};
-    for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
-        axes |= axes_asked_by(NULL, stand_ins[i], seen);
-    if (!function->body)
-        return axes;
-    FOR_NESTED (inst, function->body) {
-        axes |= axes_looked_at(kernel, inst, inst->operands);
-        for (int side = 0; side < 2 && inst->regions[side]; side++)
-            axes |= axes_looked_at(kernel, NULL, inst->regions[side]->yields);
-        if (inst->op == OP_CALL)
-            axes |= axes_asked_by(NULL, inst->callee, seen);
-        else if (inst->op == OP_GLOBAL)
-            axes |= axes_in_reach(inst->global->reach);
-    }
-    return axes | axes_looked_at(kernel, NULL, function->body->yields);
+    unsigned axes = axes_looked_at(kernel, inst, inst->operands);
+    for (int side = 0; side < 2 && inst->regions[side]; side++)
+        axes |= axes_looked_at(kernel, NULL, inst->regions[side]->yields);
+    return inst->op == OP_GLOBAL ? axes | axes_in_reach(inst->global->reach) : axes;
 }
 
 unsigned asked_axes(Arena *arena, const Kernel *kernel)
 {
-    return axes_asked_by(kernel, kernel->entry, &(Map){.arena = arena});
+    unsigned axes = 0;
+    CallWalk walk = call_walk(arena, (Route){.edges = EDGES_DIFFERENTIATED | EDGE_FORWARD_RULE});
+    FOR_STEPS (walk, kernel->entry) {
+        const Function *function = walk.function;
+        const Kernel *own = function == kernel->entry ? kernel : NULL;
+        if (walk.step == AT_INSTRUCTION)
+            axes |= axes_asked_at(own, walk.inst);
+        else if (walk.step == AT_END)
+            axes |= function->body ? axes_looked_at(own, NULL, function->body->yields) : axes_in_reach(function->reach);
+    }
+    return axes;
 }

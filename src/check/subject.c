@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "analysis/calls.h"
 #include "ir/signature.h"
 
 enum {
@@ -62,22 +63,16 @@ static bool comes_from_host(const Subject *subject, const Global *global)
            cell_count(subject->interpreter, global->type) <= LARGEST_NAMED_UNIFORM;
 }
 
+/* `seen` has those that have a slot already. */
 static void add_uniforms(Subject *subject, Map *seen, const Function *function)
 {
-    if (!function || !function->body || map_number(seen, function))
-        return;
-    map_put_number(seen, function, true);
-    add_uniforms(subject, seen, function->substitute);
-    FOR_NESTED (inst, function->body) {
-        if (inst->op == OP_CALL)
-            add_uniforms(subject, seen, inst->callee);
-        if (inst->op != OP_GLOBAL || map_number(seen, inst->global))
+    CallWalk walk = call_walk(seen->arena, (Route){.edges = EDGE_SUBSTITUTE | EDGE_INITIALIZER});
+    FOR_STEPS (walk, function) {
+        const Global *global = walk.inst && walk.inst->op == OP_GLOBAL ? walk.inst->global : NULL;
+        if (!global || map_number(seen, global) || !comes_from_host(subject, global))
             continue;
-        const Global *global = inst->global;
         map_put_number(seen, global, true);
-        add_uniforms(subject, seen, global->initializer);
-        if (comes_from_host(subject, global))
-            add_slot(subject, &subject->inputs, (Slot){global->name, .global = global}, global->type);
+        add_slot(subject, &subject->inputs, (Slot){global->name, .global = global}, global->type);
     }
 }
 

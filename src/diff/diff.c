@@ -1,45 +1,32 @@
 #include "diff/diff.h"
 
 #include "diff/differ.h"
-#include "diff/prepare/hazards.h"
 #include "diff/report.h"
 
-/* Points calls at the functions that the output has. A variant that only took globals as parameters is the user's own
- * function, and a helper that was also asked for has the name that was asked for. */
-static void redirect_calls(const Differ *differ, const Function *function, Map *seen)
+static bool is_generated(const Function *function)
 {
-    if (!function->body || !function->generated || map_number(seen, function))
-        return;
-    map_put_number(seen, function, 1);
-    FOR_NESTED (inst, function->body) {
-        if (inst->op != OP_CALL)
-            continue;
-        while (map_get(&differ->replacements, inst->callee))
-            inst->callee = map_get(&differ->replacements, inst->callee);
-        while (inst->operands.count && !function_input(inst->callee, inst->operands.count - 1))
-            inst->operands.count--;
-        redirect_calls(differ, inst->callee, seen);
-    }
+    return function->generated;
 }
 
-static void mark_called(const Function *function, Map *called)
+/* Points a call at the function that the output has. A variant that only took globals as parameters is the user's own
+ * function, and a helper that was also asked for has the name that was asked for. */
+static void redirect_call(const Differ *differ, Inst *call)
 {
-    if (!function->body || map_number(called, function))
-        return;
-    map_put_number(called, function, 1);
-    FOR_NESTED (inst, function->body)
-        if (inst->op == OP_CALL)
-            mark_called(inst->callee, called);
+    while (map_get(&differ->replacements, call->callee))
+        call->callee = map_get(&differ->replacements, call->callee);
+    while (call->operands.count && !function_input(call->callee, call->operands.count - 1))
+        call->operands.count--;
 }
 
 /* Most of what was generated was only a step on the way. */
 static void free_unused_bodies(const Differ *differ)
 {
-    Map called = {.arena = differ->scratch};
+    CallWalk called = call_walk(differ->scratch, (Route){0});
     FOR_EACH (i, differ->derivatives)
-        mark_called(differ->derivatives.items[i], &called);
+        FOR_STEPS (called, differ->derivatives.items[i])
+            continue;
     FOR_EACH (i, differ->generated)
-        if (!map_number(&called, differ->generated.items[i]))
+        if (!was_reached(&called, differ->generated.items[i]))
             drop_body(differ->generated.items[i]);
     FOR_EACH (i, differ->held_bodies)
         release_body(differ->held_bodies.items[i]);
@@ -48,7 +35,7 @@ static void free_unused_bodies(const Differ *differ)
 void differentiate(Module *module, const DiffOptions *options)
 {
     Arena *scratch = arena_create_under(module->arena);
-    Map empty = {.arena = scratch}, seen = empty, searched = empty;
+    Map empty = {.arena = scratch};
     Differ differ = {module, scratch, options, {empty, empty}, .discarded = NEW(module->arena, Global)};
     differ.flows = differ.activities = differ.rule_linears = differ.transposes = differ.namesakes = empty;
     differ.helpers = differ.linears = differ.replacements = differ.wrt = differ.deriving = empty;
@@ -56,16 +43,19 @@ void differentiate(Module *module, const DiffOptions *options)
     *differ.discarded = (Global){flag, flag, type_scalar(module->types, SCALAR_BOOL), STORAGE_PRIVATE, .written = true};
 
     Functions derivatives = module_derivatives(module);
+    differ.makes_bits = effects_of_all(scratch, derivatives, (Route){.edges = EDGES_DIFFERENTIATED}).makes_bits;
     FOR_EACH (i, derivatives) {
-        differ.makes_bits |= makes_bits(derivatives.items[i], &searched);
         Globals wrt = derivatives.items[i]->primal->wrt;
         FOR_EACH (k, wrt)
             map_put_number(&differ.wrt, wrt.items[k], 1);
     }
     FOR_EACH (i, derivatives)
         derive(&differ, derivatives.items[i]);
+    CallWalk walk = call_walk(scratch, (Route){.visits = is_generated});
     for (size_t i = 0; i < derivatives.count && !differ.failed; i++) {
-        redirect_calls(&differ, derivatives.items[i], &seen);
+        FOR_STEPS (walk, derivatives.items[i])
+            if (walk.inst && walk.inst->op == OP_CALL)
+                redirect_call(&differ, walk.inst);
         if (options->report)
             report_derivative(options->report, derivatives.items[i]);
     }

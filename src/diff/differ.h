@@ -6,6 +6,7 @@
 #ifndef DSHADE_DIFF_DIFFER_H
 #define DSHADE_DIFF_DIFFER_H
 
+#include "analysis/effects.h"
 #include "base/key.h"
 #include "diff/diff.h"
 #include "ir/clone.h"

@@ -1,10 +1,11 @@
 #include "diff/report.h"
 
+#include "analysis/calls.h"
 #include "ir/signature.h"
 
 typedef struct Reporter {
     Text lines;
-    Map bytes; /* by function: one more than what it and its callees store */
+    Map bytes; /* by function: what it and its callees store */
     Map recomputed;
 } Reporter;
 
@@ -13,28 +14,33 @@ static void add_line(Reporter *reporter, const Span *span, const char *subject, 
     text_format(&reporter->lines, "  %s: %s %s\n", span_label(reporter->lines.arena, span), subject, what);
 }
 
-static size_t report_function(Reporter *reporter, const Function *function)
+static bool is_reported(const Function *function)
 {
-    if (map_number(&reporter->bytes, function))
-        return map_number(&reporter->bytes, function) - 1;
+    return function->generated && function->body;
+}
+
+static void report_inst(Reporter *reporter, const Inst *inst)
+{
+    if (inst->op == OP_LOOP && inst->hints && inst->hints->comment)
+        add_line(reporter, inst->span, "the loop", inst->hints->comment);
+    const Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
+    if (!callee || !is_reported(callee) || !callee->is_derived || callee->is_accessor || !callee->span ||
+        map_number(&reporter->recomputed, callee->span))
+        return;
+    map_put_number(&reporter->recomputed, callee->span, 1);
+    add_line(reporter, callee->span, callee->stem, "computes its own values again");
+}
+
+/* Once those of its callees are known. */
+static void count_bytes(Reporter *reporter, const Function *function)
+{
     size_t bytes = 0;
-    FOR_NESTED (inst, function->body) {
-        if (inst->op == OP_LOOP && inst->hints && inst->hints->comment) {
-            add_line(reporter, inst->span, "the loop", inst->hints->comment);
+    FOR_NESTED (inst, function->body)
+        if (inst->op == OP_CALL)
+            bytes += map_number(&reporter->bytes, inst->callee);
+        else if (inst->op == OP_LOOP && inst->hints)
             bytes += inst->hints->stored_bytes;
-        }
-        if (inst->op != OP_CALL || !inst->callee->generated || !inst->callee->body)
-            continue;
-        const Function *callee = inst->callee;
-        if (callee->is_derived && !callee->is_accessor && callee->span &&
-            !map_number(&reporter->recomputed, callee->span)) {
-            map_put_number(&reporter->recomputed, callee->span, 1);
-            add_line(reporter, callee->span, callee->stem, "computes its own values again");
-        }
-        bytes += report_function(reporter, callee);
-    }
-    map_put_number(&reporter->bytes, function, bytes + 1);
-    return bytes;
+    map_put_number(&reporter->bytes, function, bytes);
 }
 
 void report_derivative(Text *report, const Function *derivative)
@@ -42,7 +48,13 @@ void report_derivative(Text *report, const Function *derivative)
     Arena *arena = report->arena;
     Reporter reporter = {{.arena = arena}, {.arena = arena}, {.arena = arena}};
     bool backward = kind_is_backward(derivative->kind);
-    size_t bytes = report_function(&reporter, derivative);
+    CallWalk walk = call_walk(arena, (Route){.visits = is_reported});
+    FOR_STEPS (walk, derivative)
+        if (walk.step == AT_INSTRUCTION)
+            report_inst(&reporter, walk.inst);
+        else if (walk.step == AT_END)
+            count_bytes(&reporter, walk.function);
+    size_t bytes = map_number(&reporter.bytes, derivative);
     text_format(report, "%s derivative of %s (%s): stores %zu bytes for each thread\n%s",
                 backward ? "backward" : "forward", derivative->primal->stem, span_label(arena, derivative->span), bytes,
                 backward || bytes ? text_string(&reporter.lines) : "");

@@ -40,7 +40,6 @@ libcore_a_SOURCES += \
 	src/front/lower/statements.c \
 	src/front/reader.h \
 	src/front/requests/flags.c \
-	src/front/requests/footing.c \
 	src/front/requests/gradients.c \
 	src/front/requests/requests.c \
 	src/front/requests/requests.h \

@@ -21,6 +21,7 @@ void mark_built_in(Function *function, BuiltIn built_in, const BuiltInForm *form
     function->is_method = form && form->syntax == SYNTAX_METHOD;
     function->effects = (fetches || has_trait(built_in, TRAIT_READS) ? EFFECT_READS : 0) |
                         (has_trait(built_in, TRAIT_WRITES) ? EFFECT_WRITES : 0);
+    function->uses_wave = function->effects == EFFECT_READS && is_wave_operation(built_in, form);
 }
 
 /* The row's name in small letters, which the names of values may come from. */

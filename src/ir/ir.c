@@ -178,20 +178,6 @@ bool is_pure(const Inst *inst)
     return !(op_info(inst->op)->flags & PINNED) && !inst_effects(inst);
 }
 
-void summarize_effects(Function *function)
-{
-    if (function->body) {
-        function->effects = 0;
-        FOR_NESTED (inst, function->body)
-            function->effects |= inst_effects(inst);
-    }
-    if (function->is_derived)
-        function->effects &= ~(unsigned)EFFECT_RULES;
-    if (function->forward_rule || function->backward_rule)
-        function->effects |= EFFECT_RULES;
-    function->summarized = true;
-}
-
 void inst_unlink(Inst *inst)
 {
     *(inst->previous ? &inst->previous->next : &inst->parent->first) = inst->next;

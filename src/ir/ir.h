@@ -201,7 +201,7 @@ struct Function {
     const Reach *reach;      /* of the user's function that has no body; else NULL */
     Diagnostics unsupported; /* why it has no body: reported only if a derivative needs one */
 
-    bool uses_wave;  /* at any depth, once kernel/ has looked */
+    bool uses_wave;  /* of one with no body */
     bool summarized; /* `effects` holds for its body */
     bool is_derived; /* made by differentiation, so the user's rules that it needs are explicit calls */
 
@@ -320,7 +320,6 @@ Global *referent_of(const Value *value);
 bool is_pure(const Inst *inst);
 /* Of a LOAD, STORE, DISCARD or CALL. */
 unsigned inst_effects(const Inst *inst);
-void summarize_effects(Function *function);
 
 void inst_unlink(Inst *inst);
 /* Before `next`, or at the end where that is NULL. */

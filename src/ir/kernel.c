@@ -1,7 +1,5 @@
 #include "ir/kernel.h"
 
-#include "ir/built_in_call.h"
-
 const Param *group_parameter(const Kernel *kernel)
 {
     FOR_EACH (i, kernel->entry->params)
@@ -63,18 +61,6 @@ bool is_external(const Inst *inst)
     return inst->op == OP_CALL && inst->callee->is_built_in && !inst->callee->body;
 }
 
-Global *written_global(Arena *arena, const Inst *inst)
-{
-    bool writes = inst->op == OP_STORE || (is_external(inst) && (inst->callee->effects & EFFECT_WRITES));
-    Global *global = writes && inst->operands.count ? access_of(arena, inst->operands.items[0]).global : NULL;
-    return global && global->memory ? global : NULL;
-}
-
-bool casts_bits(const Inst *inst)
-{
-    return inst->op == OP_BITCAST || has_trait(built_in_of(inst), TRAIT_REINTERPRETS);
-}
-
 bool shares_binding(const Global *a, const Global *b)
 {
     const Memory *left = a->memory, *right = b->memory;
@@ -92,14 +78,4 @@ bool is_in_no_diff_field(Access access)
         type = type_part(type, field);
     }
     return false;
-}
-
-bool writes_unknown_resource(Arena *arena, const Inst *inst)
-{
-    bool writes =
-        inst->op == OP_STORE || (is_external(inst) && inst->operands.count && (inst->callee->effects & EFFECT_WRITES));
-    if (!writes || written_global(arena, inst))
-        return false;
-    Value *place = inst->operands.items[0], *root = place_root(place);
-    return root->type->kind == TYPE_RESOURCE && !defined_by(root, OP_GLOBAL) && (root != place || inst->op == OP_CALL);
 }

@@ -69,15 +69,9 @@ typedef struct Access {
 
 /* With no global where the place, or resource, is not in one. */
 Access access_of(Arena *arena, Value *place);
-/* The global that a STORE, an atomic or a built-in such as imageStore writes, or NULL. */
-Global *written_global(Arena *arena, const Inst *inst);
-/* Whether it writes through a parameter, or through any other value that is not plainly one global. */
-bool writes_unknown_resource(Arena *arena, const Inst *inst);
 bool is_in_no_diff_field(Access access);
 /* Whether it calls a built-in that is no operation of the IR. */
 bool is_external(const Inst *inst);
-/* Whether it turns floats into bits, or bits into floats. */
-bool casts_bits(const Inst *inst);
 /* Whether two declarations, each with its Memory, are of one resource. */
 bool shares_binding(const Global *a, const Global *b);
 

@@ -125,7 +125,7 @@ void define_accessors(Kernels *kernels)
         Values inputs = open_body(kernels, &builder, accessor, accessor->function, &pair);
         close_body(&builder, accessor->function, accessor->kind->run(kernels, &builder, accessor, inputs));
         /* A kernel that needs a Group is a backward one. */
-        if (!accessor->group)
+        if (kernels->needs_forward_rules && !accessor->group)
             define_forward_rule(kernels, accessor);
         if (kernels->has_backward)
             define_backward_rule(kernels, accessor);

@@ -1,29 +1,14 @@
 /* Before differentiation: makes the accessors. */
-#include "analysis/calls.h"
 #include "ir/signature.h"
 #include "ir/source_form.h"
 #include "kernel/state.h"
 #include "opt/simplify.h"
 
-void find_stores(Kernels *kernels, const Function *function, Map *stores, Map *seen)
+static void note_stores(Kernels *kernels, const Effects *effects)
 {
-    if (!function || map_number(seen, function))
-        return;
-    map_put_number(seen, function, 1);
-    find_stores(kernels, function->primal, stores, seen);
-    find_stores(kernels, function->substitute, stores, seen);
-    for (const Inst *inst = function->body ? function->body->first : NULL; inst;
-         inst = next_nested(inst, function->body)) {
-        Global *global = written_global(kernels->arena, inst);
-        if (global && !map_get(stores, global))
-            map_put(stores, global, inst);
-        if (inst->op != OP_CALL)
-            continue;
-        find_stores(kernels, inst->callee, stores, seen);
-        for (size_t i = 0; inst->callee->reach && i < inst->callee->reach->written.count; i++)
-            if (!map_get(stores, inst->callee->reach->written.items[i]))
-                map_put(stores, inst->callee->reach->written.items[i], inst);
-    }
+    FOR_EACH (i, effects->named)
+        if (use_of(effects, effects->named.items[i]).writing >= WRITTEN_UNSEEN)
+            map_put_number(&kernels->stores, effects->named.items[i], 1);
 }
 
 static void expose_inst(Cloner *cloner, Inst *inst)
@@ -38,22 +23,12 @@ static void expose_inst(Cloner *cloner, Inst *inst)
     clone_inst(cloner, inst);
 }
 
-static bool is_of_interest(const Inst *inst)
+static bool is_of_interest(Kernels *kernels, const Inst *inst)
 {
     if (inst->op == OP_GLOBAL)
         return is_followed(memory_named(inst)) || (inst->global->memory && inst->global->memory->is_twin);
     return inst->op == OP_CALL &&
-           (inst->callee->uses_wave || (inst->callee->is_built_in && inst->callee->effects == EFFECT_READS));
-}
-
-static void expose_callees(Kernels *kernels, const Function *function)
-{
-    FOR_NESTED (inst, function->body) {
-        if (inst->op != OP_CALL)
-            continue;
-        check_order(kernels, inst->callee, inst->span);
-        expose_function(kernels, inst->callee);
-    }
+           ((inst->callee->is_built_in && inst->callee->effects == EFFECT_READS) || is_found_at(&kernels->waves, inst));
 }
 
 static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
@@ -95,36 +70,47 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
     function->summarized = false;
 }
 
-void expose_function(Kernels *kernels, Function *function)
+/* Whether a derivative may be made from its body. */
+static bool is_differentiated(const Function *function)
 {
-    if (!function || map_number(&kernels->exposed, function))
-        return;
-    map_put_number(&kernels->exposed, function, 1);
-    if (function->primal)
-        check_order(kernels, function->primal, function->span);
-    expose_function(kernels, function->primal);
-    expose_function(kernels, function->substitute);
-    if (!function->body || function->is_built_in || function->no_diff ||
-        (function->forward_rule && function->backward_rule))
-        return;
-    inline_calls(kernels, function, false);
-    bool has_work = false;
-    expose_callees(kernels, function);
+    return !function->is_built_in && !function->no_diff && !(function->forward_rule && function->backward_rule);
+}
+
+static bool has_work(Kernels *kernels, const Function *function)
+{
     FOR_NESTED (inst, function->body)
-        has_work |= is_of_interest(inst);
-    if (has_work)
-        make_accessors(kernels, function, NULL);
+        if (is_of_interest(kernels, inst))
+            return true;
+    return false;
+}
+
+/* Exposes all that `root` leads to, callees first. An entry point itself is left to expose_kernel. */
+static void expose_from(Kernels *kernels, const Function *root, const Kernel *kernel)
+{
+    CallWalk *walk = &kernels->exposing;
+    if (root->primal && !was_reached(walk, root))
+        check_order(kernels, root->primal, root->span);
+    FOR_STEPS (*walk, root) {
+        Function *function = walk->function;
+        bool is_helper = function->body && !(kernel && function == kernel->entry);
+        if (walk->step == AT_START && is_helper)
+            inline_calls(kernels, function, false);
+        if (walk->step == AT_INSTRUCTION && walk->inst->op == OP_CALL)
+            check_order(kernels, walk->inst->callee, walk->inst->span);
+        if (walk->step == AT_END && is_helper && has_work(kernels, function))
+            make_accessors(kernels, function, NULL);
+    }
 }
 
 static void expose_kernel(Kernels *kernels, Kernel *kernel)
 {
-    map_put_number(&kernels->exposed, kernel->entry, 1);
     inline_calls(kernels, kernel->entry, true);
-    find_stores(kernels, kernel->entry, &kernels->stores, &(Map){.arena = kernels->arena});
+    Effects effects = effects_of(kernels->arena, kernel->entry, EDGES_DIFFERENTIATED);
+    note_stores(kernels, &effects);
     FOR_EACH (i, kernel->bound)
-        kernel->bound.items[i]->memory->is_unchanged = !map_get(&kernels->stores, kernel->bound.items[i]);
+        kernel->bound.items[i]->memory->is_unchanged = !map_number(&kernels->stores, kernel->bound.items[i]);
     if (kernel->replacement->primal) {
-        expose_callees(kernels, kernel->entry);
+        expose_from(kernels, kernel->entry, kernel);
         make_accessors(kernels, kernel->entry, kernel);
         return;
     }
@@ -134,24 +120,31 @@ static void expose_kernel(Kernels *kernels, Kernel *kernel)
     add_write_once_checks(kernels, kernel);
 }
 
-static bool has_bits(const Inst *inst, const void *unused)
+static void survey(Kernels *kernels, Functions derivatives)
 {
-    (void)unused;
-    return casts_bits(inst) ||
-           (inst->op == OP_GLOBAL ? is_twinned_words(memory_named(inst)) : inst->op == OP_CALL && inst->callee->reach);
-}
-
-static bool makes_floats_of_bits(const Inst *inst, const void *unused)
-{
-    (void)unused;
-    return inst->results.count && type_is_float(inst->results.items[0]->type) &&
-           (casts_bits(inst) || (inst->op == OP_CALL && inst->callee->reach));
+    Arena *scratch = arena_create_under(kernels->arena);
+    FOR_EACH (i, derivatives) {
+        kernels->has_forward |= !kind_is_backward(derivatives.items[i]->kind);
+        kernels->has_backward |= kind_is_backward(derivatives.items[i]->kind);
+    }
+    Effects effects = effects_of_all(scratch, derivatives, (Route){.edges = EDGES_DIFFERENTIATED});
+    note_stores(kernels, &effects);
+    kernels->needs_forward_rules = effects.has_forward_derivative;
+    kernels->decodes_bits = effects.makes_floats;
+    kernels->has_bits = effects.casts_bits || effects.has_unread_code;
+    FOR_EACH (i, effects.named)
+        kernels->has_bits |= is_twinned_words(effects.named.items[i]);
+    FOR_EACH (i, kernels->module->kernels) {
+        effects = effects_of(scratch, kernels->module->kernels.items[i]->entry, EDGES_DIFFERENTIATED);
+        note_stores(kernels, &effects);
+    }
+    arena_destroy(scratch);
 }
 
 Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
 {
     Arena *arena = module->arena;
-    Map empty = {.arena = arena}, seen = empty;
+    Map empty = {.arena = arena};
     Kernels *kernels = NEW(arena, Kernels);
     bool is_hlsl = dialect.language == LANGUAGE_HLSL;
     *kernels = (Kernels){.module = module,
@@ -160,23 +153,17 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
                          .is_hlsl = is_hlsl,
                          .options = options,
                          .has_neighbours = is_hlsl || module->stage != STAGE_COMPUTE || module->has_derivative_group};
-    kernels->made = kernels->exposed = kernels->stores = kernels->used_in_callees = empty;
+    kernels->made = kernels->stores = kernels->used_in_callees = empty;
     kernels->accessor_of = kernels->markers = kernels->groups = kernels->needed = empty;
     kernels->first_reads = empty;
+    kernels->waves = search_for_waves(arena);
     Functions derivatives = module_derivatives(module);
-    FOR_EACH (i, derivatives) {
-        kernels->has_forward |= !kind_is_backward(derivatives.items[i]->kind);
-        kernels->has_backward |= kind_is_backward(derivatives.items[i]->kind);
-        kernels->has_bits |= find_inst(module, derivatives.items[i], has_bits, NULL) != NULL;
-        kernels->decodes_bits |= find_inst(module, derivatives.items[i], makes_floats_of_bits, NULL) != NULL;
-        find_stores(kernels, derivatives.items[i], &kernels->stores, &seen);
-    }
-    FOR_EACH (i, module->kernels)
-        find_stores(kernels, module->kernels.items[i]->entry, &kernels->stores, &seen);
+    survey(kernels, derivatives);
+    kernels->exposing = call_walk(arena, (Route){EDGES_DIFFERENTIATED, .visits = is_differentiated});
     FOR_EACH (i, module->kernels)
         expose_kernel(kernels, module->kernels.items[i]);
     FOR_EACH (i, derivatives)
-        expose_function(kernels, derivatives.items[i]);
+        expose_from(kernels, derivatives.items[i], NULL);
     if (kernels->is_hlsl && options.atomics == ATOMICS_NATIVE)
         refuse_use(kernels, NULL, "--atomics native is not supported for HLSL, which has no atomic sum of floats",
                    "leave the option out");

@@ -21,17 +21,16 @@ static void inline_accessor(Cloner *cloner, Inst *inst)
     bind_values(cloner, inst->results, clone_region(cloner, body, NO_VALUES));
 }
 
-static void inline_accessors(Kernels *kernels, Function *function, bool is_compute, Map *seen)
+static bool may_call_accessors(const Function *function)
 {
-    if (!function->body || !function->generated || function->is_accessor || map_number(seen, function))
-        return;
-    map_put_number(seen, function, 1);
+    return function->body && function->generated && !function->is_accessor;
+}
+
+static void inline_accessors(Kernels *kernels, Function *function, bool is_compute)
+{
     bool has_accessor = false;
-    FOR_NESTED (inst, function->body) {
+    FOR_NESTED (inst, function->body)
         has_accessor |= is_accessor_call(inst);
-        if (inst->op == OP_CALL)
-            inline_accessors(kernels, inst->callee, is_compute, seen);
-    }
     if (!has_accessor)
         return;
     /* In a pixel shader the first lane may be a helper, whose atomics are dropped. */
@@ -60,7 +59,8 @@ static void free_accessors_rules(const Kernels *kernels)
 void finish_memory(Kernels *kernels)
 {
     Module *module = kernels->module;
-    Map seen = {.arena = kernels->arena}, kernel_of = seen;
+    Map kernel_of = {.arena = kernels->arena};
+    CallWalk walk = call_walk(kernels->arena, (Route){.visits = may_call_accessors});
     Functions derivatives = module_derivatives(module);
     FOR_EACH (i, module->kernels)
         map_put(&kernel_of, module->kernels.items[i]->replacement, module->kernels.items[i]);
@@ -68,7 +68,9 @@ void finish_memory(Kernels *kernels)
     for (int is_kernel = 0; is_kernel < 2 && kernels->accessors.count; is_kernel++)
         FOR_EACH (i, derivatives)
             if ((map_get(&kernel_of, derivatives.items[i]) != NULL) == is_kernel)
-                inline_accessors(kernels, derivatives.items[i], is_kernel || module->stage == STAGE_COMPUTE, &seen);
+                FOR_STEPS (walk, derivatives.items[i])
+                    if (walk.step == AT_END)
+                        inline_accessors(kernels, walk.function, is_kernel || module->stage == STAGE_COMPUTE);
     FOR_EACH (i, module->kernels) {
         const Kernel *kernel = module->kernels.items[i];
         const Group *group = map_get(&kernels->groups, kernel);

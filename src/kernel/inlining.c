@@ -12,19 +12,18 @@ bool is_followed(const Global *global)
     return twin_of(global) || (global && global->memory && (global->memory->filter || global->memory->marks));
 }
 
-bool needs_whole_view(Kernels *kernels, const Function *function, Map *answers)
+static bool sees_changes(const Inst *inst, const void *data)
 {
-    if (!function->body || map_number(answers, function))
-        return map_number(answers, function) == 2;
-    map_put_number(answers, function, 1);
-    FOR_NESTED (inst, function->body) {
-        const Global *global = inst->op == OP_GLOBAL ? memory_named(inst) : NULL;
-        bool changes = global && global->memory &&
-                       (is_shared(global) || global->memory->marks || map_get(&kernels->stores, global));
-        if (changes || synchronizes(inst) || (inst->op == OP_CALL && needs_whole_view(kernels, inst->callee, answers)))
-            map_put_number(answers, function, 2);
-    }
-    return map_number(answers, function) == 2;
+    const Kernels *kernels = data;
+    const Global *global = inst->op == OP_GLOBAL ? memory_named(inst) : NULL;
+    if (global && global->memory)
+        return is_shared(global) || global->memory->marks || map_number(&kernels->stores, global);
+    return synchronizes(inst);
+}
+
+CallSearch search_for_changes(const Kernels *kernels, Arena *arena)
+{
+    return call_search(arena, (Route){0}, sees_changes, kernels);
 }
 
 typedef struct Inliner {
@@ -32,7 +31,7 @@ typedef struct Inliner {
     Kernels *kernels;
     bool is_kernel;
     bool has_words; /* a twinned buffer of words has been met */
-    Map answers;
+    CallSearch changes;
     Map in_hand;
 } Inliner;
 
@@ -87,7 +86,7 @@ static bool is_to_inline(Inliner *inliner, const Function *callee, Values argume
     }
     if (passes_words(inliner, callee))
         return true;
-    return inliner->is_kernel && (makes_index(callee) || needs_whole_view(inliner->kernels, callee, &inliner->answers));
+    return inliner->is_kernel && (makes_index(callee) || is_found_in(&inliner->changes, callee));
 }
 
 static void inline_call(Cloner *cloner, Inst *inst)
@@ -126,8 +125,8 @@ void inline_calls(Kernels *kernels, Function *function, bool is_kernel)
 {
     if (!is_kernel && !may_have_calls_to_inline(function))
         return;
-    Map empty = {.arena = kernels->arena};
-    Inliner inliner = {{.visit = inline_call}, kernels, is_kernel, false, empty, empty};
+    Inliner inliner = {{.visit = inline_call},   kernels, is_kernel, false, search_for_changes(kernels, kernels->arena),
+                       {.arena = kernels->arena}};
     map_put_number(&inliner.in_hand, function, 1);
     rewrite_body(kernels->module, function, &inliner.cloner);
 }

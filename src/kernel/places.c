@@ -28,26 +28,6 @@ bool is_shared(const Global *global)
     return global && global->memory && global->memory->is_shared;
 }
 
-bool is_size_query(const Inst *inst)
-{
-    return has_trait(built_in_of(inst), TRAIT_MEASURES);
-}
-
-Global *read_global(Arena *arena, const Inst *inst)
-{
-    bool reads = inst->op == OP_LOAD
-                     ? inst->results.items[0]->type->kind != TYPE_RESOURCE || inst->results.items[0]->type->is_reference
-                     : is_external(inst) && inst->results.count && inst->operands.count && !is_size_query(inst);
-    Global *global = reads ? access_of(arena, inst->operands.items[0]).global : NULL;
-    return global && global->memory ? global : NULL;
-}
-
-Global *touched_global(Arena *arena, const Inst *inst)
-{
-    Global *written = written_global(arena, inst);
-    return written ? written : read_global(arena, inst);
-}
-
 const Value *without_offset(const Value *index, int64_t *offset)
 {
     const Inst *sum = defined_by(index, OP_ADD);
@@ -80,9 +60,4 @@ bool has_inside(const Inst *inst, bool (*test)(const Inst *))
             if (test(inner))
                 return true;
     return test(inst);
-}
-
-bool synchronizes(const Inst *inst)
-{
-    return family_of(built_in_of(inst)) == FAMILY_BARRIER;
 }

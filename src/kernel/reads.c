@@ -1,48 +1,20 @@
 /* A backward derivative computes its values again, so it must not need what its primal has overwritten. */
-#include "analysis/calls.h"
 #include "analysis/live.h"
 #include "ir/signature.h"
 #include "kernel/state.h"
 
-static void note_read(Kernels *kernels, Global *global, const Inst *inst, Map *reads, Globals *globals)
+static bool is_stored_to(const Effects *effects, const Global *global)
 {
-    if (global && global->memory && !global->memory->is_twin && !is_shared(global) && !map_get(reads, global)) {
-        map_put(reads, global, inst);
-        PUSH(kernels->arena, *globals, global);
-    }
-}
-
-/* Notes the first instruction that reads each global. A user's backward rule answers for itself. */
-static void find_reads(Kernels *kernels, const Function *function, Map *reads, Globals *globals)
-{
-    if (!function->body || map_get(reads, function) || (!function->generated && (function->effects & EFFECT_WRITES)))
-        return;
-    map_put(reads, function, function);
-    FOR_NESTED (inst, function->body) {
-        note_read(kernels, read_global(kernels->arena, inst), inst, reads, globals);
-        const Reach *reach = inst->op == OP_CALL     ? inst->callee->reach
-                             : inst->op == OP_GLOBAL ? inst->global->reach
-                                                     : NULL;
-        for (size_t i = 0; reach && i < reach->named.count; i++)
-            note_read(kernels, reach->named.items[i], inst, reads, globals);
-        if (inst->op == OP_CALL)
-            find_reads(kernels, inst->callee, reads, globals);
-    }
-}
-
-static bool waits_at_barrier(const Inst *inst, const void *unused)
-{
-    (void)unused;
-    return synchronizes(inst);
+    return use_of(effects, global).writing >= WRITTEN_UNSEEN;
 }
 
 /* Only a kernel's backward sweep has barriers, which gradients need to pass between threads. */
-static void check_barriers(Kernels *kernels, const Function *primal, const Map *stores)
+static void check_barriers(Kernels *kernels, const Effects *effects)
 {
-    const Inst *barrier = find_inst(kernels->module, primal, waits_at_barrier, NULL);
+    const Inst *barrier = effects->barrier;
     for (size_t i = 0; barrier && i < kernels->accessors.count; i++) {
         const Accessor *accessor = kernels->accessors.items[i];
-        if (!accessor->kind->only_adds || !map_get(stores, accessor->global))
+        if (!accessor->kind->only_adds || !is_stored_to(effects, accessor->global))
             continue;
         refuse_use(kernels, barrier->span,
                    format_string(kernels->arena,
@@ -53,23 +25,21 @@ static void check_barriers(Kernels *kernels, const Function *primal, const Map *
     }
 }
 
-static bool discards(const Inst *inst, const void *unused)
+static bool discards_outside(const Inst *inst, const void *body)
 {
-    (void)unused;
-    return inst->op == OP_DISCARD;
+    return inst->op == OP_DISCARD && !region_within(inst->parent, body);
 }
 
 /* A backward derivative runs on after a discard in a helper, and would take gradients for stores that never happened.
  */
-static void check_discards(Kernels *kernels, const Function *primal, const Map *stores)
+static void check_discards(Kernels *kernels, const Function *primal, const Effects *effects)
 {
     const Module *module = kernels->module;
-    const Inst *discard = module->discards_go_on ? find_inst(module, primal, discards, NULL) : NULL;
-    for (const Inst *inst = primal->body ? primal->body->first : NULL; inst && !discard;
-         inst = next_nested(inst, primal->body))
-        discard = inst->op == OP_CALL ? find_inst(module, inst->callee, discards, NULL) : NULL;
+    const Inst *discard = module->discards_go_on
+                              ? effects->discard
+                              : find_inst(module, primal, EDGES_DIFFERENTIATED, discards_outside, primal->body);
     for (size_t i = 0; discard && i < module->twinned.count; i++)
-        if (map_get(stores, module->twinned.items[i])) {
+        if (is_stored_to(effects, module->twinned.items[i])) {
             refuse_use(kernels, discard->span,
                        format_string(kernels->arena,
                                      "a store to '%s', which has a twin, may follow this discard: not supported in a "
@@ -80,32 +50,36 @@ static void check_discards(Kernels *kernels, const Function *primal, const Map *
         }
 }
 
-void check_reads(Kernels *kernels, const Function *derivative, const Kernel *kernel)
+/* A user's backward rule answers for itself. */
+static bool is_no_users_rule(const Function *function)
 {
-    Map *reads = NEW(kernels->arena, Map);
-    Globals globals = {0};
-    reads->arena = kernels->arena;
-    find_reads(kernels, derivative, reads, &globals);
+    return !function->body || function->generated || !(function->effects & EFFECT_WRITES);
+}
+
+void check_reads(Kernels *kernels, Function *derivative, const Kernel *kernel)
+{
+    Effects *own = NEW(kernels->arena, Effects);
+    *own = effects_of_all(kernels->arena, (Functions){&derivative, 1, 0}, (Route){.visits = is_no_users_rule});
     if (kernel)
-        map_put(&kernels->needed, kernel, reads);
-    Map stores = {.arena = kernels->arena};
+        map_put(&kernels->needed, kernel, own);
     if (!derivative->primal || !kind_is_backward(derivative->kind))
         return;
-    find_stores(kernels, derivative->primal, &stores, &(Map){.arena = kernels->arena});
+    Effects source = effects_of(kernels->arena, derivative->primal, EDGES_DIFFERENTIATED);
     if (!kernel) {
-        check_barriers(kernels, derivative->primal, &stores);
-        check_discards(kernels, derivative->primal, &stores);
+        check_barriers(kernels, &source);
+        check_discards(kernels, derivative->primal, &source);
     }
-    FOR_EACH (i, globals) {
-        const Global *global = globals.items[i];
-        const Inst *store = map_get(&stores, global);
-        if (!store || global->memory->is_write_once || (!kernel && !twin_of(global)))
+    FOR_EACH (i, own->named) {
+        const Global *global = own->named.items[i];
+        const Memory *memory = global->memory;
+        if (!use_of(own, global).is_read || !is_stored_to(&source, global) || !memory || memory->is_twin ||
+            memory->is_shared || memory->is_write_once || (!kernel && !memory->twin))
             continue;
         Context *context = kernels->module->context;
-        report_error(context, store->span,
+        report_error(context, use_of(&source, global).written_at,
                      "this store to '%s' may overwrite a value that the backward derivative must read again",
                      global->name);
-        report_note(context, ((const Inst *)map_get(reads, global))->span, "'%s' is read here", global->name);
+        report_note(context, use_of(own, global).read_at, "'%s' is read here", global->name);
         report_note(
             context, NULL,
             "store to another resource; or, if no element is written after it has been read, mark '%s' [WriteOnce]",
@@ -141,7 +115,8 @@ void warn_of_flat_resources(Kernels *kernels)
     FOR_EACH (i, kernels->module->twinned) {
         const Global *global = kernels->module->twinned.items[i];
         const Span *read = map_get(&kernels->first_reads, global);
-        if (!read || twin_of(global)->is_mentioned || map_number(&sending, global) || map_get(&kernels->stores, global))
+        if (!read || twin_of(global)->is_mentioned || map_number(&sending, global) ||
+            map_number(&kernels->stores, global))
             continue;
         report_warning(kernels->module->context, read,
                        "the gradient of '%s' is always zero: it reaches the results only through conditions, integers "

@@ -1,5 +1,4 @@
 /* The uses of twinned resources that no accessor stands for. */
-#include "analysis/calls.h"
 #include "kernel/state.h"
 
 static void refuse_twinned(Kernels *kernels, const Inst *inst, const Global *global)
@@ -31,14 +30,9 @@ static bool may_take_resource(const Inst *inst)
     return is_size_query(inst) || combines || has_rules(callee) || callee->no_diff;
 }
 
-static bool is_store_to_unknown(const Inst *inst, const void *arena)
-{
-    return writes_unknown_resource((Arena *)arena, inst);
-}
-
 void check_stores_are_known(Kernels *kernels, const Function *entry)
 {
-    const Inst *store = find_inst(kernels->module, entry, is_store_to_unknown, kernels->arena);
+    const Inst *store = effects_of(kernels->arena, entry, EDGES_DIFFERENTIATED).nameless_store;
     if (!store)
         return;
     bool is_reference = place_root(store->operands.items[0])->type->is_reference;
@@ -60,8 +54,8 @@ void check_other_use(Exposer *exposer, const Inst *inst)
                    format_string(kernels->arena, "the twin '%s' is used by the code that is differentiated",
                                  inst->global->name),
                    "leave the twin to the derivative, or use it in a kernel of its own");
-    if (inst->op == OP_CALL && exposer->group && has_rules(inst->callee) &&
-        needs_whole_view(kernels, inst->callee, &(Map){.arena = kernels->arena}))
+    CallSearch changes = search_for_changes(kernels, kernels->arena);
+    if (inst->op == OP_CALL && exposer->group && has_rules(inst->callee) && is_found_in(&changes, inst->callee))
         refuse_use(
             kernels, inst->span,
             format_string(kernels->arena,
@@ -86,7 +80,8 @@ static bool names_twinned(const Inst *inst, const void *unused)
 
 void check_order(Kernels *kernels, const Function *function, const Span *span)
 {
-    const Inst *use = function->primal ? find_inst(kernels->module, function, names_twinned, NULL) : NULL;
+    const Inst *use =
+        function->primal ? find_inst(kernels->module, function, EDGES_DIFFERENTIATED, names_twinned, NULL) : NULL;
     const Global *global = use ? memory_named(use) : NULL;
     if (global)
         refuse_use(kernels, span,

@@ -12,14 +12,14 @@ KernelBindings bindings_of(const Kernels *kernels, const Kernel *kernel)
 {
     KernelBindings bindings = {0};
     Map listed = {.arena = kernels->arena};
-    const Map *reads = map_get(&kernels->needed, kernel);
+    const Effects *effects = map_get(&kernels->needed, kernel);
     bool is_backward = kernel->replacement->primal && kind_is_backward(kernel->replacement->kind);
     FOR_EACH (i, kernel->bound) {
         const Global *global = kernel->bound.items[i];
         const Twin *twin = kernel->replacement->primal ? twin_of(global) : NULL;
         PUSH(kernels->arena, bindings,
-             (KernelBinding){global, NULL, map_get(&kernels->stores, global) ? "output" : "input",
-                             is_backward && map_get(reads, global)});
+             (KernelBinding){global, NULL, map_number(&kernels->stores, global) ? "output" : "input",
+                             is_backward && use_of(effects, global).is_read});
         if (twin && !map_number(&listed, twin))
             PUSH(kernels->arena, bindings, (KernelBinding){twin->global, global, "twin", false});
         if (global->memory->marks)

@@ -2,6 +2,7 @@
 #ifndef DSHADE_KERNEL_STATE_H
 #define DSHADE_KERNEL_STATE_H
 
+#include "analysis/effects.h"
 #include "analysis/threads.h"
 #include "ir/built_in_call.h"
 #include "ir/clone.h"
@@ -17,18 +18,20 @@ struct Kernels {
     Dialect dialect;
     bool is_hlsl;
     KernelOptions options;
-    bool has_forward, has_backward;
+    bool has_forward, has_backward; /* among the derivatives that the file asks for */
+    bool needs_forward_rules;       /* some derivative, or one that it leads to, is a forward one */
     bool has_neighbours; /* for the level of a sample; GLSL takes level 0 in a kernel with no derivative group */
     Map made;            /* interned key → function or global */
-    Map exposed;         /* number 1 for each function that has been */
-    Map stores;          /* global → the first instruction that writes it */
+    Map stores;          /* number 1 for each global that differentiated code may write */
+    CallWalk exposing;   /* comes to each function once, to make its accessors */
+    CallSearch waves;    /* for wave operations. It remembers them once they have become accessors. */
     Map used_in_callees;
     Map first_reads; /* twinned global → the Span of a read of it that matters */
 
     Map accessor_of;             /* backward rule → its Accessor */
     Map markers;                 /* function → its Marker */
     Map groups;                  /* kernel → its Group */
-    Map needed;                  /* kernel → Map with number 1 for each global whose values its replacement reads */
+    Map needed;                  /* kernel → the Effects of its replacement, which tell what it reads */
     bool has_bits, decodes_bits; /* some derivative has the bits of floats, or makes floats of bits */
     VEC(Accessor *) accessors;
     VEC(Twin *) twins;
@@ -39,20 +42,12 @@ Value *build_handle(Builder *builder, Global *global);
 Value *build_place(Builder *builder, Access access);
 Twin *twin_of(const Global *global);
 bool is_shared(const Global *global);
-/* The global that a LOAD or a built-in such as imageLoad reads, or NULL. */
-Global *read_global(Arena *arena, const Inst *inst);
-/* The one that it reads or writes. */
-Global *touched_global(Arena *arena, const Inst *inst);
 /* What is left of `index` once a constant that it adds is taken off; NULL if it is all constant. */
 const Value *without_offset(const Value *index, int64_t *offset);
 /* Whether two paths in one global may overlap. */
 bool may_overlap(Values a, Values b);
 /* Of the whole group. */
 bool is_barrier(const Inst *inst);
-/* Any barrier or fence, after which a thread may see what others have stored. */
-bool synchronizes(const Inst *inst);
-/* Whether it only asks for the size of a resource. */
-bool is_size_query(const Inst *inst);
 /* Whether `inst`, or anything in its regions, passes the test. */
 bool has_inside(const Inst *inst, bool (*test)(const Inst *));
 
@@ -198,7 +193,7 @@ void check_stores_are_known(Kernels *kernels, const Function *entry);
 /* reads.c */
 /* Notes what a finished derivative reads, and refuses it if its primal may have overwritten that. `kernel` may be NULL.
  */
-void check_reads(Kernels *kernels, const Function *derivative, const Kernel *kernel);
+void check_reads(Kernels *kernels, Function *derivative, const Kernel *kernel);
 
 /* Before the accessors are made. */
 void note_twinned_reads(Kernels *kernels, const Function *function);
@@ -211,15 +206,10 @@ void inline_calls(Kernels *kernels, Function *function, bool is_kernel);
 bool has_rules(const Function *function);
 /* Whether its uses get accessors, or checks. */
 bool is_followed(const Global *global);
-/* Whether it uses memory that changes, or a barrier, at any depth. */
-bool needs_whole_view(Kernels *kernels, const Function *function, Map *answers);
+/* For barriers, and for uses of memory that changes. */
+CallSearch search_for_changes(const Kernels *kernels, Arena *arena);
 /* The global that a handle comes from, or NULL. */
 const Global *resource_behind(Kernels *kernels, Value *value);
-
-/* expose.c */
-/* Notes the first instruction that writes each global, at any depth. */
-void find_stores(Kernels *kernels, const Function *function, Map *stores, Map *seen);
-void expose_function(Kernels *kernels, Function *function);
 
 /* invariants.c */
 /* Whether pure operations give `value` from what lies outside `region`, and from `given`, which may be NULL. */
@@ -229,6 +219,7 @@ Value *copy_out(Cloner *copier, const Cloner *outside, Value *value, const Regio
 void hoist_invariant_loads(Kernels *kernels, Function *function);
 
 /* lanes.c */
+CallSearch search_for_waves(Arena *arena);
 void keep_lanes_together(Kernels *kernels, Function *function);
 
 /* quads.c */

@@ -1,6 +1,7 @@
 /* The builder folds single instructions as they are copied. This adds what needs a whole IF or LOOP. */
 #include "opt/simplify.h"
 
+#include "analysis/effects.h"
 #include "analysis/live.h"
 #include "analysis/range.h"
 #include "ir/clone.h"

@@ -1,23 +1,17 @@
 /* Functions and calls. An `out` or a bulky parameter is a pointer to a variable of the caller's. */
 #include "back/spirv/writer.h"
 
-enum { UNSEEN, BEING_PREPARED, PREPARED };
-
 void prepare_function(Writer *writer, Function *function)
 {
-    if (map_number(&writer->prepared, function) == BEING_PREPARED)
-        decline(writer, "recursion, as in this call of '%s',", function->name);
-    if (map_number(&writer->prepared, function) || !function->body)
-        return;
-    map_put_number(&writer->prepared, function, BEING_PREPARED);
-    FOR_NESTED (inst, function->body) {
-        if (inst->op != OP_CALL)
-            continue;
-        writer->span = inst->span;
-        prepare_function(writer, inst->callee);
+    CallWalk *walk = &writer->prepared;
+    FOR_STEPS (*walk, function) {
+        if (walk->inst && walk->inst->op == OP_CALL && is_on_the_way(walk, walk->inst->callee)) {
+            writer->span = walk->inst->span;
+            decline(writer, "recursion, as in this call of '%s',", walk->inst->callee->name);
+        }
+        if (walk->step == AT_END && walk->function->body)
+            expose_resources(writer->shader->module, walk->function);
     }
-    expose_resources(writer->shader->module, function);
-    map_put_number(&writer->prepared, function, PREPARED);
 }
 
 bool is_passed_by_pointer(const Param *param)
@@ -76,14 +70,8 @@ static void write_definition(Writer *writer, const Function *function, Words par
     close_function(&writer->out);
 }
 
-Id write_function(Writer *writer, Function *function)
+static void write_one(Writer *writer, Function *function)
 {
-    Id id = (Id)map_number(&writer->function_ids, function);
-    if (id)
-        return id;
-    FOR_NESTED (inst, function->body)
-        if (inst->op == OP_CALL && inst->callee->body)
-            write_function(writer, inst->callee);
     writer->span = function->span;
     Words params = {0};
     FOR_EACH (i, function->params) {
@@ -92,13 +80,20 @@ Id write_function(Writer *writer, Function *function)
         PUSH(writer->arena, params,
              is_passed_by_pointer(param) ? pointer_type(writer, SpvStorageClassFunction, type) : type);
     }
-    id = new_id(&writer->out);
+    Id id = new_id(&writer->out);
     map_put_number(&writer->function_ids, function, id);
     give_name(&writer->out, id,
               format_string(writer->arena, function == writer->shader->entry ? "src.%s" : "%s", function->name));
     writer->layout = lay_out(writer->arena, (Spelling){.dialect = writer->shader->dialect}, function);
     write_definition(writer, function, begin_function(writer, id, function->result, params));
-    return id;
+}
+
+Id write_function(Writer *writer, Function *function)
+{
+    FOR_STEPS (writer->written, function)
+        if (writer->written.step == AT_END && writer->written.function->body)
+            write_one(writer, writer->written.function);
+    return (Id)map_number(&writer->function_ids, function);
 }
 
 /* An argument must be a whole variable. */

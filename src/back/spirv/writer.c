@@ -146,8 +146,9 @@ Writer *new_writer(Shader *shader, WriterOptions options)
     *writer = (Writer){
         assembly_for(context, options.version),           arena, context, options, shader, shader->module->types,
         .hlsl = shader->dialect.language == LANGUAGE_HLSL};
-    Map *const maps[] = {&writer->prepared,     &writer->pairs,         &writer->type_ids,       &writer->stored,
-                         &writer->function_ids, &writer->global_places, &writer->binding_places, &writer->built_ins};
+    writer->prepared = writer->written = call_walk(arena, (Route){0});
+    Map *const maps[] = {&writer->pairs,         &writer->type_ids,       &writer->stored,   &writer->function_ids,
+                         &writer->global_places, &writer->binding_places, &writer->built_ins};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;
     return writer;

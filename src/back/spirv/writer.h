@@ -10,6 +10,7 @@
 #include <setjmp.h>
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include "analysis/calls.h"
 #include "back/layout/layout.h"
 #include "back/spirv/spirv.h"
 
@@ -88,7 +89,8 @@ typedef struct Writer {
     jmp_buf recovery;
     const Span *span; /* of what is being written */
 
-    Map prepared, pairs, type_ids, stored, function_ids, global_places, binding_places, built_ins;
+    CallWalk prepared, written;
+    Map pairs, type_ids, stored, function_ids, global_places, binding_places, built_ins;
     Id entry;
     Words interface;
     Id group_size; /* where specialization constants give it */

@@ -80,20 +80,16 @@ static bool expose_tangents(Differ *differ, Linear *linear, bool takes_all)
 }
 
 /* The first write that a call of `function` may make. Where there is none, its effects are now summed up. */
-static const Inst *find_write(Function *function, Map *seen)
+static const Inst *find_write(Arena *arena, const Function *function)
 {
-    if (!function->body || map_number(seen, function))
-        return NULL;
-    map_put_number(seen, function, 1);
-    FOR_NESTED (inst, function->body) {
-        bool looks_inside = inst->op == OP_CALL && (inst->callee->body || !inst->callee->is_built_in);
-        const Inst *write = looks_inside                         ? find_write(inst->callee, seen)
-                            : inst_effects(inst) & EFFECT_WRITES ? inst
-                                                                 : NULL;
-        if (write)
-            return write;
+    CallWalk walk = call_walk(arena, (Route){0});
+    FOR_STEPS (walk, function) {
+        const Inst *inst = walk.inst;
+        if (inst && (inst->op != OP_CALL || is_external(inst)) && (inst_effects(inst) & EFFECT_WRITES))
+            return inst;
+        if (walk.step == AT_END && walk.function->body)
+            summarize_effects(walk.function);
     }
-    summarize_effects(function);
     return NULL;
 }
 
@@ -113,7 +109,7 @@ static void make_transposable(Differ *differ, Linear *linear, const Function *ru
     /* What looks like an offset may be the tangent of a call whose arguments have none, and so be 0. */
     if (span && expose_tangents(differ, linear, true))
         span = find_nonlinearity(differ->scratch, linear, rule);
-    const Inst *write = find_write(linear->function, &(Map){.arena = differ->scratch});
+    const Inst *write = find_write(differ->scratch, linear->function);
     linear->function->effects &= ~(unsigned)EFFECT_RULES;
     if (span || write)
         refuse(differ, write ? write->span : span,

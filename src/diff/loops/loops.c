@@ -128,19 +128,25 @@ static size_t allowance(const Reversal *reversal)
     return transposer->linear->source->preference == PREFER_RECOMPUTE ? share / 8 : share;
 }
 
-/* Whether a backward rule in it writes memory that an earlier trip's rule may read. */
-static bool depends_on_order(const Region *region, Map *seen)
+static bool may_write_in_order(const Function *function)
 {
-    FOR_NESTED (inst, region) {
-        const Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
-        if (!(inst_effects(inst) & EFFECT_WRITES) || (callee && (callee->only_adds || map_number(seen, callee))))
-            continue;
-        if (!callee || !callee->body)
+    return !function->only_adds && (!function->summarized || (function->effects & EFFECT_WRITES));
+}
+
+static bool writes_in_order(const Inst *inst, const void *unused)
+{
+    (void)unused;
+    bool is_own_write = inst->op != OP_CALL || (!inst->callee->body && !inst->callee->only_adds);
+    return is_own_write && (inst_effects(inst) & EFFECT_WRITES);
+}
+
+/* Whether a backward rule in the trip writes memory that an earlier trip's rule may read. */
+static bool depends_on_order(const Reversal *reversal)
+{
+    CallSearch writes = call_search(reversal->scratch, (Route){.visits = may_write_in_order}, writes_in_order, NULL);
+    FOR_INSTS (inst, reversal->trip)
+        if (is_found_at(&writes, inst))
             return true;
-        map_put_number(seen, callee, 1);
-        if (depends_on_order(callee->body, seen))
-            return true;
-    }
     return false;
 }
 
@@ -152,7 +158,7 @@ static void climb_ladder(Reversal *reversal, bool trip_stores)
     FOR_EACH (i, reversal->state)
         needs_state = needs_state || reversal->needed[i];
     bool prefers_storage = reversal->transposer->linear->source->preference == PREFER_CHECKPOINT;
-    if (only_sums && !depends_on_order(reversal->trip, &(Map){.arena = reversal->scratch}))
+    if (only_sums && !depends_on_order(reversal))
         run_forward_again(reversal);
     else if (needs_state && !trip_stores && !prefers_storage && fits_jacobian(reversal))
         reverse_with_jacobian(reversal);

@@ -1,6 +1,5 @@
 #include "diff/prepare/hazards.h"
 
-#include "analysis/calls.h"
 #include "analysis/live.h"
 #include "base/diagnostic.h"
 #include "diff/prepare/prepare.h"
@@ -70,23 +69,6 @@ static void note_read(Checker *checker, MemoryUse read)
         report_note(differ->module->context, write.inst->span, "the write is here");
         checker->refused = true;
     }
-}
-
-bool makes_bits(const Function *function, Map *seen)
-{
-    if (map_number(seen, function))
-        return false;
-    map_put_number(seen, function, 1);
-    const Function *stand_in = function->primal ? function->primal : function->substitute;
-    if (stand_in && makes_bits(stand_in, seen))
-        return true;
-    if (!function->body)
-        return has_trait(function->built_in, TRAIT_REINTERPRETS) && type_is_float(function->params.items[0].type);
-    FOR_NESTED (inst, function->body)
-        if (inst->op == OP_CALL ? makes_bits(inst->callee, seen)
-                                : inst->op == OP_BITCAST && type_is_float(inst->operands.items[0]->type))
-            return true;
-    return false;
 }
 
 /* Whether a float that comes from outside the function reaches `value`, as a number or as bits. */
@@ -231,31 +213,17 @@ Footprint check_accesses(Differ *differ, const Function *function, Mode mode, co
     return checker.footprint;
 }
 
-static bool is_on_global(const Inst *inst, const void *global)
-{
-    const Inst *root = defined_by(place_root(inst->operands.items[0]), OP_GLOBAL);
-    return root && root->global == global;
-}
-
-static bool loads_global(const Inst *inst, const void *global)
-{
-    return inst->op == OP_LOAD && is_on_global(inst, global);
-}
-
-static bool stores_global(const Inst *inst, const void *global)
-{
-    return inst->op == OP_STORE && is_on_global(inst, global);
-}
-
 static void check_rule(Differ *differ, const Function *rule, const Param *param, Mode mode)
 {
     bool changes = (param->direction & DIRECTION_OUT) || map_number(&differ->wrt, param->global);
-    const Inst *access = changes ? find_inst(differ->module, rule, loads_global, param->global) : NULL;
-    if (!access && mode == MODE_FORWARD)
-        access = find_inst(differ->module, rule, stores_global, param->global);
-    if (access)
+    Arena *scratch = arena_create_under(differ->scratch);
+    Effects effects = effects_of(scratch, rule, EDGES_AS_WRITTEN);
+    GlobalUse use = use_of(&effects, param->global);
+    arena_destroy(scratch);
+    bool misses_change = changes && use.is_read;
+    if (misses_change || (use.writing >= WRITTEN_UNSEEN && mode == MODE_FORWARD))
         refuse(
-            differ, access->span,
+            differ, misses_change ? use.read_at : use.written_at,
             format_string(differ->scratch,
                           "the rule '%s' shares the global '%s' with the differentiated code, which is not supported",
                           rule->name, param->global->name),

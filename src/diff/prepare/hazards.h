@@ -18,9 +18,6 @@ typedef struct Footprint {
     MemoryUses reads, writes;
 } Footprint;
 
-/* Whether it turns a float into bits, at any depth of calls. */
-bool makes_bits(const Function *function, Map *seen);
-
 /* `callees` gives the Prepared of each function that it calls. */
 Footprint check_accesses(Differ *differ, const Function *function, Mode mode, const Map *callees);
 

@@ -40,7 +40,8 @@ static Function *without_effects(Differ *differ, const Function *function)
     Function *twin = NEW(differ->module->arena, Function);
     *twin = *function;
     twin->body = NULL;
-    twin->effects = function->uses_wave ? EFFECT_READS : 0;
+    twin->uses_wave = effects_of(differ->scratch, function, EDGES_AS_WRITTEN).uses_wave;
+    twin->effects = twin->uses_wave ? EFFECT_READS : 0;
     summarize_effects(twin);
     return twin;
 }

@@ -278,19 +278,17 @@ static void replace_body(Front *front, const Kernel *kernel, const Decl *decl)
 }
 
 /* A kernel with no twin at all gets one for each resource. One whose twins are all of inputs gets its outputs'. */
-static void declare_missing_twins(Front *front, const Kernel *kernel, const Footing *footing)
+static void declare_missing_twins(Front *front, const Kernel *kernel, const Effects *effects)
 {
     bool takes_inputs = !front->module->twinned.count;
     if (!takes_inputs && !front->options->wrt.count)
         return;
     FOR_EACH (i, kernel->bound)
-        if (map_number(&footing->written, kernel->bound.items[i]) == WRITTEN_BY_NAME &&
-            kernel->bound.items[i]->memory->twin)
+        if (use_of(effects, kernel->bound.items[i]).writing == WRITTEN_BY_NAME && kernel->bound.items[i]->memory->twin)
             return;
     FOR_EACH (i, kernel->bound) {
         Decl *decl = map_get(&front->decl_of, kernel->bound.items[i]);
-        if ((takes_inputs || map_number(&footing->written, decl->global)) &&
-            wants_twin(front, decl, footing->casts_bits))
+        if ((takes_inputs || use_of(effects, decl->global).writing) && wants_twin(front, decl, effects->casts_bits))
             declare_twin(front, decl);
     }
 }
@@ -323,16 +321,16 @@ static void check_initializers(Front *front)
 }
 
 /* Without a twin for some output, or a rule of the user's, no gradient would enter or leave the kernel. */
-static void check_outputs(Front *front, const Kernel *kernel, const Footing *footing)
+static void check_outputs(Front *front, const Kernel *kernel, const Effects *effects)
 {
     const Global *output = NULL;
     FOR_EACH (i, kernel->bound) {
         const Global *global = kernel->bound.items[i];
-        if (map_number(&footing->written, global) && global->memory->twin)
+        if (use_of(effects, global).writing && global->memory->twin)
             return;
-        output = map_number(&footing->written, global) && !output ? global : output;
+        output = use_of(effects, global).writing && !output ? global : output;
     }
-    if (footing->has_rules || has_errors(front->context))
+    if (effects->has_rules || has_errors(front->context))
         return;
     report_error(front->context, kernel->entry->span,
                  "'%s' writes to no resource that has a twin, so its derivative would do nothing", kernel->entry->name);
@@ -343,12 +341,12 @@ static void check_outputs(Front *front, const Kernel *kernel, const Footing *foo
                        : "store its results to a buffer");
 }
 
-static void prepare_derivative(Front *front, Kernel *kernel, const Footing *footing)
+static void prepare_derivative(Front *front, Kernel *kernel, const Effects *effects)
 {
     bool has_group_memory = false;
-    declare_missing_twins(front, kernel, footing);
-    FOR_EACH (i, footing->globals) {
-        const Global *global = footing->globals.items[i];
+    declare_missing_twins(front, kernel, effects);
+    FOR_EACH (i, effects->named) {
+        const Global *global = effects->named.items[i];
         if (!global->memory || !global->memory->is_shared)
             continue;
         has_group_memory = true;
@@ -357,15 +355,15 @@ static void prepare_derivative(Front *front, Kernel *kernel, const Footing *foot
             declare_twin(front, map_get(&front->decl_of, global));
     }
     check_initializers(front);
-    check_footing(front, footing, true);
-    if (!may_send_gradients(footing) && !has_errors(front->context)) {
+    check_globals_in_use(front, effects, true);
+    if (!may_send_gradients(effects) && !has_errors(front->context)) {
         report_error(front->context, kernel->entry->span, "'%s' has nothing to differentiate", kernel->entry->name);
         report_note(front->context, NULL, "%s",
                     front->module->twinned.count
                         ? "it uses no resource that has a twin: give it one with [DerivativeOf], or name one with --wrt"
                         : "it uses no resource that holds floats");
     }
-    check_outputs(front, kernel, footing);
+    check_outputs(front, kernel, effects);
     if (front->hlsl && kind_is_backward(kernel->replacement->kind))
         add_parameters(front, kernel, has_group_memory);
 }
@@ -377,9 +375,9 @@ static void finish_kernel(Front *front, void *data)
         PUSH(front->arena, front->context->diagnostics, kernel->entry->unsupported.items[i]);
     if (!kernel->entry->body)
         return;
-    Footing footing = footing_of(front, kernel->entry);
-    FOR_EACH (i, footing.globals) {
-        Global *global = footing.globals.items[i];
+    Effects effects = effects_of(front->arena, kernel->entry, EDGES_WITH_RULES);
+    FOR_EACH (i, effects.named) {
+        Global *global = effects.named.items[i];
         if (!global->memory)
             continue;
         if (!global->memory->is_shared)
@@ -388,7 +386,7 @@ static void finish_kernel(Front *front, void *data)
             declare_marks(front, map_get(&front->decl_of, global));
     }
     if (kernel->replacement->primal)
-        prepare_derivative(front, kernel, &footing);
+        prepare_derivative(front, kernel, &effects);
     replace_body(front, kernel, map_get(&front->decl_of, kernel->entry));
 }
 

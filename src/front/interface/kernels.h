@@ -2,6 +2,7 @@
 #ifndef DSHADE_FRONT_INTERFACE_KERNELS_H
 #define DSHADE_FRONT_INTERFACE_KERNELS_H
 
+#include "analysis/effects.h"
 #include "front/lower/lower.h"
 #include "ir/kernel.h"
 
@@ -15,20 +16,11 @@ void request_validation(Front *front);
 /* Once all has been reached: group memory gets twins, and each kernel its list of bindings. */
 void finish_kernels(Front *front);
 
-/* footing.c */
-typedef enum Writing { WRITTEN_NEVER, WRITTEN_PERHAPS, WRITTEN_BY_NAME } Writing;
-typedef struct Footing {
-    Globals globals;
-    Map written; /* the Writing of each */
-    bool has_rules, casts_bits;
-} Footing;
-Footing footing_of(Front *front, Function *root);
-
 /* gradients.c */
 /* Whether it has a twin or a user's rule in it. */
-bool may_send_gradients(const Footing *footing);
+bool may_send_gradients(const Effects *effects);
 /* Refuses the globals through which a gradient would pass unseen. */
-void check_footing(Front *front, const Footing *footing, bool is_of_kernel);
+void check_globals_in_use(Front *front, const Effects *effects, bool is_of_kernel);
 
 /* memory.c */
 /* The token of one of `words` before the name, in the declaration or on the block around it; or 0. */

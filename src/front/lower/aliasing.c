@@ -81,7 +81,7 @@ void check_global_objects(Front *front)
 {
     FOR_EACH (i, front->global_objects) {
         const GlobalObject *call = &front->global_objects.items[i];
-        const Inst *use = find_inst(front->module, call->method, conflicts, call);
+        const Inst *use = find_inst(front->module, call->method, EDGES_AS_WRITTEN, conflicts, call);
         if (!use)
             continue;
         report_error(front->context, span_at(front, call->token),

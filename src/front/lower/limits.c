@@ -1,74 +1,81 @@
 /* The later stages recurse into regions and callees, and some inline calls, so functions are measured first. */
 #include "front/lower/limits.h"
 
+#include "analysis/calls.h"
 #include "ir/kernel.h"
 
 enum { MAX_BODY_TOKENS = 1000000, MAX_LOOP_NESTING = 16, MAX_CALL_NESTING = 1000, MAX_INLINED_OPERATIONS = 1 << 24 };
 
-/* Of a function with all its calls inlined. Zero while it is being measured: recursion gets its own error later. */
+/* Of a function with all its calls inlined. */
 typedef struct Extent {
-    size_t nesting, operations;
+    size_t nesting; /* of its deepest call */
+    size_t operations;
 } Extent;
 
 typedef struct Meter {
     Front *front;
+    CallWalk walk;
     Map extents;
 } Meter;
 
-static Extent measure(Meter *meter, const Function *function, size_t depth);
-
-static size_t larger(size_t a, size_t b)
+static Meter meter_for(Front *front)
 {
-    return a > b ? a : b;
+    return (Meter){front, call_walk(front->arena, (Route){.edges = EDGES_WITH_RULES}), {.arena = front->arena}};
 }
 
-static void add_inner(Extent *outer, Extent inner)
+/* A callee that is still being measured adds nothing: recursion gets its own error later. */
+static void add_callee(const Meter *meter, Extent *outer, const Function *callee, size_t depth)
 {
-    outer->nesting = larger(outer->nesting, inner.nesting + 1);
-    if (outer->operations <= MAX_INLINED_OPERATIONS)
-        outer->operations += inner.operations;
+    const Extent *inner = callee ? map_get(&meter->extents, callee) : NULL;
+    if (inner && depth + inner->nesting >= outer->nesting)
+        outer->nesting = depth + inner->nesting + 1;
+    if (inner && outer->operations <= MAX_INLINED_OPERATIONS)
+        outer->operations += inner->operations;
 }
 
-static Extent measure_region(Meter *meter, const Region *region, size_t depth)
+static void add_region(const Meter *meter, Extent *extent, const Region *region, size_t depth)
 {
-    Extent extent = {0};
     FOR_INSTS (inst, region) {
-        extent.operations++;
+        extent->operations++;
         for (int i = 0; i < 2 && inst->regions[i]; i++)
-            add_inner(&extent, measure_region(meter, inst->regions[i], depth + 1));
+            add_region(meter, extent, inst->regions[i], depth + 1);
         if (inst->op == OP_CALL)
-            add_inner(&extent, measure(meter, inst->callee, depth + 1));
+            add_callee(meter, extent, inst->callee, depth);
     }
-    return extent;
 }
 
-static Extent measure(Meter *meter, const Function *function, size_t depth)
+/* Once all that it leads to has been measured. */
+static void measure_one(Meter *meter, const Function *function)
 {
     Front *front = meter->front;
-    Extent *known = map_get(&meter->extents, function);
-    if (depth + (known ? known->nesting : 0) > MAX_CALL_NESTING) {
-        report_limit(front->context, function->span,
-                     "calls, with the branches and loops around them, are nested deeper than the limit of %d in '%s'",
-                     MAX_CALL_NESTING, function->stem);
-        report_note(front->context, NULL, "call the functions one after another, or from a loop");
-        give_up(front);
-    }
-    if (known)
-        return *known;
-    known = NEW(front->arena, Extent);
-    map_put(&meter->extents, function, known);
-    Extent extent = function->body ? measure_region(meter, function->body, depth) : *known;
+    Extent *extent = NEW(front->arena, Extent);
+    if (function->body)
+        add_region(meter, extent, function->body, 0);
     const Function *stand_ins[] = {function->primal, function->forward_rule, function->backward_rule,
                                    function->substitute};
     for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
-        if (stand_ins[i])
-            add_inner(&extent, measure(meter, stand_ins[i], depth + 1));
-    return *known = extent;
+        add_callee(meter, extent, stand_ins[i], 0);
+    map_put(&meter->extents, function, extent);
+    if (extent->nesting <= MAX_CALL_NESTING)
+        return;
+    report_limit(front->context, function->span,
+                 "calls, with the branches and loops around them, are nested deeper than the limit of %d in '%s'",
+                 MAX_CALL_NESTING, function->stem);
+    report_note(front->context, NULL, "call the functions one after another, or from a loop");
+    give_up(front);
+}
+
+static const Extent *measure(Meter *meter, const Function *function)
+{
+    FOR_STEPS (meter->walk, function)
+        if (meter->walk.step == AT_END)
+            measure_one(meter, meter->walk.function);
+    return map_get(&meter->extents, function);
 }
 
 static void check_inlined_size(Meter *meter, const Function *function)
 {
-    if (!function || measure(meter, function, 0).operations <= MAX_INLINED_OPERATIONS)
+    if (!function || measure(meter, function)->operations <= MAX_INLINED_OPERATIONS)
         return;
     report_limit(meter->front->context, function->span,
                  "with its calls inlined, '%s' has more than the limit of %d operations", function->stem,
@@ -93,10 +100,10 @@ static void check_loops(Front *front, const Region *region, int depth)
 
 void check_derivative_limits(Front *front)
 {
-    Meter meter = {front, {.arena = front->arena}};
+    Meter meter = meter_for(front);
     FOR_EACH (i, front->pending_functions) {
         const Function *function = front->pending_functions.items[i];
-        measure(&meter, function, 0);
+        measure(&meter, function);
         check_inlined_size(&meter, function->forward_rule);
         if (function->body)
             check_loops(front, function->body, 0);
@@ -107,7 +114,8 @@ void check_derivative_limits(Front *front)
 
 void check_entry_limits(Front *front, const Function *entry)
 {
-    check_inlined_size(&(Meter){front, {.arena = front->arena}}, entry);
+    Meter meter = meter_for(front);
+    check_inlined_size(&meter, entry);
 }
 
 void check_body_length(Front *front, const Decl *definition)

@@ -3,6 +3,7 @@
  * something precise, which asks for more than the language does, and never for less. */
 #include <string.h>
 
+#include "analysis/calls.h"
 #include "front/lower/lower.h"
 
 /* Before GLSL 4.00, a variable may have that name. */
@@ -70,24 +71,20 @@ bool is_precise_function(const Front *front, const Decl *definition)
     return says_precise(front, definition->first, definition->end);
 }
 
-static void mark_callees(const Function *function, Map *seen)
+static void mark_callees(CallWalk *walk, const Region *body)
 {
-    FOR_NESTED (call, function->body) {
-        const Function *callee = call->op == OP_CALL && call->is_precise ? call->callee : NULL;
-        if (!callee || !callee->body || map_number(seen, callee))
-            continue;
-        map_put_number(seen, callee, 1);
-        FOR_NESTED (inst, callee->body)
-            inst->is_precise = true;
-        mark_callees(callee, seen);
-    }
+    FOR_NESTED (call, body)
+        if (call->op == OP_CALL && call->is_precise)
+            FOR_STEPS (*walk, call->callee)
+                if (walk->inst)
+                    walk->inst->is_precise = true;
 }
 
 void spread_precise(Front *front)
 {
-    Map seen = {.arena = front->arena};
+    CallWalk walk = call_walk(front->arena, (Route){0});
     /* DXC follows a precise value into the functions that compute it. GLSL stops at a call. */
     for (size_t i = 0; i < front->pending_functions.count && front->hlsl; i++)
         if (front->pending_functions.items[i]->body)
-            mark_callees(front->pending_functions.items[i], &seen);
+            mark_callees(&walk, front->pending_functions.items[i]->body);
 }

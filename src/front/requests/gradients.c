@@ -18,12 +18,12 @@ static bool is_twinned(const Global *global)
     return global->memory && global->memory->twin && !global->memory->is_shared;
 }
 
-bool may_send_gradients(const Footing *footing)
+bool may_send_gradients(const Effects *effects)
 {
-    FOR_EACH (i, footing->globals)
-        if (is_twinned(footing->globals.items[i]))
+    FOR_EACH (i, effects->named)
+        if (is_twinned(effects->named.items[i]))
             return true;
-    return footing->has_rules;
+    return effects->has_rules;
 }
 
 static bool holds_type(const Type *whole, const Type *part)
@@ -92,10 +92,10 @@ static void check_variable(Front *front, const Global *global, bool is_in_kernel
 }
 
 /* Two declarations of one binding are harmless only if both are just read, and they have the same twin or none. */
-static bool are_harmless_aliases(const Footing *footing, const Global *a, const Global *b)
+static bool are_harmless_aliases(const Effects *effects, const Global *a, const Global *b)
 {
     const Twin *left = a->memory->twin, *right = b->memory->twin;
-    if (map_number(&footing->written, a) || map_number(&footing->written, b) || !left != !right)
+    if (use_of(effects, a).writing || use_of(effects, b).writing || !left != !right)
         return false;
     return !left || shares_binding(left->global, right->global);
 }
@@ -108,15 +108,15 @@ static void refuse_binding(Front *front, const Global *second, const Global *fir
     report_note(front->context, first->span, "use only one of them in the code that is differentiated");
 }
 
-static void check_bindings(Front *front, const Footing *footing)
+static void check_bindings(Front *front, const Effects *effects)
 {
     Globals bound = {0};
-    FOR_EACH (i, footing->globals) {
-        Global *global = footing->globals.items[i];
+    FOR_EACH (i, effects->named) {
+        Global *global = effects->named.items[i];
         if (!global->memory || global->memory->binding < 0 || global->memory->is_twin)
             continue;
         FOR_EACH (k, bound)
-            if (shares_binding(global, bound.items[k]) && !are_harmless_aliases(footing, global, bound.items[k]))
+            if (shares_binding(global, bound.items[k]) && !are_harmless_aliases(effects, global, bound.items[k]))
                 refuse_binding(front, global, bound.items[k]);
         /* HLSL's entry points may each have a resource of their own at one register, but a GLSL file is one shader. */
         for (size_t k = 0; !front->hlsl && !global->memory->twin && k < front->module->twinned.count; k++)
@@ -126,22 +126,22 @@ static void check_bindings(Front *front, const Footing *footing)
     }
 }
 
-void check_footing(Front *front, const Footing *footing, bool is_of_kernel)
+void check_globals_in_use(Front *front, const Effects *effects, bool is_of_kernel)
 {
-    FOR_EACH (i, footing->globals)
-        check_variable(front, footing->globals.items[i], is_of_kernel);
-    check_bindings(front, footing);
+    FOR_EACH (i, effects->named)
+        check_variable(front, effects->named.items[i], is_of_kernel);
+    check_bindings(front, effects);
 }
 
 static void check_request(Front *front, Request request)
 {
     Function *primal = request.derivative->primal;
     size_t reported = front->context->diagnostics.count;
-    Footing footing = footing_of(front, primal);
+    Effects effects = effects_of(front->arena, primal, EDGES_WITH_RULES);
     check_parameters(front, request);
-    check_footing(front, &footing, false);
+    check_globals_in_use(front, &effects, false);
     if (has_gradients(front, primal, request.derivative->kind) || primal->unsupported.count ||
-        may_send_gradients(&footing) || front->context->diagnostics.count > reported)
+        may_send_gradients(&effects) || front->context->diagnostics.count > reported)
         return;
     report_error(front->context, span_at(front, request.token), "'%s' has nothing to differentiate", primal->name);
     report_note(front->context, NULL,

@@ -89,7 +89,7 @@ static unsigned traits_in(const Map *table, Name name)
     return traits;
 }
 
-static bool is_size_query(const Front *front, uint32_t at)
+static bool only_asks_size(const Front *front, uint32_t at)
 {
     if (word_at(front, at + 1) == W_DOT)
         return (traits_in(&front->methods, text_at(front, at + 2)) & TRAIT_MEASURES) &&
@@ -151,7 +151,7 @@ static void resolve_global(Front *front, void *decl)
 
 static void reach_variable(Front *front, Reach *reach, NameUse use)
 {
-    if (is_size_query(front, use.token))
+    if (only_asks_size(front, use.token))
         return;
     bool is_read = quietly(front, resolve_global, use.decl);
     bool writes = global_may_change(front, use.decl) && may_write(front, use);

@@ -1,5 +1,4 @@
 /* Which gradients need no atomic, because no other thread can be at their place in the twin. */
-#include "analysis/calls.h"
 #include "ir/signature.h"
 #include "kernel/state.h"
 
@@ -35,7 +34,7 @@ static bool accumulates(const Inst *inst, const void *arena)
 static unsigned skippable_axes(Kernels *kernels, const Kernel *kernel)
 {
     if ((kernels->is_hlsl && !group_parameter(kernel)) ||
-        find_inst(kernels->module, kernel->entry, accumulates, kernels->arena))
+        find_inst(kernels->module, kernel->entry, EDGES_DIFFERENTIATED, accumulates, kernels->arena))
         return 0;
     return OF_GROUPS & ~asked_axes(kernels->arena, kernel);
 }
@@ -57,7 +56,7 @@ static bool are_private(const Addresses *addresses, const Global *global, Indexe
 
 static bool may_be_bound_twice(const Kernels *kernels, const Global *global)
 {
-    return twin_of(global) && !map_get(&kernels->stores, global) && !type_is_texture(global->type) &&
+    return twin_of(global) && !map_number(&kernels->stores, global) && !type_is_texture(global->type) &&
            global->memory->bank != 'b';
 }
 

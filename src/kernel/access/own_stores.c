@@ -54,7 +54,7 @@ static void collect(Kernels *kernels, Arena *scratch, Inst *inst, Inst *top, Tou
         FOR_INSTS (inner, inst->regions[i])
             collect(kernels, scratch, inner, top, touches);
     Global *global = touched_global(scratch, inst);
-    if (!global || !map_get(&kernels->stores, global))
+    if (!global || !map_number(&kernels->stores, global))
         return;
     Access access = access_of(scratch, inst->operands.items[0]);
     size_t steps = steps_to_element(kernels->module->types, access);

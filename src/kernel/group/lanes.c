@@ -2,13 +2,20 @@
  * ones. Here each lane takes as many trips as any, and idles through those that are not its own. */
 #include "kernel/state.h"
 
-static bool uses_wave(const Inst *inst)
+typedef struct Aligner {
+    Cloner cloner;
+    CallSearch *waves;
+} Aligner;
+
+static bool uses_wave(const Inst *inst, const void *unused)
 {
-    if (inst->op != OP_CALL || inst->callee->is_accessor)
-        return false;
-    const Function *callee = inst->callee;
-    return callee->is_built_in ? callee->effects == EFFECT_READS && is_wave_operation(callee->built_in, callee->form)
-                               : callee->uses_wave;
+    (void)unused;
+    return inst->op == OP_CALL && inst->callee->uses_wave;
+}
+
+CallSearch search_for_waves(Arena *arena)
+{
+    return call_search(arena, (Route){.edges = EDGES_DIFFERENTIATED}, uses_wave, NULL);
 }
 
 static Value *goes_on(Builder *builder, const Inst *loop, Value *active, Value *counter, Value *end)
@@ -23,7 +30,8 @@ static void align_loop(Cloner *cloner, Inst *inst)
     const Region *body = inst->regions[0];
     bool is_uniform = inst->op == OP_LOOP && is_number(body->yields.items[0], 1) &&
                       constant_of(inst->operands.items[LOOP_START]) && constant_of(inst->operands.items[LOOP_END]);
-    if (inst->op != OP_LOOP || is_uniform || !has_inside(inst, uses_wave) || has_inside(inst, is_barrier)) {
+    if (inst->op != OP_LOOP || is_uniform || !is_found_at(((Aligner *)cloner)->waves, inst) ||
+        has_inside(inst, is_barrier)) {
         clone_inst(cloner, inst);
         return;
     }
@@ -58,8 +66,6 @@ static void align_loop(Cloner *cloner, Inst *inst)
 
 void keep_lanes_together(Kernels *kernels, Function *function)
 {
-    FOR_NESTED (inst, function->body)
-        function->uses_wave |= uses_wave(inst);
-    if (function->uses_wave && kernels->has_backward)
-        rewrite_body(kernels->module, function, &(Cloner){.visit = align_loop});
+    if (is_found_in(&kernels->waves, function) && kernels->has_backward)
+        rewrite_body(kernels->module, function, &(Aligner){{.visit = align_loop}, &kernels->waves}.cloner);
 }

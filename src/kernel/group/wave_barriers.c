@@ -1,13 +1,16 @@
 /* A backward kernel passes gradients between threads only at barriers of the whole group. One of those does all that
  * a wave's own barrier does, wherever the whole group comes to it. */
-#include "analysis/calls.h"
 #include "kernel/state.h"
 
-static bool reads_what_changes(const Inst *inst, const void *data)
+static bool reads_what_changes(const Kernels *kernels, const Function *entry)
 {
-    const Kernels *kernels = data;
-    const Global *global = read_global(kernels->arena, inst);
-    return global && map_get(&kernels->stores, global);
+    Effects effects = effects_of(kernels->arena, entry, EDGES_DIFFERENTIATED);
+    FOR_EACH (i, effects.named) {
+        const Global *global = effects.named.items[i];
+        if (global->memory && use_of(&effects, global).is_read && map_number(&kernels->stores, global))
+            return true;
+    }
+    return false;
 }
 
 void widen_wave_barriers(Kernels *kernels, const Kernel *kernel)
@@ -17,7 +20,7 @@ void widen_wave_barriers(Kernels *kernels, const Kernel *kernel)
     FOR_NESTED (inst, entry->body) {
         if (built_in_rule(inst) != RULE_WAVE_BARRIER)
             continue;
-        if (!uniformity.kernel && !find_inst(kernels->module, entry, reads_what_changes, kernels))
+        if (!uniformity.kernel && !reads_what_changes(kernels, entry))
             return;
         if (!uniformity.kernel)
             uniformity = study_uniformity(kernels->arena, kernel, entry);

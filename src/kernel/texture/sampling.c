@@ -104,7 +104,7 @@ static Function *level_function(Kernels *kernels, Texture texture, Value *coordi
     PUSH(module->arena, function->body->yields, texel);
     simplify(module, function, "filtering");
     map_put(&kernels->made, key, function);
-    map_put_number(&kernels->exposed, function, 1);
+    leave_out(&kernels->exposing, function);
     return function;
 }
 
