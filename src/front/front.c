@@ -20,6 +20,7 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
                      .file = file};
     front->map->module = module;
     front->map->front = front;
+    front->static_locals = marks_in(arena);
     Map *const maps[] = {&front->flag_starts, &front->namesakes,   &front->type_names,        &front->built_ins,
                          &front->methods,     &front->made,        &front->decl_of,           &front->rules_of,
                          &front->plain_names, &front->watched,     &front->no_diff_built_ins, &front->linked,

@@ -217,11 +217,12 @@ typedef struct Front {
     Map built_ins;        /* from a name to its Intrinsic */
     Map methods;          /* likewise, for those of resources */
     Names built_in_names;
-    Map made;        /* from a signature's text to a built-in's or helper's Function, or from a name to its Global */
-    Map decl_of;     /* from a Type, a Function, a Global or the VARIABLE of a static local */
-    Map rules_of;    /* from a function's bare name to the Decls of rules that name it */
-    Map plain_names; /* from `f_fwd` to its Functions */
-    Map watched;     /* number 1 for the file's own names that stand for vocabulary */
+    Map made;    /* from a signature's text to a built-in's or helper's Function, or from a name to its Global */
+    Map decl_of; /* from a Type, a Function or a Global */
+    Marks static_locals; /* the VARIABLE of each */
+    Map rules_of;        /* from a function's bare name to the Decls of rules that name it */
+    Map plain_names;     /* from `f_fwd` to its Functions */
+    Map watched;         /* number 1 for the file's own names that stand for vocabulary */
     Map no_diff_built_ins;
     Map linked, reached;
     Map operand_types; /* from the Span of a `*` or `%` to the type of its operands; a scalar's, if one is that */

@@ -39,7 +39,7 @@ static void find_entry_points(Front *front, Outline *outline, const char *entry,
     }
 }
 
-static void read_global(Front *front, void *decl)
+static void try_global(Front *front, void *decl)
 {
     global_of(front, decl);
     memory_of(front, decl);
@@ -56,7 +56,7 @@ Outline outline_file(const SourceMap *map, const char *entry, Stage stage)
         bool is_supplied = front->hlsl ? !is_qualified(decl, W_STATIC) && !is_qualified(decl, W_SHARED)
                                        : is_qualified(decl, W_UNIFORM) || is_qualified(decl, W_BUFFER) ||
                                              find_word(front, head_of(decl), "constant_id") != NO_TOKEN;
-        if (is_supplied && quietly(front, read_global, decl))
+        if (is_supplied && quietly(front, try_global, decl))
             PUSH(front->arena, outline.supplied, decl->global);
     }
     return outline;

@@ -127,7 +127,7 @@ static void lower_variable_declaration(Front *front, Decl *decl)
     decl->place = create_variable(front, decl);
     if (is_qualified(decl, W_STATIC)) {
         refuse_changing_start(front, decl);
-        map_put(&front->decl_of, decl->place, decl);
+        set_mark(&front->static_locals, decl->place->serial);
         value = value ? value : zero(front->module, type);
     }
     if (value)

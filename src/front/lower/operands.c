@@ -101,7 +101,7 @@ void note_write(Front *front, Operand target)
     if (!is_assignable(target))
         fail(front, target.token, "this cannot be assigned to");
     Value *root = place_root(target.place);
-    if (map_get(&front->decl_of, root))
+    if (is_marked(&front->static_locals, root->serial))
         unsupported(front, target.token, "a static local that changes", "declare it outside the function");
     if (root == front->now.body->object.place)
         front->now.body->writes_object = true;
