@@ -1,17 +1,16 @@
-/* Proves that threads have different indices.
- *
- * An index is written as a sum of digits, each times a number and perhaps times uniforms: `y * width + x`. If the low
+/* An index is written as a sum of digits, each times a number and perhaps times uniforms: `y * width + x`. If the low
  * digits are known to stay below the factor that all the others share, the index can be taken apart again, like any
  * number in a mixed radix. Two threads with one index then have the same digits, and so the same coordinates.
  *
  * The proof is in whole numbers. It holds for 32-bit indices while those of one dispatch span less than 2^32, as the
  * elements of any buffer do. */
+#include "analysis/indices.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/range.h"
-#include "analysis/threads.h"
 #include "ir/fold.h"
 
 enum { MOST_TERMS = 12, MOST_SYMBOLS = 2, MOST_STEPS = 200, DEEPEST_MATCH = 8, DEEPEST_CONDITION = 8 };
@@ -483,7 +482,7 @@ static unsigned decode_step(Prover *prover, IndexedUses uses, size_t step, uint3
 
 unsigned axes_told_apart(const Uniformity *uniformity, IndexedUses uses)
 {
-    Prover prover = {uniformity, arena_create_under(uniformity->variations.arena), 0};
+    Prover prover = {uniformity, arena_create_under(table_arena(&uniformity->values)), 0};
     Facts facts = common_facts(&prover, uses);
     unsigned axes = 0;
     FOR_EACH (i, facts)

@@ -4,10 +4,12 @@ libcore_a_SOURCES += \
 	src/analysis/effects.c \
 	src/analysis/effects.h \
 	src/analysis/indices.c \
+	src/analysis/indices.h \
 	src/analysis/live.c \
 	src/analysis/live.h \
 	src/analysis/range.c \
 	src/analysis/range.h \
 	src/analysis/threads.c \
 	src/analysis/threads.h \
-	src/analysis/uniformity.c
+	src/analysis/uniformity.c \
+	src/analysis/uniformity.h

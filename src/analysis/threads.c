@@ -1,4 +1,3 @@
-/* The numbers by which a thread knows where it is. */
 #include "analysis/threads.h"
 
 #include "analysis/calls.h"

@@ -1,4 +1,4 @@
-/* How values depend on the thread that computes them. */
+/* The numbers by which a thread knows where it is. */
 #ifndef DSHADE_ANALYSIS_THREADS_H
 #define DSHADE_ANALYSIS_THREADS_H
 
@@ -13,39 +13,12 @@ typedef struct Lane {
     uint32_t index;
 } Lane;
 
-/* threads.c. `kernel` is NULL outside an entry point's own body. */
+/* `kernel` is NULL outside an entry point's own body. */
 ThreadRole role_of(const Kernel *kernel, const Value *value);
 unsigned axes_of_role(ThreadRole role, uint32_t lane);
 /* Follows a lane back through whatever only moves it, or turns an int into a uint or back. */
 Lane lane_source(Lane lane);
 /* The axes whose coordinates the kernel may look at. Threads that differ along no other do the very same. */
 unsigned asked_axes(Arena *arena, const Kernel *kernel);
-
-/* uniformity.c */
-typedef struct Uniformity {
-    const Kernel *kernel;
-    Map variations; /* of each value, and of what each callee adds to its arguments' */
-} Uniformity;
-Uniformity study_uniformity(Arena *arena, const Kernel *kernel, const Function *function);
-Variation variation_of(const Uniformity *uniformity, const Value *value);
-/* What an instruction with no regions adds to the variation of its operands. */
-Variation own_variation(Uniformity *uniformity, const Inst *inst);
-/* Whether all of a group's threads come to `inst` together, if any does. */
-bool is_reached_together(const Uniformity *uniformity, const Inst *inst);
-
-/* indices.c */
-typedef struct IndexedUse {
-    const Inst *inst;
-    Values path;
-    uint32_t bytes; /* that it spans from its offset, in a byte-address buffer; else 0 */
-} IndexedUse;
-typedef VEC(IndexedUse) IndexedUses;
-/* The axes along which any two threads are proven to agree, if some of `uses` bring them to one place. */
-unsigned axes_told_apart(const Uniformity *uniformity, IndexedUses uses);
-
-/* guesses.c: these only choose among ways that are all right. */
-bool seems_to_move_along_x(const Kernel *kernel, Values path);
-/* A hash of the indices that a typical thread has, or the one `shift` further along x. */
-uint64_t sample_path(const Kernel *kernel, Values path, int shift);
 
 #endif

@@ -1,5 +1,8 @@
-/* Which values are the same in all threads. Whatever is not known to be so varies. */
-#include "analysis/threads.h"
+#include "analysis/uniformity.h"
+
+#include "ir/build.h"
+
+enum { DEEPEST_CAUSE = 12 };
 
 static Variation wider(Variation a, Variation b)
 {
@@ -10,7 +13,7 @@ Variation variation_of(const Uniformity *uniformity, const Value *value)
 {
     if (!value_region(value))
         return SAME_IN_DISPATCH;
-    size_t known = map_number(&uniformity->variations, value);
+    size_t known = table_number(&uniformity->values, value->serial);
     return known ? (Variation)(known - 1) : VARIES;
 }
 
@@ -34,31 +37,47 @@ static Variation variation_of_global(const Global *global)
     return variation;
 }
 
-static Variation variation_of_callee(Uniformity *uniformity, const Function *callee)
+static bool loads_from_group(const Inst *inst)
 {
-    size_t known = map_number(&uniformity->variations, callee);
-    if (known)
-        return (Variation)(known - 1);
-    map_put_number(&uniformity->variations, callee, VARIES + 1);
-    Variation variation = SAME_IN_DISPATCH;
-    FOR_NESTED (inst, callee->body)
-        if (!inst->regions[0])
-            variation = wider(variation, own_variation(uniformity, inst));
-    map_put_number(&uniformity->variations, callee, variation + 1);
-    return variation;
+    return inst->op == OP_CALL && inst->callee->loads_from_group;
 }
 
-Variation own_variation(Uniformity *uniformity, const Inst *inst)
+static Values deciding_operands(const Inst *inst)
+{
+    return values_from(inst->operands, loads_from_group(inst));
+}
+
+/* What an instruction with no regions adds to the variation of its operands, once its callee has been studied. */
+static Variation known_variation(const Uniformity *uniformity, const Inst *inst)
 {
     if (inst->op == OP_GLOBAL)
         return variation_of_global(inst->global);
     if (!is_pure(inst))
-        return VARIES;
+        return loads_from_group(inst) ? SAME_IN_GROUP : VARIES;
     if (inst->op != OP_CALL)
         return SAME_IN_DISPATCH;
-    if (inst->callee->body)
-        return variation_of_callee(uniformity, inst->callee);
-    return built_in_info(inst->callee->built_in)->variation;
+    if (!inst->callee->body)
+        return built_in_info(inst->callee->built_in)->variation;
+    size_t known = map_number(&uniformity->callees, inst->callee);
+    return known ? (Variation)(known - 1) : VARIES;
+}
+
+static void study_callee(Uniformity *uniformity, const Function *callee)
+{
+    Variation variation = SAME_IN_DISPATCH;
+    FOR_NESTED (inst, callee->body)
+        if (!inst->regions[0])
+            variation = wider(variation, known_variation(uniformity, inst));
+    map_put_number(&uniformity->callees, callee, variation + 1);
+}
+
+static Variation own_variation(Uniformity *uniformity, const Inst *inst)
+{
+    if (inst->op == OP_CALL && is_pure(inst))
+        FOR_STEPS (uniformity->walk, inst->callee)
+            if (uniformity->walk.step == AT_END && uniformity->walk.function->body)
+                study_callee(uniformity, uniformity->walk.function);
+    return known_variation(uniformity, inst);
 }
 
 static Variation variation_of_all(const Uniformity *uniformity, Values values)
@@ -71,7 +90,7 @@ static Variation variation_of_all(const Uniformity *uniformity, Values values)
 
 static void set_variation(Uniformity *uniformity, const Value *value, Variation variation)
 {
-    map_put_number(&uniformity->variations, value, variation + 1);
+    table_put_number(&uniformity->values, value->serial, variation + 1);
 }
 
 /* That of the choice which of its regions runs, or how often. */
@@ -92,7 +111,7 @@ static void study_loop(Uniformity *uniformity, const Inst *loop)
     FOR_EACH (i, body->params) {
         const Value *param = body->params.items[i];
         const Value *first = i ? loop->operands.items[LOOP_CARRIED + i - 1] : loop->operands.items[LOOP_START];
-        bool varied_before = map_number(&uniformity->variations, param) == VARIES + 1;
+        bool varied_before = table_number(&uniformity->values, param->serial) == VARIES + 1;
         set_variation(uniformity, param,
                       varied_before ? VARIES : wider(SAME_IN_GROUP, variation_of(uniformity, first)));
     }
@@ -129,7 +148,8 @@ static void study_region(Uniformity *uniformity, const Region *region)
             (inst->op == OP_LOOP ? study_loop : study_if)(uniformity, inst);
             continue;
         }
-        Variation variation = wider(own_variation(uniformity, inst), variation_of_all(uniformity, inst->operands));
+        Variation variation =
+            wider(own_variation(uniformity, inst), variation_of_all(uniformity, deciding_operands(inst)));
         FOR_EACH (i, inst->results)
             set_variation(uniformity, inst->results.items[i], variation);
     }
@@ -137,7 +157,7 @@ static void study_region(Uniformity *uniformity, const Region *region)
 
 Uniformity study_uniformity(Arena *arena, const Kernel *kernel, const Function *function)
 {
-    Uniformity uniformity = {kernel, {.arena = arena}};
+    Uniformity uniformity = {kernel, table_in(arena), {.arena = arena}, call_walk(arena, (Route){0})};
     FOR_EACH (i, function->body->params)
         if (role_of(kernel, function->body->params.items[i]) == ROLE_GROUP)
             set_variation(&uniformity, function->body->params.items[i], SAME_IN_GROUP);
@@ -151,4 +171,32 @@ bool is_reached_together(const Uniformity *uniformity, const Inst *inst)
         if (variation_of_control(uniformity, construct) == VARIES)
             return false;
     return uniformity->kernel != NULL;
+}
+
+static bool find_causes(Uniformity *uniformity, Value *value, const Region *region, Values *causes, int depth)
+{
+    if (variation_of(uniformity, value) != VARIES)
+        return true;
+    if (!is_defined_in(value, region)) {
+        PUSH(table_arena(&uniformity->values), *causes, value);
+        return true;
+    }
+    if (!depth)
+        return false;
+    /* A loop's counter is seen only inside its loop, where the threads that are together are on the same trip. */
+    if (value->kind == VALUE_PARAM)
+        return value->region->owner && !value->index &&
+               find_causes(uniformity, value->region->owner->operands.items[LOOP_START], region, causes, depth - 1);
+    if (value->inst->regions[0] || own_variation(uniformity, value->inst) == VARIES)
+        return false;
+    Values operands = deciding_operands(value->inst);
+    FOR_EACH (i, operands)
+        if (!find_causes(uniformity, operands.items[i], region, causes, depth - 1))
+            return false;
+    return true;
+}
+
+bool varies_only_with(Uniformity *uniformity, Value *value, const Region *region, Values *causes)
+{
+    return find_causes(uniformity, value, region, causes, DEEPEST_CAUSE);
 }

@@ -2,7 +2,8 @@
 
 typedef struct Dumper {
     Text text;
-    Map numbers;
+    Table numbers;
+    size_t count;
 } Dumper;
 
 static const char *spell(Dumper *dumper, const Type *type)
@@ -22,9 +23,10 @@ static void dump_value(Dumper *dumper, const Value *value)
         else
             text_format(&dumper->text, "%s(%lld)", type, (long long)value->number.integer);
     } else {
-        if (!map_number(&dumper->numbers, value))
-            map_put_number(&dumper->numbers, value, dumper->numbers.count + 1);
-        text_format(&dumper->text, "%s%%%zu", value->name ? value->name : "", map_number(&dumper->numbers, value));
+        if (!table_number(&dumper->numbers, value->serial))
+            table_put_number(&dumper->numbers, value->serial, ++dumper->count);
+        text_format(&dumper->text, "%s%%%zu", value->name ? value->name : "",
+                    table_number(&dumper->numbers, value->serial));
     }
 }
 
@@ -72,7 +74,7 @@ static void dump_region(Dumper *dumper, const Region *region, int indent)
 
 const char *dump_function(Arena *arena, const Function *function)
 {
-    Dumper dumper = {{.arena = arena}, {.arena = arena}};
+    Dumper dumper = {{.arena = arena}, table_in(arena), 0};
     text_add(&dumper.text, function->name);
     if (function->body)
         dump_region(&dumper, function->body, 0);

@@ -109,6 +109,15 @@ struct Region {
     uint32_t holders; /* of a function's body: how many have yet to release it */
 };
 
+/* The address of a part of a freed body is used again, and no sanitizer sees a Map mistake the new part for the old.
+ * So these fail the build where such an address is the key. A Table or Marks takes its serial number instead. */
+#define LASTING_KEY(key)                                                                                               \
+    _Generic((key), Value *: (void)0, const Value *: (void)0, Inst *: (void)0, const Inst *: (void)0, Region *: (void)0, const Region *: (void)0, default: (key))
+#define map_put(map, key, ...) map_put((map), LASTING_KEY(key), __VA_ARGS__)
+#define map_put_number(map, key, ...) map_put_number((map), LASTING_KEY(key), __VA_ARGS__)
+#define map_get(map, key) map_get((map), LASTING_KEY(key))
+#define map_number(map, key) map_number((map), LASTING_KEY(key))
+
 #define FOR_INSTS(inst, region) for (Inst *inst = (region)->first; inst; inst = inst->next)
 #define FOR_INSTS_REVERSED(inst, region) for (Inst *inst = (region)->last; inst; inst = inst->previous)
 /* Every instruction at any depth, each before those in its regions. */
@@ -211,7 +220,10 @@ struct Function {
     bool has_passive_rules; /* they apply only where an argument carries a gradient */
     bool only_adds;         /* a backward rule that adds its gradient to memory, so its calls may come in any order */
     bool is_accessor;       /* made for one use of memory or of the wave, and inlined once that is differentiated */
-    bool has_active_call;   /* some derivative takes a gradient through a call of it */
+    /* It stands for a load from group memory. Its first operand is the thread's share of a snapshot, and has no bearing
+     * on what it gives. */
+    bool loads_from_group;
+    bool has_active_call; /* some derivative takes a gradient through a call of it */
     /* Of an accessor whose argument goes to memory that has no place for the gradient of a float's bits. It also
      * `loses_words` if what comes from there may be taken for such bits. */
     bool loses_words;

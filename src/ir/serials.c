@@ -9,6 +9,16 @@ Table table_in(Arena *arena)
     return (Table){{.arena = arena}};
 }
 
+bool table_is_empty(const Table *table)
+{
+    return !table->pages.count;
+}
+
+Arena *table_arena(const Table *table)
+{
+    return table->pages.arena;
+}
+
 static MapValue entry_of(const Table *table, Serial serial)
 {
     const MapValue *page = map_at_index(&table->pages, serial / PAGE_LENGTH).pointer;

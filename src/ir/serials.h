@@ -16,6 +16,8 @@ typedef struct Table {
 } Table;
 
 Table table_in(Arena *arena);
+bool table_is_empty(const Table *table);
+Arena *table_arena(const Table *table);
 void *table_get(const Table *table, Serial serial);
 void table_put(Table *table, Serial serial, const void *value);
 size_t table_number(const Table *table, Serial serial);

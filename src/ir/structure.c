@@ -165,15 +165,16 @@ static size_t structure(Structurer *structurer, Region *region, const Target *ta
 /* Each statement that may jump nests the rest of its region. Counting them spares moving that rest again and again. */
 static const Inst *find_too_many_exits(Arena *arena, const Region *body)
 {
-    Map seen = {.arena = arena}, exits = seen;
+    Marks seen = marks_in(arena);
+    Table exits = table_in(arena);
     FOR_NESTED (jump, body) {
         if (jump->op != OP_BREAK && jump->op != OP_CONTINUE)
             continue;
-        for (const Inst *inst = jump->parent->owner; inst != jump->target && !map_number(&seen, inst);
+        for (const Inst *inst = jump->parent->owner; inst != jump->target && !is_marked(&seen, inst->serial);
              inst = inst->parent->owner) {
-            map_put_number(&seen, inst, 1);
-            map_put_number(&exits, inst->parent, map_number(&exits, inst->parent) + 1);
-            if (map_number(&exits, inst->parent) > MAX_BRANCH_NESTING)
+            set_mark(&seen, inst->serial);
+            table_put_number(&exits, inst->parent->serial, table_number(&exits, inst->parent->serial) + 1);
+            if (table_number(&exits, inst->parent->serial) > MAX_BRANCH_NESTING)
                 return inst;
         }
     }

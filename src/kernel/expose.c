@@ -47,10 +47,8 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
         hoist_invariant_loads(kernels, function);
     simplify(module, function, "moving loads");
     keep_lanes_together(kernels, function);
-    Exposer exposer = {{.visit = expose_inst},
-                       kernels,
-                       study_addresses(kernels, kernel, function),
-                       .words = {.arena = kernels->arena}};
+    Exposer exposer = {
+        {.visit = expose_inst}, kernels, study_addresses(kernels, kernel, function), .words = table_in(kernels->arena)};
     if (is_backward_kernel) {
         kernel->skipped_axes = exposer.addresses.skipped >> AXES;
         exposer.group = open_group(&exposer, kernel, function);

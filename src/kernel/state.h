@@ -3,7 +3,7 @@
 #define DSHADE_KERNEL_STATE_H
 
 #include "analysis/effects.h"
-#include "analysis/threads.h"
+#include "analysis/indices.h"
 #include "ir/built_in_call.h"
 #include "ir/clone.h"
 #include "ir/lookup.h"
@@ -137,7 +137,7 @@ typedef struct Addresses {
     Uniformity uniformity;
     unsigned skippable; /* the axes along which only the first group needs to run */
     unsigned skipped;   /* those along which a proof needs that */
-    Map private_uses;   /* number 1 for each load and store that has its place in the twin to itself */
+    Marks private_uses; /* each load and store that has its place in the twin to itself */
 } Addresses;
 /* `kernel` is NULL where `function` is no entry point. */
 Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function *function);
@@ -152,7 +152,7 @@ typedef struct Exposer {
     Kernels *kernels;
     Addresses addresses;
     Group *group; /* in a backward kernel with group memory; else NULL */
-    Map words;    /* a word of a twinned buffer → its Word */
+    Table words;  /* a word of a twinned buffer → its Word */
 } Exposer;
 
 /* words.c */
@@ -306,6 +306,11 @@ const Type *snapshot_type(Kernels *kernels, const Group *group);
 Value *build_capture(Kernels *kernels, Builder *builder, const Group *group, const Function *within);
 void build_restore(Kernels *kernels, Builder *builder, const Group *group, const Function *within, Value *snapshot);
 void build_clear_twins(Kernels *kernels, Builder *builder, const Group *group, const Function *within);
+
+/* guesses.c: these only choose among ways that are all right. */
+bool seems_to_move_along_x(const Kernel *kernel, Values path);
+/* A hash of the indices that a typical thread has, or the one `shift` further along x. */
+uint64_t sample_path(const Kernel *kernel, Values path, int shift);
 
 /* sums.c */
 /* Before its accessors are inlined. */

@@ -206,7 +206,7 @@ static void find_uses(Layout *layout, const Region *region)
 Layout lay_out(Arena *arena, Spelling spelling, Function *function)
 {
     Table empty = table_in(arena);
-    Layout layout = {spelling, arena, function, empty, empty, empty, marks_in(arena), .preset = {.arena = arena}};
+    Layout layout = {spelling, arena, function, empty, empty, empty, marks_in(arena), .preset = empty};
     delay_updates(arena, function->body);
     thread_exits(&layout, function->body);
     number(&layout, function->body, 0);

@@ -67,7 +67,7 @@ typedef struct Layout {
     Table slots;
     Table starts, ends; /* by instruction or region */
     Marks threaded;     /* each IF whose sides end as its region would have */
-    Map preset;         /* IF → its empty side, whose copies go before it */
+    Table preset;       /* IF → its empty side, whose copies go before it */
     Positions memory_writes;
     VEC(Variable *) outputs; /* NULL for the result */
     VEC(Variable *) variables;

@@ -233,7 +233,7 @@ static bool preset_from(Layout *layout, const Inst *branch, const Region *idle)
             else if (!can_take(layout, variable, branch->results.items[i], write))
                 return false;
         }
-    map_put(&layout->preset, branch, idle);
+    table_put(&layout->preset, branch->serial, idle);
     return true;
 }
 

@@ -30,7 +30,8 @@ Words begin_function(Writer *writer, Id id, const Type *result, Words params)
         PUSH(writer->arena, ids, define(out, SECTION_LOCALS, SpvOpFunctionParameter, params.items[i], NO_WORDS));
     writer->block = define(out, SECTION_LOCALS, SpvOpLabel, 0, NO_WORDS);
     writer->last_named = writer->block;
-    writer->ids = writer->places = writer->variables = (Map){.arena = writer->arena};
+    writer->ids = writer->places = table_in(writer->arena);
+    writer->variables = (Map){.arena = writer->arena};
     writer->line = (Location){0};
     return ids;
 }
@@ -100,7 +101,7 @@ Id write_function(Writer *writer, Function *function)
 static Id bulky_argument(Writer *writer, const Value *value)
 {
     Place place = place_of(writer, value);
-    if (place.storage == SpvStorageClassFunction && !place.path.count && !map_get(&writer->places, value))
+    if (place.storage == SpvStorageClassFunction && !place.path.count && !table_get(&writer->places, value->serial))
         return place.root;
     Place copy = local_place(new_local(writer, value->type), value->type);
     write_place(writer, copy, read_place(writer, place));

@@ -31,7 +31,7 @@ static Place spilled(Writer *writer, Term term)
 
 Place place_of(Writer *writer, const Value *value)
 {
-    const Place *place = map_get(&writer->places, value);
+    const Place *place = table_get(&writer->places, value->serial);
     if (place)
         return *place;
     if (value->type->kind == TYPE_RESOURCE)
@@ -45,7 +45,7 @@ void set_place(Writer *writer, const Value *value, Place place)
 {
     Place *kept = NEW(writer->arena, Place);
     *kept = place;
-    map_put(&writer->places, value, kept);
+    table_put(&writer->places, value->serial, kept);
 }
 
 static Place step(Writer *writer, Place place, Id index, uint32_t field)
@@ -185,8 +185,8 @@ void write_place(Writer *writer, Place place, Term term)
 
 void plan_copy(Writer *writer, Copies *copies, const Variable *to, const Value *from)
 {
-    bool is_there =
-        value_region(from) && !map_get(&writer->places, from) && slot_of(&writer->layout, from)->variable == to;
+    bool is_there = value_region(from) && !table_get(&writer->places, from->serial) &&
+                    slot_of(&writer->layout, from)->variable == to;
     if (is_there || from->kind == VALUE_UNDEFINED)
         return;
     Place place = variable_place(writer, to);

@@ -6,7 +6,7 @@
 
 typedef struct Trace {
     Arena *arena;
-    Map seen; /* from a value that joins others to the last path that was followed through it */
+    Table seen; /* from a value that joins others to the last path that was followed through it */
     Value *origin;
     bool is_lost;
 } Trace;
@@ -37,8 +37,8 @@ static void trace_part(Trace *trace, Value *whole, Values path);
 
 static void trace_both(Trace *trace, Value *joined, Value *first, Value *second, Values path)
 {
-    Value **earlier = map_get(&trace->seen, joined);
-    map_put(&trace->seen, joined, path.items);
+    Value **earlier = table_get(&trace->seen, joined->serial);
+    table_put(&trace->seen, joined->serial, path.items);
     trace->is_lost |= earlier && earlier != path.items;
     if (earlier)
         return;
@@ -103,7 +103,7 @@ static bool trace_resources(Arena *arena, const Function *function)
         if (inst->op != OP_EXTRACT || inst->results.items[0]->type->kind != TYPE_RESOURCE ||
             is_place(inst->operands.items[0]))
             continue;
-        Trace trace = {arena, .seen = {.arena = arena}};
+        Trace trace = {arena, .seen = table_in(arena)};
         trace_part(&trace, inst->results.items[0], NO_VALUES);
         if (trace.is_lost || !trace.origin || !region_within(inst->parent, value_region(trace.origin)))
             continue;

@@ -81,7 +81,7 @@ bool is_bulky(const Type *type)
 Term term_of(Writer *writer, const Value *value)
 {
     const Type *type = value->type;
-    Id id = (Id)map_number(&writer->ids, value);
+    Id id = (Id)table_number(&writer->ids, value->serial);
     if (id)
         return (Term){id, type};
     if (value->kind == VALUE_UNDEFINED || type->kind == TYPE_RESOURCE)
@@ -89,7 +89,7 @@ Term term_of(Writer *writer, const Value *value)
     if (value->kind != VALUE_CONSTANT)
         return read_place(writer, place_of(writer, value));
     Term term = constant_term(writer, type, value->number);
-    map_put_number(&writer->ids, value, term.id);
+    table_put_number(&writer->ids, value->serial, term.id);
     return term;
 }
 
@@ -119,7 +119,7 @@ void set_value(Writer *writer, const Value *value, Term term)
         write_place(writer, place_of(writer, value), term);
         return;
     }
-    map_put_number(&writer->ids, value, term.id);
+    table_put_number(&writer->ids, value->serial, term.id);
     /* To the validator, a name is a use that needs arithmetic in a narrow type. */
     bool is_narrow = type_is_numeric(value->type) && width_of(writer, value->type->scalar) < 32;
     if (value->named_by_user && !is_narrow && term.id > writer->last_named && !is_constant(&writer->out, term.id)) {

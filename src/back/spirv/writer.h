@@ -100,7 +100,8 @@ typedef struct Writer {
 
     /* Of the function in hand. */
     Layout layout;
-    Map ids, places, variables;
+    Table ids, places;
+    Map variables;
     Id block, last_named;
     Join *loop_exit;
     Location line;

@@ -9,7 +9,7 @@ typedef VEC(Variable *) Variables;
 typedef struct Printer {
     Writer writer;
     Layout *layout;
-    Map early; /* IF or LOOP → the Variables that are first written inside it and live on after it */
+    Table early; /* IF or LOOP → the Variables that are first written inside it and live on after it */
 } Printer;
 
 static void write_region(Printer *printer, const Region *region);
@@ -116,7 +116,7 @@ static void write_block(Printer *printer, const char *head, const Region *region
 
 static void declare_early(Printer *printer, const Inst *construct)
 {
-    const Variables *variables = map_get(&printer->early, construct);
+    const Variables *variables = table_get(&printer->early, construct->serial);
     for (size_t i = 0; variables && i < variables->count; i++)
         if (!variables->items[i]->is_declared)
             write_line(&printer->writer, "%s;", declare_variable(&printer->writer, variables->items[i]));
@@ -132,7 +132,7 @@ static const char *if_head(Printer *printer, const char *keyword, const Inst *br
 
 static bool is_idle(Printer *printer, const Inst *branch, int side)
 {
-    return map_get(&printer->layout->preset, branch) == branch->regions[side] ||
+    return table_get(&printer->layout->preset, branch->serial) == branch->regions[side] ||
            is_silent(printer->layout, branch->regions[side]);
 }
 
@@ -141,10 +141,10 @@ static const Inst *only_branch(Printer *printer, const Region *region)
 {
     Layout *layout = printer->layout;
     const Inst *branch = first_statement(layout, region);
-    if (!branch || branch != region->last || branch->op != OP_IF || map_get(&printer->early, branch) ||
+    if (!branch || branch != region->last || branch->op != OP_IF || table_get(&printer->early, branch->serial) ||
         is_threaded(layout, branch))
         return NULL;
-    const Region *preset = map_get(&layout->preset, branch);
+    const Region *preset = table_get(&layout->preset, branch->serial);
     bool is_plain = !exit_copies(layout, region).count && !has_control_yield(layout, region);
     return is_plain && (!preset || !exit_copies(layout, preset).count) ? branch : NULL;
 }
@@ -183,7 +183,7 @@ static int leaving_side(const Layout *layout, const Inst *branch)
 static void write_if(Printer *printer, const Inst *branch)
 {
     Layout *layout = printer->layout;
-    const Region *preset = map_get(&layout->preset, branch);
+    const Region *preset = table_get(&layout->preset, branch->serial);
     if (preset)
         write_copies(&printer->writer, branch->parent, exit_copies(layout, preset), NULL);
     declare_early(printer, branch);
@@ -204,7 +204,7 @@ static int while_side(Printer *printer, const Inst *loop)
 {
     Layout *layout = printer->layout;
     const Inst *branch = first_statement(layout, loop->regions[0]);
-    if (!is_threaded(layout, branch) || map_get(&printer->early, branch))
+    if (!is_threaded(layout, branch) || table_get(&printer->early, branch->serial))
         return -1;
     for (int side = 0; side < 2; side++) {
         const Region *other = branch->regions[!side];
@@ -308,9 +308,9 @@ static void find_early_declarations(Printer *printer)
             construct = construct->parent->owner;
         if (!construct->regions[0])
             continue;
-        if (!map_get(&printer->early, construct))
-            map_put(&printer->early, construct, NEW(layout->arena, Variables));
-        Variables *variables = map_get(&printer->early, construct);
+        if (!table_get(&printer->early, construct->serial))
+            table_put(&printer->early, construct->serial, NEW(layout->arena, Variables));
+        Variables *variables = table_get(&printer->early, construct->serial);
         PUSH(layout->arena, *variables, variable);
     }
 }
@@ -344,7 +344,7 @@ static const char *print_definition(Emitter *emitter, Function *function, Name *
     TextLayout laid = {lay_out(scratch, (Spelling){emitter->dialect, emitter->has_precisions, built_in_name}, function),
                        emitter};
     Layout *layout = &laid.layout;
-    Printer printer = {writer_for(layout), layout, {.arena = scratch}};
+    Printer printer = {writer_for(layout), layout, table_in(scratch)};
     Writer *writer = &printer.writer;
     find_early_declarations(&printer);
     const char **declarators = NEW_ARRAY(emitter->arena, const char *, function->params.count);

@@ -171,7 +171,7 @@ static Terms *terms_for(Adjoints *adjoints, const Value *tangent)
 {
     Terms *terms = table_get(&adjoints->terms, tangent->serial);
     if (!terms) {
-        terms = NEW(adjoints->terms.pages.arena, Terms);
+        terms = NEW(table_arena(&adjoints->terms), Terms);
         table_put(&adjoints->terms, tangent->serial, terms);
     }
     return terms;
@@ -203,7 +203,7 @@ void add_term(Adjoints *adjoints, const Value *tangent, Term term)
             named(builder, tangent, *old);
         return;
     }
-    PUSH(adjoints->terms.pages.arena, *terms, term);
+    PUSH(table_arena(&adjoints->terms), *terms, term);
 }
 
 Terms take_terms(Adjoints *adjoints, const Value *tangent)

@@ -3,13 +3,13 @@
 
 typedef struct Judge {
     const Linear *linear;
-    Map nonzero; /* number 1 for each value that may be other than 0 */
+    Marks nonzero; /* each value that may be other than 0 */
 } Judge;
 
 static bool is_zero(const Judge *judge, const Value *value)
 {
     if (value->kind == VALUE_PARAM || value->kind == VALUE_RESULT)
-        return !map_number(&judge->nonzero, value);
+        return !is_marked(&judge->nonzero, value->serial);
     return is_number(value, 0) || value->kind == VALUE_UNDEFINED;
 }
 
@@ -35,13 +35,13 @@ static void note_nonzero(Judge *judge, const Inst *inst)
 {
     const Region *loop_body = inst->op == OP_LOOP ? inst->regions[0] : NULL;
     if (loop_body)
-        map_put_number(&judge->nonzero, loop_body->params.items[0], 1);
+        set_mark(&judge->nonzero, loop_body->params.items[0]->serial);
     FOR_EACH (i, inst->results) {
         if (gives_zero(judge, inst, inst->results.items[i]))
             continue;
-        map_put_number(&judge->nonzero, inst->results.items[i], 1);
+        set_mark(&judge->nonzero, inst->results.items[i]->serial);
         if (loop_body)
-            map_put_number(&judge->nonzero, loop_body->params.items[1 + i], 1);
+            set_mark(&judge->nonzero, loop_body->params.items[1 + i]->serial);
     }
 }
 
@@ -49,7 +49,7 @@ static void note_nonzero(Judge *judge, const Inst *inst)
 static void find_nonzero(Judge *judge, const Region *body)
 {
     FOR_EACH (i, body->params)
-        map_put_number(&judge->nonzero, body->params.items[i], 1);
+        set_mark(&judge->nonzero, body->params.items[i]->serial);
     size_t before = 0;
     do {
         before = judge->nonzero.count;
@@ -96,7 +96,7 @@ static bool keeps_linearity(const Judge *judge, const Inst *inst)
 const Span *find_nonlinearity(Arena *arena, const Linear *linear, const Function *rule)
 {
     const Region *body = linear->function->body;
-    Judge judge = {linear, {.arena = arena}};
+    Judge judge = {linear, marks_in(arena)};
     find_nonzero(&judge, body);
     FOR_NESTED (inst, body)
         if (is_linear(linear, inst) && !keeps_linearity(&judge, inst))

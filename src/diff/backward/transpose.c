@@ -85,8 +85,8 @@ void sweep_forward(Transposer *transposer, const Region *region)
         if (!is_late(transposer, inst))
             copy_primal(transposer, inst);
         if (inst->op == OP_LOOP)
-            map_put(&transposer->forward, inst,
-                    is_late(transposer, inst) ? NULL : builder_of(transposer)->region->last);
+            table_put(&transposer->forward, inst->serial,
+                      is_late(transposer, inst) ? NULL : builder_of(transposer)->region->last);
     }
 }
 
@@ -284,8 +284,8 @@ static void transpose_body(Differ *differ, const Linear *linear, const uint8_t *
                              scratch,
                              adjoints_for(&builder),
                              marks_in(scratch),
-                             {.arena = scratch},
-                             {.arena = scratch},
+                             table_in(scratch),
+                             table_in(scratch),
                              0,
                              in_loop};
     find_late(&transposer, dual->body);

@@ -49,9 +49,9 @@ typedef struct Transposer {
     const Flow *flow;
     Arena *scratch; /* freed once the function is transposed */
     Adjoints adjoints;
-    Marks late;  /* each instruction that can wait until the backward sweep has passed it */
-    Map forward; /* LOOP → its copy in the forward sweep, until the backward sweep takes that */
-    Map masks;   /* carried tangent → the strongest Mask that its gradient has been seen with */
+    Marks late;    /* each instruction that can wait until the backward sweep has passed it */
+    Table forward; /* LOOP → its copy in the forward sweep, until the backward sweep takes that */
+    Table masks;   /* carried tangent → the strongest Mask that its gradient has been seen with */
     size_t stored_bytes;
     int loop_depth;
 } Transposer;

@@ -147,7 +147,7 @@ static unsigned with_growth(const Inst *inst, unsigned taint)
 
 static bool is_from_twinned(const Flow *flow, const Inst *load)
 {
-    Access access = access_of(flow->taints.pages.arena, load->operands.items[0]);
+    Access access = access_of(table_arena(&flow->taints), load->operands.items[0]);
     const Memory *memory = access.global ? access.global->memory : NULL;
     return memory && memory->twin && !memory->is_shared && load->results.items[0]->type->kind != TYPE_RESOURCE &&
            !is_in_no_diff_field(access);

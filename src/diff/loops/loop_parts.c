@@ -185,10 +185,10 @@ ForwardLoop repeat_forward(Reversal *reversal)
 
 ForwardLoop reopen_forward(Reversal *reversal)
 {
-    Inst *loop = map_get(&reversal->transposer->forward, reversal->loop);
+    Inst *loop = table_get(&reversal->transposer->forward, reversal->loop->serial);
     if (!loop)
         return repeat_forward(reversal);
-    map_put(&reversal->transposer->forward, reversal->loop, NULL);
+    table_put(&reversal->transposer->forward, reversal->loop->serial, NULL);
     loop->regions[0]->first = loop->regions[0]->last = NULL;
     return enter_forward(reversal, loop);
 }

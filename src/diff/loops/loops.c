@@ -38,7 +38,7 @@ bool is_sum(const Reversal *reversal, size_t tangent)
 static Mask assumed_mask(const Reversal *reversal, size_t tangent)
 {
     Mask given = reversal->gradients.items[tangent].mask;
-    Mask seen = (Mask)map_number(&reversal->transposer->masks, reversal->tangents.items[tangent]);
+    Mask seen = (Mask)table_number(&reversal->transposer->masks, reversal->tangents.items[tangent]->serial);
     return stronger_mask(given == MASK_ABSENT ? MASK_SKIPPED : given, seen);
 }
 
@@ -80,7 +80,7 @@ static bool try_trip(Reversal *reversal)
         reversal->masks[i] =
             stronger_mask(sum.mask == MASK_ABSENT ? MASK_SKIPPED : sum.mask, assumed_mask(reversal, i));
         holds = holds && reversal->masks[i] == assumed_mask(reversal, i);
-        map_put_number(&transposer->masks, reversal->tangents.items[i], reversal->masks[i]);
+        table_put_number(&transposer->masks, reversal->tangents.items[i]->serial, reversal->masks[i]);
     }
     return holds;
 }

@@ -72,11 +72,10 @@ static void note_read(Checker *checker, MemoryUse read)
 }
 
 /* Whether a float that comes from outside the function reaches `value`, as a number or as bits. */
-static bool may_carry_gradient(const Differ *differ, Value *value, Map *seen)
+static bool may_carry_gradient(const Differ *differ, Value *value, Marks *seen)
 {
-    if (!value_region(value) || type_is_bool(value->type) || map_number(seen, value))
+    if (!value_region(value) || type_is_bool(value->type) || !set_mark(seen, value->serial))
         return false;
-    map_put_number(seen, value, 1);
     bool is_float = type_differential(differ->module->types, value->type);
     bool if_unknown = is_float || differ->makes_bits;
     if (value->kind == VALUE_PARAM || value->inst->regions[0])
@@ -98,7 +97,7 @@ static bool may_carry_gradient(const Differ *differ, Value *value, Map *seen)
 static void note_write(Checker *checker, const Inst *inst)
 {
     Differ *differ = checker->differ;
-    Map seen = {.arena = differ->scratch};
+    Marks seen = marks_in(differ->scratch);
     bool matters = checker->mode == MODE_BACKWARD;
     for (size_t i = 1; i < inst->operands.count; i++)
         matters = matters || may_carry_gradient(differ, inst->operands.items[i], &seen);
@@ -135,7 +134,7 @@ static void check_unread(Checker *checker, const Inst *call)
     check_unread_call(differ, call, checker->mode, is_needed);
     for (size_t i = 0; i < reach->named.count && is_needed; i++)
         note_read(checker, (MemoryUse){reach->named.items[i], reach->named.items[i]->type, call});
-    Map seen = {.arena = differ->scratch};
+    Marks seen = marks_in(differ->scratch);
     FOR_EACH (i, call->operands) {
         Value *operand = call->operands.items[i];
         matters = matters || may_carry_gradient(differ, operand, &seen);

@@ -27,14 +27,14 @@ static size_t own_cell_count(Interpreter *interpreter, const Value *value)
 
 Number *cells_of(Interpreter *interpreter, const Value *value)
 {
-    Number *cells = map_get(&interpreter->cells, value);
+    Number *cells = table_get(&interpreter->cells, value->serial);
     if (cells)
         return cells;
     size_t count = own_cell_count(interpreter, value);
     cells = NEW_ARRAY(interpreter->arena, Number, count);
     for (size_t i = 0; i < count && value->kind == VALUE_CONSTANT; i++)
         cells[i] = value->number;
-    map_put(&interpreter->cells, value, cells);
+    table_put(&interpreter->cells, value->serial, cells);
     return cells;
 }
 
@@ -58,7 +58,7 @@ static Step step_of(Interpreter *interpreter, const Inst *inst)
 
 const Block *block_of(Interpreter *interpreter, const Region *region)
 {
-    Block *block = map_get(&interpreter->blocks, region);
+    Block *block = table_get(&interpreter->blocks, region->serial);
     if (block)
         return block;
     size_t count = 0;
@@ -69,6 +69,6 @@ const Block *block_of(Interpreter *interpreter, const Region *region)
         *next++ = step_of(interpreter, inst);
     block = NEW(interpreter->arena, Block);
     *block = (Block){steps, cells_of_all(interpreter, region->params), cells_of_all(interpreter, region->yields)};
-    map_put(&interpreter->blocks, region, block);
+    table_put(&interpreter->blocks, region->serial, block);
     return block;
 }

@@ -9,9 +9,15 @@ Interpreter *interpreter_create(Module *module, Seeding seeding)
 {
     Map empty = {.arena = module->arena};
     Interpreter *interpreter = NEW(module->arena, Interpreter);
-    *interpreter =
-        (Interpreter){module,           module->arena,   seeding,        .cells = empty,     .cell_counts = empty,
-                      .running = empty, .blocks = empty, .given = empty, .started_in = empty};
+    *interpreter = (Interpreter){module,
+                                 module->arena,
+                                 seeding,
+                                 .cells = table_in(module->arena),
+                                 .cell_counts = empty,
+                                 .running = empty,
+                                 .blocks = table_in(module->arena),
+                                 .given = empty,
+                                 .started_in = empty};
     return interpreter;
 }
 

@@ -32,8 +32,8 @@ struct Interpreter {
     Run *run;
     uint64_t run_number;
 
-    Map cells;       /* of each Value: one row serves all calls, because none recurses */
-    Map blocks;      /* of each Region */
+    Table cells;     /* of each Value: one row serves all calls, because none recurses */
+    Table blocks;    /* of each Region */
     Map cell_counts; /* of structs */
     Map running;     /* number 1 for each function that has yet to return */
 

@@ -84,7 +84,7 @@ static void prove(Kernels *kernels, Addresses *addresses, const Uses *uses)
                          : uses->stores.count && are_private(addresses, global, uses->stores) ? uses->stores
                                                                                               : (IndexedUses){0};
     FOR_EACH (i, proven)
-        map_put_number(&addresses->private_uses, proven.items[i].inst, 1);
+        set_mark(&addresses->private_uses, proven.items[i].inst->serial);
     if (proven.count && !is_shared(global))
         addresses->skipped = addresses->skippable;
 }
@@ -92,7 +92,7 @@ static void prove(Kernels *kernels, Addresses *addresses, const Uses *uses)
 Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function *function)
 {
     Arena *arena = kernels->arena;
-    Addresses addresses = {study_uniformity(arena, kernel, function), .private_uses = {.arena = arena}};
+    Addresses addresses = {study_uniformity(arena, kernel, function), .private_uses = marks_in(arena)};
     if (!kernel || !kind_is_backward(kernel->replacement->kind))
         return addresses;
     addresses.skippable = skippable_axes(kernels, kernel);
@@ -122,7 +122,7 @@ Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function
 
 Sharing load_sharing(const Addresses *addresses, const Inst *load, Values path)
 {
-    if (map_number(&addresses->private_uses, load))
+    if (is_marked(&addresses->private_uses, load->serial))
         return SHARING_NONE;
     return seems_to_move_along_x(addresses->uniformity.kernel, path) ? SHARING_SOME : SHARING_PERHAPS_ALL;
 }
@@ -130,7 +130,7 @@ Sharing load_sharing(const Addresses *addresses, const Inst *load, Values path)
 /* Threads may all store one value to one place. Its gradient must then go to only one of them. */
 Sharing store_sharing(const Addresses *addresses, const Inst *store)
 {
-    return map_number(&addresses->private_uses, store) ? SHARING_NONE : SHARING_SOME;
+    return is_marked(&addresses->private_uses, store->serial) ? SHARING_NONE : SHARING_SOME;
 }
 
 bool may_meet_in_group(Kernels *kernels, const Addresses *addresses, const Inst *a, const Inst *b)

@@ -56,12 +56,12 @@ static bool is_twinned_load(Kernels *kernels, const Inst *inst)
 
 typedef struct Hoister {
     Cloner cloner;
-    Map hoisted; /* load → what stands for it */
+    Table hoisted; /* load → what stands for it */
 } Hoister;
 
 static void use_hoisted(Cloner *cloner, Inst *inst)
 {
-    Value *hoisted = map_get(&((Hoister *)cloner)->hoisted, inst);
+    Value *hoisted = table_get(&((Hoister *)cloner)->hoisted, inst->serial);
     if (hoisted)
         bind_value(cloner, inst->results.items[0], cloned(cloner, hoisted));
     else
@@ -70,13 +70,13 @@ static void use_hoisted(Cloner *cloner, Inst *inst)
 
 void hoist_invariant_loads(Kernels *kernels, Function *function)
 {
-    Hoister hoister = {{.visit = use_hoisted}, {.arena = kernels->arena}};
+    Hoister hoister = {{.visit = use_hoisted}, table_in(kernels->arena)};
     FOR_NESTED (inst, function->body) {
         Inst *loop = inst->parent->owner;
         if (loop && loop->op == OP_LOOP && is_twinned_load(kernels, inst) &&
             can_copy_out(inst->results.items[0], inst->parent, NULL))
-            map_put(&hoister.hoisted, inst, load_before(kernels->module, inst, loop));
+            table_put(&hoister.hoisted, inst->serial, load_before(kernels->module, inst, loop));
     }
-    if (hoister.hoisted.count)
+    if (!table_is_empty(&hoister.hoisted))
         rewrite_body(kernels->module, function, &hoister.cloner);
 }

@@ -136,7 +136,7 @@ static Value *load_words(Exposer *exposer, Access access, const Type *type, Shar
         *word = (Word){word_at(exposer, access, type->count > 1, lane), sharing};
         lanes[lane] = build_bitcast(builder, type_scalar(builder->module->types, type->scalar),
                                     load_word(exposer, word, WHOLE_WORD));
-        map_put(&exposer->words, lanes[lane], word);
+        table_put(&exposer->words, lanes[lane]->serial, word);
     }
     return build_construct(builder, type, (Values){lanes, type->count, 0});
 }
@@ -158,7 +158,7 @@ static bool is_from_words(const Exposer *exposer, const Value *value, int depth)
 {
     if (type_is_float(value->type))
         return false;
-    if (!value_region(value) || map_get(&exposer->words, value) || defined_by(value, OP_LOAD))
+    if (!value_region(value) || table_get(&exposer->words, value->serial) || defined_by(value, OP_LOAD))
         return true;
     if (value->kind == VALUE_PARAM)
         return value->region->owner ? !value->index : exposer->addresses.uniformity.kernel != NULL;
@@ -243,7 +243,7 @@ static Value *floats_in_words(Exposer *exposer, const Inst *inst)
     for (uint32_t lane = 0; lane < type->count; lane++) {
         int variant = inst->op == OP_BITCAST ? WHOLE_WORD : is_pair && lane ? HIGH_HALF : LOW_HALF;
         Value *own = lane_of_bits(builder, bits, is_pair ? 0 : lane, &variant);
-        const Word *word = map_get(&exposer->words, own);
+        const Word *word = table_get(&exposer->words, own->serial);
         if (!word)
             return NULL;
         check_twin_holds(exposer->kernels, word->access.global, variant, inst->span);
@@ -279,9 +279,9 @@ static bool expose_number(Exposer *exposer, const Inst *inst)
 bool expose_words(Exposer *exposer, const Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
-    if (exposer->words.count && inst->op == OP_CONVERT)
+    if (!table_is_empty(&exposer->words) && inst->op == OP_CONVERT)
         return expose_number(exposer, inst);
-    if (exposer->words.count && decodes_bits(inst)) {
+    if (!table_is_empty(&exposer->words) && decodes_bits(inst)) {
         Value *floats = floats_in_words(exposer, inst);
         if (floats)
             bind_value(&exposer->cloner, inst->results.items[0], floats);

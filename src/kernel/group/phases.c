@@ -7,7 +7,7 @@ typedef struct Lowerer {
     Kernels *kernels;
     const Group *group;
     const Function *function;
-    Map restores; /* instruction → the snapshot to put back before it */
+    Table restores; /* instruction → the snapshot to put back before it */
 } Lowerer;
 
 static const Marker *marker_of(const Lowerer *lowerer, const Inst *inst)
@@ -74,7 +74,7 @@ static const Value *plan_region(Lowerer *lowerer, const Region *region, const Va
             held = (inst->op == OP_LOOP ? plan_loop : plan_if)(lowerer, inst, held);
         } else if (snapshot_used(lowerer, inst)) {
             const Value *used = snapshot_used(lowerer, inst);
-            map_put(&lowerer->restores, inst, used != held ? used : NULL);
+            table_put(&lowerer->restores, inst->serial, used != held ? used : NULL);
             held = used;
         }
     }
@@ -108,7 +108,7 @@ static Value *lower_marker(Lowerer *lowerer, const Marker *marker, Values x)
 static void lower_inst(Cloner *cloner, Inst *inst)
 {
     Lowerer *lowerer = (Lowerer *)cloner;
-    Value *wanted = map_get(&lowerer->restores, inst);
+    Value *wanted = table_get(&lowerer->restores, inst->serial);
     if (!inst->previous && !inst->parent->owner)
         build_clear_twins(lowerer->kernels, cloner->builder, lowerer->group, lowerer->function);
     /* The first snapshot is of memory that nothing has written, but other threads may still be reading a later one. */
@@ -125,7 +125,7 @@ static void lower_inst(Cloner *cloner, Inst *inst)
 
 void lower_phases(Kernels *kernels, const Group *group, Function *function)
 {
-    Lowerer lowerer = {{.visit = lower_inst}, kernels, group, function, {.arena = kernels->arena}};
+    Lowerer lowerer = {{.visit = lower_inst}, kernels, group, function, table_in(kernels->arena)};
     plan_region(&lowerer, function->body, zero(kernels->module, group->snapshot));
     rewrite_body(kernels->module, function, &lowerer.cloner);
 }

@@ -1,43 +1,23 @@
 /* Whether the lanes of a wave agree on a value. What cannot be proved is put to a vote. */
 #include "kernel/reduce/sums.h"
 
-enum { DEEPEST_INDEX = 12 };
-
-static bool is_uniform(Summer *summer, Value *value, const Inst *loop, Values *conditions, int depth);
-
-/* A loop's counter is seen only inside its loop, where the lanes that are together are on the same trip. */
-static bool follows_from_operands(Summer *summer, Value *value, const Inst *loop, Values *conditions, int depth)
+static bool is_uniform(const Summer *summer, const Value *value)
 {
-    if (value->kind == VALUE_PARAM) {
-        const Inst *owner = value->region->owner;
-        return owner && !value->index && is_uniform(summer, owner->operands.items[LOOP_START], loop, conditions, depth);
-    }
-    const Inst *inst = value->inst;
-    const Marker *marker = inst->op == OP_CALL ? map_get(&summer->kernels->markers, inst->callee) : NULL;
-    bool loads_from_group = marker && marker->kind == MARKER_LOAD;
-    if (!loads_from_group && (inst->regions[0] || own_variation(&summer->uniformity, inst) == VARIES))
-        return false;
-    for (size_t i = loads_from_group; i < inst->operands.count; i++)
-        if (!is_uniform(summer, inst->operands.items[i], loop, conditions, depth))
-            return false;
-    return true;
+    return variation_of(&summer->uniformity, value) != VARIES;
 }
 
-static bool is_uniform(Summer *summer, Value *value, const Inst *loop, Values *conditions, int depth)
+static bool can_be_voted_on(const Value *value)
 {
-    if (variation_of(&summer->uniformity, value) != VARIES)
-        return true;
-    if (!loop || is_defined_in(value, loop->regions[0]))
-        return depth && follows_from_operands(summer, value, loop, conditions, depth - 1);
-    if (is_uniform(summer, value, NULL, NULL, depth))
-        return true;
-    PUSH(summer->kernels->arena, *conditions, value);
     return value->type->kind == TYPE_SCALAR && !type_is_float(value->type);
 }
 
-bool is_wave_uniform(Summer *summer, Value *value, const Inst *loop, Values *conditions)
+bool agrees_in_loop(Summer *summer, Value *value, const Inst *loop, Values *conditions)
 {
-    return is_uniform(summer, value, loop, conditions, DEEPEST_INDEX);
+    size_t first = conditions->count;
+    bool agrees = varies_only_with(&summer->uniformity, value, loop->regions[0], conditions);
+    for (size_t i = first; i < conditions->count; i++)
+        agrees = agrees && can_be_voted_on(conditions->items[i]);
+    return agrees;
 }
 
 bool runs_in_step(Summer *summer, const Inst *loop, Values *conditions)
@@ -46,7 +26,7 @@ bool runs_in_step(Summer *summer, const Inst *loop, Values *conditions)
         return false;
     for (int i = LOOP_START; i <= LOOP_END; i++) {
         Value *bound = loop->operands.items[i];
-        if (is_wave_uniform(summer, bound, NULL, NULL))
+        if (is_uniform(summer, bound))
             continue;
         if (bound->kind != VALUE_PARAM || bound->region->owner)
             return false;
@@ -60,16 +40,15 @@ Value *build_agreement(Summer *summer, Values values)
     Kernels *kernels = summer->kernels;
     Builder *builder = summer->cloner.builder;
     Value *agree = constant_bool(kernels->module, true);
-    Map counted = {.arena = kernels->arena};
+    Marks counted = marks_in(kernels->arena);
     FOR_EACH (i, values) {
-        Value *value = values.items[i], *vote = map_get(&summer->votes, value);
-        if (map_number(&counted, value) || is_wave_uniform(summer, value, NULL, NULL))
+        Value *value = values.items[i], *vote = table_get(&summer->votes, value->serial);
+        if (is_uniform(summer, value) || !set_mark(&counted, value->serial))
             continue;
-        map_put_number(&counted, value, 1);
         if (!vote || value_region(vote) != builder->region) {
             vote = build_built_in(builder, BUILT_IN_WAVE_ALL_EQUAL, scalar_type(kernels, SCALAR_BOOL),
                                   VALUES(cloned(&summer->cloner, value)));
-            map_put(&summer->votes, value, vote);
+            table_put(&summer->votes, value->serial, vote);
         }
         agree = build2(builder, OP_AND, agree, vote);
     }

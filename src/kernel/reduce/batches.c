@@ -13,7 +13,7 @@ typedef struct Held {
 
 struct Batch {
     VEC(Held) held;
-    Map variables; /* for each index that the loop changes */
+    Table variables; /* for each index that the loop changes */
     Census census;
     Value *agree, *turn;
 };
@@ -25,8 +25,8 @@ static void make_variables(Summer *summer, Batch *batch, const Inst *loop, Held 
     Values indices = indices_of(summer->kernels, held->call);
     FOR_EACH (i, indices) {
         Value *index = indices.items[i];
-        if (is_defined_in(index, loop->regions[0]) && !map_get(&batch->variables, index))
-            map_put(&batch->variables, index, zeroed_variable(builder, index->type, "held_index"));
+        if (is_defined_in(index, loop->regions[0]) && !table_get(&batch->variables, index->serial))
+            table_put(&batch->variables, index->serial, zeroed_variable(builder, index->type, "held_index"));
     }
     const char *name = format_string(arena, "held_d_%s", accessor_behind(summer->kernels, held->call)->global->stem);
     held->gradient = zeroed_variable(builder, LAST(held->call->operands)->type, name);
@@ -46,11 +46,11 @@ Batch *open_batch(Summer *summer, const Inst *loop, Values conditions)
     Builder *builder = summer->cloner.builder;
     Batch *batch = NEW(kernels->arena, Batch);
     FOR_INSTS (inst, loop->regions[0])
-        if (!map_get(&summer->kept, inst) && can_wait(summer, inst, loop, &conditions))
+        if (!table_get(&summer->kept, inst->serial) && can_wait(summer, inst, loop, &conditions))
             PUSH(kernels->arena, batch->held, (Held){.call = inst});
     if (!batch->held.count)
         return NULL;
-    batch->variables.arena = kernels->arena;
+    batch->variables = table_in(kernels->arena);
     batch->census = summer->census.lanes ? summer->census : take_census(kernels, builder);
     summer->census = batch->census;
     batch->agree = build_agreement(summer, conditions);
@@ -81,7 +81,7 @@ static void hold(Summer *summer, const Held *held, Value *is_own, Value *gradien
     Builder *builder = summer->cloner.builder;
     Values indices = indices_of(summer->kernels, held->call);
     FOR_EACH (i, indices) {
-        Value *variable = map_get(&summer->batch->variables, indices.items[i]);
+        Value *variable = table_get(&summer->batch->variables, indices.items[i]->serial);
         if (variable && !is_held_earlier(summer, held, indices.items[i]))
             store_if(builder, is_own, variable, cloned(&summer->cloner, indices.items[i]));
     }
@@ -95,7 +95,7 @@ void add_what_is_held(Summer *summer, const Batch *batch)
         Held held = batch->held.items[i];
         Values indices = values_copy(builder->module->arena, indices_of(summer->kernels, held.call));
         FOR_EACH (k, indices) {
-            Value *variable = map_get(&batch->variables, indices.items[k]);
+            Value *variable = table_get(&batch->variables, indices.items[k]->serial);
             indices.items[k] = variable ? build_load(builder, variable) : cloned(&summer->cloner, indices.items[k]);
         }
         build_call(builder, held.call->callee,

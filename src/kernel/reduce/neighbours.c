@@ -201,15 +201,13 @@ static bool pass_in_region(Kernels *kernels, const Kernel *kernel, Region *regio
     FOR_EACH (i, stencil.shares)
         if (stencil.shares.items[i].taker)
             defer(kernels, &stencil.shares.items[i]);
-    Map done = {.arena = kernels->arena};
+    Marks done = marks_in(kernels->arena);
     FOR_EACH (i, stencil.shares) {
         const Share *share = &stencil.shares.items[i];
-        const void *key = share->deadline ? (const void *)share->deadline : region;
         if (!share->taker)
             continue;
-        if (!map_number(&done, key))
+        if (set_mark(&done, share->deadline ? share->deadline->serial : region->serial))
             add_deferred(&stencil, region, share->deadline, share->call->span);
-        map_put_number(&done, key, 1);
         inst_unlink(share->call);
     }
     return done.count;

@@ -59,7 +59,7 @@ ShortLoop *open_short_loop(Summer *summer, const Inst *loop)
             continue;
         floats += type_scalar_count(type);
         Name name = intern_format(module->context, "d_%s_by_trip", accessor_behind(kernels, inst)->global->stem);
-        map_put(&summer->kept, inst, build_variable(summer->cloner.builder, type, name));
+        table_put(&summer->kept, inst->serial, build_variable(summer->cloner.builder, type, name));
         PUSH(kernels->arena, plan->calls, inst);
     }
     return plan->calls.count ? plan : NULL;
@@ -68,7 +68,7 @@ ShortLoop *open_short_loop(Summer *summer, const Inst *loop)
 bool keep_gradient(Summer *summer, const Inst *inst)
 {
     Builder *builder = summer->cloner.builder;
-    Value *variable = map_get(&summer->kept, inst);
+    Value *variable = table_get(&summer->kept, inst->serial);
     if (!variable)
         return false;
     const Inst *loop = inst->parent->owner;
@@ -82,7 +82,7 @@ bool keep_gradient(Summer *summer, const Inst *inst)
 static Value *kept_gradient(const Summer *summer, const Inst *call, Value *slot)
 {
     Builder *builder = summer->cloner.builder;
-    return build_load(builder, build_element(builder, map_get(&summer->kept, call), slot));
+    return build_load(builder, build_element(builder, table_get(&summer->kept, call->serial), slot));
 }
 
 /* `gradients` has one for each call. */

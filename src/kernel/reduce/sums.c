@@ -56,7 +56,7 @@ bool can_wait(Summer *summer, const Inst *call, const Inst *loop, Values *condit
         return false;
     Values indices = indices_of(summer->kernels, call), more = values_copy(summer->kernels->arena, *conditions);
     FOR_EACH (i, indices)
-        if (!is_wave_uniform(summer, indices.items[i], loop, &more))
+        if (!agrees_in_loop(summer, indices.items[i], loop, &more))
             return false;
     if (must_follow(summer->kernels, loop, call))
         return false;
@@ -147,8 +147,7 @@ void sum_across_waves(Kernels *kernels, Function *function)
 {
     if (kernels->options.no_waves)
         return;
-    Summer summer = {
-        {.visit = sum_inst}, kernels, .kept = {.arena = kernels->arena}, .votes = {.arena = kernels->arena}};
+    Summer summer = {{.visit = sum_inst}, kernels, .kept = table_in(kernels->arena), .votes = table_in(kernels->arena)};
     FOR_EACH (i, kernels->module->kernels)
         if (kernels->module->kernels.items[i]->replacement == function)
             summer.kernel = kernels->module->kernels.items[i];

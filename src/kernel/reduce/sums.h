@@ -17,8 +17,8 @@ typedef struct Summer {
     Uniformity uniformity;
     Census census;       /* where the cursor is; NULLs where none has been taken */
     struct Batch *batch; /* of the innermost loop */
-    Map kept;            /* call → the VARIABLE that has its gradient for each trip */
-    Map votes;           /* index → whether all lanes have the same */
+    Table kept;          /* call → the VARIABLE that has its gradient for each trip */
+    Table votes;         /* index → whether all lanes have the same */
 } Summer;
 
 /* sums.c */
@@ -39,9 +39,9 @@ Value *build_sum_if(Kernels *kernels, Builder *builder, Value *agree, Value *val
 Value *zeroed_variable(Builder *builder, const Type *type, const char *name);
 
 /* agreement.c */
-/* Whether all lanes have the same `value`. With a `loop`, that may rest on `conditions`: integers from outside it, on
- * which the lanes must agree. */
-bool is_wave_uniform(Summer *summer, Value *value, const Inst *loop, Values *conditions);
+/* Whether all lanes have the same `value` in the loop, if they agree on the integers from outside it that this adds to
+ * `conditions`. */
+bool agrees_in_loop(Summer *summer, Value *value, const Inst *loop, Values *conditions);
 /* Whether all lanes make the same trips, if they agree on the function's parameters that it adds to `conditions`. */
 bool runs_in_step(Summer *summer, const Inst *loop, Values *conditions);
 /* Whether all lanes have the same `values`, which are not yet cloned. */

@@ -1,0 +1,17 @@
+/* Proves that threads have different indices. */
+#ifndef DSHADE_ANALYSIS_INDICES_H
+#define DSHADE_ANALYSIS_INDICES_H
+
+#include "analysis/uniformity.h"
+
+typedef struct IndexedUse {
+    const Inst *inst;
+    Values path;
+    uint32_t bytes; /* that it spans from its offset, in a byte-address buffer; else 0 */
+} IndexedUse;
+typedef VEC(IndexedUse) IndexedUses;
+
+/* The axes along which any two threads are proven to agree, if some of `uses` bring them to one place. */
+unsigned axes_told_apart(const Uniformity *uniformity, IndexedUses uses);
+
+#endif
