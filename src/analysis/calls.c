@@ -61,9 +61,9 @@ static Function *along_edge(const Function *function, unsigned edge)
 {
     switch (edge) {
     case EDGE_PRIMAL: return function->body ? NULL : function->primal;
-    case EDGE_FORWARD_RULE: return function->forward_rule;
-    case EDGE_BACKWARD_RULE: return function->backward_rule;
-    case EDGE_SUBSTITUTE: return function->substitute;
+    case EDGE_FORWARD_RULE: return function->rules.forward;
+    case EDGE_BACKWARD_RULE: return function->rules.backward;
+    case EDGE_SUBSTITUTE: return function->rules.substitute;
     default: return NULL;
     }
 }

@@ -139,7 +139,7 @@ static void note_memory(Survey *survey, const Inst *inst)
 static void note_bits(Effects *effects, const Inst *inst)
 {
     bool casts = inst->op == OP_BITCAST || has_trait(built_in_of(inst), TRAIT_REINTERPRETS);
-    bool may_cast = casts || (inst->op == OP_CALL && inst->callee->reach);
+    bool may_cast = casts || (inst->op == OP_CALL && inst->callee->unread.reach);
     effects->casts_bits |= casts;
     effects->makes_bits |= casts && type_is_float(inst->operands.items[0]->type);
     effects->makes_floats |= may_cast && inst->results.count && type_is_float(inst->results.items[0]->type);
@@ -164,11 +164,11 @@ static void note_function(Survey *survey, const Function *function, const Span *
 {
     Effects *effects = &survey->effects;
     effects->uses_wave |= function->uses_wave;
-    effects->has_rules |= function->forward_rule || function->backward_rule || function->substitute;
-    effects->has_unread_code |= function->reach != NULL;
+    effects->has_rules |= function->rules.forward || function->rules.backward || function->rules.substitute;
+    effects->has_unread_code |= function->unread.reach != NULL;
     effects->has_forward_derivative |= function->primal && !kind_is_backward(function->kind);
-    if (function->reach)
-        note_reach(survey, function->reach, false, called_at ? called_at : function->span);
+    if (function->unread.reach)
+        note_reach(survey, function->unread.reach, false, called_at ? called_at : function->span);
     if (function->body)
         note_passed_on(survey, function->body->yields);
 }
@@ -186,7 +186,7 @@ Effects effects_of_all(Arena *arena, Functions roots, Route route)
                 note_function(&survey, walk.function, map_get(&first_calls, walk.function));
             if (inst)
                 note_inst(&survey, inst);
-            if (inst && inst->op == OP_CALL && inst->callee->reach && !map_get(&first_calls, inst->callee))
+            if (inst && inst->op == OP_CALL && inst->callee->unread.reach && !map_get(&first_calls, inst->callee))
                 map_put(&first_calls, inst->callee, inst->span);
         }
     for (size_t i = 0; i < survey.passed_on.count && (survey.effects.nameless_store || survey.effects.has_unread_code);
@@ -210,7 +210,7 @@ void summarize_effects(Function *function)
     }
     if (function->is_derived)
         function->effects &= ~(unsigned)EFFECT_RULES;
-    if (function->forward_rule || function->backward_rule)
+    if (function->rules.forward || function->rules.backward)
         function->effects |= EFFECT_RULES;
     function->summarized = true;
 }

@@ -113,7 +113,8 @@ unsigned asked_axes(Arena *arena, const Kernel *kernel)
         if (walk.step == AT_INSTRUCTION)
             axes |= axes_asked_at(own, walk.inst);
         else if (walk.step == AT_END)
-            axes |= function->body ? axes_looked_at(own, NULL, function->body->yields) : axes_in_reach(function->reach);
+            axes |= function->body ? axes_looked_at(own, NULL, function->body->yields)
+                                   : axes_in_reach(function->unread.reach);
     }
     return axes;
 }

@@ -39,7 +39,7 @@ static Variation variation_of_global(const Global *global)
 
 static bool loads_from_group(const Inst *inst)
 {
-    return inst->op == OP_CALL && inst->callee->loads_from_group;
+    return inst->op == OP_CALL && inst->callee->access.loads_from_group;
 }
 
 static Values deciding_operands(const Inst *inst)

@@ -86,7 +86,8 @@ static void make_room(Subject *subject)
 Subject plain_subject(Module *module, Interpreter *interpreter, Function *primal)
 {
     Subject subject = {module, interpreter, primal,
-                       .derivatives = {primal->derivatives[FORWARD_PLAIN], primal->derivatives[BACKWARD_PLAIN]}};
+                       .derivatives = {module_derivative(module, primal, FORWARD_PLAIN),
+                                       module_derivative(module, primal, BACKWARD_PLAIN)}};
     Map seen = {.arena = module->arena};
     add_signature(&subject);
     FOR_EACH (i, primal->wrt) {
@@ -101,7 +102,7 @@ Subject plain_subject(Module *module, Interpreter *interpreter, Function *primal
 
 Subject ruled_subject(Module *module, Interpreter *interpreter, Function *primal)
 {
-    Subject subject = {module, interpreter, primal, {primal->forward_rule, primal->backward_rule}, .paired = true};
+    Subject subject = {module, interpreter, primal, {primal->rules.forward, primal->rules.backward}, .paired = true};
     add_signature(&subject);
     make_room(&subject);
     return subject;

@@ -19,7 +19,7 @@ void refuse(Differ *differ, const Span *span, const char *cause, const char *way
 
 Function *rule_for(const Function *function, Mode mode)
 {
-    return mode == MODE_BACKWARD && function->backward_rule ? function->backward_rule : function->forward_rule;
+    return mode == MODE_BACKWARD && function->rules.backward ? function->rules.backward : function->rules.forward;
 }
 
 Function *generate_function(Differ *differ, const Function *source, const char *suffix)
@@ -31,7 +31,7 @@ Function *generate_function(Differ *differ, const Function *source, const char *
     function->name = intern_format(context, "%s#%zu", stem, differ->generated.count);
     function->generated = true;
     function->span = source->span;
-    function->site = source->site;
+    function->output.site = source->output.site;
     return function;
 }
 
@@ -52,7 +52,7 @@ typedef struct Namesake {
 Function *unique_function(Differ *differ, Function *function)
 {
     Context *context = differ->module->context;
-    Key key = KEY(context, function->stem, function->span, function->forward_rule, function->backward_rule);
+    Key key = KEY(context, function->stem, function->span, function->rules.forward, function->rules.backward);
     FOR_EACH (i, function->params) {
         const Param *param = &function->params.items[i];
         key = key_with_number(context, KEY(context, key, param->name, param->type), param->direction);

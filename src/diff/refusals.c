@@ -53,9 +53,9 @@ void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst)
     const Function *callee = inst->callee;
     const char *name = callee->name, *cause = "has no body here, so it has no derivative";
     const char *way_out = "give it a rule with [ForwardDerivativeOf], or make its result a constant with --no-diff";
-    FOR_EACH (i, callee->unsupported)
-        PUSH(differ->module->arena, context->diagnostics, callee->unsupported.items[i]);
-    if (callee->unsupported.count) {
+    FOR_EACH (i, callee->unread.reasons)
+        PUSH(differ->module->arena, context->diagnostics, callee->unread.reasons.items[i]);
+    if (callee->unread.reasons.count) {
         report_note(context, inst->span, "a gradient passes through this call of '%s'", name);
         report_note(context, NULL, "%s", way_out);
         differ->failed = true;
@@ -72,9 +72,9 @@ void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst)
 
 void check_stored_bits(Differ *differ, const Flow *flow, const Inst *call)
 {
-    const Global *memory = call->callee->loses_bits_in;
+    const Global *memory = call->callee->access.loses_bits_in;
     if (memory &&
-        (taint_of(flow, call->operands.items[0]) & (TAINT_BITS | (call->callee->loses_words ? TAINT_WORD : 0))))
+        (taint_of(flow, call->operands.items[0]) & (TAINT_BITS | (call->callee->access.loses_words ? TAINT_WORD : 0))))
         refuse(differ, call->span,
                format_string(differ->scratch,
                              "what may be the bits of a float go into '%s' as an integer, so its gradient would be "

@@ -211,7 +211,7 @@ void derive(Differ *differ, Function *derivative)
                        .paired = paired_by(differ, primal, derivative->kind)};
     if (primal->primal)
         derive(differ, primal);
-    bool is_opaque = !primal->body || primal->no_diff || primal->substitute || rule_for(primal, request.mode);
+    bool is_opaque = !primal->body || primal->no_diff || primal->rules.substitute || rule_for(primal, request.mode);
     const Prepared *prepared = prepare(differ, is_opaque ? caller_of(differ, primal) : primal, request.mode);
     if (!prepared->function) {
         refuse(differ, primal->span,
@@ -225,14 +225,14 @@ void derive(Differ *differ, Function *derivative)
     Function *plain = build_plain(&request);
     if (!plain)
         return;
-    derivative->comment = plain->comment;
+    derivative->output.comment = plain->output.comment;
     if (has_pairs) {
         define_with_pairs(&request, plain);
         return;
     }
-    derivative->comment = format_string(differ->module->arena, "%s derivative of %s (%s).",
-                                        request.mode == MODE_FORWARD ? "Forward" : "Backward", primal->stem,
-                                        span_label(differ->scratch, primal->span));
+    derivative->output.comment = format_string(differ->module->arena, "%s derivative of %s (%s).",
+                                               request.mode == MODE_FORWARD ? "Forward" : "Backward", primal->stem,
+                                               span_label(differ->scratch, primal->span));
     derivative->body = hold_body(plain->body);
     summarize_effects(derivative);
     map_put(&differ->replacements, plain, derivative);

@@ -10,6 +10,7 @@ Module *module_create(Context *context)
     *module = (Module){context,
                        arena,
                        NEW(arena, Types),
+                       .derivatives = {.arena = arena},
                        .built_ins = {.arena = arena},
                        .used_names = {.arena = arena},
                        .global_names = {.arena = arena}};

@@ -177,7 +177,6 @@ typedef enum DerivativeKind {
     BACKWARD_PLAIN,
     FORWARD_PAIRS, /* fwd_diff(f) */
     BACKWARD_PAIRS,
-    DERIVATIVE_KINDS
 } DerivativeKind;
 
 typedef enum Preference { PREFER_NOTHING, PREFER_RECOMPUTE, PREFER_CHECKPOINT } Preference;
@@ -194,52 +193,71 @@ enum {
 struct Function {
     Name name; /* as a call at the top of the file spells it: `shapes::Ball::make`, `cube<float>`; a method's is bare */
     Name stem; /* an identifier to make other names from: `Ball_make`, `cube` */
-    Name detail; /* what tells it from other generated functions with that stem; may be NULL */
+    const Span *span;
     VEC(Param) params;
     const Type *result;
-    bool no_diff_result;
-    Region *body; /* NULL for a built-in with no operation of its own, or a function that is only declared */
-
+    /* This is NULL for a built-in that has no operation of its own, for a function that could not be read, and for a
+     * derivative until diff/ has made it. */
+    Region *body;
     bool is_method; /* the first parameter is the object */
+    bool generated; /* the file does not define it, so the output must, under a free name like `stem` */
+
     bool is_built_in;
     BuiltIn built_in;        /* of one with no operation of its own; else BUILT_IN_NONE */
     const BuiltInForm *form; /* how it is written; NULL where that is left to the back end */
-    bool generated;          /* the file does not define it, so the output must, under a free name like `stem` */
-    bool exact_name;         /* generated, and named `stem` even where other functions are: they are its overloads */
-    unsigned effects;        /* of one with no body */
-    const Reach *reach;      /* of the user's function that has no body; else NULL */
-    Diagnostics unsupported; /* why it has no body: reported only if a derivative needs one */
 
-    bool uses_wave;  /* of one with no body */
-    bool summarized; /* `effects` holds for its body */
-    bool is_derived; /* made by differentiation, so the user's rules that it needs are explicit calls */
+    /* The builder shares and moves calls by these effects. They hold for a built-in with no body, and for any function
+     * that is `summarized`. A call of any other counts as reading and writing. */
+    unsigned effects;
+    bool summarized;
+    bool uses_wave; /* of one with no body */
 
-    bool no_diff; /* its outputs are constants */
-    Preference preference;
-    Function *forward_rule, *backward_rule, *substitute;
-    bool has_passive_rules; /* they apply only where an argument carries a gradient */
-    bool only_adds;         /* a backward rule that adds its gradient to memory, so its calls may come in any order */
-    bool is_accessor;       /* made for one use of memory or of the wave, and inlined once that is differentiated */
-    /* It stands for a load from group memory. Its first operand is the thread's share of a snapshot, and has no bearing
-     * on what it gives. */
-    bool loads_from_group;
-    bool has_active_call; /* some derivative takes a gradient through a call of it */
-    /* Of an accessor whose argument goes to memory that has no place for the gradient of a float's bits. It also
-     * `loses_words` if what comes from there may be taken for such bits. */
-    bool loses_words;
-    const Global *loses_bits_in;
-
-    /* One that module_derivative declared. */
+    /* A function that module_derivative declared is the derivative of that kind of `primal`, which is otherwise NULL.
+     */
     Function *primal;
     DerivativeKind kind;
-    Function *derivatives[DERIVATIVE_KINDS];
-    Globals wrt; /* of a primal: the globals that its plain derivatives take gradients for */
+    /* Differentiation has made the calls of rules explicit in its body, so any call whose results are unused and that
+     * writes nothing can be removed. */
+    bool is_derived;
+    bool no_diff, no_diff_result; /* all of its outputs are constants, or only its result is */
+    Globals wrt;                  /* the globals that its plain derivatives take gradients for */
 
-    const char *comment;
-    const char *definition; /* of a generated function that is written as text, and has no body */
-    const Span *span;
-    Site site;            /* of its definition; a generated function goes after that of its source */
-    uint32_t declared_by; /* the end of its first declaration */
+    /* What stands for its body in a derivative. The front end sets these from attributes, and kernel/ for accessors. */
+    struct {
+        Function *forward, *backward, *substitute;
+        Preference preference;
+    } rules;
+
+    /* The front end fills this in for a function of the user's that has no body, and leaves it empty otherwise. */
+    struct {
+        const Reach *reach;
+        Diagnostics reasons; /* these are reported only if a derivative needs the body */
+    } unread;
+
+    /* What kernel/ says of the functions that it makes, to the stages that run before it inlines them. */
+    struct {
+        bool is_accessor;       /* it stands for one use of memory or of the wave */
+        bool has_passive_rules; /* they apply only where an argument carries a gradient */
+        bool only_adds; /* a backward rule that adds its gradient to memory, so its calls may come in any order */
+        /* It stands for a load from group memory. Its first operand is the thread's share of a snapshot, and has no
+         * bearing on what it gives. */
+        bool loads_from_group;
+        bool has_active_call; /* diff/ answers with this: some derivative takes a gradient through a call of it */
+        /* Its argument goes to memory that has no place for the gradient of a float's bits. It also `loses_words` if
+         * what comes from there may be taken for such bits. */
+        bool loses_words;
+        const Global *loses_bits_in;
+    } access;
+
+    /* Where and how the output declares it. Only the printer and rewrite/ act on these. */
+    struct {
+        Name detail;          /* what tells it from other generated functions with that stem; may be NULL */
+        const char *comment;  /* may be NULL */
+        const char *text;     /* the definition of a generated function that has no body; else NULL */
+        Site site;            /* of its definition; a generated function goes after that of its source */
+        uint32_t declared_by; /* the end of its first declaration */
+        bool has_exact_name;  /* it is named `stem` even where other functions are: they are its overloads */
+    } output;
 };
 
 /* Which threads are neighbours for ddx. */
@@ -253,6 +271,7 @@ typedef struct Module {
     Serial last_serial;
     Functions requested;  /* derivatives that the output must have even if nothing mentions them */
     Functions mentioned;  /* generated functions that the file's own text is to name */
+    Map derivatives;      /* by primal and kind */
     Map built_ins;        /* the functions that build_built_in has made */
     Map used_names;       /* number 1 for each identifier and macro name in the file */
     Map global_names;     /* number 1 for each name that the file declares outside functions and structs */

@@ -1,6 +1,8 @@
 /* The signatures that users see derivatives with. */
 #include "ir/signature.h"
 
+#include "base/key.h"
+
 const Type *param_differential(Module *module, const Function *primal, size_t index, DerivativeKind kind)
 {
     const Param *param = &primal->params.items[index];
@@ -59,19 +61,17 @@ static void add_params(Module *module, Function *derivative, Param param, const 
         PUSH(module->arena, derivative->params, tangent_param(module, param.name, differential, tangent_direction));
 }
 
-Function *module_derivative(Module *module, Function *primal, DerivativeKind kind)
+Function *declare_derivative(Module *module, Function *primal, DerivativeKind kind)
 {
-    if (primal->derivatives[kind])
-        return primal->derivatives[kind];
     bool backward = kind_is_backward(kind);
     Name name = intern_format(module->context, "%s_%s", primal->stem, backward ? "bwd" : "fwd");
-    Function *derivative = primal->derivatives[kind] = function_create(module, name, primal->result);
+    Function *derivative = function_create(module, name, primal->result);
     derivative->primal = primal;
     derivative->kind = kind;
     derivative->generated = derivative->is_derived = true;
-    derivative->exact_name = !kind_is_paired(kind);
+    derivative->output.has_exact_name = !kind_is_paired(kind);
     derivative->span = primal->span;
-    derivative->site = primal->site;
+    derivative->output.site = primal->output.site;
 
     FOR_EACH (i, primal->params)
         add_params(module, derivative, primal->params.items[i], param_differential(module, primal, i, kind));
@@ -88,4 +88,12 @@ Function *module_derivative(Module *module, Function *primal, DerivativeKind kin
         PUSH(module->arena, derivative->params,
              tangent_param(module, "result", differential, backward ? DIRECTION_IN : DIRECTION_OUT));
     return derivative;
+}
+
+Function *module_derivative(Module *module, Function *primal, DerivativeKind kind)
+{
+    Key key = key_with_number(module->context, primal, kind);
+    if (!map_get(&module->derivatives, key))
+        map_put(&module->derivatives, key, declare_derivative(module, primal, kind));
+    return map_get(&module->derivatives, key);
 }

@@ -15,4 +15,7 @@ Param tangent_param(Module *module, Name primal, const Type *differential, Direc
 /* Which way a gradient goes, for a tangent that goes this way. */
 Direction transposed_direction(Direction direction);
 
+/* A new function with the signature of that derivative. See also module_derivative. */
+Function *declare_derivative(Module *module, Function *primal, DerivativeKind kind);
+
 #endif

@@ -1,4 +1,5 @@
 /* An accessor is a function for one use of memory or of the wave, with both of its rules. */
+#include "ir/signature.h"
 #include "kernel/state.h"
 
 static bool is_parameter(const Kernels *kernels, const Value *input)
@@ -24,8 +25,8 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
             accessor.function->params.items[i].name = type_is_float(arguments.items[i]->type)
                                                           ? accessor.global->stem
                                                           : intern(kernels->module->context, "index");
-    accessor.function->is_accessor = true;
-    accessor.function->has_passive_rules = accessor.kind->is_passive;
+    accessor.function->access.is_accessor = true;
+    accessor.function->access.has_passive_rules = accessor.kind->is_passive;
     /* Functions with the same place, name and body are merged, and accessors may differ in their rules alone. */
     Span *span = NEW(kernels->arena, Span);
     *span = builder->span ? *builder->span : *span;
@@ -73,9 +74,9 @@ static Values open_body(Kernels *kernels, Builder *builder, const Accessor *acce
 
 static Function *declare_rule(Kernels *kernels, const Accessor *accessor, DerivativeKind kind)
 {
-    Function *rule = module_derivative(kernels->module, accessor->function, kind);
+    Function *rule = declare_derivative(kernels->module, accessor->function, kind);
     rule->primal = NULL;
-    rule->is_accessor = true;
+    rule->access.is_accessor = true;
     return rule;
 }
 
@@ -91,7 +92,7 @@ static void define_forward_rule(Kernels *kernels, const Accessor *accessor)
 {
     Builder builder;
     Value *pair = NULL;
-    Function *rule = accessor->function->forward_rule = declare_rule(kernels, accessor, FORWARD_PAIRS);
+    Function *rule = accessor->function->rules.forward = declare_rule(kernels, accessor, FORWARD_PAIRS);
     Values inputs = open_body(kernels, &builder, accessor, rule, &pair);
     Value *result = accessor->kind->run(kernels, &builder, accessor, inputs);
     Value *tangent =
@@ -105,7 +106,7 @@ static void define_backward_rule(Kernels *kernels, const Accessor *accessor)
 {
     Builder builder;
     Value *pair = NULL;
-    Function *rule = accessor->function->backward_rule = declare_rule(kernels, accessor, BACKWARD_PAIRS);
+    Function *rule = accessor->function->rules.backward = declare_rule(kernels, accessor, BACKWARD_PAIRS);
     rule->result = type_void(kernels->module->types);
     Values inputs = open_body(kernels, &builder, accessor, rule, &pair);
     Value *given = rule->params.count && LAST(rule->params).is_tangent ? LAST(rule->body->params) : NULL;
@@ -113,7 +114,7 @@ static void define_backward_rule(Kernels *kernels, const Accessor *accessor)
     close_body(&builder, rule, pair ? build_construct(&builder, pair->type, VALUES(LAST(inputs), gradient)) : NULL);
     summarize_effects(rule);
     map_put(&kernels->accessor_of, rule, accessor);
-    rule->only_adds = accessor->kind->only_adds;
+    rule->access.only_adds = accessor->kind->only_adds;
 }
 
 void define_accessors(Kernels *kernels)

@@ -71,7 +71,7 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
 /* Whether a derivative may be made from its body. */
 static bool is_differentiated(const Function *function)
 {
-    return !function->is_built_in && !function->no_diff && !(function->forward_rule && function->backward_rule);
+    return !function->is_built_in && !function->no_diff && !(function->rules.forward && function->rules.backward);
 }
 
 static bool has_work(Kernels *kernels, const Function *function)

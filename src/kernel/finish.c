@@ -4,12 +4,12 @@
 
 static bool is_accessor_call(const Inst *inst)
 {
-    return inst->op == OP_CALL && inst->callee->is_accessor;
+    return inst->op == OP_CALL && inst->callee->access.is_accessor;
 }
 
 static void inline_accessor(Cloner *cloner, Inst *inst)
 {
-    if (inst->op == OP_CALL && inst->callee->only_adds && is_number(cloned(cloner, LAST(inst->operands)), 0))
+    if (inst->op == OP_CALL && inst->callee->access.only_adds && is_number(cloned(cloner, LAST(inst->operands)), 0))
         return;
     if (!is_accessor_call(inst)) {
         clone_inst(cloner, inst);
@@ -23,7 +23,7 @@ static void inline_accessor(Cloner *cloner, Inst *inst)
 
 static bool may_call_accessors(const Function *function)
 {
-    return function->body && function->generated && !function->is_accessor;
+    return function->body && function->generated && !function->access.is_accessor;
 }
 
 static void inline_accessors(Kernels *kernels, Function *function, bool is_compute)
@@ -49,10 +49,10 @@ static void free_accessors_rules(const Kernels *kernels)
 {
     FOR_EACH (i, kernels->accessors) {
         const Function *function = kernels->accessors.items[i]->function;
-        if (function->forward_rule)
-            drop_body(function->forward_rule);
-        if (function->backward_rule)
-            drop_body(function->backward_rule);
+        if (function->rules.forward)
+            drop_body(function->rules.forward);
+        if (function->rules.backward)
+            drop_body(function->rules.backward);
     }
 }
 

@@ -4,7 +4,7 @@
 
 bool has_rules(const Function *function)
 {
-    return function->forward_rule || function->backward_rule || function->substitute || function->primal;
+    return function->rules.forward || function->rules.backward || function->rules.substitute || function->primal;
 }
 
 bool is_followed(const Global *global)
@@ -77,7 +77,7 @@ static bool passes_words(const Inliner *inliner, const Function *function)
 
 static bool is_to_inline(Inliner *inliner, const Function *callee, Values arguments)
 {
-    if (!callee->body || has_rules(callee) || callee->is_accessor || map_number(&inliner->in_hand, callee))
+    if (!callee->body || has_rules(callee) || callee->access.is_accessor || map_number(&inliner->in_hand, callee))
         return false;
     FOR_EACH (i, arguments) {
         const Global *global = resource_behind(inliner->kernels, arguments.items[i]);

@@ -109,7 +109,7 @@ void warn_of_flat_resources(Kernels *kernels)
     Map sending = {.arena = kernels->arena};
     FOR_EACH (i, kernels->accessors) {
         const Accessor *accessor = kernels->accessors.items[i];
-        if (accessor->global && accessor->function->has_active_call)
+        if (accessor->global && accessor->function->access.has_active_call)
             map_put_number(&sending, accessor->global, 1);
     }
     FOR_EACH (i, kernels->module->twinned) {

@@ -109,7 +109,7 @@ void add_write_once_checks(Kernels *kernels, Kernel *kernel)
 {
     Function *checked = kernel->replacement;
     checked->body = hold_body(kernel->entry->body);
-    checked->comment =
+    checked->output.comment =
         format_string(kernels->arena, "%s (%s), with checks that no element is written after it was read.",
                       kernel->entry->stem, span_label(kernels->arena, checked->span));
     rewrite_body(kernels->module, checked, &(Validator){{.visit = validate_inst}, kernels}.cloner);

@@ -53,9 +53,9 @@ static Site place_function(Placer *placer, Function *function)
     if (site)
         return *site;
     site = NEW(placer->emitter.arena, Site);
-    *site = function->site;
+    *site = function->output.site;
     map_put(&placer->sites, function, site);
-    if (function->definition)
+    if (function->output.text)
         return *site;
     legalize(&placer->emitter, function);
     follow_type(site, function->result);
@@ -68,8 +68,8 @@ static Site place_function(Placer *placer, Function *function)
             follow(site, inst->global->site);
         else if (inst->op == OP_CALL && inst->callee->generated)
             follow(site, place_function(placer, inst->callee));
-        else if (inst->op == OP_CALL && inst->callee->declared_by > site->end)
-            follow(site, inst->callee->site);
+        else if (inst->op == OP_CALL && inst->callee->output.declared_by > site->end)
+            follow(site, inst->callee->output.site);
     }
     if (function->span && site->end)
         add_event(placer, (Event){*site, .function = function});
@@ -122,8 +122,8 @@ static void define(Placer *placer, Function *function, Text *text)
         return;
     map_put_number(&placer->defined, function, 1);
     map_put_number(&placer->declared, function, 1);
-    if (function->definition) {
-        add_text(text, function->definition);
+    if (function->output.text) {
+        add_text(text, function->output.text);
         return;
     }
     declare_signature_types(placer, function, text);
@@ -240,7 +240,7 @@ static void name_first(Placer *placer, bool exact)
     const Functions lists[] = {module->requested, module->mentioned};
     for (size_t list = 0; list < COUNT_OF(lists); list++)
         FOR_EACH (i, lists[list])
-            if (lists[list].items[i]->exact_name == exact)
+            if (lists[list].items[i]->output.has_exact_name == exact)
                 function_name(&placer->emitter, lists[list].items[i]);
 }
 
@@ -304,7 +304,7 @@ Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
     }
     /* Of the variants of one helper, that for all inputs has the plain name. */
     FOR_EACH (i, placer.events)
-        if (placer.events.items[i].function && !placer.events.items[i].function->detail)
+        if (placer.events.items[i].function && !placer.events.items[i].function->output.detail)
             function_name(&placer.emitter, placer.events.items[i].function);
     if (placer.events.count)
         qsort(placer.events.items, placer.events.count, sizeof(Event), by_position);

@@ -241,8 +241,8 @@ START_TEST(spells_a_call)
     Text text = {.arena = context->arena};
     text_add(&text, print_body(&emitter, function, NEW_ARRAY(context->arena, Name, 4)));
     FOR_NESTED (inst, function->body)
-        if (inst->op == OP_CALL && inst->callee->definition)
-            text_format(&text, " %s", inst->callee->definition);
+        if (inst->op == OP_CALL && inst->callee->output.text)
+            text_format(&text, " %s", inst->callee->output.text);
     FOR_EACH (i, module->extensions)
         text_format(&text, " %s", module->extensions.items[i]);
     assert_holds(without_spaces(text_string(&text)), calls[_i].spelling);

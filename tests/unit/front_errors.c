@@ -104,8 +104,8 @@ START_TEST(a_fault_in_a_callee_waits_until_it_is_needed)
         read_for("f", "float g() { return nowhere; }" IN_F("return g() * x;"))->requested.items[0]->primal;
     ck_assert_str_eq(said(), "");
     const Function *g = f->body->first->callee;
-    ck_assert(!g->body && g->unsupported.count == 1);
-    ck_assert_str_eq(g->unsupported.items[0]->message, "undeclared name 'nowhere'");
+    ck_assert(!g->body && g->unread.reasons.count == 1);
+    ck_assert_str_eq(g->unread.reasons.items[0]->message, "undeclared name 'nowhere'");
 }
 END_TEST
 

@@ -17,8 +17,8 @@ static inline Module *read_source(const char *text)
     flags = (FrontOptions){0};
     FOR_EACH (i, module->requested) {
         const Function *primal = module->requested.items[i]->primal;
-        FOR_EACH (j, primal->unsupported)
-            PUSH(context->arena, context->diagnostics, primal->unsupported.items[j]);
+        FOR_EACH (j, primal->unread.reasons)
+            PUSH(context->arena, context->diagnostics, primal->unread.reasons.items[j]);
         if (primal->body)
             ck_assert_pstr_eq(find_fault(module, primal), NULL);
     }

@@ -234,9 +234,9 @@ static Value *is_helper_lane(Request request)
     Function *function = map_get(&emitter->helpers, key);
     if (!function) {
         function = function_create(module, unused_name(module, "is_helper_lane"), request.result);
-        function->generated = function->exact_name = function->summarized = true;
+        function->generated = function->output.has_exact_name = function->summarized = true;
         function->effects = EFFECT_READS;
-        function->definition =
+        function->output.text =
             format_string(emitter->arena, "bool %s()\n{\n%s}\n", function->name, helper_lane_test(emitter));
         map_put(&emitter->helpers, key, function);
     }

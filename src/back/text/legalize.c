@@ -88,7 +88,7 @@ static Value *call_by_lanes(Legalizer *legalizer, Op op, Values x)
         Builder builder = builder_for(legalizer->emitter->module, function);
         Value *result = lane_by_lane(&builder, op, type, function->body->params);
         PUSH(builder.module->arena, function->body->yields, result);
-        function->comment = guards ? "Keeps a NaN out of a product whose gradient is 0." : NULL;
+        function->output.comment = guards ? "Keeps a NaN out of a product whose gradient is 0." : NULL;
     }
     return build_call(legalizer->cloner.builder, function, x).items[0];
 }
@@ -104,7 +104,7 @@ static Value *call_capped(Legalizer *legalizer, Value *factor)
         Value *result = build3(&builder, OP_CLAMP, function->body->params.items[0],
                                constant(builder.module, type, -largest), constant(builder.module, type, largest));
         PUSH(builder.module->arena, function->body->yields, result);
-        function->comment = "0 times this is 0, even if the factor has overflowed.";
+        function->output.comment = "0 times this is 0, even if the factor has overflowed.";
     }
     return build_call(legalizer->cloner.builder, function, VALUES(factor)).items[0];
 }

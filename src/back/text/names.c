@@ -58,14 +58,14 @@ Name function_name(Emitter *emitter, const Function *function)
 {
     if (!function->generated)
         return function->name;
-    if (function->exact_name) {
+    if (function->output.has_exact_name) {
         map_put_number(&emitter->taken, function->stem, 1);
         return function->stem;
     }
     /* Helpers that come from no source are overloads of one name. */
     const void *subject = function->span ? (const void *)function : function->stem;
     Name name = map_get(&emitter->names, subject);
-    return name ? name : take_name(emitter, subject, function->stem, function->detail);
+    return name ? name : take_name(emitter, subject, function->stem, function->output.detail);
 }
 
 static const char *lengths(Arena *arena, const Type *type, bool in_name)

@@ -352,8 +352,8 @@ static const char *print_definition(Emitter *emitter, Function *function, Name *
         declarators[i] = declare_variable(writer, layout->variables.items[i]);
     for (size_t i = 0; names && i < function->params.count; i++)
         names[i] = layout->variables.items[i]->name;
-    if (function->comment && !names)
-        write_comment(writer, function->comment);
+    if (function->output.comment && !names)
+        write_comment(writer, function->output.comment);
     if (!names)
         write_line(writer, "%s", signature(emitter, function, declarators));
     write_line(writer, "{");

@@ -31,8 +31,8 @@ static Function *value_function(Differ *differ, Linear *linear)
     const Function *source = linear->source, *dual = linear->function;
     Function *function = generate_function(differ, source, "_value");
     function->is_derived = true;
-    function->comment = format_string(differ->module->arena, "%s (%s), with the values that forward rules give.",
-                                      source->stem, span_label(differ->scratch, source->span));
+    function->output.comment = format_string(differ->module->arena, "%s (%s), with the values that forward rules give.",
+                                             source->stem, span_label(differ->scratch, source->span));
     FOR_EACH (i, dual->params)
         if (!dual->params.items[i].is_tangent)
             PUSH(differ->module->arena, function->params, dual->params.items[i]);

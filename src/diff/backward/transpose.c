@@ -238,8 +238,9 @@ Function *declare_transposed(Differ *differ, const Linear *linear)
 {
     Function *function = generate_function(differ, linear->source, "_bwd");
     function->is_derived = true;
-    function->detail = linear->function->detail;
-    function->comment = format_string(differ->module->arena, "Backward%s", strchr(linear->function->comment, ' '));
+    function->output.detail = linear->function->output.detail;
+    function->output.comment =
+        format_string(differ->module->arena, "Backward%s", strchr(linear->function->output.comment, ' '));
     FOR_EACH (i, linear->function->params) {
         Param param = linear->function->params.items[i];
         if (!param.is_tangent && param.direction == DIRECTION_OUT)
@@ -324,7 +325,7 @@ const Transposed *transpose(Differ *differ, Linear *linear, const uint8_t *masks
     map_put(&differ->transposes, key, transposed);
     if (linear->backward_rule) {
         transposed->function = adapt_backward_rule(differ, linear, masks);
-        bool is_from_memory = linear->source->is_accessor && !linear->source->has_passive_rules;
+        bool is_from_memory = linear->source->access.is_accessor && !linear->source->access.has_passive_rules;
         memset(transposed->masks, is_from_memory ? MASK_UNUSED : MASK_BRANCH, dual->params.count);
     } else {
         transpose_body(differ, linear, masks, in_loop, transposed);

@@ -189,7 +189,8 @@ bool calls_rules(Differ *differ, const Flow *flow, const Inst *call)
 {
     const Flow *inner = callee_flow(differ, flow, call);
     const Function *callee = call->callee;
-    return inner ? inner->has_rules : !callee->no_diff && !callee->has_passive_rules && rule_for(callee, flow->mode);
+    return inner ? inner->has_rules
+                 : !callee->no_diff && !callee->access.has_passive_rules && rule_for(callee, flow->mode);
 }
 
 /* Of each output of a call that is not looked into. */
@@ -206,9 +207,9 @@ static unsigned opaque_taint(const Flow *flow, const Inst *call, size_t output)
     unsigned not_finite = (taint & TAINT_OF_VALUE) | (callee->is_built_in ? 0 : TAINT_NAN | TAINT_PRODUCT);
     if (callee->no_diff || (param ? param->no_diff : callee->no_diff_result))
         return not_finite;
-    if (callee->has_passive_rules)
+    if (callee->access.has_passive_rules)
         return taint;
-    if (callee->is_accessor)
+    if (callee->access.is_accessor)
         return TAINT_VARIED;
     if (rule_for(callee, flow->mode))
         return not_finite | (param && param->global ? 0 : TAINT_VARIED);

@@ -26,10 +26,10 @@ static void describe(Differ *differ, Linear *linear)
         }
     }
     is_partial = is_partial && list.length;
-    linear->function->detail = is_partial ? intern(differ->module->context, text_string(&detail)) : NULL;
-    linear->function->comment = format_string(differ->module->arena, "Forward derivative of %s (%s)%s%s.", source->stem,
-                                              span_label(differ->scratch, source->span), is_partial ? ", by " : "",
-                                              is_partial ? list.bytes : "");
+    linear->function->output.detail = is_partial ? intern(differ->module->context, text_string(&detail)) : NULL;
+    linear->function->output.comment = format_string(differ->module->arena, "Forward derivative of %s (%s)%s%s.",
+                                                     source->stem, span_label(differ->scratch, source->span),
+                                                     is_partial ? ", by " : "", is_partial ? list.bytes : "");
 }
 
 Linear *declare_linear(Differ *differ, Function *source, const bool *paired)

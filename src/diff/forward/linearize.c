@@ -183,9 +183,9 @@ static void count_calls(Linearizer *linearizer, const Region *body)
  * loop. A callee that is called twice stays a function all the same, which keeps the output small. */
 static bool would_rerun_a_loop(const Linearizer *linearizer, const Inst *call, const Linear *callee)
 {
-    return linearizer->activity->flow->mode == MODE_BACKWARD && callee->function->body && !callee->source->preference &&
-           map_number(&linearizer->calls, call->callee) == 1 && is_marked(&linearizer->used_calls, call->serial) &&
-           has_active_loop(callee);
+    return linearizer->activity->flow->mode == MODE_BACKWARD && callee->function->body &&
+           !callee->source->rules.preference && map_number(&linearizer->calls, call->callee) == 1 &&
+           is_marked(&linearizer->used_calls, call->serial) && has_active_loop(callee);
 }
 
 static void linearize_call(Linearizer *linearizer, Inst *call)
@@ -193,7 +193,7 @@ static void linearize_call(Linearizer *linearizer, Inst *call)
     Differ *differ = linearizer->differ;
     const Flow *flow = linearizer->activity->flow;
     check_stored_bits(differ, flow, call);
-    call->callee->has_active_call |= has_active_result(linearizer->activity, call);
+    call->callee->access.has_active_call |= has_active_result(linearizer->activity, call);
     if (!has_active_result(linearizer->activity, call) && !calls_rules(differ, flow, call)) {
         clone_inst(&linearizer->cloner, call);
         return;

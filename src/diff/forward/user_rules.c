@@ -46,7 +46,7 @@ typedef struct Inliner {
 
 static bool has_only_its_body(const Function *function)
 {
-    return !function->no_diff && !function->forward_rule && !function->backward_rule && !function->substitute;
+    return !function->no_diff && !function->rules.forward && !function->rules.backward && !function->rules.substitute;
 }
 
 static void inline_linear_call(Cloner *cloner, Inst *inst)
@@ -127,12 +127,12 @@ Linear *linear_from_rule(Differ *differ, Function *function, Mode mode)
     Function *rule = rule_for(function, mode);
     linear = declare_linear(differ, function, paired_by(differ, function, FORWARD_PAIRS));
     map_put(&differ->rule_linears, key, linear);
-    if (rule != function->forward_rule) {
+    if (rule != function->rules.forward) {
         linear->backward_rule = rule;
         linear->function->effects = EFFECT_RULES;
         linear->function->summarized = true;
-        linear->function->is_accessor = function->is_accessor;
-        linear->function->has_passive_rules = function->has_passive_rules;
+        linear->function->access.is_accessor = function->access.is_accessor;
+        linear->function->access.has_passive_rules = function->access.has_passive_rules;
         map_put(&differ->linears, linear->function, linear);
         return linear;
     }
@@ -149,7 +149,7 @@ Linear *linear_from_rule(Differ *differ, Function *function, Mode mode)
 /* Whether a rule's gradients are all 0; NULL where no branch can have made them so. */
 static Value *gets_nothing(Builder *builder, const Linear *linear, const Function *adapter, const uint8_t *masks)
 {
-    if (linear->source->is_accessor)
+    if (linear->source->access.is_accessor)
         return NULL;
     const Function *dual = linear->function;
     Value *sum = zero(builder->module, type_scalar(builder->module->types, SCALAR_FLOAT)), *nothing = sum;

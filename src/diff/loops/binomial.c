@@ -59,7 +59,7 @@ static Function *stride_function(Differ *differ)
     const Type *integer = type_scalar(module->types, SCALAR_INT);
     function = function_create(module, name, integer);
     function->generated = function->is_derived = true;
-    function->comment = "How many of `trips` to run before the next checkpoint, for the fewest replays in all.";
+    function->output.comment = "How many of `trips` to run before the next checkpoint, for the fewest replays in all.";
     PUSH(module->arena, function->params,
          (Param){.name = intern(module->context, "trips"), .type = integer, .direction = DIRECTION_IN});
     PUSH(module->arena, function->params,

@@ -125,18 +125,18 @@ static size_t allowance(const Reversal *reversal)
     size_t left = budget > transposer->stored_bytes ? budget - transposer->stored_bytes : 0;
     /* The rest is for the loops around and before this one, and for the function's own arrays. */
     size_t share = transposer->loop_depth ? left / 4 : left / 4 * 3;
-    return transposer->linear->source->preference == PREFER_RECOMPUTE ? share / 8 : share;
+    return transposer->linear->source->rules.preference == PREFER_RECOMPUTE ? share / 8 : share;
 }
 
 static bool may_write_in_order(const Function *function)
 {
-    return !function->only_adds && (!function->summarized || (function->effects & EFFECT_WRITES));
+    return !function->access.only_adds && (!function->summarized || (function->effects & EFFECT_WRITES));
 }
 
 static bool writes_in_order(const Inst *inst, const void *unused)
 {
     (void)unused;
-    bool is_own_write = inst->op != OP_CALL || (!inst->callee->body && !inst->callee->only_adds);
+    bool is_own_write = inst->op != OP_CALL || (!inst->callee->body && !inst->callee->access.only_adds);
     return is_own_write && (inst_effects(inst) & EFFECT_WRITES);
 }
 
@@ -157,7 +157,7 @@ static void climb_ladder(Reversal *reversal, bool trip_stores)
         only_sums = only_sums && is_sum(reversal, i);
     FOR_EACH (i, reversal->state)
         needs_state = needs_state || reversal->needed[i];
-    bool prefers_storage = reversal->transposer->linear->source->preference == PREFER_CHECKPOINT;
+    bool prefers_storage = reversal->transposer->linear->source->rules.preference == PREFER_CHECKPOINT;
     if (only_sums && !depends_on_order(reversal))
         run_forward_again(reversal);
     else if (needs_state && !trip_stores && !prefers_storage && fits_jacobian(reversal))

@@ -129,7 +129,7 @@ static void check_built_in(Checker *checker, const Inst *call)
 static void check_unread(Checker *checker, const Inst *call)
 {
     Differ *differ = checker->differ;
-    const Reach *reach = call->callee->reach;
+    const Reach *reach = call->callee->unread.reach;
     bool is_needed = is_live(&checker->needed, call), matters = checker->mode == MODE_BACKWARD;
     check_unread_call(differ, call, checker->mode, is_needed);
     for (size_t i = 0; i < reach->named.count && is_needed; i++)
@@ -160,7 +160,7 @@ static void check_inst(Checker *checker, const Inst *inst, bool repeats)
         note_write(checker, inst);
     } else if (inst->op == OP_CALL && inst->callee->is_built_in && !inst->callee->body) {
         check_built_in(checker, inst);
-    } else if (inst->op == OP_CALL && inst->callee->reach && !inst->callee->substitute) {
+    } else if (inst->op == OP_CALL && inst->callee->unread.reach && !inst->callee->rules.substitute) {
         check_unread(checker, inst);
     } else if (inst->op == OP_CALL) {
         const Footprint *inner = &((const Prepared *)map_get(checker->callees, inst->callee))->footprint;

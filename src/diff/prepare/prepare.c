@@ -108,7 +108,7 @@ static void survey_call(Preparer *preparer, const Inst *call, Prepared *own, Map
     preparer->differs |= function != call->callee && function->name != call->callee->name &&
                          map_get(&differ->replacements, function) != call->callee;
     add_rules(differ->scratch, &own->rules, callee->rules);
-    if (function->reach && call->callee->reach)
+    if (function->unread.reach && call->callee->unread.reach)
         add_unread_call(differ->scratch, own, call);
     FOR_EACH (i, callee->unread_calls)
         add_unread_call(differ->scratch, own, callee->unread_calls.items[i]);
@@ -244,9 +244,9 @@ static Function *declare_variant(Preparer *preparer, Function *source)
     Function *variant = generate_function(differ, source, ""), name = *variant;
     *variant = *source;
     variant->name = name.name;
-    variant->detail = intern(differ->module->context, "primal");
+    variant->output.detail = intern(differ->module->context, "primal");
     variant->generated = true;
-    variant->exact_name = variant->is_method = false;
+    variant->output.has_exact_name = variant->is_method = false;
     variant->primal = NULL;
     variant->params.capacity = 0;
     variant->params.count = 0;
@@ -254,8 +254,8 @@ static Function *declare_variant(Preparer *preparer, Function *source)
         PUSH(differ->module->arena, variant->params, source->params.items[i]);
     FOR_EACH (i, preparer->globals)
         PUSH(differ->module->arena, variant->params, preparer->globals.items[i]);
-    variant->comment = format_string(differ->module->arena, "%s (%s), as its derivatives run it.", source->stem,
-                                     span_label(differ->scratch, source->span));
+    variant->output.comment = format_string(differ->module->arena, "%s (%s), as its derivatives run it.", source->stem,
+                                            span_label(differ->scratch, source->span));
     if (!preparer->differs)
         map_put(&differ->replacements, variant, source);
     return variant;
@@ -292,12 +292,12 @@ const Prepared *prepare(Differ *differ, Function *function, Mode mode)
     Function *rule = function->no_diff ? NULL : rule_for(function, mode);
     if (function->primal)
         derive(differ, function);
-    if (function->substitute && !rule) {
-        *prepared = *prepare(differ, function->substitute, mode);
+    if (function->rules.substitute && !rule) {
+        *prepared = *prepare(differ, function->rules.substitute, mode);
     } else if (function->primal && !function->body) {
         if (differ->failed)
             *prepared = *abandoned(differ, function);
-    } else if (function->body && (!rule || rule == function->backward_rule)) {
+    } else if (function->body && (!rule || rule == function->rules.backward)) {
         prepared->function = prepare_body(differ, function, mode, prepared);
     } else {
         bool keeps_effects = function->is_built_in || mode == MODE_FORWARD;

@@ -19,11 +19,12 @@ static void refuse_unread(Differ *differ, const Inst *call, const char *danger, 
     Context *context = differ->module->context;
     refuse(differ, call->span,
            format_string(differ->scratch, "'%s' %s, and it may %s", callee->name,
-                         callee->unsupported.count ? "has code that is not supported" : "has no body here", danger),
+                         callee->unread.reasons.count ? "has code that is not supported" : "has no body here", danger),
            way_out);
-    FOR_EACH (i, callee->unsupported)
-        report_note(context, callee->unsupported.items[i]->span.source ? &callee->unsupported.items[i]->span : NULL,
-                    "%s", callee->unsupported.items[i]->message);
+    FOR_EACH (i, callee->unread.reasons)
+        report_note(context,
+                    callee->unread.reasons.items[i]->span.source ? &callee->unread.reasons.items[i]->span : NULL, "%s",
+                    callee->unread.reasons.items[i]->message);
 }
 
 static bool carries_gradients(const Differ *differ, const Global *global)
@@ -34,7 +35,7 @@ static bool carries_gradients(const Differ *differ, const Global *global)
 static bool loses_gradients(Differ *differ, const Inst *call)
 {
     const Function *callee = call->callee;
-    const Reach *reach = callee->reach;
+    const Reach *reach = callee->unread.reach;
     FOR_EACH (i, reach->named) {
         const Global *global = reach->named.items[i];
         if (!carries_gradients(differ, global) || (callee->no_diff && !is_among(reach->written, global)))
@@ -52,7 +53,7 @@ static bool loses_gradients(Differ *differ, const Inst *call)
 /* A backward derivative drops a call whose results it does not need, and may make any other many times. */
 static void check_repeatable(Differ *differ, const Inst *call, bool is_needed)
 {
-    const Reach *reach = call->callee->reach;
+    const Reach *reach = call->callee->unread.reach;
     const char *danger = reach->has_other_effects ? "discard or wait at a barrier" : NULL;
     FOR_EACH (i, reach->named)
         if (reach->named.items[i]->memory && reach->named.items[i]->memory->is_shared && differ->module->kernels.count)
@@ -72,13 +73,13 @@ void check_unread_call(Differ *differ, const Inst *call, Mode mode, bool is_need
     const Function *rule = rule_for(call->callee, mode);
     if (!rule && loses_gradients(differ, call))
         return;
-    if (mode == MODE_BACKWARD && (!rule || rule == call->callee->backward_rule))
+    if (mode == MODE_BACKWARD && (!rule || rule == call->callee->rules.backward))
         check_repeatable(differ, call, is_needed);
 }
 
 void check_unread_global(Differ *differ, const Inst *call, const Global *global)
 {
-    if (global->written && is_among(call->callee->reach->named, global))
+    if (global->written && is_among(call->callee->unread.reach->named, global))
         refuse_unread(differ, call, format_string(differ->scratch, "use the mutable global '%s'", global->name),
                       "pass the value as a parameter, or call it outside the differentiated function");
 }

@@ -222,9 +222,9 @@ static void require_bodies(Front *front)
     size_t reported = front->context->diagnostics.count;
     FOR_EACH (i, front->pending_functions) {
         const Function *function = front->pending_functions.items[i];
-        FOR_EACH (k, function->unsupported)
-            PUSH(front->arena, front->context->diagnostics, function->unsupported.items[k]);
-        if (!function->body && !function->is_built_in && !function->unsupported.count)
+        FOR_EACH (k, function->unread.reasons)
+            PUSH(front->arena, front->context->diagnostics, function->unread.reasons.items[k]);
+        if (!function->body && !function->is_built_in && !function->unread.reasons.count)
             report_error(front->context, function->span, "'%s' is called, but has no body", function->name);
     }
     if (front->context->diagnostics.count > reported)

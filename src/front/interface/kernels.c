@@ -201,7 +201,7 @@ static Kernel *create_kernel(Front *front, Function *entry)
 void request_kernel(Front *front, Function *entry, DerivativeKind kind)
 {
     Function *derivative = create_kernel(front, entry)->replacement = module_derivative(front->module, entry, kind);
-    derivative->exact_name = false;
+    derivative->output.has_exact_name = false;
 }
 
 static void request_checks(Front *front, void *decl)
@@ -271,7 +271,7 @@ static void replace_body(Front *front, const Kernel *kernel, const Decl *decl)
         if (!decl->signature->names.items[i])
             unsupported(front, decl->name_at, "an entry point with a parameter that has no name", "name it");
     /* It goes before the entry point, and so after no declaration of its own. */
-    kernel->replacement->site = (Site){0};
+    kernel->replacement->output.site = (Site){0};
     PUSH(
         front->arena, front->map->mentions,
         (Mention){decl->body_at, front->partner[decl->body_at] + 1, decl->site, kernel->replacement, .kernel = kernel});
@@ -371,8 +371,8 @@ static void prepare_derivative(Front *front, Kernel *kernel, const Effects *effe
 static void finish_kernel(Front *front, void *data)
 {
     Kernel *kernel = data;
-    FOR_EACH (i, kernel->entry->unsupported)
-        PUSH(front->arena, front->context->diagnostics, kernel->entry->unsupported.items[i]);
+    FOR_EACH (i, kernel->entry->unread.reasons)
+        PUSH(front->arena, front->context->diagnostics, kernel->entry->unread.reasons.items[i]);
     if (!kernel->entry->body)
         return;
     Effects effects = effects_of(front->arena, kernel->entry, EDGES_WITH_RULES);

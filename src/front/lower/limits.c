@@ -51,8 +51,8 @@ static void measure_one(Meter *meter, const Function *function)
     Extent *extent = NEW(front->arena, Extent);
     if (function->body)
         add_region(meter, extent, function->body, 0);
-    const Function *stand_ins[] = {function->primal, function->forward_rule, function->backward_rule,
-                                   function->substitute};
+    const Function *stand_ins[] = {function->primal, function->rules.forward, function->rules.backward,
+                                   function->rules.substitute};
     for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
         add_callee(meter, extent, stand_ins[i], 0);
     map_put(&meter->extents, function, extent);
@@ -104,7 +104,7 @@ void check_derivative_limits(Front *front)
     FOR_EACH (i, front->pending_functions) {
         const Function *function = front->pending_functions.items[i];
         measure(&meter, function);
-        check_inlined_size(&meter, function->forward_rule);
+        check_inlined_size(&meter, function->rules.forward);
         if (function->body)
             check_loops(front, function->body, 0);
     }

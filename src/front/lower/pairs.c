@@ -73,7 +73,7 @@ static Function *helper(Front *front, Word word, Name stem, const Type *result, 
     const Type *source = result;
     while (innermost(source)->pair_of)
         source = innermost(source)->pair_of;
-    function->site = innermost(source)->site;
+    function->output.site = innermost(source)->site;
     for (size_t i = 0; i < count; i++) {
         Field field =
             word == W_DIFF_PAIR ? result->fields[i] : (Field){intern(front->context, i ? "b" : "a"), result, false};
@@ -100,7 +100,7 @@ Function *pair_maker(Front *front, const Type *pair, size_t count, bool overload
     for (int number = 2; overloaded && map_number(&front->module->used_names, stem); number++)
         stem = intern_format(front->context, "make_pair%d", number);
     Function *maker = helper(front, W_DIFF_PAIR, stem, pair, count);
-    maker->exact_name = overloaded;
+    maker->output.has_exact_name = overloaded;
     return maker;
 }
 

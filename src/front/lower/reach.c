@@ -35,9 +35,9 @@ static void lower_function(Front *front, Function *function)
     Decl *definition = map_get(&front->decl_of, function);
     link_rules(front, function);
     reach_function(front, function->primal);
-    reach_function(front, function->forward_rule);
-    reach_function(front, function->backward_rule);
-    reach_function(front, function->substitute);
+    reach_function(front, function->rules.forward);
+    reach_function(front, function->rules.backward);
+    reach_function(front, function->rules.substitute);
     if (!definition)
         return;
     FOR_EACH (i, definition->declarations) {
@@ -57,7 +57,7 @@ static void lower_function(Front *front, Function *function)
     if (function->generated || definition->reprinted)
         return; /* the output cannot do without it */
     for (size_t i = reported; i < diagnostics->count; i++)
-        PUSH(front->arena, function->unsupported, diagnostics->items[i]);
+        PUSH(front->arena, function->unread.reasons, diagnostics->items[i]);
     diagnostics->count = reported;
 }
 

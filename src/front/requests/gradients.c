@@ -140,7 +140,7 @@ static void check_request(Front *front, Request request)
     Effects effects = effects_of(front->arena, primal, EDGES_WITH_RULES);
     check_parameters(front, request);
     check_globals_in_use(front, &effects, false);
-    if (has_gradients(front, primal, request.derivative->kind) || primal->unsupported.count ||
+    if (has_gradients(front, primal, request.derivative->kind) || primal->unread.reasons.count ||
         may_send_gradients(&effects) || front->context->diagnostics.count > reported)
         return;
     report_error(front->context, span_at(front, request.token), "'%s' has nothing to differentiate", primal->name);

@@ -255,12 +255,12 @@ static void edit_call(Front *front, Survey *survey)
     const Functions *plain = map_get(&front->plain_names, call.path.name);
     if (!plain && (!function || best.ambiguous))
         fail_overload(front, &call, best);
-    if (function && function->generated && (!function->exact_name || call.path.within))
+    if (function && function->generated && (!function->output.has_exact_name || call.path.within))
         mention_function(front, survey, survey->at, end, function);
     else if (function && function->generated && !best.ambiguous)
         mention_function(front, survey, end, end, function);
     for (size_t i = 0; plain && i < plain->count && (!function || best.ambiguous); i++)
-        if (plain->items[i]->primal->declared_by <= survey->at)
+        if (plain->items[i]->primal->output.declared_by <= survey->at)
             mention_function(front, survey, end, end, plain->items[i]);
 }
 

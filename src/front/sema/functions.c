@@ -214,9 +214,9 @@ static void read_attributes(Front *front, Function *function, const Decl *defini
         function->params.items[0].no_diff = function_attribute(front, definition, W_NO_DIFF_THIS);
     function->no_diff = function_attribute(front, definition, W_TREAT_AS_DIFFERENTIABLE);
     function->effects = EFFECT_READS | EFFECT_WRITES;
-    function->preference = function_attribute(front, definition, W_PREFER_RECOMPUTE)    ? PREFER_RECOMPUTE
-                           : function_attribute(front, definition, W_PREFER_CHECKPOINT) ? PREFER_CHECKPOINT
-                                                                                        : PREFER_NOTHING;
+    function->rules.preference = function_attribute(front, definition, W_PREFER_RECOMPUTE)    ? PREFER_RECOMPUTE
+                                 : function_attribute(front, definition, W_PREFER_CHECKPOINT) ? PREFER_CHECKPOINT
+                                                                                              : PREFER_NOTHING;
 }
 
 static void try_method(Front *front, void *data)
@@ -259,8 +259,8 @@ Function *function_of(Front *front, Decl *decl)
         is_rewritten(first) || decl->rewritten || has_generated_argument(decl) || is_local(decl->scope);
     function->is_method = object && !function->generated;
     function->span = span_at(front, definition->name_at);
-    function->site = definition->site.end > decl->site.end ? definition->site : decl->site;
-    function->declared_by = first->site.end;
+    function->output.site = definition->site.end > decl->site.end ? definition->site : decl->site;
+    function->output.declared_by = first->site.end;
     name_function(front, function, decl, owner);
     read_attributes(front, function, definition);
     map_put(&front->decl_of, function, definition);

@@ -116,7 +116,7 @@ void lower_global_initializer(Front *front, Decl *decl)
     Function *function = function_create(front->module, decl->name, decl->global->type);
     function->generated = decl->reprinted;
     function->span = decl->global->span;
-    function->site = decl->site;
+    function->output.site = decl->site;
     Builder builder = builder_for(front->module, function);
     builder.span = function->span;
     front->now.builder = &builder;

@@ -29,14 +29,14 @@ static const char *role_name(Word role)
 
 static Function **slot_of(Function *primal, Word role)
 {
-    return role == W_FORWARD_RULE    ? &primal->forward_rule
-           : role == W_BACKWARD_RULE ? &primal->backward_rule
-                                     : &primal->substitute;
+    return role == W_FORWARD_RULE    ? &primal->rules.forward
+           : role == W_BACKWARD_RULE ? &primal->rules.backward
+                                     : &primal->rules.substitute;
 }
 
 bool has_rule(const Function *function)
 {
-    return function->forward_rule || function->backward_rule || function->substitute;
+    return function->rules.forward || function->rules.backward || function->rules.substitute;
 }
 
 /* The signature that a rule must have. */

@@ -249,11 +249,11 @@ void find_reaches(Front *front)
         const Decl *decl = map_get(&front->decl_of, function);
         if (!decl || function->body)
             continue;
-        function->reach =
+        function->unread.reach =
             decl->body_at ? reach_of(front, (TokenRange){decl->type_at, decl->end}, decl) : reach_from_elsewhere(front);
-        function->uses_wave = function->reach->uses_wave;
-        FOR_EACH (k, function->reach->written)
-            function->reach->written.items[k]->written = true;
+        function->uses_wave = function->unread.reach->uses_wave;
+        FOR_EACH (k, function->unread.reach->written)
+            function->unread.reach->written.items[k]->written = true;
     }
     for (size_t i = 0; i < front->pending_globals.count &&
                        (front->module->twinned.count || front->wrt.count || front->module->kernels.count);

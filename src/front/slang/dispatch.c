@@ -91,7 +91,6 @@ static Function *copy_for(Front *front, const Decl *definition, TypeList known, 
     *function = *definition->function;
     function->body = NULL;
     function->stem = stem;
-    memset((void *)function->derivatives, 0, sizeof function->derivatives);
     map_put(&front->decl_of, function, copy);
     reach_function(front, function);
     return function;

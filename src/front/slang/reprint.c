@@ -111,7 +111,7 @@ void replace_initializers(Front *front)
         Function *function = decl->global->initializer;
         uint32_t assign = find_initializer(front, decl->name_at);
         function->stem = intern_format(front->context, "initial_%s", decl->name);
-        function->site = (Site){0};
+        function->output.site = (Site){0};
         PUSH(front->arena, front->map->mentions,
              (Mention){assign + 1, skip_item(front, assign), decl->site, function, .text = "", .after = "()"});
     }

@@ -202,9 +202,9 @@ void run_body(Interpreter *interpreter, Function *function, const Span *call)
 static Function *function_to_run(const Interpreter *interpreter, Function *function)
 {
     bool substitutes = interpreter->run->mode != RUN_AS_WRITTEN && !interpreter->starting;
-    while (substitutes && function->substitute && !function->no_diff &&
-           !map_number(&interpreter->running, function->substitute))
-        function = function->substitute;
+    while (substitutes && function->rules.substitute && !function->no_diff &&
+           !map_number(&interpreter->running, function->rules.substitute))
+        function = function->rules.substitute;
     return function;
 }
 
@@ -214,16 +214,16 @@ static void run_bodiless(Interpreter *interpreter, const Inst *call, const Funct
     if (call->callee->is_built_in && run_built_in(interpreter, call))
         return;
     refuse(interpreter, call->span, callee->is_built_in ? "the built-in" : "the function", callee);
-    FOR_EACH (i, callee->unsupported)
-        report_note(context, &callee->unsupported.items[i]->span, "%s", callee->unsupported.items[i]->message);
+    FOR_EACH (i, callee->unread.reasons)
+        report_note(context, &callee->unread.reasons.items[i]->span, "%s", callee->unread.reasons.items[i]->message);
     report_note(context, NULL, "give it a [PrimalSubstitute] in plain arithmetic, or check the functions around it");
 }
 
 static void note_ruled_call(Interpreter *interpreter, Function *callee, const Cells *inputs)
 {
     RuledCalls *calls = interpreter->run->ruled_calls;
-    if (!calls || calls->count == MOST_RULED_CALLS || callee->is_accessor ||
-        !(callee->forward_rule || callee->backward_rule))
+    if (!calls || calls->count == MOST_RULED_CALLS || callee->access.is_accessor ||
+        !(callee->rules.forward || callee->rules.backward))
         return;
     size_t count = 0;
     FOR_EACH (i, callee->body->params)

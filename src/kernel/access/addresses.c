@@ -22,11 +22,11 @@ static IndexedUse indexed_use(Kernels *kernels, const Inst *inst)
 /* Whether it matters to the gradient how many threads do it. */
 static bool accumulates(const Inst *inst, const void *arena)
 {
-    if (inst->op != OP_CALL || inst->callee->is_accessor)
+    if (inst->op != OP_CALL || inst->callee->access.is_accessor)
         return false;
     const Global *written = written_global((Arena *)arena, inst);
     bool is_atomic = twin_of(written) && !is_shared(written) && (inst->callee->effects & EFFECT_READS);
-    return is_atomic || inst->callee->backward_rule;
+    return is_atomic || inst->callee->rules.backward;
 }
 
 /* Groups that differ only along an axis that the kernel never looks at store the same values to the same places. The

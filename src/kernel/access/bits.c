@@ -41,8 +41,8 @@ static void watch(Exposer *exposer, Global *global, Value *value)
         return;
     call_accessor(kernels, builder, (Accessor){.kind = &WATCH}, VALUES(value));
     Function *watcher = LAST(kernels->accessors)->function;
-    watcher->loses_bits_in = global;
-    watcher->loses_words = is_shared(global) && kernels->decodes_bits;
+    watcher->access.loses_bits_in = global;
+    watcher->access.loses_words = is_shared(global) && kernels->decodes_bits;
 }
 
 void watch_stored_bits(Exposer *exposer, const Inst *inst)

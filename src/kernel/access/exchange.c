@@ -184,13 +184,13 @@ Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Exchange 
         function =
             open_function(kernels, &unused, name, value ? NULL : scalar_type(kernels, SCALAR_FLOAT), target.arguments);
         drop_body(function);
-        function->exact_name = function->summarized = true;
+        function->output.has_exact_name = function->summarized = true;
         function->effects = EFFECT_READS | EFFECT_WRITES;
-        function->site = cell.twin->global->site;
-        function->definition = format_string(module->arena, "%s%s %s(%s)\n{\n%s}\n", value ? "" : precision(kernels),
-                                             value ? "void" : "float", name, text_string(&target.params), body);
+        function->output.site = cell.twin->global->site;
+        function->output.text = format_string(module->arena, "%s%s %s(%s)\n{\n%s}\n", value ? "" : precision(kernels),
+                                              value ? "void" : "float", name, text_string(&target.params), body);
         map_put(&kernels->made, key, function);
-        function->only_adds = exchange == EXCHANGE_ADD;
+        function->access.only_adds = exchange == EXCHANGE_ADD;
     }
     Values outputs = build_call(builder, function, target.arguments);
     return outputs.count ? outputs.items[0] : NULL;

@@ -18,7 +18,7 @@ static Value *build_marker(Kernels *kernels, Builder *builder, Marker marker, co
     function->generated = false;
     function->is_built_in = function->summarized = true;
     function->effects = EFFECT_READS;
-    function->loads_from_group = marker.kind == MARKER_LOAD;
+    function->access.loads_from_group = marker.kind == MARKER_LOAD;
     Marker *kept = NEW(kernels->arena, Marker);
     *kept = marker;
     map_put(&kernels->markers, function, kept);

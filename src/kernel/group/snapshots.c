@@ -125,7 +125,7 @@ Value *build_capture(Kernels *kernels, Builder *builder, const Group *group, con
         simplify(module, function, "saving group memory");
         /* Its barrier matters only to its own loads, so an unused call can go. */
         function->effects = EFFECT_READS;
-        function->comment = "This thread's share of group memory, for the backward sweep to put back.";
+        function->output.comment = "This thread's share of group memory, for the backward sweep to put back.";
     }
     return build_call(builder, function, VALUES(thread)).items[0];
 }
@@ -148,7 +148,7 @@ void build_restore(Kernels *kernels, Builder *builder, const Group *group, const
         }
         build_barrier(&inside);
         simplify(kernels->module, function, "restoring group memory");
-        function->comment = "Puts back what each thread saved.";
+        function->output.comment = "Puts back what each thread saved.";
     }
     build_call(builder, function, inputs);
 }

@@ -14,7 +14,8 @@ const Accessor *accessor_behind(const Kernels *kernels, const Inst *inst)
 bool adds_gradient(const Kernels *kernels, const Inst *inst, Sharing sharing)
 {
     const Accessor *accessor = accessor_behind(kernels, inst);
-    return accessor && inst->callee->only_adds && accessor->sharing == sharing && !is_number(LAST(inst->operands), 0);
+    return accessor && inst->callee->access.only_adds && accessor->sharing == sharing &&
+           !is_number(LAST(inst->operands), 0);
 }
 
 Values indices_of(const Kernels *kernels, const Inst *call)
@@ -42,7 +43,7 @@ bool must_follow(const Kernels *kernels, const Inst *inst, const Inst *call)
         FOR_INSTS (inner, inst->regions[side])
             if (must_follow(kernels, inner, call))
                 return true;
-    if (inst->op == OP_CALL && inst->callee->only_adds)
+    if (inst->op == OP_CALL && inst->callee->access.only_adds)
         return false;
     const Accessor *other = accessor_behind(kernels, inst);
     if (other && other->global)

@@ -93,9 +93,9 @@ static Function *level_function(Kernels *kernels, Texture texture, Value *coordi
     function = open_function(kernels, &builder, format_string(kernels->arena, "sample_%s", texture.global->stem),
                              texture.texel, VALUES(coordinates, constant_int(module, 0)));
     function->span = builder.span = texture.global->span;
-    function->site = texture.global->site;
-    function->comment = format_string(kernels->arena, "One level of %s, filtered as %s is declared to.",
-                                      texture.global->stem, texture.sampler->stem);
+    function->output.site = texture.global->site;
+    function->output.comment = format_string(kernels->arena, "One level of %s, filtered as %s is declared to.",
+                                             texture.global->stem, texture.sampler->stem);
     FOR_EACH (i, function->params)
         function->body->params.items[i]->name = function->params.items[i].name =
             intern(module->context, i ? "level" : "coordinates");
