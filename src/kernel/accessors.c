@@ -1,6 +1,5 @@
-/* An accessor is a function for one use of memory or of the wave, with both of its rules. */
+#include "kernel/accessors.h"
 #include "ir/signature.h"
-#include "kernel/state.h"
 
 static bool is_parameter(const Kernels *kernels, const Value *input)
 {

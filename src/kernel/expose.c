@@ -1,7 +1,11 @@
 /* Before differentiation: makes the accessors. */
 #include "ir/signature.h"
 #include "ir/source_form.h"
-#include "kernel/state.h"
+#include "kernel/access/access.h"
+#include "kernel/access/cells.h"
+#include "kernel/checks.h"
+#include "kernel/group/group.h"
+#include "kernel/inlining.h"
 #include "opt/simplify.h"
 
 static void note_stores(Kernels *kernels, const Effects *effects)

@@ -1,5 +1,7 @@
 /* After differentiation: inlines the accessors, and turns snapshots back into group memory. */
-#include "kernel/state.h"
+#include "kernel/checks.h"
+#include "kernel/group/group.h"
+#include "kernel/reduce/reduce.h"
 #include "opt/simplify.h"
 
 static bool is_accessor_call(const Inst *inst)

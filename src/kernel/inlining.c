@@ -1,6 +1,8 @@
-/* Inlines the calls that hide what the rest of kernel/ must see: resources that are passed on, words on their way to
- * floats, and, in an entry point, barriers, indices and memory that changes. */
-#include "kernel/state.h"
+/* A call may hide resources that are passed on, words on their way to floats, and, in an entry point, barriers, indices
+ * and memory that changes. */
+#include "kernel/inlining.h"
+#include "kernel/access/access.h"
+#include "kernel/texture/texels.h"
 
 bool has_rules(const Function *function)
 {

@@ -1,18 +1,25 @@
 libcore_a_SOURCES += \
+	src/kernel/access/access.h \
 	src/kernel/access/accesses.c \
 	src/kernel/access/addresses.c \
+	src/kernel/access/addresses.h \
 	src/kernel/access/bits.c \
 	src/kernel/access/cells.c \
+	src/kernel/access/cells.h \
 	src/kernel/access/exchange.c \
 	src/kernel/access/formats.c \
 	src/kernel/access/invariants.c \
 	src/kernel/access/own_stores.c \
 	src/kernel/access/words.c \
 	src/kernel/accessors.c \
+	src/kernel/accessors.h \
 	src/kernel/built_ins.c \
+	src/kernel/checks.h \
 	src/kernel/expose.c \
+	src/kernel/exposer.h \
 	src/kernel/finish.c \
 	src/kernel/group/group.c \
+	src/kernel/group/group.h \
 	src/kernel/group/lanes.c \
 	src/kernel/group/phases.c \
 	src/kernel/group/quads.c \
@@ -20,6 +27,7 @@ libcore_a_SOURCES += \
 	src/kernel/group/wave_barriers.c \
 	src/kernel/group/waves.c \
 	src/kernel/inlining.c \
+	src/kernel/inlining.h \
 	src/kernel/kernel.h \
 	src/kernel/places.c \
 	src/kernel/reads.c \
@@ -27,6 +35,7 @@ libcore_a_SOURCES += \
 	src/kernel/reduce/batches.c \
 	src/kernel/reduce/guesses.c \
 	src/kernel/reduce/neighbours.c \
+	src/kernel/reduce/reduce.h \
 	src/kernel/reduce/short_loops.c \
 	src/kernel/reduce/sums.c \
 	src/kernel/reduce/sums.h \
@@ -35,4 +44,5 @@ libcore_a_SOURCES += \
 	src/kernel/state.h \
 	src/kernel/texture/sampling.c \
 	src/kernel/texture/texels.c \
+	src/kernel/texture/texels.h \
 	src/kernel/validate.c

@@ -1,7 +1,8 @@
 /* A backward derivative computes its values again, so it must not need what its primal has overwritten. */
 #include "analysis/live.h"
 #include "ir/signature.h"
-#include "kernel/state.h"
+#include "kernel/checks.h"
+#include "kernel/inlining.h"
 
 static bool is_stored_to(const Effects *effects, const Global *global)
 {

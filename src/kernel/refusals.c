@@ -1,5 +1,7 @@
 /* The uses of twinned resources that no accessor stands for. */
-#include "kernel/state.h"
+#include "ir/lookup.h"
+#include "kernel/checks.h"
+#include "kernel/inlining.h"
 
 static void refuse_twinned(Kernels *kernels, const Inst *inst, const Global *global)
 {

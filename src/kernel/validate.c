@@ -3,7 +3,8 @@
  *
  * A resource's buffer of marks holds the number of breaches, the index of one such element, and then a word for each
  * field of each element. */
-#include "kernel/state.h"
+#include "kernel/checks.h"
+#include "kernel/texture/texels.h"
 #include "opt/simplify.h"
 
 enum { BREACH_COUNT, BREACH_INDEX, FIRST_MARK };

@@ -2,7 +2,8 @@
  *
  * Forward, the twin is read and written along. Backward, a load adds to the twin, a store takes its gradient from
  * there and leaves 0, and an atomic sum only reads it. */
-#include "kernel/state.h"
+#include "kernel/access/cells.h"
+#include "kernel/group/group.h"
 
 /* The inputs are a snapshot or chain where there is a Group, then the path, then any value. */
 static Access access_in(const Accessor *accessor, Values inputs, bool has_value)

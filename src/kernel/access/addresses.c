@@ -1,6 +1,6 @@
-/* Which gradients need no atomic, because no other thread can be at their place in the twin. */
+#include "kernel/access/addresses.h"
 #include "ir/signature.h"
-#include "kernel/state.h"
+#include "kernel/reduce/reduce.h"
 
 /* The uses of one global, or those of one array of group memory between two barriers. */
 typedef struct Uses {

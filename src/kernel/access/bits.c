@@ -1,6 +1,7 @@
 /* Only the words of a twinned buffer of uints have a place for the gradient of a float that is kept as bits. Each
  * other integer that goes to a twinned resource or to group memory is shown to diff/, which knows where it is from. */
-#include "kernel/state.h"
+#include "kernel/access/access.h"
+#include "kernel/exposer.h"
 
 static Value *run_nothing(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {

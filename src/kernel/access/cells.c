@@ -1,5 +1,5 @@
 /* Reading, writing and adding to twins. */
-#include "kernel/state.h"
+#include "kernel/access/cells.h"
 
 static void step_to_field(Builder *builder, Cell *cell, const Type **type, Name name)
 {

@@ -1,6 +1,6 @@
 /* Atomic sums of floats and halves by compare-and-exchange. Neither language can pass a place in memory to a function,
  * so each part of each twin gets its own, written as text. */
-#include "kernel/state.h"
+#include "kernel/access/cells.h"
 
 typedef struct Target {
     Text place, params, stem;

@@ -1,7 +1,7 @@
 /* A store to a normalized format clamps, so no gradient comes back for a value beyond its range. */
 #include <math.h>
 
-#include "kernel/state.h"
+#include "kernel/access/access.h"
 
 void clamp_to_formats(Kernels *kernels, Function *function)
 {

@@ -1,6 +1,6 @@
 /* A load that a loop repeats at one address moves before it, so that its gradient is summed in the thread and added
  * once. It stays behind the loop's first test, which may be all that keeps its index in range. */
-#include "kernel/state.h"
+#include "kernel/access/access.h"
 
 enum { DEEPEST_ADDRESS = 10 };
 

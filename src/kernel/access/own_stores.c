@@ -5,7 +5,7 @@
 #include "base/key.h"
 #include "base/search.h"
 #include "ir/source_form.h"
-#include "kernel/state.h"
+#include "kernel/access/access.h"
 
 /* The numbers of some touches, in order. */
 typedef VEC(uint32_t) TouchList;

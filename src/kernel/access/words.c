@@ -3,7 +3,9 @@
  * A word is loaded as a float and cast back to its bits. Where the source casts it to a float, or unpacks it, the two
  * casts cancel. Anywhere else it is the bits of a value that carries a gradient, which diff/ does not let go quietly.
  */
-#include "kernel/state.h"
+#include "kernel/access/access.h"
+#include "kernel/access/cells.h"
+#include "kernel/exposer.h"
 
 enum { WHOLE_WORD, LOW_HALF, HIGH_HALF, WORD_BYTES = 4, HALF_BITS = 16 };
 enum { DEEPEST_SUM = 8 };

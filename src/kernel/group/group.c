@@ -4,7 +4,7 @@
  * share. A load takes that snapshot as an operand; the stores form a chain from it; and the next barrier turns the
  * chain into a new snapshot. So a store that nothing needs is dead code, and a loop's checkpoints hold the memory like
  * any other state. phases.c turns all this back into loads, stores and barriers. */
-#include "kernel/state.h"
+#include "kernel/group/group.h"
 
 /* Stands last in each region that has barriers, so that no store is pending as it is left. */
 static const char PHASE_END[] = "";

@@ -1,6 +1,6 @@
 /* A backward sweep runs a loop from its last trip, so lanes that left it at different trips would meet in the wrong
  * ones. Here each lane takes as many trips as any, and idles through those that are not its own. */
-#include "kernel/state.h"
+#include "kernel/group/group.h"
 
 typedef struct Aligner {
     Cloner cloner;

@@ -1,6 +1,6 @@
 /* Turns the markers of group.c back into loads, stores and barriers. It follows which snapshot the memory holds, and
  * where the backward sweep needs an earlier one, has the threads put their shares of that back. */
-#include "kernel/state.h"
+#include "kernel/group/group.h"
 
 typedef struct Lowerer {
     Cloner cloner;

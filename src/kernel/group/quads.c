@@ -1,6 +1,6 @@
 /* The rules of ddx, ddy and fwidth. Their transposes are made of fine derivatives again, so they need no wave
  * operations. */
-#include "kernel/state.h"
+#include "kernel/group/group.h"
 
 enum { ALONG_Y = 1, IS_FINE = 2, IS_COARSE = 4 };
 

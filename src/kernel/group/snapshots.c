@@ -1,6 +1,7 @@
 /* Work on all of group memory, shared out among the threads: each has every so-many-th element of each array. */
 #include "base/key.h"
-#include "kernel/state.h"
+#include "kernel/access/cells.h"
+#include "kernel/group/group.h"
 #include "opt/simplify.h"
 
 static uint32_t thread_count(const Group *group)

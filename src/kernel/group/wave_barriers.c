@@ -1,6 +1,6 @@
 /* A backward kernel passes gradients between threads only at barriers of the whole group. One of those does all that
  * a wave's own barrier does, wherever the whole group comes to it. */
-#include "kernel/state.h"
+#include "kernel/group/group.h"
 
 static bool reads_what_changes(const Kernels *kernels, const Function *entry)
 {

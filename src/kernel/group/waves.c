@@ -1,5 +1,5 @@
 /* The rules of wave operations. */
-#include "kernel/state.h"
+#include "kernel/exposer.h"
 
 /* An accessor's variant is its BuiltInRule. The inputs are the lane to read, if any, and then the value. */
 static Value *apply(Builder *builder, const Accessor *accessor, Values inputs, Value *value)

@@ -1,7 +1,8 @@
 /* What indices are likely to do. The code that acts on a guess tests it as it runs, so a wrong one only costs time. */
+#include "analysis/threads.h"
 #include "ir/build.h"
 #include "ir/evaluate.h"
-#include "kernel/state.h"
+#include "kernel/reduce/reduce.h"
 
 enum { DEEPEST_INDEX = 12 };
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/range.h"
+#include "kernel/access/access.h"
 #include "kernel/reduce/sums.h"
 
 enum { MOST_TRIPS = 32, MOST_FLOATS = 64 };

@@ -2,7 +2,9 @@
 #ifndef DSHADE_KERNEL_REDUCE_SUMS_H
 #define DSHADE_KERNEL_REDUCE_SUMS_H
 
-#include "kernel/state.h"
+#include "analysis/uniformity.h"
+#include "kernel/accessors.h"
+#include "kernel/reduce/reduce.h"
 
 enum { USUAL_LEAST_LANES = 8 };
 

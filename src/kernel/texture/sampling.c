@@ -1,7 +1,8 @@
 /* Filtering, written out as a function of texel loads. Differentiating that gives the gradients of the texels, of the
  * coordinates and of the level alike. */
 #include "base/key.h"
-#include "kernel/state.h"
+#include "kernel/group/group.h"
+#include "kernel/texture/texels.h"
 #include "opt/simplify.h"
 
 typedef struct Sampler {

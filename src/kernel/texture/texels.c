@@ -1,5 +1,7 @@
 /* Loads and stores of single texels. A texture's twin is a buffer, row by row, slice by slice and level by level. */
-#include "kernel/state.h"
+#include "kernel/texture/texels.h"
+#include "kernel/access/cells.h"
+#include "kernel/exposer.h"
 
 Texture texture_of(Kernels *kernels, Value *handle)
 {

@@ -1,0 +1,21 @@
+/* Which gradients need no atomic, because no other thread can be at their place in the twin. */
+#ifndef DSHADE_KERNEL_ACCESS_ADDRESSES_H
+#define DSHADE_KERNEL_ACCESS_ADDRESSES_H
+
+#include "analysis/indices.h"
+#include "kernel/accessors.h"
+
+typedef struct Addresses {
+    Uniformity uniformity;
+    unsigned skippable; /* the axes along which only the first group needs to run */
+    unsigned skipped;   /* those along which a proof needs that */
+    Marks private_uses; /* each load and store that has its place in the twin to itself */
+} Addresses;
+/* `kernel` is NULL where `function` is no entry point. */
+Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function *function);
+Sharing load_sharing(const Addresses *addresses, const Inst *load, Values path);
+Sharing store_sharing(const Addresses *addresses, const Inst *store);
+/* Whether two threads of a group may be at one place of its memory, one by each instruction. */
+bool may_meet_in_group(Kernels *kernels, const Addresses *addresses, const Inst *a, const Inst *b);
+
+#endif

@@ -1,0 +1,34 @@
+/* Reads, writes and adds to the places in twins. */
+#ifndef DSHADE_KERNEL_ACCESS_CELLS_H
+#define DSHADE_KERNEL_ACCESS_CELLS_H
+
+#include "kernel/accessors.h"
+
+/* cells.c */
+/* A float, a vector of them, or a packed one, in a twin. */
+typedef struct Cell {
+    Twin *twin;
+    Values path;       /* in the twin's own type; a byte offset for a byte-address buffer */
+    const Type *type;  /* of the gradient */
+    Value *half_shift; /* 0 or 16 for a half that is packed into a word; else NULL */
+} Cell;
+
+/* The cell for a part of the twin's primal. */
+Cell cell_for(Builder *builder, Access access, const Type *type);
+void note_twin_use(Kernels *kernels, Twin *twin, bool has_atomics);
+/* The twin as the output declares it. */
+Global *declared_global(Kernels *kernels, const Twin *twin);
+Value *read_cell(Kernels *kernels, Builder *builder, Cell cell);
+void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value);
+void add_to_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value, Sharing sharing);
+/* Reads it, and leaves 0. */
+Value *take_from_cell(Kernels *kernels, Builder *builder, Cell cell, Sharing sharing);
+/* Chooses the views, and adds the edits that the twins need. */
+void declare_twins(Kernels *kernels);
+
+/* exchange.c */
+typedef enum Exchange { EXCHANGE_ADD, EXCHANGE_TAKE, EXCHANGE_STORE } Exchange;
+/* Does that to one float or half of a view, atomically. Taking has no `value`, and alone has a result. */
+Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Exchange exchange, Value *value);
+
+#endif

@@ -1,0 +1,43 @@
+/* An accessor is a function for one use of memory or of the wave, with both of its rules. */
+#ifndef DSHADE_KERNEL_ACCESSORS_H
+#define DSHADE_KERNEL_ACCESSORS_H
+
+#include "kernel/state.h"
+
+/* At most the last input and the result carry gradients. Each gives NULL where it has nothing to give. */
+typedef struct AccessorKind {
+    Value *(*run)(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs);
+    Value *(*tangent)(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent);
+    Value *(*gradient)(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient);
+    bool is_passive, only_adds;
+} AccessorKind;
+
+/* How many threads may add to one gradient at once. */
+typedef enum Sharing {
+    SHARING_NONE,
+    SHARING_SOME,
+    SHARING_PERHAPS_ALL,
+    SHARING_WAVES, /* each adds its sum, which is too seldom 0 to be worth a test */
+} Sharing;
+
+struct Accessor {
+    const AccessorKind *kind;
+    Global *global;
+    Function *callee; /* the built-in that it stands for; may be NULL */
+    Sharing sharing;
+    int variant;
+    bool is_same_for_all; /* of a read of other lanes: what says which one is */
+    const Group *group;
+    const Type *result;
+    Values inputs; /* the constants among those of the call, and NULL for each of the others */
+    Function *function;
+};
+
+/* NULL for a void result. */
+Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Values inputs);
+/* What the backward rule of a load does with those arguments, but for another kind of sharing. */
+void add_with_sharing(Kernels *kernels, Builder *builder, const Accessor *accessor, Values arguments, Sharing sharing);
+/* Once it is known which twins need their views. */
+void define_accessors(Kernels *kernels);
+
+#endif

@@ -1,0 +1,63 @@
+/* Gradients between threads: through group memory, across barriers, and within waves and quads. */
+#ifndef DSHADE_KERNEL_GROUP_GROUP_H
+#define DSHADE_KERNEL_GROUP_GROUP_H
+
+#include "kernel/exposer.h"
+
+/* group.c, phases.c */
+typedef struct GroupStore {
+    Access access;
+    const Inst *inst;
+} GroupStore;
+
+struct Group {
+    const Kernel *kernel;
+    Globals arrays;
+    const Type *snapshot;
+    Value *current, *chain; /* VARIABLEs, while the kernel is exposed */
+    bool has_fences;        /* for buffers: threads pass values through those too */
+    bool has_stores;        /* since the last barrier */
+    VEC(GroupStore) stored;
+};
+
+/* What a call stands for until lower_phases: the first operand of each is a snapshot or a chain of stores. */
+typedef enum MarkerKind { MARKER_BEGIN, MARKER_LOAD, MARKER_STORE, MARKER_SYNC } MarkerKind;
+
+typedef struct Marker {
+    MarkerKind kind;
+    Global *global;
+    Function *callee; /* an atomic or a barrier; may be NULL */
+} Marker;
+
+/* NULL where the kernel needs none. */
+Group *open_group(Exposer *exposer, const Kernel *kernel, Function *function);
+/* The values that order an access of group memory: they come first among an accessor's inputs. */
+Value *snapshot_for_load(Exposer *exposer, Access access, const Inst *load);
+Value *chain_for_store(Exposer *exposer, Access access, const Inst *store);
+void note_chain(Exposer *exposer, Value *chain);
+Value *build_group_load(Kernels *kernels, Builder *builder, Value *snapshot, Access access);
+Value *build_group_store(Kernels *kernels, Builder *builder, Value *chain, Access access, Value *value,
+                         Function *atomic);
+void lower_phases(Kernels *kernels, const Group *group, Function *function);
+
+/* snapshots.c */
+const Type *snapshot_type(Kernels *kernels, const Group *group);
+Value *build_capture(Kernels *kernels, Builder *builder, const Group *group, const Function *within);
+void build_restore(Kernels *kernels, Builder *builder, const Group *group, const Function *within, Value *snapshot);
+void build_clear_twins(Kernels *kernels, Builder *builder, const Group *group, const Function *within);
+
+/* wave_barriers.c */
+/* In a backward kernel: makes each a barrier of the group, or refuses it. */
+void widen_wave_barriers(Kernels *kernels, const Kernel *kernel);
+
+/* lanes.c */
+CallSearch search_for_waves(Arena *arena);
+void keep_lanes_together(Kernels *kernels, Function *function);
+
+/* quads.c */
+/* Of what the finished derivatives have: the version of GLSL may lack it. */
+void check_fine_derivative(Kernels *kernels, const Inst *inst);
+/* `axis` is 0 or 1. */
+Value *build_screen_derivative(Kernels *kernels, Builder *builder, Value *value, int axis);
+
+#endif
