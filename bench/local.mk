@@ -11,7 +11,7 @@ CLEANFILES += bench/training/step$(EXEEXT)
 bench_training_step_CPPFLAGS = $(sample_cppflags)
 bench_training_step_LDADD = $(sample_libs)
 
-EXTRA_DIST += bench/compare.py bench/kernels bench/kernels.py bench/shaders.py bench/spirv.py bench/taichi \
+EXTRA_DIST += bench/compare.py bench/kernels bench/kernels.py bench/large.py bench/shaders.py bench/spirv.py bench/taichi \
 	bench/training/network.slang bench/training/run bench/with_taichi.py bench/workloads
 
 .PHONY: bench bench-kernels bench-training

@@ -16,14 +16,30 @@ Context *context_create(Arena *arena)
     return context;
 }
 
+Context *context_create_under(Context *parent)
+{
+    Context *context = context_create(arena_create_under(parent->arena));
+    context->parent = parent;
+    return context;
+}
+
+Context *outermost_context(Context *context)
+{
+    while (context->parent)
+        context = context->parent;
+    return context;
+}
+
 void hold_outside(Context *context, void *thing, void (*release)(void *))
 {
+    context = outermost_context(context);
     context->held = thing;
     context->release = release;
 }
 
 void release_held(Context *context)
 {
+    context = outermost_context(context);
     if (context->held)
         context->release(context->held);
     context->held = NULL;
@@ -32,8 +48,9 @@ void release_held(Context *context)
 Name intern_bytes(Context *context, const char *bytes, size_t length)
 {
     Arena *arena = context->arena;
-    NameEntry *entry;
-    HASH_FIND(hh, context->names, bytes, length, entry);
+    NameEntry *entry = NULL;
+    for (const Context *owner = context; owner && !entry; owner = owner->parent)
+        HASH_FIND(hh, owner->names, bytes, length, entry);
     if (!entry) {
         entry = arena_alloc(arena, 1, sizeof(NameEntry) + length + 1);
         memcpy(entry->bytes, bytes, length);

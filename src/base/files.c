@@ -22,9 +22,9 @@ bool is_built_in_path(const char *path)
     return !strncmp(path, BUILT_IN_FOLDER, strlen(BUILT_IN_FOLDER));
 }
 
-static bool is_on_disk(const Context *context, const char *path)
+static bool is_on_disk(Context *context, const char *path)
 {
-    return !context->files.supplier && !is_built_in_path(path);
+    return !outermost_context(context)->files.supplier && !is_built_in_path(path);
 }
 
 /* Off the disk there are no links, so `.` and `..` can be worked out from the text. */
@@ -62,6 +62,7 @@ static int find_built_in(const Files *files, const char *path, const char **text
 
 static const MemoryFile *memory_file(Context *context, const char *path)
 {
+    context = outermost_context(context);
     Files *files = &context->files;
     Name plain = plain_path(context, path);
     files->supplied.arena = context->arena;

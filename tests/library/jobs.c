@@ -174,6 +174,18 @@ START_TEST(gives_glslang_hlsl_only_under_a_guard)
 }
 END_TEST
 
+START_TEST(reports_many_entry_points_in_the_memory_of_one)
+{
+    enum { ENTRIES = 200 };
+    static char source[64 * ENTRIES];
+    for (int i = 0, length = 0; i < ENTRIES; i++)
+        length += sprintf(source + length, "[numthreads(1, 1, 1)] void k%d() {}\n", i);
+    dshade_set_memory_limit(job, 16 << 20);
+    ck_assert_int_eq(COMPILE(source, "--report-json=r", "a.hlsl"), DSHADE_DONE);
+    assert_holds(dshade_result(job, DSHADE_REPORT_JSON, NULL), "\"k199\"");
+}
+END_TEST
+
 static void *differentiate_a_chain(void *status)
 {
     enum { CALLS = 990 };
@@ -315,6 +327,7 @@ Suite *unit_suite(void)
     tcase_add_test(tests, searches_the_readers_files);
     tcase_add_test(tests, gives_each_message_as_a_record);
     tcase_add_test(tests, gives_glslang_hlsl_only_under_a_guard);
+    tcase_add_test(tests, reports_many_entry_points_in_the_memory_of_one);
     tcase_add_test(tests, needs_little_stack);
     tcase_add_loop_test(tests, minds_neither_locale_nor_rounding, 0, 2);
     tcase_add_test(tests, runs_out_of_memory_anywhere_and_leaks_nothing);

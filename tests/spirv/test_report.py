@@ -230,7 +230,7 @@ class Stages(ReportCase):
             void main() { y[0] = gain; }"""
         kernel = self.kernel("a.comp", text, "--fwd", "main", output="out.comp")
         self.assertRegex(
-            self.said, r"a.comp:3:\d+: warning: the report of 'main' is incomplete(.|\n)*a.comp:2:\d+: note: "
+            self.said, r"a.comp:3:\d+: warning: the report of 'main' is incomplete(.|\n)*note: at a.comp:2: "
         )
         self.assertEqual((kernel["complete"], kernel["group_size"]), (False, [4, 1, 1]))
         self.assertEqual(picked(kernel, "role", "binding", "twin")["y"], ("output", 3, "d_y"))

@@ -24,7 +24,7 @@ bool has_standard_layout(const HostShape *shape, Packing packing);
 /* An array by id, filled in for the variables outside functions. */
 const Usage *find_uses(const Reflector *reflector);
 /* What an atomic instruction works on; 0 for any other instruction. */
-Id atomic_pointer(const uint32_t *instruction);
+Id atomic_pointer(const uint32_t *at);
 
 /* needs.c */
 /* This comes last. */

@@ -28,8 +28,21 @@ static EntryReports list_entries(Arena *arena, const Options *options, const Mod
     return reports;
 }
 
-/* Its warnings are of a module that nobody asked for, and are dropped. Its errors become the notes of one warning. */
-static SpirvModule compile_aside(Context *context, const Options *options, const Translation *translation,
+/* The notes spell their places out, since the text that those lie in does not outlast `aside`. */
+static void warn_of_no_module(Context *aside, EntryPoint entry, Diagnostics causes)
+{
+    report_warning(aside->parent, entry.span,
+                   "the report of '%s' is incomplete, since dshade cannot compile it for Vulkan", entry.name);
+    FOR_EACH (i, causes) {
+        const Diagnostic *cause = causes.items[i];
+        Location at = span_location(&cause->span);
+        report_note(aside->parent, NULL, "%s%s",
+                    at.line ? format_string(aside->arena, "at %s:%u: ", at.path, at.line) : "", cause->message);
+    }
+}
+
+/* Its warnings are of a module that nobody asked for, and are dropped. */
+static SpirvModule compile_aside(Context *aside, const Options *options, const Translation *translation,
                                  EntryPoint entry)
 {
     SpirvOptions spirv = options->spirv;
@@ -37,17 +50,10 @@ static SpirvModule compile_aside(Context *context, const Options *options, const
     spirv.stage = entry.stage;
     spirv.disassembles = false;
     spirv.prefers_glslang = !options->front.for_spirv && translation->file->dialect.language == LANGUAGE_GLSL;
-    size_t reported = context->diagnostics.count;
-    SpirvModule module =
-        compile_to_spirv(context, translation->file, translation->source, &options->preprocess, &spirv);
-    Diagnostics causes = withdraw_errors(context, reported);
-    if (!causes.count)
-        return module;
-    report_warning(context, entry.span, "the report of '%s' is incomplete, since dshade cannot compile it for Vulkan",
-                   entry.name);
-    FOR_EACH (i, causes)
-        report_note(context, &causes.items[i]->span, "%s", causes.items[i]->message);
-    return (SpirvModule){0};
+    SpirvModule module = compile_to_spirv(aside, translation->file, translation->source, &options->preprocess, &spirv);
+    if (has_errors(aside))
+        warn_of_no_module(aside, entry, withdraw_errors(aside, 0));
+    return module;
 }
 
 /* DXC asks for these wherever a shader has such types, even if it only stores them, or its optimizer drops them. */
@@ -56,6 +62,19 @@ static void add_needs_of_dxc(Arena *arena, const EntryReport *report)
     static const char *const features[] = {"shaderFloat16", "shaderInt16", "storageBuffer16BitAccess"};
     for (size_t i = 0; i < COUNT_OF(features) && report->module.options.has_16_bit_types; i++)
         add_feature(arena, &report->reflection->needs, features[i]);
+}
+
+static void complete_entry(Context *aside, const Options *options, const Translation *translation,
+                           const Outline *outline, EntryReport *report)
+{
+    Language language = translation->file->dialect.language;
+    bool is_output = translation->module.words.count && !strcmp(report->entry.name, options->spirv.entry);
+    report->module = is_output ? translation->module : compile_aside(aside, options, translation, report->entry);
+    if (report->module.words.count)
+        report->reflection = reflect(aside->arena, report->module.words, language);
+    if (report->reflection && language == LANGUAGE_HLSL && !options->front.for_spirv)
+        add_needs_of_dxc(aside->arena, report);
+    list_supplies(aside->arena, translation, outline, report);
 }
 
 static void write_entry(Json *json, const EntryReport *report, Language language)
@@ -72,7 +91,6 @@ static void write_entry(Json *json, const EntryReport *report, Language language
 Text report_as_json(Context *context, const Options *options, const Translation *translation)
 {
     Arena *arena = context->arena;
-    Language language = translation->file->dialect.language;
     Outline outline = outline_file(translation->map, options->spirv.entry, options->spirv.stage);
     EntryReports reports = list_entries(arena, options, translation->map->module, &outline);
     Text text = {.arena = arena};
@@ -80,15 +98,10 @@ Text report_as_json(Context *context, const Options *options, const Translation 
     json_open(&json, NULL, '{', LINE_BY_LINE);
     json_open(&json, "kernels", '[', LINE_BY_LINE);
     FOR_EACH (i, reports) {
-        EntryReport *report = &reports.items[i];
-        bool is_output = translation->module.words.count && !strcmp(report->entry.name, options->spirv.entry);
-        report->module = is_output ? translation->module : compile_aside(context, options, translation, report->entry);
-        if (report->module.words.count)
-            report->reflection = reflect(arena, report->module.words, language);
-        if (report->reflection && language == LANGUAGE_HLSL && !options->front.for_spirv)
-            add_needs_of_dxc(arena, report);
-        list_supplies(context, translation, &outline, report);
-        write_entry(&json, report, language);
+        Context *aside = context_create_under(context); /* each entry point reads the whole output again */
+        complete_entry(aside, options, translation, &outline, &reports.items[i]);
+        write_entry(&json, &reports.items[i], translation->file->dialect.language);
+        arena_destroy(aside->arena);
     }
     json_close(&json, ']');
     json_close(&json, '}');

@@ -35,7 +35,7 @@ typedef struct EntryReport {
 } EntryReport;
 
 /* supplies.c */
-void list_supplies(Context *context, const Translation *translation, const Outline *outline, EntryReport *report);
+void list_supplies(Arena *arena, const Translation *translation, const Outline *outline, EntryReport *report);
 /* NULL where there is none. */
 Supply *find_supply(Supplies supplies, const char *name);
 

@@ -178,9 +178,8 @@ static bool is_listed_constant(const Reflection *reflection, const Global *globa
     return false;
 }
 
-void list_supplies(Context *context, const Translation *translation, const Outline *outline, EntryReport *report)
+void list_supplies(Arena *arena, const Translation *translation, const Outline *outline, EntryReport *report)
 {
-    Arena *arena = context->arena;
     KernelBindings known = report->kernel ? bindings_of(translation->kernels, report->kernel) : (KernelBindings){0};
     report->supplies =
         in_order(arena, report->reflection ? reached_supplies(arena, report, known) : (Supplies){0}, known);
