@@ -223,8 +223,10 @@ static void reserve_tokens(Preprocessor *pp, size_t more)
     size_t wanted = tokens->count + more < MAX_TOKENS ? tokens->count + more : MAX_TOKENS;
     if (wanted <= tokens->capacity)
         return;
-    tokens->capacity = tokens->count;
-    tokens->items = arena_grow(pp->arena, tokens->items, wanted, &tokens->capacity, sizeof(Token));
+    Tokens larger = {NEW_ARRAY(pp->arena, Token, 2 * wanted), tokens->count, 2 * wanted};
+    if (tokens->count)
+        memcpy(larger.items, tokens->items, tokens->count * sizeof(Token));
+    *tokens = larger;
 }
 
 void pp_read_source(Preprocessor *pp, Source *source, IncludedFile *file, MacroOrigin origin)
