@@ -8,8 +8,9 @@ typedef struct Preparer {
     Differ *differ;
     Mode mode;
     VEC(Param) globals;
-    Map variables; /* by global */
-    bool differs;  /* from the user's function, by more than globals that it only reads */
+    Map variables;   /* by global */
+    Map known_rules; /* number 1 for each that has been listed */
+    bool differs;    /* from the user's function, by more than globals that it only reads */
 } Preparer;
 
 static bool is_threaded(const Differ *differ, const Global *global)
@@ -77,14 +78,12 @@ static bool is_dropped(const Preparer *preparer, const Inst *inst)
     return inst->op == OP_STORE && !stored_global(inst);
 }
 
-static void add_rules(Arena *arena, Functions *rules, Functions more)
+static void add_rules(Preparer *preparer, Functions *rules, Functions more)
 {
     FOR_EACH (i, more) {
-        bool is_new = true;
-        FOR_EACH (k, *rules)
-            is_new = is_new && rules->items[k] != more.items[i];
-        if (is_new)
-            PUSH(arena, *rules, more.items[i]);
+        if (!map_number(&preparer->known_rules, more.items[i]))
+            PUSH(preparer->differ->scratch, *rules, more.items[i]);
+        map_put_number(&preparer->known_rules, more.items[i], 1);
     }
 }
 
@@ -107,7 +106,7 @@ static void survey_call(Preparer *preparer, const Inst *call, Prepared *own, Map
             thread(preparer, function->params.items[i].global, function->params.items[i].direction);
     preparer->differs |= function != call->callee && function->name != call->callee->name &&
                          map_get(&differ->replacements, function) != call->callee;
-    add_rules(differ->scratch, &own->rules, callee->rules);
+    add_rules(preparer, &own->rules, callee->rules);
     if (function->unread.reach && call->callee->unread.reach)
         add_unread_call(differ->scratch, own, call);
     FOR_EACH (i, callee->unread_calls)
@@ -264,7 +263,7 @@ static Function *declare_variant(Preparer *preparer, Function *source)
 static Function *prepare_body(Differ *differ, Function *source, Mode mode, Prepared *own)
 {
     Map callees = {.arena = differ->scratch};
-    Rewriter rewriter = {{.differ = differ, .mode = mode, .variables = {.arena = differ->scratch}}, &callees};
+    Rewriter rewriter = {{.differ = differ, .mode = mode, .variables = callees, .known_rules = callees}, &callees};
     Preparer *preparer = &rewriter.preparer;
     survey(preparer, source->body, own, &callees);
     own->footprint = check_accesses(differ, source, mode, &callees);
