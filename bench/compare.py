@@ -33,10 +33,10 @@ def count_tokens(text: str) -> int:
     return len(re.findall(r"[\w.]+|\S", re.sub(r"//.*|^\s*#.*", "", text, flags=re.MULTILINE)))
 
 
-def cost(command: list[Word], runs: int = 5) -> Row:
-    """The least time and the least memory that any of the runs took."""
+def cost(command: list[Word]) -> Row:
+    """The least of five runs."""
     seconds, kibibytes = [], []
-    for _ in range(runs):
+    for _ in range(5):
         start = time.perf_counter()
         done = run("time", "-f", "%M", *command)
         seconds.append(time.perf_counter() - start)

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from compare import cost, print_cells
-from shaders import ToolError
+from compare import print_cells
+from shaders import ToolError, Word, run
 
 RUNS = 3
 STATEMENTS = [
@@ -76,6 +76,12 @@ INPUTS: dict[str, Callable[[], str]] = {
 }
 
 
+def cost(command: list[Word]) -> tuple[float, float]:
+    """Seconds of processor time, and MiB at the peak."""
+    user, system, kibibytes = map(float, run("time", "-f", "%U %S %M", *command).stderr.split()[-3:])
+    return user + system, kibibytes / 1024
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tool", action="append", required=True, help="a build of dshade; may repeat")
@@ -93,10 +99,10 @@ def main() -> None:
             source.write_text(write())
             for tool in options.tool:
                 try:
-                    row = cost([tool, "--bwd", "f", source, "-o", output], RUNS)
+                    seconds, mebibytes = min(cost([tool, "--bwd", "f", source, "-o", output]) for _ in range(RUNS))
                 except ToolError as error:
                     sys.exit(f"{name}: {error}")
-                print_cells([name, tool, f"{row['transpile ms'] / 1000:.2f}", f"{row['peak MiB']:.0f}"])
+                print_cells([name, tool, f"{seconds:.2f}", f"{mebibytes:.0f}"])
 
 
 if __name__ == "__main__":

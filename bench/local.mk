@@ -11,10 +11,10 @@ CLEANFILES += bench/training/step$(EXEEXT)
 bench_training_step_CPPFLAGS = $(sample_cppflags)
 bench_training_step_LDADD = $(sample_libs)
 
-EXTRA_DIST += bench/compare.py bench/kernels bench/kernels.py bench/large.py bench/shaders.py bench/spirv.py bench/taichi \
-	bench/training/network.slang bench/training/run bench/with_taichi.py bench/workloads
+EXTRA_DIST += bench/compare.py bench/kernels bench/kernels.py bench/large.py bench/shaders.py bench/spirv.py \
+	bench/taichi bench/training/network.slang bench/training/run bench/with_taichi.py bench/workloads
 
-.PHONY: bench bench-kernels bench-training
+.PHONY: bench bench-kernels bench-large bench-training
 bench-training: dshade$(EXEEXT) bench/training/step$(EXEEXT)
 	@$(srcdir)/tools/install-packages python3 python3-pip
 	@eval "$$($(srcdir)/tests/toolchain)" && $(srcdir)/bench/training/run ./dshade$(EXEEXT) bench/training/step$(EXEEXT)
@@ -24,8 +24,13 @@ bench: dshade$(EXEEXT) bench/probe$(EXEEXT) bench/training/step$(EXEEXT)
 	@$(srcdir)/tools/install-packages time python3 python3-pip
 	@eval "$$($(srcdir)/tests/toolchain)" && python3 -B $(srcdir)/bench/compare.py --probe bench/probe$(EXEEXT) \
 		--tool ./dshade$(EXEEXT) --tool slangc $(WORKLOADS)
+	@test -n "$(WORKLOADS)" || { echo && $(MAKE) --no-print-directory bench-large; }
 	@test -n "$(WORKLOADS)" || { echo && $(MAKE) --no-print-directory bench-training; }
 	@test -n "$(WORKLOADS)" || $(MAKE) --no-print-directory bench-kernels
+
+bench-large: dshade$(EXEEXT)
+	@$(srcdir)/tools/install-packages time python3
+	@python3 -B $(srcdir)/bench/large.py --tool ./dshade$(EXEEXT)
 
 bench-kernels: dshade$(EXEEXT) bench/kernel_probe$(EXEEXT)
 	@eval "$$($(srcdir)/tests/toolchain)" && echo && python3 -B $(srcdir)/bench/kernels.py --dshade ./dshade$(EXEEXT) \
