@@ -12,6 +12,11 @@ typedef struct WalkFrame {
     int phase;
 } WalkFrame;
 
+bool is_generated(const Function *function)
+{
+    return function->generated;
+}
+
 CallWalk call_walk(Arena *arena, Route route)
 {
     return (CallWalk){.route = route, .states = {.arena = arena}};

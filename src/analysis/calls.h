@@ -27,6 +27,9 @@ typedef struct Route {
     bool is_breadth_first;
 } Route;
 
+/* For a route through what the output must define. */
+bool is_generated(const Function *function);
+
 /* At the start and at the end of a function, its body may be replaced. At a call, the callee may be. */
 typedef enum WalkStep { AT_START, AT_INSTRUCTION, AT_END } WalkStep;
 

@@ -3,11 +3,6 @@
 #include "diff/differ.h"
 #include "diff/report.h"
 
-static bool is_generated(const Function *function)
-{
-    return function->generated;
-}
-
 /* Points a call at the function that the output has. A variant that only took globals as parameters is the user's own
  * function, and a helper that was also asked for has the name that was asked for. */
 static void redirect_call(const Differ *differ, Inst *call)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/calls.h"
 #include "back/text/emitter.h"
 #include "ir/kernel.h"
 
@@ -20,8 +21,10 @@ typedef struct Event {
 typedef struct Placer {
     Emitter emitter;
     bool is_header;
-    Map sites; /* generated function → the Site that it goes after, with no tokens where any will do */
-    Map declared, defined;
+    Map sites;    /* generated function → the Site that it goes after, with no tokens where any will do */
+    Map declared; /* number 1 for each function that has a prototype or a definition */
+    Map defined;  /* number 1 for each type that has one */
+    CallWalk placing, defining;
     VEC(Event) events;
     Edits edits;
 } Placer;
@@ -47,17 +50,9 @@ static void add_event(Placer *placer, Event event)
     PUSH(placer->emitter.arena, placer->events, event);
 }
 
-static Site place_function(Placer *placer, Function *function)
+/* Once the functions that it calls have theirs. */
+static void find_site(Placer *placer, Function *function, Site *site)
 {
-    Site *site = map_get(&placer->sites, function);
-    if (site)
-        return *site;
-    site = NEW(placer->emitter.arena, Site);
-    *site = function->output.site;
-    map_put(&placer->sites, function, site);
-    if (function->output.text)
-        return *site;
-    legalize(&placer->emitter, function);
     follow_type(site, function->result);
     FOR_EACH (i, function->params)
         follow_type(site, function->params.items[i].type);
@@ -67,13 +62,29 @@ static Site place_function(Placer *placer, Function *function)
         if (inst->op == OP_GLOBAL)
             follow(site, inst->global->site);
         else if (inst->op == OP_CALL && inst->callee->generated)
-            follow(site, place_function(placer, inst->callee));
+            follow(site, *(const Site *)map_get(&placer->sites, inst->callee));
         else if (inst->op == OP_CALL && inst->callee->output.declared_by > site->end)
             follow(site, inst->callee->output.site);
     }
     if (function->span && site->end)
         add_event(placer, (Event){*site, .function = function});
-    return *site;
+}
+
+static Site place_function(Placer *placer, const Function *root)
+{
+    FOR_STEPS (placer->placing, root) {
+        Function *function = placer->placing.function;
+        if (placer->placing.step == AT_START) {
+            Site *site = NEW(placer->emitter.arena, Site);
+            *site = function->output.site;
+            map_put(&placer->sites, function, site);
+        }
+        if (placer->placing.step == AT_START && !function->output.text)
+            legalize(&placer->emitter, function);
+        if (placer->placing.step == AT_END && !function->output.text)
+            find_site(placer, function, map_get(&placer->sites, function));
+    }
+    return *(const Site *)map_get(&placer->sites, root);
 }
 
 static void add_text(Text *text, const char *declaration)
@@ -100,7 +111,7 @@ static void declare_signature_types(Placer *placer, const Function *function, Te
         declare_type(placer, function->params.items[i].type, text);
 }
 
-static void define(Placer *placer, Function *function, Text *text);
+static void define(Placer *placer, const Function *root, Text *text);
 
 /* Defines it if all that it uses comes before token `at`, and else gives it a prototype. */
 static void make_callable(Placer *placer, Function *function, uint32_t at, Text *text)
@@ -116,30 +127,36 @@ static void make_callable(Placer *placer, Function *function, uint32_t at, Text 
     add_text(text, print_prototype(&placer->emitter, function));
 }
 
-static void define(Placer *placer, Function *function, Text *text)
+static void declare_types_of(Placer *placer, Values values, Text *text)
 {
-    if (map_number(&placer->defined, function))
-        return;
-    map_put_number(&placer->defined, function, 1);
-    map_put_number(&placer->declared, function, 1);
-    if (function->output.text) {
-        add_text(text, function->output.text);
-        return;
-    }
-    declare_signature_types(placer, function, text);
-    FOR_NESTED (inst, function->body) {
-        FOR_EACH (i, inst->results)
-            declare_type(placer, inst->results.items[i]->type, text);
-        FOR_EACH (i, inst->operands)
-            declare_type(placer, inst->operands.items[i]->type, text);
-        if (inst->op == OP_CALL && inst->callee->generated)
-            define(placer, inst->callee, text);
-    }
+    FOR_EACH (i, values)
+        declare_type(placer, values.items[i]->type, text);
+}
+
+static void print_one(Placer *placer, Function *function, Text *text)
+{
+    const char *definition = function->output.text ? function->output.text : print_function(&placer->emitter, function);
     if (map_number(&placer->emitter.prologue, function))
-        PUSH(placer->emitter.arena, placer->edits,
-             (Edit){EDIT_PROLOGUE, .text = print_function(&placer->emitter, function)});
+        PUSH(placer->emitter.arena, placer->edits, (Edit){EDIT_PROLOGUE, .text = definition});
     else
-        add_text(text, print_function(&placer->emitter, function));
+        add_text(text, definition);
+}
+
+/* After the generated types and functions that it uses. */
+static void define(Placer *placer, const Function *root, Text *text)
+{
+    CallWalk *walk = &placer->defining;
+    FOR_STEPS (*walk, root) {
+        if (walk->step == AT_START) {
+            map_put_number(&placer->declared, walk->function, 1);
+            declare_signature_types(placer, walk->function, text);
+        } else if (walk->step == AT_INSTRUCTION) {
+            declare_types_of(placer, walk->inst->results, text);
+            declare_types_of(placer, walk->inst->operands, text);
+        } else {
+            print_one(placer, walk->function, text);
+        }
+    }
 }
 
 /* Generated code spells names as the top of the file does, so it stands there. */
@@ -273,6 +290,7 @@ Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
                      empty,
                      empty,
                      .defined = empty};
+    placer.placing = placer.defining = call_walk(arena, (Route){.visits = is_generated});
     FOR_EACH (i, map->edits)
         PUSH(arena, placer.edits, map->edits.items[i]);
     FOR_EACH (i, module->edits)

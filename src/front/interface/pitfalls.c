@@ -2,6 +2,7 @@
  * operands dshade could not type is refused where it might be one of those. */
 #include <string.h>
 
+#include "analysis/calls.h"
 #include "front/interface/qualifiers.h"
 
 typedef struct Search {
@@ -9,7 +10,7 @@ typedef struct Search {
     Stage stage;
     Map matrices; /* number 1 for each name that is declared as a matrix, anywhere, or is a matrix's type */
     Map seen;     /* names whose declarations are in `mentioned` */
-    Map writers;  /* what writes_memory has found of each function */
+    CallSearch writes;
     Decls mentioned;
 } Search;
 
@@ -51,17 +52,10 @@ static bool has_matrix_beside(const Search *search, uint32_t at, int step)
     return false;
 }
 
-static bool writes_memory(Search *search, const Function *function)
+static bool writes_memory(const Inst *inst, const void *unused)
 {
-    enum { UNSEEN, DOES_NOT, DOES };
-    if (map_number(&search->writers, function) == UNSEEN) {
-        map_put_number(&search->writers, function, DOES_NOT);
-        FOR_NESTED (inst, function->body)
-            if (inst->op == OP_CALL && inst->callee->body ? writes_memory(search, inst->callee)
-                                                          : inst_effects(inst) & EFFECT_WRITES)
-                map_put_number(&search->writers, function, DOES);
-    }
-    return map_number(&search->writers, function) == DOES;
+    (void)unused;
+    return !(inst->op == OP_CALL && inst->callee->body) && (inst_effects(inst) & EFFECT_WRITES);
 }
 
 /* Whether any function of that name writes memory or an argument. */
@@ -71,7 +65,7 @@ static bool has_effects(Search *search, Name name)
         const Function *function = decl->function;
         if (decl->kind == DECL_FUNCTION &&
             (!function || !function->body || function->body->yields.count > function_returns(function) ||
-             writes_memory(search, function)))
+             is_found_in(&search->writes, function)))
             return true;
     }
     return is_listed(name, "IncrementCounter DecrementCounter Consume modf frexp");
@@ -186,7 +180,8 @@ void report_glslang_pitfalls(const Shader *shader)
     const ShaderSource *source = (const ShaderSource *)shader;
     Front *front = source->front;
     Map empty = {.arena = front->arena};
-    Search search = {front, shader->stage, .matrices = empty, .seen = empty, .writers = empty};
+    Search search = {front, shader->stage, .matrices = empty, .seen = empty,
+                     .writes = call_search(front->arena, (Route){0}, writes_memory, NULL)};
     find_matrices(&search);
     FOR_EACH (i, front->functions)
         if (!front->functions.items[i]->template_at)
