@@ -313,7 +313,6 @@ static void settle_spirv(Parser *parser)
     options->front.stage = spirv->stage;
     spirv->disassembles = parser->given[OPTION_DISASSEMBLE];
     spirv->has_lines = parser->given[OPTION_LINES];
-    spirv->is_row_major = parser->given[OPTION_ROW_MAJOR];
     spirv->has_16_bit_types = parser->given[OPTION_NARROW_TYPES];
     if (!spirv->disassembles && !(options->output && !strcasecmp(extension_of(options->output), ".spv")))
         return;
@@ -328,7 +327,7 @@ static void settle_matrix_order(Parser *parser)
     bool rows = parser->given[OPTION_ROW_MAJOR], columns = parser->given[OPTION_COLUMN_MAJOR];
     if (rows && columns)
         report_error(parser->context, NULL, "-Zpr and -Zpc contradict each other; drop one of them");
-    parser->options.front.matrix_order = rows ? "row_major" : columns ? "column_major" : NULL;
+    parser->options.front.matrix_order = rows ? ORDER_ROWS : columns ? ORDER_COLUMNS : ORDER_INHERITED;
 }
 
 static void settle_check(Parser *parser)

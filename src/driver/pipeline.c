@@ -19,21 +19,21 @@ static Text *start_part(Context *context, Products *products, dshade_part part)
 /* Source or SPIR-V, and the report of it. */
 static Text write_output(Context *context, const Options *options, Translation *made, Products *products)
 {
-    const Preprocessed *file = made->file;
-    Edits edits = plan_edits(made->map, file->dialect, options->splice.only_derivatives);
+    const Preprocessed *file = made->source.file;
+    Edits edits = plan_edits(made->source.map, file->dialect, options->splice.only_derivatives);
     if (has_errors(context))
         return (Text){0};
-    Text output = made->source = splice(context, file, edits, made->map->reached, options->splice);
+    Text output = made->source.text = splice(context, file, edits, made->source.map->reached, options->splice);
     if (!has_errors(context) && options->front.for_spirv) {
-        made->module = compile_to_spirv(context, file, made->source, &options->preprocess, &options->spirv);
+        made->module = compile_to_spirv(context, &made->source, &options->spirv);
         output = made->module.output;
     }
     if (has_errors(context) || !options->bindings_file)
         return output;
     if (!options->front.for_spirv) {
         size_t reported = context->diagnostics.count;
-        made->source = splice(context, file, edits, made->map->reached,
-                              (SpliceOptions){.line_directives = true, .is_read_again = true});
+        made->source.text = splice(context, file, edits, made->source.map->reached,
+                                   (SpliceOptions){.line_directives = true, .is_read_again = true});
         withdraw_errors(context, reported); /* what matters of it has been said */
     }
     products->parts[DSHADE_REPORT_JSON] = report_as_json(context, options, made);
@@ -73,7 +73,8 @@ static Text translate(Context *context, const Options *options, const Preprocess
         module->requested = asked_for;
     }
 
-    Text output = write_output(context, options, &(Translation){file, map, .kernels = kernels}, products);
+    Translation made = {{.file = file, map, &options->preprocess, &options->front}, .kernels = kernels};
+    Text output = write_output(context, options, &made, products);
     return checked.count && !options->output ? nothing : output;
 }
 

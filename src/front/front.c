@@ -18,8 +18,7 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
                      .hlsl = file->dialect.language == LANGUAGE_HLSL,
                      .options = options,
                      .file = file};
-    front->map->module = module;
-    front->map->front = front;
+    *front->map = (SourceMap){.module = module, .front = front, .derivative_groups = {.arena = arena}};
     front->static_locals = marks_in(arena);
     Map *const maps[] = {&front->flag_starts, &front->namesakes,   &front->type_names,        &front->built_ins,
                          &front->methods,     &front->made,        &front->decl_of,           &front->rules_of,

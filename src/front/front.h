@@ -4,16 +4,26 @@
 
 #include "base/stage.h"
 #include "front/source_map.h"
+#include "ir/interface.h"
 #include "pp/preprocess.h"
 
 typedef VEC(const char *) Strings;
+
+/* DXC's -fvk-t-shift and its kin: for Vulkan, the registers of that bank and space count from `amount`. */
+typedef struct RegisterShift {
+    char bank;
+    int64_t amount, space; /* the space is UNSAID for all */
+} RegisterShift;
 
 typedef struct FrontOptions {
     Strings forward, backward, checked; /* `noise` or `noise(vec3)` */
     Strings wrt, no_diff;
     Stage stage; /* as the options or the file's name say */
     bool validate;
-    const char *matrix_order; /* of HLSL matrices that are not marked: "row_major", "column_major", or NULL */
+    MatrixOrder matrix_order; /* of HLSL matrices that are not marked, by -Zpr or -Zpc; else ORDER_INHERITED */
+    VEC(RegisterShift) shifts;
+    int64_t twin_set; /* the set and the space of the buffers that dshade declares */
+    bool has_twin_set;
     bool for_spirv;           /* the output goes on to src/spirv, which can express more than text can */
 } FrontOptions;
 

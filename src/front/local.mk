@@ -3,13 +3,18 @@ libcore_a_SOURCES += \
 	src/front/front.h \
 	src/front/interface/attributes.c \
 	src/front/interface/bindings.c \
+	src/front/interface/bindings.h \
 	src/front/interface/entry.c \
+	src/front/interface/free_bindings.c \
+	src/front/interface/groups.c \
 	src/front/interface/initializers.c \
 	src/front/interface/kernels.c \
 	src/front/interface/kernels.h \
+	src/front/interface/layouts.c \
 	src/front/interface/matrix_order.c \
 	src/front/interface/memory.c \
 	src/front/interface/new_twins.c \
+	src/front/interface/origins.c \
 	src/front/interface/outline.c \
 	src/front/interface/outline.h \
 	src/front/interface/pitfalls.c \

@@ -187,6 +187,8 @@ typedef struct Front {
     Arena *arena;
     Module *module;
     SourceMap *map;
+    bool needs_bindings;           /* the run has twins or kernels */
+    struct FileBindings *bindings; /* once they have been read */
     Types *types;
     Dialect dialect;
     bool hlsl;

@@ -3,12 +3,18 @@
 #define DSHADE_IR_INTERFACE_H
 
 #include "base/stage.h"
+#include "ir/formats.h"
 #include "ir/ir.h"
 
 enum { UNSAID = -1 };
 
 /* Which vectors of a matrix lie together in memory, in the IR's terms. */
-typedef enum MatrixOrder { ORDER_INHERITED, ORDER_ROWS, ORDER_COLUMNS } MatrixOrder;
+typedef enum MatrixOrder {
+    ORDER_INHERITED,
+    ORDER_ROWS,
+    ORDER_COLUMNS,
+    ORDER_OF_COMPILER, /* it depends on the options of the compiler that gets dshade's output */
+} MatrixOrder;
 
 typedef enum Packing { PACKING_STD140, PACKING_STD430, PACKING_SCALAR } Packing;
 
@@ -23,17 +29,29 @@ typedef enum BindingKind { BINDS_HANDLE, BINDS_UNIFORMS, BINDS_STORAGE, BINDS_PU
 
 enum { ACCESS_READONLY = 1, ACCESS_WRITEONLY = 2, ACCESS_COHERENT = 4, ACCESS_VOLATILE = 8, ACCESS_RESTRICT = 16 };
 
+/* Where Direct3D has a binding. */
+typedef struct Register {
+    /* b, s, t or u. Two resources are apart if their banks differ, as they are in OpenGL, whose images are in `i`. */
+    char bank;
+    int64_t number, space; /* the number is UNSAID where the compiler chooses it */
+    int64_t count;         /* of the registers that it takes; 0 for all that follow */
+} Register;
+
+/* What gave a binding its number for Vulkan. */
+typedef enum Numbering { NUMBERED_BY_COMPILER, NUMBERED_BY_REGISTER, NUMBERED_BY_BINDING } Numbering;
+
 /* Something that the host supplies. */
 typedef struct Binding {
     BindingKind kind;
     Name name;
     const Type *type; /* a resource or a block's struct, or an array of those */
     int64_t set, number, counter_number;
-    char bank; /* the letter of the register that gave its number, or 0 */
+    Numbering numbering;
+    Register in_direct3d;
     Packing packing;
     MatrixOrder order;
     unsigned access;
-    Name format; /* of an image, as its language spells it; or NULL */
+    const ImageFormat *format; /* that an image is declared with; else NULL */
     const Span *span;
 } Binding;
 
@@ -59,7 +77,11 @@ typedef struct Varying {
     const Span *span;
 } Varying;
 
-typedef enum DerivativeGroup { GROUP_UNSAID, GROUP_QUADS, GROUP_LINEAR } DerivativeGroup;
+typedef struct GroupShape {
+    int64_t size[3];
+    int64_t size_ids[3]; /* of the specialization constants that stand for them, or UNSAID */
+    DerivativeGroup derivative_group;
+} GroupShape;
 
 typedef enum Reconvergence { RECONVERGES_UNSAID, RECONVERGES_UNIFORMLY, RECONVERGES_MAXIMALLY } Reconvergence;
 
@@ -69,14 +91,12 @@ typedef struct Shader {
     Stage stage;
     Function *entry;
     const Span *entry_span;
-    bool is_row_major; /* by -Zpr */
     bool tests_depth_early;
     Reconvergence reconvergence;
     Diagnostics unsupported; /* why the IR does not hold all of it; then the fields below are not filled in */
 
     Varying *params, result;
-    int64_t group_size[3], group_size_ids[3];
-    DerivativeGroup derivative_group;
+    GroupShape group;
     bool is_precise, has_nonuniform_indices; /* if anything that it reaches says so, all of it is taken to */
     Globals globals;                         /* that it reaches, in order of declaration */
     Map origins;                             /* from each of those */

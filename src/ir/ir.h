@@ -260,8 +260,8 @@ struct Function {
     } output;
 };
 
-/* Which threads are neighbours for ddx. */
-typedef enum Quads { QUADS_OF_PIXELS, QUADS_SQUARE, QUADS_LINEAR } Quads;
+/* Which threads are neighbours for ddx. Those of a fragment shader need not say. */
+typedef enum DerivativeGroup { GROUP_UNSAID, GROUP_QUADS, GROUP_LINEAR } DerivativeGroup;
 
 typedef struct Module {
     Context *context;
@@ -279,14 +279,13 @@ typedef struct Module {
     VEC(Name) extensions; /* of GLSL, which the output must ask for */
     VEC(Kernel *) kernels;
     Globals twinned; /* the resources and uniforms that have twins */
-    Quads quads;
+    DerivativeGroup quads;
     bool has_derivative_group;
+    bool declares_derivative_group; /* the file does not, in words that its compiler knows, so the output must */
     bool lowers_precision; /* GLSL: the file says mediump or lowp */
     /* In HLSL a discarded pixel runs on as a helper, which matters in a file where pixels look at their neighbours. */
     bool discards_go_on;
     Stage stage;       /* of every entry point in the file; STAGE_UNSAID where they may differ */
-    uint32_t size_end; /* GLSL: the token after the last layout that gives the group's size */
-    int next_binding;
 } Module;
 
 Module *module_create(Context *context);

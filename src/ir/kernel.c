@@ -34,14 +34,6 @@ void add_extension(Module *module, const char *name)
     PUSH(module->arena, module->extensions, extension);
 }
 
-void declare_derivative_group(Module *module)
-{
-    const char *layout = module->quads == QUADS_LINEAR ? "layout(derivative_group_linearNV) in;\n"
-                                                       : "layout(derivative_group_quadsNV) in;\n";
-    add_extension(module, "GL_NV_compute_shader_derivatives");
-    PUSH(module->arena, module->edits, (Edit){EDIT_AFTER, module->size_end, module->size_end, layout, NULL});
-}
-
 Access access_of(Arena *arena, Value *place)
 {
     if (defined_by(place, OP_GLOBAL))
@@ -63,9 +55,16 @@ bool is_external(const Inst *inst)
 
 bool shares_binding(const Global *a, const Global *b)
 {
-    const Memory *left = a->memory, *right = b->memory;
-    return a->site.first != b->site.first && left->binding >= 0 && left->binding == right->binding &&
-           left->set == right->set && left->bank == right->bank;
+    const Binding *left = a->memory->binding, *right = b->memory->binding;
+    if (!left || !right || left == right || left->kind == BINDS_PUSH_CONSTANTS || right->kind == BINDS_PUSH_CONSTANTS)
+        return false;
+    Register one = left->in_direct3d, other = right->in_direct3d;
+    if (one.number != UNSAID && one.bank == other.bank && one.number == other.number && one.space == other.space)
+        return true;
+    /* OpenGL keeps its banks apart, but HLSL's buffers are all of one kind to Vulkan. */
+    bool are_alike = one.bank == other.bank || (type_is_buffer(a->type) && type_is_buffer(b->type));
+    return are_alike && left->numbering == NUMBERED_BY_BINDING && right->numbering == NUMBERED_BY_BINDING &&
+           left->set == right->set && left->number == right->number;
 }
 
 bool is_in_no_diff_field(Access access)

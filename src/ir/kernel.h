@@ -3,7 +3,7 @@
 #define DSHADE_IR_KERNEL_H
 
 #include "base/diagnostic.h"
-#include "ir/ir.h"
+#include "ir/interface.h"
 
 /* The memory that holds the gradients of a resource, a uniform or group memory.
  *
@@ -33,9 +33,8 @@ struct Memory {
     uint32_t channels; /* of a texture: the lanes that its texels keep */
     Filter filter;     /* of a sampler */
     AddressMode address;
-    int set, binding;       /* -1 where the file gives none */
-    char bank;              /* resources of different banks are apart, whatever their numbers: a register's letter */
-    bool is_referent;       /* it lies behind a buffer reference, and so has no length */
+    /* NULL for group memory and behind a buffer reference, and in a run that has neither twins nor kernels. */
+    const Binding *binding;
     bool is_restricted;     /* no other binding is the same buffer */
     double lowest, highest; /* what a store to its format clamps to; both 0 where it does not */
     Global *marks;          /* --validate: which elements have been read */
@@ -84,7 +83,5 @@ bool type_is_open(const Type *type);
 const Type *without_block(const Type *type);
 
 void add_extension(Module *module, const char *name);
-/* Adds the GLSL that asks for `module->quads`. */
-void declare_derivative_group(Module *module);
 
 #endif

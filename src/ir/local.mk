@@ -22,6 +22,8 @@ libcore_a_SOURCES += \
 	src/ir/fold.h \
 	src/ir/fold_arithmetic.c \
 	src/ir/fold_composite.c \
+	src/ir/formats.c \
+	src/ir/formats.h \
 	src/ir/interface.h \
 	src/ir/interpret.h \
 	src/ir/interpret/built_ins.c \

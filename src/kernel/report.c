@@ -41,8 +41,8 @@ void report_kernels(const Kernels *kernels, Text *text)
             KernelBinding binding = bindings.items[k];
             const Memory *memory = binding.global->memory;
             text_format(text, "  %s", binding.global->name);
-            if (memory->binding >= 0)
-                text_format(text, " (set %d, binding %d)", memory->set, memory->binding);
+            if (memory->binding && memory->binding->numbering != NUMBERED_BY_COMPILER)
+                text_format(text, " (set %d, binding %d)", (int)memory->binding->set, (int)memory->binding->number);
             text_format(text, ": %s%s%s%s\n", binding.role, binding.primal ? " of " : "",
                         binding.primal ? binding.primal->name : "",
                         binding.must_stay ? "; must be as the forward pass found it" : "");

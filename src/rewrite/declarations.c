@@ -278,6 +278,15 @@ static Edits with_extensions(const Emitter *emitter, Edits edits)
     return all;
 }
 
+static void declare_derivative_group(Placer *placer, Site after)
+{
+    Module *module = placer->emitter.module;
+    const char *layout = module->quads == GROUP_LINEAR ? "layout(derivative_group_linearNV) in;\n"
+                                                       : "layout(derivative_group_quadsNV) in;\n";
+    add_extension(module, "GL_NV_compute_shader_derivatives");
+    PUSH(module->arena, placer->edits, (Edit){after.end ? EDIT_AFTER : EDIT_PROLOGUE, after.end, after.end, layout, NULL});
+}
+
 Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
 {
     Module *module = map->module;
@@ -293,6 +302,8 @@ Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
     placer.placing = placer.defining = call_walk(arena, (Route){.visits = is_generated});
     FOR_EACH (i, map->edits)
         PUSH(arena, placer.edits, map->edits.items[i]);
+    if (module->declares_derivative_group && !placer.emitter.is_hlsl)
+        declare_derivative_group(&placer, map->group_size);
     FOR_EACH (i, module->edits)
         PUSH(arena, placer.edits, module->edits.items[i]);
     name_first(&placer, true);

@@ -72,7 +72,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         preprocessed_text(context, file);
         read_tokens(context, file, text);
         if (!has_errors(context) && strstr(text, " main("))
-            read_shader(context, file, "main", STAGE_UNSAID, false);
+            read_shader(context, file, "main", STAGE_UNSAID, &(FrontOptions){0});
     }
     render_messages(context->arena, messages_to_show(context), true);
     arena_destroy(context->arena);

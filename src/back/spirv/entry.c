@@ -120,8 +120,8 @@ static void call_entry(Writer *writer, Id function)
 
 static void add_derivative_group(Writer *writer)
 {
-    const int64_t *size = writer->shader->group_size;
-    DerivativeGroup group = writer->shader->derivative_group;
+    const int64_t *size = writer->shader->group.size;
+    DerivativeGroup group = writer->shader->group.derivative_group;
     bool is_linear = group ? group == GROUP_LINEAR : size[1] == 1 && size[2] == 1;
     bool fits = !(is_linear ? (size[0] % 4) * (size[1] % 4) * (size[2] % 4) % 4 : size[0] % 2 || size[1] % 2);
     /* The group also says which threads are the lanes of a quad. HLSL's quad operations have that of ddx, if any. */
@@ -153,7 +153,7 @@ static SpvExecutionModel describe_stage(Writer *writer)
             add_mode(writer, WORDS(SpvExecutionModeEarlyFragmentTests));
         return SpvExecutionModelFragment;
     }
-    const int64_t *size = shader->group_size, *ids = shader->group_size_ids;
+    const int64_t *size = shader->group.size, *ids = shader->group.size_ids;
     add_mode(writer, WORDS(SpvExecutionModeLocalSize, (uint32_t)size[0], (uint32_t)size[1], (uint32_t)size[2]));
     if (ids[0] != UNSAID || ids[1] != UNSAID || ids[2] != UNSAID)
         group_size(writer);

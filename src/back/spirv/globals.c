@@ -82,6 +82,12 @@ static bool is_sampler(Place place)
     return handle && handle->type->resource.kind == RESOURCE_SAMPLER;
 }
 
+static bool are_meant_as_one(const Binding *a, const Binding *b)
+{
+    return a->numbering == b->numbering &&
+           (a->numbering != NUMBERED_BY_REGISTER || a->in_direct3d.bank == b->in_direct3d.bank);
+}
+
 /* `t0` and `u0` are two things to Direct3D, and one to Vulkan. A texture and a sampler may be a combined descriptor. */
 static void warn_of_clash(Writer *writer, Place place)
 {
@@ -89,7 +95,7 @@ static void warn_of_clash(Writer *writer, Place place)
     FOR_EACH (i, writer->shader->bindings) {
         const Binding *other = writer->shader->bindings.items[i];
         const Place *used = map_get(&writer->binding_places, other);
-        if (!used || other->set != binding->set || other->number != binding->number || other->bank == binding->bank ||
+        if (!used || other->set != binding->set || other->number != binding->number || are_meant_as_one(other, binding) ||
             (used->storage == place.storage && is_sampler(*used) != is_sampler(place)))
             continue;
         report_warning(writer->context, binding->span, "'%s' and '%s' are both at binding %lld of set %lld",
@@ -177,8 +183,8 @@ Term group_size(Writer *writer)
     Id sizes[3];
     bool is_specialized = false;
     for (int axis = 0; axis < 3; axis++) {
-        Number size = {.integer = shader->group_size[axis]};
-        int64_t id = shader->group_size_ids[axis];
+        Number size = {.integer = shader->group.size[axis]};
+        int64_t id = shader->group.size_ids[axis];
         sizes[axis] =
             id == UNSAID ? uint_id(writer, (uint32_t)size.integer) : specialized(writer, type->element, size, id);
         is_specialized |= id != UNSAID;

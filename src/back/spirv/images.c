@@ -100,7 +100,7 @@ static Term sample(Writer *writer, Access *access)
     const Type *number = vector_of(writer, SCALAR_FLOAT, 1), *texel = access->image.handle->texel;
     bool is_implicit = access->built_in != BUILT_IN_GATHER && !access->level && !access->gradients[0];
     /* In GLSL, a compute shader with no derivative groups samples the base level. */
-    if (is_implicit && !writer->hlsl && !writer->shader->derivative_group && access->built_in != BUILT_IN_FIND_LEVEL &&
+    if (is_implicit && !writer->hlsl && !writer->shader->group.derivative_group && access->built_in != BUILT_IN_FIND_LEVEL &&
         !access->bias) {
         access->level = number_term(writer, number, 0).id;
         is_implicit = false;

@@ -201,7 +201,7 @@ Term group_size(Writer *writer);
 Place system_place(Writer *writer, BuiltIn built_in, const char *spelling, Name name);
 
 /* handles.c */
-const Handle *handle_for(Writer *writer, const Type *type, Name format);
+const Handle *handle_for(Writer *writer, const Type *type, const ImageFormat *format);
 
 /* places.c */
 Place local_place(Id variable, const Type *type);

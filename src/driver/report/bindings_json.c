@@ -3,20 +3,13 @@
 
 static void write_image(Json *json, const Supply *supply)
 {
-    /* Both are in SPIR-V's order. */
+    /* They are in SPIR-V's order. */
     static const char *const dimensions[] = {"1D", "2D", "3D", "cube", "rect", "buffer", "subpass"};
-    static const char *const formats[] = {
-        "unknown",        "rgba32f",    "rgba16f",    "r32f",      "rgba8",    "rgba8_snorm", "rg32f",    "rg16f",
-        "r11f_g11f_b10f", "r16f",       "rgba16",     "rgb10_a2",  "rg16",     "rg8",         "r16",      "r8",
-        "rgba16_snorm",   "rg16_snorm", "rg8_snorm",  "r16_snorm", "r8_snorm", "rgba32i",     "rgba16i",  "rgba8i",
-        "r32i",           "rg32i",      "rg16i",      "rg8i",      "r16i",     "r8i",         "rgba32ui", "rgba16ui",
-        "rgba8ui",        "r32ui",      "rgb10_a2ui", "rg32ui",    "rg16ui",   "rg8ui",       "r16ui",    "r8ui",
-        "r64ui",          "r64i"};
     const uint32_t *image = supply->descriptor->image;
     json_string(json, "dimension", dimensions[image[IMAGE_DIM_AT]]);
     json_bool(json, "arrayed", image[IMAGE_ARRAYED_AT]);
     json_bool(json, "multisampled", image[IMAGE_MS_AT]);
-    json_string(json, "format", formats[image[IMAGE_FORMAT_AT]]);
+    json_string(json, "format", image_format_in_spirv(image[IMAGE_FORMAT_AT])->name);
     if (supply->descriptor->attachment != UNSAID)
         json_integer(json, "attachment", supply->descriptor->attachment);
 }
@@ -55,12 +48,11 @@ static void write_descriptor(Json *json, const Supply *supply)
 static void write_numbers(Json *json, const Supply *supply)
 {
     const Descriptor *descriptor = supply->descriptor;
-    const Memory *memory = descriptor ? NULL : supply->global->memory;
-    int64_t number = descriptor ? descriptor->binding : memory->binding;
-    if (number == UNSAID)
-        return;
-    json_integer(json, "set", descriptor ? descriptor->set : memory->set);
-    json_integer(json, "binding", number);
+    const Binding *binding = supply->global && supply->global->memory ? supply->global->memory->binding : NULL;
+    if (descriptor ? descriptor->binding != UNSAID : binding && binding->numbering != NUMBERED_BY_COMPILER) {
+        json_integer(json, "set", descriptor ? descriptor->set : binding->set);
+        json_integer(json, "binding", descriptor ? descriptor->binding : binding->number);
+    }
 }
 
 /* What the user's declaration says, and the module does not. */

@@ -49,8 +49,8 @@ static SpirvModule compile_aside(Context *aside, const Options *options, const T
     spirv.entry = entry.name;
     spirv.stage = entry.stage;
     spirv.disassembles = false;
-    spirv.prefers_glslang = !options->front.for_spirv && translation->file->dialect.language == LANGUAGE_GLSL;
-    SpirvModule module = compile_to_spirv(aside, translation->file, translation->source, &options->preprocess, &spirv);
+    spirv.prefers_glslang = !options->front.for_spirv && translation->source.file->dialect.language == LANGUAGE_GLSL;
+    SpirvModule module = compile_to_spirv(aside, &translation->source, &spirv);
     if (has_errors(aside))
         warn_of_no_module(aside, entry, withdraw_errors(aside, 0));
     return module;
@@ -67,7 +67,7 @@ static void add_needs_of_dxc(Arena *arena, const EntryReport *report)
 static void complete_entry(Context *aside, const Options *options, const Translation *translation,
                            const Outline *outline, EntryReport *report)
 {
-    Language language = translation->file->dialect.language;
+    Language language = translation->source.file->dialect.language;
     bool is_output = translation->module.words.count && !strcmp(report->entry.name, options->spirv.entry);
     report->module = is_output ? translation->module : compile_aside(aside, options, translation, report->entry);
     if (report->module.words.count)
@@ -91,8 +91,8 @@ static void write_entry(Json *json, const EntryReport *report, Language language
 Text report_as_json(Context *context, const Options *options, const Translation *translation)
 {
     Arena *arena = context->arena;
-    Outline outline = outline_file(translation->map, options->spirv.entry, options->spirv.stage);
-    EntryReports reports = list_entries(arena, options, translation->map->module, &outline);
+    Outline outline = outline_file(translation->source.map, options->spirv.entry, options->spirv.stage);
+    EntryReports reports = list_entries(arena, options, translation->source.map->module, &outline);
     Text text = {.arena = arena};
     Json json = {.text = &text};
     json_open(&json, NULL, '{', LINE_BY_LINE);
@@ -100,7 +100,7 @@ Text report_as_json(Context *context, const Options *options, const Translation 
     FOR_EACH (i, reports) {
         Context *aside = context_create_under(context); /* each entry point reads the whole output again */
         complete_entry(aside, options, translation, &outline, &reports.items[i]);
-        write_entry(&json, &reports.items[i], translation->file->dialect.language);
+        write_entry(&json, &reports.items[i], translation->source.file->dialect.language);
         arena_destroy(aside->arena);
     }
     json_close(&json, ']');

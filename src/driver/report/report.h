@@ -10,10 +10,8 @@
 
 /* What a run has made. */
 typedef struct Translation {
-    const Preprocessed *file;
-    SourceMap *map;
+    PlainSource source;
     const Kernels *kernels;
-    Text source;        /* the output as compile_to_spirv takes it */
     SpirvModule module; /* with no words unless the output is SPIR-V */
 } Translation;
 

@@ -191,5 +191,5 @@ void list_supplies(Arena *arena, const Translation *translation, const Outline *
         else if (!supply && report->reflection && !is_listed_constant(report->reflection, global))
             PUSH(arena, report->unused, global->name);
     }
-    link_twins(report->supplies, translation->map->module->twinned);
+    link_twins(report->supplies, translation->source.map->module->twinned);
 }

@@ -180,23 +180,24 @@ static void disassemble(const Job *job, Words words, Text *output)
     }
 }
 
-SpirvModule compile_to_spirv(Context *context, const Preprocessed *original, Text source,
-                             const PreprocessOptions *macros, const SpirvOptions *options)
+SpirvModule compile_to_spirv(Context *context, const PlainSource *source, const SpirvOptions *options)
 {
+    const Preprocessed *original = source->file;
     SpirvModule module = {.output = {.arena = context->arena}};
     Job job = {context, .options = *options};
     size_t reported = context->diagnostics.count;
     job.options.has_16_bit_types |= names_16_bit_type(original);
-    job.file = preprocess_for_spirv(context, original->source->path, source,
-                                    &(PreprocessOptions){original->dialect, .macros = macros->macros}, &job.options);
+    job.file =
+        preprocess_for_spirv(context, original->source->path, source->text,
+                             &(PreprocessOptions){original->dialect, .macros = source->macros->macros}, &job.options);
     restore(context, withdraw_errors(context, reported)); /* its warnings have been given once */
-    job.shader = has_errors(context)
-                     ? NULL
-                     : read_shader(context, job.file, options->entry, job.options.stage, options->is_row_major);
+    job.shader =
+        has_errors(context) ? NULL : read_shader(context, job.file, options->entry, job.options.stage, source->front);
     if (!job.shader)
         return module;
-    if (!job.shader->derivative_group)
-        job.shader->derivative_group = find_derivative_group(original, options->entry);
+    if (!job.shader->group.derivative_group) /* the attribute that asked for it may be gone from the text */
+        job.shader->group.derivative_group =
+            map_number(&source->map->derivative_groups, intern(context, options->entry));
     job.options.stage = job.shader->stage;
     job.options.target = target_for(options, job.options.stage);
 

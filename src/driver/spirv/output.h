@@ -21,7 +21,7 @@ typedef struct SpirvOptions {
     const char *entry;
     Stage stage;
     const Target *target; /* NULL for the oldest that suits the stage and has wave operations */
-    bool has_lines, disassembles, has_16_bit_types, is_row_major;
+    bool has_lines, disassembles, has_16_bit_types;
     bool prefers_glslang; /* to the direct route, where both can write the module */
     CrashGuard guard;
 } SpirvOptions;
@@ -42,9 +42,16 @@ typedef struct SpirvModule {
     uint32_t vulkan_minor;
 } SpirvModule;
 
-/* `source` came of `original` and of `macros`, and has line directives. */
-SpirvModule compile_to_spirv(Context *context, const Preprocessed *original, Text source,
-                             const PreprocessOptions *macros, const SpirvOptions *options);
+/* Source with its derivatives written out, and what that came of. */
+typedef struct PlainSource {
+    Text text; /* with line directives */
+    const Preprocessed *file;
+    const SourceMap *map;
+    const PreprocessOptions *macros;
+    const FrontOptions *front;
+} PlainSource;
+
+SpirvModule compile_to_spirv(Context *context, const PlainSource *source, const SpirvOptions *options);
 
 /* A module with no code that declares the file's bindings, used or not, as `module` would have them. No words where
  * `module` has them all itself. It reports nothing. */

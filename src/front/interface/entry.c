@@ -2,7 +2,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "front/interface/qualifiers.h"
+#include "front/interface/bindings.h"
+#include "front/interface/kernels.h"
 #include "front/lower/limits.h"
 #include "pp/lex.h"
 
@@ -121,33 +122,13 @@ Stage stage_of_entry(Context *context, const Preprocessed *file, const char *ent
 
 static void read_group(Front *front, const Decl *entry, Shader *shader)
 {
-    for (unsigned axis = 0; axis < 3; axis++) {
-        shader->group_size[axis] = front->hlsl ? find_number(front, head_of(entry), "numthreads NumThreads", axis) : 1;
-        shader->group_size_ids[axis] = UNSAID;
-        if (shader->group_size[axis] < 1)
-            fail(front, entry->name_at, "a compute shader needs [numthreads(x, y, z)], each at least 1");
-    }
-    FOR_EACH (i, front->passages) {
-        TokenRange range = {front->passages.items[i].first, front->passages.items[i].end};
-        if (!sets_defaults(front, &front->passages.items[i], W_IN))
-            continue;
-        refuse_unknown(front, range,
-                       "local_size_x local_size_y local_size_z local_size_x_id local_size_y_id "
-                       "local_size_z_id derivative_group_quadsNV derivative_group_linearNV "
-                       "derivative_group_quadsKHR derivative_group_linearKHR");
-        for (unsigned axis = 0; axis < 3; axis++) {
-            int64_t size = find_number(front, range, format_string(front->arena, "local_size_%c", "xyz"[axis]), 0);
-            int64_t id = find_number(front, range, format_string(front->arena, "local_size_%c_id", "xyz"[axis]), 0);
-            if (!size)
-                fail(front, range.first, "a local size must be at least 1");
-            shader->group_size[axis] = size == UNSAID ? shader->group_size[axis] : size;
-            shader->group_size_ids[axis] = id == UNSAID ? shader->group_size_ids[axis] : id;
-        }
-        if (find_word(front, range, "derivative_group_quadsNV derivative_group_quadsKHR") != NO_TOKEN)
-            shader->derivative_group = GROUP_QUADS;
-        if (find_word(front, range, "derivative_group_linearNV derivative_group_linearKHR") != NO_TOKEN)
-            shader->derivative_group = GROUP_LINEAR;
-    }
+    FOR_EACH (i, front->passages)
+        if (sets_defaults(front, &front->passages.items[i], W_IN))
+            refuse_unknown(front, (TokenRange){front->passages.items[i].first, front->passages.items[i].end},
+                           "local_size_x local_size_y local_size_z local_size_x_id local_size_y_id "
+                           "local_size_z_id derivative_group_quadsNV derivative_group_linearNV "
+                           "derivative_group_quadsKHR derivative_group_linearKHR");
+    shader->group = group_shape(front, entry);
 }
 
 /* `colon` is where its semantic would start. A field that names no interpolation has that of its struct. */
@@ -260,15 +241,23 @@ static void read_declarations(Front *front, void *data)
     shader->has_nonuniform_indices = reaches_word(front, front->hlsl ? "NonUniformResourceIndex" : "nonuniformEXT");
 }
 
-Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage, bool is_row_major)
+/* The file has its derivatives by now, so only the options about its bindings still count. */
+static const FrontOptions *layout_options(Arena *arena, const FrontOptions *all)
 {
-    Front *front = open_front(context, file, NEW(context->arena, FrontOptions));
+    FrontOptions *options = NEW(arena, FrontOptions);
+    *options = (FrontOptions){.matrix_order = all->matrix_order, .shifts = all->shifts, .for_spirv = true};
+    return options;
+}
+
+Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage, const FrontOptions *options)
+{
+    Front *front = open_front(context, file, layout_options(context->arena, options));
     ShaderSource *source = NEW(context->arena, ShaderSource);
     Shader *shader = &source->shader;
     source->front = front;
     Map empty = {.arena = context->arena};
     *shader = (Shader){front->module,    file->dialect,     stage,
-                       .origins = empty, .placings = empty, .is_row_major = is_row_major};
+                       .origins = empty, .placings = empty};
     Reading reading = {shader, find_entry(front, entry)};
     if (!reading.entry)
         return NULL;
@@ -289,18 +278,3 @@ Shader *read_shader(Context *context, const Preprocessed *file, const char *entr
     return shader;
 }
 
-DerivativeGroup find_derivative_group(const Preprocessed *file, const char *entry)
-{
-    DerivativeGroup group = GROUP_UNSAID;
-    for (const Token *token = file->tokens.items; token->kind != TOKEN_END; token++) {
-        if (token_spells(token, "DerivativeGroupQuad"))
-            group = GROUP_QUADS;
-        else if (token_spells(token, "DerivativeGroupLinear"))
-            group = GROUP_LINEAR;
-        else if (group && token_spells(token, entry) && token_spells(token + 1, "("))
-            return group;
-        else if (token_spells(token, "{") || token_spells(token, ";"))
-            group = GROUP_UNSAID;
-    }
-    return GROUP_UNSAID;
-}

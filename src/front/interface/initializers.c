@@ -1,6 +1,6 @@
 /* A global that nothing uses is still initialized before the entry point, and doing that may change something else.
  * Which ones might is told from tokens alone, so that the others are never read. */
-#include "front/interface/qualifiers.h"
+#include "front/interface/bindings.h"
 #include "front/sema/unread.h"
 
 static bool calls_or_assigns(Front *front, TokenRange range)

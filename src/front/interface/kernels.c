@@ -4,40 +4,18 @@
 #include <string.h>
 #include <strings.h>
 
-#include "front/interface/qualifiers.h"
+#include "front/interface/bindings.h"
 #include "front/sema/unread.h"
 #include "ir/signature.h"
 
 enum { MOST_ADDED_PARAMETERS = 2 };
-
-static uint32_t find_spelling(const Front *front, uint32_t first, uint32_t end, const char *text)
-{
-    for (uint32_t at = first; at < end; at++)
-        if (is_name(front, at) && strcasecmp(text_at(front, at), text) == 0)
-            return at;
-    return 0;
-}
-
-/* The first such word in a `layout(...) in;`, or 0. */
-static uint32_t find_in_layouts(const Front *front, const char *text)
-{
-    FOR_EACH (i, front->passages) {
-        const Passage *passage = &front->passages.items[i];
-        uint32_t at = word_at(front, passage->first) == W_LAYOUT && !passage->decl
-                          ? find_spelling(front, passage->first, passage->end, text)
-                          : 0;
-        if (at)
-            return at;
-    }
-    return 0;
-}
 
 static bool declares_entry_point(const Front *front, const Decl *decl)
 {
     if (enclosing_struct(home_of(decl)))
         return false;
     if (front->hlsl)
-        return find_spelling(front, decl->first, decl->type_at, "numthreads");
+        return find_in_any_case(front, head_of(decl), "numthreads") != NO_TOKEN;
     return strcmp(decl->name, "main") == 0 && decl->body_at && front->module->stage == STAGE_COMPUTE;
 }
 
@@ -45,80 +23,6 @@ bool is_entry_point(Front *front, const Function *function)
 {
     const Decl *decl = map_get(&front->decl_of, function);
     return decl && decl->body_at && declares_entry_point(front, decl);
-}
-
-static uint32_t size_at(Front *front, const Decl *decl, uint32_t at)
-{
-    State saved = visit(front, decl, at);
-    front->now.sees_later = true;
-    uint32_t size = (uint32_t)parse_constant(front, "the size of a group")->number.integer;
-    front->now = saved;
-    return size;
-}
-
-static void read_group_size(Front *front, const Decl *decl, uint32_t *size)
-{
-    uint32_t at = front->hlsl ? find_spelling(front, decl->first, decl->type_at, "numthreads") + 1 : 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const char *word = format_string(front->arena, "local_size_%c", "xyz"[axis]);
-        if (front->hlsl) {
-            size[axis] = size_at(front, decl, at + 1);
-            at = skip_item(front, at + 1);
-        } else if (find_in_layouts(front, format_string(front->arena, "%s_id", word))) {
-            size[axis] = 0;
-        } else {
-            size[axis] = find_in_layouts(front, word) ? size_at(front, decl, find_in_layouts(front, word) + 2) : 1;
-        }
-    }
-}
-
-Value *group_size_value(Front *front, uint32_t token)
-{
-    uint32_t size[3];
-    read_group_size(front, &(Decl){.scope = front->top}, size);
-    Builder *builder = builder_on(front, token);
-    Value *whole = build_load(builder, build_global(builder, built_in_global(front, text_at(front, token), token)));
-    Value *lanes[3];
-    for (uint32_t axis = 0; axis < 3; axis++)
-        lanes[axis] =
-            size[axis] ? constant(front->module, whole->type->element, size[axis]) : build_part(builder, whole, axis);
-    return build_construct(builder, whole->type, (Values){lanes, 3, 0});
-}
-
-/* The token that asks for square or for linear groups, or 0. */
-static uint32_t find_group(const Front *front, const Decl *decl, bool linear)
-{
-    uint32_t at =
-        find_spelling(front, decl->first, decl->type_at, linear ? "DerivativeGroupLinear" : "DerivativeGroupQuad");
-    for (int i = 0; i < 2 && !at && !front->hlsl; i++)
-        at = find_in_layouts(
-            front, format_string(front->arena, "derivative_group_%s%s", linear ? "linear" : "quads", i ? "KHR" : "NV"));
-    return at;
-}
-
-static void check_groups(Front *front, void *data)
-{
-    const Decl *decl = data;
-    uint32_t square = find_group(front, decl, false), linear = find_group(front, decl, true), size[3];
-    if (!square && !linear)
-        return;
-    if (square && linear)
-        fail(front, square > linear ? square : linear, "'%s' and '%s' exclude each other; keep one",
-             text_at(front, square), text_at(front, linear));
-    read_group_size(front, decl, size);
-    if (square && (size[0] % 2 || size[1] % 2))
-        fail(front, square, "'%s' needs a group whose width and height are even, but this one is %u by %u",
-             text_at(front, square), size[0], size[1]);
-    if (linear && size[0] * size[1] * size[2] % 4)
-        fail(front, linear, "'%s' needs a group whose size is a multiple of 4, but this one has %u threads",
-             text_at(front, linear), size[0] * size[1] * size[2]);
-    if (linear && front->hlsl && size[1] * size[2] != 1 && !front->options->for_spirv)
-        fail(front, linear, "HLSL cannot express '%s' for a group of more than one row; make it [numthreads(%u, 1, 1)]",
-             text_at(front, linear), size[0] * size[1] * size[2]);
-    front->module->quads = linear ? QUADS_LINEAR : QUADS_SQUARE;
-    if (!front->hlsl && word_at(front, square ? square : linear) == W_KERNEL_ATTRIBUTE)
-        declare_derivative_group(front->module);
-    front->module->has_derivative_group = true;
 }
 
 /* Only another stage's entry point, or the structs that it takes, have other semantics than a kernel's. */
@@ -131,7 +35,7 @@ static bool has_other_semantics(Front *front)
         const Decl *decl = passage->decl;
         if (!decl || (decl->kind != DECL_FUNCTION && decl->kind != DECL_FIELD) || decl->is_generic)
             continue;
-        if (!declares_entry_point(front, decl) && find_spelling(front, decl->first, decl->type_at, "shader"))
+        if (!declares_entry_point(front, decl) && find_in_any_case(front, head_of(decl), "shader") != NO_TOKEN)
             return true;
         for (uint32_t at = decl->name_at; at < (decl->body_at ? decl->body_at : passage->end); at++) {
             bool is_other = word_at(front, at) == W_COLON && is_name(front, at + 1);
@@ -147,32 +51,27 @@ static bool has_other_semantics(Front *front)
 void read_entry_points(Front *front)
 {
     Module *module = front->module;
-    FOR_EACH (i, front->passages) {
-        const Passage *passage = &front->passages.items[i];
-        for (uint32_t at = passage->first; at < passage->end && word_at(front, passage->first) == W_LAYOUT; at++)
-            if (strncmp(text_at(front, at), "local_size_", strlen("local_size_")) == 0)
-                module->size_end = passage->end;
-    }
+    front->map->group_size = site_of_group_size(front);
     module->stage = front->hlsl ? front->options->stage : find_stage(front, NULL, front->options->stage);
     FOR_EACH (i, front->functions) {
         if (!declares_entry_point(front, front->functions.items[i]))
             continue;
         if (!module->stage && !has_other_semantics(front))
             module->stage = STAGE_COMPUTE;
-        attempt(front, check_groups, front->functions.items[i]);
+        attempt(front, read_derivative_group, front->functions.items[i]);
     }
 }
 
 static ThreadRole role_of(const Front *front, uint32_t name_at)
 {
-    uint32_t end = skip_item(front, name_at);
-    if (find_spelling(front, name_at, end, "SV_DispatchThreadID"))
+    TokenRange tail = tail_of(front, name_at);
+    if (find_in_any_case(front, tail, "SV_DispatchThreadID") != NO_TOKEN)
         return ROLE_DISPATCH_THREAD;
-    if (find_spelling(front, name_at, end, "SV_GroupThreadID"))
+    if (find_in_any_case(front, tail, "SV_GroupThreadID") != NO_TOKEN)
         return ROLE_GROUP_THREAD;
-    if (find_spelling(front, name_at, end, "SV_GroupID"))
+    if (find_in_any_case(front, tail, "SV_GroupID") != NO_TOKEN)
         return ROLE_GROUP;
-    return find_spelling(front, name_at, end, "SV_GroupIndex") ? ROLE_GROUP_INDEX : ROLE_NONE;
+    return find_in_any_case(front, tail, "SV_GroupIndex") != NO_TOKEN ? ROLE_GROUP_INDEX : ROLE_NONE;
 }
 
 static Kernel *create_kernel(Front *front, Function *entry)
@@ -184,15 +83,16 @@ static Kernel *create_kernel(Front *front, Function *entry)
                  "'%s' is an entry point, which one run can replace only once; run dshade once for each of --fwd, "
                  "--bwd and --validate",
                  entry->name);
+    front->needs_bindings = true;
     Kernel *kernel = NEW(front->arena, Kernel);
     *kernel =
         (Kernel){entry, .roles = NEW_ARRAY(front->arena, ThreadRole, entry->params.count + MOST_ADDED_PARAMETERS)};
-    read_group_size(front, decl, kernel->size);
+    fixed_group_size(group_shape(front, decl), kernel->size);
     FOR_EACH (i, entry->params)
         kernel->roles[i] =
             decl->signature->names.items[i] ? role_of(front, decl->signature->names.items[i]) : ROLE_NONE;
     if (!front->module->has_derivative_group)
-        front->module->quads = kernel->size[1] * kernel->size[2] == 1 ? QUADS_LINEAR : QUADS_SQUARE;
+        front->module->quads = kernel->size[1] * kernel->size[2] == 1 ? GROUP_LINEAR : GROUP_QUADS;
     PUSH(front->arena, front->module->kernels, kernel);
     reach_function(front, entry);
     return kernel;

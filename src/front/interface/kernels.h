@@ -6,6 +6,16 @@
 #include "front/lower/lower.h"
 #include "ir/kernel.h"
 
+/* groups.c */
+/* `entry` may be NULL in GLSL. */
+GroupShape group_shape(Front *front, const Decl *entry);
+/* With 0 for each side that the host sets. */
+void fixed_group_size(GroupShape shape, uint32_t size[3]);
+/* Of GLSL's last layout that gives it; with no tokens where there is none. */
+Site site_of_group_size(const Front *front);
+/* An Action on an entry point's Decl: holds any derivative group that it asks for against its size. */
+void read_derivative_group(Front *front, void *data);
+
 /* kernels.c */
 bool is_entry_point(Front *front, const Function *function);
 /* Finds the file's stage, and holds the derivative groups of every entry point against its size. */
@@ -28,7 +38,6 @@ uint32_t find_before_name(const Front *front, const Decl *decl, const char *word
 /* Of a cbuffer, or of a GLSL block with no instance. */
 bool is_block_member(const Decl *decl);
 Memory *memory_of(Front *front, Decl *decl);
-int take_free_binding(Front *front);
 
 /* twins.c */
 void read_twins(Front *front);

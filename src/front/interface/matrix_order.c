@@ -88,12 +88,12 @@ static uint32_t find_matrix_in_template(Front *front)
 
 void pin_matrix_order(Front *front)
 {
-    const char *order = front->hlsl ? front->options->matrix_order : NULL;
-    if (!order)
+    MatrixOrder order = front->options->matrix_order;
+    if (!front->hlsl || !order)
         return;
     PUSH(front->arena, front->map->edits,
-         (Edit){EDIT_PROLOGUE, .text = format_string(front->arena, "#pragma pack_matrix(%s)\n", order)});
-    uint32_t matrix = *order == 'r' && !front->options->for_spirv ? find_matrix_in_template(front) : NO_TOKEN;
+         (Edit){EDIT_PROLOGUE, .text = format_string(front->arena, "#pragma pack_matrix(%s_major)\n", order == ORDER_ROWS ? "row" : "column")});
+    uint32_t matrix = order == ORDER_ROWS && !front->options->for_spirv ? find_matrix_in_template(front) : NO_TOKEN;
     if (matrix != NO_TOKEN)
         unsupported(front, matrix, "-Zpr, for a matrix that goes through a template, whose order no output can pin,",
                     "make it a field of a plain struct; or give -Zpr to DXC alone, and mark the matrices in twins "

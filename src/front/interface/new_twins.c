@@ -1,6 +1,7 @@
 /* The resources that dshade declares itself: twins for --wrt and for group memory, and the marks of --validate. */
 #include <string.h>
 
+#include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
 
 /* A GLSL block that has an instance, and more than an open array. */
@@ -23,7 +24,7 @@ static const char *glsl_block(Front *front, const Decl *beside, const Global *gl
                               const char *packing)
 {
     Text text = {.arena = front->arena};
-    text_format(&text, "layout(%s, binding = %d) %sbuffer %s_block {", packing, global->memory->binding,
+    text_format(&text, "layout(%s, binding = %d) %sbuffer %s_block {", packing, (int)global->memory->binding->number,
                 find_before_name(front, beside, "coherent") ? "coherent " : "", global->name);
     if (type->kind != TYPE_STRUCT)
         return format_string(front->arena, "%s %s; };\n", text.bytes, spell_variable(front, type, global->name));
@@ -35,7 +36,7 @@ static const char *glsl_block(Front *front, const Decl *beside, const Global *gl
 /* `type` is the global's own, or its view. */
 static const char *declaration_of(Front *front, const Decl *beside, const Global *global, const Type *type)
 {
-    int binding = global->memory->binding;
+    int binding = global->memory->binding ? (int)global->memory->binding->number : 0;
     if (global->memory->is_shared)
         return format_string(front->arena, "%s %s;\n", front->hlsl ? "groupshared" : "shared",
                              spell_variable(front, type, global->name));
@@ -65,7 +66,7 @@ static Global *new_global(Front *front, const Decl *beside, const char *stem, co
                        .span = beside->global->span,
                        .memory = NEW(front->arena, Memory)};
     *global->memory =
-        (Memory){.is_twin = true, .is_shared = is_shared, .binding = is_shared ? -1 : take_free_binding(front)};
+        (Memory){.is_twin = true, .is_shared = is_shared, .binding = is_shared ? NULL : new_binding(front, name, type)};
     return global;
 }
 
@@ -152,7 +153,7 @@ static void declare_reference_twin(Front *front, const Decl *decl)
                        .site = decl->site,
                        .span = primal->span,
                        .memory = NEW(front->arena, Memory)};
-    *global->memory = (Memory){.is_twin = true, .is_referent = true, .binding = -1};
+    *global->memory = (Memory){.is_twin = true};
     Twin *twin = primal->memory->twin = NEW(front->arena, Twin);
     *twin = (Twin){global, .transposed = {.arena = front->arena}};
     Text structs = {.arena = front->arena};
@@ -179,6 +180,7 @@ static void declare_reference_twin(Front *front, const Decl *decl)
 
 void declare_twin(Front *front, Decl *decl)
 {
+    front->needs_bindings = true;
     Global *primal = global_of(front, decl);
     Memory *memory = memory_of(front, decl);
     if (!memory)
@@ -204,8 +206,7 @@ void declare_twin(Front *front, Decl *decl)
     }
     primal->constant = NULL;
     if (!memory->is_shared)
-        report_note(front->context, NULL, "the twin of '%s' is '%s', at binding %d", primal->name, global->name,
-                    global->memory->binding);
+        report_note(front->context, NULL, "the twin of '%s' is '%s', at binding %d", primal->name, global->name, (int)global->memory->binding->number);
 }
 
 void declare_marks(Front *front, Decl *decl)
@@ -217,5 +218,5 @@ void declare_marks(Front *front, Decl *decl)
         front->hlsl ? declaration_of(front, decl, marks, type) : glsl_block(front, decl, marks, type, "std430");
     PUSH(front->arena, front->map->edits, after(decl, text));
     report_note(front->context, NULL, "breaches of '%s' are counted in '%s', at binding %d", decl->name, marks->name,
-                marks->memory->binding);
+                (int)marks->memory->binding->number);
 }

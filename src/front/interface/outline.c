@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
-#include "front/interface/qualifiers.h"
 
 /* Whether its name stands anywhere but in the declarations of functions. */
 static bool is_called(const Front *front, const Decl *function)

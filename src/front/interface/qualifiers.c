@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include <strings.h>
+
 #include "pp/lex.h"
 
 Name lower_case(Front *front, Name name)
@@ -27,6 +29,14 @@ uint32_t find_word(const Front *front, TokenRange range, const char *names)
 {
     for (uint32_t at = range.end; at-- > range.first;)
         if (is_name(front, at) && is_listed(text_at(front, at), names))
+            return at;
+    return NO_TOKEN;
+}
+
+uint32_t find_in_any_case(const Front *front, TokenRange range, const char *text)
+{
+    for (uint32_t at = range.first; at < range.end; at++)
+        if (is_name(front, at) && strcasecmp(text_at(front, at), text) == 0)
             return at;
     return NO_TOKEN;
 }
@@ -117,7 +127,8 @@ void refuse_unknown(Front *front, TokenRange range, const char *known)
         if (word_at(front, at) != W_LAYOUT || word_at(front, at + 1) != W_PAREN)
             continue;
         for (uint32_t item = at + 2; item < front->partner[at + 1]; item = skip_item(front, item) + 1)
-            refuse_unless(front, item, known);
+            if (!image_format_named(text_at(front, item)))
+                refuse_unless(front, item, known);
     }
 }
 

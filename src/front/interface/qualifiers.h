@@ -13,7 +13,9 @@ TokenRange head_of(const Decl *decl);
 TokenRange tail_of(const Front *front, uint32_t name_at);
 /* The last token that is one of `names`, or NO_TOKEN. */
 uint32_t find_word(const Front *front, TokenRange range, const char *names);
-/* The same, of a variable's head and type, or of a typedef that this names. */
+/* The first that is `text`, in whichever case. */
+uint32_t find_in_any_case(const Front *front, TokenRange range, const char *text);
+/* find_word, of a variable's head and type, or of a typedef that this names. */
 uint32_t find_in_type(Front *front, const Decl *decl, const char *names);
 /* The typedef that a declaration's type names, or NULL. */
 const Decl *typedef_in(Front *front, const Decl *decl);
@@ -48,10 +50,5 @@ void reach_initializers_with_effects(Front *front);
 
 /* matrix_order.c */
 void pin_matrix_order(Front *front);
-
-/* bindings.c */
-/* In order of declaration. */
-Decls all_globals(Front *front);
-void read_origins(Front *front, Shader *shader);
 
 #endif

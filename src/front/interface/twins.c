@@ -208,7 +208,9 @@ void read_twins(Front *front)
 {
     FOR_EACH (i, front->passages) {
         Decl *decl = front->passages.items[i].decl;
-        if (is_variable(decl) && find_before_name(front, decl, "DerivativeOf"))
-            attempt(front, read_twin, decl);
+        if (!is_variable(decl) || !find_before_name(front, decl, "DerivativeOf"))
+            continue;
+        front->needs_bindings = true;
+        attempt(front, read_twin, decl);
     }
 }

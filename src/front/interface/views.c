@@ -25,7 +25,7 @@ bool is_block(const Front *front, const Type *type)
     return decl && decl->is_block;
 }
 
-typedef enum Order { ORDER_UNKNOWN, ORDER_AS_INDEXED, ORDER_TRANSPOSED, ORDER_OF_COMPILER } Order;
+typedef enum Order { ORDER_UNKNOWN, ORDER_AS_INDEXED, ORDER_TRANSPOSED, ORDER_OPEN } Order;
 
 /* Of matrices that are not marked. */
 static Order default_order(Front *front)
@@ -40,8 +40,8 @@ static Order default_order(Front *front)
         if (directive->kind == DIRECTIVE_PRAGMA && strstr(text, "pack_matrix"))
             return ORDER_UNKNOWN;
     }
-    const char *said = front->options->matrix_order;
-    return !said ? ORDER_OF_COMPILER : *said == 'r' ? ORDER_AS_INDEXED : ORDER_TRANSPOSED;
+    MatrixOrder said = front->options->matrix_order;
+    return !said ? ORDER_OPEN : said == ORDER_ROWS ? ORDER_AS_INDEXED : ORDER_TRANSPOSED;
 }
 
 /* `field` is NULL for a matrix that is in no struct. DXC obeys a mark in a template's argument only for SPIR-V. */
@@ -92,7 +92,7 @@ static const Type *matrices_view(Front *front, Twin *twin, const Type *type, con
         return fault(twin, NULL, "it has a matrix, in a file that changes the order of matrices in memory",
                      front->hlsl ? "make the matrix a field that is marked row_major or column_major"
                                  : "use --atomics native, or an array of its columns");
-    if (order == ORDER_OF_COMPILER && !front->options->for_spirv && !twin->global->memory->is_shared)
+    if (order == ORDER_OPEN && !front->options->for_spirv && !twin->global->memory->is_shared)
         return fault(twin, NULL, "it has a matrix whose order in memory depends on whether DXC is given -Zpr",
                      "give dshade -Zpr if DXC gets that, and else -Zpc; or make the matrix a field that is marked "
                      "row_major or column_major");

@@ -125,7 +125,7 @@ static void declare_variable(Front *front, BuiltIn built_in, const BuiltInForm *
                        .span = span_at(front, token)};
     /* Above the layout that gives it, the group's size reads as 1. */
     if (built_in == BUILT_IN_GROUP_SIZE)
-        global->site = (Site){front->module->size_end, front->module->size_end, NULL};
+        global->site = front->map->group_size;
     map_put(&front->made, global->name, global);
 }
 

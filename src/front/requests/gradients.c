@@ -113,7 +113,7 @@ static void check_bindings(Front *front, const Effects *effects)
     Globals bound = {0};
     FOR_EACH (i, effects->named) {
         Global *global = effects->named.items[i];
-        if (!global->memory || global->memory->binding < 0 || global->memory->is_twin)
+        if (!global->memory || !global->memory->binding || global->memory->is_twin)
             continue;
         FOR_EACH (k, bound)
             if (shares_binding(global, bound.items[k]) && !are_harmless_aliases(effects, global, bound.items[k]))

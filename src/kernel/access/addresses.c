@@ -57,7 +57,7 @@ static bool are_private(const Addresses *addresses, const Global *global, Indexe
 static bool may_be_bound_twice(const Kernels *kernels, const Global *global)
 {
     return twin_of(global) && !map_number(&kernels->stores, global) && !type_is_texture(global->type) &&
-           global->memory->bank != 'b';
+           (!global->memory->binding || global->memory->binding->in_direct3d.bank != 'b');
 }
 
 /* A host may bind one buffer for two that are only read, at any offsets, and so one twin for both of theirs. */

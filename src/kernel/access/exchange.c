@@ -53,7 +53,7 @@ static Target target_of(Kernels *kernels, Builder *builder, Cell cell)
                      {.arena = arena},
                      {.arena = arena},
                      .is_by_bytes = type_is_by_bytes(type),
-                     .is_by_reference = global->memory->is_referent};
+                     .is_by_reference = !global->memory->binding};
     text_add(&target.place, global->name);
     text_add(&target.stem, global->stem);
     for (size_t i = 0; i < cell.path.count; i++) {

@@ -52,11 +52,11 @@ static Value *corner(Kernels *kernels, Builder *builder, int axis, Scalar scalar
     Module *module = kernels->module;
     const Type *word = scalar_type(kernels, SCALAR_UINT);
     Value *place = NULL;
-    if (kernels->is_hlsl || module->quads == QUADS_LINEAR) {
+    if (kernels->is_hlsl || module->quads == GROUP_LINEAR) {
         Value *number =
             kernels->is_hlsl ? build_lane_index(builder) : build_system_number(builder, BUILT_IN_GROUP_INDEX);
         place = lowest_bit(builder, build2(builder, OP_DIV, number, constant(module, word, 1 + axis)), scalar);
-    } else if (module->quads == QUADS_SQUARE) {
+    } else if (module->quads == GROUP_QUADS) {
         Value *position =
             build_built_in(builder, BUILT_IN_GROUP_THREAD, type_vector(module->types, SCALAR_UINT, 3), NO_VALUES);
         place = lowest_bit(builder, build_part(builder, position, (uint32_t)axis), scalar);
@@ -107,12 +107,10 @@ static Value *call_derivative(Kernels *kernels, Builder *builder, int variant, V
     if (module->kernels.count && !module->has_derivative_group) {
         const Kernel *kernel = module->kernels.items[0];
         uint32_t threads = kernel->size[0] * kernel->size[1] * kernel->size[2];
-        if (module->quads == QUADS_LINEAR ? threads % 4 : kernel->size[0] % 2 || kernel->size[1] % 2)
+        if (module->quads == GROUP_LINEAR ? threads % 4 : kernel->size[0] % 2 || kernel->size[1] % 2)
             refuse_use(kernels, builder->span, "the threads of this kernel's group do not fall into quads",
                        "give the group an even width and height, or one row of a multiple of 4 threads");
-        if (!kernels->is_hlsl)
-            declare_derivative_group(module);
-        module->has_derivative_group = true;
+        module->has_derivative_group = module->declares_derivative_group = true;
     }
     return call_accessor(kernels, builder, (Accessor){&DERIVATIVE, .variant = variant, .result = value->type},
                          VALUES(value));
