@@ -24,7 +24,8 @@ typedef struct FrontOptions {
     VEC(RegisterShift) shifts;
     int64_t twin_set; /* the set and the space of the buffers that dshade declares */
     bool has_twin_set;
-    bool for_spirv;           /* the output goes on to src/spirv, which can express more than text can */
+    bool for_spirv;             /* the output goes on to src/spirv, which can express more than text can */
+    bool has_no_loose_uniforms; /* each of GLSL's that stands outside a block is a block by itself, as Vulkan needs */
 } FrontOptions;
 
 /* Adds the functions that `checked` names to `*checked`. */

@@ -74,6 +74,14 @@ static Declared *block_of(FileBindings *file, const Decl *member)
                         (TokenRange){name_at + 1, brace});
 }
 
+/* Of GLSL: whether it holds numbers, and is neither a block's instance nor in a block. */
+static bool is_loose_uniform(Front *front, Decl *decl)
+{
+    const Type *type = !front->hlsl && decl->first == decl->site.first ? try_variable_type(front, decl) : NULL;
+    const Decl *record = type ? map_get(&front->decl_of, innermost(type)) : NULL;
+    return type && !type_contains(type, TYPE_RESOURCE) && !(record && record->is_block);
+}
+
 static void declare_binding(FileBindings *file, Decl *decl)
 {
     Front *front = file->front;
@@ -84,7 +92,7 @@ static void declare_binding(FileBindings *file, Decl *decl)
         alone      ? add_declared(file, decl->name, decl->name_at, head_of(decl), tail_of(front, decl->name_at))
         : in_block ? block_of(file, decl)
                    : file->loose;
-    declared->is_block = !alone;
+    declared->is_block = !alone || (front->options->has_no_loose_uniforms && is_loose_uniform(front, decl));
     PUSH(front->arena, declared->members, decl);
     map_put(&file->declared, decl, declared);
 }

@@ -245,19 +245,22 @@ static void read_declarations(Front *front, void *data)
 static const FrontOptions *layout_options(Arena *arena, const FrontOptions *all)
 {
     FrontOptions *options = NEW(arena, FrontOptions);
-    *options = (FrontOptions){.matrix_order = all->matrix_order, .shifts = all->shifts, .for_spirv = true};
+    *options = (FrontOptions){.matrix_order = all->matrix_order,
+                              .shifts = all->shifts,
+                              .for_spirv = true,
+                              .has_no_loose_uniforms = all->for_spirv};
     return options;
 }
 
-Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage, const FrontOptions *options)
+Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage,
+                    const FrontOptions *options)
 {
     Front *front = open_front(context, file, layout_options(context->arena, options));
     ShaderSource *source = NEW(context->arena, ShaderSource);
     Shader *shader = &source->shader;
     source->front = front;
     Map empty = {.arena = context->arena};
-    *shader = (Shader){front->module,    file->dialect,     stage,
-                       .origins = empty, .placings = empty};
+    *shader = (Shader){front->module, file->dialect, stage, .origins = empty, .placings = empty};
     Reading reading = {shader, find_entry(front, entry)};
     if (!reading.entry)
         return NULL;
@@ -277,4 +280,3 @@ Shader *read_shader(Context *context, const Preprocessed *file, const char *entr
     shader->unsupported = withdraw_errors(context, reported);
     return shader;
 }
-
