@@ -7,6 +7,7 @@ libcore_a_SOURCES += \
 	src/driver/pipeline.c \
 	src/driver/pipeline.h \
 	src/driver/report/bindings_json.c \
+	src/driver/report/mapping_json.c \
 	src/driver/report/report.c \
 	src/driver/report/report.h \
 	src/driver/report/shapes_json.c \

@@ -19,6 +19,8 @@
     X(BACKWARD, "--bwd", "NAME", "add NAME_bwd")                                                                       \
     X(WRT, "--wrt", "A,B", "only these inputs carry gradients; resources get twins")                                   \
     X(NO_DIFF, "--no-diff", "NAME", "treat the results of function NAME as constants")                                 \
+    X(MAP, "--map", "NAME", "add an entry point that maps function NAME over buffers")                                 \
+    X(SHARE, "--share", "A,B", "with --map: all elements share these parameters")                                      \
     X(BUDGET, "--budget", "BYTES", "memory that a thread's loops may store")                                           \
     X(ONLY_DERIVATIVES, "--only-derivatives", NULL, "write just the new declarations, to include after FILE")          \
     X(LINE_DIRECTIVES, "--line-directives", NULL, "emit #line, so that later errors point at FILE")                    \
@@ -114,13 +116,13 @@ static size_t whole_number(Parser *parser, OptionKind kind, const char *value, u
     return number;
 }
 
-static void add_names(Parser *parser, Strings *names, const char *list)
+static void add_names(Parser *parser, OptionKind kind, Strings *names, const char *list)
 {
     size_t before = names->count;
     for (const char *at = list; *(at += strspn(at, ", ")); at += strcspn(at, ", "))
         PUSH(parser->context->arena, *names, intern_bytes(parser->context, at, strcspn(at, ", ")));
     if (names->count == before)
-        refuse(parser, OPTION_WRT, list);
+        refuse(parser, kind, list);
 }
 
 static void add_macro(Parser *parser, OptionKind kind, const char *value)
@@ -166,7 +168,9 @@ static void take_value(Parser *parser, OptionKind kind, const char *value)
     case OPTION_OUTPUT: options->output = strcmp(value, "-") ? value : NULL; break;
     case OPTION_FORWARD: PUSH(arena, options->front.forward, value); break;
     case OPTION_BACKWARD: PUSH(arena, options->front.backward, value); break;
-    case OPTION_WRT: add_names(parser, &options->front.wrt, value); break;
+    case OPTION_WRT: add_names(parser, kind, &options->front.wrt, value); break;
+    case OPTION_MAP: options->map.function = value; break;
+    case OPTION_SHARE: add_names(parser, kind, &options->map.shared, value); break;
     case OPTION_NO_DIFF: PUSH(arena, options->front.no_diff, value); break;
     case OPTION_REPORT_JSON: options->bindings_file = value; break;
     case OPTION_ATOMICS:
@@ -339,6 +343,15 @@ static void settle_check(Parser *parser)
         report_error(parser->context, NULL, "-E stops before --check could run; drop one of them");
 }
 
+static void settle_map(Parser *parser)
+{
+    Options *options = &parser->options;
+    if (options->map.function)
+        options->front.stage = options->spirv.stage = STAGE_COMPUTE;
+    else if (options->map.shared.count)
+        report_error(parser->context, NULL, "--share needs --map NAME");
+}
+
 Options parse_options(Context *context, size_t count, const char *const *arguments)
 {
     Parser parser = {.context = context};
@@ -369,6 +382,7 @@ Options parse_options(Context *context, size_t count, const char *const *argumen
         settle_spirv(&parser);
         settle_matrix_order(&parser);
         settle_check(&parser);
+        settle_map(&parser);
     }
     return *options;
 }

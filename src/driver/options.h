@@ -5,6 +5,7 @@
 #include "check/check.h"
 #include "driver/spirv/output.h"
 #include "front/front.h"
+#include "front/interface/mapping.h"
 #include "kernel/kernel.h"
 #include "rewrite/splice.h"
 
@@ -17,6 +18,7 @@ typedef struct Options {
     size_t budget;
     PreprocessOptions preprocess;
     FrontOptions front;
+    MapOptions map;
     KernelOptions kernel;
     CheckOptions check;
     SpliceOptions splice;

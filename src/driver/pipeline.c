@@ -41,7 +41,8 @@ static Text write_output(Context *context, const Options *options, Translation *
 }
 
 /* The file with its derivatives. Nothing once there is an error, or for a --check with no OUT. */
-static Text translate(Context *context, const Options *options, const Preprocessed *file, Products *products)
+static Text translate(Context *context, const Options *options, const Preprocessed *file, const Mapping *mapping,
+                      Products *products)
 {
     Text nothing = {0}, report = {.arena = context->arena};
     Functions checked = {0};
@@ -73,7 +74,7 @@ static Text translate(Context *context, const Options *options, const Preprocess
         module->requested = asked_for;
     }
 
-    Translation made = {{.file = file, map, &options->preprocess, &options->front}, .kernels = kernels};
+    Translation made = {{.file = file, map, &options->preprocess, &options->front}, mapping, .kernels = kernels};
     Text output = write_output(context, options, &made, products);
     return checked.count && !options->output ? nothing : output;
 }
@@ -105,6 +106,20 @@ static Preprocessed *read_tokens(Context *context, Options *options, Text input)
     return preprocess_input(context, options, input);
 }
 
+/* For --map: reads the input again, with the new entry point after it. */
+static const Mapping *add_mapping(Context *context, Options *options, Text input, Preprocessed **file)
+{
+    Mapping *mapping = map_function(context, *file, &options->map, options->spirv.entry);
+    if (!mapping)
+        return NULL;
+    withdraw_errors(context, 0); /* the second reading repeats the warnings */
+    if (mapping->renaming)
+        PUSH(context->arena, options->preprocess.macros, (MacroOption){true, mapping->renaming});
+    text_format(&input, "\n\n%s%s", options->front.for_spirv ? "#line 1 \"<--map>\"\n" : "", mapping->text);
+    *file = read_tokens(context, options, input);
+    return mapping;
+}
+
 static Text read_input(Context *context, const char *path, const Text *source)
 {
     Text text = {.arena = context->arena};
@@ -133,13 +148,15 @@ static void compile_input(Context *context, Options *options, const Text *source
         return;
     add_library_folders(context->arena, &options->preprocess);
     Preprocessed *file = read_tokens(context, options, input);
+    const Mapping *mapping =
+        options->map.function && !has_errors(context) ? add_mapping(context, options, input, &file) : NULL;
     FOR_EACH (i, file->included_paths)
         if (!is_built_in_path(file->included_paths.items[i]))
             PUSH(context->arena, products->includes, file->included_paths.items[i]);
     if (has_errors(context))
         return;
-    products->parts[DSHADE_OUTPUT] =
-        options->preprocess_only ? preprocessed_text(context, file) : translate(context, options, file, products);
+    products->parts[DSHADE_OUTPUT] = options->preprocess_only ? preprocessed_text(context, file)
+                                                              : translate(context, options, file, mapping, products);
     if (!has_errors(context) && options->dependency_file)
         products->parts[DSHADE_DEPENDENCIES] = dependency_rule(context, options, products->includes);
 }

@@ -11,6 +11,8 @@ libcore_a_SOURCES += \
 	src/front/interface/kernels.c \
 	src/front/interface/kernels.h \
 	src/front/interface/layouts.c \
+	src/front/interface/mapping.c \
+	src/front/interface/mapping.h \
 	src/front/interface/matrix_order.c \
 	src/front/interface/memory.c \
 	src/front/interface/new_twins.c \

@@ -236,6 +236,49 @@ class Stages(ReportCase):
         self.assertEqual(picked(kernel, "role", "binding", "twin")["y"], ("output", 3, "d_y"))
 
 
+class Mapping(ReportCase):
+    """python/tests checks the numbers that these kernels give."""
+
+    def test_values_and_their_buffers(self):
+        text = """struct S { half h[2]; double d; bool on; }; float map_count;
+            int f(S s, inout float2x3 m, Texture2D t, out double y)
+            { y = s.d * s.h[1] * map_count * t[uint2(0, 0)].x; return 1; }"""
+        kernel = self.kernel("a.hlsl", text, "--map", "f", "--bwd", "main")
+        s, m, t, y, result = kernel["map"]["values"]
+        self.assertEqual((list(s["inputs"]), "outputs" in s), (["float32", "float64", "int32"], False))
+        self.assertEqual(s["type"]["members"][0]["type"]["element"]["scalar"], "float32")
+        self.assertEqual((m["type"]["rows"], m["type"]["columns"], list(m["outputs"])), (2, 3, ["float32"]))
+        self.assertEqual((t["type"]["kind"], result["name"], "inputs" in y), ("resource", None, False))
+        self.assertNotEqual(kernel["map"]["count"], "map_count")
+        self.assertEqual(by_name(kernel)[y["outputs"]["float64"]]["role"], "output")
+
+    def test_a_function_of_a_shader_for_opengl(self):
+        text = """#version 330
+            in vec2 uv; out vec4 colour; uniform float gain, spare; layout(location = 3) uniform vec3 tints[2];
+            vec3 f(mat2x3 m) { return gain * m[1] * tints[1]; } void main() { colour = uv.xyxy; }"""
+        kernel = self.kernel("a.frag", text, "--map", "f", "--bwd", "main")
+        shape = kernel["map"]["values"][0]["type"]
+        self.assertEqual((kernel["stage"], shape["rows"], shape["columns"]), ("comp", 3, 2))
+        self.assertEqual(picked(kernel, "kind", "twin")["tints"], ("uniform_buffer", "d_tints"))
+
+    def test_refusals(self):
+        text = """float f(float x) { return x; } float f(float2 x) { return x.y; }
+            float slope(float x) { return ddx(x); } float g(float x) { return slope(x); }
+            interface I { float get(); }; struct A : I { float get() { return 1; } }; float h(I i) { return i.get(); }
+            struct Holder { Texture2D t; }; float k(Holder holder) { return 1; }"""
+        for flags, cause in (
+            (["--map", "f"], "'f' has 2 overloads"),
+            (["--map", "g"], "a.hlsl:2:43: error: 'ddx' is not supported with --map"),
+            (["--map", "h"], "--map with an interface in 'i' is not supported"),
+            (["--map", "k"], "--map with a resource in 'holder' is not supported"),
+            (["--map", "f(float)", "--share", "y"], "'y' is not an input"),
+            (["--share", "x"], "--share needs --map"),
+        ):
+            done = subprocess.run([DSHADE, self.save("a.hlsl", text), *flags], cwd=self.folder, capture_output=True)
+            self.assertIn(cause, done.stderr.decode())
+            self.assertNotEqual(done.returncode, 0)
+
+
 class Needs(ReportCase):
     def test_atomics_and_waves(self):
         head = COMPUTE + extensions(

@@ -77,7 +77,7 @@ static void complete_entry(Context *aside, const Options *options, const Transla
     list_supplies(aside->arena, translation, outline, report);
 }
 
-static void write_entry(Json *json, const EntryReport *report, Language language)
+static void write_entry(Json *json, const EntryReport *report, const Mapping *mapping, Language language)
 {
     json_open(json, NULL, '{', LINE_BY_LINE);
     json_string(json, "entry", report->entry.name);
@@ -85,6 +85,8 @@ static void write_entry(Json *json, const EntryReport *report, Language language
     json_bool(json, "complete", report->reflection);
     write_stage(json, report);
     write_bindings(json, report, language);
+    if (mapping)
+        write_mapping(json, mapping, language, report->module.options.has_16_bit_types);
     json_close(json, '}');
 }
 
@@ -100,7 +102,9 @@ Text report_as_json(Context *context, const Options *options, const Translation 
     FOR_EACH (i, reports) {
         Context *aside = context_create_under(context); /* each entry point reads the whole output again */
         complete_entry(aside, options, translation, &outline, &reports.items[i]);
-        write_entry(&json, &reports.items[i], translation->source.file->dialect.language);
+        bool is_named = !strcmp(reports.items[i].entry.name, options->spirv.entry);
+        write_entry(&json, &reports.items[i], is_named ? translation->mapping : NULL,
+                    translation->source.file->dialect.language);
         arena_destroy(aside->arena);
     }
     json_close(&json, ']');

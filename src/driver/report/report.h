@@ -11,6 +11,7 @@
 /* What a run has made. */
 typedef struct Translation {
     PlainSource source;
+    const Mapping *mapping; /* NULL without --map */
     const Kernels *kernels;
     SpirvModule module; /* with no words unless the output is SPIR-V */
 } Translation;

@@ -52,6 +52,9 @@ void write_length(Json *json, const HostShape *array);
 /* bindings_json.c */
 void write_bindings(Json *json, const EntryReport *report, Language language);
 
+/* mapping_json.c */
+void write_mapping(Json *json, const Mapping *mapping, Language language, bool has_16_bit_types);
+
 /* stage_json.c */
 /* Its group, constants, inputs, outputs and needs. */
 void write_stage(Json *json, const EntryReport *report);

@@ -46,6 +46,13 @@ static Decls overloads_of(Front *front, const Path *path)
     return decls;
 }
 
+static void note_overload(Front *front, Decl *decl)
+{
+    if (!decl->template_at && try_signature(front, decl))
+        report_note(front->context, span_at(front, decl->name_at), "there is '%s'",
+                    spell_function(front, decl->name, function_of(front, decl)));
+}
+
 static _Noreturn void fail_unnamed(Front *front, const Named *named, const Path *path, Decls overloads)
 {
     report_error(front->context, NULL, "%s: the file has no function '%s'", named->flag, named->text);
@@ -55,9 +62,7 @@ static _Noreturn void fail_unnamed(Front *front, const Named *named, const Path 
     if (!overloads.count)
         suggest(front, path->name, names);
     for (size_t i = overloads.count; i--;)
-        if (!overloads.items[i]->template_at && try_signature(front, overloads.items[i]))
-            report_note(front->context, span_at(front, overloads.items[i]->name_at), "there is '%s'",
-                        spell_function(front, path->name, function_of(front, overloads.items[i])));
+        note_overload(front, overloads.items[i]);
     give_up(front);
 }
 
@@ -94,26 +99,45 @@ void add_once(Front *front, Functions *functions, Function *function)
     PUSH(front->arena, *functions, function);
 }
 
+/* Every overload but the templates, and at least one. */
+static Functions find_overloads(Front *front, Named *named)
+{
+    find_decls(front, named);
+    Functions overloads = {0};
+    FOR_EACH (i, named->decls) {
+        Decl *decl = named->decls.items[i];
+        const Decl *owner = enclosing_struct(decl->scope);
+        if (!decl->template_at && !(owner && owner->template_at))
+            add_once(front, &overloads, function_of(front, decl));
+    }
+    if (!overloads.count)
+        fail(front, named->decls.items[0]->name_at, "%s: '%s' is a template; name an instance by its types",
+             named->flag, named->text);
+    return overloads;
+}
+
 /* Of several overloads, those with nothing to differentiate are left out. */
 static void find_functions(Front *front, void *data)
 {
     Named *named = data;
-    find_decls(front, named);
-    Function *last = NULL;
-    FOR_EACH (i, named->decls) {
-        Decl *decl = named->decls.items[i];
-        const Decl *owner = enclosing_struct(decl->scope);
-        if (decl->template_at || (owner && owner->template_at))
-            continue;
-        last = function_of(front, decl);
-        if (has_gradients(front, last, FORWARD_PLAIN))
-            add_once(front, &named->functions, last);
-    }
-    if (!last)
-        fail(front, named->decls.items[0]->name_at, "%s: '%s' is a template; name an instance by its types",
-             named->flag, named->text);
+    Functions overloads = find_overloads(front, named);
+    FOR_EACH (i, overloads)
+        if (has_gradients(front, overloads.items[i], FORWARD_PLAIN))
+            PUSH(front->arena, named->functions, overloads.items[i]);
     if (!named->functions.count)
-        add_once(front, &named->functions, last);
+        PUSH(front->arena, named->functions, LAST(overloads));
+}
+
+Function *one_function_named(Front *front, const char *flag, const char *text)
+{
+    Functions overloads = find_overloads(front, &(Named){.flag = flag, .text = text});
+    if (overloads.count == 1)
+        return overloads.items[0];
+    report_error(front->context, NULL, "%s: '%s' has %zu overloads; choose one by its types, as 'name(types)'", flag,
+                 text, overloads.count);
+    FOR_EACH (i, overloads)
+        note_overload(front, map_get(&front->decl_of, overloads.items[i]));
+    give_up(front);
 }
 
 Functions functions_named(Front *front, const char *flag, Strings texts)

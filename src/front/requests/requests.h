@@ -7,6 +7,8 @@
 /* flags.c */
 /* Each once. A text that names none is reported, and left out. */
 Functions functions_named(Front *front, const char *flag, Strings texts);
+/* Gives up unless the text names just one. */
+Function *one_function_named(Front *front, const char *flag, const char *text);
 void read_no_diff(Front *front);
 bool takes_exactly(Front *front, Decl *decl, Operands arguments);
 void add_once(Front *front, Functions *functions, Function *function);
