@@ -24,8 +24,6 @@ LAYERS = {
     "driver": ["diff", "check", "kernel", "back/reflect", "rewrite"],
     "cli": ["driver"],
 }
-# These are still to be mended.
-BREACHES = {("ir/ir.h", "pp/edit.h")}
 
 
 def layer_of(path: str) -> str | None:
@@ -44,7 +42,7 @@ def faults_of(file: Path, name: str) -> list[str]:
         f"src/{name}:{number}: error: {layer} may not include {header}"
         for number, line in enumerate(file.read_text().splitlines(), 1)
         for header in re.findall(r'^#include "(.*)"', line)
-        if layer_of(header) not in allowed(layer) and (name, header) not in BREACHES
+        if layer_of(header) not in allowed(layer)
     ]
 
 

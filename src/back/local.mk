@@ -42,6 +42,7 @@ libcore_a_SOURCES += \
 	src/back/text/expression.c \
 	src/back/text/legalize.c \
 	src/back/text/names.c \
+	src/back/text/narrow.c \
 	src/back/text/printer.h \
 	src/back/text/scope.c \
 	src/back/text/scope.h \

@@ -77,6 +77,18 @@ static Function *caller_of(Differ *differ, Function *primal)
     return caller;
 }
 
+/* A GLSL block is no value, though its members are. */
+static Value *load_whole(Builder *builder, Value *place)
+{
+    if (!place->type->is_block)
+        return build_load(builder, place);
+    Values members = {0};
+    for (uint32_t i = 0; i < place->type->count; i++)
+        PUSH(builder_scratch(builder), members,
+             build_load(builder, build_element(builder, place, constant_int(builder->module, i))));
+    return build_construct(builder, place->type, members);
+}
+
 /* Appends what the prepared function takes for globals. Their tangents are the last inputs of the body in hand. */
 static void load_globals(const Request *request, Builder *builder, Duals *inputs, Values tangents)
 {
@@ -84,7 +96,7 @@ static void load_globals(const Request *request, Builder *builder, Duals *inputs
         Global *global = request->prepared->params.items[i].global;
         Dual dual = {.value = constant_bool(builder->module, false)};
         if (global != request->differ->discarded)
-            dual.value = build_load(builder, build_global(builder, global));
+            dual.value = load_whole(builder, build_global(builder, global));
         FOR_EACH (k, request->wrt)
             if (request->wrt.items[k] == global)
                 dual.tangent = tangents.items[k];

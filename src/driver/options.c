@@ -12,6 +12,8 @@
 #include "diff/diff.h"
 #include "pp/lex.h"
 
+#define SHIFT "N SPACE|all"
+
 /* X(name, spelling, what follows it, help). */
 #define OPTIONS(X)                                                                                                     \
     X(OUTPUT, "-o", "OUT", "write to OUT, not to standard output; OUT.spv gets SPIR-V")                                \
@@ -28,6 +30,7 @@
     X(REPORT_JSON, "--report-json", "FILE", "write to FILE all that a host needs to run the output")                   \
     X(ATOMICS, "--atomics", "native|exchange", "how kernels add floats; native by default in GLSL")                    \
     X(NO_WAVES, "--no-waves", NULL, "use no wave operations to save atomics")                                          \
+    X(TWIN_SET, "--twin-set", "N", "put the buffers that dshade declares in that set, and space")                      \
     X(VALIDATE, "--validate", NULL, "make kernels check their [WriteOnce] promises")                                   \
     X(CHECK, "--check", "NAME", "compare NAME's derivatives with finite differences")                                  \
     X(AT, "--at", "[INPUT=]A,B", "check with an input, or all parameters, at these numbers")                           \
@@ -43,6 +46,10 @@
     X(LANGUAGE, "-x", "hlsl|glsl", "the language, where FILE's extension does not tell")                               \
     X(ROW_MAJOR, "-Zpr", NULL, "HLSL matrices in buffers are row_major unless marked, as for dxc")                     \
     X(COLUMN_MAJOR, "-Zpc", NULL, "they are column_major, which is the default")                                       \
+    X(B_SHIFT, "-fvk-b-shift", SHIFT, "for Vulkan, register bK of that space is binding N + K, as for dxc")            \
+    X(S_SHIFT, "-fvk-s-shift", SHIFT, "likewise for sK")                                                               \
+    X(T_SHIFT, "-fvk-t-shift", SHIFT, "likewise for tK")                                                               \
+    X(U_SHIFT, "-fvk-u-shift", SHIFT, "likewise for uK")                                                               \
     X(HLSL_VERSION, "-HV", "2018|2021", "the version of HLSL; 2021 by default")                                        \
     X(FOLDER, "-I", "FOLDER", "look for included files there too")                                                     \
     X(DEFINE, "-D", "NAME[=BODY]", "define a macro")                                                                   \
@@ -176,6 +183,7 @@ static void take_value(Parser *parser, OptionKind kind, const char *value)
     case OPTION_ATOMICS:
         options->kernel.atomics = choose(parser, kind, value, "native", "exchange") ? ATOMICS_EXCHANGE : ATOMICS_NATIVE;
         break;
+    case OPTION_TWIN_SET: options->front.twin_set = (int64_t)whole_number(parser, kind, value, 0); break;
     case OPTION_BUDGET: options->budget = whole_number(parser, kind, value, 0); break;
     case OPTION_CHECK: PUSH(arena, options->front.checked, value); break;
     case OPTION_AT:
@@ -225,22 +233,34 @@ static OptionKind find_option(const char *argument, const char **value)
     return strcmp(argument, "-h") ? OPTION_COUNT : OPTION_HELP;
 }
 
-/* Whether it took `next`, which may be NULL, as its value. */
-static bool take_option(Parser *parser, const char *argument, const char *next)
+static void add_shift(Parser *parser, OptionKind kind, const char *amount, const char *space)
 {
-    const char *joined = NULL;
-    OptionKind kind = find_option(argument, &joined);
+    RegisterShift shift = {"bstu"[kind - OPTION_B_SHIFT], (int64_t)whole_number(parser, kind, amount, 0),
+                           strcmp(space, "all") ? (int64_t)whole_number(parser, kind, space, 0) : UNSAID};
+    PUSH(parser->context->arena, parser->options.front.shifts, shift);
+}
+
+/* Gives how many of the `count` arguments it took. */
+static size_t take_option(Parser *parser, size_t count, const char *const *arguments)
+{
+    const char *values[2] = {0};
+    OptionKind kind = find_option(arguments[0], &values[0]);
     if (kind == OPTION_COUNT) {
-        report_error(parser->context, NULL, "unknown option '%s'; dshade --help lists them", argument);
-        return false;
+        report_error(parser->context, NULL, "unknown option '%s'; dshade --help lists them", arguments[0]);
+        return 1;
     }
-    const char *value = joined ? joined : next;
     parser->given[kind] = true;
-    if (table[kind].operand && (!value || !*value))
+    bool is_shift = kind >= OPTION_B_SHIFT && kind <= OPTION_U_SHIFT;
+    size_t taken = 1, needed = is_shift ? 2 : table[kind].operand != NULL;
+    for (size_t i = values[0] != NULL; i < needed && taken < count; i++)
+        values[i] = arguments[taken++];
+    if (needed && (!values[needed - 1] || !*values[needed - 1]))
         report_error(parser->context, NULL, "expected %s after %s", table[kind].operand, table[kind].spelling);
-    else if (table[kind].operand)
-        take_value(parser, kind, value);
-    return table[kind].operand && !joined;
+    else if (is_shift)
+        add_shift(parser, kind, values[0], values[1]);
+    else if (needed)
+        take_value(parser, kind, values[0]);
+    return taken;
 }
 
 /* From its dot on; empty where there is none. */
@@ -364,12 +384,13 @@ Options parse_options(Context *context, size_t count, const char *const *argumen
         else if (!strcmp(arguments[i], "--"))
             only_files = true;
         else
-            i += take_option(&parser, arguments[i], i + 1 < count ? arguments[i + 1] : NULL);
+            i += take_option(&parser, count - i, arguments + i) - 1;
     }
     options->help = parser.given[OPTION_HELP];
     options->version = parser.given[OPTION_VERSION];
     options->preprocess_only = parser.given[OPTION_PREPROCESS];
     options->report = parser.given[OPTION_REPORT];
+    options->front.has_twin_set = parser.given[OPTION_TWIN_SET];
     options->front.validate = parser.given[OPTION_VALIDATE];
 
     options->kernel.no_waves = parser.given[OPTION_NO_WAVES];
@@ -382,6 +403,8 @@ Options parse_options(Context *context, size_t count, const char *const *argumen
         settle_spirv(&parser);
         settle_matrix_order(&parser);
         settle_check(&parser);
+        options->kernel.may_go_to_direct3d =
+            options->preprocess.dialect.language == LANGUAGE_HLSL && !options->front.for_spirv;
         settle_map(&parser);
     }
     return *options;

@@ -18,13 +18,14 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
                      .hlsl = file->dialect.language == LANGUAGE_HLSL,
                      .options = options,
                      .file = file};
-    *front->map = (SourceMap){.module = module, .front = front, .derivative_groups = {.arena = arena}};
+    *front->map = (SourceMap){.module = module, .file = file, .front = front, .derivative_groups = {.arena = arena}};
     front->static_locals = marks_in(arena);
     Map *const maps[] = {&front->flag_starts, &front->namesakes,   &front->type_names,        &front->built_ins,
                          &front->methods,     &front->made,        &front->decl_of,           &front->rules_of,
                          &front->plain_names, &front->watched,     &front->no_diff_built_ins, &front->linked,
                          &front->reached,     &front->wrt,         &front->operand_types,     &front->holders,
-                         &front->stored_as,   &front->slang_names, &front->struct_templates,  &front->precise_names};
+                         &front->stored_as,   &front->slang_names, &front->struct_templates,  &front->precise_names,
+                         &front->own_twins};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;
     return front;
@@ -49,6 +50,7 @@ static void read_all(Front *front, void *checked)
     check_own_arithmetic(front);
     replace_initializers(front);
     finish_kernels(front);
+    read_root_signatures(front);
     check_rules(front);
     check_requests(front);
 }

@@ -22,9 +22,10 @@ libcore_a_SOURCES += \
 	src/front/interface/pitfalls.c \
 	src/front/interface/qualifiers.c \
 	src/front/interface/qualifiers.h \
+	src/front/interface/root_signatures.c \
 	src/front/interface/shader.h \
+	src/front/interface/twin_uses.c \
 	src/front/interface/twins.c \
-	src/front/interface/views.c \
 	src/front/lower/aliasing.c \
 	src/front/lower/calls.c \
 	src/front/lower/choices.c \

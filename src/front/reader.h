@@ -225,6 +225,7 @@ typedef struct Front {
     Map rules_of;        /* from a function's bare name to the Decls of rules that name it */
     Map plain_names;     /* from `f_fwd` to its Functions */
     Map watched;         /* number 1 for the file's own names that stand for vocabulary */
+    Map own_twins;       /* from the name of each twin that the file declares to its TwinSite */
     Map no_diff_built_ins;
     Map linked, reached;
     Map operand_types; /* from the Span of a `*` or `%` to the type of its operands; a scalar's, if one is that */
@@ -377,7 +378,6 @@ void make_reference_type(Front *front, Decl *decl);
 Decl *referent_decl(Front *front, Decl *member);
 /* That of the first such member of that name, or NULL. */
 Decl *referent_named(Front *front, Name name);
-const char *declare_reference_type(Front *front, const Decl *referent, Name name, const Type *fields);
 
 /* templates.c */
 bool take_closing_angle(Front *front);

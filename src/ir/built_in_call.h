@@ -10,9 +10,8 @@
  *   FETCH           (texture, position, level), in ints; the level counts only where there are levels
  *   STORE_TEXEL     (image, position, texel)
  *   TEXTURE_SIZE    (texture) gives the size of level 0, in ints
- *   BUFFER_LENGTH   (buffer, or the place of an open array) gives a uint; for a byte-address buffer it is what
- *                   GetDimensions gives, which is bytes in DXC and words in glslang
- *   a system value  has none; HLSL can spell only those that are functions there */
+ *   BUFFER_LENGTH   (buffer, or the place of an open array) gives a uint: its elements, or a byte-address buffer's
+ * bytes a system value  has none; HLSL can spell only those that are functions there */
 #ifndef DSHADE_IR_BUILT_IN_CALL_H
 #define DSHADE_IR_BUILT_IN_CALL_H
 

@@ -51,6 +51,7 @@ typedef struct Binding {
     Packing packing;
     MatrixOrder order;
     unsigned access;
+    bool is_in_root;           /* a root signature makes it a root descriptor, which has no size */
     const ImageFormat *format; /* that an image is declared with; else NULL */
     const Span *span;
 } Binding;

@@ -17,7 +17,6 @@
 #include "ir/ops.h"
 #include "ir/serials.h"
 #include "ir/type.h"
-#include "pp/edit.h"
 
 typedef struct Value Value;
 typedef struct Inst Inst;
@@ -275,17 +274,16 @@ typedef struct Module {
     Map built_ins;        /* the functions that build_built_in has made */
     Map used_names;       /* number 1 for each identifier and macro name in the file */
     Map global_names;     /* number 1 for each name that the file declares outside functions and structs */
-    Edits edits;          /* that need no printing, such as twins' declarations */
     VEC(Name) extensions; /* of GLSL, which the output must ask for */
     VEC(Kernel *) kernels;
     Globals twinned; /* the resources and uniforms that have twins */
     DerivativeGroup quads;
     bool has_derivative_group;
     bool declares_derivative_group; /* the file does not, in words that its compiler knows, so the output must */
-    bool lowers_precision; /* GLSL: the file says mediump or lowp */
+    bool lowers_precision;          /* GLSL: the file says mediump or lowp */
     /* In HLSL a discarded pixel runs on as a helper, which matters in a file where pixels look at their neighbours. */
     bool discards_go_on;
-    Stage stage;       /* of every entry point in the file; STAGE_UNSAID where they may differ */
+    Stage stage; /* of every entry point in the file; STAGE_UNSAID where they may differ */
 } Module;
 
 Module *module_create(Context *context);

@@ -25,6 +25,11 @@ const Type *without_block(const Type *type)
                                                                                                : type;
 }
 
+const Type *type_as_declared(const Twin *twin)
+{
+    return twin->view ? twin->view : twin->global->type;
+}
+
 void add_extension(Module *module, const char *name)
 {
     Name extension = intern(module->context, name);

@@ -5,21 +5,26 @@
 #include "base/diagnostic.h"
 #include "ir/interface.h"
 
-/* The memory that holds the gradients of a resource, a uniform or group memory.
- *
- * Where floats cannot be added to atomically, the twin is declared as integers of the same layout instead: its view.
- * That of a twin of halves is an array of words. */
+/* The memory that holds the gradients of a resource, a uniform or group memory. */
 typedef struct Twin {
     Global *global;
-    const Type *view;
-    Map transposed; /* number 1 for each Field of the view, or for the twin itself, that holds matrices by columns */
-    Edits edits[2]; /* that the file needs without the view, and with it */
-    const char *view_fault, *view_way_out; /* why there can be no view; NULL where there can */
-    const Span *view_span;
+    MatrixOrder order;   /* of the matrices whose fields do not say */
+    const Map *placings; /* from each struct in it to a Placing for each field */
+    /* Only a view can tell the compiler how its matrices lie. Where `order` leaves that open, they lie by columns. */
+    bool states_order;
+    bool is_mentioned;        /* by the file's own code */
+    const Span *stubborn_use; /* the first such mention that cannot be rewritten for a view; or NULL */
+
+    /* kernel/ fills in the rest. */
+    bool is_used, has_atomics;
+    const Type *view;  /* integers of the same layout, as which it is declared; NULL where it needs none */
+    Map transposed;    /* number 1 for each Field of the view, or for the twin itself, that holds matrices by columns */
     bool is_wrapped;   /* each element of the view is a struct around an array that stands for a matrix */
-    bool is_mentioned; /* by the file's own code */
-    bool is_used, has_atomics, is_viewed;
+    bool pairs_halves; /* the view is an array of words, with two halves in each */
 } Twin;
+
+/* Its view, or else its own type. */
+const Type *type_as_declared(const Twin *twin);
 
 typedef enum Filter { FILTER_UNSAID, FILTER_NEAREST, FILTER_BILINEAR, FILTER_TRILINEAR } Filter;
 typedef enum AddressMode { ADDRESS_CLAMP, ADDRESS_REPEAT, ADDRESS_MIRROR, ADDRESS_BORDER } AddressMode;

@@ -101,6 +101,19 @@ const Type *type_with_scalar(Types *types, const Type *type, Scalar scalar)
                                      : type_vector(types, scalar, type->count);
 }
 
+const Type *type_with_element(Types *types, const Type *type, const Type *element)
+{
+    if (element == type->element)
+        return type;
+    if (type->kind == TYPE_ARRAY)
+        return type_array(types, element, type->count);
+    ResourceType resource = type->resource;
+    resource.texel = resource.texel ? element : NULL;
+    Name name = intern_format(types->context, "%.*s<%s>", (int)strcspn(type->name, "<"), type->name,
+                              type_spelling(types->context->arena, element, LANGUAGE_HLSL));
+    return type_resource(types, name, element, resource);
+}
+
 static const Type *field_differential(Types *types, const Field *field)
 {
     return field->no_diff ? NULL : type_differential(types, field->type);
@@ -110,7 +123,7 @@ static const Type *struct_differential(Types *types, const Type *type)
 {
     Field *fields = NEW_ARRAY(types->context->arena, Field, type->count);
     uint32_t count = 0;
-    bool same = true;
+    bool same = !type->is_block;
     for (uint32_t i = 0; i < type->count; i++) {
         const Type *differential = field_differential(types, &type->fields[i]);
         same = same && differential == type->fields[i].type;

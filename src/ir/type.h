@@ -71,12 +71,13 @@ struct Type {
     Name name; /* of a struct, resource or enum, as it is spelt at the top of the file */
     Name stem; /* an identifier to make other names from */
     Site site;
-    bool marked;                   /* `: IDifferentiable` */
-    bool inherits;                 /* its first fields are those of a base */
-    bool generated;                /* the file does not declare it, so the output must, under a free name like `stem` */
-    bool exact_name;               /* generated, and `stem` is free */
-    ResourceType resource;         /* all zero unless it is one */
-    bool writable, is_reference;   /* what is most often asked of `resource` */
+    bool marked;                 /* `: IDifferentiable` */
+    bool inherits;               /* its first fields are those of a base */
+    bool is_block;               /* it holds the members of a GLSL block, so no variable can have its name for a type */
+    bool generated;              /* the file does not declare it, so the output must, under a free name like `stem` */
+    bool exact_name;             /* generated, and `stem` is free */
+    ResourceType resource;       /* all zero unless it is one */
+    bool writable, is_reference; /* what is most often asked of `resource` */
     const Decoration *decorations; /* of a generated struct's fields; may be NULL */
     const Type *pair_of, *differential_of;
     const Type *differential, *pair; /* caches */
@@ -101,6 +102,9 @@ const Type *type_enum(Types *types, Name name, Scalar scalar);
 Type *type_struct(Types *types, Name name, Field *fields, uint32_t count);
 /* The same shape with another scalar. */
 const Type *type_with_scalar(Types *types, const Type *type, Scalar scalar);
+
+/* The same array or buffer with other elements. */
+const Type *type_with_element(Types *types, const Type *type, const Type *element);
 
 /* NULL where the type carries no gradient. */
 const Type *type_differential(Types *types, const Type *type);

@@ -25,4 +25,7 @@ void warn_of_flat_resources(Kernels *kernels);
 /* validate.c */
 void add_write_once_checks(Kernels *kernels, Kernel *kernel);
 
+/* capacity.c */
+void check_group_capacity(Kernels *kernels, const Kernel *kernel);
+
 #endif

@@ -169,7 +169,7 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
     if (kernels->is_hlsl && options.atomics == ATOMICS_NATIVE)
         refuse_use(kernels, NULL, "--atomics native is not supported for HLSL, which has no atomic sum of floats",
                    "leave the option out");
-    declare_twins(kernels);
+    choose_views(kernels);
     if (!has_errors(module->context))
         define_accessors(kernels);
     return kernels;

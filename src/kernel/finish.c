@@ -81,6 +81,7 @@ void finish_memory(Kernels *kernels)
             simplify(module, kernel->replacement, "lowering group memory");
         }
         check_reads(kernels, kernel->replacement, kernel);
+        check_group_capacity(kernels, kernel);
     }
     for (size_t i = 0; i < derivatives.count && kernels->accessors.count; i++)
         if (!map_get(&kernel_of, derivatives.items[i]))

@@ -13,6 +13,7 @@ typedef enum Atomics { ATOMICS_DEFAULT, ATOMICS_NATIVE, ATOMICS_EXCHANGE } Atomi
 typedef struct KernelOptions {
     Atomics atomics;
     bool no_waves; /* gradients are not summed across the wave before an atomic */
+    bool may_go_to_direct3d;
 } KernelOptions;
 
 typedef struct Kernels Kernels;

@@ -10,6 +10,7 @@ libcore_a_SOURCES += \
 	src/kernel/access/formats.c \
 	src/kernel/access/invariants.c \
 	src/kernel/access/own_stores.c \
+	src/kernel/access/views.c \
 	src/kernel/access/words.c \
 	src/kernel/accessors.c \
 	src/kernel/accessors.h \
@@ -18,6 +19,7 @@ libcore_a_SOURCES += \
 	src/kernel/expose.c \
 	src/kernel/exposer.h \
 	src/kernel/finish.c \
+	src/kernel/group/capacity.c \
 	src/kernel/group/group.c \
 	src/kernel/group/group.h \
 	src/kernel/group/lanes.c \

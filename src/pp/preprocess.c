@@ -84,8 +84,10 @@ static void obey_extension(Preprocessor *pp, const Span *directive, Tokens line)
         report_error(pp->context, directive, "expected 'NAME : BEHAVIOUR' after #extension");
         return;
     }
-    if (pp->options->of_compiler.count || token_spells(&line.items[0], "all") ||
-        token_spells(&line.items[2], "disable"))
+    if (token_spells(&line.items[0], "all") || token_spells(&line.items[2], "disable"))
+        return;
+    PUSH(pp->arena, pp->out->extensions, line.items[0].text);
+    if (pp->options->of_compiler.count)
         return;
     const Symbol *symbol = pp_symbol(pp, line.items[0].text);
     if (!symbol->is_of_option && !symbol->set_by_file && !symbol->open_test)

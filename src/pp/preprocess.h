@@ -107,10 +107,11 @@ typedef struct Directive {
 } Directive;
 
 typedef struct Preprocessed {
-    Dialect dialect;     /* as #version left it */
-    Tokens tokens;       /* the last is TOKEN_END; directives leave none */
-    int assumed_version; /* __VERSION__ in GLSL that has no #version; else 0 */
-    Map macro_names;     /* number 1 for each name that is ever defined or tested */
+    Dialect dialect;      /* as #version left it */
+    Tokens tokens;        /* the last is TOKEN_END; directives leave none */
+    int assumed_version;  /* __VERSION__ in GLSL that has no #version; else 0 */
+    VEC(Name) extensions; /* that #extension turns on */
+    Map macro_names;      /* number 1 for each name that is ever defined or tested */
 
     /* How the tokens came about, for writing the text back. Each list is in order of reading. */
     const Source *source;

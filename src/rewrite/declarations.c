@@ -7,7 +7,7 @@
 
 #include "analysis/calls.h"
 #include "back/text/emitter.h"
-#include "ir/kernel.h"
+#include "rewrite/twins.h"
 
 /* A function's definition after a declaration, or what a mention needs before one. */
 typedef struct Event {
@@ -16,6 +16,7 @@ typedef struct Event {
     size_t order;
     Function *function;
     const Type *type;
+    const char *text; /* the declaration of a twin */
 } Event;
 
 typedef struct Placer {
@@ -92,11 +93,17 @@ static void add_text(Text *text, const char *declaration)
     text_format(text, "%s%s", text->length ? "\n" : "", declaration);
 }
 
+/* Its type is never spelt. */
+static bool is_place(const Value *value)
+{
+    return defined_by(value, OP_GLOBAL) || defined_by(value, OP_ELEMENT);
+}
+
 static void declare_type(Placer *placer, const Type *type, Text *text)
 {
-    while (type->element)
+    while (type->element && !type->is_reference)
         type = type->element;
-    if (!type->generated || map_number(&placer->defined, type))
+    if (!(type->generated || type->is_block) || map_number(&placer->defined, type))
         return;
     map_put_number(&placer->defined, type, 1);
     for (uint32_t i = 0; i < type->count; i++)
@@ -106,7 +113,12 @@ static void declare_type(Placer *placer, const Type *type, Text *text)
 
 static void declare_signature_types(Placer *placer, const Function *function, Text *text)
 {
-    declare_type(placer, function->result, text);
+    const Type *result = function->result;
+    declare_type(placer, result, text);
+    if (result->kind == TYPE_ARRAY && placer->emitter.is_hlsl && !map_number(&placer->defined, result)) {
+        map_put_number(&placer->defined, result, 1);
+        add_text(text, print_typedef(&placer->emitter, result));
+    }
     FOR_EACH (i, function->params)
         declare_type(placer, function->params.items[i].type, text);
 }
@@ -130,7 +142,8 @@ static void make_callable(Placer *placer, Function *function, uint32_t at, Text 
 static void declare_types_of(Placer *placer, Values values, Text *text)
 {
     FOR_EACH (i, values)
-        declare_type(placer, values.items[i]->type, text);
+        if (!is_place(values.items[i]))
+            declare_type(placer, values.items[i]->type, text);
 }
 
 static void print_one(Placer *placer, Function *function, Text *text)
@@ -177,6 +190,8 @@ static void carry_out(Placer *placer, const Event *event)
     Text text = {.arena = arena};
     if (event->type)
         declare_type(placer, event->type, &text);
+    if (event->text)
+        add_text(&text, event->text);
     if (event->function && event->is_before)
         make_callable(placer, event->function, event->site.first, &text);
     else if (event->function)
@@ -200,15 +215,20 @@ static int by_position(const void *a, const void *b)
     return (left->order > right->order) - (left->order < right->order);
 }
 
+static void place_types_of(Placer *placer, Values values, Site site)
+{
+    FOR_EACH (i, values)
+        if (!is_place(values.items[i]))
+            add_event(placer, (Event){site, true, .type = values.items[i]->type});
+}
+
 /* Asks for what a body that is printed anew needs before it. */
 static void place_body(Placer *placer, const Mention *mention)
 {
     legalize(&placer->emitter, mention->function);
     FOR_NESTED (inst, mention->function->body) {
-        FOR_EACH (i, inst->results)
-            add_event(placer, (Event){mention->site, true, .type = inst->results.items[i]->type});
-        FOR_EACH (i, inst->operands)
-            add_event(placer, (Event){mention->site, true, .type = inst->operands.items[i]->type});
+        place_types_of(placer, inst->results, mention->site);
+        place_types_of(placer, inst->operands, mention->site);
         if (inst->op == OP_CALL && inst->callee->generated) {
             place_function(placer, inst->callee);
             add_event(placer, (Event){mention->site, true, .function = inst->callee});
@@ -261,6 +281,25 @@ static void name_first(Placer *placer, bool exact)
                 function_name(&placer->emitter, lists[list].items[i]);
 }
 
+static bool enables(const Preprocessed *file, const char *extensions)
+{
+    FOR_EACH (i, file->extensions)
+        if (is_listed(file->extensions.items[i], extensions))
+            return true;
+    return false;
+}
+
+static void ask_for_arithmetic(const Emitter *emitter, const Preprocessed *file)
+{
+    for (Scalar scalar = 0; scalar < SCALAR_COUNT; scalar++) {
+        const char *extension = arithmetic_extension(emitter, scalar);
+        const char *of_amd = scalar == SCALAR_HALF ? "GL_AMD_gpu_shader_half_float" : "GL_AMD_gpu_shader_int16";
+        if (extension && !enables(file, format_string(emitter->arena, ARITHMETIC_TYPES " %s %s", extension,
+                                                      scalar_bytes(scalar) == 2 ? of_amd : "")))
+            add_extension(emitter->module, extension);
+    }
+}
+
 /* Before any other line of the prologue. */
 static Edits with_extensions(const Emitter *emitter, Edits edits)
 {
@@ -284,7 +323,24 @@ static void declare_derivative_group(Placer *placer, Site after)
     const char *layout = module->quads == GROUP_LINEAR ? "layout(derivative_group_linearNV) in;\n"
                                                        : "layout(derivative_group_quadsNV) in;\n";
     add_extension(module, "GL_NV_compute_shader_derivatives");
-    PUSH(module->arena, placer->edits, (Edit){after.end ? EDIT_AFTER : EDIT_PROLOGUE, after.end, after.end, layout, NULL});
+    PUSH(module->arena, placer->edits,
+         (Edit){after.end ? EDIT_AFTER : EDIT_PROLOGUE, after.end, after.end, layout, NULL});
+}
+
+static void place_twins(Placer *placer, const SourceMap *map)
+{
+    FOR_EACH (i, map->twins) {
+        const Twin *twin = map->twins.items[i]->twin;
+        if (!twin->is_used)
+            continue;
+        TwinLines lines = edit_twin(&placer->emitter, map, map->twins.items[i], &placer->edits);
+        const Type *type = type_as_declared(twin);
+        for (uint32_t k = 0; k < (type->is_block ? type->count : 1); k++)
+            add_event(placer, (Event){twin->global->site, lines.is_before,
+                                      .type = type->is_block ? type->fields[k].type : type});
+        add_event(placer, (Event){twin->global->site, lines.is_before, .text = lines.text});
+    }
+    edit_root_signatures(map, &placer->edits);
 }
 
 Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
@@ -304,8 +360,7 @@ Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
         PUSH(arena, placer.edits, map->edits.items[i]);
     if (module->declares_derivative_group && !placer.emitter.is_hlsl)
         declare_derivative_group(&placer, map->group_size);
-    FOR_EACH (i, module->edits)
-        PUSH(arena, placer.edits, module->edits.items[i]);
+    place_twins(&placer, map);
     name_first(&placer, true);
     name_first(&placer, false);
     FOR_EACH (i, module->requested)
@@ -327,7 +382,7 @@ Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
         } else if (mention->type) {
             text = type_name(&placer.emitter, mention->type);
         }
-        add_event(&placer, (Event){mention->site, true, 0, mention->function, mention->type});
+        add_event(&placer, (Event){mention->site, true, .function = mention->function, .type = mention->type});
         if (mention->first != mention->end || mention->text)
             PUSH(arena, placer.edits, (Edit){EDIT_REPLACE, mention->first, mention->end, text, NULL});
     }
@@ -342,5 +397,6 @@ Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
     FOR_EACH (i, map->mentions)
         if (map->mentions.items[i].parameter_names)
             replace_body(&placer, &map->mentions.items[i]);
+    ask_for_arithmetic(&placer.emitter, map->file);
     return with_extensions(&placer.emitter, placer.edits);
 }

@@ -8,5 +8,7 @@ libcore_a_SOURCES += \
 	src/rewrite/splice.c \
 	src/rewrite/splice.h \
 	src/rewrite/state.h \
+	src/rewrite/twins.c \
+	src/rewrite/twins.h \
 	src/rewrite/vocabulary.c \
 	src/rewrite/write.c

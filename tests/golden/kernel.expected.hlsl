@@ -10,16 +10,21 @@ RWStructuredBuffer<float> y : register(u2);
 
 void add_to_d_x(uint index, float gradient)
 {
-    if (gradient == 0.0) return;
-    uint size, stride;
+    uint size;
+    uint stride;
     d_x.GetDimensions(size, stride);
-    if (index >= size) return;
-    uint expected, seen = d_x[index];
-    [loop] do {
-        expected = seen;
-        uint sum = asuint(asfloat(expected) + gradient);
-        InterlockedCompareExchange(d_x[index], expected, sum, seen);
-    } while (seen != expected);
+    if (gradient != 0.0 && index < size) {
+        uint expected = d_x[index];
+        [loop]
+        while (true) {
+            uint sum = asuint(asfloat(expected) + gradient);
+            uint seen;
+            InterlockedCompareExchange(d_x[index], expected, sum, seen);
+            bool holds = seen != expected;
+            expected = seen;
+            if (!holds) break;
+        }
+    }
 }
 
 // Backward derivative of main (kernel.hlsl:7).

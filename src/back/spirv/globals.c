@@ -95,12 +95,15 @@ static void warn_of_clash(Writer *writer, Place place)
     FOR_EACH (i, writer->shader->bindings) {
         const Binding *other = writer->shader->bindings.items[i];
         const Place *used = map_get(&writer->binding_places, other);
-        if (!used || other->set != binding->set || other->number != binding->number || are_meant_as_one(other, binding) ||
+        if (!used || other->set != binding->set || other->number != binding->number ||
+            are_meant_as_one(other, binding) ||
             (used->storage == place.storage && is_sampler(*used) != is_sampler(place)))
             continue;
         report_warning(writer->context, binding->span, "'%s' and '%s' are both at binding %lld of set %lld",
                        other->name, binding->name, (long long)binding->number, (long long)binding->set);
-        report_note(writer->context, NULL, "Vulkan does not tell registers apart by letter; give each its own number");
+        report_note(writer->context, NULL,
+                    "Vulkan does not tell registers apart by letter; give each its own number, or pass -fvk-t-shift or "
+                    "its like");
     }
 }
 

@@ -125,6 +125,27 @@ static Value *last_dimension(Request request)
     return build_convert(request.builder, request.result, LAST(dimensions));
 }
 
+/* A helper whose body is text, because the preprocessor has a part in it. It takes `x`, which is at most one value. */
+static Value *call_conditional(Request request, const char *stem, const char *parameter, const char *body)
+{
+    Emitter *emitter = request.emitter;
+    Module *module = emitter->module;
+    const void *key = built_in_info(request.built_in);
+    Function *function = map_get(&emitter->helpers, key);
+    if (!function) {
+        function = function_create(module, unused_name(module, stem), request.result);
+        function->generated = function->output.has_exact_name = function->summarized = true;
+        function->effects = EFFECT_READS;
+        if (request.x.count)
+            PUSH(module->arena, function->params,
+                 (Param){function->name, request.x.items[0]->type, .direction = DIRECTION_IN});
+        function->output.text = format_string(emitter->arena, "%s %s(%s)\n{\n%s}\n", type_name(emitter, request.result),
+                                              function->name, parameter, body);
+        map_put(&emitter->helpers, key, function);
+    }
+    return build_call(request.builder, function, request.x).items[0];
+}
+
 static Value *buffer_length(Request request)
 {
     if (!request.emitter->is_hlsl) {
@@ -134,7 +155,12 @@ static Value *buffer_length(Request request)
     }
     ResourceKind kind = request.x.items[0]->type->resource.kind;
     bool has_stride = kind == RESOURCE_STRUCTURED || kind == RESOURCE_APPEND;
-    return get_dimensions(request, request.x, (const char *[]){"size", "stride"}, 1 + has_stride).items[0];
+    request.x = get_dimensions(request, request.x, (const char *[]){"size", "stride"}, 1 + has_stride);
+    if (kind != RESOURCE_BYTES)
+        return request.x.items[0];
+    return call_conditional(request, "size_in_bytes", "uint size",
+                            "#ifdef __hlsl_dx_compiler\n    return size;\n#else\n"
+                            "    return 4u * size; // glslang counts words.\n#endif\n");
 }
 
 static Value *fetch(Request request)
@@ -230,17 +256,7 @@ static Value *is_helper_lane(Request request)
     Module *module = emitter->module;
     if (module->stage && module->stage != STAGE_FRAGMENT)
         return constant_bool(module, false);
-    const void *key = built_in_info(request.built_in);
-    Function *function = map_get(&emitter->helpers, key);
-    if (!function) {
-        function = function_create(module, unused_name(module, "is_helper_lane"), request.result);
-        function->generated = function->output.has_exact_name = function->summarized = true;
-        function->effects = EFFECT_READS;
-        function->output.text =
-            format_string(emitter->arena, "bool %s()\n{\n%s}\n", function->name, helper_lane_test(emitter));
-        map_put(&emitter->helpers, key, function);
-    }
-    return build_call(request.builder, function, NO_VALUES).items[0];
+    return call_conditional(request, "is_helper_lane", "", helper_lane_test(emitter));
 }
 
 static Value *spell(Request request)

@@ -15,6 +15,7 @@ typedef struct Emitter {
     Map prologue;        /* number 1 for each function that must come before the user's declarations */
     bool has_precisions; /* GLSL in which something may be mediump or lowp */
     bool can_mark_loops, has_marked_loops; /* in GLSL, which needs an #extension line for it */
+    unsigned computed_scalars; /* a bit for each Scalar that generated code does more with than to move it */
 } Emitter;
 
 /* Rewrites the body so that each instruction has a spelling in the language. */
@@ -26,6 +27,13 @@ void fill_arrays(const Emitter *emitter, const Function *function, Region *regio
 
 /* The built-in function that `inst` is printed as, or NULL. */
 const char *built_in_name(Dialect dialect, const Inst *inst);
+
+/* narrow.c */
+void note_variable_type(Emitter *emitter, const Type *type);
+void note_arithmetic(Emitter *emitter, const Function *function);
+#define ARITHMETIC_TYPES "GL_EXT_shader_explicit_arithmetic_types"
+/* That what has been noted needs for `scalar`; or NULL. */
+const char *arithmetic_extension(const Emitter *emitter, Scalar scalar);
 
 Name function_name(Emitter *emitter, const Function *function);
 const char *type_name(Emitter *emitter, const Type *type);
@@ -39,6 +47,9 @@ const char *print_function(Emitter *emitter, Function *function);
 /* From brace to brace. `names` gets what it calls each parameter. */
 const char *print_body(Emitter *emitter, Function *function, Name *names);
 const char *print_prototype(Emitter *emitter, const Function *function);
+/* HLSL, for glslang, takes an array as a result only by such a name. */
+const char *print_typedef(Emitter *emitter, const Type *array);
+Name typedef_name(Emitter *emitter, const Type *array);
 const char *print_struct(Emitter *emitter, const Type *type);
 
 #endif

@@ -78,6 +78,10 @@ static const char *lengths(Arena *arena, const Type *type, bool in_name)
 
 static const char *base_name(Emitter *emitter, const Type *type)
 {
+    if (type->is_block && !map_get(&emitter->names, type)) /* for a struct with the same members */
+        take_name(emitter, type, intern_format(emitter->module->context, "%s_members", type->stem), NULL);
+    if (type->is_block)
+        return map_get(&emitter->names, type);
     if (!type->generated)
         return type_spelling(emitter->arena, type, emitter->dialect.language);
     if (type->exact_name)
@@ -108,6 +112,25 @@ const char *declarator(Emitter *emitter, const Type *type, const char *name)
                                     (base->kind == TYPE_RESOURCE && !base->is_reference));
     return format_string(emitter->arena, "%s%s %s%s", needs_precision ? "highp " : "", base_name(emitter, base), name,
                          lengths(emitter->arena, type, false));
+}
+
+Name typedef_name(Emitter *emitter, const Type *array)
+{
+    Name name = map_get(&emitter->names, array);
+    if (name)
+        return name;
+    const Type *base = innermost(array);
+    return take_name(
+        emitter, array,
+        intern_format(emitter->module->context, "%s_array%s",
+                      base->kind == TYPE_STRUCT && !base->generated ? base->stem : base_name(emitter, base),
+                      lengths(emitter->arena, array, true)),
+        NULL);
+}
+
+const char *print_typedef(Emitter *emitter, const Type *array)
+{
+    return format_string(emitter->arena, "typedef %s;\n", declarator(emitter, array, typedef_name(emitter, array)));
 }
 
 const char *print_struct(Emitter *emitter, const Type *type)

@@ -123,6 +123,7 @@ const char *declare_variable(Writer *writer, Variable *variable)
     PUSH(writer->layout->arena, writer->scope, name);
     variable->name = name;
     variable->is_declared = true;
+    note_variable_type(emitter, variable->type);
     return format_string(writer->layout->arena, "%s%s", variable->is_precise ? "precise " : "",
                          declarator(emitter, variable->type, name));
 }

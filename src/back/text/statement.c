@@ -323,8 +323,10 @@ static const char *signature(Emitter *emitter, const Function *function, const c
     FOR_EACH (i, function->params)
         text_format(&text, "%s%s%s", i ? ", " : "", qualifiers[function->params.items[i].direction], declarators[i]);
     text_add(&text, ")");
-    if (function->result->kind == TYPE_ARRAY && !emitter->is_hlsl)
-        return format_string(emitter->arena, "%s %s", type_name(emitter, function->result), text_string(&text));
+    if (function->result->kind == TYPE_ARRAY)
+        return format_string(emitter->arena, "%s %s",
+                             (emitter->is_hlsl ? typedef_name : type_name)(emitter, function->result),
+                             text_string(&text));
     return declarator(emitter, function->result, text_string(&text));
 }
 
@@ -347,6 +349,7 @@ static const char *print_definition(Emitter *emitter, Function *function, Name *
     Printer printer = {writer_for(layout), layout, table_in(scratch)};
     Writer *writer = &printer.writer;
     find_early_declarations(&printer);
+    note_arithmetic(emitter, function);
     const char **declarators = NEW_ARRAY(emitter->arena, const char *, function->params.count);
     FOR_EACH (i, function->params)
         declarators[i] = declare_variable(writer, layout->variables.items[i]);

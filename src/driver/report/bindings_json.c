@@ -99,7 +99,7 @@ static void write_supply(Json *json, const EntryReport *report, const Supply *su
         write_declaration(json, supply->global);
     if (supply->descriptor)
         write_descriptor(json, supply);
-    if (supply->shape && supply->as_twin && supply->as_twin->is_viewed)
+    if (supply->shape && supply->as_twin && supply->as_twin->view)
         write_shape(json, "holds", shape_behind_view(json->text->arena, supply->as_twin, supply->shape, language),
                     !supply->descriptor->image);
     json_close(json, '}');

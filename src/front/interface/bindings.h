@@ -38,6 +38,8 @@ int64_t register_number(Front *front, uint32_t token);
 /* layouts.c */
 /* That of a bound global, with its type and its layout. */
 Declared *binding_of(Front *front, const Decl *variable);
+/* Of the matrices in a global whose own fields do not say. */
+MatrixOrder order_in_memory(Front *front, const Decl *variable);
 void read_layout(FileBindings *file, Declared *declared);
 void place_struct(FileBindings *file, const Type *type);
 void refuse_unknown_length(Front *front, const Decl *decl);

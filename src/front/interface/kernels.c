@@ -188,19 +188,25 @@ static void declare_missing_twins(Front *front, const Kernel *kernel, const Effe
             return;
     FOR_EACH (i, kernel->bound) {
         Decl *decl = map_get(&front->decl_of, kernel->bound.items[i]);
-        if ((takes_inputs || use_of(effects, decl->global).writing) && wants_twin(front, decl, effects->casts_bits))
+        if (!(takes_inputs || use_of(effects, decl->global).writing) || !wants_twin(front, decl, effects->casts_bits))
+            continue;
+        const Declared *declared = binding_of(front, decl);
+        if (declared && declared->is_block && declared->binding.kind != BINDS_STORAGE)
+            declare_block_twin(front, decl);
+        else
             declare_twin(front, decl);
     }
 }
 
-static void check_group_memory(Front *front, const Decl *decl)
+static void check_group_memory(Front *front, const Decl *decl, bool is_backward)
 {
     if (find_initializer(front, decl->name_at))
         unsupported(front, decl->name_at, "a derivative of group memory with an initializer",
                     "store its first values in the kernel, before a barrier");
     for (const Type *type = decl->global->type; type->kind == TYPE_ARRAY; type = type->element)
-        if (!type->count)
-            unsupported(front, decl->name_at, "a derivative of group memory whose length dshade cannot work out",
+        if (!type->count && is_backward)
+            unsupported(front, decl->name_at,
+                        "a backward derivative of group memory whose length dshade cannot work out",
                         "make the length of integer literals, macros and constants, and of no specialization constant");
 }
 
@@ -250,7 +256,7 @@ static void prepare_derivative(Front *front, Kernel *kernel, const Effects *effe
         if (!global->memory || !global->memory->is_shared)
             continue;
         has_group_memory = true;
-        check_group_memory(front, map_get(&front->decl_of, global));
+        check_group_memory(front, map_get(&front->decl_of, global), kind_is_backward(kernel->replacement->kind));
         if (type_differential(front->types, global->type))
             declare_twin(front, map_get(&front->decl_of, global));
     }

@@ -41,6 +41,11 @@ Memory *memory_of(Front *front, Decl *decl);
 
 /* twins.c */
 void read_twins(Front *front);
+/* Its matrices lie as those of `like` do. */
+Twin *create_twin(Front *front, Global *global, const Decl *like);
+TwinSite *add_twin_site(Front *front, Twin *twin, const Decl *like);
+/* A member of the cbuffer or block that is called `name` and has no instance; or NULL. */
+Decl *member_of_block(Front *front, Name name);
 void check_twin_is_possible(Front *front, const Decl *decl, uint32_t token);
 /* Whether it is `uint` or a vector of that, which may hold the bits of floats. */
 bool holds_words(const Type *element);
@@ -48,22 +53,19 @@ bool holds_words(const Type *element);
 /* new_twins.c */
 /* For --wrt on an entry point, and for group memory. */
 void declare_twin(Front *front, Decl *decl);
+/* One for all the floats of the cbuffer, or the block with no instance, that `member` is in. */
+void declare_block_twin(Front *front, const Decl *member);
 /* Whether dshade would give it a twin unasked. Words get one only in a kernel that `casts_bits`. */
 bool wants_twin(Front *front, const Decl *decl, bool casts_bits);
 void declare_marks(Front *front, Decl *decl);
 
-/* That shaders can write; with no `element`, one of bytes. */
-const Type *buffer_of(Front *front, const Type *element);
+/* twin_uses.c */
+void note_own_twin(Front *front, Twin *twin, const Decl *decl);
+/* For each token of a passage that is surveyed, with its scope as the current one. */
+void note_twin_mention(Front *front, uint32_t at);
 
-/* views.c */
-/* The same layout in integers, with the declarations of any new structs added to `text`; NULL with a fault. */
-const Type *view_type(Front *front, Twin *twin, const Type *type, Text *text);
-/* Plans the edits that turn the user's own twin into its view. */
-void plan_view(Front *front, Twin *twin, const Decl *decl);
-bool holds_halves(const Type *type);
-/* Whether it is the type of a GLSL block's instance. */
-bool is_block(const Front *front, const Type *type);
-/* `float name[2]`. */
-const char *spell_variable(Front *front, const Type *type, Name name);
+/* root_signatures.c */
+/* Once all twins are there. */
+void read_root_signatures(Front *front);
 
 #endif

@@ -209,3 +209,17 @@ Declared *binding_of(Front *front, const Decl *variable)
         read_layout(file, declared);
     return declared;
 }
+
+MatrixOrder order_in_memory(Front *front, const Decl *variable)
+{
+    const Declared *declared = binding_of(front, variable);
+    if (variable->global->reference) {
+        const Decl *block = map_get(&front->decl_of, variable->global->type);
+        return find_word(front, (TokenRange){block->first, block->name_at}, "row_major") == NO_TOKEN ? ORDER_ROWS
+                                                                                                     : ORDER_COLUMNS;
+    }
+    if (!declared) /* no host sees group memory */
+        return ORDER_ROWS;
+    MatrixOrder own = declared->is_block ? order_of(file_bindings(front), variable) : ORDER_INHERITED;
+    return own ? own : declared->binding.order;
+}

@@ -29,6 +29,16 @@ typedef struct Cursor {
     int depth;
 } Cursor;
 
+/* `float name[2]`. A gradient needs all the precision that GLSL ES has. */
+static const char *spell_variable(Front *front, const Type *type, Name name)
+{
+    const Type *base = innermost(type);
+    bool has_precision =
+        front->dialect.es && type_is_numeric(base) && !type_is_bool(base) && scalar_bytes(base->scalar) == 4;
+    return format_string(front->arena, "%s%s %s%s", has_precision ? "highp " : "", spell(front, base), name,
+                         type->kind == TYPE_ARRAY ? strchr(spell(front, type), '[') : "");
+}
+
 Carrier carrier_of(Scalar scalar)
 {
     if (scalar_is_float(scalar))

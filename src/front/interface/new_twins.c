@@ -4,89 +4,63 @@
 #include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
 
-/* A GLSL block that has an instance, and more than an open array. */
-static bool is_whole_block(Front *front, const Decl *decl)
-{
-    return is_block(front, without_block(decl->global->type));
-}
+/* Direct3D allows no larger element in a structured buffer. */
+enum { MOST_ELEMENT_BYTES = 2048 };
 
-/* The packing of the resource itself, so that the host can give both the same size. */
-static const char *packing_beside(Front *front, const Decl *decl)
-{
-    uint32_t said = find_before_name(front, decl, "std140 std430 scalar");
-    bool is_uniform = is_qualified(decl, W_UNIFORM) && !find_before_name(front, decl, "push_constant");
-    if (is_uniform && !is_whole_block(front, decl))
-        return "std430";
-    return said ? text_at(front, said) : is_uniform ? "std140" : "std430";
-}
-
-static const char *glsl_block(Front *front, const Decl *beside, const Global *global, const Type *type,
-                              const char *packing)
-{
-    Text text = {.arena = front->arena};
-    text_format(&text, "layout(%s, binding = %d) %sbuffer %s_block {", packing, (int)global->memory->binding->number,
-                find_before_name(front, beside, "coherent") ? "coherent " : "", global->name);
-    if (type->kind != TYPE_STRUCT)
-        return format_string(front->arena, "%s %s; };\n", text.bytes, spell_variable(front, type, global->name));
-    for (uint32_t i = 0; i < type->count; i++)
-        text_format(&text, " %s;", spell_variable(front, type->fields[i].type, type->fields[i].name));
-    return format_string(front->arena, "%s } %s;\n", text.bytes, global->name);
-}
-
-/* `type` is the global's own, or its view. */
-static const char *declaration_of(Front *front, const Decl *beside, const Global *global, const Type *type)
-{
-    int binding = global->memory->binding ? (int)global->memory->binding->number : 0;
-    if (global->memory->is_shared)
-        return format_string(front->arena, "%s %s;\n", front->hlsl ? "groupshared" : "shared",
-                             spell_variable(front, type, global->name));
-    if (front->hlsl)
-        return format_string(front->arena, "[[vk::binding(%d)]] %s %s : register(u%d);\n", binding, type->name,
-                             global->name, binding);
-    return glsl_block(front, beside, global, type, packing_beside(front, beside));
-}
-
-const Type *buffer_of(Front *front, const Type *element)
+static const Type *buffer_of(Front *front, const Type *element)
 {
     if (!front->hlsl)
         return type_array(front->types, element, 0);
     return resource_named(front, element ? "RWStructuredBuffer" : "RWByteAddressBuffer", element);
 }
 
-static Global *new_global(Front *front, const Decl *beside, const char *stem, const Type *type)
+static Type *generated_struct(Front *front, const char *stem, Fields fields, const Placing *placings)
 {
-    Global *global = NEW(front->arena, Global);
-    Name name = unused_name(front->module, stem);
-    bool is_shared = is_qualified(beside, W_SHARED);
-    *global = (Global){name,
-                       name,
-                       type,
-                       type->kind == TYPE_RESOURCE ? STORAGE_READ_ONLY : STORAGE_MEMORY,
-                       .site = beside->site,
-                       .span = beside->global->span,
-                       .memory = NEW(front->arena, Memory)};
-    *global->memory =
-        (Memory){.is_twin = true, .is_shared = is_shared, .binding = is_shared ? NULL : new_binding(front, name, type)};
-    return global;
+    Type *type = type_struct(front->types, unused_name(front->module, stem), fields.items, (uint32_t)fields.count);
+    type->generated = type->exact_name = true;
+    map_put(&file_bindings(front)->placings, type, placings);
+    return type;
 }
 
-static Edit after(const Decl *decl, const char *text)
+static const Type *widened(Front *front, const Type *type);
+
+static const Type *widened_struct(Front *front, const Type *type)
 {
-    return (Edit){EDIT_AFTER, decl->site.end, decl->site.end, text, NULL};
+    Fields fields = {0};
+    bool is_same = true;
+    for (uint32_t i = 0; i < type->count; i++) {
+        Field field = type->fields[i];
+        field.type = widened(front, field.type);
+        is_same &= field.type == type->fields[i].type;
+        PUSH(front->arena, fields, field);
+    }
+    if (is_same)
+        return type;
+    /* The offsets that the source gives have no room for the floats. */
+    const Placing *given = map_get(&file_bindings(front)->placings, type);
+    Placing *placings = NEW_ARRAY(front->arena, Placing, type->count);
+    for (uint32_t i = 0; i < type->count; i++)
+        placings[i] = (Placing){UNSAID, UNSAID, given ? given[i].order : ORDER_INHERITED, false};
+    Type *wide = generated_struct(front, format_string(front->arena, "%s_wide", type->stem), fields, placings);
+    wide->is_block = type->is_block;
+    return wide;
 }
 
 /* Floats in place of halves: the host has not fixed the layout, and sums of halves soon stop growing. */
 static const Type *widened(Front *front, const Type *type)
 {
     if (type->kind == TYPE_ARRAY)
-        return type_array(front->types, widened(front, type->element), type->count);
-    return holds_halves(type) ? type_with_scalar(front->types, type, SCALAR_FLOAT) : type;
+        return type_with_element(front->types, type, widened(front, type->element));
+    if (type->kind == TYPE_STRUCT)
+        return widened_struct(front, type);
+    return type_is_float(type) && type->scalar == SCALAR_HALF ? type_with_scalar(front->types, type, SCALAR_FLOAT)
+                                                              : type;
 }
 
 static const Type *twin_type(Front *front, const Decl *decl)
 {
     const Type *type = without_block(decl->global->type);
-    if (is_qualified(decl, W_SHARED) || is_block(front, type))
+    if (is_qualified(decl, W_SHARED) || type->is_block)
         return widened(front, type);
     if (type_is_by_bytes(type))
         return buffer_of(front, NULL);
@@ -99,7 +73,7 @@ static bool can_carry_gradients(Front *front, const Type *type)
 {
     if (type_is_texture(type))
         return type_is_float(type->resource.texel);
-    for (uint32_t i = 0; is_block(front, type) && i < type->count; i++)
+    for (uint32_t i = 0; type->is_block && i < type->count; i++)
         if (can_carry_gradients(front, type->fields[i].type))
             return true;
     if (!type_is_open(type))
@@ -123,41 +97,73 @@ bool wants_twin(Front *front, const Decl *decl, bool casts_bits)
 
 static void check_declarable(Front *front, const Decl *decl)
 {
-    const char *what = format_string(front->arena, "a new twin for '%s'", decl->name);
     if (decl->site.scope)
-        unsupported(front, decl->name_at, format_string(front->arena, "%s, which is in a namespace,", what),
+        unsupported(front, decl->name_at,
+                    format_string(front->arena, "a new twin for '%s', which is in a namespace,", decl->name),
                     "move it out");
     check_twin_is_possible(front, decl, decl->name_at);
     if (!can_carry_gradients(front, decl->global->type))
         fail(front, decl->name_at, "--wrt: '%s' carries no gradient", decl->name);
-    for (uint32_t at = decl->site.first; at < decl->site.end && !front->hlsl; at++) {
-        bool is_placed = is_listed(text_at(front, at), "offset align") && word_at(front, at + 1) == W_ASSIGN;
-        if ((is_placed && is_whole_block(front, decl)) || strcmp(text_at(front, at), "row_major") == 0)
-            unsupported(front, at, format_string(front->arena, "%s, whose layout has '%s',", what, text_at(front, at)),
-                        "declare its twin with [DerivativeOf]");
-    }
 }
 
-/* It goes last in the block, so that no other member moves. */
+/* With the packing of the resource itself, so that the host can give both the same size. */
+static const Binding *binding_beside(Front *front, const Binding *primal, const Global *twin)
+{
+    Binding *binding = new_binding(front, twin->name, twin->type);
+    bool is_packed_alike = primal->kind == BINDS_STORAGE || twin->type->is_block;
+    binding->packing = is_packed_alike ? primal->packing : PACKING_STD430;
+    binding->access = primal->access & ACCESS_COHERENT;
+    return binding;
+}
+
+static Twin *new_twin(Front *front, const Decl *beside, const char *stem, const Type *type)
+{
+    const Memory *primal = beside->global->memory;
+    Global *global = NEW(front->arena, Global);
+    Name name = unused_name(front->module, stem);
+    *global = (Global){name,
+                       name,
+                       type,
+                       type->kind == TYPE_RESOURCE ? STORAGE_READ_ONLY : STORAGE_MEMORY,
+                       .site = beside->site,
+                       .span = beside->global->span,
+                       .memory = NEW(front->arena, Memory)};
+    *global->memory = (Memory){.is_twin = true, .is_shared = primal->is_shared};
+    if (primal->binding)
+        global->memory->binding = binding_beside(front, primal->binding, global);
+    Twin *twin = create_twin(front, global, beside);
+    /* HLSL has no mark for the order of a matrix that is a buffer's element, and a generated struct has no marks. */
+    const Type *element = type->element;
+    twin->states_order = front->hlsl && primal->binding && element && type_contains(element, TYPE_MATRIX) &&
+                         (primal->binding->kind != BINDS_HANDLE || element->generated);
+    add_twin_site(front, twin, beside)->is_new = true;
+    return twin;
+}
+
+static void give_twin(Front *front, Global *primal, Twin *twin)
+{
+    primal->memory->twin = twin;
+    primal->constant = NULL;
+    if (!primal->memory->is_shared)
+        PUSH(front->arena, front->module->twinned, primal);
+}
+
+static const char *place_of(Front *front, const Twin *twin)
+{
+    const Binding *binding = twin->global->memory->binding;
+    Register place = binding->in_direct3d;
+    Text text = {.arena = front->arena};
+    text_format(&text, "'%s', at binding %lld", twin->global->name, (long long)binding->number);
+    if (binding->set)
+        text_format(&text, " of set %lld", (long long)binding->set);
+    if (front->hlsl && (place.number != binding->number || place.space != binding->set))
+        text_format(&text, " and register(u%lld, space%lld)", (long long)place.number, (long long)place.space);
+    return text_string(&text);
+}
+
 static void declare_reference_twin(Front *front, const Decl *decl)
 {
-    const Global *primal = decl->global;
-    Name stem = unused_name(front->module, format_string(front->arena, "d_%s", decl->name));
-    Name name =
-        intern_format(front->context, "%.*s%s", (int)(strlen(primal->name) - strlen(decl->name)), primal->name, stem);
-    Global *global = NEW(front->arena, Global);
-    *global = (Global){name,
-                       stem,
-                       primal->type,
-                       STORAGE_MEMORY,
-                       .site = decl->site,
-                       .span = primal->span,
-                       .memory = NEW(front->arena, Memory)};
-    *global->memory = (Memory){.is_twin = true};
-    Twin *twin = primal->memory->twin = NEW(front->arena, Twin);
-    *twin = (Twin){global, .transposed = {.arena = front->arena}};
-    Text structs = {.arena = front->arena};
-    twin->view = view_type(front, twin, global->type, &structs);
+    Global *primal = decl->global;
     uint32_t close = decl->first;
     while (word_at(front, close) != W_CLOSE_BRACE && close < front->end)
         close = skip_token(front, close);
@@ -165,17 +171,22 @@ static void declare_reference_twin(Front *front, const Decl *decl)
         unsupported(front, decl->name_at,
                     format_string(front->arena, "a new twin for '%s', whose block ends in an open array,", decl->name),
                     "declare its twin with [DerivativeOf]");
-    Name type = unused_name(front->module, format_string(front->arena, "%s_block", stem));
-    for (int viewed = 0; viewed <= (twin->view != NULL); viewed++) {
-        const char *declaration = declare_reference_type(front, decl, type, viewed ? twin->view : global->type);
-        PUSH(front->arena, twin->edits[viewed],
-             (Edit){EDIT_BEFORE, decl->site.first, decl->site.first,
-                    format_string(front->arena, "%s%s", viewed ? text_string(&structs) : "", declaration), NULL});
-        PUSH(front->arena, twin->edits[viewed],
-             (Edit){EDIT_REPLACE, close, close, format_string(front->arena, "%s %s; ", type, stem), NULL});
-    }
+    Twin *twin = new_twin(front, decl, format_string(front->arena, "d_%s", decl->name), primal->type);
+    twin->global->name = intern_format(front->context, "%.*s%s", (int)(strlen(primal->name) - strlen(decl->name)),
+                                       primal->name, twin->global->stem);
+    LAST(front->map->twins)->block_end = close;
+    give_twin(front, primal, twin);
     report_note(front->context, NULL, "the twin of '%s' is '%s', a buffer reference at the end of its block",
-                primal->name, name);
+                primal->name, twin->global->name);
+}
+
+/* Those after its name, where the host sets one of them; else no tokens. */
+static TokenRange specialized_lengths(const Front *front, const Decl *decl)
+{
+    for (const Type *type = decl->global->type; type->kind == TYPE_ARRAY; type = type->element)
+        if (!type->count)
+            return tail_of(front, decl->name_at);
+    return (TokenRange){0};
 }
 
 void declare_twin(Front *front, Decl *decl)
@@ -188,35 +199,71 @@ void declare_twin(Front *front, Decl *decl)
     if (memory->twin)
         return;
     check_declarable(front, decl);
-    if (!memory->is_shared)
-        PUSH(front->arena, front->module->twinned, primal);
     if (primal->reference) {
         declare_reference_twin(front, decl);
         return;
     }
-    Global *global = new_global(front, decl, format_string(front->arena, "d_%s", decl->name), twin_type(front, decl));
-    Twin *twin = memory->twin = NEW(front->arena, Twin);
-    *twin = (Twin){global, .transposed = {.arena = front->arena}};
-    Text viewed = {.arena = front->arena};
-    twin->view = view_type(front, twin, global->type, &viewed);
-    PUSH(front->arena, twin->edits[0], after(decl, declaration_of(front, decl, global, global->type)));
-    if (twin->view) {
-        text_add(&viewed, declaration_of(front, decl, global, twin->view));
-        PUSH(front->arena, twin->edits[1], after(decl, text_string(&viewed)));
+    Twin *twin = new_twin(front, decl, format_string(front->arena, "d_%s", decl->name), twin_type(front, decl));
+    give_twin(front, primal, twin);
+    if (memory->is_shared)
+        LAST(front->map->twins)->lengths = specialized_lengths(front, decl);
+    else
+        report_note(front->context, NULL, "the twin of '%s' is %s", primal->name, place_of(front, twin));
+}
+
+/* The members that share one twin. Each of the others that wants one gets its own. */
+static Decls members_that_share(Front *front, const Declared *block)
+{
+    Decls sharing = {0};
+    size_t bytes = 0;
+    FOR_EACH (i, block->members) {
+        Decl *member = block->members.items[i];
+        const Type *type = global_of(front, member)->type;
+        if (memory_of(front, member)->twin || type->is_reference || !wants_twin(front, member, false))
+            continue;
+        size_t own = type_scalar_count(type) * sizeof(double) / (innermost(type)->scalar == SCALAR_DOUBLE ? 1 : 2);
+        if (block->binding.kind == BINDS_STORAGE || !own || (front->hlsl && bytes + own > MOST_ELEMENT_BYTES)) {
+            declare_twin(front, member);
+            continue;
+        }
+        check_declarable(front, member);
+        bytes += own;
+        PUSH(front->arena, sharing, member);
     }
-    primal->constant = NULL;
-    if (!memory->is_shared)
-        report_note(front->context, NULL, "the twin of '%s' is '%s', at binding %d", primal->name, global->name, (int)global->memory->binding->number);
+    return sharing;
+}
+
+void declare_block_twin(Front *front, const Decl *member)
+{
+    front->needs_bindings = true;
+    const Declared *block = binding_of(front, member);
+    Decls members = members_that_share(front, block);
+    if (!members.count)
+        return;
+    Fields fields = {0};
+    Placing *placings = NEW_ARRAY(front->arena, Placing, members.count);
+    FOR_EACH (i, members) {
+        const Global *global = members.items[i]->global;
+        PUSH(front->arena, fields, (Field){members.items[i]->name, widened(front, global->type), false});
+        placings[i] =
+            (Placing){UNSAID, UNSAID, front->hlsl ? order_in_memory(front, members.items[i]) : ORDER_INHERITED, false};
+    }
+    const char *name = block->binding.name + (*block->binding.name == '$');
+    const Type *element = generated_struct(front, format_string(front->arena, "%s_gradients", name), fields, placings);
+    Twin *twin = new_twin(front, LAST(members), format_string(front->arena, "d_%s", name), buffer_of(front, element));
+    FOR_EACH (i, members) {
+        give_twin(front, members.items[i]->global, twin);
+        members.items[i]->global->memory->twin_field = members.items[i]->name;
+    }
+    report_note(front->context, NULL, "the twin of '%s' is %s", block->binding.name, place_of(front, twin));
 }
 
 void declare_marks(Front *front, Decl *decl)
 {
-    const Type *type = buffer_of(front, type_scalar(front->types, SCALAR_UINT));
-    Global *marks = decl->global->memory->marks =
-        new_global(front, decl, format_string(front->arena, "%s_marks", decl->name), type);
-    const char *text =
-        front->hlsl ? declaration_of(front, decl, marks, type) : glsl_block(front, decl, marks, type, "std430");
-    PUSH(front->arena, front->map->edits, after(decl, text));
-    report_note(front->context, NULL, "breaches of '%s' are counted in '%s', at binding %d", decl->name, marks->name,
-                (int)marks->memory->binding->number);
+    Twin *marks = new_twin(front, decl, format_string(front->arena, "%s_marks", decl->name),
+                           buffer_of(front, type_scalar(front->types, SCALAR_UINT)));
+    ((Binding *)marks->global->memory->binding)->packing = PACKING_STD430;
+    marks->is_used = true;
+    decl->global->memory->marks = marks->global;
+    report_note(front->context, NULL, "breaches of '%s' are counted in %s", decl->name, place_of(front, marks));
 }

@@ -1,5 +1,24 @@
 /* [DerivativeOf]: the twins that the file declares, and whether they fit. */
+#include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
+
+Twin *create_twin(Front *front, Global *global, const Decl *like)
+{
+    FileBindings *file = file_bindings(front);
+    Twin *twin = NEW(front->arena, Twin);
+    *twin = (Twin){global, order_in_memory(front, like), &file->placings, .transposed = {.arena = front->arena}};
+    place_struct(file, global->type);
+    return twin;
+}
+
+TwinSite *add_twin_site(Front *front, Twin *twin, const Decl *like)
+{
+    TwinSite *site = NEW(front->arena, TwinSite);
+    const Decl *block = like->global->reference ? map_get(&front->decl_of, like->global->type) : NULL;
+    *site = (TwinSite){twin, .reference_head = {block ? block->first : 0, block ? block->name_at : 0}};
+    PUSH(front->arena, front->map->twins, site);
+    return site;
+}
 
 bool holds_words(const Type *element)
 {
@@ -65,12 +84,12 @@ static bool fits_texture(const Type *twin, const Type *texture)
 void check_twin_is_possible(Front *front, const Decl *decl, uint32_t token)
 {
     const Type *type = decl->global->type;
-    if (innermost(type)->is_reference || (is_block(front, type) && type_contains(type, TYPE_RESOURCE)))
+    if (innermost(type)->is_reference || (type->is_block && type_contains(type, TYPE_RESOURCE)))
         unsupported(front, token, format_string(front->arena, "a twin for the buffer references in '%s'", decl->name),
                     "make each a member of the push constants or of a uniform block, and name that member");
     if (type->kind != TYPE_RESOURCE && type_contains(type, TYPE_RESOURCE))
         unsupported(front, token, "a twin for an array of resources", "declare the resources one by one");
-    if (type->kind == TYPE_ARRAY && is_block(front, innermost(type)))
+    if (type->kind == TYPE_ARRAY && innermost(type)->is_block)
         unsupported(front, token, "a twin for an array of blocks", "declare the blocks one by one");
     if (type->kind == TYPE_RESOURCE && !type_is_buffer(type) && !texture_dimensions(type))
         unsupported(front, token, format_string(front->arena, "a twin for a '%s'", spell(front, type)),
@@ -112,30 +131,20 @@ static void attach(Front *front, Twin *twin, Decl *decl, Name field, uint32_t to
     PUSH(front->arena, front->module->twinned, global);
 }
 
-/* The members of the cbuffer or block that is called `name`, and has no instance. */
-static Decls members_of_block(Front *front, Name name)
+Decl *member_of_block(Front *front, Name name)
 {
-    Decls members = {0};
-    FOR_EACH (i, front->top->decls) {
-        Decl *decl = front->top->decls.items[i];
-        for (uint32_t at = decl->site.first;
-             decl->kind == DECL_GLOBAL && at < decl->first && word_at(front, at) != W_BRACE; at++)
-            if (text_at(front, at) == name && word_at(front, at - 1) != W_PAREN)
-                PUSH(front->arena, members, decl);
-    }
-    return members;
+    const FileBindings *file = file_bindings(front);
+    FOR_EACH (i, file->all)
+        if (file->all.items[i]->is_block && file->all.items[i]->binding.name == name)
+            return LAST(file->all.items[i]->members);
+    return NULL;
 }
 
-/* The members of the block that `member` is in. */
+/* The members of the block that `member` is in; none for any other variable. */
 static Decls members_beside(Front *front, const Decl *member)
 {
-    Decls members = {0};
-    FOR_EACH (i, front->top->decls) {
-        Decl *decl = front->top->decls.items[i];
-        if (is_block_member(decl) && decl->site.first == member->site.first)
-            PUSH(front->arena, members, decl);
-    }
-    return members;
+    const Declared *block = is_block_member(member) ? map_get(&file_bindings(front)->declared, member) : NULL;
+    return block && block->is_block ? block->members : (Decls){0};
 }
 
 static bool holds_floats(Front *front, Decl *member)
@@ -184,15 +193,16 @@ static void read_twin(Front *front, void *data)
     uint32_t at = find_before_name(front, decl, "DerivativeOf"), name_at = at + 2;
     if (word_at(front, at + 1) != W_PAREN || !is_name(front, name_at) || word_at(front, at + 3) != W_CLOSE_PAREN)
         fail(front, at, "expected the name of a resource, as in [DerivativeOf(x)]");
-    Twin *twin = NEW(front->arena, Twin);
-    *twin = (Twin){global_of(front, decl), .transposed = {.arena = front->arena}};
-    if (!memory_of(front, decl) || (!twin->global->type->writable && twin->global->storage != STORAGE_MEMORY))
+    Global *global = global_of(front, decl);
+    if (!memory_of(front, decl) || (!global->type->writable && global->storage != STORAGE_MEMORY))
         fail(front, decl->name_at, "the twin '%s' must be a buffer that can be written", decl->name);
-    memory_of(front, decl)->is_twin = true;
+    global->memory->is_twin = true;
+    Twin *twin = create_twin(front, global, decl);
     Name name = text_at(front, name_at);
     Decl *primal = referent_named(front, name);
     primal = primal ? primal : map_get(&front->namesakes, name);
-    Decls members = primal ? (Decls){0} : members_of_block(front, name);
+    const Decl *member = primal ? NULL : member_of_block(front, name);
+    Decls members = member ? members_beside(front, member) : (Decls){0};
     if (!members.count && (!primal || primal->kind != DECL_GLOBAL))
         fail(front, name_at, "[DerivativeOf]: the file has no resource '%s'", name);
     if (at < decl->first && !decl->global->reference && members_beside(front, decl).count > 1)
@@ -201,7 +211,7 @@ static void read_twin(Front *front, void *data)
         attach(front, twin, primal, NULL, name_at);
     else
         attach_fields(front, twin, members, name_at);
-    plan_view(front, twin, decl);
+    note_own_twin(front, twin, decl);
 }
 
 void read_twins(Front *front)

@@ -1,5 +1,6 @@
-/* Walks each declaration that holds vocabulary, whether or not a derivative reaches it, so that its text can be edited
- * in place. Locals are only entered by name; one is typed when an edit needs it. */
+/* Walks each declaration that holds vocabulary or a twin's name, whether or not a derivative reaches it, so that its
+ * text can be edited in place. Locals are only entered by name; one is typed when an edit needs it. */
+#include "front/interface/kernels.h"
 #include "front/slang/slang.h"
 
 static bool is_watched(const Front *front, uint32_t at)
@@ -42,7 +43,7 @@ static bool holds_vocabulary(const Front *front, const Passage *passage)
 {
     for (uint32_t at = passage->first; at < passage->end; at++)
         if (word_at(front, at) >= FIRST_VOCABULARY || is_watched(front, at) ||
-            map_number(&front->slang_names, text_at(front, at)))
+            map_get(&front->own_twins, text_at(front, at)) || map_number(&front->slang_names, text_at(front, at)))
             return true;
     return passage->decl && passage->decl->reprinted;
 }
@@ -122,6 +123,7 @@ static void survey_passage(Front *front, void *data)
     for (survey.at = passage->first; survey.at < end; survey.at++) {
         if (function && function->body_at && survey.at > function->body_at)
             follow_scopes(front, &survey, &depth);
+        note_twin_mention(front, survey.at);
         if (survey.at >= survey.next && (is_name(front, survey.at) || word_at(front, survey.at) == W_BRACKET))
             attempt(front, edit_vocabulary, &survey);
     }

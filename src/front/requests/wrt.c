@@ -1,4 +1,5 @@
 /* --wrt: the parameters, globals and resources that carry gradients. */
+#include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
 #include "front/requests/requests.h"
 
@@ -40,6 +41,27 @@ static Global *choose_global(Front *front, Decl *decl)
     return global;
 }
 
+/* The name of a cbuffer, or of a block with no instance, stands for all its members that hold floats. */
+static void choose_block(Front *front, Function *primal, const Decl *member)
+{
+    const Declared *block = binding_of(front, member);
+    bool has_twin = is_entry_point(front, primal) || block->binding.kind == BINDS_STORAGE;
+    bool carries = false;
+    FOR_EACH (i, block->members) {
+        Decl *own = block->members.items[i];
+        const Type *type = global_of(front, own)->type;
+        if (is_qualified(own, W_NO_DIFF) || !type_differential(front->types, type))
+            continue;
+        carries = true;
+        if (!has_twin)
+            PUSH(front->arena, primal->wrt, choose_global(front, own));
+    }
+    if (!carries)
+        fail(front, member->name_at, "--wrt: '%s' carries no gradient", block->binding.name);
+    if (has_twin)
+        declare_block_twin(front, member);
+}
+
 static void choose_input(Front *front, void *data)
 {
     const Input *input = data;
@@ -47,6 +69,7 @@ static void choose_input(Front *front, void *data)
     decl = decl ? decl : map_get(&front->namesakes, input->name);
     if (!decl || referent_decl(front, decl))
         decl = referent_named(front, input->name);
+    const Decl *member = decl && decl->kind == DECL_GLOBAL ? NULL : member_of_block(front, input->name);
     bool found = false;
     Names names = {0};
     FOR_EACH (i, input->primals) {
@@ -56,7 +79,9 @@ static void choose_input(Front *front, void *data)
             declare_twin(front, decl);
         else if (!is_parameter && is_global)
             PUSH(front->arena, primal->wrt, choose_global(front, decl));
-        found = found || is_parameter || is_global;
+        else if (!is_parameter && member)
+            choose_block(front, primal, member);
+        found = found || is_parameter || is_global || member;
         FOR_EACH (j, primal->params)
             PUSH(front->arena, names, primal->params.items[j].name);
     }

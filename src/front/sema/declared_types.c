@@ -68,6 +68,7 @@ static Type *resolve_struct(Front *front, Decl *decl)
                     format_string(front->arena, "a struct of more than %d numbers", MAX_ARRAY_SCALARS), NULL);
     type->stem = *decl->name ? decl->name : intern(front->context, "Record");
     type->site = decl->site;
+    type->is_block = decl->is_block;
     type->marked = marked;
     type->inherits = inherited.count;
     type->generated = !*decl->name || is_local(decl->scope);

@@ -14,6 +14,7 @@ void make_reference_type(Front *front, Decl *decl)
     ResourceType reference = {RESOURCE_REFERENCE,
                               .access = is_qualified(decl, W_READONLY) ? RESOURCE_IS_READ : RESOURCE_IS_WRITTEN};
     Type *type = (Type *)type_resource(front->types, decl->name, block, reference);
+    block->is_block = true;
     type->site = block->site = decl->site;
     map_put(&front->decl_of, block, decl);
     decl->type = type;
@@ -91,21 +92,4 @@ Decl *referent_named(Front *front, Name name)
     for (size_t i = 0; i < front->structs.count && !found; i++)
         found = referent_in(front, front->structs.items[i]->members, name);
     return found;
-}
-
-/* A type with the layout of `referent`'s own, whose block has `fields` and can be written. */
-const char *declare_reference_type(Front *front, const Decl *referent, Name name, const Type *fields)
-{
-    const Decl *block = map_get(&front->decl_of, referent->global->type);
-    Text text = {.arena = front->arena};
-    for (uint32_t at = block->first; at < block->name_at; at++) {
-        Word word = word_at(front, at), next = word_at(front, at + 1);
-        bool joins = word == W_LAYOUT || word == W_PAREN || next == W_COMMA || next == W_CLOSE_PAREN;
-        if (!is_listed(text_at(front, at), "readonly writeonly"))
-            text_format(&text, "%s%s", text_at(front, at), joins ? "" : " ");
-    }
-    text_format(&text, "%s {", name);
-    for (uint32_t i = 0; i < fields->count; i++)
-        text_format(&text, " %s;", spell_variable(front, fields->fields[i].type, fields->fields[i].name));
-    return format_string(front->arena, "%s };\n", text.bytes);
 }

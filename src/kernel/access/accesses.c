@@ -44,7 +44,7 @@ static Value *run_store(Kernels *kernels, Builder *builder, const Accessor *acce
     if (accessor->callee)
         build_call(builder, accessor->callee, VALUES(place, LAST(inputs)));
     else
-        build_store(builder, place, LAST(inputs));
+        build_store(builder, place, build_convert(builder, place->type, LAST(inputs)));
     return NULL;
 }
 
@@ -157,6 +157,11 @@ static void store_leaf(const Use *use, Access access, Value *value, bool carries
     Function *atomic = use->inst->op == OP_CALL ? use->inst->callee : NULL;
     Value *chain = use->group ? chain_for_store(use->exposer, access, use->inst) : NULL;
     if (carries) {
+        /* The accessor narrows a float itself, so that the gradient stays one. */
+        const Inst *narrowing =
+            value->type->scalar == SCALAR_HALF && !chain && !atomic ? defined_by(value, OP_CONVERT) : NULL;
+        if (narrowing && narrowing->operands.items[0]->type->scalar == SCALAR_FLOAT)
+            value = narrowing->operands.items[0];
         note_twin_use(kernels, twin_of(access.global),
                       atomic ? kernels->has_forward : kernels->has_backward && use->sharing != SHARING_NONE);
         chain = call_accessor(kernels, builder,
@@ -238,15 +243,36 @@ static void expose_atomic(const Use *use, Access access)
                    zero(exposer->kernels->module, inst->results.items[i]->type));
 }
 
-/* A half that is widened as soon as it is loaded is the accessor's own float. */
+static const Inst *part_taken(const Value *value)
+{
+    return defined_by(value, OP_EXTRACT) ? value->inst : defined_by(value, OP_SWIZZLE);
+}
+
+/* The same part of the floats that an accessor gave for some halves; NULL where they came from no accessor. */
+static Value *before_narrowing(Builder *builder, const Value *halves)
+{
+    const Inst *part = part_taken(halves);
+    if (!part)
+        return defined_by(halves, OP_CONVERT) ? halves->inst->operands.items[0] : NULL;
+    Values operands = values_copy(builder_scratch(builder), part->operands);
+    operands.items[0] = before_narrowing(builder, operands.items[0]);
+    const Type *type = type_with_scalar(builder->module->types, halves->type, SCALAR_FLOAT);
+    return operands.items[0] ? build_op(builder, part->op, type, operands, part->lanes) : NULL;
+}
+
+/* A half that is widened as it was loaded is the accessor's own float, so its gradient is never cut to a half. */
 static bool expose_widening(Exposer *exposer, const Inst *inst)
 {
-    const Inst *narrowing = defined_by(cloned(&exposer->cloner, inst->operands.items[0]), OP_CONVERT);
-    if (!narrowing || !defined_by(inst->operands.items[0], OP_LOAD) ||
-        narrowing->operands.items[0]->type != inst->results.items[0]->type)
+    const Value *source = inst->operands.items[0], *whole = source, *result = inst->results.items[0];
+    while (part_taken(whole))
+        whole = whole->inst->operands.items[0];
+    if (source->type->scalar != SCALAR_HALF || !defined_by(whole, OP_LOAD))
         return false;
-    bind_value(&exposer->cloner, inst->results.items[0], narrowing->operands.items[0]);
-    return true;
+    Value *wide = before_narrowing(exposer->cloner.builder, cloned(&exposer->cloner, inst->operands.items[0]));
+    if (wide)
+        bind_value(&exposer->cloner, inst->results.items[0],
+                   build_convert(exposer->cloner.builder, result->type, wide));
+    return wide;
 }
 
 bool expose_access(Exposer *exposer, const Inst *inst)

@@ -60,33 +60,6 @@ static const Type *last_type(const Type *type)
     return type;
 }
 
-static bool has_halves(const Type *type)
-{
-    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
-        if (has_halves(type->fields[i].type))
-            return true;
-    return type_is_numeric(type) ? type->scalar == SCALAR_HALF : type->element && has_halves(type->element);
-}
-
-void declare_twins(Kernels *kernels)
-{
-    bool exchanges = kernels->is_hlsl || kernels->options.atomics == ATOMICS_EXCHANGE;
-    FOR_EACH (i, kernels->twins) {
-        Twin *twin = kernels->twins.items[i];
-        twin->is_viewed = twin->has_atomics && (exchanges || has_halves(twin->global->type));
-        if (twin->is_viewed && twin->view_fault)
-            refuse_use(
-                kernels, twin->view_span,
-                format_string(
-                    kernels->arena,
-                    "the twin '%s' is added to by compare-and-exchange, on its bits, which is not supported here: %s",
-                    twin->global->stem, twin->view_fault),
-                twin->view_way_out);
-        FOR_EACH (k, twin->edits[twin->is_viewed])
-            PUSH(kernels->arena, kernels->module->edits, twin->edits[twin->is_viewed].items[k]);
-    }
-}
-
 static Cell lane_of(Builder *builder, Cell cell, uint32_t lane)
 {
     if (cell.type->kind == TYPE_SCALAR)
@@ -97,20 +70,15 @@ static Cell lane_of(Builder *builder, Cell cell, uint32_t lane)
     return cell;
 }
 
-static bool is_half_view(Cell cell)
-{
-    return cell.twin->is_viewed && has_halves(cell.twin->global->type);
-}
-
 /* Whether no other thread can have the same word of the twin. */
 static bool is_alone(Cell cell, Sharing sharing)
 {
-    return sharing == SHARING_NONE && !cell.half_shift && !is_half_view(cell);
+    return sharing == SHARING_NONE && !cell.half_shift && !cell.twin->pairs_halves;
 }
 
 static bool is_in_words(Cell cell)
 {
-    return is_half_view(cell) || cell.half_shift || type_is_by_bytes(cell.twin->global->type);
+    return cell.twin->pairs_halves || cell.half_shift || type_is_by_bytes(cell.twin->global->type);
 }
 
 /* Two halves share each word. */
@@ -133,7 +101,7 @@ static Cell in_half_view(Builder *builder, Cell cell)
 static Cell in_view(Builder *builder, Cell cell)
 {
     const Twin *twin = cell.twin;
-    if (!twin->is_viewed)
+    if (!twin->view)
         return cell;
     Values rest = values_from(cell.path, twin->is_wrapped);
     cell.path = values_copy(builder->module->arena, cell.path);
@@ -143,7 +111,7 @@ static Cell in_view(Builder *builder, Cell cell)
         FOR_EACH (i, rest)
             PUSH(builder->module->arena, cell.path, rest.items[i]);
     }
-    if (is_half_view(cell))
+    if (cell.twin->pairs_halves)
         return in_half_view(builder, cell);
     bool is_transposed = map_number(&twin->transposed, twin);
     const Type *type = twin->view;
@@ -162,7 +130,7 @@ static Cell in_view(Builder *builder, Cell cell)
 
 Global *declared_global(Kernels *kernels, const Twin *twin)
 {
-    if (!twin->is_viewed)
+    if (!twin->view)
         return twin->global;
     if (!map_get(&kernels->made, twin)) {
         Global *view = NEW(kernels->arena, Global);
@@ -183,7 +151,7 @@ static Value *place_of(Kernels *kernels, Builder *builder, Cell cell)
     return build_place(builder, (Access){declared_global(kernels, cell.twin), cell.path});
 }
 
-static Value *load_raw(Kernels *kernels, Builder *builder, Cell cell)
+Value *load_word_or_floats(Kernels *kernels, Builder *builder, Cell cell)
 {
     if (!is_by_bytes(cell))
         return build_load(builder, place_of(kernels, builder, cell));
@@ -191,10 +159,11 @@ static Value *load_raw(Kernels *kernels, Builder *builder, Cell cell)
                           VALUES(build_handle(builder, cell.twin->global), cell.path.items[0]));
 }
 
-static Value *unpack_half(Kernels *kernels, Builder *builder, Value *word, Value *shift)
+Value *build_unpacked_half(Builder *builder, Value *word, Value *shift)
 {
     Value *low = build2(builder, OP_SHIFT_RIGHT, word, shift);
-    return build_built_in(builder, BUILT_IN_UNPACK_HALF, scalar_type(kernels, SCALAR_FLOAT), VALUES(low));
+    return build_built_in(builder, BUILT_IN_UNPACK_HALF, type_scalar(builder->module->types, SCALAR_FLOAT),
+                          VALUES(low));
 }
 
 static Value *joined(Builder *builder, const Type *type, Value **lanes)
@@ -211,9 +180,9 @@ Value *read_cell(Kernels *kernels, Builder *builder, Cell cell)
         return joined(builder, cell.type, lanes);
     }
     cell = in_view(builder, cell);
-    Value *value = load_raw(kernels, builder, cell);
+    Value *value = load_word_or_floats(kernels, builder, cell);
     if (cell.half_shift)
-        value = unpack_half(kernels, builder, value, cell.half_shift);
+        value = build_unpacked_half(builder, value, cell.half_shift);
     else if (!type_is_float(value->type))
         value = build_bitcast(builder, type_with_scalar(builder->module->types, value->type, SCALAR_FLOAT), value);
     return build_convert(builder, cell.type, value);
@@ -227,7 +196,7 @@ void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value)
         return;
     }
     /* The other half of the word may be another thread's. */
-    if (is_half_view(cell) || cell.half_shift) {
+    if (cell.twin->pairs_halves || cell.half_shift) {
         exchange_in_cell(kernels, builder, in_view(builder, cell), EXCHANGE_STORE,
                          as_scalar(builder, SCALAR_FLOAT, value));
         return;
@@ -249,7 +218,7 @@ void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value)
 
 static bool has_native_atomics(Kernels *kernels, Builder *builder, Cell cell)
 {
-    return !cell.twin->is_viewed && !is_in_words(cell) && type_is_float(place_of(kernels, builder, cell)->type);
+    return !cell.twin->view && !is_in_words(cell) && type_is_float(place_of(kernels, builder, cell)->type);
 }
 
 static Value *native_atomic(Kernels *kernels, Builder *builder, BuiltIn atomic, Cell cell, Value *value)

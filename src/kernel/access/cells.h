@@ -23,8 +23,15 @@ void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value);
 void add_to_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value, Sharing sharing);
 /* Reads it, and leaves 0. */
 Value *take_from_cell(Kernels *kernels, Builder *builder, Cell cell, Sharing sharing);
-/* Chooses the views, and adds the edits that the twins need. */
-void declare_twins(Kernels *kernels);
+/* What is stored there, for a cell whose path is in the view. */
+Value *load_word_or_floats(Kernels *kernels, Builder *builder, Cell cell);
+Value *build_unpacked_half(Builder *builder, Value *word, Value *shift);
+
+/* views.c */
+/* Once it is known which twins have atomics. */
+void choose_views(Kernels *kernels);
+/* Whether a scalar of the view is a word, and else says why not. `holder` is the matrix, array or buffer around it. */
+bool is_viewed_as_words(Kernels *kernels, const Twin *twin, const Type *leaf, const Type *holder);
 
 /* exchange.c */
 typedef enum Exchange { EXCHANGE_ADD, EXCHANGE_TAKE, EXCHANGE_STORE } Exchange;

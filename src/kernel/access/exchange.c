@@ -1,197 +1,250 @@
 /* Atomic sums of floats and halves by compare-and-exchange. Neither language can pass a place in memory to a function,
- * so each part of each twin gets its own, written as text. */
+ * so each part of each twin gets a function of its own. */
+#include <float.h>
+
+#include "base/key.h"
 #include "kernel/access/cells.h"
 
-typedef struct Target {
-    Text place, params, stem;
-    Text checks; /* statements that return where an index is out of range */
-    Values arguments;
-    bool is_by_bytes, is_by_reference;
-} Target;
+/* One such function, as it is built. */
+typedef struct Exchanger {
+    Kernels *kernels;
+    Builder builder;
+    Cell cell; /* with the function's parameters for its indices */
+    Global *global;
+    const Type *word, *real;
+} Exchanger;
 
-/* GLSL ES would otherwise let a fragment shader cut the bits to 16. */
-static const char *precision(const Kernels *kernels)
+static Value *word_of(const Exchanger *exchanger, uint32_t bits)
 {
-    return kernels->dialect.es ? "highp " : "";
+    return constant(exchanger->kernels->module, exchanger->word, bits);
 }
 
-static void add_parameter(const Kernels *kernels, Target *target, Builder *builder, const char *name, Value *argument)
+static Value *named(const Exchanger *exchanger, Value *value, const char *name)
 {
-    text_format(&target->params, "%s%suint %s", target->params.length ? ", " : "", precision(kernels), name);
-    PUSH(builder->module->arena, target->arguments, as_scalar(builder, SCALAR_UINT, argument));
+    return name_value(value, intern(exchanger->kernels->module->context, name), true);
 }
 
-/* Past the end, an atomic gives anything at all, and so the loop might never see what it expects. */
-static void add_range_check(const Kernels *kernels, Target *target, const Type *type, const char *index)
+/* The first `steps` of the path. */
+static Value *place_after(Exchanger *exchanger, size_t steps)
 {
-    const char *place = target->place.bytes;
-    if (type->kind == TYPE_ARRAY && type->count) {
-        text_format(&target->checks, "    if (%s >= %uu) return;\n", index, type->count);
-    } else if (type_is_by_bytes(type)) {
-        /* glslang gives this size in words. */
-        text_format(
-            &target->checks,
-            "    uint size;\n    %s.GetDimensions(size);\n"
-            "#ifdef __hlsl_dx_compiler\n    if (%s >= size) return;\n#else\n    if (%s / 4u >= size) return;\n#endif\n",
-            place, index, index);
-    } else if (type->kind == TYPE_RESOURCE) {
-        bool has_stride = type->resource.kind == RESOURCE_STRUCTURED || type->resource.kind == RESOURCE_APPEND;
-        text_format(&target->checks, "    uint size%s;\n    %s.GetDimensions(size%s);\n    if (%s >= size) return;\n",
-                    has_stride ? ", stride" : "", place, has_stride ? ", stride" : "", index);
-    } else if (type->kind == TYPE_ARRAY && !kernels->is_hlsl && !target->is_by_reference) {
-        text_format(&target->checks, "    if (%s >= uint(%s.length())) return;\n", index, place);
+    return build_place(&exchanger->builder, (Access){exchanger->global, {exchanger->cell.path.items, steps, 0}});
+}
+
+/* Gives the old word. */
+static Value *atomic(Exchanger *exchanger, BuiltIn built_in, Value *first, Value *second)
+{
+    Values path = exchanger->cell.path;
+    bool is_by_bytes = type_is_by_bytes(exchanger->global->type);
+    Values operands = VALUES(place_after(exchanger, is_by_bytes ? 0 : path.count), LAST(path), first, second);
+    if (!is_by_bytes) {
+        operands.items[1] = operands.items[0];
+        operands = values_from(operands, 1);
     }
+    operands.count -= !second;
+    return named(exchanger, build_built_in(&exchanger->builder, built_in, exchanger->word, operands), "seen");
 }
 
-static Target target_of(Kernels *kernels, Builder *builder, Cell cell)
+static Value *real_in(Exchanger *exchanger, Value *word)
 {
-    Arena *arena = kernels->arena;
-    const Global *global = cell.twin->global;
-    const Type *type = cell.twin->is_viewed ? cell.twin->view : global->type;
-    Target target = {{.arena = arena},
-                     {.arena = arena},
-                     {.arena = arena},
-                     {.arena = arena},
-                     .is_by_bytes = type_is_by_bytes(type),
-                     .is_by_reference = !global->memory->binding};
-    text_add(&target.place, global->name);
-    text_add(&target.stem, global->stem);
-    for (size_t i = 0; i < cell.path.count; i++) {
+    Value *shift = exchanger->cell.half_shift;
+    return shift ? build_unpacked_half(&exchanger->builder, word, shift)
+                 : build_bitcast(&exchanger->builder, exchanger->real, word);
+}
+
+/* The bits of the word that are not the cell's. */
+static Value *other_half(Exchanger *exchanger)
+{
+    Builder *builder = &exchanger->builder;
+    return build1(builder, OP_BIT_NOT,
+                  build2(builder, OP_SHIFT_LEFT, word_of(exchanger, 0xffff), exchanger->cell.half_shift));
+}
+
+/* Some GPUs pack a half by cutting bits off, which would make every sum fall short. */
+static Value *nearest_half(Exchanger *exchanger, Value *exact)
+{
+    enum { DROPPED_BITS = FLT_MANT_DIG - 11, DROPPED = (1 << DROPPED_BITS) - 1 };
+    Builder *builder = &exchanger->builder;
+    Module *module = builder->module;
+    Value *bits = build_bitcast(builder, exchanger->word, exact), *one = word_of(exchanger, 1);
+    Value *is_odd =
+        build2(builder, OP_BIT_AND, build2(builder, OP_SHIFT_RIGHT, bits, word_of(exchanger, DROPPED_BITS)), one);
+    Value *raised = build2(builder, OP_ADD, build2(builder, OP_ADD, bits, word_of(exchanger, DROPPED / 2)), is_odd);
+    Value *rounded =
+        named(exchanger, build2(builder, OP_BIT_AND, raised, word_of(exchanger, ~(uint32_t)DROPPED)), "rounded");
+    Value *per_step = constant(module, exchanger->real, 0x1p24); /* of the subnormal halves */
+    Value *subnormal =
+        build2(builder, OP_DIV, build1(builder, OP_ROUND, build2(builder, OP_MUL, exact, per_step)), per_step);
+    Value *is_normal =
+        build2(builder, OP_GREATER_EQUAL, build1(builder, OP_ABS, exact), constant(module, exchanger->real, 0x1p-14));
+    return named(exchanger,
+                 build3(builder, OP_SELECT, is_normal, build_bitcast(builder, exchanger->real, rounded), subnormal),
+                 "nearest");
+}
+
+static Value *word_with(Exchanger *exchanger, Value *word, Value *real)
+{
+    Builder *builder = &exchanger->builder;
+    if (!exchanger->cell.half_shift)
+        return build_bitcast(builder, exchanger->word, real);
+    Value *half = build_built_in(builder, BUILT_IN_PACK_HALF, exchanger->word,
+                                 VALUES(nearest_half(exchanger, named(exchanger, real, "exact"))));
+    return build2(builder, OP_BIT_OR, build2(builder, OP_BIT_AND, word, other_half(exchanger)),
+                  build2(builder, OP_SHIFT_LEFT, half, exchanger->cell.half_shift));
+}
+
+/* The count of what step `at` of the path chooses from; NULL where nothing tells it. */
+static Value *length_at(Exchanger *exchanger, size_t at)
+{
+    const Binding *binding = exchanger->global->memory->binding;
+    Value *whole = place_after(exchanger, at);
+    if (whole->type->kind == TYPE_ARRAY && whole->type->count)
+        return word_of(exchanger, whole->type->count);
+    if (!type_is_open(whole->type) || !binding || binding->is_in_root)
+        return NULL;
+    return build_built_in(&exchanger->builder, BUILT_IN_BUFFER_LENGTH, exchanger->word, VALUES(whole));
+}
+
+static void go_on_if(Exchanger *exchanger, Value *condition)
+{
+    builder_enter(&exchanger->builder, build_inst(&exchanger->builder, OP_IF, VALUES(condition))->regions[0]);
+}
+
+/* In a helper lane, and past the end of an array, an atomic does nothing and gives anything at all. So the loop would
+ * never see what it expects. */
+static Value *is_effective(Exchanger *exchanger, Value *condition)
+{
+    Builder *builder = &exchanger->builder;
+    Stage stage = builder->module->stage;
+    if (!stage || stage == STAGE_FRAGMENT) {
+        Value *is_helper = build_built_in(builder, BUILT_IN_IS_HELPER_LANE, condition->type, NO_VALUES);
+        condition = build2(builder, OP_AND, condition, build1(builder, OP_NOT, is_helper));
+    }
+    FOR_EACH (i, exchanger->cell.path) {
+        Value *length = length_at(exchanger, i);
+        if (length)
+            condition =
+                build2(builder, OP_AND, condition, build2(builder, OP_LESS, exchanger->cell.path.items[i], length));
+    }
+    return condition;
+}
+
+/* Adds `gradient` to what is there, or puts it in its place. */
+static void build_exchange_loop(Exchanger *exchanger, Value *gradient, bool adds)
+{
+    static const LoopHints rolled = {.unrolling = UNROLL_NEVER};
+    Builder *builder = &exchanger->builder;
+    Module *module = builder->module;
+    Value *matters =
+        adds ? build2(builder, OP_NOT_EQUAL, gradient, zero(module, exchanger->real)) : constant_bool(module, true);
+    go_on_if(exchanger, is_effective(exchanger, matters));
+    Value *first = load_word_or_floats(exchanger->kernels, builder, exchanger->cell);
+    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LOOP, 1}, constant_int(module, 0));
+    loop->hints = &rolled;
+    Value *expected = named(exchanger, add_carried(module, loop, first), "expected");
+    builder_enter(builder, loop->regions[0]);
+    Value *real = adds ? build2(builder, OP_ADD, real_in(exchanger, expected), gradient) : gradient;
+    Value *seen = atomic(exchanger, BUILT_IN_ATOMIC_COMPARE_EXCHANGE, expected,
+                         named(exchanger, word_with(exchanger, expected, real), "sum"));
+    loop->regions[0]->yields.items[0] = build2(builder, OP_NOT_EQUAL, seen, expected);
+    set_next(expected, seen);
+}
+
+static void build_taking(Exchanger *exchanger)
+{
+    Builder *builder = &exchanger->builder;
+    Value *seen = exchanger->cell.half_shift ? atomic(exchanger, BUILT_IN_ATOMIC_AND, other_half(exchanger), NULL)
+                                             : atomic(exchanger, BUILT_IN_ATOMIC_EXCHANGE, word_of(exchanger, 0), NULL);
+    PUSH(builder->region->arena, builder->region->yields, real_in(exchanger, seen));
+}
+
+/* What a call gives the function for its part of a twin. */
+typedef struct Call {
+    Text part; /* as in d_lights_colour */
+    Key key;   /* which tells that part from all others */
+    Values arguments;
+    VEC(const char *) names;
+    const Type *leaf, *holder; /* the scalar that the path ends at, and the last whole before it that is no vector */
+} Call;
+
+static void add_argument(Kernels *kernels, Call *call, const char *name, Value *argument)
+{
+    PUSH(kernels->arena, call->arguments, argument);
+    PUSH(kernels->arena, call->names, name);
+}
+
+static Call plan_call(Kernels *kernels, Builder *builder, Cell cell)
+{
+    const Type *type = declared_global(kernels, cell.twin)->type;
+    Context *context = kernels->module->context;
+    Call call = {
+        {.arena = kernels->arena}, key_with_number(context, cell.twin, cell.half_shift != NULL), .holder = type};
+    text_add(&call.part, cell.twin->global->stem);
+    FOR_EACH (i, cell.path) {
         uint32_t field = type->kind == TYPE_STRUCT ? (uint32_t)cell.path.items[i]->number.integer : 0;
-        if (type->kind == TYPE_STRUCT) {
-            text_format(&target.place, ".%s", type->fields[field].name);
-            text_format(&target.stem, "_%s", type->fields[field].name);
-        } else {
-            const char *name = type->kind == TYPE_VECTOR ? "lane"
-                               : target.arguments.count  ? format_string(arena, "index_%zu", target.arguments.count + 1)
-                                                         : "index";
-            add_parameter(kernels, &target, builder, name, cell.path.items[i]);
-            add_range_check(kernels, &target, type, name);
-            if (!target.is_by_bytes)
-                text_format(&target.place, "[%s]", name);
-        }
-        type = target.is_by_bytes ? type : type_part(type, field);
+        size_t before = call.arguments.count;
+        call.key = key_with_number(context, call.key, field);
+        if (type->kind == TYPE_STRUCT)
+            text_format(&call.part, "_%s", type->fields[field].name);
+        else
+            add_argument(kernels, &call,
+                         type->kind == TYPE_VECTOR ? "lane"
+                         : before                  ? format_string(kernels->arena, "index_%zu", before + 1)
+                                                   : "index",
+                         as_scalar(builder, SCALAR_UINT, cell.path.items[i]));
+        call.holder = type->kind == TYPE_VECTOR ? call.holder : type;
+        type = type_is_by_bytes(type) ? scalar_type(kernels, SCALAR_UINT) : type_part(type, field);
     }
     if (cell.half_shift)
-        add_parameter(kernels, &target, builder, "shift", cell.half_shift);
-    return target;
+        add_argument(kernels, &call, "shift", as_scalar(builder, SCALAR_UINT, cell.half_shift));
+    call.leaf = type;
+    return call;
 }
 
-/* A statement that does `operation` to the word, and leaves its old bits in `seen`. */
-static const char *atomic(const Kernels *kernels, const Target *target, const char *hlsl, const char *glsl,
-                          const char *operands)
-{
-    if (!kernels->is_hlsl)
-        return format_string(kernels->arena, "seen = atomic%s(%s, %s);", glsl, target->place.bytes, operands);
-    if (target->is_by_bytes)
-        return format_string(kernels->arena, "%s.Interlocked%s(index, %s, seen);", target->place.bytes, hlsl, operands);
-    return format_string(kernels->arena, "Interlocked%s(%s, %s, seen);", hlsl, target->place.bytes, operands);
-}
-
-static const char *value_in(const Kernels *kernels, const char *word, bool is_half)
-{
-    if (is_half)
-        return format_string(kernels->arena,
-                             kernels->is_hlsl ? "f16tof32(%s >> shift)" : "unpackHalf2x16(%s >> shift).x", word);
-    return format_string(kernels->arena, kernels->is_hlsl ? "asfloat(%s)" : "uintBitsToFloat(%s)", word);
-}
-
-/* A helper lane's atomics do nothing and give anything, so it would never leave the loop. */
-static const char *helper_lane_check(const Kernels *kernels)
-{
-    const Module *module = kernels->module;
-    if (module->stage && module->stage != STAGE_FRAGMENT)
-        return "";
-    /* DXC has IsHelperLane for SPIR-V from 1.8 on, and tells from 1.7 on whether it writes that. */
-    if (kernels->is_hlsl)
-        return "#if __SHADER_TARGET_STAGE == __SHADER_STAGE_PIXEL || __SHADER_TARGET_STAGE == __SHADER_STAGE_LIBRARY\n"
-               "#if 100 * __DXC_VERSION_MAJOR + __DXC_VERSION_MINOR >= 107 + defined(__spirv__)\n"
-               "    if (IsHelperLane()) return;\n"
-               "#endif\n"
-               "#endif\n";
-    Dialect dialect = kernels->dialect;
-    const char *test = map_number(&module->used_names, intern(module->context, "demote")) ? "helperInvocationEXT()"
-                       : dialect.es || !dialect.version || dialect.version >= 450         ? "gl_HelperInvocation"
-                                                                                          : "gl_SampleMaskIn[0] == 0";
-    return format_string(
-        kernels->arena,
-        module->stage ? "    if (%s) return;\n" : "#ifdef GL_FRAGMENT_SHADER\n    if (%s) return;\n#endif\n", test);
-}
-
-/* Statements that leave in `sum` the word with `real` as its half. Some GPUs pack a half by cutting bits off, which
- * would make every sum fall short, so it is rounded here first. */
-static const char *packed_half(const Kernels *kernels, const char *real)
-{
-    const char *to_bits = kernels->is_hlsl ? "asuint" : "floatBitsToUint", *high = precision(kernels);
-    return format_string(
-        kernels->arena,
-        "        %sfloat exact = %s;\n"
-        "        %suint rounded = (%s(exact) + 0xfffu + (%s(exact) >> 13 & 1u)) & ~0x1fffu;\n"
-        "        %sfloat nearest = abs(exact) >= 6.1035156e-5 ? %s : round(exact * 16777216.0) / 16777216.0;\n"
-        "        %suint sum = (expected & ~(0xffffu << shift)) | (%s << shift);\n",
-        high, real, high, to_bits, to_bits, high, value_in(kernels, "rounded", false), high,
-        kernels->is_hlsl ? "f32tof16(nearest)" : "packHalf2x16(vec2(nearest, 0.0))");
-}
-
-/* The loop that adds `gradient` to what is there, or with `replaces` puts it in its place. */
-static const char *looping_body(const Kernels *kernels, const Target *target, bool is_half, bool replaces)
-{
-    Arena *arena = kernels->arena;
-    const char *real =
-        replaces ? "gradient" : format_string(arena, "%s + gradient", value_in(kernels, "expected", is_half));
-    const char *sum = is_half ? packed_half(kernels, real)
-                              : format_string(arena, "        %suint sum = %s(%s);\n", precision(kernels),
-                                              kernels->is_hlsl ? "asuint" : "floatBitsToUint", real);
-    return format_string(arena,
-                         "%s%s%s"
-                         "    %suint expected, seen = %s%s;\n"
-                         "    %sdo {\n"
-                         "        expected = seen;\n"
-                         "%s"
-                         "        %s\n"
-                         "    } while (seen != expected);\n",
-                         replaces ? "" : "    if (gradient == 0.0) return;\n", helper_lane_check(kernels),
-                         text_string(&target->checks), precision(kernels), target->place.bytes,
-                         target->is_by_bytes ? ".Load(index)" : "", kernels->is_hlsl ? "[loop] " : "", sum,
-                         atomic(kernels, target, "CompareExchange", "CompSwap", "expected, sum"));
-}
-
-static const char *taking_body(const Kernels *kernels, const Target *target, bool is_half)
-{
-    return format_string(kernels->arena, "    %suint seen;\n    %s\n    return %s;\n", precision(kernels),
-                         is_half ? atomic(kernels, target, "And", "And", "~(0xffffu << shift)")
-                                 : atomic(kernels, target, "Exchange", "Exchange", "0u"),
-                         value_in(kernels, "seen", is_half));
-}
-
-Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Exchange exchange, Value *value)
+static Function *define_exchange(Kernels *kernels, Cell cell, Exchange exchange, const Call *call)
 {
     static const char *const verbs[] = {
         [EXCHANGE_ADD] = "add_to", [EXCHANGE_TAKE] = "take_from", [EXCHANGE_STORE] = "store_in"};
     Module *module = kernels->module;
-    Target target = target_of(kernels, builder, cell);
-    if (value) {
-        text_format(&target.params, "%s%sfloat gradient", target.params.length ? ", " : "", precision(kernels));
-        PUSH(module->arena, target.arguments, value);
+    Exchanger exchanger = {kernels, .cell = cell, declared_global(kernels, cell.twin),
+                           scalar_type(kernels, SCALAR_UINT), scalar_type(kernels, SCALAR_FLOAT)};
+    Name name = unused_name(module, format_string(kernels->arena, "%s_%s", verbs[exchange], call->part.bytes));
+    Function *function = open_function(kernels, &exchanger.builder, name,
+                                       exchange == EXCHANGE_TAKE ? exchanger.real : NULL, call->arguments);
+    Values params = function->body->params;
+    FOR_EACH (i, params)
+        params.items[i]->name = function->params.items[i].name = intern(module->context, call->names.items[i]);
+    exchanger.cell.path = values_copy(kernels->arena, cell.path);
+    const Type *type = exchanger.global->type;
+    size_t used = 0;
+    for (size_t i = 0; i < cell.path.count; i++) {
+        bool is_field = type->kind == TYPE_STRUCT;
+        exchanger.cell.path.items[i] = is_field ? cell.path.items[i] : params.items[used++];
+        type = is_field ? type->fields[cell.path.items[i]->number.integer].type : type->element;
     }
-    const char *body = value ? looping_body(kernels, &target, cell.half_shift, exchange == EXCHANGE_STORE)
-                             : taking_body(kernels, &target, cell.half_shift);
-    Name key = intern(module->context, body);
+    exchanger.cell.half_shift = cell.half_shift ? params.items[used] : NULL;
+    if (exchange == EXCHANGE_TAKE)
+        build_taking(&exchanger);
+    else
+        build_exchange_loop(&exchanger, LAST(params), exchange == EXCHANGE_ADD);
+    function->output.has_exact_name = function->summarized = true;
+    function->effects = EFFECT_READS | EFFECT_WRITES;
+    function->access.only_adds = exchange == EXCHANGE_ADD;
+    return function;
+}
+
+Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Exchange exchange, Value *value)
+{
+    Call call = plan_call(kernels, builder, cell);
+    if (!is_viewed_as_words(kernels, cell.twin, call.leaf, call.holder))
+        return zero(kernels->module, scalar_type(kernels, SCALAR_FLOAT));
+    if (value)
+        add_argument(kernels, &call, "gradient", value);
+    Key key = key_with_number(kernels->module->context, call.key, exchange);
     Function *function = map_get(&kernels->made, key);
     if (!function) {
-        Builder unused;
-        Name name = unused_name(module, format_string(module->arena, "%s_%s", verbs[exchange], target.stem.bytes));
-        function =
-            open_function(kernels, &unused, name, value ? NULL : scalar_type(kernels, SCALAR_FLOAT), target.arguments);
-        drop_body(function);
-        function->output.has_exact_name = function->summarized = true;
-        function->effects = EFFECT_READS | EFFECT_WRITES;
-        function->output.site = cell.twin->global->site;
-        function->output.text = format_string(module->arena, "%s%s %s(%s)\n{\n%s}\n", value ? "" : precision(kernels),
-                                              value ? "void" : "float", name, text_string(&target.params), body);
+        function = define_exchange(kernels, cell, exchange, &call);
         map_put(&kernels->made, key, function);
-        function->access.only_adds = exchange == EXCHANGE_ADD;
     }
-    Values outputs = build_call(builder, function, target.arguments);
+    Values outputs = build_call(builder, function, call.arguments);
     return outputs.count ? outputs.items[0] : NULL;
 }

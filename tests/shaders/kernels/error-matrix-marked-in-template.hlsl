@@ -2,7 +2,7 @@
 // flags: --bwd main -Zpc
 typedef row_major float2x4 Rows;
 StructuredBuffer<Rows> x;
-[DerivativeOf(x)] RWStructuredBuffer<Rows> d_x; // <- error: order of matrices
+[DerivativeOf(x)] RWStructuredBuffer<Rows> d_x; // <- error: order in memory
 RWStructuredBuffer<float> y;
 [DerivativeOf(y)] RWStructuredBuffer<float> d_y;
 [numthreads(16, 1, 1)]

@@ -3,10 +3,10 @@
 // flags: --atomics exchange --bwd shade
 // compiles: frag
 // contains: highp uint d_x[];
-// contains: highp uint expected, seen
+// contains: highp uint expected
 // contains: highp uint index, highp float gradient
-// contains: if (gl_HelperInvocation) return;
-// contains: if (index >= uint(d_x.length())) return;
+// contains: gl_HelperInvocation
+// contains: d_x.length()
 precision mediump float;
 layout(std430, binding = 0) readonly buffer X { float x[]; };
 [DerivativeOf(x)] layout(std430, binding = 1) buffer DX { mediump float d_x[]; };

@@ -1,8 +1,8 @@
 // A pixel shader's first lane may be a helper, so the wave must not sum for it, though the file has a kernel too.
 // flags: --bwd clear --bwd shade
 // lacks: WaveActiveSum
-// contains: if (IsHelperLane()) return;
-// contains: if (index >= size) return;
+// contains: IsHelperLane()
+// contains: index < size
 [[vk::binding(0)]] StructuredBuffer<float> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<float> d_x;
 [[vk::binding(2)]] RWStructuredBuffer<float> y;
