@@ -140,7 +140,11 @@ static void note_bits(Effects *effects, const Inst *inst)
 {
     bool casts = inst->op == OP_BITCAST || has_trait(built_in_of(inst), TRAIT_REINTERPRETS);
     bool may_cast = casts || (inst->op == OP_CALL && inst->callee->unread.reach);
-    effects->casts_bits |= casts;
+    BuiltIn built_in = built_in_of(inst);
+    const Value *moved = built_in == BUILT_IN_STORE_BYTES                         ? LAST(inst->operands)
+                         : built_in == BUILT_IN_LOAD_BYTES && inst->results.count ? inst->results.items[0]
+                                                                                  : NULL;
+    effects->casts_bits |= casts || (moved && (type_is_float(moved->type) || !type_is_numeric(moved->type)));
     effects->makes_bits |= casts && type_is_float(inst->operands.items[0]->type);
     effects->makes_floats |= may_cast && inst->results.count && type_is_float(inst->results.items[0]->type);
 }

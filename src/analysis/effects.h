@@ -41,7 +41,7 @@ typedef struct Effects {
     bool has_rules;
     bool has_unread_code;
     bool has_forward_derivative;
-    bool casts_bits;   /* in either direction, or between integers */
+    bool casts_bits;   /* in either direction, between integers, or by a typed access to bytes */
     bool makes_bits;   /* of floats */
     bool makes_floats; /* of bits, as code that was not read may do too */
 } Effects;

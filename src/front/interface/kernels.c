@@ -62,6 +62,14 @@ void read_entry_points(Front *front)
     }
 }
 
+bool is_one_shader(const Front *front)
+{
+    size_t kernels = 0;
+    FOR_EACH (i, front->functions)
+        kernels += declares_entry_point(front, front->functions.items[i]) && front->functions.items[i]->body_at;
+    return !front->hlsl || (kernels == 1 && front->module->stage == STAGE_COMPUTE);
+}
+
 static ThreadRole role_of(const Front *front, uint32_t name_at)
 {
     TokenRange tail = tail_of(front, name_at);

@@ -20,6 +20,8 @@ void read_derivative_group(Front *front, void *data);
 bool is_entry_point(Front *front, const Function *function);
 /* Finds the file's stage, and holds the derivative groups of every entry point against its size. */
 void read_entry_points(Front *front);
+/* Whether the file is known to have just one entry point. */
+bool is_one_shader(const Front *front);
 /* Makes the entry point call `replacement` in place of its body. */
 void request_kernel(Front *front, Function *entry, DerivativeKind kind);
 void request_validation(Front *front);

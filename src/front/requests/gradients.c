@@ -118,8 +118,8 @@ static void check_bindings(Front *front, const Effects *effects)
         FOR_EACH (k, bound)
             if (shares_binding(global, bound.items[k]) && !are_harmless_aliases(effects, global, bound.items[k]))
                 refuse_binding(front, global, bound.items[k]);
-        /* HLSL's entry points may each have a resource of their own at one register, but a GLSL file is one shader. */
-        for (size_t k = 0; !front->hlsl && !global->memory->twin && k < front->module->twinned.count; k++)
+        /* Several entry points may each have a resource of their own at one register. */
+        for (size_t k = 0; is_one_shader(front) && !global->memory->twin && k < front->module->twinned.count; k++)
             if (shares_binding(global, front->module->twinned.items[k]))
                 refuse_binding(front, global, front->module->twinned.items[k]);
         PUSH(front->arena, bound, global);
