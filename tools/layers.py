@@ -1,8 +1,11 @@
 #!/usr/bin/env python3
-"""Checks that each folder of src/ includes only the layers below it. docs/architecture.md says what each is for."""
+"""Checks that each folder of src/ includes only the layers below it, and that no two types have one name.
+
+docs/architecture.md says what each layer is for."""
 
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 # A folder may include itself, those that are listed, and all that those may. The longest name that fits a file counts.
@@ -46,10 +49,23 @@ def faults_of(file: Path, name: str) -> list[str]:
     ]
 
 
+def names_used_twice(files: dict[str, Path]) -> list[str]:
+    homes = defaultdict(list)
+    for name, file in files.items():
+        for match in re.finditer(r"^(?:\}|typedef (?:VEC|enum).*) ([A-Z]\w+);", file.read_text(), re.MULTILINE):
+            homes[match[1]].append(name)
+    return [
+        f"src/{names[0]}: error: {kind} is the name of another type too, in src/{names[1]}"
+        for kind, names in homes.items()
+        if len(names) > 1
+    ]
+
+
 def main() -> int:
     source = Path(__file__).resolve().parent.parent / "src"
-    files = sorted(file for file in source.rglob("*") if file.suffix in (".c", ".h", ".cpp", ".hpp"))
-    faults = [fault for file in files for fault in faults_of(file, file.relative_to(source).as_posix())]
+    paths = sorted(file for file in source.rglob("*") if file.suffix in (".c", ".h", ".cpp", ".hpp"))
+    files = {file.relative_to(source).as_posix(): file for file in paths}
+    faults = [fault for name, file in files.items() for fault in faults_of(file, name)] + names_used_twice(files)
     print(*faults, sep="\n", end="\n" if faults else "", file=sys.stderr)
     return bool(faults)
 

@@ -56,11 +56,11 @@ static bool is_nameless_store(Arena *arena, const Inst *inst)
     return root->type->kind == TYPE_RESOURCE && !defined_by(root, OP_GLOBAL) && (root != place || inst->op == OP_CALL);
 }
 
-typedef struct Survey {
+typedef struct EffectSearch {
     Effects effects;
     Arena *scratch;
     Globals passed_on; /* resources that may get another name */
-} Survey;
+} EffectSearch;
 
 GlobalUse use_of(const Effects *effects, const Global *global)
 {
@@ -68,7 +68,7 @@ GlobalUse use_of(const Effects *effects, const Global *global)
     return use ? *use : (GlobalUse){0};
 }
 
-static GlobalUse *note_named(Survey *survey, Global *global)
+static GlobalUse *note_named(EffectSearch *survey, Global *global)
 {
     Effects *effects = &survey->effects;
     if (!map_get(&effects->uses, global)) {
@@ -78,7 +78,7 @@ static GlobalUse *note_named(Survey *survey, Global *global)
     return map_get(&effects->uses, global);
 }
 
-static void note_read(Survey *survey, Global *global, const Span *span)
+static void note_read(EffectSearch *survey, Global *global, const Span *span)
 {
     GlobalUse *use = note_named(survey, global);
     if (!use->is_read)
@@ -86,7 +86,7 @@ static void note_read(Survey *survey, Global *global, const Span *span)
     use->is_read = true;
 }
 
-static void note_write(Survey *survey, Global *global, Writing writing, const Span *span)
+static void note_write(EffectSearch *survey, Global *global, Writing writing, const Span *span)
 {
     GlobalUse *use = note_named(survey, global);
     if (!use->writing)
@@ -95,7 +95,7 @@ static void note_write(Survey *survey, Global *global, Writing writing, const Sp
 }
 
 /* A Reach already holds all that the initializers of its globals name in turn. */
-static void note_reach(Survey *survey, const Reach *reach, bool is_of_initializer, const Span *span)
+static void note_reach(EffectSearch *survey, const Reach *reach, bool is_of_initializer, const Span *span)
 {
     survey->effects.has_rules |= reach->ruled != NULL;
     survey->effects.uses_wave |= reach->uses_wave && !is_of_initializer;
@@ -110,7 +110,7 @@ static void note_reach(Survey *survey, const Reach *reach, bool is_of_initialize
         note_write(survey, reach->written.items[i], WRITTEN_UNSEEN, span);
 }
 
-static void note_passed_on(Survey *survey, Values values)
+static void note_passed_on(EffectSearch *survey, Values values)
 {
     FOR_EACH (i, values) {
         Global *resource = values.items[i]->type->writable ? access_of(survey->scratch, values.items[i]).global : NULL;
@@ -119,7 +119,7 @@ static void note_passed_on(Survey *survey, Values values)
     }
 }
 
-static void note_memory(Survey *survey, const Inst *inst)
+static void note_memory(EffectSearch *survey, const Inst *inst)
 {
     bool reads = reads_first_operand(inst), writes = writes_first_operand(inst);
     Global *global = reads || writes ? access_of(survey->scratch, inst->operands.items[0]).global : NULL;
@@ -149,7 +149,7 @@ static void note_bits(Effects *effects, const Inst *inst)
     effects->makes_floats |= may_cast && inst->results.count && type_is_float(inst->results.items[0]->type);
 }
 
-static void note_inst(Survey *survey, const Inst *inst)
+static void note_inst(EffectSearch *survey, const Inst *inst)
 {
     Effects *effects = &survey->effects;
     note_memory(survey, inst);
@@ -164,7 +164,7 @@ static void note_inst(Survey *survey, const Inst *inst)
         note_reach(survey, inst->global->reach, true, inst->span);
 }
 
-static void note_function(Survey *survey, const Function *function, const Span *called_at)
+static void note_function(EffectSearch *survey, const Function *function, const Span *called_at)
 {
     Effects *effects = &survey->effects;
     effects->uses_wave |= function->uses_wave;
@@ -179,7 +179,7 @@ static void note_function(Survey *survey, const Function *function, const Span *
 
 Effects effects_of_all(Arena *arena, Functions roots, Route route)
 {
-    Survey survey = {{.uses = {.arena = arena}}, .scratch = arena_create_under(arena)};
+    EffectSearch survey = {{.uses = {.arena = arena}}, .scratch = arena_create_under(arena)};
     Map first_calls = {.arena = survey.scratch}; /* of each function that was not read: where its effects are blamed */
     route.is_breadth_first = true;
     CallWalk walk = call_walk(survey.scratch, route);

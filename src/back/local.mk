@@ -17,6 +17,7 @@ libcore_a_SOURCES += \
 	src/back/spirv/atomics.c \
 	src/back/spirv/bits.c \
 	src/back/spirv/buffers.c \
+	src/back/spirv/code.h \
 	src/back/spirv/composites.c \
 	src/back/spirv/control.c \
 	src/back/spirv/entry.c \
@@ -25,6 +26,7 @@ libcore_a_SOURCES += \
 	src/back/spirv/handles.c \
 	src/back/spirv/images.c \
 	src/back/spirv/lanes.c \
+	src/back/spirv/memory.h \
 	src/back/spirv/operations.c \
 	src/back/spirv/packing.c \
 	src/back/spirv/places.c \

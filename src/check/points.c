@@ -17,7 +17,7 @@ typedef struct Interval {
 } Interval;
 
 /* With no name, a range is for every float, and a list of numbers for the parameters. */
-static bool applies(const Placement *placement, const Slot *slot, const Leaf *leaf)
+static bool applies(const Placement *placement, const InputSlot *slot, const Leaf *leaf)
 {
     if (leaf->type->kind == TYPE_RESOURCE)
         return false;
@@ -34,7 +34,7 @@ static size_t place(Points *points, const Placement *placement)
     const double *numbers = placement->numbers.items;
     size_t count = 0;
     FOR_EACH (i, row->slots) {
-        const Slot *slot = &row->slots.items[i];
+        const InputSlot *slot = &row->slots.items[i];
         for (size_t cell = slot->first; cell < slot->end; cell++) {
             if (!applies(placement, slot, &row->leaves.items[cell]))
                 continue;
@@ -109,7 +109,7 @@ const char *spell_point(const Subject *subject, const Number *inputs)
     const Row *row = &subject->inputs;
     Text text = {.arena = subject->module->arena};
     FOR_EACH (i, row->slots) {
-        const Slot *slot = &row->slots.items[i];
+        const InputSlot *slot = &row->slots.items[i];
         bool opened = false;
         for (size_t cell = slot->first; cell < slot->end && slot->end - slot->first <= MOST_SPELT_CELLS; cell++) {
             const Type *type = row->leaves.items[cell].type;

@@ -31,7 +31,7 @@ static void add_leaves(Subject *subject, Row *row, const char *label, const Type
     }
 }
 
-static void add_slot(Subject *subject, Row *row, Slot slot, const Type *type)
+static void add_slot(Subject *subject, Row *row, InputSlot slot, const Type *type)
 {
     slot.first = row->leaves.count;
     add_leaves(subject, row, slot.name, type, slot.carries);
@@ -45,11 +45,11 @@ static void add_signature(Subject *subject)
     const Function *primal = subject->primal;
     DerivativeKind kind = subject->paired ? FORWARD_PAIRS : FORWARD_PLAIN;
     if (function_returns(primal))
-        add_slot(subject, &subject->outputs, (Slot){"result", .carries = result_differential(module, primal, kind)},
-                 primal->result);
+        add_slot(subject, &subject->outputs,
+                 (InputSlot){"result", .carries = result_differential(module, primal, kind)}, primal->result);
     FOR_EACH (i, primal->params) {
         const Param *param = &primal->params.items[i];
-        Slot slot = {param->name, param, .carries = param_differential(module, primal, i, kind)};
+        InputSlot slot = {param->name, param, .carries = param_differential(module, primal, i, kind)};
         if (param->direction & DIRECTION_IN)
             add_slot(subject, &subject->inputs, slot, param->type);
         if (param->direction & DIRECTION_OUT)
@@ -72,7 +72,7 @@ static void add_uniforms(Subject *subject, Map *seen, const Function *function)
         if (!global || map_number(seen, global) || !comes_from_host(subject, global))
             continue;
         map_put_number(seen, global, true);
-        add_slot(subject, &subject->inputs, (Slot){global->name, .global = global}, global->type);
+        add_slot(subject, &subject->inputs, (InputSlot){global->name, .global = global}, global->type);
     }
 }
 
@@ -93,7 +93,7 @@ Subject plain_subject(Module *module, Interpreter *interpreter, Function *primal
     FOR_EACH (i, primal->wrt) {
         const Global *global = primal->wrt.items[i];
         map_put_number(&seen, global, true);
-        add_slot(&subject, &subject.inputs, (Slot){global->name, .global = global, .carries = true}, global->type);
+        add_slot(&subject, &subject.inputs, (InputSlot){global->name, .global = global, .carries = true}, global->type);
     }
     add_uniforms(&subject, &seen, primal);
     make_room(&subject);
@@ -112,7 +112,7 @@ static Run run(Subject *subject, Function *function, const Number *inputs, const
                Run state)
 {
     FOR_EACH (i, subject->inputs.slots) {
-        const Slot *slot = &subject->inputs.slots.items[i];
+        const InputSlot *slot = &subject->inputs.slots.items[i];
         if (slot->global)
             interpreter_set_global(subject->interpreter, slot->global, inputs + slot->first);
     }
@@ -135,27 +135,27 @@ static Run run_derivative(Subject *subject, Way way, const Number *inputs)
 }
 
 /* Each of these four moves `*at` past the cells that it wrote or read. */
-static void put_value(Number **at, const Slot *slot, const Number *row)
+static void put_value(Number **at, const InputSlot *slot, const Number *row)
 {
     memcpy(*at, row + slot->first, (slot->end - slot->first) * sizeof *row);
     *at += slot->end - slot->first;
 }
 
-static void take_value(const Number **at, const Slot *slot, Number *row)
+static void take_value(const Number **at, const InputSlot *slot, Number *row)
 {
     memcpy(row + slot->first, *at, (slot->end - slot->first) * sizeof *row);
     *at += slot->end - slot->first;
 }
 
 /* 1 for `cell`, and 0 for the others. */
-static void put_unit(Number **at, const Row *row, const Slot *slot, size_t cell)
+static void put_unit(Number **at, const Row *row, const InputSlot *slot, size_t cell)
 {
     for (size_t i = slot->first; i < slot->end; i++)
         if (row->leaves.items[i].carries)
             (*at)++->real = i == cell;
 }
 
-static void take_slopes(const Number **at, const Row *row, const Slot *slot, double *slopes)
+static void take_slopes(const Number **at, const Row *row, const InputSlot *slot, double *slopes)
 {
     for (size_t i = slot->first; i < slot->end; i++)
         if (row->leaves.items[i].carries)
@@ -166,7 +166,7 @@ Run run_forward(Subject *subject, const Number *inputs, size_t cell, Number *out
 {
     Number *argument = subject->arguments;
     FOR_EACH (i, subject->inputs.slots) {
-        const Slot *slot = &subject->inputs.slots.items[i];
+        const InputSlot *slot = &subject->inputs.slots.items[i];
         if (slot->param)
             put_value(&argument, slot, inputs);
         put_unit(&argument, &subject->inputs, slot, cell);
@@ -212,7 +212,7 @@ Run run_backward(Subject *subject, const Number *inputs, size_t cell, Number *ou
     if (function_returns(subject->derivatives[WAY_BACKWARD]))
         take_value(&result, &subject->outputs.slots.items[0], outputs);
     FOR_EACH (i, subject->inputs.slots) {
-        const Slot *slot = &subject->inputs.slots.items[i];
+        const InputSlot *slot = &subject->inputs.slots.items[i];
         if (subject->paired && slot->carries)
             result += slot->end - slot->first;
         take_slopes(&result, &subject->inputs, slot, slopes);

@@ -12,17 +12,17 @@ typedef struct Leaf {
 } Leaf;
 
 /* The cells [first, end) of a row, which hold a parameter, a global or the result. */
-typedef struct Slot {
+typedef struct InputSlot {
     Name name;
     const Param *param;   /* or NULL */
     const Global *global; /* or NULL */
     size_t first, end;
     bool carries;
-} Slot;
+} InputSlot;
 
 typedef struct Row {
     VEC(Leaf) leaves;
-    VEC(Slot) slots;
+    VEC(InputSlot) slots;
     VEC(size_t) carriers; /* the cells that carry gradients */
 } Row;
 

@@ -1,8 +1,14 @@
 /* The front end from start to end. reader.h says how its parts fit together. */
 #include "front/interface/kernels.h"
 #include "front/interface/qualifiers.h"
+#include "front/lower/intrinsics.h"
 #include "front/lower/limits.h"
+#include "front/lower/reach.h"
+#include "front/requests/requests.h"
+#include "front/sema/definitions.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 static Front *front_create(Context *context, const Preprocessed *file, const FrontOptions *options)
 {
@@ -20,12 +26,27 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
                      .file = file};
     *front->map = (SourceMap){.module = module, .file = file, .front = front, .derivative_groups = {.arena = arena}};
     front->static_locals = marks_in(arena);
-    Map *const maps[] = {&front->flag_starts, &front->namesakes,   &front->type_names,        &front->built_ins,
-                         &front->methods,     &front->made,        &front->decl_of,           &front->rules_of,
-                         &front->plain_names, &front->watched,     &front->no_diff_built_ins, &front->linked,
-                         &front->reached,     &front->wrt,         &front->operand_types,     &front->holders,
-                         &front->stored_as,   &front->slang_names, &front->struct_templates,  &front->precise_names,
-                         &front->own_twins};
+    Map *const maps[] = {&front->flag_starts,
+                         &front->namesakes,
+                         &front->language.types,
+                         &front->language.functions,
+                         &front->language.methods,
+                         &front->made,
+                         &front->decl_of,
+                         &front->rules_of,
+                         &front->asked.plain_names,
+                         &front->asked.watched,
+                         &front->language.no_diff,
+                         &front->reach.linked,
+                         &front->reach.seen,
+                         &front->asked.wrt,
+                         &front->operand_types,
+                         &front->slang.holders,
+                         &front->slang.stored_as,
+                         &front->slang.names,
+                         &front->slang.struct_templates,
+                         &front->precise_names,
+                         &front->host.own_twins};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;
     return front;

@@ -28,6 +28,7 @@ libcore_a_SOURCES += \
 	src/front/interface/twins.c \
 	src/front/lower/aliasing.c \
 	src/front/lower/calls.c \
+	src/front/lower/calls.h \
 	src/front/lower/choices.c \
 	src/front/lower/construct.c \
 	src/front/lower/convert.c \
@@ -35,16 +36,19 @@ libcore_a_SOURCES += \
 	src/front/lower/expressions.c \
 	src/front/lower/externals.c \
 	src/front/lower/intrinsics.c \
+	src/front/lower/intrinsics.h \
 	src/front/lower/limits.c \
 	src/front/lower/limits.h \
 	src/front/lower/locals.c \
 	src/front/lower/loops.c \
 	src/front/lower/lower.h \
 	src/front/lower/operands.c \
+	src/front/lower/operands.h \
 	src/front/lower/operators.c \
 	src/front/lower/pairs.c \
 	src/front/lower/precise.c \
 	src/front/lower/reach.c \
+	src/front/lower/reach.h \
 	src/front/lower/statements.c \
 	src/front/reader.h \
 	src/front/requests/flags.c \
@@ -55,7 +59,9 @@ libcore_a_SOURCES += \
 	src/front/requests/vocabulary.c \
 	src/front/requests/wrt.c \
 	src/front/sema/built_in_types.c \
+	src/front/sema/decl.h \
 	src/front/sema/declared_types.c \
+	src/front/sema/definitions.h \
 	src/front/sema/functions.c \
 	src/front/sema/globals.c \
 	src/front/sema/overloads.c \
@@ -63,9 +69,12 @@ libcore_a_SOURCES += \
 	src/front/sema/resources.c \
 	src/front/sema/rules.c \
 	src/front/sema/scopes.c \
+	src/front/sema/scopes.h \
 	src/front/sema/suggest.c \
 	src/front/sema/templates.c \
+	src/front/sema/templates.h \
 	src/front/sema/types.c \
+	src/front/sema/types.h \
 	src/front/sema/unread.c \
 	src/front/sema/unread.h \
 	src/front/slang/accessors.c \
@@ -87,5 +96,6 @@ libcore_a_SOURCES += \
 	src/front/syntax/skim.c \
 	src/front/syntax/skim.h \
 	src/front/syntax/skip.c \
+	src/front/syntax/skip.h \
 	src/front/syntax/words.c \
 	src/front/syntax/words.h

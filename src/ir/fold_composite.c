@@ -6,11 +6,11 @@
 
 enum { MOST_INSERTS_SEARCHED = 64 };
 
-/* Lane `index` of a vector, or a scalar. */
-typedef struct Lane {
+/* LaneSource `index` of a vector, or a scalar. */
+typedef struct LaneSource {
     Value *source;
     uint8_t index;
-} Lane;
+} LaneSource;
 
 bool is_split_struct(const Type *type)
 {
@@ -23,13 +23,13 @@ static bool is_literal(const Value *value)
     return !value_region(value) || defined_by(value, OP_CONSTRUCT) || defined_by(value, OP_SPLAT);
 }
 
-static Lane trace_lane(Module *module, Value *value, uint32_t index)
+static LaneSource trace_lane(Module *module, Value *value, uint32_t index)
 {
     if (defined_by(value, OP_SWIZZLE))
         return trace_lane(module, value->inst->operands.items[0], value->inst->lanes.at[index]);
     Value *scalar = uniform_scalar(module, value);
     if (scalar)
-        return scalar == value ? (Lane){scalar, 0} : trace_lane(module, scalar, 0);
+        return scalar == value ? (LaneSource){scalar, 0} : trace_lane(module, scalar, 0);
     if (defined_by(value, OP_CONSTRUCT))
         for (Value **part = value->inst->operands.items;; index -= (*part++)->type->count)
             if (index < (*part)->type->count)
@@ -38,7 +38,7 @@ static Lane trace_lane(Module *module, Value *value, uint32_t index)
         for (uint32_t i = 0; i < value->inst->lanes.count; i++)
             if (value->inst->lanes.at[i] == index)
                 return trace_lane(module, value->inst->operands.items[1], i);
-    return (Lane){value, (uint8_t)index};
+    return (LaneSource){value, (uint8_t)index};
 }
 
 static Value *pick(Builder *builder, Value *source, Lanes lanes)
@@ -53,7 +53,7 @@ static Value *pick(Builder *builder, Value *source, Lanes lanes)
 }
 
 /* The shortest way to put those lanes side by side. */
-static Value *gather(Builder *builder, const Type *type, const Lane *lanes)
+static Value *gather(Builder *builder, const Type *type, const LaneSource *lanes)
 {
     Value *parts[4] = {0};
     size_t count = 0;
@@ -73,7 +73,7 @@ static Value *gather(Builder *builder, const Type *type, const Lane *lanes)
 
 static Value *fold_vector(Builder *builder, const Type *type, Values parts)
 {
-    Lane lanes[4] = {0};
+    LaneSource lanes[4] = {0};
     uint32_t count = 0;
     FOR_EACH (i, parts)
         for (uint32_t k = 0; k < parts.items[i]->type->count; k++)
@@ -83,7 +83,7 @@ static Value *fold_vector(Builder *builder, const Type *type, Values parts)
 
 static Value *fold_swizzle(Builder *builder, const Type *type, Value *value, Lanes picked)
 {
-    Lane lanes[4] = {0};
+    LaneSource lanes[4] = {0};
     bool mixed = false;
     for (int i = 0; i < picked.count; i++) {
         lanes[i] = trace_lane(builder->module, value, picked.at[i]);
@@ -94,12 +94,12 @@ static Value *fold_swizzle(Builder *builder, const Type *type, Value *value, Lan
 
 static Value *fold_set_lanes(Builder *builder, Value *whole, Value *part, Lanes changed)
 {
-    Lane lanes[4] = {0};
+    LaneSource lanes[4] = {0};
     bool differs = false;
     for (uint32_t i = 0; i < whole->type->count; i++)
         lanes[i] = trace_lane(builder->module, whole, i);
     for (uint32_t i = 0; i < changed.count; i++) {
-        Lane lane = trace_lane(builder->module, part, i), *old = &lanes[changed.at[i]];
+        LaneSource lane = trace_lane(builder->module, part, i), *old = &lanes[changed.at[i]];
         differs = differs || lane.source != old->source || lane.index != old->index;
         *old = lane;
     }
@@ -138,12 +138,12 @@ static Value *fold_construct(Builder *builder, const Type *type, Values parts)
     return whole && whole->type == type ? whole : NULL;
 }
 
-typedef enum Overlap { OVERLAP_NONE, OVERLAP_UNKNOWN, OVERLAP_INSIDE } Overlap;
+typedef enum PathOverlap { OVERLAP_NONE, OVERLAP_UNKNOWN, OVERLAP_INSIDE } PathOverlap;
 
 /* Where `path` lies, seen from the part at `outer`. */
-static Overlap overlap(Values path, Values outer)
+static PathOverlap overlap(Values path, Values outer)
 {
-    Overlap found = path.count < outer.count ? OVERLAP_UNKNOWN : OVERLAP_INSIDE;
+    PathOverlap found = path.count < outer.count ? OVERLAP_UNKNOWN : OVERLAP_INSIDE;
     for (size_t i = 0; i < path.count && i < outer.count; i++) {
         if (path.items[i] == outer.items[i])
             continue;
@@ -177,7 +177,7 @@ static Value *fold_extract(Builder *builder, const Type *type, Value *whole, Val
     Value *older = whole;
     for (int i = 0; i < MOST_INSERTS_SEARCHED && defined_by(older, OP_INSERT); i++) {
         Values x = older->inst->operands, inserted = values_from(x, 2);
-        Overlap found = overlap(path, inserted);
+        PathOverlap found = overlap(path, inserted);
         if (found == OVERLAP_INSIDE)
             return build_extract(builder, x.items[1], values_from(path, inserted.count));
         if (found == OVERLAP_UNKNOWN)

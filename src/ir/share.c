@@ -3,13 +3,13 @@
 
 #include <string.h>
 
-typedef struct Entry {
+typedef struct SharedEntry {
     Inst *inst;
     uint64_t hash;
-} Entry;
+} SharedEntry;
 
 struct SharedTable {
-    Entry *entries;
+    SharedEntry *entries;
     size_t count, capacity;
 };
 
@@ -57,7 +57,7 @@ static void grow(Arena *arena, SharedTable *table)
 {
     SharedTable old = *table;
     table->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
-    table->entries = NEW_ARRAY(arena, Entry, table->capacity);
+    table->entries = NEW_ARRAY(arena, SharedEntry, table->capacity);
     for (size_t i = 0; i < old.capacity; i++) {
         size_t at = old.entries[i].hash;
         while (old.entries[i].inst && table->entries[at & (table->capacity - 1)].inst)
@@ -75,7 +75,7 @@ Inst **find_shared(Arena *arena, SharedTable **table, const Inst *draft, const v
         grow(arena, *table);
     uint64_t hash = hash_of(draft, subject);
     for (size_t at = hash;; at++) {
-        Entry *entry = &(*table)->entries[at & ((*table)->capacity - 1)];
+        SharedEntry *entry = &(*table)->entries[at & ((*table)->capacity - 1)];
         if (entry->inst && (entry->hash != hash || !is_like(entry->inst, draft, subject)))
             continue;
         (*table)->count += !entry->inst;

@@ -9,7 +9,7 @@ typedef struct Exposer {
     Kernels *kernels;
     Addresses addresses;
     Group *group; /* in a backward kernel with group memory; else NULL */
-    Table words;  /* a word of a twinned buffer → its Word */
+    Table words;  /* a word of a twinned buffer → its PackedWord */
 } Exposer;
 
 /* Each of these is false if `inst` is not its business. */

@@ -28,14 +28,14 @@ CallSearch search_for_changes(const Kernels *kernels, Arena *arena)
     return call_search(arena, (Route){0}, sees_changes, kernels);
 }
 
-typedef struct Inliner {
+typedef struct CallInliner {
     Cloner cloner;
     Kernels *kernels;
     bool is_kernel;
     bool has_words; /* a twinned buffer of words has been met */
     CallSearch changes;
     Map in_hand;
-} Inliner;
+} CallInliner;
 
 const Global *resource_behind(Kernels *kernels, Value *value)
 {
@@ -65,7 +65,7 @@ static bool is_word(const Type *type)
 }
 
 /* Whether it gives words of a twinned buffer, or makes floats of words that it is given. */
-static bool passes_words(const Inliner *inliner, const Function *function)
+static bool passes_words(const CallInliner *inliner, const Function *function)
 {
     bool takes_words = false;
     FOR_EACH (i, function->params)
@@ -77,7 +77,7 @@ static bool passes_words(const Inliner *inliner, const Function *function)
     return false;
 }
 
-static bool is_to_inline(Inliner *inliner, const Function *callee, Values arguments)
+static bool is_to_inline(CallInliner *inliner, const Function *callee, Values arguments)
 {
     if (!callee->body || has_rules(callee) || callee->access.is_accessor || map_number(&inliner->in_hand, callee))
         return false;
@@ -93,7 +93,7 @@ static bool is_to_inline(Inliner *inliner, const Function *callee, Values argume
 
 static void inline_call(Cloner *cloner, Inst *inst)
 {
-    Inliner *inliner = (Inliner *)cloner;
+    CallInliner *inliner = (CallInliner *)cloner;
     Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
     inliner->has_words |= inst->op == OP_GLOBAL && is_twinned_words(inst->global);
     Values arguments = callee ? cloned_all(cloner, inst->operands) : NO_VALUES;
@@ -117,7 +117,7 @@ static bool may_have_calls_to_inline(const Function *function)
     FOR_NESTED (inst, function->body) {
         if (inst->op == OP_GLOBAL && is_followed(memory_named(inst)))
             return true;
-        if (inst->op == OP_CALL && inst->callee->body && passes_words(&(Inliner){0}, inst->callee))
+        if (inst->op == OP_CALL && inst->callee->body && passes_words(&(CallInliner){0}, inst->callee))
             return true;
     }
     return false;
@@ -127,8 +127,9 @@ void inline_calls(Kernels *kernels, Function *function, bool is_kernel)
 {
     if (!is_kernel && !may_have_calls_to_inline(function))
         return;
-    Inliner inliner = {{.visit = inline_call},   kernels, is_kernel, false, search_for_changes(kernels, kernels->arena),
-                       {.arena = kernels->arena}};
+    CallInliner inliner = {
+        {.visit = inline_call},   kernels, is_kernel, false, search_for_changes(kernels, kernels->arena),
+        {.arena = kernels->arena}};
     map_put_number(&inliner.in_hand, function, 1);
     rewrite_body(kernels->module, function, &inliner.cloner);
 }

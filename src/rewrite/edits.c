@@ -72,9 +72,9 @@ static void add_space(Text *text, const Token *token)
 }
 
 /* The next of each kind of edit that a walk over the tokens has yet to pass. */
-typedef struct Cursor {
+typedef struct EditCursor {
     size_t replacement, declaration;
-} Cursor;
+} EditCursor;
 
 static const Edit *next_at(Edits edits, size_t *next, uint32_t token)
 {
@@ -83,7 +83,7 @@ static const Edit *next_at(Edits edits, size_t *next, uint32_t token)
     return *next < edits.count && edits.items[*next].first == token ? &edits.items[(*next)++] : NULL;
 }
 
-static void expand_call(Splicer *splicer, const MacroCall *call, Cursor *cursor)
+static void expand_call(Splicer *splicer, const MacroCall *call, EditCursor *cursor)
 {
     const Preprocessed *file = splicer->file;
     Span span = call->text;
@@ -131,7 +131,7 @@ static void insert(Splicer *splicer, const Edit *edit)
 }
 
 /* The part of a replacement that is outside macro calls. Directives among its tokens stay. */
-static void replace(Splicer *splicer, const Edit *edit, Cursor *cursor)
+static void replace(Splicer *splicer, const Edit *edit, EditCursor *cursor)
 {
     const Preprocessed *file = splicer->file;
     for (uint32_t i = edit->first; i < edit->end; i++) {
@@ -168,7 +168,7 @@ void patch_edits(Splicer *splicer)
 {
     const Preprocessed *file = splicer->file;
     Map expanded = find_calls_to_expand(splicer);
-    Cursor cursor = {0};
+    EditCursor cursor = {0};
     for (size_t i = 0; i < file->calls.count && expanded.count; i++)
         if (map_number(&expanded, &file->calls.items[i]))
             expand_call(splicer, &file->calls.items[i], &cursor);
@@ -178,7 +178,7 @@ void patch_edits(Splicer *splicer)
         if (!call || !map_number(&expanded, call))
             declare(splicer, edit);
     }
-    cursor = (Cursor){0};
+    cursor = (EditCursor){0};
     FOR_EACH (i, splicer->replacements) {
         const Edit *edit = &splicer->replacements.items[i];
         if (edit->first == edit->end)

@@ -9,16 +9,16 @@
 /* Bytes of macros in one message. glslang refuses a string of over 1,024 bytes, even in an inactive branch. */
 enum { LONGEST_LIST = 160 };
 
-typedef struct Search {
+typedef struct MacroSearch {
     Arena *arena;
     Map seen;    /* symbols and conditionals */
     Map shaping; /* number 1 for each Symbol that a later -D, or the compiler, could change */
     Versions versions;
     Symbols queue;
-} Search;
+} MacroSearch;
 
 /* Whether a name is a macro, and which, depends on the conditionals around its definitions, inactive ones too. */
-static void follow(Search *search, Symbol *symbol)
+static void follow(MacroSearch *search, Symbol *symbol)
 {
     /* The libraries let the compiler choose this one. A helper lane's sums do nothing, whether it tries them or not. */
     if (symbol && !strcmp(symbol->name, "DSHADE_IN_HELPER_LANE"))
@@ -29,7 +29,7 @@ static void follow(Search *search, Symbol *symbol)
     }
 }
 
-static void depend_on(Search *search, Symbol *symbol)
+static void depend_on(MacroSearch *search, Symbol *symbol)
 {
     /* Every compiler agrees on these, given the text and its #version, which check_version looks after. */
     bool is_fixed = is_listed(symbol->name, symbol->assumed ? "__LINE__ __FILE__ __VERSION__ GL_ES" : "__cplusplus");
@@ -39,7 +39,7 @@ static void depend_on(Search *search, Symbol *symbol)
     follow(search, symbol);
 }
 
-static void narrow(Search *search, Versions versions)
+static void narrow(MacroSearch *search, Versions versions)
 {
     if (versions.least > search->versions.least)
         search->versions.least = versions.least;
@@ -47,7 +47,7 @@ static void narrow(Search *search, Versions versions)
         search->versions.most = versions.most;
 }
 
-static void depend_on_conditional(Search *search, const Conditional *conditional)
+static void depend_on_conditional(MacroSearch *search, const Conditional *conditional)
 {
     for (; conditional && !map_number(&search->seen, conditional); conditional = conditional->parent) {
         map_put_number(&search->seen, conditional, 1);
@@ -111,13 +111,13 @@ static bool uses_version_number(const Preprocessed *file, const Symbol *version,
            is_expanded_in(file, version, reached);
 }
 
-static Search find_shaping_macros(const Splicer *splicer, TokenRanges reached)
+static MacroSearch find_shaping_macros(const Splicer *splicer, TokenRanges reached)
 {
     const Preprocessed *file = splicer->file;
-    Search search = {.arena = splicer->arena,
-                     .seen = {.arena = splicer->arena},
-                     .shaping = {.arena = splicer->arena},
-                     .versions = {OLDEST_GLSL, NEWEST_GLSL}};
+    MacroSearch search = {.arena = splicer->arena,
+                          .seen = {.arena = splicer->arena},
+                          .shaping = {.arena = splicer->arena},
+                          .versions = {OLDEST_GLSL, NEWEST_GLSL}};
     if (!reached.count || !splicer->declarations.count)
         return search;
     reached = merged(splicer->arena, reached);
@@ -237,7 +237,7 @@ static void add_definition(const Splicer *splicer, Text *text, const Symbol *sym
 const char *macro_preamble(const Splicer *splicer, TokenRanges reached)
 {
     Arena *arena = splicer->arena;
-    const Search search = find_shaping_macros(splicer, reached);
+    const MacroSearch search = find_shaping_macros(splicer, reached);
     const Map *shaping = &search.shaping;
     Guard guard = {.lines = {.arena = arena}, .condition = {.arena = arena}, .assumed = {.arena = arena}};
     Text definitions = {.arena = arena};

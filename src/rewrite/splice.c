@@ -108,13 +108,13 @@ static void patch_includes(Splicer *splicer)
 }
 
 /* For each brace that is open at `next`, the namespace that it opened, or NULL. */
-typedef struct Scopes {
+typedef struct OpenScopes {
     VEC(Name) open;
     uint32_t next;
-} Scopes;
+} OpenScopes;
 
 /* The edit's lines, inside the namespaces that its place is in. */
-static const char *in_namespaces(const Splicer *splicer, Scopes *scopes, const Edit *edit)
+static const char *in_namespaces(const Splicer *splicer, OpenScopes *scopes, const Edit *edit)
 {
     for (; scopes->next < edit->first; scopes->next++) {
         const Token *token = &splicer->file->tokens.items[scopes->next];
@@ -142,7 +142,7 @@ static Text write_only_derivatives(Splicer *splicer, TokenRanges reached)
                     "drop --only-derivatives, or take dshade's words out and name the functions with --fwd and --bwd");
     }
     Span place = {.source = source_create(splicer->arena, "", "", 0)};
-    Scopes scopes = {0};
+    OpenScopes scopes = {0};
     add_directives(splicer, place, preamble(splicer, reached));
     FOR_EACH (i, splicer->declarations) {
         const Edit *edit = &splicer->declarations.items[i];

@@ -6,7 +6,7 @@
 
 typedef VEC(const Macro *) Macros;
 
-typedef struct Writer {
+typedef struct Patcher {
     Splicer *splicer;
     Text text;
     size_t start; /* after any byte-order mark */
@@ -14,7 +14,7 @@ typedef struct Writer {
     bool wants_blank; /* before whatever comes next */
     bool lost_line;   /* the compiler's count of lines is no longer the user's */
     Map file_numbers;
-} Writer;
+} Patcher;
 
 void add_patch(Splicer *splicer, Patch patch)
 {
@@ -91,34 +91,34 @@ static bool is_blank(char byte)
 }
 
 /* The start of the output counts as a line end. */
-static char byte_before(const Writer *writer, size_t at)
+static char byte_before(const Patcher *writer, size_t at)
 {
     if (at > writer->start && writer->text.bytes[at - 1] != '\r')
         return writer->text.bytes[at - 1];
     return '\n';
 }
 
-static size_t before_blanks(const Writer *writer, size_t at)
+static size_t before_blanks(const Patcher *writer, size_t at)
 {
     while (is_blank(byte_before(writer, at)))
         at--;
     return at;
 }
 
-static void trim(Writer *writer)
+static void trim(Patcher *writer)
 {
     writer->text.length = before_blanks(writer, writer->text.length);
     if (writer->text.bytes)
         writer->text.bytes[writer->text.length] = '\0';
 }
 
-static bool at_line_start(const Writer *writer)
+static bool at_line_start(const Patcher *writer)
 {
     return byte_before(writer, writer->text.length) == '\n';
 }
 
 /* At the start of a line: the last byte of the one above that is no space, or '\n'. */
-static char end_of_line_above(const Writer *writer)
+static char end_of_line_above(const Patcher *writer)
 {
     size_t at = writer->text.length;
     at -= at > writer->start && writer->text.bytes[at - 1] == '\n';
@@ -126,7 +126,7 @@ static char end_of_line_above(const Writer *writer)
     return byte_before(writer, before_blanks(writer, at));
 }
 
-static void start_line(Writer *writer)
+static void start_line(Patcher *writer)
 {
     trim(writer);
     if (!at_line_start(writer))
@@ -135,7 +135,7 @@ static void start_line(Writer *writer)
         text_add(&writer->text, writer->line_end);
 }
 
-static void leave_blank_line(Writer *writer)
+static void leave_blank_line(Patcher *writer)
 {
     start_line(writer);
     if (end_of_line_above(writer) != '\n' && end_of_line_above(writer) != '{')
@@ -143,7 +143,7 @@ static void leave_blank_line(Writer *writer)
     writer->wants_blank = false;
 }
 
-static void write_new(Writer *writer, const char *text)
+static void write_new(Patcher *writer, const char *text)
 {
     while (*text) {
         size_t length = strcspn(text, "\r\n");
@@ -156,7 +156,7 @@ static void write_new(Writer *writer, const char *text)
     }
 }
 
-static void write_directive(Writer *writer, const char *text)
+static void write_directive(Patcher *writer, const char *text)
 {
     start_line(writer);
     write_new(writer, text);
@@ -165,7 +165,7 @@ static void write_directive(Writer *writer, const char *text)
 }
 
 /* GLSL ES has no names for files, only numbers. Before 3.30, the line after `#line n` is n + 1. */
-static void write_line_directive(Writer *writer, Location location)
+static void write_line_directive(Patcher *writer, Location location)
 {
     Splicer *splicer = writer->splicer;
     Dialect dialect = splicer->file->dialect;
@@ -183,7 +183,7 @@ static void write_line_directive(Writer *writer, Location location)
 }
 
 /* Before anything of the user's, or in its place, that starts at `at`. */
-static void resume(Writer *writer, const Source *source, uint32_t at)
+static void resume(Patcher *writer, const Source *source, uint32_t at)
 {
     if (writer->wants_blank)
         leave_blank_line(writer);
@@ -210,7 +210,7 @@ static Macros find_shields(const Splicer *splicer, const Patch *patch)
     return macros;
 }
 
-static void write_under_line(Writer *writer, const char *text, Location location)
+static void write_under_line(Patcher *writer, const char *text, Location location)
 {
     do {
         size_t length = writer->splicer->options.is_read_again ? strcspn(text, "\n") : strlen(text);
@@ -221,7 +221,7 @@ static void write_under_line(Writer *writer, const char *text, Location location
     } while (*text);
 }
 
-static void write_shielded(Writer *writer, const Patch *patch)
+static void write_shielded(Patcher *writer, const Patch *patch)
 {
     Splicer *splicer = writer->splicer;
     Macros macros = splicer->file->directives.count ? find_shields(splicer, patch) : (Macros){0};
@@ -236,7 +236,7 @@ static void write_shielded(Writer *writer, const Patch *patch)
 }
 
 /* Where to go on after a removal: past the space, or the line, that it has left over. */
-static uint32_t close_gap(Writer *writer, const Patch *patch, uint32_t limit)
+static uint32_t close_gap(Patcher *writer, const Patch *patch, uint32_t limit)
 {
     const Source *source = patch->span.source;
     uint32_t next = skip_blanks(source, patch->span.end, limit);
@@ -252,10 +252,10 @@ static uint32_t close_gap(Writer *writer, const Patch *patch, uint32_t limit)
     return is_blank(before) || strchr("\n([", before) ? next : patch->span.end;
 }
 
-static void write_source(Writer *writer, const Source *source);
+static void write_source(Patcher *writer, const Source *source);
 
 /* Gives the place in the source to go on from, which is at most `limit`. */
-static uint32_t write_patch(Writer *writer, const Patch *patch, uint32_t limit)
+static uint32_t write_patch(Patcher *writer, const Patch *patch, uint32_t limit)
 {
     const Span *span = &patch->span;
     switch (patch->kind) {
@@ -289,7 +289,7 @@ static uint32_t write_patch(Writer *writer, const Patch *patch, uint32_t limit)
     return span->end;
 }
 
-static void copy(Writer *writer, const Source *source, uint32_t start, uint32_t end)
+static void copy(Patcher *writer, const Source *source, uint32_t start, uint32_t end)
 {
     if (start == end)
         return;
@@ -310,7 +310,7 @@ static const char *line_end_of(const Source *source)
     return source->text[second - 1] == '\r' ? "\r" : "\n";
 }
 
-static void write_source(Writer *writer, const Source *source)
+static void write_source(Patcher *writer, const Source *source)
 {
     const char *outer_line_end = writer->line_end;
     if (line_end_of(source))
@@ -328,7 +328,7 @@ static void write_source(Writer *writer, const Source *source)
 Text write_patched(Splicer *splicer, const Source *source)
 {
     const Source *main = splicer->file->source;
-    Writer writer = {.splicer = splicer, .text = {.arena = splicer->arena}, .file_numbers = {.arena = splicer->arena}};
+    Patcher writer = {.splicer = splicer, .text = {.arena = splicer->arena}, .file_numbers = {.arena = splicer->arena}};
     writer.line_end = line_end_of(main) ? line_end_of(main) : "\n";
     writer.start = source->line_starts.items[0];
     writer.text.capacity = 2 * source->length + 1;

@@ -1,29 +1,31 @@
 /* Atomic operations on buffers, group memory and images. All are relaxed, as both languages have them. */
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 
-typedef struct Opcodes {
+typedef struct AtomicOpcodes {
     SpvOp of_signed, of_unsigned, of_floats;
-} Opcodes;
+} AtomicOpcodes;
 
-static Opcodes opcodes_of(BuiltIn atomic)
+static AtomicOpcodes opcodes_of(BuiltIn atomic)
 {
     switch ((AtomicBuiltIn)atomic) {
-    case BUILT_IN_ATOMIC_ADD: return (Opcodes){SpvOpAtomicIAdd, SpvOpAtomicIAdd, SpvOpAtomicFAddEXT};
-    case BUILT_IN_ATOMIC_MIN: return (Opcodes){SpvOpAtomicSMin, SpvOpAtomicUMin, SpvOpAtomicFMinEXT};
-    case BUILT_IN_ATOMIC_MAX: return (Opcodes){SpvOpAtomicSMax, SpvOpAtomicUMax, SpvOpAtomicFMaxEXT};
-    case BUILT_IN_ATOMIC_AND: return (Opcodes){SpvOpAtomicAnd, SpvOpAtomicAnd, SpvOpNop};
-    case BUILT_IN_ATOMIC_OR: return (Opcodes){SpvOpAtomicOr, SpvOpAtomicOr, SpvOpNop};
-    case BUILT_IN_ATOMIC_XOR: return (Opcodes){SpvOpAtomicXor, SpvOpAtomicXor, SpvOpNop};
-    case BUILT_IN_ATOMIC_EXCHANGE: return (Opcodes){SpvOpAtomicExchange, SpvOpAtomicExchange, SpvOpAtomicExchange};
+    case BUILT_IN_ATOMIC_ADD: return (AtomicOpcodes){SpvOpAtomicIAdd, SpvOpAtomicIAdd, SpvOpAtomicFAddEXT};
+    case BUILT_IN_ATOMIC_MIN: return (AtomicOpcodes){SpvOpAtomicSMin, SpvOpAtomicUMin, SpvOpAtomicFMinEXT};
+    case BUILT_IN_ATOMIC_MAX: return (AtomicOpcodes){SpvOpAtomicSMax, SpvOpAtomicUMax, SpvOpAtomicFMaxEXT};
+    case BUILT_IN_ATOMIC_AND: return (AtomicOpcodes){SpvOpAtomicAnd, SpvOpAtomicAnd, SpvOpNop};
+    case BUILT_IN_ATOMIC_OR: return (AtomicOpcodes){SpvOpAtomicOr, SpvOpAtomicOr, SpvOpNop};
+    case BUILT_IN_ATOMIC_XOR: return (AtomicOpcodes){SpvOpAtomicXor, SpvOpAtomicXor, SpvOpNop};
+    case BUILT_IN_ATOMIC_EXCHANGE:
+        return (AtomicOpcodes){SpvOpAtomicExchange, SpvOpAtomicExchange, SpvOpAtomicExchange};
     case BUILT_IN_ATOMIC_COMPARE_EXCHANGE:
-        return (Opcodes){SpvOpAtomicCompareExchange, SpvOpAtomicCompareExchange, SpvOpNop};
+        return (AtomicOpcodes){SpvOpAtomicCompareExchange, SpvOpAtomicCompareExchange, SpvOpNop};
     }
-    return (Opcodes){0};
+    return (AtomicOpcodes){0};
 }
 
-static SpvOp operation_for(Writer *writer, BuiltIn atomic, const Type *type)
+static SpvOp operation_for(SpirvWriter *writer, BuiltIn atomic, const Type *type)
 {
-    Opcodes opcodes = opcodes_of(atomic);
+    AtomicOpcodes opcodes = opcodes_of(atomic);
     SpvOp op = type_is_float(type)                ? opcodes.of_floats
                : scalar_is_unsigned(type->scalar) ? opcodes.of_unsigned
                                                   : opcodes.of_signed;
@@ -33,7 +35,7 @@ static SpvOp operation_for(Writer *writer, BuiltIn atomic, const Type *type)
     return op;
 }
 
-static void require_atomics(Writer *writer, SpvOp op, Scalar scalar)
+static void require_atomics(SpirvWriter *writer, SpvOp op, Scalar scalar)
 {
     static const SpvCapability adds[] = {SpvCapabilityAtomicFloat16AddEXT, SpvCapabilityAtomicFloat32AddEXT,
                                          SpvCapabilityAtomicFloat64AddEXT};
@@ -46,7 +48,7 @@ static void require_atomics(Writer *writer, SpvOp op, Scalar scalar)
         require(&writer->out, SpvCapabilityInt64Atomics);
 }
 
-static Id texel_pointer(Writer *writer, Place texel)
+static Id texel_pointer(SpirvWriter *writer, Place texel)
 {
     Id type = pointer_type(writer, SpvStorageClassImage, type_id(writer, texel.type));
     Id image = pointer_to(writer, texel);
@@ -55,7 +57,7 @@ static Id texel_pointer(Writer *writer, Place texel)
                                   WORDS(image, texel.texel.id, uint_id(writer, 0))));
 }
 
-Term update_atomically(Writer *writer, BuiltIn atomic, Place place, Inputs x)
+TypedId update_atomically(SpirvWriter *writer, BuiltIn atomic, Place place, Inputs x)
 {
     /* A word of a byte-address buffer is signed where the value is. */
     bool is_word = place.handle && type_is_by_bytes(place.handle->type);
@@ -72,7 +74,7 @@ Term update_atomically(Writer *writer, BuiltIn atomic, Place place, Inputs x)
     return emit(writer, op, place.type, WORDS(pointer, scope, relaxed, relaxed, second, first));
 }
 
-bool write_atomic_call(Writer *writer, const Inst *call)
+bool write_atomic_call(SpirvWriter *writer, const Inst *call)
 {
     BuiltIn atomic = call->callee->built_in;
     Letter target = (Letter)*call->callee->form->letters;
@@ -84,7 +86,7 @@ bool write_atomic_call(Writer *writer, const Inst *call)
         place.texel = operand(writer, call, first++);
         place.type = place.handle->texel->element;
     } else if (target == LETTER_BYTES) {
-        Term address = operand_as(writer, call, first++, SCALAR_UINT, 1);
+        TypedId address = operand_as(writer, call, first++, SCALAR_UINT, 1);
         place = step_into(writer, place, operate_with(writer, OP_DIV, address, sizeof(uint32_t)));
     }
     Inputs x = one_input(operand(writer, call, first));
@@ -94,7 +96,7 @@ bool write_atomic_call(Writer *writer, const Inst *call)
     const Value *known = constant_of(call->operands.items[first]);
     if (target == LETTER_BYTES && known && known->type->scalar == SCALAR_INT && known->number.integer >= 0)
         x.at[0] = operand_as(writer, call, first, SCALAR_UINT, 1);
-    Term old = update_atomically(writer, atomic, place, x);
+    TypedId old = update_atomically(writer, atomic, place, x);
     if (call->results.count)
         set_value(writer, call->results.items[0], old);
     return true;

@@ -1,26 +1,26 @@
 /* Built-ins that count, pack and reinterpret bits. */
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
 
-static Term lane_of(Writer *writer, const Inst *call, size_t index, Scalar scalar, uint32_t lane)
+static TypedId lane_of(SpirvWriter *writer, const Inst *call, size_t index, Scalar scalar, uint32_t lane)
 {
     return part_of(writer, operand_as(writer, call, index, scalar, call->results.items[0]->type->count), lane);
 }
 
 /* One lane of f32tof16, f16tof32 or asdouble. */
-static Term repack(Writer *writer, const Inst *call, uint32_t lane)
+static TypedId repack(SpirvWriter *writer, const Inst *call, uint32_t lane)
 {
     const Type *type = vector_of(writer, call->callee->result->scalar, 1), *floats = vector_of(writer, SCALAR_FLOAT, 2);
-    Term first = lane_of(writer, call, 0, type_is_float(type) ? SCALAR_UINT : SCALAR_FLOAT, lane);
+    TypedId first = lane_of(writer, call, 0, type_is_float(type) ? SCALAR_UINT : SCALAR_FLOAT, lane);
     if (type->scalar == SCALAR_FLOAT)
         return part_of(writer, emit_extended(writer, GLSLstd450UnpackHalf2x16, floats, WORDS(first.id)), 0);
-    Term second =
+    TypedId second =
         type_is_float(type) ? lane_of(writer, call, 1, SCALAR_UINT, lane) : number_term(writer, first.type, 0);
-    Term pair = compose(writer, vector_of(writer, first.type->scalar, 2), WORDS(first.id, second.id));
+    TypedId pair = compose(writer, vector_of(writer, first.type->scalar, 2), WORDS(first.id, second.id));
     return type_is_float(type) ? bitcast(writer, pair, type)
                                : emit_extended(writer, GLSLstd450PackHalf2x16, type, WORDS(pair.id));
 }
 
-static Term repack_lanes(Writer *writer, const Inst *call)
+static TypedId repack_lanes(SpirvWriter *writer, const Inst *call)
 {
     const Type *type = call->callee->result;
     Id lanes[4];
@@ -30,7 +30,7 @@ static Term repack_lanes(Writer *writer, const Inst *call)
 }
 
 /* Vulkan counts the bits of 32-bit integers only. */
-static Term as_words(Writer *writer, Term term)
+static TypedId as_words(SpirvWriter *writer, TypedId term)
 {
     if (width_of(writer, term.type->scalar) != 32 || type_is_float(term.type))
         decline(writer, "counting or moving the bits of anything but 32-bit integers");
@@ -38,7 +38,7 @@ static Term as_words(Writer *writer, Term term)
                                    : term;
 }
 
-static Term edit_field(Writer *writer, const Inst *call, Term value, bool inserts)
+static TypedId edit_field(SpirvWriter *writer, const Inst *call, TypedId value, bool inserts)
 {
     Words operands = joined(writer->arena, WORDS(value.id), NO_WORDS);
     if (inserts)
@@ -49,7 +49,7 @@ static Term edit_field(Writer *writer, const Inst *call, Term value, bool insert
     return emit(writer, inserts ? SpvOpBitFieldInsert : extract, value.type, operands);
 }
 
-static Term pair_from(Writer *writer, SpvOp op, const Type *first, const Type *second, Words operands)
+static TypedId pair_from(SpirvWriter *writer, SpvOp op, const Type *first, const Type *second, Words operands)
 {
     Name name = intern_format(writer->context, "Pair<%s, %s>", type_spelling(writer->arena, first, LANGUAGE_HLSL),
                               type_spelling(writer->arena, second, LANGUAGE_HLSL));
@@ -65,11 +65,11 @@ static Term pair_from(Writer *writer, SpvOp op, const Type *first, const Type *s
 }
 
 /* asuint(double, low, high). */
-static void split_doubles(Writer *writer, const Inst *call, Term x)
+static void split_doubles(SpirvWriter *writer, const Inst *call, TypedId x)
 {
     Id halves[2][4];
     for (uint32_t i = 0; i < x.type->count; i++) {
-        Term words = bitcast(writer, part_of(writer, x, i), vector_of(writer, SCALAR_UINT, 2));
+        TypedId words = bitcast(writer, part_of(writer, x, i), vector_of(writer, SCALAR_UINT, 2));
         for (uint32_t half = 0; half < 2; half++)
             halves[half][i] = part_of(writer, words, half).id;
     }
@@ -79,33 +79,33 @@ static void split_doubles(Writer *writer, const Inst *call, Term x)
             compose(writer, vector_of(writer, SCALAR_UINT, x.type->count), (Words){halves[half], x.type->count, 0}));
 }
 
-static Term packed(Writer *writer, const Inst *call, enum GLSLstd450 op, Scalar scalar, uint32_t lanes)
+static TypedId packed(SpirvWriter *writer, const Inst *call, enum GLSLstd450 op, Scalar scalar, uint32_t lanes)
 {
     return emit_extended(writer, op, call->callee->result, WORDS(operand_as(writer, call, 0, scalar, lanes).id));
 }
 
-static Term same_bits(Writer *writer, Term x, const Type *type)
+static TypedId same_bits(SpirvWriter *writer, TypedId x, const Type *type)
 {
     bool fits = width_of(writer, x.type->scalar) * x.type->count == width_of(writer, type->scalar) * type->count;
-    return fits ? bitcast(writer, x, type) : (Term){0};
+    return fits ? bitcast(writer, x, type) : (TypedId){0};
 }
 
 /* False for a term with no id. */
-static bool give(Writer *writer, const Inst *call, Term result)
+static bool give(SpirvWriter *writer, const Inst *call, TypedId result)
 {
     if (result.id)
         set_value(writer, call->results.items[0], result);
     return result.id;
 }
 
-static bool give_pair(Writer *writer, const Inst *call, Term pair, bool is_high_first)
+static bool give_pair(SpirvWriter *writer, const Inst *call, TypedId pair, bool is_high_first)
 {
     for (uint32_t part = 0; part < 2; part++)
         set_value(writer, call->results.items[part ^ is_high_first], part_of(writer, pair, part));
     return true;
 }
 
-static Term widely(Writer *writer, const Inst *call, SpvOp op, Term x)
+static TypedId widely(SpirvWriter *writer, const Inst *call, SpvOp op, TypedId x)
 {
     return pair_from(writer, op, x.type, x.type, WORDS(x.id, converted(writer, operand(writer, call, 1), x.type).id));
 }
@@ -116,12 +116,12 @@ static bool takes_lanes(const Inst *call)
     return kind == TYPE_SCALAR || kind == TYPE_VECTOR;
 }
 
-bool write_bit_call(Writer *writer, const Inst *call)
+bool write_bit_call(SpirvWriter *writer, const Inst *call)
 {
     if (!takes_lanes(call))
         return false;
     const Type *type = call->callee->result;
-    Term x = operand(writer, call, 0);
+    TypedId x = operand(writer, call, 0);
     switch ((BitBuiltIn)call->callee->built_in) {
     case BUILT_IN_NONUNIFORM: return give(writer, call, x);
     case BUILT_IN_COUNT_BITS:
@@ -152,7 +152,7 @@ bool write_bit_call(Writer *writer, const Inst *call)
 }
 
 /* With no id where it has two results, or cannot be written. */
-static Term repacked(Writer *writer, const Inst *call, Term x)
+static TypedId repacked(SpirvWriter *writer, const Inst *call, TypedId x)
 {
     switch ((PackingBuiltIn)call->callee->built_in) {
     case BUILT_IN_PACK_HALF:
@@ -171,14 +171,14 @@ static Term repacked(Writer *writer, const Inst *call, Term x)
     case BUILT_IN_SAME_BITS: return same_bits(writer, x, call->callee->result);
     case BUILT_IN_SPLIT_DOUBLE: break;
     }
-    return (Term){0};
+    return (TypedId){0};
 }
 
-bool write_packing_call(Writer *writer, const Inst *call)
+bool write_packing_call(SpirvWriter *writer, const Inst *call)
 {
     if (!takes_lanes(call))
         return false;
-    Term x = operand(writer, call, 0);
+    TypedId x = operand(writer, call, 0);
     if (call->callee->built_in != BUILT_IN_SPLIT_DOUBLE)
         return give(writer, call, repacked(writer, call, x));
     split_doubles(writer, call, operand_as(writer, call, 0, SCALAR_DOUBLE, x.type->count));

@@ -1,21 +1,22 @@
 /* The methods of buffers. A byte-address buffer is an array of words, and a value lies in it with scalar packing. */
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 
 enum { WORD_BYTES = 4 };
 
 /* Where a value lies in a byte-address buffer. */
 typedef struct Bytes {
     Place buffer;
-    Term address;
+    TypedId address;
     uint32_t offset;
 } Bytes;
 
-static Term address_of(Writer *writer, Bytes bytes)
+static TypedId address_of(SpirvWriter *writer, Bytes bytes)
 {
     return bytes.offset ? operate_with(writer, OP_ADD, bytes.address, bytes.offset) : bytes.address;
 }
 
-static Place word_at(Writer *writer, Bytes bytes)
+static Place word_at(SpirvWriter *writer, Bytes bytes)
 {
     return step_into(writer, bytes.buffer, operate_with(writer, OP_DIV, address_of(writer, bytes), WORD_BYTES));
 }
@@ -27,14 +28,14 @@ static Bytes moved(Bytes bytes, uint32_t by)
 }
 
 /* Of 16 bits in their word. */
-static Term shift_of(Writer *writer, Bytes bytes)
+static TypedId shift_of(SpirvWriter *writer, Bytes bytes)
 {
     return operate_with(writer, OP_MUL, operate_with(writer, OP_BIT_AND, address_of(writer, bytes), 2), 8);
 }
 
-static Term load_scalar(Writer *writer, Bytes bytes, const Type *type)
+static TypedId load_scalar(SpirvWriter *writer, Bytes bytes, const Type *type)
 {
-    Term word = read_place(writer, word_at(writer, bytes));
+    TypedId word = read_place(writer, word_at(writer, bytes));
     uint32_t width = width_of(writer, type->scalar);
     if (type_is_bool(type))
         return converted(writer, word, type);
@@ -49,18 +50,18 @@ static Term load_scalar(Writer *writer, Bytes bytes, const Type *type)
 }
 
 /* Another thread may own the other half of a word. */
-static void store_half_word(Writer *writer, Bytes bytes, Term term)
+static void store_half_word(SpirvWriter *writer, Bytes bytes, TypedId term)
 {
     const Type *type = vector_of(writer, SCALAR_UINT, 1);
     Place word = word_at(writer, bytes);
-    Term shift = shift_of(writer, bytes),
-         mask = operate2(writer, OP_SHIFT_LEFT, number_term(writer, type, 0xFFFF), shift);
-    Term bits = converted(writer, bitcast(writer, term, vector_of(writer, SCALAR_UINT16, 1)), type);
+    TypedId shift = shift_of(writer, bytes),
+            mask = operate2(writer, OP_SHIFT_LEFT, number_term(writer, type, 0xFFFF), shift);
+    TypedId bits = converted(writer, bitcast(writer, term, vector_of(writer, SCALAR_UINT16, 1)), type);
     update_atomically(writer, BUILT_IN_ATOMIC_AND, word, one_input(operate(writer, OP_BIT_NOT, type, one_input(mask))));
     update_atomically(writer, BUILT_IN_ATOMIC_OR, word, one_input(operate2(writer, OP_SHIFT_LEFT, bits, shift)));
 }
 
-static void store_scalar(Writer *writer, Bytes bytes, Term term)
+static void store_scalar(SpirvWriter *writer, Bytes bytes, TypedId term)
 {
     uint32_t words = width_of(writer, term.type->scalar) / 32;
     if (!words) {
@@ -69,13 +70,13 @@ static void store_scalar(Writer *writer, Bytes bytes, Term term)
     }
     term = (type_is_bool(term.type) ? converted : bitcast)(writer, term, vector_of(writer, SCALAR_UINT, words));
     for (uint32_t i = 0; i < words; i++) {
-        Term word = part_of(writer, term, i);
+        TypedId word = part_of(writer, term, i);
         write_place(writer, word_at(writer, moved(bytes, i * WORD_BYTES)), word);
     }
 }
 
 /* The parts of a transposed matrix are its columns. */
-static const Stored *part_at(Writer *writer, const Stored *stored, uint32_t index, Bytes *bytes)
+static const Stored *part_at(SpirvWriter *writer, const Stored *stored, uint32_t index, Bytes *bytes)
 {
     const Type *type = stored->type;
     bytes->offset += type->kind == TYPE_STRUCT ? stored->offsets[index] : index * stored->stride;
@@ -85,14 +86,14 @@ static const Stored *part_at(Writer *writer, const Stored *stored, uint32_t inde
                      (Rules){PACKING_SCALAR, ORDER_ROWS, SpvStorageClassFunction});
 }
 
-static const Type *as_it_lies(Writer *writer, const Stored *stored)
+static const Type *as_it_lies(SpirvWriter *writer, const Stored *stored)
 {
     const Type *type = stored->type;
     bool turned = type->kind == TYPE_MATRIX && stored->is_transposed;
     return turned ? type_matrix(writer->types, type->scalar, type->element->count, type->count) : type;
 }
 
-static Term load_bytes(Writer *writer, Bytes bytes, const Stored *stored)
+static TypedId load_bytes(SpirvWriter *writer, Bytes bytes, const Stored *stored)
 {
     const Type *type = as_it_lies(writer, stored);
     if (type->kind == TYPE_SCALAR)
@@ -103,13 +104,13 @@ static Term load_bytes(Writer *writer, Bytes bytes, const Stored *stored)
         const Stored *part = part_at(writer, stored, i, &at);
         PUSH(writer->arena, parts, load_bytes(writer, at, part).id);
     }
-    Term whole = compose(writer, type, parts);
+    TypedId whole = compose(writer, type, parts);
     return type->kind == TYPE_MATRIX && stored->is_transposed
                ? operate(writer, OP_TRANSPOSE, stored->type, one_input(whole))
                : whole;
 }
 
-static void store_bytes(Writer *writer, Bytes bytes, const Stored *stored, Term term)
+static void store_bytes(SpirvWriter *writer, Bytes bytes, const Stored *stored, TypedId term)
 {
     const Type *type = as_it_lies(writer, stored);
     if (type->kind == TYPE_SCALAR) {
@@ -125,7 +126,7 @@ static void store_bytes(Writer *writer, Bytes bytes, const Stored *stored, Term 
     }
 }
 
-static void move_bytes(Writer *writer, const Inst *call, Place buffer)
+static void move_bytes(SpirvWriter *writer, const Inst *call, Place buffer)
 {
     Bytes bytes = {buffer, operand_as(writer, call, 1, SCALAR_UINT, 1), 0};
     /* In DXC, no pragma, mark or option reaches a matrix that is moved by itself. A struct's fields have their own. */
@@ -135,19 +136,19 @@ static void move_bytes(Writer *writer, const Inst *call, Place buffer)
                   load_bytes(writer, bytes, stored_as(writer, call->callee->result, rules)));
         return;
     }
-    Term term = operand(writer, call, 2);
+    TypedId term = operand(writer, call, 2);
     store_bytes(writer, bytes, stored_as(writer, term.type, rules), term);
 }
 
-static Term length_of(Writer *writer, Place block)
+static TypedId length_of(SpirvWriter *writer, Place block)
 {
     return emit(writer, SpvOpArrayLength, vector_of(writer, SCALAR_UINT, 1),
                 WORDS(pointer_to(writer, block), block.stored->type->count - 1));
 }
 
-static void write_dimensions(Writer *writer, const Inst *call, Place buffer)
+static void write_dimensions(SpirvWriter *writer, const Inst *call, Place buffer)
 {
-    Term count = length_of(writer, buffer);
+    TypedId count = length_of(writer, buffer);
     uint32_t stride = stored_part(buffer.stored, 0)->stride;
     set_value(writer, call->results.items[0],
               type_is_by_bytes(buffer.handle->type) ? operate_with(writer, OP_MUL, count, stride) : count);
@@ -156,33 +157,33 @@ static void write_dimensions(Writer *writer, const Inst *call, Place buffer)
 }
 
 /* The index of the element that is added or taken. */
-static Term count(Writer *writer, Place buffer, int by)
+static TypedId count(SpirvWriter *writer, Place buffer, int by)
 {
     Place counter = counter_of(writer, buffer);
-    Term old =
+    TypedId old =
         update_atomically(writer, BUILT_IN_ATOMIC_ADD, counter, one_input(number_term(writer, counter.type, by)));
     return by < 0 ? operate_with(writer, OP_ADD, old, by) : old;
 }
 
 /* GLSL's `.length()`, of the last field of a block. */
-static void write_length(Writer *writer, const Inst *call, Place array)
+static void write_length(SpirvWriter *writer, const Inst *call, Place array)
 {
     if (!array.stored || !array.path.count)
         decline(writer, "the length of this array");
     Place block = place_of_binding(writer, array.binding);
     if (block.each)
-        block = step_into(writer, block, (Term){array.path.items[0], NULL});
+        block = step_into(writer, block, (TypedId){array.path.items[0], NULL});
     block.is_nonuniform = array.is_nonuniform;
     set_value(writer, call->results.items[0], length_of(writer, block));
 }
 
 /* With no `stored` where it is no buffer. */
-static Place object_of(Writer *writer, const Inst *call)
+static Place object_of(SpirvWriter *writer, const Inst *call)
 {
     return call->callee->is_method ? place_of(writer, call->operands.items[0]) : (Place){0};
 }
 
-bool write_resource_call(Writer *writer, const Inst *call)
+bool write_resource_call(SpirvWriter *writer, const Inst *call)
 {
     Place buffer = object_of(writer, call);
     const Value *result = call->results.count ? call->results.items[0] : NULL;
@@ -205,7 +206,7 @@ bool write_resource_call(Writer *writer, const Inst *call)
         return true;
     case BUILT_IN_APPEND:
         if (buffer.stored) {
-            Term term = converted(writer, operand(writer, call, 1), buffer.type->element);
+            TypedId term = converted(writer, operand(writer, call, 1), buffer.type->element);
             write_place(writer, step_into(writer, buffer, count(writer, buffer, 1)), term);
         }
         return buffer.stored;

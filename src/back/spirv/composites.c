@@ -1,31 +1,31 @@
 /* Taking values apart, putting them together, and converting them. */
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
 
 static bool is_own_part(const Type *type)
 {
     return type->kind == TYPE_SCALAR || (type->kind == TYPE_MATRIX && type->count == 1);
 }
 
-Term part_of(Writer *writer, Term whole, uint32_t index)
+TypedId part_of(SpirvWriter *writer, TypedId whole, uint32_t index)
 {
     const Type *type = whole.type->kind == TYPE_SCALAR ? whole.type : type_part(whole.type, index);
-    return is_own_part(whole.type) ? (Term){whole.id, type}
+    return is_own_part(whole.type) ? (TypedId){whole.id, type}
                                    : emit(writer, SpvOpCompositeExtract, type, WORDS(whole.id, index));
 }
 
-Term compose(Writer *writer, const Type *type, Words parts)
+TypedId compose(SpirvWriter *writer, const Type *type, Words parts)
 {
     if (parts.count == 1 && type_is_numeric(type))
-        return (Term){parts.items[0], type};
+        return (TypedId){parts.items[0], type};
     bool constant = parts.count == type->count;
     for (size_t i = 0; i < parts.count && constant; i++)
         constant = is_constant(&writer->out, parts.items[i]);
     if (constant)
-        return (Term){define_constant(&writer->out, SpvOpConstantComposite, type_id(writer, type), parts), type};
+        return (TypedId){define_constant(&writer->out, SpvOpConstantComposite, type_id(writer, type), parts), type};
     return emit(writer, SpvOpCompositeConstruct, type, parts);
 }
 
-Term splat(Writer *writer, const Type *type, Term scalar)
+TypedId splat(SpirvWriter *writer, const Type *type, TypedId scalar)
 {
     Id part = type->kind == TYPE_MATRIX ? splat(writer, type->element, scalar).id : scalar.id;
     Words parts = {0};
@@ -34,7 +34,7 @@ Term splat(Writer *writer, const Type *type, Term scalar)
     return compose(writer, type, parts);
 }
 
-Term swizzle(Writer *writer, Term vector, Lanes lanes)
+TypedId swizzle(SpirvWriter *writer, TypedId vector, Lanes lanes)
 {
     if (lanes.count == 1)
         return part_of(writer, vector, lanes.at[0]);
@@ -43,7 +43,7 @@ Term swizzle(Writer *writer, Term vector, Lanes lanes)
                 (Words){operands, 2 + lanes.count, 0});
 }
 
-Term set_lanes(Writer *writer, Term whole, Lanes lanes, Term part)
+TypedId set_lanes(SpirvWriter *writer, TypedId whole, Lanes lanes, TypedId part)
 {
     if (lanes.count == 1)
         return emit(writer, SpvOpCompositeInsert, whole.type, WORDS(part.id, whole.id, lanes.at[0]));
@@ -53,7 +53,7 @@ Term set_lanes(Writer *writer, Term whole, Lanes lanes, Term part)
     return emit(writer, SpvOpVectorShuffle, whole.type, (Words){operands, 2 + whole.type->count, 0});
 }
 
-static Term resize(Writer *writer, Term term, uint32_t lanes)
+static TypedId resize(SpirvWriter *writer, TypedId term, uint32_t lanes)
 {
     uint32_t count = term.type->count;
     const Type *type = vector_of(writer, term.type->scalar, lanes);
@@ -68,13 +68,13 @@ static Term resize(Writer *writer, Term term, uint32_t lanes)
 }
 
 /* A change of width alone needs no capability for arithmetic in the narrow type. */
-static Term change_width(Writer *writer, SpvOp op, Term term, const Type *type)
+static TypedId change_width(SpirvWriter *writer, SpvOp op, TypedId term, const Type *type)
 {
     writer->is_converted_to[type->scalar] = true;
-    return (Term){define(&writer->out, SECTION_CODE, op, bare_type_id(writer, type), WORDS(term.id)), type};
+    return (TypedId){define(&writer->out, SECTION_CODE, op, bare_type_id(writer, type), WORDS(term.id)), type};
 }
 
-static Term convert_integer(Writer *writer, Term term, const Type *type)
+static TypedId convert_integer(SpirvWriter *writer, TypedId term, const Type *type)
 {
     Scalar from = compiled_scalar(writer, term.type->scalar), to = compiled_scalar(writer, type->scalar);
     if (scalar_bytes(from) == scalar_bytes(to))
@@ -87,11 +87,11 @@ static Term convert_integer(Writer *writer, Term term, const Type *type)
     return bitcast(writer, change_width(writer, SpvOpUConvert, term, vector_of(writer, to + 1, type->count)), type);
 }
 
-static Term convert_lanes(Writer *writer, Term term, const Type *type)
+static TypedId convert_lanes(SpirvWriter *writer, TypedId term, const Type *type)
 {
     Scalar from = compiled_scalar(writer, term.type->scalar), to = compiled_scalar(writer, type->scalar);
     if (from == to)
-        return (Term){term.id, type};
+        return (TypedId){term.id, type};
     if (from == SCALAR_BOOL)
         return choose(writer, term, number_term(writer, type, 1), number_term(writer, type, 0));
     if (to == SCALAR_BOOL)
@@ -105,7 +105,8 @@ static Term convert_lanes(Writer *writer, Term term, const Type *type)
     return emit(writer, scalar_is_unsigned(from) ? SpvOpConvertUToF : SpvOpConvertSToF, type, WORDS(term.id));
 }
 
-static Term by_rows(Writer *writer, Term (*change)(Writer *, Term, const Type *), Term term, const Type *type)
+static TypedId by_rows(SpirvWriter *writer, TypedId (*change)(SpirvWriter *, TypedId, const Type *), TypedId term,
+                       const Type *type)
 {
     Id rows[4] = {0};
     for (uint32_t i = 0; i < type->count; i++)
@@ -113,7 +114,7 @@ static Term by_rows(Writer *writer, Term (*change)(Writer *, Term, const Type *)
     return compose(writer, type, (Words){rows, type->count, 0});
 }
 
-Term converted(Writer *writer, Term term, const Type *type)
+TypedId converted(SpirvWriter *writer, TypedId term, const Type *type)
 {
     if (term.type == type)
         return term;
@@ -127,16 +128,16 @@ Term converted(Writer *writer, Term term, const Type *type)
     return convert_lanes(writer, resize(writer, term, type->count), type);
 }
 
-Term bitcast(Writer *writer, Term term, const Type *type)
+TypedId bitcast(SpirvWriter *writer, TypedId term, const Type *type)
 {
     if (type->kind == TYPE_MATRIX)
         return by_rows(writer, bitcast, term, type);
     if (type_id(writer, term.type) == type_id(writer, type))
-        return (Term){term.id, type};
+        return (TypedId){term.id, type};
     return emit(writer, SpvOpBitcast, type, WORDS(term.id));
 }
 
-Term choose(Writer *writer, Term condition, Term then, Term otherwise)
+TypedId choose(SpirvWriter *writer, TypedId condition, TypedId then, TypedId otherwise)
 {
     const Type *type = then.type;
     if (type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR) {
@@ -145,7 +146,7 @@ Term choose(Writer *writer, Term condition, Term then, Term otherwise)
     }
     Words parts = {0};
     for (uint32_t i = 0; i < type->count; i++) {
-        Term first = part_of(writer, then, i), second = part_of(writer, otherwise, i);
+        TypedId first = part_of(writer, then, i), second = part_of(writer, otherwise, i);
         PUSH(writer->arena, parts, choose(writer, condition, first, second).id);
     }
     return compose(writer, type, parts);

@@ -3,11 +3,12 @@
  */
 #include <string.h>
 
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 
 typedef struct Arrival {
     Id block;
-    Terms terms;
+    TypedIds terms;
 } Arrival;
 
 /* A block that several others lead to. */
@@ -17,21 +18,21 @@ struct Join {
 };
 
 /* How a region ends: with the terms of its yields, less a loop's control, or else by leaving its loop. */
-typedef struct Ending {
+typedef struct BlockEnding {
     bool goes_on;
-    Terms terms;
-} Ending;
+    TypedIds terms;
+} BlockEnding;
 
-static Ending write_region(Writer *writer, const Region *region);
+static BlockEnding write_region(SpirvWriter *writer, const Region *region);
 
-static void arrive(Writer *writer, Join *join, Terms terms)
+static void arrive(SpirvWriter *writer, Join *join, TypedIds terms)
 {
     PUSH(writer->arena, join->arrivals, (Arrival){writer->block, terms});
 }
 
-static Term merge(Writer *writer, const Join *join, size_t index)
+static TypedId merge(SpirvWriter *writer, const Join *join, size_t index)
 {
-    Term first = join->arrivals.items[0].terms.items[index];
+    TypedId first = join->arrivals.items[0].terms.items[index];
     Words operands = {0};
     bool differ = false;
     FOR_EACH (i, join->arrivals) {
@@ -43,9 +44,9 @@ static Term merge(Writer *writer, const Join *join, size_t index)
     return differ ? emit(writer, SpvOpPhi, first.type, operands) : first;
 }
 
-static Ending start_join(Writer *writer, const Join *join)
+static BlockEnding start_join(SpirvWriter *writer, const Join *join)
 {
-    Ending ending = {.goes_on = join->arrivals.count};
+    BlockEnding ending = {.goes_on = join->arrivals.count};
     start_block(writer, join->label);
     if (!ending.goes_on)
         emit_statement(writer, SpvOpUnreachable, NO_WORDS);
@@ -54,14 +55,14 @@ static Ending start_join(Writer *writer, const Join *join)
     return ending;
 }
 
-static void set_values(Writer *writer, Values values, Terms terms)
+static void set_values(SpirvWriter *writer, Values values, TypedIds terms)
 {
     FOR_EACH (i, terms)
         if (terms.items[i].id)
             set_value(writer, values.items[i], terms.items[i]);
 }
 
-static Ending write_if(Writer *writer, const Inst *branch)
+static BlockEnding write_if(SpirvWriter *writer, const Inst *branch)
 {
     Join join = {.label = new_id(&writer->out)};
     Id sides[] = {new_id(&writer->out), new_id(&writer->out)}, condition = operand(writer, branch, 0).id;
@@ -69,7 +70,7 @@ static Ending write_if(Writer *writer, const Inst *branch)
     emit_statement(writer, SpvOpBranchConditional, WORDS(condition, sides[0], sides[1]));
     for (int side = 0; side < 2; side++) {
         start_block(writer, sides[side]);
-        Ending ending = write_region(writer, branch->regions[side]);
+        BlockEnding ending = write_region(writer, branch->regions[side]);
         if (!ending.goes_on)
             continue;
         arrive(writer, &join, ending.terms);
@@ -79,18 +80,18 @@ static Ending write_if(Writer *writer, const Inst *branch)
 }
 
 /* The counter's first value, then those of the carried values; the bulky ones go to their variables. */
-static Terms enter_loop(Writer *writer, const Inst *loop)
+static TypedIds enter_loop(SpirvWriter *writer, const Inst *loop)
 {
     const Values params = loop->regions[0]->params;
-    Terms firsts = {0};
-    Copies copies = {0};
+    TypedIds firsts = {0};
+    PhiCopies copies = {0};
     FOR_EACH (i, params) {
         const Value *param = params.items[i], *first = i ? carried_first(param) : loop->operands.items[LOOP_START];
         if (is_bulky(param->type))
             plan_copy(writer, &copies, slot_of(&writer->layout, param)->variable, first);
         bool has_phi =
             i ? !is_bulky(param->type) : loop->counter.test != OP_LOOP || slot_of(&writer->layout, param)->uses.count;
-        PUSH(writer->arena, firsts, has_phi ? term_of(writer, first) : (Term){0});
+        PUSH(writer->arena, firsts, has_phi ? term_of(writer, first) : (TypedId){0});
     }
     make_copies(writer, copies);
     return firsts;
@@ -104,16 +105,16 @@ static SpvLoopControlMask loop_control(const LoopHints *hints)
                                        : SpvLoopControlMaskNone;
 }
 
-static Terms without_first(Terms terms)
+static TypedIds without_first(TypedIds terms)
 {
-    return (Terms){terms.items + 1, terms.count - 1, 0};
+    return (TypedIds){terms.items + 1, terms.count - 1, 0};
 }
 
 /* `holes` has, for each phi of the header, where in the code its value for the next trip goes. */
-static void close_loop(Writer *writer, const Inst *loop, Terms phis, const size_t *holes, Ending ending)
+static void close_loop(SpirvWriter *writer, const Inst *loop, TypedIds phis, const size_t *holes, BlockEnding ending)
 {
     FOR_EACH (i, phis) {
-        Term next = phis.items[i];
+        TypedId next = phis.items[i];
         if (!next.id)
             continue;
         if (ending.goes_on)
@@ -122,15 +123,15 @@ static void close_loop(Writer *writer, const Inst *loop, Terms phis, const size_
     }
 }
 
-static Id test_counter(Writer *writer, const Inst *loop)
+static Id test_counter(SpirvWriter *writer, const Inst *loop)
 {
-    Term counter = term_of(writer, loop->regions[0]->params.items[0]);
+    TypedId counter = term_of(writer, loop->regions[0]->params.items[0]);
     return operate2(writer, loop->counter.test, counter, operand(writer, loop, LOOP_END)).id;
 }
 
-static Ending write_loop(Writer *writer, const Inst *loop)
+static BlockEnding write_loop(SpirvWriter *writer, const Inst *loop)
 {
-    Terms phis = enter_loop(writer, loop);
+    TypedIds phis = enter_loop(writer, loop);
     Join exit = {.label = new_id(&writer->out)}, *outer = writer->loop_exit;
     Id before = writer->block, header = new_id(&writer->out), body = new_id(&writer->out), step = new_id(&writer->out);
     size_t *holes = NEW_ARRAY(writer->arena, size_t, phis.count);
@@ -151,7 +152,7 @@ static Ending write_loop(Writer *writer, const Inst *loop)
 
     start_block(writer, body);
     writer->loop_exit = &exit;
-    Ending ending = write_region(writer, loop->regions[0]);
+    BlockEnding ending = write_region(writer, loop->regions[0]);
     writer->loop_exit = outer;
     if (ending.goes_on)
         emit_statement(writer, SpvOpBranch, WORDS(step));
@@ -164,7 +165,7 @@ static Ending write_loop(Writer *writer, const Inst *loop)
 }
 
 /* OpKill ends a block, and the IR goes on after a discard. */
-static void write_discard(Writer *writer)
+static void write_discard(SpirvWriter *writer)
 {
     if (writer->shader->stage != STAGE_FRAGMENT)
         decline(writer, "'discard' outside a fragment shader");
@@ -177,17 +178,17 @@ static void write_discard(Writer *writer)
     start_block(writer, after);
 }
 
-static Term write_construct(Writer *writer, const Inst *inst)
+static TypedId write_construct(SpirvWriter *writer, const Inst *inst)
 {
     const Value *result = inst->results.items[0];
     Id constant = constant_id(writer, result);
     Words parts = {0};
     for (size_t i = 0; i < inst->operands.count && !constant; i++)
         PUSH(writer->arena, parts, operand(writer, inst, i).id);
-    return constant ? (Term){constant, result->type} : compose(writer, result->type, parts);
+    return constant ? (TypedId){constant, result->type} : compose(writer, result->type, parts);
 }
 
-static Term write_pure(Writer *writer, const Inst *inst)
+static TypedId write_pure(SpirvWriter *writer, const Inst *inst)
 {
     const Type *type = inst->results.items[0]->type;
     if (inst->op == OP_CONSTRUCT)
@@ -207,7 +208,7 @@ static Term write_pure(Writer *writer, const Inst *inst)
     }
 }
 
-static void mark_line(Writer *writer, const Span *span)
+static void mark_line(SpirvWriter *writer, const Span *span)
 {
     Location line = span_location(span);
     if (line.line == writer->line.line && writer->line.path && !strcmp(line.path, writer->line.path))
@@ -216,7 +217,7 @@ static void mark_line(Writer *writer, const Span *span)
     writer->line = line;
 }
 
-static void write_inst(Writer *writer, const Inst *inst)
+static void write_inst(SpirvWriter *writer, const Inst *inst)
 {
     /* clang-format off */
     switch (inst->op) {
@@ -241,19 +242,19 @@ static void write_inst(Writer *writer, const Inst *inst)
     /* clang-format on */
 }
 
-static Ending write_yields(Writer *writer, const Region *region)
+static BlockEnding write_yields(SpirvWriter *writer, const Region *region)
 {
     const Inst *owner = exit_region(&writer->layout, region)->owner;
     bool ends_trip = owner && owner->op == OP_LOOP;
     const Value *going = ends_trip ? region->yields.items[0] : NULL;
-    Ending ending = {.goes_on = !ends_trip || !is_number(going, 0)};
-    Copies copies = {0};
+    BlockEnding ending = {.goes_on = !ends_trip || !is_number(going, 0)};
+    PhiCopies copies = {0};
     for (size_t i = ends_trip; i < region->yields.count; i++) {
         const Value *yield = region->yields.items[i];
         const Variable *variable = is_bulky(yield->type) ? yield_variable(&writer->layout, region, i) : NULL;
         if (variable)
             plan_copy(writer, &copies, variable, yield);
-        PUSH(writer->arena, ending.terms, variable ? (Term){0} : term_of(writer, yield));
+        PUSH(writer->arena, ending.terms, variable ? (TypedId){0} : term_of(writer, yield));
     }
     make_copies(writer, copies);
     if (!ends_trip || is_number(going, 1))
@@ -269,7 +270,7 @@ static Ending write_yields(Writer *writer, const Region *region)
     return ending;
 }
 
-static Ending write_region(Writer *writer, const Region *region)
+static BlockEnding write_region(SpirvWriter *writer, const Region *region)
 {
     FOR_INSTS (inst, region) {
         writer->span = inst->span ? inst->span : writer->span;
@@ -282,7 +283,7 @@ static Ending write_region(Writer *writer, const Region *region)
     return write_yields(writer, region);
 }
 
-Terms write_body(Writer *writer, const Region *body)
+TypedIds write_body(SpirvWriter *writer, const Region *body)
 {
     return write_region(writer, body).terms;
 }

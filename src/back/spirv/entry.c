@@ -4,19 +4,20 @@
 #include <string.h>
 #include <strings.h>
 
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 
 typedef struct Side {
     SpvStorageClass storage;
     uint32_t next_location;
 } Side;
 
-void add_mode(Writer *writer, Words mode)
+void add_mode(SpirvWriter *writer, Words mode)
 {
     put_once(&writer->out, SECTION_MODES, SpvOpExecutionMode, joined(writer->arena, WORDS(writer->entry), mode));
 }
 
-static uint32_t locations_of(Writer *writer, const Type *type)
+static uint32_t locations_of(SpirvWriter *writer, const Type *type)
 {
     type = flattened(writer, type);
     if (type->kind == TYPE_ARRAY || type->kind == TYPE_MATRIX)
@@ -28,7 +29,7 @@ static uint32_t locations_of(Writer *writer, const Type *type)
     return 1;
 }
 
-static void interpolate(Writer *writer, Id id, const Varying *varying)
+static void interpolate(SpirvWriter *writer, Id id, const Varying *varying)
 {
     static const SpvDecoration decorations[] = {SpvDecorationFlat, SpvDecorationNoPerspective, SpvDecorationCentroid,
                                                 SpvDecorationSample};
@@ -43,7 +44,7 @@ static void interpolate(Writer *writer, Id id, const Varying *varying)
             decorate(&writer->out, id, WORDS(decorations[i]));
 }
 
-static Place place_of_varying(Writer *writer, const Varying *varying, Side *side)
+static Place place_of_varying(SpirvWriter *writer, const Varying *varying, Side *side)
 {
     Stage stage = writer->shader->stage;
     const char *semantic = varying->semantic;
@@ -75,7 +76,7 @@ static Place place_of_varying(Writer *writer, const Varying *varying, Side *side
     return (Place){type, id, .storage = side->storage};
 }
 
-static Term read_varying(Writer *writer, const Varying *varying, Side *side)
+static TypedId read_varying(SpirvWriter *writer, const Varying *varying, Side *side)
 {
     if (varying->semantic)
         return converted(writer, read_place(writer, place_of_varying(writer, varying, side)), varying->type);
@@ -85,7 +86,7 @@ static Term read_varying(Writer *writer, const Varying *varying, Side *side)
     return compose(writer, varying->type, fields);
 }
 
-static void write_varying(Writer *writer, const Varying *varying, Side *side, Term term)
+static void write_varying(SpirvWriter *writer, const Varying *varying, Side *side, TypedId term)
 {
     if (varying->semantic) {
         Place place = place_of_varying(writer, varying, side);
@@ -95,7 +96,7 @@ static void write_varying(Writer *writer, const Varying *varying, Side *side, Te
         write_varying(writer, &varying->fields[i], side, part_of(writer, term, i));
 }
 
-static void call_entry(Writer *writer, Id function)
+static void call_entry(SpirvWriter *writer, Id function)
 {
     const Shader *shader = writer->shader;
     const Function *entry = shader->entry;
@@ -103,13 +104,14 @@ static void call_entry(Writer *writer, Id function)
     Words operands = joined(writer->arena, WORDS(function), NO_WORDS);
     FOR_EACH (i, entry->params) {
         const Param *param = &entry->params.items[i];
-        Term input = param->direction & DIRECTION_IN ? read_varying(writer, &shader->params[i], &inputs) : (Term){0};
+        TypedId input =
+            param->direction & DIRECTION_IN ? read_varying(writer, &shader->params[i], &inputs) : (TypedId){0};
         Id variable = is_passed_by_pointer(param) ? new_local(writer, param->type) : 0;
         if (variable && input.id)
             write_place(writer, local_place(variable, param->type), input);
         PUSH(writer->arena, operands, variable ? variable : input.id);
     }
-    Term result = emit(writer, SpvOpFunctionCall, entry->result, operands);
+    TypedId result = emit(writer, SpvOpFunctionCall, entry->result, operands);
     if (function_returns(entry))
         write_varying(writer, &shader->result, &outputs, result);
     FOR_EACH (i, entry->params)
@@ -118,7 +120,7 @@ static void call_entry(Writer *writer, Id function)
                           read_place(writer, local_place(operands.items[1 + i], entry->params.items[i].type)));
 }
 
-static void add_derivative_group(Writer *writer)
+static void add_derivative_group(SpirvWriter *writer)
 {
     const int64_t *size = writer->shader->group.size;
     DerivativeGroup group = writer->shader->group.derivative_group;
@@ -137,7 +139,7 @@ static void add_derivative_group(Writer *writer)
              WORDS(is_linear ? SpvExecutionModeDerivativeGroupLinearNV : SpvExecutionModeDerivativeGroupQuadsNV));
 }
 
-static SpvExecutionModel describe_stage(Writer *writer)
+static SpvExecutionModel describe_stage(SpirvWriter *writer)
 {
     const Shader *shader = writer->shader;
     if (shader->reconvergence) { /* this stands in for the maximal kind too */
@@ -161,7 +163,7 @@ static SpvExecutionModel describe_stage(Writer *writer)
     return SpvExecutionModelGLCompute;
 }
 
-static void declare_source(Writer *writer)
+static void declare_source(SpirvWriter *writer)
 {
     Dialect dialect = writer->shader->dialect;
     SpvSourceLanguage language = writer->hlsl ? SpvSourceLanguageHLSL
@@ -173,7 +175,7 @@ static void declare_source(Writer *writer)
     put(&writer->out, SECTION_SOURCES, SpvOpSource, source);
 }
 
-static void declare_entry_point(Writer *writer)
+static void declare_entry_point(SpirvWriter *writer)
 {
     Assembly *out = &writer->out;
     const char *name = writer->options.entry;
@@ -185,7 +187,7 @@ static void declare_entry_point(Writer *writer)
     give_name(out, writer->entry, name);
 }
 
-void write_entry_point(Writer *writer)
+void write_entry_point(SpirvWriter *writer)
 {
     const Globals globals = writer->shader->globals;
     require(&writer->out, SpvCapabilityShader);

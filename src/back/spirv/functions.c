@@ -1,7 +1,8 @@
 /* Functions and calls. An `out` or a bulky parameter is a pointer to a variable of the caller's. */
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 
-void prepare_function(Writer *writer, Function *function)
+void prepare_function(SpirvWriter *writer, Function *function)
 {
     CallWalk *walk = &writer->prepared;
     FOR_STEPS (*walk, function) {
@@ -19,7 +20,7 @@ bool is_passed_by_pointer(const Param *param)
     return (param->direction & DIRECTION_OUT) || is_bulky(param->type);
 }
 
-Words begin_function(Writer *writer, Id id, const Type *result, Words params)
+Words begin_function(SpirvWriter *writer, Id id, const Type *result, Words params)
 {
     Assembly *out = &writer->out;
     Id result_id = type_id(writer, result);
@@ -37,19 +38,19 @@ Words begin_function(Writer *writer, Id id, const Type *result, Words params)
 }
 
 /* A bulky input stays in the caller's variable, unless the function goes on to change it. */
-static void bind_input(Writer *writer, const Param *param, const Value *input, Id id)
+static void bind_input(SpirvWriter *writer, const Param *param, const Value *input, Id id)
 {
     Place given = local_place(id, param->type);
     const Variable *variable = slot_of(&writer->layout, input)->variable;
     if (!is_bulky(param->type))
-        set_value(writer, input, is_passed_by_pointer(param) ? read_place(writer, given) : (Term){id, param->type});
+        set_value(writer, input, is_passed_by_pointer(param) ? read_place(writer, given) : (TypedId){id, param->type});
     else if (param->direction == DIRECTION_IN && variable->writes.count > 1)
         set_value(writer, input, read_place(writer, given));
     else
         map_put_number(&writer->variables, variable, id);
 }
 
-static void write_definition(Writer *writer, const Function *function, Words params)
+static void write_definition(SpirvWriter *writer, const Function *function, Words params)
 {
     size_t input = 0, output = function_returns(function);
     FOR_EACH (i, params) {
@@ -60,7 +61,7 @@ static void write_definition(Writer *writer, const Function *function, Words par
         if (param->direction & DIRECTION_OUT)
             map_put_number(&writer->variables, writer->layout.outputs.items[output++], params.items[i]);
     }
-    Terms outputs = write_body(writer, function->body);
+    TypedIds outputs = write_body(writer, function->body);
     for (size_t i = function_returns(function); i < outputs.count; i++)
         if (outputs.items[i].id)
             write_place(writer, variable_place(writer, writer->layout.outputs.items[i]), outputs.items[i]);
@@ -71,7 +72,7 @@ static void write_definition(Writer *writer, const Function *function, Words par
     close_function(&writer->out);
 }
 
-static void write_one(Writer *writer, Function *function)
+static void write_one(SpirvWriter *writer, Function *function)
 {
     writer->span = function->span;
     Words params = {0};
@@ -89,7 +90,7 @@ static void write_one(Writer *writer, Function *function)
     write_definition(writer, function, begin_function(writer, id, function->result, params));
 }
 
-Id write_function(Writer *writer, Function *function)
+Id write_function(SpirvWriter *writer, Function *function)
 {
     FOR_STEPS (writer->written, function)
         if (writer->written.step == AT_END && writer->written.function->body)
@@ -98,7 +99,7 @@ Id write_function(Writer *writer, Function *function)
 }
 
 /* An argument must be a whole variable. */
-static Id bulky_argument(Writer *writer, const Value *value)
+static Id bulky_argument(SpirvWriter *writer, const Value *value)
 {
     Place place = place_of(writer, value);
     if (place.storage == SpvStorageClassFunction && !place.path.count && !table_get(&writer->places, value->serial))
@@ -108,7 +109,7 @@ static Id bulky_argument(Writer *writer, const Value *value)
     return copy.root;
 }
 
-static Id pass(Writer *writer, const Param *param, const Value *input, const Value *output)
+static Id pass(SpirvWriter *writer, const Param *param, const Value *input, const Value *output)
 {
     if (input && !output)
         return is_bulky(param->type) ? bulky_argument(writer, input) : term_of(writer, input).id;
@@ -120,7 +121,7 @@ static Id pass(Writer *writer, const Param *param, const Value *input, const Val
     return place.root;
 }
 
-static void call_function(Writer *writer, const Inst *call)
+static void call_function(SpirvWriter *writer, const Inst *call)
 {
     const Function *callee = call->callee;
     Words operands = {0};
@@ -133,7 +134,7 @@ static void call_function(Writer *writer, const Inst *call)
         PUSH(writer->arena, operands, pass(writer, param, in, out));
     }
     prepare_results(writer, call);
-    Term result = emit(writer, SpvOpFunctionCall, callee->result, operands);
+    TypedId result = emit(writer, SpvOpFunctionCall, callee->result, operands);
     output = function_returns(callee);
     if (output && (!is_bulky(callee->result) || slot_of(&writer->layout, call->results.items[0])->variable))
         set_value(writer, call->results.items[0], result);
@@ -145,7 +146,7 @@ static void call_function(Writer *writer, const Inst *call)
     }
 }
 
-static bool write_built_in(Writer *writer, const Inst *call)
+static bool write_built_in(SpirvWriter *writer, const Inst *call)
 {
     switch (family_of(call->callee->built_in)) {
     case FAMILY_SYSTEM: return write_system_call(writer, call);
@@ -163,7 +164,7 @@ static bool write_built_in(Writer *writer, const Inst *call)
     return false;
 }
 
-void write_call(Writer *writer, const Inst *call)
+void write_call(SpirvWriter *writer, const Inst *call)
 {
     if (call->callee->body)
         call_function(writer, call);

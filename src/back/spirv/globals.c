@@ -1,8 +1,9 @@
 /* Variables outside functions. Each is declared when it is first used. */
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 #include "base/diagnostic.h"
 
-SpvStorageClass storage_class(const Writer *writer, SpvStorageClass storage)
+SpvStorageClass storage_class(const SpirvWriter *writer, SpvStorageClass storage)
 {
     bool is_missing = storage == SpvStorageClassStorageBuffer && writer->out.version < SPIRV_VERSION(1, 3);
     return is_missing ? SpvStorageClassUniform : storage;
@@ -19,7 +20,7 @@ SpvDecoration access_decoration(unsigned access)
     }
 }
 
-static Place *keep(Writer *writer, Map *map, const void *key, Place place)
+static Place *keep(SpirvWriter *writer, Map *map, const void *key, Place place)
 {
     Place *kept = NEW(writer->arena, Place);
     *kept = place;
@@ -28,20 +29,21 @@ static Place *keep(Writer *writer, Map *map, const void *key, Place place)
     return kept;
 }
 
-static Place block_place(Writer *writer, Binding *binding, const Type *block, SpvStorageClass storage, unsigned access)
+static Place block_place(SpirvWriter *writer, Binding *binding, const Type *block, SpvStorageClass storage,
+                         unsigned access)
 {
     const Stored *stored = stored_block(writer, block, (Rules){binding->packing, binding->order, storage}, access);
     return (Place){block, .storage = storage_class(writer, storage), .stored = stored, .binding = binding};
 }
 
-static const Type *struct_around(Writer *writer, Name name, const char *field_name, const Type *type)
+static const Type *struct_around(SpirvWriter *writer, Name name, const char *field_name, const Type *type)
 {
     Field *field = NEW(writer->arena, Field);
     *field = (Field){field_name, type, false};
     return type_struct(writer->types, name, field, 1);
 }
 
-static Place handle_place(Writer *writer, Binding *binding, const Type *type)
+static Place handle_place(SpirvWriter *writer, Binding *binding, const Type *type)
 {
     const Handle *handle = handle_for(writer, type, binding->format);
     Place place = {.storage = SpvStorageClassUniformConstant, .pointee = handle->id, .binding = binding};
@@ -56,7 +58,7 @@ static Place handle_place(Writer *writer, Binding *binding, const Type *type)
     return place;
 }
 
-Place bound_place(Writer *writer, Binding *binding, const Type *type)
+Place bound_place(SpirvWriter *writer, Binding *binding, const Type *type)
 {
     static const SpvStorageClass classes[] = {[BINDS_UNIFORMS] = SpvStorageClassUniform,
                                               [BINDS_STORAGE] = SpvStorageClassStorageBuffer,
@@ -89,7 +91,7 @@ static bool are_meant_as_one(const Binding *a, const Binding *b)
 }
 
 /* `t0` and `u0` are two things to Direct3D, and one to Vulkan. A texture and a sampler may be a combined descriptor. */
-static void warn_of_clash(Writer *writer, Place place)
+static void warn_of_clash(SpirvWriter *writer, Place place)
 {
     const Binding *binding = place.binding;
     FOR_EACH (i, writer->shader->bindings) {
@@ -107,7 +109,7 @@ static void warn_of_clash(Writer *writer, Place place)
     }
 }
 
-static Place declare_bound(Writer *writer, Place place, Name name, int64_t number)
+static Place declare_bound(SpirvWriter *writer, Place place, Name name, int64_t number)
 {
     const Binding *binding = place.binding;
     place.root = new_global(writer, place.storage, place.stored ? place.stored->id : place.pointee, 0, name);
@@ -121,7 +123,7 @@ static Place declare_bound(Writer *writer, Place place, Name name, int64_t numbe
     return place;
 }
 
-Place place_of_binding(Writer *writer, Binding *binding)
+Place place_of_binding(SpirvWriter *writer, Binding *binding)
 {
     const Place *known = map_get(&writer->binding_places, binding);
     if (known)
@@ -152,7 +154,7 @@ int64_t counter_number(const Shader *shader, Binding *binding)
     return binding->counter_number;
 }
 
-Place counter_of(Writer *writer, Place buffer)
+Place counter_of(SpirvWriter *writer, Place buffer)
 {
     Binding *binding = buffer.binding;
     const Place *known = map_get(&writer->binding_places, &binding->counter_number);
@@ -167,7 +169,7 @@ Place counter_of(Writer *writer, Place buffer)
     return *keep(writer, &writer->binding_places, &binding->counter_number, step_to(writer, place, 0));
 }
 
-static Id specialized(Writer *writer, const Type *type, Number number, int64_t id)
+static Id specialized(SpirvWriter *writer, const Type *type, Number number, int64_t id)
 {
     bool is_bool = type_is_bool(type);
     SpvOp op = !is_bool ? SpvOpSpecConstant : number.integer ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse;
@@ -177,12 +179,12 @@ static Id specialized(Writer *writer, const Type *type, Number number, int64_t i
     return constant;
 }
 
-Term group_size(Writer *writer)
+TypedId group_size(SpirvWriter *writer)
 {
     const Shader *shader = writer->shader;
     const Type *type = vector_of(writer, SCALAR_UINT, 3);
     if (writer->group_size)
-        return (Term){writer->group_size, type};
+        return (TypedId){writer->group_size, type};
     Id sizes[3];
     bool is_specialized = false;
     for (int axis = 0; axis < 3; axis++) {
@@ -197,7 +199,7 @@ Term group_size(Writer *writer)
     writer->group_size =
         define(&writer->out, SECTION_GLOBALS, SpvOpSpecConstantComposite, type_id(writer, type), (Words){sizes, 3, 0});
     decorate(&writer->out, writer->group_size, WORDS(SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize));
-    return (Term){writer->group_size, type};
+    return (TypedId){writer->group_size, type};
 }
 
 static const Value *first_value(const Global *global)
@@ -205,13 +207,13 @@ static const Value *first_value(const Global *global)
     return global->initializer ? global->initializer->body->yields.items[0] : NULL;
 }
 
-bool needs_initializing(const Writer *writer, const Global *global)
+bool needs_initializing(const SpirvWriter *writer, const Global *global)
 {
     const Origin *origin = map_get(&writer->shader->origins, global);
     return origin->kind == ORIGIN_PRIVATE && global->initializer && !is_made_of_constants(first_value(global));
 }
 
-static Place private_place(Writer *writer, const Global *global)
+static Place private_place(SpirvWriter *writer, const Global *global)
 {
     Id first = global->initializer ? constant_id(writer, first_value(global)) : 0;
     if (first && global->storage == STORAGE_READ_ONLY && !is_bulky(global->type))
@@ -220,7 +222,7 @@ static Place private_place(Writer *writer, const Global *global)
     return (Place){global->type, id, .storage = SpvStorageClassPrivate};
 }
 
-static Place specialized_place(Writer *writer, const Global *global, int64_t id)
+static Place specialized_place(SpirvWriter *writer, const Global *global, int64_t id)
 {
     const Value *first = global->initializer ? constant_of(first_value(global)) : NULL;
     if (!first || global->type->kind != TYPE_SCALAR)
@@ -230,7 +232,7 @@ static Place specialized_place(Writer *writer, const Global *global, int64_t id)
     return place;
 }
 
-static Place new_place(Writer *writer, const Global *global)
+static Place new_place(SpirvWriter *writer, const Global *global)
 {
     const Origin *origin = map_get(&writer->shader->origins, global);
     if (!origin)
@@ -247,7 +249,7 @@ static Place new_place(Writer *writer, const Global *global)
     return origin->number == UNSAID ? place : step_to(writer, place, (uint32_t)origin->number);
 }
 
-Place place_of_global(Writer *writer, const Global *global)
+Place place_of_global(SpirvWriter *writer, const Global *global)
 {
     const Place *known = map_get(&writer->global_places, global);
     return known ? *known : *keep(writer, &writer->global_places, global, new_place(writer, global));

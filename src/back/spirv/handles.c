@@ -1,8 +1,8 @@
 /* The types of resources. */
-#include "back/spirv/writer.h"
+#include "back/spirv/memory.h"
 
 /* The one that DXC takes from the type of the elements. */
-static const ImageFormat *implied_format(Writer *writer, const Type *element)
+static const ImageFormat *implied_format(SpirvWriter *writer, const Type *element)
 {
     static const char *const channels[] = {"r", "rg", NULL, "rgba"};
     Scalar scalar = element->scalar;
@@ -13,7 +13,7 @@ static const ImageFormat *implied_format(Writer *writer, const Type *element)
         format_string(writer->arena, "%s%u%s", channels[element->count - 1], width_of(writer, scalar), kind));
 }
 
-static Scalar texel_scalar(Writer *writer, const Type *type)
+static Scalar texel_scalar(SpirvWriter *writer, const Type *type)
 {
     const Type *texel = type->resource.texel;
     if ((texel->kind != TYPE_SCALAR && texel->kind != TYPE_VECTOR) || width_of(writer, texel->scalar) > 32)
@@ -24,7 +24,7 @@ static Scalar texel_scalar(Writer *writer, const Type *type)
 }
 
 /* Asks for the capability that it takes. */
-static SpvDim dimension_of(Writer *writer, const Type *type)
+static SpvDim dimension_of(SpirvWriter *writer, const Type *type)
 {
     bool stores = type->writable;
     switch (type->resource.dimension) {
@@ -45,7 +45,7 @@ static SpvDim dimension_of(Writer *writer, const Type *type)
     decline(writer, "'%s'", type->name);
 }
 
-static void define_image(Writer *writer, Handle *handle, const ImageFormat *format)
+static void define_image(SpirvWriter *writer, Handle *handle, const ImageFormat *format)
 {
     const Type *type = handle->type;
     const ResourceType *resource = &type->resource;
@@ -66,7 +66,7 @@ static void define_image(Writer *writer, Handle *handle, const ImageFormat *form
         handle->id = define_once(&writer->out, SECTION_GLOBALS, SpvOpTypeSampledImage, 0, WORDS(handle->image_id));
 }
 
-const Handle *handle_for(Writer *writer, const Type *type, const ImageFormat *format)
+const Handle *handle_for(SpirvWriter *writer, const Type *type, const ImageFormat *format)
 {
     Handle *handle = NEW(writer->arena, Handle);
     handle->type = type;

@@ -1,23 +1,24 @@
 /* Sampling, loading, storing and measuring textures. */
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 #include "ir/lookup.h"
 
 /* A Lookup whose parts have been written. Each id is 0 where it has no such part. */
-typedef struct Access {
+typedef struct ImageAccess {
     BuiltIn built_in;
     Place image;
     const Value *sampler;
     Id coordinates, depth, channel, bias, level, gradients[2], offset, sample, least_level;
-} Access;
+} ImageAccess;
 
-static Id load_handle(Writer *writer, Place place)
+static Id load_handle(SpirvWriter *writer, Place place)
 {
     Id pointer = pointer_to(writer, place);
     return with_uniformity(writer, place,
                            define(&writer->out, SECTION_CODE, SpvOpLoad, place.handle->id, WORDS(pointer)));
 }
 
-static Id load_image(Writer *writer, Place place)
+static Id load_image(SpirvWriter *writer, Place place)
 {
     Id id = load_handle(writer, place);
     if (place.handle->type->resource.kind != RESOURCE_COMBINED)
@@ -26,7 +27,7 @@ static Id load_image(Writer *writer, Place place)
                            define(&writer->out, SECTION_CODE, SpvOpImage, place.handle->image_id, WORDS(id)));
 }
 
-static Id load_sampled_image(Writer *writer, const Access *access)
+static Id load_sampled_image(SpirvWriter *writer, const ImageAccess *access)
 {
     Place image = access->image;
     Place sampler = access->sampler ? place_of(writer, access->sampler) : image;
@@ -41,7 +42,7 @@ static Id load_sampled_image(Writer *writer, const Access *access)
                            define(&writer->out, SECTION_CODE, SpvOpSampledImage, type, WORDS(first, second)));
 }
 
-static Words with_operands(Writer *writer, Words head, const Access *access)
+static Words with_operands(SpirvWriter *writer, Words head, const ImageAccess *access)
 {
     bool is_fixed = !access->offset || is_constant(&writer->out, access->offset);
     if (!is_fixed && access->built_in != BUILT_IN_GATHER)
@@ -68,7 +69,7 @@ static Words with_operands(Writer *writer, Words head, const Access *access)
     return words;
 }
 
-static Term fetch(Writer *writer, Access *access)
+static TypedId fetch(SpirvWriter *writer, ImageAccess *access)
 {
     const Handle *handle = access->image.handle;
     if (handle->type->writable && handle->format == SpvImageFormatUnknown)
@@ -81,13 +82,13 @@ static Term fetch(Writer *writer, Access *access)
                 with_operands(writer, WORDS(load_image(writer, access->image), access->coordinates), access));
 }
 
-Term read_texel(Writer *writer, Place texel)
+TypedId read_texel(SpirvWriter *writer, Place texel)
 {
-    return converted(writer, fetch(writer, &(Access){BUILT_IN_FETCH, texel, .coordinates = texel.texel.id}),
+    return converted(writer, fetch(writer, &(ImageAccess){BUILT_IN_FETCH, texel, .coordinates = texel.texel.id}),
                      texel.type);
 }
 
-void write_texel(Writer *writer, Place texel, Term value)
+void write_texel(SpirvWriter *writer, Place texel, TypedId value)
 {
     if (texel.handle->format == SpvImageFormatUnknown)
         require(&writer->out, SpvCapabilityStorageImageWriteWithoutFormat);
@@ -95,13 +96,13 @@ void write_texel(Writer *writer, Place texel, Term value)
     emit_statement(writer, SpvOpImageWrite, WORDS(load_image(writer, texel), texel.texel.id, lanes));
 }
 
-static Term sample(Writer *writer, Access *access)
+static TypedId sample(SpirvWriter *writer, ImageAccess *access)
 {
     const Type *number = vector_of(writer, SCALAR_FLOAT, 1), *texel = access->image.handle->texel;
     bool is_implicit = access->built_in != BUILT_IN_GATHER && !access->level && !access->gradients[0];
     /* In GLSL, a compute shader with no derivative groups samples the base level. */
-    if (is_implicit && !writer->hlsl && !writer->shader->group.derivative_group && access->built_in != BUILT_IN_FIND_LEVEL &&
-        !access->bias) {
+    if (is_implicit && !writer->hlsl && !writer->shader->group.derivative_group &&
+        access->built_in != BUILT_IN_FIND_LEVEL && !access->bias) {
         access->level = number_term(writer, number, 0).id;
         is_implicit = false;
     }
@@ -123,22 +124,22 @@ static Term sample(Writer *writer, Access *access)
     return emit(writer, is_implicit ? SpvOpImageSampleImplicitLod : SpvOpImageSampleExplicitLod, texel, operands);
 }
 
-static Term write_part(Writer *writer, LookupPart part, Scalar scalar)
+static TypedId write_part(SpirvWriter *writer, LookupPart part, Scalar scalar)
 {
     if (!part.value)
-        return (Term){0};
+        return (TypedId){0};
     uint32_t first = part.lanes.at[0];
-    Term lanes = term_as(writer, part.value, scalar, first + part.lanes.count);
+    TypedId lanes = term_as(writer, part.value, scalar, first + part.lanes.count);
     return first ? part_of(writer, lanes, first) : lanes; /* only single lanes come after others */
 }
 
-static Access write_parts(Writer *writer, const Lookup *lookup, Place image)
+static ImageAccess write_parts(SpirvWriter *writer, const Lookup *lookup, Place image)
 {
-    Access access = {lookup->built_in, image, .sampler = lookup->sampler};
+    ImageAccess access = {lookup->built_in, image, .sampler = lookup->sampler};
     Scalar scalar = lookup->built_in == BUILT_IN_FETCH ? SCALAR_INT : SCALAR_FLOAT;
-    Term coordinates = write_part(writer, lookup->coordinates, scalar);
+    TypedId coordinates = write_part(writer, lookup->coordinates, scalar);
     if (lookup->divisor.value) {
-        Term divisor = converted(writer, write_part(writer, lookup->divisor, scalar), coordinates.type);
+        TypedId divisor = converted(writer, write_part(writer, lookup->divisor, scalar), coordinates.type);
         coordinates = operate2(writer, OP_DIV, coordinates, divisor);
     }
     access.coordinates = coordinates.id;
@@ -165,20 +166,20 @@ static bool is_supported(const Inst *call, const Lookup *lookup)
            !lookup->corner_offsets[0] && !compares_other;
 }
 
-bool write_lookup_call(Writer *writer, const Inst *call)
+bool write_lookup_call(SpirvWriter *writer, const Inst *call)
 {
     Lookup lookup = lookup_of(writer->shader->module, call);
     Place image = is_supported(call, &lookup) ? place_of(writer, lookup.texture) : (Place){0};
     if (!image.handle || !image.handle->image_id)
         return false;
-    Access access;
+    ImageAccess access;
     switch ((LookupBuiltIn)lookup.built_in) {
     case BUILT_IN_SAMPLE:
     case BUILT_IN_SAMPLE_LEVEL:
     case BUILT_IN_GATHER:
     case BUILT_IN_FIND_LEVEL: {
         access = write_parts(writer, &lookup, image);
-        Term result = sample(writer, &access);
+        TypedId result = sample(writer, &access);
         if (lookup.built_in == BUILT_IN_FIND_LEVEL && lookup.component.value)
             result = part_of(writer, result, (uint32_t)lookup.component.value->number.integer);
         set_value(writer, call->results.items[0], result);
@@ -197,7 +198,7 @@ bool write_lookup_call(Writer *writer, const Inst *call)
     return false;
 }
 
-static Term query(Writer *writer, SpvOp op, Place image, Id level)
+static TypedId query(SpirvWriter *writer, SpvOp op, Place image, Id level)
 {
     const Handle *handle = image.handle;
     bool is_size = op == SpvOpImageQuerySize;
@@ -210,7 +211,7 @@ static Term query(Writer *writer, SpvOp op, Place image, Id level)
 }
 
 /* GetDimensions([level,] sizes… [, levels or samples]). A first argument that can change is among the results. */
-static bool write_dimensions(Writer *writer, const Inst *call, Place image)
+static bool write_dimensions(SpirvWriter *writer, const Inst *call, Place image)
 {
     const Handle *handle = image.handle;
     uint32_t sizes = size_lanes(handle->type);
@@ -222,7 +223,7 @@ static bool write_dimensions(Writer *writer, const Inst *call, Place image)
     }
     if (results.count != sizes + (takes_level || handle->type->resource.is_multisampled))
         return false;
-    Term size =
+    TypedId size =
         query(writer, SpvOpImageQuerySize, image, takes_level ? operand_as(writer, call, 1, SCALAR_INT, 1).id : 0);
     for (uint32_t i = 0; i < sizes; i++)
         set_value(writer, results.items[i], part_of(writer, size, i));
@@ -232,7 +233,7 @@ static bool write_dimensions(Writer *writer, const Inst *call, Place image)
     return true;
 }
 
-bool measure_image(Writer *writer, const Inst *call)
+bool measure_image(SpirvWriter *writer, const Inst *call)
 {
     BuiltIn built_in = call->callee->built_in;
     const Value *texture = bare_texture(call->operands.items[0]);

@@ -1,7 +1,8 @@
 /* What threads do together: barriers, wave and quad operations, and derivatives between neighbours. */
 #include <string.h>
 
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 
 enum {
     GROUP = SpvMemorySemanticsWorkgroupMemoryMask,
@@ -35,7 +36,7 @@ typedef struct Recipe {
     uint32_t number;
 } Recipe;
 
-void require_waves(Writer *writer, SpvCapability capability)
+void require_waves(SpirvWriter *writer, SpvCapability capability)
 {
     if (writer->out.version < SPIRV_VERSION(1, 3))
         decline(writer, "a wave operation before --target-env=vulkan1.1");
@@ -44,14 +45,14 @@ void require_waves(Writer *writer, SpvCapability capability)
     writer->uses_quads |= capability == SpvCapabilityGroupNonUniformQuad;
 }
 
-void require_neighbours(Writer *writer)
+void require_neighbours(SpirvWriter *writer)
 {
     if (writer->shader->stage == STAGE_VERTEX)
         decline(writer, "a derivative between vertices");
     writer->uses_derivatives = true;
 }
 
-static bool barrier(Writer *writer, uint32_t waits_for, SpvScope scope, uint32_t memory)
+static bool barrier(SpirvWriter *writer, uint32_t waits_for, SpvScope scope, uint32_t memory)
 {
     if (scope == SpvScopeSubgroup)
         require_waves(writer, SpvCapabilityGroupNonUniform);
@@ -64,7 +65,7 @@ static bool barrier(Writer *writer, uint32_t waits_for, SpvScope scope, uint32_t
     return true;
 }
 
-bool write_barrier_call(Writer *writer, const Inst *call)
+bool write_barrier_call(SpirvWriter *writer, const Inst *call)
 {
     switch ((BarrierBuiltIn)call->callee->built_in) {
     case BUILT_IN_GROUP_BARRIER: return barrier(writer, SpvScopeWorkgroup, SpvScopeWorkgroup, GROUP);
@@ -98,7 +99,7 @@ static SpvOp derivative_op(BuiltIn built_in)
     return SpvOpNop;
 }
 
-static Term derivative(Writer *writer, const Inst *call, Term value, const Type *type)
+static TypedId derivative(SpirvWriter *writer, const Inst *call, TypedId value, const Type *type)
 {
     SpvOp op = derivative_op(call->callee->built_in);
     require_neighbours(writer);
@@ -175,18 +176,18 @@ static Recipe recipe_for(BuiltIn built_in, Scalar scalar)
 }
 
 /* A broadcast from a lane that is not a constant. */
-static Term shuffle(Writer *writer, Term value, Term lane, bool is_in_quad)
+static TypedId shuffle(SpirvWriter *writer, TypedId value, TypedId lane, bool is_in_quad)
 {
     require_waves(writer, SpvCapabilityGroupNonUniformShuffle);
     if (is_in_quad) {
-        Term own = read_place(writer, system_place(writer, BUILT_IN_LANE_INDEX, NULL, "WaveGetLaneIndex"));
+        TypedId own = read_place(writer, system_place(writer, BUILT_IN_LANE_INDEX, NULL, "WaveGetLaneIndex"));
         lane = operate2(writer, OP_BIT_OR, operate_with(writer, OP_BIT_AND, own, ~3U), lane);
         writer->uses_quads = true;
     }
     return emit(writer, WAVE(Shuffle), value.type, WORDS(uint_id(writer, SpvScopeSubgroup), value.id, lane.id));
 }
 
-static Id exchange_operand(Writer *writer, char letter, Term value, Term lane, uint32_t number)
+static Id exchange_operand(SpirvWriter *writer, char letter, TypedId value, TypedId lane, uint32_t number)
 {
     switch (letter) {
     case 'v': return value.id;
@@ -202,7 +203,7 @@ static Id exchange_operand(Writer *writer, char letter, Term value, Term lane, u
                                .id;
 }
 
-static Term any_in_quad(Writer *writer, Op op, Term value)
+static TypedId any_in_quad(SpirvWriter *writer, Op op, TypedId value)
 {
     require_waves(writer, SpvCapabilityGroupNonUniformQuad);
     value = converted(writer, value, vector_of(writer, SCALAR_BOOL, 1));
@@ -214,15 +215,15 @@ static Term any_in_quad(Writer *writer, Op op, Term value)
     return value;
 }
 
-static Term wave_operation(Writer *writer, const Inst *call, Term value, const Type *type)
+static TypedId wave_operation(SpirvWriter *writer, const Inst *call, TypedId value, const Type *type)
 {
     BuiltIn built_in = call->callee->built_in;
     if (built_in == BUILT_IN_QUAD_ANY || built_in == BUILT_IN_QUAD_ALL)
         return any_in_quad(writer, built_in == BUILT_IN_QUAD_ANY ? OP_OR : OP_AND, value);
     Recipe recipe = recipe_for(built_in, type->scalar);
     if (recipe.op == SpvOpNop)
-        return (Term){0};
-    Term lane = strchr(recipe.operands, 'i') ? operand_as(writer, call, 1, SCALAR_UINT, 1) : (Term){0};
+        return (TypedId){0};
+    TypedId lane = strchr(recipe.operands, 'i') ? operand_as(writer, call, 1, SCALAR_UINT, 1) : (TypedId){0};
     if ((built_in == BUILT_IN_BROADCAST || built_in == BUILT_IN_QUAD_READ) && !is_constant(&writer->out, lane.id))
         return shuffle(writer, value, lane, built_in == BUILT_IN_QUAD_READ);
     require_waves(writer, recipe.capability);
@@ -235,39 +236,39 @@ static Term wave_operation(Writer *writer, const Inst *call, Term value, const T
 }
 
 /* Gives a scalar or a vector of about that type, or no id where it is not supported. */
-typedef Term LanesOperation(Writer *writer, const Inst *call, Term value, const Type *type);
+typedef TypedId LanesOperation(SpirvWriter *writer, const Inst *call, TypedId value, const Type *type);
 
 /* Takes a matrix, an array or a struct part by part. */
-static Term apply(Writer *writer, const Inst *call, LanesOperation *operation, Term value, const Type *type)
+static TypedId apply(SpirvWriter *writer, const Inst *call, LanesOperation *operation, TypedId value, const Type *type)
 {
     bool is_by_lanes = call->callee->built_in == BUILT_IN_WAVE_ALL_EQUAL;
     if (type->kind == TYPE_SCALAR || (type->kind == TYPE_VECTOR && !is_by_lanes)) {
-        Term result = operation(writer, call, value, type);
+        TypedId result = operation(writer, call, value, type);
         return result.id ? converted(writer, result, type) : result;
     }
     if (value.type->kind != type->kind || value.type->count != type->count)
-        return (Term){0};
+        return (TypedId){0};
     Words parts = {0};
     for (uint32_t i = 0; i < type->count && (!i || LAST(parts)); i++)
         PUSH(writer->arena, parts, apply(writer, call, operation, part_of(writer, value, i), type_part(type, i)).id);
-    return parts.count && LAST(parts) ? compose(writer, type, parts) : (Term){0};
+    return parts.count && LAST(parts) ? compose(writer, type, parts) : (TypedId){0};
 }
 
-static bool write_applied(Writer *writer, const Inst *call, LanesOperation *operation)
+static bool write_applied(SpirvWriter *writer, const Inst *call, LanesOperation *operation)
 {
-    Term value = call->operands.count ? operand(writer, call, 0) : (Term){0};
-    Term result = apply(writer, call, operation, value, call->callee->result);
+    TypedId value = call->operands.count ? operand(writer, call, 0) : (TypedId){0};
+    TypedId result = apply(writer, call, operation, value, call->callee->result);
     if (result.id)
         set_value(writer, call->results.items[0], result);
     return result.id;
 }
 
-bool write_derivative_call(Writer *writer, const Inst *call)
+bool write_derivative_call(SpirvWriter *writer, const Inst *call)
 {
     return write_applied(writer, call, derivative);
 }
 
-bool write_wave_call(Writer *writer, const Inst *call)
+bool write_wave_call(SpirvWriter *writer, const Inst *call)
 {
     return write_applied(writer, call, wave_operation);
 }

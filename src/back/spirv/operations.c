@@ -1,7 +1,7 @@
 /* Operators and intrinsics: one instruction where SPIR-V has one, and otherwise a few. */
 #include <math.h>
 
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
 
 enum {
     EXTENDED = 1 << 16, /* of GLSL.std.450 */
@@ -111,19 +111,19 @@ static Opcodes opcodes_of(Op op)
     return (Opcodes){0};
 }
 
-Term operate2(Writer *writer, Op op, Term a, Term b)
+TypedId operate2(SpirvWriter *writer, Op op, TypedId a, TypedId b)
 {
     bool is_test = op_info(op)->shape == SHAPE_TEST;
     return operate(writer, op, is_test ? type_with_scalar(writer->types, a.type, SCALAR_BOOL) : a.type,
                    two_inputs(a, b));
 }
 
-Term operate_with(Writer *writer, Op op, Term a, double number)
+TypedId operate_with(SpirvWriter *writer, Op op, TypedId a, double number)
 {
     return operate2(writer, op, a, number_term(writer, a.type, number));
 }
 
-static uint32_t opcode_for(const Writer *writer, Op op, Scalar scalar)
+static uint32_t opcode_for(const SpirvWriter *writer, Op op, Scalar scalar)
 {
     Opcodes opcodes = opcodes_of(op);
     if (scalar == SCALAR_BOOL)
@@ -137,14 +137,14 @@ static uint32_t opcode_for(const Writer *writer, Op op, Scalar scalar)
     return opcodes.of_floats;
 }
 
-static Term exactly(Writer *writer, Term term)
+static TypedId exactly(SpirvWriter *writer, TypedId term)
 {
     if (writer->shader->is_precise && type_is_float(term.type))
         decorate(&writer->out, term.id, WORDS(SpvDecorationNoContraction));
     return term;
 }
 
-static Term in_single_precision(Writer *writer, Op op, const Type *type, Inputs x)
+static TypedId in_single_precision(SpirvWriter *writer, Op op, const Type *type, Inputs x)
 {
     const Type *single = type_with_scalar(writer->types, type, SCALAR_FLOAT);
     for (int i = 0; i < op_info(op)->arity; i++)
@@ -152,7 +152,7 @@ static Term in_single_precision(Writer *writer, Op op, const Type *type, Inputs 
     return converted(writer, operate(writer, op, single, x), type);
 }
 
-static Term from_table(Writer *writer, Op op, const Type *type, Inputs x)
+static TypedId from_table(SpirvWriter *writer, Op op, const Type *type, Inputs x)
 {
     uint32_t code = opcode_for(writer, op, x.at[0].type->scalar);
     if (!code)
@@ -170,16 +170,16 @@ static Term from_table(Writer *writer, Op op, const Type *type, Inputs x)
     return exactly(writer, emit(writer, code, type, operands));
 }
 
-static Term lane_sum(Writer *writer, Term vector)
+static TypedId lane_sum(SpirvWriter *writer, TypedId vector)
 {
-    Term sum = part_of(writer, vector, 0);
+    TypedId sum = part_of(writer, vector, 0);
     for (uint32_t i = 1; i < vector.type->count; i++)
         sum = operate2(writer, OP_ADD, sum, part_of(writer, vector, i));
     return sum;
 }
 
 /* Row `row` of the result, the long way. */
-static Term matrix_row(Writer *writer, Op op, const Type *type, Inputs x, uint32_t row)
+static TypedId matrix_row(SpirvWriter *writer, Op op, const Type *type, Inputs x, uint32_t row)
 {
     Id cells[4] = {0};
     switch (op) {
@@ -196,7 +196,7 @@ static Term matrix_row(Writer *writer, Op op, const Type *type, Inputs x, uint32
     return operate(writer, op, type, x);
 }
 
-static Term matrix_result(Writer *writer, Op op, const Type *type, Inputs x)
+static TypedId matrix_result(SpirvWriter *writer, Op op, const Type *type, Inputs x)
 {
     if (is_native_matrix(type)) {
         if (op == OP_MATMUL && is_native_matrix(x.at[0].type) && is_native_matrix(x.at[1].type))
@@ -214,16 +214,16 @@ static Term matrix_result(Writer *writer, Op op, const Type *type, Inputs x)
     return compose(writer, type, (Words){rows, type->count, 0});
 }
 
-static Term vector_product(Writer *writer, const Type *type, Term a, Term b)
+static TypedId vector_product(SpirvWriter *writer, const Type *type, TypedId a, TypedId b)
 {
     bool matrix_first = a.type->kind == TYPE_MATRIX;
     if (is_native_matrix(matrix_first ? a.type : b.type))
         return exactly(writer, emit(writer, matrix_first ? SpvOpVectorTimesMatrix : SpvOpMatrixTimesVector, type,
                                     WORDS(b.id, a.id)));
     Id lanes[4] = {0};
-    Term sum = {0};
+    TypedId sum = {0};
     for (uint32_t i = 0; i < a.type->count; i++) {
-        Term part = part_of(writer, a, i);
+        TypedId part = part_of(writer, a, i);
         if (matrix_first) {
             lanes[i] = operate(writer, OP_DOT, vector_of(writer, type->scalar, 1), two_inputs(part, b)).id;
             continue;
@@ -236,25 +236,26 @@ static Term vector_product(Writer *writer, const Type *type, Term a, Term b)
 }
 
 /* HLSL takes the count modulo the width. */
-static Term shift(Writer *writer, Op op, const Type *type, Inputs x)
+static TypedId shift(SpirvWriter *writer, Op op, const Type *type, Inputs x)
 {
-    Term count = writer->hlsl ? operate_with(writer, OP_BIT_AND, x.at[1], width_of(writer, type->scalar) - 1) : x.at[1];
+    TypedId count =
+        writer->hlsl ? operate_with(writer, OP_BIT_AND, x.at[1], width_of(writer, type->scalar) - 1) : x.at[1];
     return from_table(writer, op, type, two_inputs(x.at[0], count));
 }
 
-static Term is_finite(Writer *writer, const Type *type, Inputs x)
+static TypedId is_finite(SpirvWriter *writer, const Type *type, Inputs x)
 {
-    Term nan = operate(writer, OP_IS_NAN, type, x), infinite = operate(writer, OP_IS_INF, type, x);
+    TypedId nan = operate(writer, OP_IS_NAN, type, x), infinite = operate(writer, OP_IS_INF, type, x);
     return operate(writer, OP_NOT, type, one_input(operate2(writer, OP_OR, nan, infinite)));
 }
 
-Term operate(Writer *writer, Op op, const Type *type, Inputs x)
+TypedId operate(SpirvWriter *writer, Op op, const Type *type, Inputs x)
 {
     if (type->kind == TYPE_MATRIX)
         return matrix_result(writer, op, type, x);
     bool of_floats = type_is_float(x.at[0].type), of_scalars = flattened(writer, x.at[0].type)->kind == TYPE_SCALAR;
     if ((op == OP_ANY || op == OP_ALL || op == OP_DETERMINANT) && of_scalars)
-        return (Term){x.at[0].id, type};
+        return (TypedId){x.at[0].id, type};
     if (op == OP_DOT && (of_scalars || !of_floats))
         return lane_sum(writer, operate2(writer, OP_MUL, x.at[0], x.at[1]));
     if (op == OP_MAD && !of_floats)

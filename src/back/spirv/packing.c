@@ -1,6 +1,7 @@
 /* Offsets and strides in buffers. GLSL has std140, std430 and scalar. HLSL has the first two as DXC relaxes them: a
  * vector in a struct needs only its scalar's alignment, unless it would then straddle 16 bytes. */
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 #include "base/key.h"
 
 enum { VEC4_BYTES = 16 };
@@ -20,7 +21,7 @@ static uint32_t aggregate_alignment(uint32_t alignment, Rules rules)
     return rules.packing == PACKING_STD140 ? larger(alignment, VEC4_BYTES) : alignment;
 }
 
-static uint32_t checked_size(Writer *writer, uint64_t bytes)
+static uint32_t checked_size(SpirvWriter *writer, uint64_t bytes)
 {
     if (bytes > INT32_MAX)
         decline(writer, "a type of more than 2 GiB in a buffer");
@@ -32,7 +33,7 @@ static bool is_declared(Rules rules)
     return rules.storage != SpvStorageClassFunction;
 }
 
-static void require_storage(Writer *writer, uint32_t bytes, SpvStorageClass storage)
+static void require_storage(SpirvWriter *writer, uint32_t bytes, SpvStorageClass storage)
 {
     static const SpvCapability capabilities[][3] = {
         {SpvCapabilityStorageBuffer8BitAccess, SpvCapabilityUniformAndStorageBuffer8BitAccess,
@@ -46,14 +47,14 @@ static void require_storage(Writer *writer, uint32_t bytes, SpvStorageClass stor
     require(&writer->out, capabilities[bytes - 1][storage == SpvStorageClassPushConstant ? 2 : is_uniform]);
 }
 
-static void set_part(Writer *writer, Stored *stored, const Stored *part, uint32_t stride)
+static void set_part(SpirvWriter *writer, Stored *stored, const Stored *part, uint32_t stride)
 {
     stored->parts = NEW(writer->arena, const Stored *);
     stored->parts[0] = part;
     stored->stride = stride;
 }
 
-static void pack_lanes(Writer *writer, Stored *stored, Rules rules)
+static void pack_lanes(SpirvWriter *writer, Stored *stored, Rules rules)
 {
     const Type *flat = flattened(writer, stored->type);
     uint32_t bytes = width_of(writer, flat->scalar) / 8, lanes = flat->count;
@@ -67,7 +68,7 @@ static void pack_lanes(Writer *writer, Stored *stored, Rules rules)
     stored->id = bare_type_id(writer, type_is_bool(flat) ? vector_of(writer, SCALAR_UINT, lanes) : flat);
 }
 
-static Id strided_array(Writer *writer, Id element, uint32_t count, uint32_t stride)
+static Id strided_array(SpirvWriter *writer, Id element, uint32_t count, uint32_t stride)
 {
     Id id = count ? define(&writer->out, SECTION_GLOBALS, SpvOpTypeArray, 0, WORDS(element, uint_id(writer, count)))
                   : define(&writer->out, SECTION_GLOBALS, SpvOpTypeRuntimeArray, 0, WORDS(element));
@@ -75,7 +76,7 @@ static Id strided_array(Writer *writer, Id element, uint32_t count, uint32_t str
     return id;
 }
 
-static void pack_array(Writer *writer, Stored *stored, Rules rules)
+static void pack_array(SpirvWriter *writer, Stored *stored, Rules rules)
 {
     const Stored *element = stored_as(writer, stored->type->element, rules);
     stored->alignment = aggregate_alignment(element->alignment, rules);
@@ -89,7 +90,7 @@ static void pack_array(Writer *writer, Stored *stored, Rules rules)
         stored->id = strided_array(writer, element->id, stored->type->count, stored->stride);
 }
 
-static void pack_matrix(Writer *writer, Stored *stored, Rules rules)
+static void pack_matrix(SpirvWriter *writer, Stored *stored, Rules rules)
 {
     const Type *type = stored->type;
     stored->is_transposed = rules.order == ORDER_COLUMNS;
@@ -110,7 +111,7 @@ static void pack_matrix(Writer *writer, Stored *stored, Rules rules)
         stored->id = bare_type_id(writer, type);
 }
 
-static uint32_t next_offset(Writer *writer, const Stored *field, uint32_t end, Rules rules)
+static uint32_t next_offset(SpirvWriter *writer, const Stored *field, uint32_t end, Rules rules)
 {
     const Type *flat = flattened(writer, field->type);
     uint32_t bytes = flat->kind == TYPE_VECTOR ? field->size / flat->count : 0;
@@ -122,7 +123,7 @@ static uint32_t next_offset(Writer *writer, const Stored *field, uint32_t end, R
     return straddles ? round_up(offset, VEC4_BYTES) : offset;
 }
 
-static void declare_struct(Writer *writer, Stored *stored)
+static void declare_struct(SpirvWriter *writer, Stored *stored)
 {
     Words members = {0};
     for (uint32_t i = 0; i < stored->type->count; i++)
@@ -139,7 +140,7 @@ static void declare_struct(Writer *writer, Stored *stored)
     }
 }
 
-static void pack_struct(Writer *writer, Stored *stored, Rules rules)
+static void pack_struct(SpirvWriter *writer, Stored *stored, Rules rules)
 {
     const Type *type = stored->type;
     const Placing *placings = map_get(&writer->shader->placings, type);
@@ -166,7 +167,7 @@ static void pack_struct(Writer *writer, Stored *stored, Rules rules)
         declare_struct(writer, stored);
 }
 
-const Stored *stored_as(Writer *writer, const Type *type, Rules rules)
+const Stored *stored_as(SpirvWriter *writer, const Type *type, Rules rules)
 {
     Key key = key_with_number(writer->context, type, rules.packing);
     key = key_with_number(writer->context, key, type_contains(type, TYPE_MATRIX) ? rules.order : ORDER_INHERITED);
@@ -188,7 +189,7 @@ const Stored *stored_as(Writer *writer, const Type *type, Rules rules)
     return stored;
 }
 
-const Stored *stored_block(Writer *writer, const Type *type, Rules rules, unsigned access)
+const Stored *stored_block(SpirvWriter *writer, const Type *type, Rules rules, unsigned access)
 {
     Stored *stored = NEW(writer->arena, Stored);
     stored->type = type;

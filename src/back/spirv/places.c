@@ -1,12 +1,13 @@
 /* Going down into variables, and reading and writing them. */
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 
 Place local_place(Id variable, const Type *type)
 {
     return (Place){type, variable, .storage = SpvStorageClassFunction};
 }
 
-Place variable_place(Writer *writer, const Variable *variable)
+Place variable_place(SpirvWriter *writer, const Variable *variable)
 {
     if (!map_number(&writer->variables, variable)) {
         Id id = new_local(writer, variable->type);
@@ -17,19 +18,19 @@ Place variable_place(Writer *writer, const Variable *variable)
     return local_place((Id)map_number(&writer->variables, variable), variable->type);
 }
 
-static _Noreturn void decline_resource(Writer *writer)
+static _Noreturn void decline_resource(SpirvWriter *writer)
 {
     decline(writer, "a resource that is chosen at run time, other than from a global array,");
 }
 
-static Place spilled(Writer *writer, Term term)
+static Place spilled(SpirvWriter *writer, TypedId term)
 {
     Place place = local_place(new_local(writer, term.type), term.type);
     write_place(writer, place, term);
     return place;
 }
 
-Place place_of(Writer *writer, const Value *value)
+Place place_of(SpirvWriter *writer, const Value *value)
 {
     const Place *place = table_get(&writer->places, value->serial);
     if (place)
@@ -41,19 +42,19 @@ Place place_of(Writer *writer, const Value *value)
     return variable_place(writer, slot_of(&writer->layout, value)->variable);
 }
 
-void set_place(Writer *writer, const Value *value, Place place)
+void set_place(SpirvWriter *writer, const Value *value, Place place)
 {
     Place *kept = NEW(writer->arena, Place);
     *kept = place;
     table_put(&writer->places, value->serial, kept);
 }
 
-static Place step(Writer *writer, Place place, Id index, uint32_t field)
+static Place step(SpirvWriter *writer, Place place, Id index, uint32_t field)
 {
     if (place.texel.id)
         decline(writer, "a part of a texel that is chosen at run time, or changed atomically,");
     if (place.value)
-        place = spilled(writer, (Term){place.value, place.type});
+        place = spilled(writer, (TypedId){place.value, place.type});
     if (place.each) {
         Place element = *place.each;
         element.root = place.root;
@@ -67,12 +68,12 @@ static Place step(Writer *writer, Place place, Id index, uint32_t field)
     return place;
 }
 
-Place step_to(Writer *writer, Place place, uint32_t index)
+Place step_to(SpirvWriter *writer, Place place, uint32_t index)
 {
     return step(writer, place, uint_id(writer, index), index);
 }
 
-Place step_into(Writer *writer, Place place, Term index)
+Place step_into(SpirvWriter *writer, Place place, TypedId index)
 {
     if (place.type->kind == TYPE_RESOURCE && !place.stored) {
         place.type = place.type->element;
@@ -95,7 +96,7 @@ static SpvCapability nonuniform_capability(Place place)
                                         : SpvCapabilitySampledImageArrayNonUniformIndexing;
 }
 
-static Place step_by(Writer *writer, Place place, const Value *index)
+static Place step_by(SpirvWriter *writer, Place place, const Value *index)
 {
     if (place.type->kind == TYPE_STRUCT)
         return step_to(writer, place, (uint32_t)index->number.integer);
@@ -108,26 +109,26 @@ static Place step_by(Writer *writer, Place place, const Value *index)
     return part;
 }
 
-static Place follow(Writer *writer, Place place, Values path)
+static Place follow(SpirvWriter *writer, Place place, Values path)
 {
     FOR_EACH (i, path)
         place = step_by(writer, place, path.items[i]);
     return place;
 }
 
-Id with_uniformity(Writer *writer, Place place, Id id)
+Id with_uniformity(SpirvWriter *writer, Place place, Id id)
 {
     if (place.is_nonuniform)
         decorate(&writer->out, id, WORDS(SpvDecorationNonUniform));
     return id;
 }
 
-static Id pointee_of(Writer *writer, Place place)
+static Id pointee_of(SpirvWriter *writer, Place place)
 {
     return place.stored ? place.stored->id : place.pointee ? place.pointee : type_id(writer, place.type);
 }
 
-Id pointer_to(Writer *writer, Place place)
+Id pointer_to(SpirvWriter *writer, Place place)
 {
     if (!place.path.count)
         return place.root;
@@ -138,7 +139,7 @@ Id pointer_to(Writer *writer, Place place)
 }
 
 /* Whether its type in the buffer is not that of its value, so that it moves part by part. */
-static bool moves_in_parts(Writer *writer, Place place)
+static bool moves_in_parts(SpirvWriter *writer, Place place)
 {
     const Type *flat = flattened(writer, place.type);
     if (place.stored && flat->kind == TYPE_ARRAY && !flat->count)
@@ -146,10 +147,10 @@ static bool moves_in_parts(Writer *writer, Place place)
     return place.stored && flat->kind != TYPE_SCALAR && flat->kind != TYPE_VECTOR && !is_native_matrix(flat);
 }
 
-Term read_place(Writer *writer, Place place)
+TypedId read_place(SpirvWriter *writer, Place place)
 {
     if (place.value)
-        return (Term){place.value, place.type};
+        return (TypedId){place.value, place.type};
     if (place.texel.id)
         return read_texel(writer, place);
     if (place.each)
@@ -161,19 +162,20 @@ Term read_place(Writer *writer, Place place)
         return compose(writer, place.type, parts);
     }
     Id pointer = pointer_to(writer, place);
-    Term term = {define(&writer->out, SECTION_CODE, SpvOpLoad, pointee_of(writer, place), WORDS(pointer)), place.type};
+    TypedId term = {define(&writer->out, SECTION_CODE, SpvOpLoad, pointee_of(writer, place), WORDS(pointer)),
+                    place.type};
     if (place.stored && type_is_bool(place.type))
         term.type = type_with_scalar(writer->types, place.type, SCALAR_UINT);
     return converted(writer, term, place.type);
 }
 
-void write_place(Writer *writer, Place place, Term term)
+void write_place(SpirvWriter *writer, Place place, TypedId term)
 {
     if (place.texel.id) {
         write_texel(writer, place, term);
     } else if (moves_in_parts(writer, place)) {
         for (uint32_t i = 0; i < place.type->count; i++) {
-            Term part = part_of(writer, term, i);
+            TypedId part = part_of(writer, term, i);
             write_place(writer, step_to(writer, place, i), part);
         }
     } else {
@@ -183,25 +185,25 @@ void write_place(Writer *writer, Place place, Term term)
     }
 }
 
-void plan_copy(Writer *writer, Copies *copies, const Variable *to, const Value *from)
+void plan_copy(SpirvWriter *writer, PhiCopies *copies, const Variable *to, const Value *from)
 {
     bool is_there = value_region(from) && !table_get(&writer->places, from->serial) &&
                     slot_of(&writer->layout, from)->variable == to;
     if (is_there || from->kind == VALUE_UNDEFINED)
         return;
     Place place = variable_place(writer, to);
-    PUSH(writer->arena, *copies, (Copy){place, term_of(writer, from)});
+    PUSH(writer->arena, *copies, (PhiCopy){place, term_of(writer, from)});
 }
 
-void make_copies(Writer *writer, Copies copies)
+void make_copies(SpirvWriter *writer, PhiCopies copies)
 {
     FOR_EACH (i, copies)
         write_place(writer, copies.items[i].to, copies.items[i].from);
 }
 
-void prepare_results(Writer *writer, const Inst *inst)
+void prepare_results(SpirvWriter *writer, const Inst *inst)
 {
-    Copies copies = {0};
+    PhiCopies copies = {0};
     FOR_EACH (i, inst->results) {
         const Value *changed = changed_operand(inst, i);
         if (changed && is_bulky(changed->type))
@@ -211,20 +213,20 @@ void prepare_results(Writer *writer, const Inst *inst)
 }
 
 /* Other threads may own the other lanes, so each is stored alone. A texel can only be written whole. */
-static void store_lanes(Writer *writer, Place place, Lanes lanes, Term term)
+static void store_lanes(SpirvWriter *writer, Place place, Lanes lanes, TypedId term)
 {
     if (!lanes.count)
         write_place(writer, place, term);
     else if (place.texel.id)
         write_place(writer, place, set_lanes(writer, read_place(writer, place), lanes, term));
     for (uint32_t i = 0; i < lanes.count && !place.texel.id; i++) {
-        Term lane = part_of(writer, term, i);
+        TypedId lane = part_of(writer, term, i);
         write_place(writer, step_to(writer, place, lanes.at[i]), lane);
     }
 }
 
 /* A bulky value that nothing overwrites before its last use is read where it lies. */
-static void read_into(Writer *writer, const Value *result, Place place)
+static void read_into(SpirvWriter *writer, const Value *result, Place place)
 {
     if (is_place(result) || (is_bulky(result->type) && slot_of(&writer->layout, result)->is_inlined))
         set_place(writer, result, place);
@@ -232,14 +234,14 @@ static void read_into(Writer *writer, const Value *result, Place place)
         set_value(writer, result, read_place(writer, place));
 }
 
-static uint32_t fixed_index(Writer *writer, const Type *type, const Value *index)
+static uint32_t fixed_index(SpirvWriter *writer, const Type *type, const Value *index)
 {
     if ((uint64_t)index->number.integer >= type->count)
         decline(writer, "an index outside its vector or matrix");
     return (uint32_t)index->number.integer;
 }
 
-static Term extracted(Writer *writer, Term whole, Values path)
+static TypedId extracted(SpirvWriter *writer, TypedId whole, Values path)
 {
     if (!path.count)
         return whole;
@@ -251,7 +253,7 @@ static Term extracted(Writer *writer, Term whole, Values path)
     return read_place(writer, follow(writer, spilled(writer, whole), path));
 }
 
-static Term inserted(Writer *writer, Term whole, Values path, Term part)
+static TypedId inserted(SpirvWriter *writer, TypedId whole, Values path, TypedId part)
 {
     if (!path.count)
         return part;
@@ -267,11 +269,11 @@ static Term inserted(Writer *writer, Term whole, Values path, Term part)
     if (path.count > 1)
         part = inserted(writer, part_of(writer, whole, at), values_from(path, 1), part);
     if (whole.type->kind == TYPE_MATRIX && whole.type->count == 1)
-        return (Term){part.id, whole.type};
+        return (TypedId){part.id, whole.type};
     return emit(writer, SpvOpCompositeInsert, whole.type, WORDS(part.id, whole.id, at));
 }
 
-static void write_extract(Writer *writer, const Value *result, const Value *whole, Values path)
+static void write_extract(SpirvWriter *writer, const Value *result, const Value *whole, Values path)
 {
     if (is_place(result) && !is_place(whole))
         decline_resource(writer);
@@ -281,11 +283,11 @@ static void write_extract(Writer *writer, const Value *result, const Value *whol
         set_value(writer, result, extracted(writer, term_of(writer, whole), path));
 }
 
-static void write_insert(Writer *writer, const Inst *inst)
+static void write_insert(SpirvWriter *writer, const Inst *inst)
 {
     const Value *result = inst->results.items[0];
     Values path = values_from(inst->operands, 2);
-    Term part = operand(writer, inst, 1);
+    TypedId part = operand(writer, inst, 1);
     if (!is_bulky(result->type)) {
         set_value(writer, result, inserted(writer, operand(writer, inst, 0), path, part));
         return;
@@ -294,12 +296,12 @@ static void write_insert(Writer *writer, const Inst *inst)
     write_place(writer, follow(writer, place_of(writer, result), path), part);
 }
 
-void write_access(Writer *writer, const Inst *inst)
+void write_access(SpirvWriter *writer, const Inst *inst)
 {
     const Value *result = inst->results.count ? inst->results.items[0] : NULL;
     Value *const *x = inst->operands.items;
     if (!result) {
-        Term term = term_of(writer, x[1]);
+        TypedId term = term_of(writer, x[1]);
         store_lanes(writer, place_of(writer, x[0]), inst->lanes, term);
     } else if (inst->op == OP_GLOBAL) {
         set_place(writer, result, place_of_global(writer, inst->global));

@@ -1,5 +1,6 @@
 /* What a thread is told of itself, and what it tells the next stage: GLSL's variables, and HLSL's semantics. */
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 
 typedef struct SystemValue {
     SpvBuiltIn built_in;
@@ -51,7 +52,7 @@ static SystemValue system_value_for(BuiltIn built_in)
     return (SystemValue){0};
 }
 
-static void require_for(Writer *writer, BuiltIn built_in)
+static void require_for(SpirvWriter *writer, BuiltIn built_in)
 {
     if (has_trait(built_in, TRAIT_USES_WAVE))
         require_waves(writer, SpvCapabilityGroupNonUniform);
@@ -63,7 +64,7 @@ static void require_for(Writer *writer, BuiltIn built_in)
         add_mode(writer, WORDS(SpvExecutionModeDepthReplacing));
 }
 
-static Place declare(Writer *writer, BuiltIn built_in, SystemValue value, Name name)
+static Place declare(SpirvWriter *writer, BuiltIn built_in, SystemValue value, Name name)
 {
     const Type *type = vector_of(writer, value.scalar, value.lanes);
     SpvStorageClass storage = has_trait(built_in, TRAIT_IS_OUTPUT) ? SpvStorageClassOutput : SpvStorageClassInput;
@@ -77,7 +78,7 @@ static Place declare(Writer *writer, BuiltIn built_in, SystemValue value, Name n
     return (Place){type, id, .storage = storage};
 }
 
-Place system_place(Writer *writer, BuiltIn built_in, const char *spelling, Name name)
+Place system_place(SpirvWriter *writer, BuiltIn built_in, const char *spelling, Name name)
 {
     SystemValue value = system_value_for(built_in);
     if (!value.lanes || (value.stage && value.stage != writer->shader->stage))
@@ -94,7 +95,7 @@ Place system_place(Writer *writer, BuiltIn built_in, const char *spelling, Name 
     return *place;
 }
 
-bool write_system_call(Writer *writer, const Inst *call)
+bool write_system_call(SpirvWriter *writer, const Inst *call)
 {
     const Function *callee = call->callee;
     if (callee->built_in == BUILT_IN_PRIMITIVE_INDEX) /* as a function, it is for the stages that trace rays */

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "back/spirv/writer.h"
+#include "back/spirv/code.h"
 #include "ir/evaluate.h"
 
-Scalar compiled_scalar(const Writer *writer, Scalar scalar)
+Scalar compiled_scalar(const SpirvWriter *writer, Scalar scalar)
 {
     bool is_narrow = !writer->hlsl || writer->options.has_16_bit_types;
     switch (scalar) {
@@ -17,17 +17,17 @@ Scalar compiled_scalar(const Writer *writer, Scalar scalar)
     }
 }
 
-uint32_t width_of(const Writer *writer, Scalar scalar)
+uint32_t width_of(const SpirvWriter *writer, Scalar scalar)
 {
     return 8 * scalar_bytes(compiled_scalar(writer, scalar));
 }
 
-const Type *vector_of(Writer *writer, Scalar scalar, uint32_t lanes)
+const Type *vector_of(SpirvWriter *writer, Scalar scalar, uint32_t lanes)
 {
     return type_vector(writer->types, scalar, lanes);
 }
 
-const Type *flattened(Writer *writer, const Type *type)
+const Type *flattened(SpirvWriter *writer, const Type *type)
 {
     bool is_line = type->kind == TYPE_MATRIX && (type->count == 1 || type->element->count == 1);
     return is_line ? vector_of(writer, type->scalar, type->count * type->element->count) : type;
@@ -38,17 +38,17 @@ bool is_native_matrix(const Type *type)
     return type->kind == TYPE_MATRIX && type_is_float(type) && type->count > 1 && type->element->count > 1;
 }
 
-static Id define_type(Writer *writer, SpvOp op, Words operands)
+static Id define_type(SpirvWriter *writer, SpvOp op, Words operands)
 {
     return define_once(&writer->out, SECTION_GLOBALS, op, 0, operands);
 }
 
-Id pointer_type(Writer *writer, SpvStorageClass storage, Id pointee)
+Id pointer_type(SpirvWriter *writer, SpvStorageClass storage, Id pointee)
 {
     return define_type(writer, SpvOpTypePointer, WORDS(storage, pointee));
 }
 
-static void require_arithmetic(Writer *writer, Scalar scalar)
+static void require_arithmetic(SpirvWriter *writer, Scalar scalar)
 {
     uint32_t width = width_of(writer, scalar);
     if (width == 8)
@@ -59,14 +59,14 @@ static void require_arithmetic(Writer *writer, Scalar scalar)
         require(&writer->out, scalar_is_float(scalar) ? SpvCapabilityFloat64 : SpvCapabilityInt64);
 }
 
-void require_converted_types(Writer *writer)
+void require_converted_types(SpirvWriter *writer)
 {
     for (Scalar scalar = 0; scalar < SCALAR_COUNT; scalar++)
         if (writer->is_converted_to[scalar] && !(writer->stored_widths & width_of(writer, scalar)))
             require_arithmetic(writer, scalar);
 }
 
-Id bare_type_id(Writer *writer, const Type *type)
+Id bare_type_id(SpirvWriter *writer, const Type *type)
 {
     type = flattened(writer, type);
     Scalar scalar = type->scalar;
@@ -86,7 +86,7 @@ Id bare_type_id(Writer *writer, const Type *type)
                                    : define_type(writer, SpvOpTypeInt, WORDS(width, !scalar_is_unsigned(scalar)));
 }
 
-Id define_struct(Writer *writer, const Type *type, Words members)
+Id define_struct(SpirvWriter *writer, const Type *type, Words members)
 {
     Id id = define(&writer->out, SECTION_GLOBALS, SpvOpTypeStruct, 0, members);
     give_name(&writer->out, id, type->name);
@@ -96,7 +96,7 @@ Id define_struct(Writer *writer, const Type *type, Words members)
     return id;
 }
 
-static Id new_type_id(Writer *writer, const Type *type)
+static Id new_type_id(SpirvWriter *writer, const Type *type)
 {
     Words members = {0};
     switch (type->kind) {
@@ -115,7 +115,7 @@ static Id new_type_id(Writer *writer, const Type *type)
     }
 }
 
-Id type_id(Writer *writer, const Type *type)
+Id type_id(SpirvWriter *writer, const Type *type)
 {
     if (!map_number(&writer->type_ids, type))
         map_put_number(&writer->type_ids, type, new_type_id(writer, type));
@@ -132,7 +132,7 @@ static uint32_t half_bits(double number)
     return (bits < INFINITE ? (uint32_t)bits : INFINITE) | (number < 0 ? SIGN : 0);
 }
 
-Words literal_words(Writer *writer, Scalar scalar, Number number)
+Words literal_words(SpirvWriter *writer, Scalar scalar, Number number)
 {
     scalar = compiled_scalar(writer, scalar);
     uint64_t bits = (uint64_t)(scalar_is_float(scalar) ? number.integer : wrap_integer(scalar, number.integer));
@@ -144,28 +144,30 @@ Words literal_words(Writer *writer, Scalar scalar, Number number)
     return joined(writer->arena, WORDS(low), scalar_bytes(scalar) == 8 ? WORDS((uint32_t)(bits >> 32)) : NO_WORDS);
 }
 
-Term constant_term(Writer *writer, const Type *type, Number number)
+TypedId constant_term(SpirvWriter *writer, const Type *type, Number number)
 {
     Id id = type_id(writer, type);
     const Type *flat = flattened(writer, type);
     if (!type_is_numeric(type))
-        return (Term){define_constant(&writer->out, SpvOpConstantNull, id, NO_WORDS), type};
+        return (TypedId){define_constant(&writer->out, SpvOpConstantNull, id, NO_WORDS), type};
     if (flat->kind != TYPE_SCALAR) {
         Id part = constant_term(writer, flat->element, number).id, parts[] = {part, part, part, part};
-        return (Term){define_constant(&writer->out, SpvOpConstantComposite, id, (Words){parts, flat->count, 0}), type};
+        return (TypedId){define_constant(&writer->out, SpvOpConstantComposite, id, (Words){parts, flat->count, 0}),
+                         type};
     }
     if (type->scalar == SCALAR_BOOL)
-        return (Term){
+        return (TypedId){
             define_constant(&writer->out, number.integer ? SpvOpConstantTrue : SpvOpConstantFalse, id, NO_WORDS), type};
-    return (Term){define_constant(&writer->out, SpvOpConstant, id, literal_words(writer, type->scalar, number)), type};
+    return (TypedId){define_constant(&writer->out, SpvOpConstant, id, literal_words(writer, type->scalar, number)),
+                     type};
 }
 
-Term number_term(Writer *writer, const Type *type, double number)
+TypedId number_term(SpirvWriter *writer, const Type *type, double number)
 {
     return constant_term(writer, type, convert_number(SCALAR_DOUBLE, type->scalar, (Number){.real = number}));
 }
 
-Id uint_id(Writer *writer, uint32_t number)
+Id uint_id(SpirvWriter *writer, uint32_t number)
 {
     return constant_term(writer, vector_of(writer, SCALAR_UINT, 1), (Number){.integer = number}).id;
 }
@@ -184,7 +186,7 @@ bool is_made_of_constants(const Value *value)
     return true;
 }
 
-Id constant_id(Writer *writer, const Value *value)
+Id constant_id(SpirvWriter *writer, const Value *value)
 {
     if (!is_made_of_constants(value))
         return 0;

@@ -1,9 +1,10 @@
 /* Instructions, variables, and the ids of the IR's values. */
-#include "back/spirv/writer.h"
 
+#include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 #include "base/diagnostic.h"
 
-void decline(Writer *writer, const char *format, ...)
+void decline(SpirvWriter *writer, const char *format, ...)
 {
     Text what = {.arena = writer->arena};
     va_list arguments;
@@ -14,42 +15,42 @@ void decline(Writer *writer, const char *format, ...)
     longjmp(writer->recovery, 1);
 }
 
-Term emit(Writer *writer, SpvOp op, const Type *type, Words operands)
+TypedId emit(SpirvWriter *writer, SpvOp op, const Type *type, Words operands)
 {
-    return (Term){define(&writer->out, SECTION_CODE, op, type_id(writer, type), operands), type};
+    return (TypedId){define(&writer->out, SECTION_CODE, op, type_id(writer, type), operands), type};
 }
 
-Term emit_extended(Writer *writer, enum GLSLstd450 op, const Type *type, Words operands)
+TypedId emit_extended(SpirvWriter *writer, enum GLSLstd450 op, const Type *type, Words operands)
 {
     Id set =
         define_once(&writer->out, SECTION_IMPORTS, SpvOpExtInstImport, 0, string_words(writer->arena, "GLSL.std.450"));
     return emit(writer, SpvOpExtInst, type, joined(writer->arena, WORDS(set, op), operands));
 }
 
-void emit_statement(Writer *writer, SpvOp op, Words operands)
+void emit_statement(SpirvWriter *writer, SpvOp op, Words operands)
 {
     put(&writer->out, SECTION_CODE, op, operands);
 }
 
-void start_block(Writer *writer, Id label)
+void start_block(SpirvWriter *writer, Id label)
 {
     emit_statement(writer, SpvOpLabel, WORDS(label));
     writer->block = label;
     writer->line = (Location){0};
 }
 
-Id file_id(Writer *writer, const char *path)
+Id file_id(SpirvWriter *writer, const char *path)
 {
     return define_once(&writer->out, SECTION_SOURCES, SpvOpString, 0, string_words(writer->arena, path));
 }
 
-Id new_local(Writer *writer, const Type *type)
+Id new_local(SpirvWriter *writer, const Type *type)
 {
     Id pointer = pointer_type(writer, SpvStorageClassFunction, type_id(writer, type));
     return define(&writer->out, SECTION_LOCALS, SpvOpVariable, pointer, WORDS(SpvStorageClassFunction));
 }
 
-Id new_global(Writer *writer, SpvStorageClass storage, Id type, Id initializer, Name name)
+Id new_global(SpirvWriter *writer, SpvStorageClass storage, Id type, Id initializer, Name name)
 {
     Id pointer = pointer_type(writer, storage, type);
     Id id = define(&writer->out, SECTION_GLOBALS, SpvOpVariable, pointer,
@@ -61,12 +62,12 @@ Id new_global(Writer *writer, SpvStorageClass storage, Id type, Id initializer, 
     return id;
 }
 
-Inputs one_input(Term a)
+Inputs one_input(TypedId a)
 {
     return (Inputs){{a}};
 }
 
-Inputs two_inputs(Term a, Term b)
+Inputs two_inputs(TypedId a, TypedId b)
 {
     return (Inputs){{a, b}};
 }
@@ -78,27 +79,27 @@ bool is_bulky(const Type *type)
            (type->kind == TYPE_STRUCT && !type_scalar_count(type) && !type_contains(type, TYPE_RESOURCE));
 }
 
-Term term_of(Writer *writer, const Value *value)
+TypedId term_of(SpirvWriter *writer, const Value *value)
 {
     const Type *type = value->type;
     Id id = (Id)table_number(&writer->ids, value->serial);
     if (id)
-        return (Term){id, type};
+        return (TypedId){id, type};
     if (value->kind == VALUE_UNDEFINED || type->kind == TYPE_RESOURCE)
-        return (Term){define_once(&writer->out, SECTION_GLOBALS, SpvOpUndef, type_id(writer, type), NO_WORDS), type};
+        return (TypedId){define_once(&writer->out, SECTION_GLOBALS, SpvOpUndef, type_id(writer, type), NO_WORDS), type};
     if (value->kind != VALUE_CONSTANT)
         return read_place(writer, place_of(writer, value));
-    Term term = constant_term(writer, type, value->number);
+    TypedId term = constant_term(writer, type, value->number);
     table_put_number(&writer->ids, value->serial, term.id);
     return term;
 }
 
-Term operand(Writer *writer, const Inst *inst, size_t index)
+TypedId operand(SpirvWriter *writer, const Inst *inst, size_t index)
 {
     return term_of(writer, inst->operands.items[index]);
 }
 
-Term term_as(Writer *writer, const Value *value, Scalar scalar, uint32_t lanes)
+TypedId term_as(SpirvWriter *writer, const Value *value, Scalar scalar, uint32_t lanes)
 {
     const Type *type = vector_of(writer, scalar, lanes);
     const Value *known = constant_of(value);
@@ -107,12 +108,12 @@ Term term_as(Writer *writer, const Value *value, Scalar scalar, uint32_t lanes)
     return converted(writer, term_of(writer, value), type);
 }
 
-Term operand_as(Writer *writer, const Inst *inst, size_t index, Scalar scalar, uint32_t lanes)
+TypedId operand_as(SpirvWriter *writer, const Inst *inst, size_t index, Scalar scalar, uint32_t lanes)
 {
     return term_as(writer, inst->operands.items[index], scalar, lanes);
 }
 
-void set_value(Writer *writer, const Value *value, Term term)
+void set_value(SpirvWriter *writer, const Value *value, TypedId term)
 {
     term = converted(writer, term, value->type);
     if (is_bulky(value->type)) {
@@ -128,7 +129,7 @@ void set_value(Writer *writer, const Value *value, Term term)
     }
 }
 
-static bool try_writing(Writer *writer)
+static bool try_writing(SpirvWriter *writer)
 {
     if (setjmp(writer->recovery))
         return false;
@@ -138,12 +139,12 @@ static bool try_writing(Writer *writer)
     return true;
 }
 
-Writer *new_writer(Shader *shader, WriterOptions options)
+SpirvWriter *new_writer(Shader *shader, WriterOptions options)
 {
     Context *context = shader->module->context;
     Arena *arena = context->arena;
-    Writer *writer = NEW(arena, Writer);
-    *writer = (Writer){
+    SpirvWriter *writer = NEW(arena, SpirvWriter);
+    *writer = (SpirvWriter){
         assembly_for(context, options.version),           arena, context, options, shader, shader->module->types,
         .hlsl = shader->dialect.language == LANGUAGE_HLSL};
     writer->prepared = writer->written = call_walk(arena, (Route){0});
@@ -156,11 +157,11 @@ Writer *new_writer(Shader *shader, WriterOptions options)
 
 Words write_spirv(Shader *shader, WriterOptions options)
 {
-    Writer *writer = new_writer(shader, options);
+    SpirvWriter *writer = new_writer(shader, options);
     return try_writing(writer) ? finish_assembly(&writer->out) : NO_WORDS;
 }
 
-static void try_declaring(Writer *writer, Binding *binding)
+static void try_declaring(SpirvWriter *writer, Binding *binding)
 {
     if (!setjmp(writer->recovery))
         place_of_binding(writer, binding);
@@ -168,7 +169,7 @@ static void try_declaring(Writer *writer, Binding *binding)
 
 Words write_declarations(Shader *shader, WriterOptions options)
 {
-    Writer *writer = new_writer(shader, options);
+    SpirvWriter *writer = new_writer(shader, options);
     FOR_EACH (i, shader->bindings)
         if (shader->bindings.items[i]->type)
             try_declaring(writer, shader->bindings.items[i]);

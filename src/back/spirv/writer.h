@@ -15,16 +15,16 @@
 #include "back/spirv/spirv.h"
 
 /* A value that has been written. */
-typedef struct Term {
+typedef struct TypedId {
     Id id;
     const Type *type;
-} Term;
+} TypedId;
 
-typedef VEC(Term) Terms;
+typedef VEC(TypedId) TypedIds;
 
 /* The operands of one operation. */
 typedef struct Inputs {
-    Term at[3];
+    TypedId at[3];
 } Inputs;
 
 /* A type as it lies in a buffer. */
@@ -64,21 +64,21 @@ typedef struct Place {
     const struct Place *each; /* of such an array: what its elements are like */
     Binding *binding;
     const Handle *handle;
-    Term texel; /* its coordinates, where it is one of the image at the path */
-    Id value;   /* where it is a constant, which has no variable */
+    TypedId texel; /* its coordinates, where it is one of the image at the path */
+    Id value;      /* where it is a constant, which has no variable */
     bool is_nonuniform;
 } Place;
 
-typedef struct Copy {
+typedef struct PhiCopy {
     Place to;
-    Term from;
-} Copy;
+    TypedId from;
+} PhiCopy;
 
-typedef VEC(Copy) Copies;
+typedef VEC(PhiCopy) PhiCopies;
 
 typedef struct Join Join;
 
-typedef struct Writer {
+typedef struct SpirvWriter {
     Assembly out;
     Arena *arena;
     Context *context;
@@ -105,172 +105,54 @@ typedef struct Writer {
     Id block, last_named;
     Join *loop_exit;
     Location line;
-} Writer;
+} SpirvWriter;
 
 /* writer.c */
-Writer *new_writer(Shader *shader, WriterOptions options);
+SpirvWriter *new_writer(Shader *shader, WriterOptions options);
 /* Reports "WHAT is not supported" at what is being written, and gives up. */
-_Noreturn void decline(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
-Term emit(Writer *writer, SpvOp op, const Type *type, Words operands);
-Term emit_extended(Writer *writer, enum GLSLstd450 op, const Type *type, Words operands);
-void emit_statement(Writer *writer, SpvOp op, Words operands);
-void start_block(Writer *writer, Id label);
-Id file_id(Writer *writer, const char *path);
-Id new_local(Writer *writer, const Type *type);
-Id new_global(Writer *writer, SpvStorageClass storage, Id type, Id initializer, Name name);
-Inputs one_input(Term a);
-Inputs two_inputs(Term a, Term b);
+_Noreturn void decline(SpirvWriter *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+TypedId emit(SpirvWriter *writer, SpvOp op, const Type *type, Words operands);
+TypedId emit_extended(SpirvWriter *writer, enum GLSLstd450 op, const Type *type, Words operands);
+void emit_statement(SpirvWriter *writer, SpvOp op, Words operands);
+void start_block(SpirvWriter *writer, Id label);
+Id file_id(SpirvWriter *writer, const char *path);
+Id new_local(SpirvWriter *writer, const Type *type);
+Id new_global(SpirvWriter *writer, SpvStorageClass storage, Id type, Id initializer, Name name);
+Inputs one_input(TypedId a);
+Inputs two_inputs(TypedId a, TypedId b);
 bool is_bulky(const Type *type);
 /* A bulky value is loaded whole. */
-Term term_of(Writer *writer, const Value *value);
-Term operand(Writer *writer, const Inst *inst, size_t index);
+TypedId term_of(SpirvWriter *writer, const Value *value);
+TypedId operand(SpirvWriter *writer, const Inst *inst, size_t index);
 /* Converted to that many lanes of that scalar. */
-Term term_as(Writer *writer, const Value *value, Scalar scalar, uint32_t lanes);
-Term operand_as(Writer *writer, const Inst *inst, size_t index, Scalar scalar, uint32_t lanes);
+TypedId term_as(SpirvWriter *writer, const Value *value, Scalar scalar, uint32_t lanes);
+TypedId operand_as(SpirvWriter *writer, const Inst *inst, size_t index, Scalar scalar, uint32_t lanes);
 /* The term is converted to the value's type first. */
-void set_value(Writer *writer, const Value *value, Term term);
+void set_value(SpirvWriter *writer, const Value *value, TypedId term);
 
 /* types.c */
 /* The scalar that it is compiled as. */
-Scalar compiled_scalar(const Writer *writer, Scalar scalar);
-uint32_t width_of(const Writer *writer, Scalar scalar);
+Scalar compiled_scalar(const SpirvWriter *writer, Scalar scalar);
+uint32_t width_of(const SpirvWriter *writer, Scalar scalar);
 /* The vector or scalar that stands for a matrix of one row or one column; else the type itself. */
-const Type *flattened(Writer *writer, const Type *type);
+const Type *flattened(SpirvWriter *writer, const Type *type);
 bool is_native_matrix(const Type *type);
 /* For a value that is computed with. */
-Id type_id(Writer *writer, const Type *type);
+Id type_id(SpirvWriter *writer, const Type *type);
 /* Of a numeric type, for a value that is only loaded, stored or converted, which takes fewer capabilities. */
-Id bare_type_id(Writer *writer, const Type *type);
+Id bare_type_id(SpirvWriter *writer, const Type *type);
 /* A narrow type that only conversions give needs its arithmetic, unless a buffer declares it. */
-void require_converted_types(Writer *writer);
+void require_converted_types(SpirvWriter *writer);
 /* A new one each time, with the names that `type` has. */
-Id define_struct(Writer *writer, const Type *type, Words members);
-Id pointer_type(Writer *writer, SpvStorageClass storage, Id pointee);
-const Type *vector_of(Writer *writer, Scalar scalar, uint32_t lanes);
-Words literal_words(Writer *writer, Scalar scalar, Number number);
-Term constant_term(Writer *writer, const Type *type, Number number);
-Term number_term(Writer *writer, const Type *type, double number);
-Id uint_id(Writer *writer, uint32_t number);
+Id define_struct(SpirvWriter *writer, const Type *type, Words members);
+Id pointer_type(SpirvWriter *writer, SpvStorageClass storage, Id pointee);
+const Type *vector_of(SpirvWriter *writer, Scalar scalar, uint32_t lanes);
+Words literal_words(SpirvWriter *writer, Scalar scalar, Number number);
+TypedId constant_term(SpirvWriter *writer, const Type *type, Number number);
+TypedId number_term(SpirvWriter *writer, const Type *type, double number);
+Id uint_id(SpirvWriter *writer, uint32_t number);
 bool is_made_of_constants(const Value *value);
 /* 0 unless it is so made. */
-Id constant_id(Writer *writer, const Value *value);
-
-/* composites.c */
-Term part_of(Writer *writer, Term whole, uint32_t index);
-/* Of a vector's lanes or shorter vectors; or of each row, element or field. */
-Term compose(Writer *writer, const Type *type, Words parts);
-Term splat(Writer *writer, const Type *type, Term scalar);
-Term swizzle(Writer *writer, Term vector, Lanes lanes);
-Term set_lanes(Writer *writer, Term whole, Lanes lanes, Term part);
-/* To another scalar; a vector also to fewer lanes, or to more that are zero, and a scalar to any lanes. */
-Term converted(Writer *writer, Term term, const Type *type);
-Term bitcast(Writer *writer, Term term, const Type *type);
-Term choose(Writer *writer, Term condition, Term then, Term otherwise);
-
-/* operations.c */
-/* Any operation from ADD on. */
-Term operate(Writer *writer, Op op, const Type *type, Inputs x);
-Term operate2(Writer *writer, Op op, Term a, Term b);
-/* With a constant as its second operand. */
-Term operate_with(Writer *writer, Op op, Term a, double number);
-
-/* packing.c */
-const Stored *stored_as(Writer *writer, const Type *type, Rules rules);
-/* A struct that a descriptor points at. */
-const Stored *stored_block(Writer *writer, const Type *type, Rules rules, unsigned access);
-const Stored *stored_part(const Stored *stored, uint32_t index);
-
-/* globals.c */
-/* As this version of SPIR-V has it. */
-SpvStorageClass storage_class(const Writer *writer, SpvStorageClass storage);
-/* For one bit of a Binding's `access`. */
-SpvDecoration access_decoration(unsigned access);
-/* Whether the entry point must call its initializer. */
-bool needs_initializing(const Writer *writer, const Global *global);
-Place place_of_global(Writer *writer, const Global *global);
-/* With no variable yet. */
-Place bound_place(Writer *writer, Binding *binding, const Type *type);
-Place place_of_binding(Writer *writer, Binding *binding);
-/* That of its counter, which takes the next free one when it is first asked for. */
-int64_t counter_number(const Shader *shader, Binding *binding);
-Place counter_of(Writer *writer, Place buffer);
-Term group_size(Writer *writer);
-
-/* system_values.c */
-/* `spelling` is for the message, where this stage has no such value. */
-Place system_place(Writer *writer, BuiltIn built_in, const char *spelling, Name name);
-
-/* handles.c */
-const Handle *handle_for(Writer *writer, const Type *type, const ImageFormat *format);
-
-/* places.c */
-Place local_place(Id variable, const Type *type);
-Place place_of(Writer *writer, const Value *value);
-void set_place(Writer *writer, const Value *value, Place place);
-Place variable_place(Writer *writer, const Variable *variable);
-/* Into an element, a row or a lane, or into a texel. */
-Place step_into(Writer *writer, Place place, Term index);
-Place step_to(Writer *writer, Place place, uint32_t index);
-Id pointer_to(Writer *writer, Place place);
-Term read_place(Writer *writer, Place place);
-void write_place(Writer *writer, Place place, Term term);
-/* An access chain, an image or a sampler that came of `place`. */
-Id with_uniformity(Writer *writer, Place place, Id id);
-/* Adds to `copies`, unless the value is there already. */
-void plan_copy(Writer *writer, Copies *copies, const Variable *to, const Value *from);
-/* As if all at once. */
-void make_copies(Writer *writer, Copies copies);
-/* Copies each bulky operand that the instruction changes to where its result will be. */
-void prepare_results(Writer *writer, const Inst *inst);
-/* GLOBAL, ELEMENT, LOAD, STORE, EXTRACT and INSERT. */
-void write_access(Writer *writer, const Inst *inst);
-
-/* resources.c */
-/* Also simplifies it. */
-void expose_resources(Module *module, Function *function);
-
-/* functions.c */
-/* Simplifies it and all that it calls. This comes before anything is written. */
-void prepare_function(Writer *writer, Function *function);
-/* Writes it, after all that it calls, unless that has been done. */
-Id write_function(Writer *writer, Function *function);
-/* Gives the ids of its parameters, whose types those are. */
-Words begin_function(Writer *writer, Id id, const Type *result, Words params);
-bool is_passed_by_pointer(const Param *param);
-void write_call(Writer *writer, const Inst *call);
-
-/* control.c */
-/* The terms of its yields, with no id for one that is in its variable. */
-Terms write_body(Writer *writer, const Region *body);
-
-/* entry.c */
-void add_mode(Writer *writer, Words mode);
-void write_entry_point(Writer *writer);
-
-/* One for each family of built-ins. Each gives whether it could write the call. */
-bool write_system_call(Writer *writer, const Inst *call);
-bool write_derivative_call(Writer *writer, const Inst *call);
-bool write_bit_call(Writer *writer, const Inst *call);
-bool write_packing_call(Writer *writer, const Inst *call);
-bool write_barrier_call(Writer *writer, const Inst *call);
-bool write_atomic_call(Writer *writer, const Inst *call);
-bool write_wave_call(Writer *writer, const Inst *call);
-bool write_lookup_call(Writer *writer, const Inst *call);
-bool write_resource_call(Writer *writer, const Inst *call);
-
-/* lanes.c */
-void require_waves(Writer *writer, SpvCapability capability);
-/* For `ddx` and implicit levels of detail. */
-void require_neighbours(Writer *writer);
-
-/* atomics.c */
-/* Gives the old value. */
-Term update_atomically(Writer *writer, BuiltIn atomic, Place place, Inputs x);
-
-/* images.c */
-Term read_texel(Writer *writer, Place texel);
-void write_texel(Writer *writer, Place texel, Term value);
-/* DIMENSIONS, TEXTURE_SIZE, LEVEL_COUNT or SAMPLE_COUNT. */
-bool measure_image(Writer *writer, const Inst *call);
+Id constant_id(SpirvWriter *writer, const Value *value);
 
 #endif

@@ -11,32 +11,32 @@ typedef struct Speller {
 } Speller;
 
 /* A call that has no form yet. */
-typedef struct Request {
+typedef struct Unspelt {
     Emitter *emitter;
     Builder *builder;
     BuiltIn built_in;
     const Type *result; /* NULL for none */
     Values x;
-} Request;
+} Unspelt;
 
-static Value *spell(Request request);
+static Value *spell(Unspelt request);
 
-static Value *spell_other(Request request, BuiltIn built_in, const Type *result, Values x)
+static Value *spell_other(Unspelt request, BuiltIn built_in, const Type *result, Values x)
 {
-    return spell((Request){request.emitter, request.builder, built_in, result, x});
+    return spell((Unspelt){request.emitter, request.builder, built_in, result, x});
 }
 
-static const Type *vector_in(Request request, Scalar scalar, uint32_t lanes)
+static const Type *vector_in(Unspelt request, Scalar scalar, uint32_t lanes)
 {
     return type_vector(request.emitter->module->types, scalar, lanes);
 }
 
-static Value *number_in(Request request, Scalar scalar, double number)
+static Value *number_in(Unspelt request, Scalar scalar, double number)
 {
     return constant(request.emitter->module, vector_in(request, scalar, 1), number);
 }
 
-static void ask_for_extensions(Request request, const Type *first)
+static void ask_for_extensions(Unspelt request, const Type *first)
 {
     const Emitter *emitter = request.emitter;
     const char *extension = built_in_info(request.built_in)->extension;
@@ -50,7 +50,7 @@ static void ask_for_extensions(Request request, const Type *first)
         add_extension(emitter->module, "GL_EXT_samplerless_texture_functions");
 }
 
-static Value *load_variable(Request request, const BuiltInForm *form)
+static Value *load_variable(Unspelt request, const BuiltInForm *form)
 {
     Emitter *emitter = request.emitter;
     Global *global = map_get(&emitter->helpers, form);
@@ -63,7 +63,7 @@ static Value *load_variable(Request request, const BuiltInForm *form)
     return build_load(request.builder, build_global(request.builder, global));
 }
 
-static Value *spell_as_it_is(Request request)
+static Value *spell_as_it_is(Unspelt request)
 {
     const Emitter *emitter = request.emitter;
     const Type *first = request.x.count ? request.x.items[0]->type : NULL;
@@ -81,7 +81,7 @@ static Value *spell_as_it_is(Request request)
 }
 
 /* The first `count` outputs of GetDimensions, which have those names. */
-static Values get_dimensions(Request request, Values x, const char *const *names, size_t count)
+static Values get_dimensions(Unspelt request, Values x, const char *const *names, size_t count)
 {
     Param outputs[4];
     for (size_t i = 0; i < count; i++)
@@ -92,7 +92,7 @@ static Values get_dimensions(Request request, Values x, const char *const *names
 }
 
 /* The lanes of the size of level 0, and then the number of levels or samples, if it has such. */
-static Values texture_dimensions_in_hlsl(Request request)
+static Values texture_dimensions_in_hlsl(Unspelt request)
 {
     const Type *type = request.x.items[0]->type;
     const char *names[] = {"width", "height", "depth", NULL};
@@ -105,7 +105,7 @@ static Values texture_dimensions_in_hlsl(Request request)
     return get_dimensions(request, x, names, lanes + (type_has_levels(type) || type->resource.is_multisampled));
 }
 
-static Value *texture_size(Request request)
+static Value *texture_size(Unspelt request)
 {
     const Type *type = request.x.items[0]->type;
     if (!request.emitter->is_hlsl) {
@@ -119,14 +119,14 @@ static Value *texture_size(Request request)
                          build_construct(request.builder, vector_in(request, SCALAR_UINT, size_lanes(type)), sides));
 }
 
-static Value *last_dimension(Request request)
+static Value *last_dimension(Unspelt request)
 {
     Values dimensions = texture_dimensions_in_hlsl(request);
     return build_convert(request.builder, request.result, LAST(dimensions));
 }
 
 /* A helper whose body is text, because the preprocessor has a part in it. It takes `x`, which is at most one value. */
-static Value *call_conditional(Request request, const char *stem, const char *parameter, const char *body)
+static Value *call_conditional(Unspelt request, const char *stem, const char *parameter, const char *body)
 {
     Emitter *emitter = request.emitter;
     Module *module = emitter->module;
@@ -146,10 +146,10 @@ static Value *call_conditional(Request request, const char *stem, const char *pa
     return build_call(request.builder, function, request.x).items[0];
 }
 
-static Value *buffer_length(Request request)
+static Value *buffer_length(Unspelt request)
 {
     if (!request.emitter->is_hlsl) {
-        Request of_ints = request;
+        Unspelt of_ints = request;
         of_ints.result = vector_in(request, SCALAR_INT, 1);
         return build_convert(request.builder, request.result, spell_as_it_is(of_ints));
     }
@@ -163,7 +163,7 @@ static Value *buffer_length(Request request)
                             "    return 4u * size; // glslang counts words.\n#endif\n");
 }
 
-static Value *fetch(Request request)
+static Value *fetch(Unspelt request)
 {
     Value *const *x = request.x.items;
     bool has_levels = type_has_levels(x[0]->type);
@@ -175,7 +175,7 @@ static Value *fetch(Request request)
     return spell_as_it_is(request);
 }
 
-static Value *store_by_index(Request request)
+static Value *store_by_index(Unspelt request)
 {
     Builder *builder = request.builder;
     Value *const *x = request.x.items;
@@ -184,20 +184,20 @@ static Value *store_by_index(Request request)
     return NULL;
 }
 
-static Value *pack_as_pair(Request request)
+static Value *pack_as_pair(Unspelt request)
 {
     Value *pair = build_construct(request.builder, vector_in(request, SCALAR_FLOAT, 2),
                                   VALUES(request.x.items[0], number_in(request, SCALAR_FLOAT, 0)));
     return spell_other(request, BUILT_IN_PACK_HALF_2X16, request.result, VALUES(pair));
 }
 
-static Value *unpack_as_pair(Request request)
+static Value *unpack_as_pair(Unspelt request)
 {
     Value *pair = spell_other(request, BUILT_IN_UNPACK_HALF_2X16, vector_in(request, SCALAR_FLOAT, 2), request.x);
     return build_part(request.builder, pair, 0);
 }
 
-static Value *pack_each(Request request)
+static Value *pack_each(Unspelt request)
 {
     Builder *builder = request.builder;
     Value *halves[2];
@@ -208,7 +208,7 @@ static Value *pack_each(Request request)
                   build2(builder, OP_SHIFT_LEFT, halves[1], number_in(request, SCALAR_UINT, 16)));
 }
 
-static Value *unpack_each(Request request)
+static Value *unpack_each(Unspelt request)
 {
     Value *word = request.x.items[0];
     Value *low = spell_other(request, BUILT_IN_UNPACK_HALF, request.result->element, VALUES(word));
@@ -217,7 +217,7 @@ static Value *unpack_each(Request request)
     return build_construct(request.builder, request.result, VALUES(low, high));
 }
 
-static Value *lane_rank(Request request)
+static Value *lane_rank(Unspelt request)
 {
     Value *rank = spell_other(request, BUILT_IN_PREFIX_SUM, request.result, VALUES(number_in(request, SCALAR_UINT, 1)));
     if (!request.emitter->is_hlsl)
@@ -250,7 +250,7 @@ static const char *helper_lane_test(const Emitter *emitter)
 }
 
 /* Only fragment shaders may ask, so where the stage is not known the preprocessor must tell. */
-static Value *is_helper_lane(Request request)
+static Value *is_helper_lane(Unspelt request)
 {
     Emitter *emitter = request.emitter;
     Module *module = emitter->module;
@@ -259,7 +259,7 @@ static Value *is_helper_lane(Request request)
     return call_conditional(request, "is_helper_lane", "", helper_lane_test(emitter));
 }
 
-static Value *spell(Request request)
+static Value *spell(Unspelt request)
 {
     bool is_hlsl = request.emitter->is_hlsl;
     switch (request.built_in) {
@@ -287,7 +287,7 @@ static bool is_unspelt(const Inst *inst)
 static void spell_inst(Cloner *cloner, Inst *inst)
 {
     Builder *builder = cloner->builder;
-    Request request = {((Speller *)cloner)->emitter, builder, .built_in = built_in_of(inst)};
+    Unspelt request = {((Speller *)cloner)->emitter, builder, .built_in = built_in_of(inst)};
     /* glslang 12 declares an input for each call of these, which Vulkan forbids. All later calls share these two. */
     if (request.emitter->is_hlsl && !builder->region->first && !builder->region->owner) {
         spell_other(request, BUILT_IN_LANE_INDEX, vector_in(request, SCALAR_UINT, 1), NO_VALUES);

@@ -1,22 +1,22 @@
 #include "diff/forward/activity.h"
 
-typedef struct Walk {
+typedef struct ActivityWalk {
     Differ *differ;
     Activity *activity;
-} Walk;
+} ActivityWalk;
 
 bool is_active(const Activity *activity, const Value *value)
 {
     return is_marked(&activity->active, value->serial);
 }
 
-static void activate(Walk *walk, const Value *value)
+static void activate(ActivityWalk *walk, const Value *value)
 {
     if (taint_of(walk->activity->flow, value) & TAINT_VARIED)
         set_mark(&walk->activity->active, value->serial);
 }
 
-static void pass_back(Walk *walk, Values from, Values to)
+static void pass_back(ActivityWalk *walk, Values from, Values to)
 {
     FOR_EACH (i, from)
         if (is_active(walk->activity, from.items[i]))
@@ -32,7 +32,7 @@ Activity *callee_activity(Differ *differ, const Activity *activity, const Inst *
     return flow ? activity_of(differ, flow, wanted) : NULL;
 }
 
-static void walk_call(Walk *walk, const Inst *call)
+static void walk_call(ActivityWalk *walk, const Inst *call)
 {
     const Activity *inner = callee_activity(walk->differ, walk->activity, call);
     bool takes_all = !inner && calls_rules(walk->differ, walk->activity->flow, call);
@@ -44,9 +44,9 @@ static void walk_call(Walk *walk, const Inst *call)
             activate(walk, call->operands.items[i]);
 }
 
-static void walk_region(Walk *walk, const Region *region);
+static void walk_region(ActivityWalk *walk, const Region *region);
 
-static void walk_loop(Walk *walk, const Inst *loop)
+static void walk_loop(ActivityWalk *walk, const Inst *loop)
 {
     const Region *body = loop->regions[0];
     Values carried = values_from(body->params, 1), nexts = values_from(body->yields, 1);
@@ -61,7 +61,7 @@ static void walk_loop(Walk *walk, const Inst *loop)
     pass_back(walk, carried, values_from(loop->operands, LOOP_CARRIED));
 }
 
-static void walk_region(Walk *walk, const Region *region)
+static void walk_region(ActivityWalk *walk, const Region *region)
 {
     FOR_INSTS_REVERSED (inst, region) {
         if (inst->op == OP_CALL) {
@@ -95,7 +95,7 @@ Activity *activity_of(Differ *differ, const Flow *flow, const bool *wanted)
     activity = NEW(differ->scratch, Activity);
     *activity = (Activity){flow, outputs, marks_in(differ->scratch), NULL};
     map_put(&differ->activities, key, activity);
-    Walk walk = {differ, activity};
+    ActivityWalk walk = {differ, activity};
     FOR_EACH (i, body->yields)
         if (outputs[i])
             activate(&walk, body->yields.items[i]);

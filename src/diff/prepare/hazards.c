@@ -6,14 +6,14 @@
 #include "diff/prepare/unread.h"
 #include "ir/kernel.h"
 
-typedef struct Checker {
+typedef struct HazardSearch {
     Differ *differ;
     Mode mode;
     const Map *callees;
     Liveness needed;
     Footprint footprint;
     bool refused;
-} Checker;
+} HazardSearch;
 
 /* With no type where `place` is nothing that other code can reach. */
 static MemoryUse access_to(const Inst *inst, Value *place)
@@ -50,7 +50,7 @@ static void add_access(Arena *arena, MemoryUses *accesses, MemoryUse access)
         PUSH(arena, *accesses, access);
 }
 
-static void note_read(Checker *checker, MemoryUse read)
+static void note_read(HazardSearch *checker, MemoryUse read)
 {
     Differ *differ = checker->differ;
     add_access(differ->scratch, &checker->footprint.reads, read);
@@ -94,7 +94,7 @@ static bool may_carry_gradient(const Differ *differ, Value *value, Marks *seen)
     return inst->op == OP_CALL && if_unknown && !inst->callee->is_built_in;
 }
 
-static void note_write(Checker *checker, const Inst *inst)
+static void note_write(HazardSearch *checker, const Inst *inst)
 {
     Differ *differ = checker->differ;
     Marks seen = marks_in(differ->scratch);
@@ -105,7 +105,7 @@ static void note_write(Checker *checker, const Inst *inst)
         add_access(differ->scratch, &checker->footprint.writes, access_to(inst, inst->operands.items[0]));
 }
 
-static void check_built_in(Checker *checker, const Inst *call)
+static void check_built_in(HazardSearch *checker, const Inst *call)
 {
     Differ *differ = checker->differ;
     unsigned effects = call->callee->effects;
@@ -126,7 +126,7 @@ static void check_built_in(Checker *checker, const Inst *call)
         note_write(checker, call);
 }
 
-static void check_unread(Checker *checker, const Inst *call)
+static void check_unread(HazardSearch *checker, const Inst *call)
 {
     Differ *differ = checker->differ;
     const Reach *reach = call->callee->unread.reach;
@@ -149,9 +149,9 @@ static void check_unread(Checker *checker, const Inst *call)
             add_access(differ->scratch, &checker->footprint.writes, access_to(call, call->operands.items[i]));
 }
 
-static void check_region(Checker *checker, const Region *region, bool repeats);
+static void check_region(HazardSearch *checker, const Region *region, bool repeats);
 
-static void check_inst(Checker *checker, const Inst *inst, bool repeats)
+static void check_inst(HazardSearch *checker, const Inst *inst, bool repeats)
 {
     Arena *arena = checker->differ->scratch;
     if (inst->op == OP_LOAD && is_live(&checker->needed, inst)) {
@@ -184,14 +184,14 @@ static void check_inst(Checker *checker, const Inst *inst, bool repeats)
     }
 }
 
-static void check_region(Checker *checker, const Region *region, bool repeats)
+static void check_region(HazardSearch *checker, const Region *region, bool repeats)
 {
     FOR_INSTS (inst, region)
         check_inst(checker, inst, repeats);
 }
 
 /* Whether it matters to a derivative other than by its results. */
-static bool is_root(const Checker *checker, const Inst *inst)
+static bool is_root(const HazardSearch *checker, const Inst *inst)
 {
     if (inst->op == OP_STORE)
         return !access_to(inst, inst->operands.items[0]).type;
@@ -203,7 +203,7 @@ static bool is_root(const Checker *checker, const Inst *inst)
 
 Footprint check_accesses(Differ *differ, const Function *function, Mode mode, const Map *callees)
 {
-    Checker checker = {differ, mode, callees, .needed = liveness_in(differ->scratch, function->body)};
+    HazardSearch checker = {differ, mode, callees, .needed = liveness_in(differ->scratch, function->body)};
     mark_live(&checker.needed, function->body->yields);
     FOR_NESTED (inst, function->body)
         if (is_root(&checker, inst))

@@ -3,13 +3,13 @@
 #include <string.h>
 
 #include "back/reflect/index.h"
-#include "back/spirv/writer.h"
+#include "back/spirv/memory.h"
 #include "base/diagnostic.h"
 #include "driver/spirv/routes.h"
 
 typedef struct Conformer {
     const Job *job;
-    Writer *writer; /* its own module is thrown away */
+    SpirvWriter *writer; /* its own module is thrown away */
     IdFacts *facts;
     Map settled; /* number 1 for each word that has its value; types may be shared, and cannot have two */
     const Binding *binding;

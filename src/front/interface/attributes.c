@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "front/interface/qualifiers.h"
+#include "front/syntax/skip.h"
 #include "pp/lex.h"
 
 static void read_attribute(Front *front, Shader *shader, uint32_t at)

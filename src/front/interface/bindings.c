@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "front/interface/bindings.h"
+#include "front/sema/definitions.h"
+#include "front/syntax/skip.h"
 
 static void add_globals(Front *front, const Scope *scope, Decls *globals)
 {
@@ -216,8 +218,8 @@ static void assign_numbers(FileBindings *file)
 
 FileBindings *file_bindings(Front *front)
 {
-    if (front->bindings)
-        return front->bindings;
+    if (front->host.bindings)
+        return front->host.bindings;
     Map empty = {.arena = front->arena};
     FileBindings *file = NEW(front->arena, FileBindings);
     *file = (FileBindings){front, .declared = empty, .placings = empty, .next_number = UNSAID};
@@ -229,5 +231,5 @@ FileBindings *file_bindings(Front *front)
             declare_binding(file, globals.items[i]);
     assign_numbers(file);
     front->now = saved;
-    return front->bindings = file;
+    return front->host.bindings = file;
 }

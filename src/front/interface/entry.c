@@ -5,6 +5,11 @@
 #include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
 #include "front/lower/limits.h"
+#include "front/lower/reach.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
+#include "front/syntax/skip.h"
 #include "pp/lex.h"
 
 typedef struct Reading {
@@ -201,8 +206,8 @@ static void lower_entry(Front *front, void *data)
 static void require_bodies(Front *front)
 {
     size_t reported = front->context->diagnostics.count;
-    FOR_EACH (i, front->pending_functions) {
-        const Function *function = front->pending_functions.items[i];
+    FOR_EACH (i, front->reach.functions) {
+        const Function *function = front->reach.functions.items[i];
         FOR_EACH (k, function->unread.reasons)
             PUSH(front->arena, front->context->diagnostics, function->unread.reasons.items[k]);
         if (!function->body && !function->is_built_in && !function->unread.reasons.count)

@@ -3,6 +3,9 @@
 
 #include "front/interface/kernels.h"
 #include "front/interface/qualifiers.h"
+#include "front/lower/intrinsics.h"
+#include "front/lower/operands.h"
+#include "front/sema/scopes.h"
 
 /* For each kind of derivative group, the token that asks for it, or NO_TOKEN. */
 typedef struct Wishes {
@@ -12,7 +15,8 @@ typedef struct Wishes {
 static Wishes wishes_of(const Front *front, const Decl *entry)
 {
     TokenRange head = entry ? head_of(entry) : (TokenRange){0};
-    Wishes wishes = {find_in_any_case(front, head, "DerivativeGroupQuad"), find_in_any_case(front, head, "DerivativeGroupLinear")};
+    Wishes wishes = {find_in_any_case(front, head, "DerivativeGroupQuad"),
+                     find_in_any_case(front, head, "DerivativeGroupLinear")};
     FOR_EACH (i, front->passages) {
         TokenRange range = {front->passages.items[i].first, front->passages.items[i].end};
         if (!sets_defaults(front, &front->passages.items[i], W_IN))
@@ -59,7 +63,9 @@ GroupShape group_shape(Front *front, const Decl *entry)
             read_local_size(front, (TokenRange){front->passages.items[i].first, front->passages.items[i].end}, &shape);
     front->now = saved;
     Wishes wishes = wishes_of(front, entry);
-    shape.derivative_group = wishes.linear != NO_TOKEN ? GROUP_LINEAR : wishes.square != NO_TOKEN ? GROUP_QUADS : GROUP_UNSAID;
+    shape.derivative_group = wishes.linear != NO_TOKEN   ? GROUP_LINEAR
+                             : wishes.square != NO_TOKEN ? GROUP_QUADS
+                                                         : GROUP_UNSAID;
     return shape;
 }
 
@@ -117,6 +123,7 @@ void read_derivative_group(Front *front, void *data)
              text_at(front, linear), size[0] * size[1] * size[2]);
     front->module->quads = shape.derivative_group;
     front->module->has_derivative_group = true;
-    front->module->declares_derivative_group = word_at(front, square == NO_TOKEN ? linear : square) == W_KERNEL_ATTRIBUTE;
+    front->module->declares_derivative_group =
+        word_at(front, square == NO_TOKEN ? linear : square) == W_KERNEL_ATTRIBUTE;
     map_put_number(&front->map->derivative_groups, entry->name, shape.derivative_group);
 }

@@ -1,7 +1,11 @@
 /* A global that nothing uses is still initialized before the entry point, and doing that may change something else.
  * Which ones might is told from tokens alone, so that the others are never read. */
 #include "front/interface/bindings.h"
+#include "front/lower/reach.h"
+#include "front/sema/definitions.h"
+#include "front/sema/types.h"
 #include "front/sema/unread.h"
+#include "front/syntax/skip.h"
 
 static bool calls_or_assigns(Front *front, TokenRange range)
 {

@@ -5,7 +5,11 @@
 #include <strings.h>
 
 #include "front/interface/bindings.h"
+#include "front/lower/reach.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
 #include "front/sema/unread.h"
+#include "front/syntax/skip.h"
 #include "ir/signature.h"
 
 enum { MOST_ADDED_PARAMETERS = 2 };
@@ -91,7 +95,7 @@ static Kernel *create_kernel(Front *front, Function *entry)
                  "'%s' is an entry point, which one run can replace only once; run dshade once for each of --fwd, "
                  "--bwd and --validate",
                  entry->name);
-    front->needs_bindings = true;
+    front->host.needs_bindings = true;
     Kernel *kernel = NEW(front->arena, Kernel);
     *kernel =
         (Kernel){entry, .roles = NEW_ARRAY(front->arena, ThreadRole, entry->params.count + MOST_ADDED_PARAMETERS)};
@@ -306,8 +310,8 @@ static void finish_kernel(Front *front, void *data)
 
 void finish_kernels(Front *front)
 {
-    FOR_EACH (i, front->pending_globals)
-        memory_of(front, front->pending_globals.items[i]);
+    FOR_EACH (i, front->reach.globals)
+        memory_of(front, front->reach.globals.items[i]);
     find_reaches(front);
     FOR_EACH (i, front->module->kernels)
         attempt(front, finish_kernel, front->module->kernels.items[i]);

@@ -4,6 +4,11 @@
 
 #include "base/search.h"
 #include "front/interface/bindings.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
+#include "front/syntax/skip.h"
 
 #define LAYOUT_WORDS "std140 std430 scalar row_major column_major offset align"
 

@@ -5,7 +5,10 @@
 #include "analysis/calls.h"
 #include "front/interface/kernels.h"
 #include "front/interface/qualifiers.h"
+#include "front/lower/reach.h"
 #include "front/requests/requests.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
 #include "front/slang/slang.h"
 
 enum { GROUP_SIZE = 64 };

@@ -3,21 +3,24 @@
 #include <string.h>
 
 #include "front/interface/qualifiers.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
+#include "front/syntax/skip.h"
 
-typedef struct Search {
+typedef struct MatrixSearch {
     Front *front;
     Map matrices; /* number 1 for the name of each typedef of a matrix */
-} Search;
+} MatrixSearch;
 
-static bool names_matrix(const Search *search, uint32_t at)
+static bool names_matrix(const MatrixSearch *search, uint32_t at)
 {
     const Front *front = search->front;
-    const Type *type = map_get(&front->type_names, text_at(front, at));
+    const Type *type = map_get(&front->language.types, text_at(front, at));
     return (type && type->kind == TYPE_MATRIX && type->count > 1 && type->element->count > 1) ||
            word_at(front, at) == W_MATRIX || map_number(&search->matrices, text_at(front, at));
 }
 
-static uint32_t find_matrix(const Search *search, uint32_t first, uint32_t end)
+static uint32_t find_matrix(const MatrixSearch *search, uint32_t first, uint32_t end)
 {
     for (uint32_t at = first; at < end; at++)
         if (names_matrix(search, at))
@@ -26,7 +29,7 @@ static uint32_t find_matrix(const Search *search, uint32_t first, uint32_t end)
 }
 
 /* Marks every name that a `typedef` or a `using` at `at` may declare, if it mentions a matrix. */
-static void note_alias(Search *search, uint32_t at)
+static void note_alias(MatrixSearch *search, uint32_t at)
 {
     Front *front = search->front;
     uint32_t end = at;
@@ -35,7 +38,7 @@ static void note_alias(Search *search, uint32_t at)
     if (word_at(front, end) != W_SEMICOLON || find_matrix(search, at, end) == NO_TOKEN)
         return;
     for (; at < end; at++)
-        if (word_at(front, at) == W_NAME && !map_get(&front->type_names, text_at(front, at)) &&
+        if (word_at(front, at) == W_NAME && !map_get(&front->language.types, text_at(front, at)) &&
             is_listed(text_at(front, at + 1), "; , = ["))
             map_put_number(&search->matrices, text_at(front, at), 1);
 }
@@ -49,7 +52,7 @@ static bool is_buffer(const Front *front, uint32_t at)
  * parameter. */
 static bool may_store(const Front *front, uint32_t at, bool has_open_buffer)
 {
-    return is_buffer(front, at) || map_number(&front->struct_templates, text_at(front, at)) ||
+    return is_buffer(front, at) || map_number(&front->slang.struct_templates, text_at(front, at)) ||
            (has_open_buffer && map_get(&front->namesakes, text_at(front, at)));
 }
 
@@ -69,7 +72,7 @@ static bool has_open_buffer(const Front *front)
 /* The first matrix that may reach a buffer through a template, or NO_TOKEN. */
 static uint32_t find_matrix_in_template(Front *front)
 {
-    Search search = {front, .matrices = {.arena = front->arena}};
+    MatrixSearch search = {front, .matrices = {.arena = front->arena}};
     bool is_open = has_open_buffer(front);
     uint32_t found = NO_TOKEN;
     for (uint32_t at = 0; at < front->end && found == NO_TOKEN; at++) {
@@ -92,7 +95,8 @@ void pin_matrix_order(Front *front)
     if (!front->hlsl || !order)
         return;
     PUSH(front->arena, front->map->edits,
-         (Edit){EDIT_PROLOGUE, .text = format_string(front->arena, "#pragma pack_matrix(%s_major)\n", order == ORDER_ROWS ? "row" : "column")});
+         (Edit){EDIT_PROLOGUE, .text = format_string(front->arena, "#pragma pack_matrix(%s_major)\n",
+                                                     order == ORDER_ROWS ? "row" : "column")});
     uint32_t matrix = order == ORDER_ROWS && !front->options->for_spirv ? find_matrix_in_template(front) : NO_TOKEN;
     if (matrix != NO_TOKEN)
         unsupported(front, matrix, "-Zpr, for a matrix that goes through a template, whose order no output can pin,",

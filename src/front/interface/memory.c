@@ -2,8 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "front/interface/kernels.h"
 #include "front/interface/bindings.h"
+#include "front/interface/kernels.h"
+#include "front/sema/definitions.h"
 
 static bool spells(const Front *front, uint32_t at, const char *text)
 {
@@ -86,11 +87,10 @@ Memory *memory_of(Front *front, Decl *decl)
     Memory *memory = global->memory = NEW(front->arena, Memory);
     *memory = (Memory){.is_shared = is_shared, .is_write_once = find_before_name(front, decl, "WriteOnce")};
     /* A function that merely reads a uniform must not depend on all the file's other bindings. */
-    if (!is_shared && front->needs_bindings)
+    if (!is_shared && front->host.needs_bindings)
         read_host_side(front, decl);
     uint32_t mode = find_before_name(front, decl, "SamplerMode");
     if (mode)
         read_sampler_mode(front, mode, memory);
     return memory;
 }
-

@@ -3,6 +3,9 @@
 
 #include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
+#include "front/sema/definitions.h"
+#include "front/sema/types.h"
+#include "front/syntax/skip.h"
 
 /* Direct3D allows no larger element in a structured buffer. */
 enum { MOST_ELEMENT_BYTES = 2048 };
@@ -191,7 +194,7 @@ static TokenRange specialized_lengths(const Front *front, const Decl *decl)
 
 void declare_twin(Front *front, Decl *decl)
 {
-    front->needs_bindings = true;
+    front->host.needs_bindings = true;
     Global *primal = global_of(front, decl);
     Memory *memory = memory_of(front, decl);
     if (!memory)
@@ -235,7 +238,7 @@ static Decls members_that_share(Front *front, const Declared *block)
 
 void declare_block_twin(Front *front, const Decl *member)
 {
-    front->needs_bindings = true;
+    front->host.needs_bindings = true;
     const Declared *block = binding_of(front, member);
     Decls members = members_that_share(front, block);
     if (!members.count)

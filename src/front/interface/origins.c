@@ -1,5 +1,7 @@
 /* For SPIR-V: where each global that the entry point reaches lives. */
 #include "front/interface/bindings.h"
+#include "front/sema/definitions.h"
+#include "front/syntax/skip.h"
 
 static FileBindings *list_bindings(Front *front, Shader *shader)
 {
@@ -40,18 +42,18 @@ static Origin origin_of(Front *front, Decl *decl)
 void read_origins(Front *front, Shader *shader)
 {
     FileBindings *file = list_bindings(front, shader);
-    sort_by_place(front->pending_globals);
-    FOR_EACH (i, front->pending_globals) {
-        Decl *decl = front->pending_globals.items[i];
+    sort_by_place(front->reach.globals);
+    FOR_EACH (i, front->reach.globals) {
+        Decl *decl = front->reach.globals.items[i];
         Origin *origin = NEW(front->arena, Origin);
         *origin = origin_of(front, decl);
         PUSH(front->arena, shader->globals, decl->global);
         map_put(&shader->origins, decl->global, origin);
     }
-    FOR_EACH (i, front->pending_functions) /* for Load<T> and Store */
-        if (front->pending_functions.items[i]->is_built_in && front->pending_functions.items[i]->params.count) {
-            place_struct(file, front->pending_functions.items[i]->result);
-            place_struct(file, LAST(front->pending_functions.items[i]->params).type);
+    FOR_EACH (i, front->reach.functions) /* for Load<T> and Store */
+        if (front->reach.functions.items[i]->is_built_in && front->reach.functions.items[i]->params.count) {
+            place_struct(file, front->reach.functions.items[i]->result);
+            place_struct(file, LAST(front->reach.functions.items[i]->params).type);
         }
     shader->placings = file->placings;
 }
@@ -64,7 +66,7 @@ static void try_layout(Front *front, void *declared)
 static void read_every_binding(Front *front, void *data)
 {
     Shader *shader = data;
-    front->bindings = NULL;
+    front->host.bindings = NULL;
     FileBindings *file = list_bindings(front, shader);
     FOR_EACH (i, file->all)
         if (!quietly(front, try_layout, file->all.items[i]))

@@ -4,6 +4,8 @@
 
 #include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
+#include "front/sema/definitions.h"
+#include "front/syntax/skip.h"
 
 /* Whether its name stands anywhere but in the declarations of functions. */
 static bool is_called(const Front *front, const Decl *function)
@@ -21,7 +23,7 @@ static bool is_helper(Front *front, const Decl *function)
 {
     if (find_word(front, head_of(function), "shader numthreads NumThreads") != NO_TOKEN)
         return false;
-    const Type *result = map_get(&front->type_names, text_at(front, function->type_at));
+    const Type *result = map_get(&front->language.types, text_at(front, function->type_at));
     bool has_semantic = word_at(front, skip_token(front, function->parameters_at)) == W_COLON;
     return (result && type_is_numeric(result) && !has_semantic) || is_called(front, function);
 }

@@ -4,15 +4,20 @@
 
 #include "analysis/calls.h"
 #include "front/interface/qualifiers.h"
+#include "front/lower/operands.h"
+#include "front/lower/reach.h"
+#include "front/sema/definitions.h"
+#include "front/sema/types.h"
+#include "front/syntax/skip.h"
 
-typedef struct Search {
+typedef struct PitfallSearch {
     Front *front;
     Stage stage;
     Map matrices; /* number 1 for each name that is declared as a matrix, anywhere, or is a matrix's type */
     Map seen;     /* names whose declarations are in `mentioned` */
     CallSearch writes;
     Decls mentioned;
-} Search;
+} PitfallSearch;
 
 static void refuse(const Front *front, uint32_t token, const char *what, const char *way_out)
 {
@@ -21,11 +26,11 @@ static void refuse(const Front *front, uint32_t token, const char *what, const c
     report_note(front->context, NULL, "glslang would compile it wrongly; %s", way_out);
 }
 
-static void find_matrices(Search *search)
+static void find_matrices(PitfallSearch *search)
 {
     Front *front = search->front;
     for (uint32_t at = 0; at < front->end; at++) {
-        const Type *type = map_get(&front->type_names, text_at(front, at));
+        const Type *type = map_get(&front->language.types, text_at(front, at));
         if (!(type && type->kind == TYPE_MATRIX) && word_at(front, at) != W_MATRIX &&
             !map_number(&search->matrices, text_at(front, at)))
             continue;
@@ -44,7 +49,7 @@ static bool ends_statement(Word word)
     return word == W_END || word == W_SEMICOLON || word == W_BRACE || word == W_CLOSE_BRACE;
 }
 
-static bool has_matrix_beside(const Search *search, uint32_t at, int step)
+static bool has_matrix_beside(const PitfallSearch *search, uint32_t at, int step)
 {
     while (!ends_statement(word_at(search->front, at += (uint32_t)step)))
         if (map_number(&search->matrices, text_at(search->front, at)))
@@ -59,7 +64,7 @@ static bool writes_memory(const Inst *inst, const void *unused)
 }
 
 /* Whether any function of that name writes memory or an argument. */
-static bool has_effects(Search *search, Name name)
+static bool has_effects(PitfallSearch *search, Name name)
 {
     for (const Decl *decl = map_get(&search->front->namesakes, name); decl; decl = decl->namesake) {
         const Function *function = decl->function;
@@ -72,7 +77,7 @@ static bool has_effects(Search *search, Name name)
 }
 
 /* Whether anything after `&&`, `||` or `?`, up to the end of that expression, changes something. */
-static bool guards_effects(Search *search, uint32_t at)
+static bool guards_effects(PitfallSearch *search, uint32_t at)
 {
     const Front *front = search->front;
     uint32_t end = skip_item(front, at);
@@ -84,7 +89,7 @@ static bool guards_effects(Search *search, uint32_t at)
     return false;
 }
 
-static void check_operator(Search *search, uint32_t at)
+static void check_operator(PitfallSearch *search, uint32_t at)
 {
     const Front *front = search->front;
     Word word = word_at(front, at);
@@ -98,7 +103,7 @@ static void check_operator(Search *search, uint32_t at)
         refuse(front, at, "a side effect that '&&', '||' or '?:' may skip", "put it in an 'if'");
 }
 
-static void add_mentioned(Search *search, Name name)
+static void add_mentioned(PitfallSearch *search, Name name)
 {
     if (map_number(&search->seen, name))
         return;
@@ -146,7 +151,7 @@ static bool may_be_by_bytes(Front *front, uint32_t at)
     return find_word(front, (TokenRange){0, front->end}, "ByteAddressBuffer RWByteAddressBuffer") != NO_TOKEN;
 }
 
-static void check_tokens(Search *search, TokenRange range)
+static void check_tokens(PitfallSearch *search, TokenRange range)
 {
     Front *front = search->front;
     for (uint32_t at = range.first; at < range.end; at++) {
@@ -180,8 +185,8 @@ void report_glslang_pitfalls(const Shader *shader)
     const ShaderSource *source = (const ShaderSource *)shader;
     Front *front = source->front;
     Map empty = {.arena = front->arena};
-    Search search = {front, shader->stage, .matrices = empty, .seen = empty,
-                     .writes = call_search(front->arena, (Route){0}, writes_memory, NULL)};
+    PitfallSearch search = {front, shader->stage, .matrices = empty, .seen = empty,
+                            .writes = call_search(front->arena, (Route){0}, writes_memory, NULL)};
     find_matrices(&search);
     FOR_EACH (i, front->functions)
         if (!front->functions.items[i]->template_at)

@@ -4,6 +4,9 @@
 
 #include <strings.h>
 
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/syntax/skip.h"
 #include "pp/lex.h"
 
 Name lower_case(Front *front, Name name)

@@ -4,6 +4,8 @@
 
 #include "front/interface/kernels.h"
 #include "front/interface/qualifiers.h"
+#include "front/sema/scopes.h"
+#include "front/syntax/skip.h"
 
 static TypeTokens type_tokens(const Front *front, const Decl *decl)
 {
@@ -21,7 +23,7 @@ void note_own_twin(Front *front, Twin *twin, const Decl *decl)
     Decls declarations = has_members ? fields_of(front, type) : (Decls){(Decl **)&decl, 1, 0};
     FOR_EACH (i, declarations)
         PUSH(front->arena, site->types, type_tokens(front, declarations.items[i]));
-    map_put(&front->own_twins, decl->name, site);
+    map_put(&front->host.own_twins, decl->name, site);
 }
 
 /* Follows `[i].field.xy` from `*at`, and gives the type there; NULL where that is not understood. */
@@ -101,7 +103,7 @@ static bool is_declared_at(const Front *front, uint32_t at)
 
 void note_twin_mention(Front *front, uint32_t at)
 {
-    TwinSite *site = map_get(&front->own_twins, text_at(front, at));
+    TwinSite *site = map_get(&front->host.own_twins, text_at(front, at));
     if (!site || at < site->twin->global->site.end || is_declared_at(front, at))
         return;
     Twin *twin = site->twin;

@@ -1,6 +1,9 @@
 /* [DerivativeOf]: the twins that the file declares, and whether they fit. */
 #include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 
 Twin *create_twin(Front *front, Global *global, const Decl *like)
 {
@@ -220,7 +223,7 @@ void read_twins(Front *front)
         Decl *decl = front->passages.items[i].decl;
         if (!is_variable(decl) || !find_before_name(front, decl, "DerivativeOf"))
             continue;
-        front->needs_bindings = true;
+        front->host.needs_bindings = true;
         attempt(front, read_twin, decl);
     }
 }

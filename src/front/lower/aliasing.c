@@ -1,7 +1,7 @@
 /* DXC passes a method's object by reference, and the IR passes a copy. The two differ only where the method reaches its
  * object under a second name too, and such a call is refused. */
 #include "analysis/calls.h"
-#include "front/lower/lower.h"
+#include "front/lower/calls.h"
 
 static const char way_out[] = "call the method on a local copy of the object, and assign that back";
 

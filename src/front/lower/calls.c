@@ -1,6 +1,14 @@
 /* Calls. Arguments are copied in, and copied out from left to right. */
 #include <string.h>
 
+#include "front/lower/calls.h"
+#include "front/lower/intrinsics.h"
+#include "front/lower/operands.h"
+#include "front/lower/reach.h"
+#include "front/requests/requests.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
 
 static Value *copy_in(Front *front, const Param *param, Operand argument, bool no_diff)

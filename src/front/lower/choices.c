@@ -1,4 +1,5 @@
 /* `&&`, `||` and `?:`. Each side is lowered into an IF, which is dissolved where it is harmless to evaluate both. */
+#include "front/lower/operands.h"
 #include "front/slang/slang.h"
 
 bool short_circuits(const Front *front)

@@ -1,16 +1,19 @@
 /* Constructors and initializer lists. */
+#include "front/lower/calls.h"
+#include "front/lower/intrinsics.h"
+#include "front/lower/operands.h"
 #include "front/slang/slang.h"
 
 enum { MOST_ASSEMBLED_SCALARS = 1 << 20 };
 
-typedef struct Assembly {
+typedef struct Filling {
     Front *front;
     Operands pieces; /* the next is last */
     const Type *whole;
     uint32_t token;
-} Assembly;
+} Filling;
 
-static void split_next(Assembly *assembly)
+static void split_next(Filling *assembly)
 {
     Front *front = assembly->front;
     Operand piece = assembly->pieces.items[--assembly->pieces.count];
@@ -22,14 +25,14 @@ static void split_next(Assembly *assembly)
         PUSH(front->arena, assembly->pieces, of_value(build_part(front->now.builder, value, i), piece.token));
 }
 
-static const Type *next_type(Assembly *assembly)
+static const Type *next_type(Filling *assembly)
 {
     if (!assembly->pieces.count)
         fail(assembly->front, assembly->token, "too few values for '%s'", spell(assembly->front, assembly->whole));
     return LAST(assembly->pieces).type;
 }
 
-static Value *take_vector(Assembly *assembly, const Type *type)
+static Value *take_vector(Filling *assembly, const Type *type)
 {
     Front *front = assembly->front;
     Value *parts[4] = {0};
@@ -47,7 +50,7 @@ static Value *take_vector(Assembly *assembly, const Type *type)
                       : build_construct(front->now.builder, type, (Values){parts, count, 0});
 }
 
-static Value *take_value(Assembly *assembly, const Type *type)
+static Value *take_value(Filling *assembly, const Type *type)
 {
     Front *front = assembly->front;
     if (is_interface(front, type)) {
@@ -84,7 +87,7 @@ static void require_size(Front *front, const Type *type, size_t scalars, uint32_
 
 Value *assemble(Front *front, const Type *type, Operands pieces, bool may_drop, uint32_t token)
 {
-    Assembly assembly = {front, {0}, type, token};
+    Filling assembly = {front, {0}, type, token};
     size_t scalars = 0;
     for (size_t i = pieces.count; i--;) {
         PUSH(front->arena, assembly.pieces, pieces.items[i]);

@@ -1,4 +1,6 @@
 /* Conversions, what each costs an overload, and the type that operands have in common. */
+#include "front/lower/operands.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
 
 /* As DXC ranks them: one of a kind outweighs any number of the kinds before it. */

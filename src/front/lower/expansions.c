@@ -1,5 +1,7 @@
 /* Built-in functions that are several operations, or whose operation depends on their arguments. */
-#include "front/lower/lower.h"
+#include "front/lower/intrinsics.h"
+#include "front/lower/operands.h"
+#include "front/sema/scopes.h"
 
 static Value *as_float(Front *front, Operand operand)
 {

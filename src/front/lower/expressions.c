@@ -1,6 +1,13 @@
 /* Lowers an expression's tree, from left to right. */
 #include <string.h>
 
+#include "front/lower/calls.h"
+#include "front/lower/intrinsics.h"
+#include "front/lower/operands.h"
+#include "front/lower/reach.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
 
 void begin_scratch(Front *front)

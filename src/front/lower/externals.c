@@ -1,7 +1,11 @@
 /* The built-ins of ir/built_in_table.h, which stay calls and variables: their types, from those of their arguments. */
 #include <string.h>
 
-#include "front/lower/lower.h"
+#include "front/lower/calls.h"
+#include "front/lower/intrinsics.h"
+#include "front/lower/operands.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 #include "ir/built_in_call.h"
 
 void declare_externals(Front *front)
@@ -61,7 +65,7 @@ Function *external_function(Front *front, Intrinsic intrinsic, const Path *path,
 
 static const Intrinsic *find_method(const Front *front, Name name, Operands arguments)
 {
-    const Intrinsic *method = map_get(&front->methods, name);
+    const Intrinsic *method = map_get(&front->language.methods, name);
     while (method && !(form_takes_count(method->form, arguments.count) &&
                        form_takes_first(method->form, arguments.items[0].type)))
         method = method->other;
@@ -91,7 +95,7 @@ Operand call_resource_method(Front *front, const Path *path, Operands arguments,
     if (stored)
         LAST(arguments) = of_value(convert(front, LAST(arguments), stored), path->token);
     return call_function(front, external_function(front, *method, path, arguments), arguments, path->token,
-                         no_diff || map_number(&front->no_diff_built_ins, path->name));
+                         no_diff || map_number(&front->language.no_diff, path->name));
 }
 
 Operand length_of_buffer(Front *front, Operand array, uint32_t token)

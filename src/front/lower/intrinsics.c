@@ -2,18 +2,22 @@
 #include <string.h>
 
 #include "base/key.h"
-#include "front/lower/lower.h"
+#include "front/lower/calls.h"
+#include "front/lower/intrinsics.h"
+#include "front/lower/operands.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
 
 void add_intrinsic(Front *front, Intrinsic intrinsic)
 {
     Name name = intern(front->context, intrinsic.form->name);
-    Map *table = intrinsic.form->syntax == SYNTAX_METHOD ? &front->methods : &front->built_ins;
+    Map *table = intrinsic.form->syntax == SYNTAX_METHOD ? &front->language.methods : &front->language.functions;
     Intrinsic *kept = NEW(front->arena, Intrinsic);
     *kept = intrinsic;
     kept->other = map_get(table, name);
     map_put(table, name, kept);
-    if (table == &front->built_ins)
-        PUSH(front->arena, front->built_in_names, name);
+    if (table == &front->language.functions)
+        PUSH(front->arena, front->language.names, name);
 }
 
 void add_lowered(Front *front, const char *name, const char *letters, Intrinsic intrinsic)
@@ -41,7 +45,7 @@ void declare_built_ins(Front *front)
 
 const Intrinsic *find_built_in(const Front *front, Name name, size_t count)
 {
-    const Intrinsic *intrinsic = map_get(&front->built_ins, name);
+    const Intrinsic *intrinsic = map_get(&front->language.functions, name);
     while (intrinsic && !form_takes_count(intrinsic->form, count))
         intrinsic = intrinsic->other;
     return intrinsic;
@@ -191,7 +195,7 @@ Function *built_in_function(Front *front, const Path *path, Operands arguments)
 Operand call_built_in(Front *front, const Path *path, Operands arguments, bool no_diff)
 {
     Intrinsic intrinsic = intrinsic_for(front, path, arguments.count);
-    no_diff = no_diff || map_number(&front->no_diff_built_ins, path->name);
+    no_diff = no_diff || map_number(&front->language.no_diff, path->name);
     if (*intrinsic.form->letters == LETTER_PLACE) {
         note_write(front, arguments.items[0]);
         if (defined_by(place_root(arguments.items[0].place), OP_VARIABLE) || arguments.items[0].lanes.count > 1)

@@ -101,8 +101,8 @@ static void check_loops(Front *front, const Region *region, int depth)
 void check_derivative_limits(Front *front)
 {
     Meter meter = meter_for(front);
-    FOR_EACH (i, front->pending_functions) {
-        const Function *function = front->pending_functions.items[i];
+    FOR_EACH (i, front->reach.functions) {
+        const Function *function = front->reach.functions.items[i];
         measure(&meter, function);
         check_inlined_size(&meter, function->rules.forward);
         if (function->body)

@@ -1,6 +1,11 @@
 /* Declarations inside functions. */
+#include "front/lower/operands.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 #include "front/sema/unread.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 static bool declares_type(Word word)
 {

@@ -1,5 +1,7 @@
 /* Loops and switches. */
-#include "front/lower/lower.h"
+#include "front/lower/operands.h"
+#include "front/sema/scopes.h"
+#include "front/syntax/skip.h"
 
 static const LoopHints *read_hints(Front *front, uint32_t first, uint32_t end)
 {

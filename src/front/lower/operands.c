@@ -1,6 +1,10 @@
 /* Reading and writing operands, and going down into them: fields, swizzles and indices. */
 #include <string.h>
 
+#include "front/lower/calls.h"
+#include "front/lower/operands.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
 
 Operand of_value(Value *value, uint32_t token)

@@ -1,5 +1,6 @@
 /* The operators that evaluate all their operands. */
-#include "front/lower/lower.h"
+#include "front/lower/calls.h"
+#include "front/lower/operands.h"
 #include "ir/evaluate.h"
 
 static const Type *arithmetic_type(Front *front, const Type *type)

@@ -2,7 +2,10 @@
 #include <ctype.h>
 
 #include "base/key.h"
-#include "front/lower/lower.h"
+#include "front/lower/calls.h"
+#include "front/lower/operands.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 
 const Type *pair_for(Front *front, const Path *path, Operand primal)
 {

@@ -5,6 +5,8 @@
 
 #include "analysis/calls.h"
 #include "front/lower/lower.h"
+#include "front/lower/reach.h"
+#include "front/syntax/skip.h"
 
 /* Before GLSL 4.00, a variable may have that name. */
 static bool is_qualifier(const Front *front, uint32_t at, const char *word)
@@ -84,7 +86,7 @@ void spread_precise(Front *front)
 {
     CallWalk walk = call_walk(front->arena, (Route){0});
     /* DXC follows a precise value into the functions that compute it. GLSL stops at a call. */
-    for (size_t i = 0; i < front->pending_functions.count && front->hlsl; i++)
-        if (front->pending_functions.items[i]->body)
-            mark_callees(&walk, front->pending_functions.items[i]->body);
+    for (size_t i = 0; i < front->reach.functions.count && front->hlsl; i++)
+        if (front->reach.functions.items[i]->body)
+            mark_callees(&walk, front->reach.functions.items[i]->body);
 }

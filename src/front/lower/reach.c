@@ -1,11 +1,15 @@
 /* The work list: each function and global that a derivative reaches is lowered once. */
+#include "front/lower/reach.h"
+#include "front/lower/calls.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
 #include "front/slang/slang.h"
 
 static bool first_reach(Front *front, const void *thing)
 {
-    if (front->now.typing_only || map_number(&front->reached, thing))
+    if (front->now.typing_only || map_number(&front->reach.seen, thing))
         return false;
-    map_put_number(&front->reached, thing, 1);
+    map_put_number(&front->reach.seen, thing, 1);
     return true;
 }
 
@@ -13,13 +17,13 @@ void reach_function(Front *front, Function *function)
 {
     if (!function || !first_reach(front, function))
         return;
-    PUSH(front->arena, front->pending_functions, function);
+    PUSH(front->arena, front->reach.functions, function);
 }
 
 void reach_global(Front *front, Decl *decl)
 {
     if (first_reach(front, decl))
-        PUSH(front->arena, front->pending_globals, decl);
+        PUSH(front->arena, front->reach.globals, decl);
 }
 
 static void try_body(Front *front, void *data)
@@ -54,7 +58,7 @@ static void lower_function(Front *front, Function *function)
     if (attempt(front, try_body, definition))
         return;
     drop_body(function);
-    if (function->generated || definition->reprinted)
+    if (function->generated || definition->slang.reprinted)
         return; /* the output cannot do without it */
     for (size_t i = reported; i < diagnostics->count; i++)
         PUSH(front->arena, function->unread.reasons, diagnostics->items[i]);
@@ -68,17 +72,17 @@ static void try_initializer(Front *front, void *decl)
 
 static void lower_global(Front *front, Decl *decl)
 {
-    (decl->reprinted ? attempt : quietly)(front, try_initializer, decl);
+    (decl->slang.reprinted ? attempt : quietly)(front, try_initializer, decl);
 }
 
 void lower_reached(Front *front)
 {
-    while (front->functions_lowered < front->pending_functions.count ||
-           front->globals_lowered < front->pending_globals.count)
-        if (front->functions_lowered < front->pending_functions.count)
-            lower_function(front, front->pending_functions.items[front->functions_lowered++]);
+    while (front->reach.functions_lowered < front->reach.functions.count ||
+           front->reach.globals_lowered < front->reach.globals.count)
+        if (front->reach.functions_lowered < front->reach.functions.count)
+            lower_function(front, front->reach.functions.items[front->reach.functions_lowered++]);
         else
-            lower_global(front, front->pending_globals.items[front->globals_lowered++]);
+            lower_global(front, front->reach.globals.items[front->reach.globals_lowered++]);
     check_global_objects(front);
     spread_precise(front);
 }

@@ -1,6 +1,10 @@
 /* Lowers a function's body, statement by statement. After a statement that fails it goes on, to find more faults. */
 #include "front/lower/limits.h"
+#include "front/lower/operands.h"
+#include "front/lower/reach.h"
+#include "front/sema/scopes.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 enum { MOST_FAILURES = 20 };
 

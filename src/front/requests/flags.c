@@ -1,5 +1,10 @@
 /* The functions that --fwd, --bwd, --check and --no-diff name. */
+#include "front/lower/calls.h"
 #include "front/requests/requests.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
+#include "front/syntax/skip.h"
 
 typedef struct Named {
     const char *flag, *text;
@@ -157,8 +162,8 @@ void read_no_diff(Front *front)
     FOR_EACH (i, front->options->no_diff) {
         Named named = {.flag = "--no-diff", .text = front->options->no_diff.items[i]};
         Name name = intern(front->context, named.text);
-        bool is_built_in = map_get(&front->built_ins, name) || map_get(&front->methods, name);
-        map_put_number(&front->no_diff_built_ins, name, is_built_in);
+        bool is_built_in = map_get(&front->language.functions, name) || map_get(&front->language.methods, name);
+        map_put_number(&front->language.no_diff, name, is_built_in);
         (is_built_in ? quietly : attempt)(front, find_decls, &named);
         FOR_EACH (j, named.decls)
             named.decls.items[j]->no_diff = true;

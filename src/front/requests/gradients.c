@@ -2,6 +2,7 @@
  * an initializer, a resource under another name, and a second declaration of one binding. */
 #include "front/interface/kernels.h"
 #include "front/requests/requests.h"
+#include "front/sema/definitions.h"
 #include "front/sema/unread.h"
 #include "ir/signature.h"
 
@@ -55,7 +56,7 @@ static void refuse_alias(Front *front, const Span *span, Name alias, const Globa
                 resource->name, alias);
 }
 
-static void check_parameters(Front *front, Request request)
+static void check_parameters(Front *front, RequestSite request)
 {
     const Function *primal = request.derivative->primal;
     FOR_EACH (i, primal->params) {
@@ -81,7 +82,7 @@ static void check_variable(Front *front, const Global *global, bool is_in_kernel
     for (size_t i = 0; global->reach && i < global->reach->named.count; i++) {
         const Global *read = global->reach->named.items[i];
         /* A function takes what a mutable global holds on entry for a constant, but a kernel starts before that. */
-        if (map_number(&front->wrt, read) || (is_twinned(read) && (is_in_kernel || !global->written))) {
+        if (map_number(&front->asked.wrt, read) || (is_twinned(read) && (is_in_kernel || !global->written))) {
             report_error(front->context, global->span, "a gradient through the initializer of '%s' is not supported",
                          global->stem);
             report_note(front->context, NULL,
@@ -133,7 +134,7 @@ void check_globals_in_use(Front *front, const Effects *effects, bool is_of_kerne
     check_bindings(front, effects);
 }
 
-static void check_request(Front *front, Request request)
+static void check_request(Front *front, RequestSite request)
 {
     Function *primal = request.derivative->primal;
     size_t reported = front->context->diagnostics.count;
@@ -152,6 +153,6 @@ static void check_request(Front *front, Request request)
 
 void check_requests(Front *front)
 {
-    FOR_EACH (i, front->requests)
-        check_request(front, front->requests.items[i]);
+    FOR_EACH (i, front->asked.requests)
+        check_request(front, front->asked.requests.items[i]);
 }

@@ -4,6 +4,11 @@
 #include <string.h>
 
 #include "front/interface/kernels.h"
+#include "front/lower/calls.h"
+#include "front/lower/reach.h"
+#include "front/sema/definitions.h"
+#include "front/sema/templates.h"
+#include "front/syntax/skip.h"
 
 static bool uses_operators(const Front *front)
 {
@@ -45,7 +50,7 @@ static void find_marked(Front *front, Wanted *wanted)
 
 void note_request(Front *front, Function *derivative, uint32_t token)
 {
-    PUSH(front->arena, front->requests, (Request){derivative, token});
+    PUSH(front->arena, front->asked.requests, (RequestSite){derivative, token});
     reach_function(front, derivative);
 }
 
@@ -117,13 +122,13 @@ static void request_all(Front *front, Functions primals, DerivativeKind kind)
         }
         Function *derivative = module_derivative(front->module, primals.items[i], kind);
         const Decl *definition = map_get(&front->decl_of, primals.items[i]);
-        Functions *namesakes = map_get(&front->plain_names, derivative->name);
+        Functions *namesakes = map_get(&front->asked.plain_names, derivative->name);
         if (!namesakes)
-            map_put(&front->plain_names, derivative->name, namesakes = NEW(front->arena, Functions));
+            map_put(&front->asked.plain_names, derivative->name, namesakes = NEW(front->arena, Functions));
         refuse_same_signature(front, derivative, *namesakes);
         PUSH(front->arena, *namesakes, derivative);
         PUSH(front->arena, front->module->requested, derivative);
-        map_put_number(&front->watched, derivative->name, 1);
+        map_put_number(&front->asked.watched, derivative->name, 1);
         refuse_taken_name(front, derivative);
         note_request(front, derivative, definition->name_at);
     }

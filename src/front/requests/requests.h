@@ -20,4 +20,31 @@ void read_wrt(Front *front, Functions primals);
 /* Whether a parameter or the result carries one. */
 bool has_gradients(Front *front, const Function *primal, DerivativeKind kind);
 
+/* requests.c */
+void read_requests(Front *front, Functions *checked);
+/* That the file or a flag asks for it. */
+void note_request(Front *front, Function *derivative, uint32_t token);
+
+/* gradients.c */
+void check_requests(Front *front);
+
+/* survey.c */
+/* Finds the file's own names that stand for vocabulary. */
+void watch_names(Front *front);
+void survey_file(Front *front);
+
+/* vocabulary.c */
+typedef struct Survey {
+    const Passage *passage;
+    uint32_t at, next;
+    TypeList pairs;              /* that the passage has spoken of */
+    VEC(uint32_t) untyped_pairs; /* each diffPair whose arguments are not understood */
+} Survey;
+
+/* Takes out any vocabulary that starts at `at`, and may move `next` on. `data` is a Survey. */
+void edit_vocabulary(Front *front, void *data);
+void mention_type(Front *front, Survey *survey, uint32_t first, uint32_t end, const Type *type);
+void edit_untyped_pairs(Front *front, void *data);
+void mention_text(Front *front, const Survey *survey, uint32_t first, uint32_t end, const char *text);
+
 #endif

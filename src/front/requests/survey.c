@@ -1,11 +1,15 @@
 /* Walks each declaration that holds vocabulary or a twin's name, whether or not a derivative reaches it, so that its
  * text can be edited in place. Locals are only entered by name; one is typed when an edit needs it. */
 #include "front/interface/kernels.h"
+#include "front/requests/requests.h"
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 static bool is_watched(const Front *front, uint32_t at)
 {
-    return word_at(front, at) == W_NAME && map_number(&front->watched, text_at(front, at));
+    return word_at(front, at) == W_NAME && map_number(&front->asked.watched, text_at(front, at));
 }
 
 /* Vocabulary whose replacement depends on types. */
@@ -18,7 +22,7 @@ static bool needs_types(Front *front, uint32_t at)
         return word_at(front, at - 1) == W_DOT || word_at(front, at - 1) == W_SCOPE;
     if (word >= W_FWD_DIFF && word <= W_DIFF_PAIR)
         return !lookup(front, text_at(front, at), at);
-    return is_watched(front, at) && !map_get(&front->plain_names, text_at(front, at));
+    return is_watched(front, at) && !map_get(&front->asked.plain_names, text_at(front, at));
 }
 
 void watch_names(Front *front)
@@ -29,13 +33,14 @@ void watch_names(Front *front)
         bool is_template = decl && decl->kind == DECL_FUNCTION && (decl->template_at || decl->is_specialization);
         if (!is_template && (!decl || decl->kind != DECL_TYPEDEF))
             continue;
-        for (uint32_t at = decl->type_at; at < passage->end && !map_number(&front->watched, decl->name); at++)
+        for (uint32_t at = decl->type_at; at < passage->end && !map_number(&front->asked.watched, decl->name); at++)
             if (needs_types(front, at))
-                map_put_number(&front->watched, decl->name, 1);
+                map_put_number(&front->asked.watched, decl->name, 1);
     }
     FOR_EACH (i, front->functions) {
         Decl *decl = front->functions.items[i];
-        decl->rewritten |= (decl->template_at || decl->is_specialization) && map_number(&front->watched, decl->name);
+        decl->slang.rewritten |=
+            (decl->template_at || decl->is_specialization) && map_number(&front->asked.watched, decl->name);
     }
 }
 
@@ -43,9 +48,9 @@ static bool holds_vocabulary(const Front *front, const Passage *passage)
 {
     for (uint32_t at = passage->first; at < passage->end; at++)
         if (word_at(front, at) >= FIRST_VOCABULARY || is_watched(front, at) ||
-            map_get(&front->own_twins, text_at(front, at)) || map_number(&front->slang_names, text_at(front, at)))
+            map_get(&front->host.own_twins, text_at(front, at)) || map_number(&front->slang.names, text_at(front, at)))
             return true;
-    return passage->decl && passage->decl->reprinted;
+    return passage->decl && passage->decl->slang.reprinted;
 }
 
 static void open_scope(Front *front, uint32_t end)
@@ -119,7 +124,7 @@ static void survey_passage(Front *front, void *data)
     if (function)
         enter_parameters(front, function);
     unsigned depth = 0;
-    uint32_t end = passage->decl && passage->decl->reprinted ? reprint(front, &survey) : passage->end;
+    uint32_t end = passage->decl && passage->decl->slang.reprinted ? reprint(front, &survey) : passage->end;
     for (survey.at = passage->first; survey.at < end; survey.at++) {
         if (function && function->body_at && survey.at > function->body_at)
             follow_scopes(front, &survey, &depth);

@@ -1,7 +1,14 @@
 /* What each piece of Slang's vocabulary becomes in the text that stays. */
 #include <string.h>
 
+#include "front/lower/calls.h"
+#include "front/lower/reach.h"
+#include "front/requests/requests.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 static void note_pair(Front *front, Survey *survey, const Type *type)
 {
@@ -252,7 +259,7 @@ static void edit_call(Front *front, Survey *survey)
     call.arguments = survey_arguments(front);
     Candidate best = choose_overload(front, &call);
     Function *function = chosen_function(front, best);
-    const Functions *plain = map_get(&front->plain_names, call.path.name);
+    const Functions *plain = map_get(&front->asked.plain_names, call.path.name);
     if (!plain && (!function || best.ambiguous))
         fail_overload(front, &call, best);
     if (function && function->generated && (!function->output.has_exact_name || call.path.within))
@@ -277,7 +284,7 @@ static void edit_name(Front *front, Survey *survey)
         return;
     }
     const Decl *decl = word_at(front, last + 1) == W_PAREN ? lookup(front, text_at(front, at), at) : NULL;
-    if (!map_number(&front->watched, text_at(front, last)) &&
+    if (!map_number(&front->asked.watched, text_at(front, last)) &&
         !(decl && decl->kind == DECL_TYPEDEF && is_local(decl->scope)))
         return;
     const Type *differential = implied_type(front, at);
@@ -298,7 +305,7 @@ static void edit_member(Front *front, Survey *survey)
     if (word_at(front, at) == W_GET_PRIMAL || word_at(front, at) == W_GET_DIFFERENTIAL)
         edit_accessor(front, survey);
     for (const Decl *decl = map_get(&front->namesakes, text_at(front, at)); decl; decl = decl->namesake)
-        if (decl->rewritten && decl->scope->kind == SCOPE_MEMBERS)
+        if (decl->slang.rewritten && decl->scope->kind == SCOPE_MEMBERS)
             unsupported(front, at, "a call, outside a derivative, of a template method that uses pairs or 'let'",
                         "make it a function outside the struct");
 }

@@ -1,7 +1,11 @@
 /* --wrt: the parameters, globals and resources that carry gradients. */
 #include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
+#include "front/lower/reach.h"
 #include "front/requests/requests.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 
 typedef struct Input {
     Name name;
@@ -36,7 +40,7 @@ static Global *choose_global(Front *front, Decl *decl)
     if (is_qualified(decl, W_NO_DIFF) || !type_differential(front->types, global->type))
         fail(front, decl->name_at, "--wrt: '%s' carries no gradient", decl->name);
     global->constant = NULL;
-    map_put_number(&front->wrt, global, 1);
+    map_put_number(&front->asked.wrt, global, 1);
     reach_global(front, decl);
     return global;
 }

@@ -1,5 +1,5 @@
 /* The names of scalars, vectors and matrices. */
-#include "front/reader.h"
+#include "front/sema/types.h"
 
 /* Other names for scalars; in GLSL, each with the prefix of its vectors. */
 static const struct {
@@ -14,8 +14,8 @@ static const struct {
 
 static void name_type(Front *front, Name name, const Type *type)
 {
-    map_put(&front->type_names, name, type);
-    PUSH(front->arena, front->built_in_names, name);
+    map_put(&front->language.types, name, type);
+    PUSH(front->arena, front->language.names, name);
 }
 
 static void name_shapes(Front *front, const char *name, const char *prefix, Scalar scalar)
@@ -55,5 +55,5 @@ void declare_built_in_types(Front *front)
 
 const Type *built_in_type(Front *front, const char *name)
 {
-    return map_get(&front->type_names, intern(front->context, name));
+    return map_get(&front->language.types, intern(front->context, name));
 }

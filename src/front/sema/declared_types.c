@@ -1,5 +1,9 @@
 /* The type that a declaration has or defines: of a struct, an enum, a typedef or a variable. */
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 /* Those that are structs. Gives whether one is marked IDifferentiable. */
 static bool parse_bases(Front *front, Decl *decl, Fields *fields)

@@ -1,7 +1,13 @@
 /* From a function's declarations to its Function: the signature, without the body. */
 #include <string.h>
 
+#include "front/lower/calls.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 static Direction direction_of(Qualifiers qualifiers)
 {
@@ -15,7 +21,8 @@ static void parse_parameter(Front *front, const Decl *function, Signature *signa
 {
     Qualifiers qualifiers = 0;
     uint32_t first = front->now.at = skip_qualifiers(front, front->now.at, &qualifiers);
-    const Type *type = function->erased && take(front, W_IDIFFERENTIABLE) ? function->erased : parse_type(front);
+    const Type *type =
+        function->rule.erased && take(front, W_IDIFFERENTIABLE) ? function->rule.erased : parse_type(front);
     if (is_name(front, front->now.at))
         front->now.at = skip_qualifiers(front, front->now.at, &qualifiers);
     uint32_t name_at = is_name(front, front->now.at) ? front->now.at++ : 0;
@@ -256,7 +263,7 @@ Function *function_of(Front *front, Decl *decl)
     FOR_EACH (i, definition->signature->params)
         PUSH(front->arena, function->params, definition->signature->params.items[i]);
     function->generated =
-        is_rewritten(first) || decl->rewritten || has_generated_argument(decl) || is_local(decl->scope);
+        is_rewritten(first) || decl->slang.rewritten || has_generated_argument(decl) || is_local(decl->scope);
     function->is_method = object && !function->generated;
     function->span = span_at(front, definition->name_at);
     function->output.site = definition->site.end > decl->site.end ? definition->site : decl->site;

@@ -1,6 +1,11 @@
 /* Variables outside functions, and the values of constants. */
 #include "front/lower/limits.h"
+#include "front/lower/operands.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 bool is_qualified(const Decl *decl, Word qualifier)
 {
@@ -114,7 +119,7 @@ void lower_global_initializer(Front *front, Decl *decl)
     if ((!given && !starts_at_zero) || (comes_from_host(front, decl) && !is_specialization_constant(front, decl)))
         return;
     Function *function = function_create(front->module, decl->name, decl->global->type);
-    function->generated = decl->reprinted;
+    function->generated = decl->slang.reprinted;
     function->span = decl->global->span;
     function->output.site = decl->site;
     Builder builder = builder_for(front->module, function);

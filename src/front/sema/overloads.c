@@ -1,4 +1,10 @@
 /* Chooses the function that a call means: among overloads, templates, plain derivatives and built-ins. */
+#include "front/lower/calls.h"
+#include "front/lower/intrinsics.h"
+#include "front/lower/operands.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
 #include "front/slang/slang.h"
 
 typedef VEC(Candidate) Candidates;
@@ -173,7 +179,7 @@ static Candidates candidates_of(Front *front, const Call *call)
             candidate.function = under_operators(front, call, function_of(front, candidate.decl));
         PUSH(front->arena, candidates, candidate);
     }
-    const Functions *plain = map_get(&front->plain_names, call->path.name);
+    const Functions *plain = map_get(&front->asked.plain_names, call->path.name);
     for (size_t i = 0; plain && i < plain->count; i++)
         PUSH(front->arena, candidates, (Candidate){.function = under_operators(front, call, plain->items[i])});
     Trial trial = {.call = call};
@@ -231,7 +237,7 @@ void fail_overload(Front *front, const Call *call, Candidate best)
     if (front->now.quiet)
         give_up(front);
     Candidates candidates = candidates_of(front, call);
-    bool is_built_in = map_get(&front->built_ins, path->name);
+    bool is_built_in = map_get(&front->language.functions, path->name);
     if (!candidates.count && !is_built_in && (!path->decl || path->decl->kind == DECL_UNKNOWN))
         fail_undeclared(front, path, "function");
     if (path->decl && path->decl->kind != DECL_FUNCTION)

@@ -1,6 +1,10 @@
 /* GLSL's buffer references. One that the host sets is a global of its own, and so is the block behind it: all that
  * holds for a bound block, twins too, then holds for that. */
 #include "front/interface/kernels.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
+#include "front/syntax/skip.h"
 
 bool is_reference_block(const Front *front, const Decl *decl)
 {

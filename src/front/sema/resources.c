@@ -1,6 +1,9 @@
 /* The types of buffers, textures and samplers: the one place that reads their names. */
 #include <string.h>
 
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
 
 enum {

@@ -1,6 +1,12 @@
 /* The user's own derivatives. The name in an attribute is resolved as a call would be, with the arguments that the
  * rule must take; then the two signatures must agree exactly. */
+#include "front/lower/calls.h"
+#include "front/lower/intrinsics.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 /* An attribute that names a rule, or names the function that a rule is for. */
 typedef struct Link {
@@ -101,7 +107,7 @@ static Call named_call(Front *front, const Link *link)
     Call call = call_of(front, parse_callee(front));
     expect(front, W_CLOSE_PAREN, "')' after the name of the function");
     call.with_object = true;
-    if (!call.path.decl && !map_get(&front->built_ins, call.path.name))
+    if (!call.path.decl && !map_get(&front->language.functions, call.path.name))
         fail_undeclared(front, &call.path, "function");
     return call;
 }
@@ -112,7 +118,7 @@ static void give_erased_type(Front *front, Decl *rule, const Function *expected)
     FOR_EACH (i, expected->params) {
         const Type *type = expected->params.items[i].type;
         if (rule && !rule->signature && type->differential_of && is_interface(front, type->differential_of)) {
-            rule->erased = type;
+            rule->rule.erased = type;
             rule->unreadable = false;
         }
     }
@@ -198,21 +204,21 @@ static void link_template_rule(Front *front, void *data)
     }
     Function *rule = instance ? function_of(front, instance) : NULL;
     if (rule && rule_fits(front, rule, primal, role)) {
-        link->decl->rule_fits = true;
+        link->decl->rule.fits = true;
         if (!*slot_of(primal, role) && instance->form == FORM_RULE)
             link_named_primal(front, &(Link){.decl = instance, .token = link->token});
         else if (!*slot_of(primal, role))
             attach(front, primal, rule, link->token);
-    } else if (!link->decl->misfit && definition) {
-        link->decl->misfit = primal;
+    } else if (!link->decl->rule.misfit && definition) {
+        link->decl->rule.misfit = primal;
     }
 }
 
 void link_rules(Front *front, Function *function)
 {
-    if (map_number(&front->linked, function))
+    if (map_number(&front->reach.linked, function))
         return;
-    map_put_number(&front->linked, function, 1);
+    map_put_number(&front->reach.linked, function, 1);
     Decl *definition = map_get(&front->decl_of, function);
     for (Word word = W_FORWARD_RULE; definition && word <= W_SUBSTITUTE; word++) {
         Link link = {definition, function_attribute(front, definition, word), function};
@@ -249,7 +255,7 @@ static void index_rule(Front *front, Link link)
     else if (!link.decl->template_at && !is_rewritten(link.decl))
         report_error(front->context, span_at(front, link.token),
                      "'%s' in a template struct or on a specialization is not supported", text_at(front, link.token));
-    else if (!map_get(&front->namesakes, name) && !map_get(&front->built_ins, name))
+    else if (!map_get(&front->namesakes, name) && !map_get(&front->language.functions, name))
         report_error(front->context, span_at(front, target_of(front, link.token)), "undeclared function '%s'", name);
 }
 
@@ -279,9 +285,9 @@ void check_rules(Front *front)
                 try_signature(front, decl))
                 attempt(front, link_declared, decl);
             bool names_primal = is_attribute(front, at, W_FORWARD_RULE_OF, W_SUBSTITUTE_OF) || at == decl->name_at;
-            if (names_primal && decl->misfit && !decl->rule_fits) {
-                report_misfit(front, at, decl->name, decl->misfit->name);
-                note_expected(front, decl->misfit, decl->name, role_at(front, at));
+            if (names_primal && decl->rule.misfit && !decl->rule.fits) {
+                report_misfit(front, at, decl->name, decl->rule.misfit->name);
+                note_expected(front, decl->rule.misfit, decl->name, role_at(front, at));
             }
         }
     }

@@ -1,4 +1,7 @@
 /* Scopes, and what a name means in them. */
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
 
 Scope *scope_create(Front *front, ScopeKind kind, Scope *parent)
@@ -65,7 +68,7 @@ Decl *lookup(Front *front, Name name, uint32_t token)
     Decl *decl = NULL;
     for (const Scope *scope = front->now.scope; scope && !decl; scope = scope->parent)
         decl = lookup_in(front, scope, name, token);
-    if (decl || !front->now.in_template || map_get(&front->built_ins, name))
+    if (decl || !front->now.in_template || map_get(&front->language.functions, name))
         return decl;
     /* A struct that was only declared ahead is complete by the time that an instance is made. */
     for (const Scope *scope = front->now.scope; scope && !decl; scope = scope->parent)
@@ -90,7 +93,7 @@ static Scope *members_of(Front *front, const Path *path)
     if (!decl)
         fail_undeclared(front, path, "namespace or type");
     if (decl->kind == DECL_TYPEDEF || decl->kind == DECL_UNKNOWN ||
-        (decl->kind == DECL_STRUCT && decl->rewritten && !decl->resolving && !decl->template_at))
+        (decl->kind == DECL_STRUCT && decl->slang.rewritten && !decl->resolving && !decl->template_at))
         decl = holder_of(front, decl_type(front, decl));
     if (!decl || !decl->members)
         fail(front, path->token, "'%s' is no namespace, struct or enum", path->name);

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "front/reader.h"
+#include "front/sema/scopes.h"
 
 static const struct {
     unsigned languages;
@@ -95,8 +95,8 @@ static Names names_in_sight(Front *front, const Path *path)
     for (const Scope *scope = path->within ? path->within : front->now.scope; scope; scope = scope->parent)
         FOR_EACH (i, scope->decls)
             PUSH(front->arena, names, scope->decls.items[i]->name);
-    FOR_EACH (i, front->built_in_names)
-        PUSH(front->arena, names, front->built_in_names.items[i]);
+    FOR_EACH (i, front->language.names)
+        PUSH(front->arena, names, front->language.names.items[i]);
     return names;
 }
 

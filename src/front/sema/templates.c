@@ -1,7 +1,11 @@
 /* Templates. An instance is a copy of the template's Decl, in a scope that binds its parameters. */
 #include <string.h>
 
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 enum { MAX_ARGUMENT_LENGTH = 4096 };
 
@@ -225,7 +229,7 @@ size_t specificity(const Front *front, const Decl *instance)
     size_t count = 1;
     for (uint32_t at = instance->parameters_at; at < front->partner[instance->parameters_at]; at++)
         count += word_at(front, at) == W_LESS || word_at(front, at) == W_BRACKET ||
-                 map_get(&front->type_names, text_at(front, at));
+                 map_get(&front->language.types, text_at(front, at));
     return count;
 }
 
@@ -256,7 +260,7 @@ static Decl *create_instance(Front *front, Decl *pattern, Scope *scope, Template
         const Type *type = innermost(arguments.items[i].type);
         if (type->site.end > instance->site.end)
             instance->site = type->site;
-        instance->rewritten = instance->rewritten || type->exact_name;
+        instance->slang.rewritten = instance->slang.rewritten || type->exact_name;
     }
     if (instance->kind == DECL_STRUCT) {
         map_put(&scope->by_name, instance->name, instance);

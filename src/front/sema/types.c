@@ -1,7 +1,11 @@
 /* Parses a type where one is spelt. */
 #include <string.h>
 
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 const Type *implied_type(Front *front, uint32_t token)
 {
@@ -10,7 +14,7 @@ const Type *implied_type(Front *front, uint32_t token)
     Decl *owner = word == W_DIFFERENTIAL || word == W_THIS_TYPE ? enclosing_struct(front->now.scope) : NULL;
     if (owner && !lookup(front, name, token))
         return word == W_THIS_TYPE ? decl_type(front, owner) : differential_type(front, decl_type(front, owner), token);
-    const char *suffix = map_number(&front->watched, name) ? strstr(name, DIFFERENTIAL_SUFFIX) : NULL;
+    const char *suffix = map_number(&front->asked.watched, name) ? strstr(name, DIFFERENTIAL_SUFFIX) : NULL;
     if (!suffix || strcmp(suffix, DIFFERENTIAL_SUFFIX) != 0 || lookup(front, name, token))
         return NULL;
     Decl *decl = lookup(front, intern_bytes(front->context, name, (size_t)(suffix - name)), token);
@@ -42,7 +46,7 @@ bool starts_type(Front *front, uint32_t at)
     Name name = text_at(front, at);
     Decl *decl = lookup(front, name, at);
     if (!decl && word != W_SCOPE)
-        return is_built_in_template(front, at) || map_get(&front->type_names, name) || implied_type(front, at) ||
+        return is_built_in_template(front, at) || map_get(&front->language.types, name) || implied_type(front, at) ||
                (word_at(front, at + 1) != W_PAREN && names_resource(front, name));
     if (word == W_SCOPE || decl->kind == DECL_NAMESPACE ||
         word_at(front, names_type(decl) ? skip_angles(front, at + 1) : at + 1) == W_SCOPE) {
@@ -139,7 +143,7 @@ static const Type *parse_built_in_template(Front *front)
 
 static const Type *parse_unsigned(Front *front)
 {
-    const Type *type = map_get(&front->type_names, text_at(front, ++front->now.at));
+    const Type *type = map_get(&front->language.types, text_at(front, ++front->now.at));
     if (!type)
         return type_scalar(front->types, SCALAR_UINT);
     front->now.at++;
@@ -182,8 +186,8 @@ static const Type *parse_named_type(Front *front)
     if (!lookup(front, name, at)) {
         if (is_built_in_template(front, at))
             return parse_built_in_template(front);
-        if (map_get(&front->type_names, name))
-            return map_get(&front->type_names, text_at(front, front->now.at++));
+        if (map_get(&front->language.types, name))
+            return map_get(&front->language.types, text_at(front, front->now.at++));
         if (implied_type(front, at))
             return implied_type(front, front->now.at++);
         if (names_resource(front, name))

@@ -3,13 +3,18 @@
 #include <string.h>
 
 #include "front/interface/kernels.h"
+#include "front/lower/intrinsics.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
+#include "front/syntax/skip.h"
 
-typedef struct Search {
+typedef struct ReachSearch {
     Front *front;
     TokenRanges ranges;
     Map seen; /* number 1 for each Decl whose tokens are among the ranges */
     NameUses uses;
-} Search;
+} ReachSearch;
 
 TokenRange initializer_of(const Front *front, const Decl *decl)
 {
@@ -17,7 +22,7 @@ TokenRange initializer_of(const Front *front, const Decl *decl)
     return assign ? (TokenRange){assign + 1, skip_item(front, assign)} : (TokenRange){0};
 }
 
-static void add_use(Search *search, uint32_t token, Decl *decl)
+static void add_use(ReachSearch *search, uint32_t token, Decl *decl)
 {
     Front *front = search->front;
     PUSH(front->arena, search->uses, (NameUse){token, decl});
@@ -28,7 +33,7 @@ static void add_use(Search *search, uint32_t token, Decl *decl)
          decl->kind == DECL_FUNCTION ? (TokenRange){decl->first, decl->end} : initializer_of(front, decl));
 }
 
-static void search_range(Search *search, TokenRange range)
+static void search_range(ReachSearch *search, TokenRange range)
 {
     Front *front = search->front;
     Map hidden = {.arena = front->arena}; /* name → the TokenRange in which it is a local's */
@@ -58,10 +63,10 @@ static void search_range(Search *search, TokenRange range)
 
 NameUses names_in_reach(Front *front, TokenRange range)
 {
-    Search search = {front, .seen = {.arena = front->arena}};
+    ReachSearch search = {front, .seen = {.arena = front->arena}};
     search_range(&search, range);
     /* Operators, constructors and properties are called with no name, on values of the file's own types. */
-    bool names_own = front->extensions.count;
+    bool names_own = front->slang.extensions.count;
     for (uint32_t at = range.first; at < range.end; at++)
         names_own |= map_number(&front->module->global_names, text_at(front, at));
     for (size_t i = 0; i < front->functions.count && names_own; i++) {
@@ -92,9 +97,10 @@ static unsigned traits_in(const Map *table, Name name)
 static bool only_asks_size(const Front *front, uint32_t at)
 {
     if (word_at(front, at + 1) == W_DOT)
-        return (traits_in(&front->methods, text_at(front, at + 2)) & TRAIT_MEASURES) &&
+        return (traits_in(&front->language.methods, text_at(front, at + 2)) & TRAIT_MEASURES) &&
                word_at(front, at + 3) == W_PAREN;
-    return word_at(front, at - 1) == W_PAREN && (traits_in(&front->built_ins, text_at(front, at - 2)) & TRAIT_MEASURES);
+    return word_at(front, at - 1) == W_PAREN &&
+           (traits_in(&front->language.functions, text_at(front, at - 2)) & TRAIT_MEASURES);
 }
 
 /* Whether the tokens [first, end) are all of one argument of a call that is not known to leave it alone. */
@@ -110,8 +116,8 @@ static bool may_be_out_argument(Front *front, uint32_t first, uint32_t end)
     Name callee = text_at(front, front->partner[end] - 1);
     if (map_get(&front->namesakes, callee))
         return true;
-    const Intrinsic *intrinsic = map_get(&front->built_ins, callee);
-    bool only_reads = intrinsic || map_get(&front->type_names, callee);
+    const Intrinsic *intrinsic = map_get(&front->language.functions, callee);
+    bool only_reads = intrinsic || map_get(&front->language.types, callee);
     for (; intrinsic; intrinsic = intrinsic->other)
         only_reads &= !strpbrk(intrinsic->form->letters, "oOep") && !has_trait(intrinsic->built_in, TRAIT_WRITES);
     return !only_reads;
@@ -124,7 +130,7 @@ static bool may_write(Front *front, NameUse use)
         end = word_at(front, end) == W_DOT ? end + 2 : skip_token(front, end);
     bool is_resource = use.decl->type && type_contains(use.decl->type, TYPE_RESOURCE);
     if (word_at(front, end) == W_PAREN || (is_resource && word_at(front, use.token + 1) == W_DOT))
-        return !is_resource || traits_in(&front->methods, text_at(front, end - 1)) != TRAIT_FETCHES;
+        return !is_resource || traits_in(&front->language.methods, text_at(front, end - 1)) != TRAIT_FETCHES;
     Word before = word_at(front, use.token - 1);
     bool is_handle = is_resource && end == use.token + 1;
     bool is_argument = before == W_PAREN || before == W_COMMA;
@@ -191,7 +197,7 @@ static void reach_static_local(Front *front, Reach *reach, uint32_t at)
 
 static void reach_built_in(const Front *front, Reach *reach, Name name)
 {
-    const Intrinsic *known = map_get(&front->built_ins, name);
+    const Intrinsic *known = map_get(&front->language.functions, name);
     reach->uses_wave |= known ? is_wave_operation(known->built_in, known->form) : names_unknown_wave_operation(name);
     reach->has_other_effects |= known ? family_of(known->built_in) == FAMILY_BARRIER : names_unknown_barrier(name);
 }
@@ -244,8 +250,8 @@ const Reach *initializer_reach(Front *front, const Decl *variable)
 
 void find_reaches(Front *front)
 {
-    FOR_EACH (i, front->pending_functions) {
-        Function *function = front->pending_functions.items[i];
+    FOR_EACH (i, front->reach.functions) {
+        Function *function = front->reach.functions.items[i];
         const Decl *decl = map_get(&front->decl_of, function);
         if (!decl || function->body)
             continue;
@@ -255,10 +261,10 @@ void find_reaches(Front *front)
         FOR_EACH (k, function->unread.reach->written)
             function->unread.reach->written.items[k]->written = true;
     }
-    for (size_t i = 0; i < front->pending_globals.count &&
-                       (front->module->twinned.count || front->wrt.count || front->module->kernels.count);
+    for (size_t i = 0; i < front->reach.globals.count &&
+                       (front->module->twinned.count || front->asked.wrt.count || front->module->kernels.count);
          i++) {
-        const Decl *decl = front->pending_globals.items[i];
+        const Decl *decl = front->reach.globals.items[i];
         if (decl->global && !decl->global->memory)
             decl->global->reach = initializer_reach(front, decl);
     }
@@ -272,7 +278,8 @@ bool may_be_passed_on(Front *front, const Global *resource)
         if (text_at(front, at) != decl->name || next == W_BRACKET || next == W_DOT || declares_variable(front, at))
             continue;
         uint32_t callee = word_at(front, at - 1) == W_PAREN ? at - 2 : at;
-        if (word_at(front, callee) != W_KERNEL_ATTRIBUTE && !map_get(&front->built_ins, text_at(front, callee)))
+        if (word_at(front, callee) != W_KERNEL_ATTRIBUTE &&
+            !map_get(&front->language.functions, text_at(front, callee)))
             return true;
     }
     return false;

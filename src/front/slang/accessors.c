@@ -1,5 +1,8 @@
 /* Properties and subscripts, and stored objects, which act like them. Reading one calls its getter, and writing it its
  * setter. Writing a part of one does both. */
+#include "front/lower/calls.h"
+#include "front/lower/operands.h"
+#include "front/sema/scopes.h"
 #include "front/slang/slang.h"
 
 typedef enum AccessKind {
@@ -8,7 +11,7 @@ typedef enum AccessKind {
     ACCESS_STORED, /* the object is an element of a buffer */
 } AccessKind;
 
-struct Accessor {
+struct Property {
     AccessKind kind;
     Operand object;
     Name name;        /* of the property; of a part, its member or NULL */
@@ -35,9 +38,9 @@ bool has_accessor(Front *front, const Type *type, const char *name)
     return file_uses_slang(front) && find_member(front, type, accessor_name(front, "get", name));
 }
 
-static Operand of_accessor(Front *front, Accessor accessor, const Type *type, bool read_only, uint32_t token)
+static Operand of_accessor(Front *front, Property accessor, const Type *type, bool read_only, uint32_t token)
 {
-    Accessor *kept = NEW(front->arena, Accessor);
+    Property *kept = NEW(front->arena, Property);
     *kept = accessor;
     return (Operand){.type = type, .accessor = kept, .read_only = read_only, .token = token};
 }
@@ -50,7 +53,7 @@ static Operand access(Front *front, Operand object, Name name, Operands indices,
     if (best.cost == NO_CONVERSION || best.ambiguous)
         fail_overload(front, &call, best);
     bool has_setter = find_member(front, object.type, accessor_name(front, "set", name));
-    return of_accessor(front, (Accessor){ACCESS_MEMBER, object, name, .indices = indices},
+    return of_accessor(front, (Property){ACCESS_MEMBER, object, name, .indices = indices},
                        chosen_function(front, best)->result, !has_setter, token);
 }
 
@@ -80,11 +83,11 @@ Operand subscript_of(Front *front, Operand object, const Expr *indices)
 
 Operand stored_object(Front *front, Operand element, const Type *interface)
 {
-    return of_accessor(front, (Accessor){ACCESS_STORED, .object = element}, interface, !is_assignable(element),
+    return of_accessor(front, (Property){ACCESS_STORED, .object = element}, interface, !is_assignable(element),
                        element.token);
 }
 
-static Operand part_in(Front *front, const Accessor *part, Operand whole)
+static Operand part_in(Front *front, const Property *part, Operand whole)
 {
     return part->name ? member_of(front, whole, part->name, whole.token) : element_of(front, whole, part->index);
 }
@@ -96,7 +99,7 @@ static Operand temporary(Front *front, Operand like)
 
 Operand part_of_property(Front *front, Operand property, Name name, const Operand *index, uint32_t token)
 {
-    Accessor part = {ACCESS_PART, property, .name = name};
+    Property part = {ACCESS_PART, property, .name = name};
     if (index)
         part.index = loaded(front, *index);
     Operand trial = part_in(front, &part, temporary(front, property));
@@ -108,7 +111,7 @@ Operand part_of_property(Front *front, Operand property, Name name, const Operan
 
 Value *call_getter(Front *front, Operand property)
 {
-    const Accessor *accessor = property.accessor;
+    const Property *accessor = property.accessor;
     if (accessor->kind == ACCESS_STORED)
         return read_stored(front, accessor->object);
     if (accessor->kind == ACCESS_PART)
@@ -119,7 +122,7 @@ Value *call_getter(Front *front, Operand property)
 
 void call_setter(Front *front, Operand property, Value *value)
 {
-    const Accessor *accessor = property.accessor;
+    const Property *accessor = property.accessor;
     if (property.read_only)
         fail(front, property.token, "this cannot be assigned to%s",
              accessor->kind == ACCESS_MEMBER ? ", because it has no 'set'" : "");

@@ -1,7 +1,14 @@
 /* Whether a type is what an interface or a generic's constraint asks for. */
 #include <string.h>
 
+#include "front/lower/calls.h"
+#include "front/lower/operands.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 #define DIFFERENTIABLE_INTERFACES "IDifferentiable IFloat __BuiltinFloatingPointType"
 /* A generic is typed anew for each instance, so these need no members. */
@@ -38,8 +45,8 @@ static bool lists(Front *front, const Decl *decl, const Decl *interface)
 bool may_conform(Front *front, const Decl *decl, const Decl *interface)
 {
     interface = interface->pattern ? interface->pattern : interface;
-    for (size_t i = 0; i < front->extensions.count && decl->form == FORM_PLAIN; i++) {
-        const Decl *extension = front->extensions.items[i];
+    for (size_t i = 0; i < front->slang.extensions.count && decl->form == FORM_PLAIN; i++) {
+        const Decl *extension = front->slang.extensions.items[i];
         if (extended_struct(front, extension) == decl && lists(front, extension, interface))
             return true;
     }
@@ -71,8 +78,8 @@ Decl *parse_interface(Front *front, bool *differentiable)
 bool conforms(Front *front, const Type *type, const Decl *interface)
 {
     const Decl *holder = holder_of(front, type);
-    for (size_t i = 0; holder && i < holder->interfaces.count; i++)
-        if (holder->interfaces.items[i] == interface)
+    for (size_t i = 0; holder && i < holder->slang.interfaces.count; i++)
+        if (holder->slang.interfaces.items[i] == interface)
             return true;
     return false;
 }
@@ -110,14 +117,14 @@ void check_constraints(Front *front, const Decl *pattern, Decl *parameter, uint3
                     pattern->name, parameter->name);
         give_up(front);
     }
-    parameter->unpaired = pattern->kind == DECL_FUNCTION && pattern->form != FORM_RULE && constraints.count &&
-                          !differentiable && type->kind == TYPE_STRUCT;
+    parameter->slang.unpaired = pattern->kind == DECL_FUNCTION && pattern->form != FORM_RULE && constraints.count &&
+                                !differentiable && type->kind == TYPE_STRUCT;
 }
 
 bool is_unpaired(Front *front, uint32_t at)
 {
     const Decl *decl = lookup(front, text_at(front, at), at);
-    return decl && decl->unpaired && word_at(front, at + 1) != W_DOT && word_at(front, at + 1) != W_SCOPE;
+    return decl && decl->slang.unpaired && word_at(front, at + 1) != W_DOT && word_at(front, at + 1) != W_SCOPE;
 }
 
 size_t value_size_limit(Front *front, const Decl *interface)
@@ -208,11 +215,11 @@ static void check_requirement(Front *front, void *data)
 static void check_conformance(Front *front, const Type *type)
 {
     Decl *holder = holder_of(front, type);
-    if (holder->is_checked)
+    if (holder->slang.is_checked)
         return;
-    holder->is_checked = true;
-    FOR_EACH (i, holder->views) {
-        const Decl *interface = holder->interfaces.items[i];
+    holder->slang.is_checked = true;
+    FOR_EACH (i, holder->slang.views) {
+        const Decl *interface = holder->slang.interfaces.items[i];
         size_t limit = value_size_limit(front, interface);
         if (type_bytes(type) > limit) {
             report_error(front->context, span_at(front, holder->name_at),
@@ -220,7 +227,7 @@ static void check_conformance(Front *front, const Type *type)
                          type_bytes(type), limit, interface->name);
             report_note(front->context, span_at(front, interface->name_at), "raise the size here, or remove it");
         }
-        Decls required = holder->views.items[i]->members->decls;
+        Decls required = holder->slang.views.items[i]->members->decls;
         FOR_EACH (j, required)
             attempt(front, check_requirement, &(Requirement){holder, interface, required.items[j]});
     }

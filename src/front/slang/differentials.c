@@ -1,6 +1,11 @@
 /* A Differential type of the user's own. It takes the place of the one that dshade would make, so it must have the same
  * fields in the same order, under whatever names. */
+#include "front/lower/reach.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 #include "ir/interpret.h"
 
 /* The name that a field has in the Differential. */

@@ -2,6 +2,11 @@
 #include <string.h>
 
 #include "base/key.h"
+#include "front/lower/calls.h"
+#include "front/lower/operands.h"
+#include "front/lower/reach.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
 #include "front/slang/slang.h"
 
 bool dispatches(const Decl *function)
@@ -46,8 +51,8 @@ static void lower_case(Front *front, const Decl *method, Values parameters, cons
 void lower_dispatch(Front *front, const Decl *method, Values parameters)
 {
     Builder *builder = builder_on(front, method->name_at);
-    TypeList all = holder_of(front, parameters.items[0]->type)->implementations;
-    const Type *known = method->known.count ? method->known.items[0] : NULL;
+    TypeList all = holder_of(front, parameters.items[0]->type)->slang.implementations;
+    const Type *known = method->slang.known.count ? method->slang.known.items[0] : NULL;
     Value *number = build_part(builder, build_load(builder, parameters.items[0]), 0);
     for (size_t i = 0; i + 1 < all.count && !known; i++) {
         builder_enter(builder, build_inst(builder, OP_IF, VALUES(is_case(front, number, i)))->regions[0]);
@@ -60,11 +65,11 @@ void lower_dispatch(Front *front, const Decl *method, Values parameters)
 
 void pin_implementations(Front *front, const Decl *function, Values parameters)
 {
-    FOR_EACH (i, function->known) {
-        if (!function->known.items[i])
+    FOR_EACH (i, function->slang.known) {
+        if (!function->slang.known.items[i])
             continue;
         Value *object = build_load(front->now.builder, parameters.items[i]);
-        object = repack(front, object, unpack(front, object, function->known.items[i]), function->name_at);
+        object = repack(front, object, unpack(front, object, function->slang.known.items[i]), function->name_at);
         build_store(front->now.builder, parameters.items[i], object);
     }
 }
@@ -74,7 +79,7 @@ static const Type *known_implementation(Front *front, const Value *object)
 {
     if (!is_interface(front, object->type))
         return NULL;
-    TypeList all = holder_of(front, object->type)->implementations;
+    TypeList all = holder_of(front, object->type)->slang.implementations;
     while (defined_by(object, OP_DETACH))
         object = object->inst->operands.items[0];
     const Value *number = defined_by(object, OP_CONSTRUCT) ? object->inst->operands.items[0] : object;
@@ -86,7 +91,7 @@ static Function *copy_for(Front *front, const Decl *definition, TypeList known, 
 {
     Decl *copy = NEW(front->arena, Decl);
     *copy = *definition;
-    copy->known = known;
+    copy->slang.known = known;
     Function *function = copy->function = NEW(front->arena, Function);
     *function = *definition->function;
     function->body = NULL;
@@ -136,7 +141,7 @@ Operand test_type(Front *front, Operand value, const Type *type, uint32_t token)
 {
     Builder *builder = builder_on(front, token);
     bool has_cases = is_interface(front, value.type);
-    TypeList all = has_cases ? holder_of(front, value.type)->implementations : (TypeList){&value.type, 1, 0};
+    TypeList all = has_cases ? holder_of(front, value.type)->slang.implementations : (TypeList){&value.type, 1, 0};
     Value *number = has_cases ? build_part(builder, load(front, value), 0) : NULL, *result = NULL;
     for (size_t i = all.count; i--;) {
         bool holds = all.items[i] == type ||

@@ -1,5 +1,7 @@
 /* Skims Slang's own declarations: constructors, properties, extensions, aliases and rules. */
+#include "front/sema/scopes.h"
 #include "front/syntax/skim.h"
+#include "front/syntax/skip.h"
 
 #include <string.h>
 
@@ -47,7 +49,7 @@ static void skim_extension(Skimmer *skimmer, Head *head, uint32_t at, uint32_t b
     decl->form = FORM_EXTENSION;
     decl->type_at = at;
     decl->body_at = brace;
-    PUSH(front->arena, front->extensions, decl);
+    PUSH(front->arena, front->slang.extensions, decl);
     skim_members(skimmer, head, decl);
 }
 

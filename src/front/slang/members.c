@@ -1,6 +1,11 @@
 /* A type's members. Beside its own, it has those of each extension that fits it, and a view of each of its interfaces:
  * the interface's text, read again with `This` as that type. All these scopes import one another. */
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 Decl *head_decl(Front *front, const Scope *scope, uint32_t at)
 {
@@ -95,10 +100,10 @@ static void add_interfaces(Front *front, Decl *holder, const Decl *source);
 
 static void add_interface(Front *front, Decl *holder, Decl *interface)
 {
-    FOR_EACH (i, holder->interfaces)
-        if (holder->interfaces.items[i] == interface)
+    FOR_EACH (i, holder->slang.interfaces)
+        if (holder->slang.interfaces.items[i] == interface)
             return;
-    PUSH(front->arena, holder->interfaces, interface);
+    PUSH(front->arena, holder->slang.interfaces, interface);
     add_interfaces(front, holder, interface);
 }
 
@@ -139,8 +144,8 @@ static void fit_extension(Front *front, void *data)
 static void add_extensions(Front *front, Decl *holder, bool of_any_type)
 {
     const Decl *own = !holder->body_at ? NULL : holder->pattern ? holder->pattern : holder;
-    FOR_EACH (i, front->extensions) {
-        Fitting fitting = {holder, front->extensions.items[i]};
+    FOR_EACH (i, front->slang.extensions) {
+        Fitting fitting = {holder, front->slang.extensions.items[i]};
         if (extends_any_type(front, fitting.extension) != of_any_type ||
             (!of_any_type && extended_struct(front, fitting.extension) != own) ||
             !quietly(front, fit_extension, &fitting))
@@ -154,10 +159,10 @@ static void gather_members(Front *front, Decl *holder)
 {
     add_extensions(front, holder, false);
     add_extensions(front, holder, true);
-    FOR_EACH (i, holder->interfaces) {
-        Decl *interface = holder->interfaces.items[i];
+    FOR_EACH (i, holder->slang.interfaces) {
+        Decl *interface = holder->slang.interfaces.items[i];
         Decl *view = interface == holder ? holder : view_of(front, holder, interface);
-        PUSH(front->arena, holder->views, view);
+        PUSH(front->arena, holder->slang.views, view);
         if (view != holder)
             join(front, holder, view);
     }
@@ -166,14 +171,14 @@ static void gather_members(Front *front, Decl *holder)
 void complete_type(Front *front, Decl *decl, Type *type)
 {
     decl->type = type;
-    decl->interfaces = decl->views = (Decls){0};
+    decl->slang.interfaces = decl->slang.views = (Decls){0};
     map_put(&front->decl_of, type, decl);
     if (is_rewritten(decl))
         name_type_anew(front, decl, type);
     if (decl->form == FORM_INTERFACE)
-        PUSH(front->arena, decl->interfaces, decl);
-    for (size_t i = 0; decl->base && i < decl->base->interfaces.count; i++)
-        add_interface(front, decl, decl->base->interfaces.items[i]);
+        PUSH(front->arena, decl->slang.interfaces, decl);
+    for (size_t i = 0; decl->base && i < decl->base->slang.interfaces.count; i++)
+        add_interface(front, decl, decl->base->slang.interfaces.items[i]);
     add_interfaces(front, decl, decl);
     gather_members(front, decl);
     read_own_differential(front, decl, type);
@@ -182,12 +187,12 @@ void complete_type(Front *front, Decl *decl, Type *type)
 Decl *holder_of(Front *front, const Type *type)
 {
     Decl *holder = map_get(&front->decl_of, type);
-    if (holder || !front->extensions.count || (holder = map_get(&front->holders, type)))
+    if (holder || !front->slang.extensions.count || (holder = map_get(&front->slang.holders, type)))
         return holder;
     holder = NEW(front->arena, Decl);
     *holder = (Decl){.kind = DECL_STRUCT, .name = "", .scope = front->top, .type = type};
     holder->members = scope_create(front, SCOPE_MEMBERS, front->top);
-    map_put(&front->holders, type, holder);
+    map_put(&front->slang.holders, type, holder);
     gather_members(front, holder);
     return holder;
 }

@@ -1,5 +1,9 @@
 /* How Slang makes a value: by `__init`, from its fields in order, or from their own initializers. */
+#include "front/lower/calls.h"
+#include "front/lower/operands.h"
+#include "front/sema/definitions.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 static Decl *constructor_of(Front *front, const Type *type)
 {

@@ -2,7 +2,14 @@
 #include <string.h>
 
 #include "front/interface/kernels.h"
+#include "front/lower/calls.h"
+#include "front/lower/reach.h"
+#include "front/requests/requests.h"
+#include "front/sema/definitions.h"
+#include "front/sema/scopes.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 static void reach_reprinted(Front *front, void *decl)
 {
@@ -18,7 +25,7 @@ static void keep_globals(Front *front, const Passage *passage)
                      "a variable in the declaration of such a struct is not supported; declare it on its own");
     for (uint32_t at = passage->first; at < passage->end; at++) {
         Decl *decl = map_get(&passage->scope->by_name, text_at(front, at));
-        if (decl && decl->name_at == at && decl->reprinted)
+        if (decl && decl->name_at == at && decl->slang.reprinted)
             attempt(front, reach_reprinted, decl);
     }
 }
@@ -67,7 +74,7 @@ uint32_t reprint(Front *front, const Survey *survey)
 bool is_printed(const Front *front, const Function *function)
 {
     const Decl *definition = map_get(&front->decl_of, function);
-    return function->generated || (definition && definition->reprinted);
+    return function->generated || (definition && definition->slang.reprinted);
 }
 
 bool starts_slang_type(Front *front, uint32_t at)
@@ -104,9 +111,9 @@ void edit_slang_type(Front *front, Survey *survey)
 
 void replace_initializers(Front *front)
 {
-    FOR_EACH (i, front->pending_globals) {
-        const Decl *decl = front->pending_globals.items[i];
-        if (!decl->reprinted || !decl->global->initializer)
+    FOR_EACH (i, front->reach.globals) {
+        const Decl *decl = front->reach.globals.items[i];
+        if (!decl->slang.reprinted || !decl->global->initializer)
             continue;
         Function *function = decl->global->initializer;
         uint32_t assign = find_initializer(front, decl->name_at);

@@ -4,28 +4,32 @@
  * - a body or an initializer that does is reprinted, which goes no further. */
 #include <string.h>
 
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 /* Where a name in slang_names counts. */
 enum { ANYWHERE = 1, AS_FUNCTION = 2, AFTER_DOT = 4 };
 
-typedef struct Marker {
+typedef struct RewriteSearch {
     Front *front;
     Map uses; /* how often the file says each name */
     bool changed;
     uint32_t first_kept; /* the first text that stays and may need a generated type */
-} Marker;
+} RewriteSearch;
 
 bool is_rewritten(const Decl *decl)
 {
-    while (decl && !decl->rewritten)
+    while (decl && !decl->slang.rewritten)
         decl = enclosing_struct(decl->scope);
     return decl;
 }
 
 bool file_uses_slang(const Front *front)
 {
-    return front->slang_names.count;
+    return front->slang.names.count;
 }
 
 static bool is_undeclared(Front *front, uint32_t at)
@@ -80,7 +84,7 @@ static bool is_slang_habit(Front *front, uint32_t at)
     if (word_at(front, at) != W_NAME || word_at(front, at - 1) == W_DOT ||
         (after != W_PAREN && after != W_DOT && after != W_BRACKET))
         return false;
-    const Type *built_in = map_get(&front->type_names, text_at(front, at));
+    const Type *built_in = map_get(&front->language.types, text_at(front, at));
     if (built_in && after == W_PAREN)
         return built_in->element && word_at(front, at + 2) == W_NUMBER && word_at(front, at + 3) == W_CLOSE_PAREN;
     const Decl *decl = lookup(front, text_at(front, at), at);
@@ -93,7 +97,7 @@ static bool is_slang_habit(Front *front, uint32_t at)
 
 static bool is_slang_name(const Front *front, uint32_t at)
 {
-    size_t where = map_number(&front->slang_names, text_at(front, at));
+    size_t where = map_number(&front->slang.names, text_at(front, at));
     Word after = word_at(front, at + 1);
     if (word_at(front, at - 1) == W_DOT)
         return (where & AFTER_DOT) || word_at(front, at) == W_FWD_DIFF || word_at(front, at) == W_BWD_DIFF;
@@ -111,9 +115,9 @@ bool holds_slang(Front *front, uint32_t first, uint32_t end)
     return false;
 }
 
-static void add_name(Marker *marker, Name name, size_t where)
+static void add_name(RewriteSearch *marker, Name name, size_t where)
 {
-    Map *names = &marker->front->slang_names;
+    Map *names = &marker->front->slang.names;
     size_t before = map_number(names, name);
     marker->changed = marker->changed || (before | where) != before;
     map_put_number(names, name, before | where);
@@ -131,10 +135,10 @@ static bool is_operator(const Front *front, const Decl *decl)
     return decl->kind == DECL_FUNCTION && word_at(front, decl->name_at) == W_OPERATOR;
 }
 
-static void rewrite(Marker *marker, Decl *decl);
+static void rewrite(RewriteSearch *marker, Decl *decl);
 
 /* Nothing names an extension or an operator where it is used, so what it applies to stands in for it. */
-static void rewrite_subjects(Marker *marker, const Decl *decl)
+static void rewrite_subjects(RewriteSearch *marker, const Decl *decl)
 {
     Front *front = marker->front;
     Decl *target = decl->form == FORM_EXTENSION ? extended_struct(front, decl) : NULL;
@@ -147,19 +151,19 @@ static void rewrite_subjects(Marker *marker, const Decl *decl)
             rewrite(marker, target);
 }
 
-static void rewrite(Marker *marker, Decl *decl)
+static void rewrite(RewriteSearch *marker, Decl *decl)
 {
     decl = outermost(decl);
-    if (decl->rewritten)
+    if (decl->slang.rewritten)
         return;
-    decl->rewritten = marker->changed = true;
-    decl->reprinted = false;
+    decl->slang.rewritten = marker->changed = true;
+    decl->slang.reprinted = false;
     decl->visible_from = 0;
     add_name(marker, decl->form == FORM_RULE ? "" : decl->name, decl->kind == DECL_FUNCTION ? AS_FUNCTION : ANYWHERE);
     rewrite_subjects(marker, decl);
 }
 
-static void note_kept(Marker *marker, const Decl *decl)
+static void note_kept(RewriteSearch *marker, const Decl *decl)
 {
     if (decl->first >= marker->first_kept)
         return;
@@ -167,9 +171,9 @@ static void note_kept(Marker *marker, const Decl *decl)
     marker->changed = true;
 }
 
-static void mark_reprinted(Marker *marker, Decl *decl)
+static void mark_reprinted(RewriteSearch *marker, Decl *decl)
 {
-    decl->reprinted = true;
+    decl->slang.reprinted = true;
     note_kept(marker, decl);
     add_name(marker, "", ANYWHERE);
 }
@@ -184,7 +188,7 @@ static bool is_slang_form(const Front *front, const Decl *decl)
 }
 
 /* DXC knows an interface that is only a base. */
-static bool is_slang_interface(Marker *marker, const Decl *interface)
+static bool is_slang_interface(RewriteSearch *marker, const Decl *interface)
 {
     Front *front = marker->front;
     size_t as_base = 0;
@@ -200,7 +204,7 @@ static bool is_slang_interface(Marker *marker, const Decl *interface)
 }
 
 /* An entry point, or whatever else only the world outside can call. */
-static bool is_root(Marker *marker, const Decl *function)
+static bool is_root(RewriteSearch *marker, const Decl *function)
 {
     Front *front = marker->front;
     size_t declarations = 0;
@@ -216,12 +220,12 @@ static bool is_root(Marker *marker, const Decl *function)
            (!is_operator(front, function) && map_number(&marker->uses, function->name) <= declarations);
 }
 
-static void mark_function(Marker *marker, Decl *decl)
+static void mark_function(RewriteSearch *marker, Decl *decl)
 {
     Front *front = marker->front;
     uint32_t body = decl->body_at ? decl->body_at : decl->end;
     bool in_signature = holds_slang(front, decl->type_at, body);
-    if (!in_signature && (decl->reprinted || !holds_slang(front, body, decl->end)))
+    if (!in_signature && (decl->slang.reprinted || !holds_slang(front, body, decl->end)))
         return;
     if (is_pattern(decl) || (in_signature && !is_root(marker, decl)))
         rewrite(marker, decl);
@@ -229,7 +233,7 @@ static void mark_function(Marker *marker, Decl *decl)
         mark_reprinted(marker, decl);
 }
 
-static void mark_globals(Marker *marker, const Passage *passage)
+static void mark_globals(RewriteSearch *marker, const Passage *passage)
 {
     Front *front = marker->front;
     uint32_t type_at = passage->decl->type_at;
@@ -249,7 +253,7 @@ static void mark_globals(Marker *marker, const Passage *passage)
 }
 
 /* In Slang a struct or a function may be used above its declaration, as one that is printed anew can. */
-static void mark_early_uses(Marker *marker, const Passage *passage)
+static void mark_early_uses(RewriteSearch *marker, const Passage *passage)
 {
     Front *front = marker->front;
     for (uint32_t at = passage->decl->type_at; at < passage->end; at++) {
@@ -257,7 +261,7 @@ static void mark_early_uses(Marker *marker, const Passage *passage)
         Decl *later = map_get(&front->top->by_name, name);
         Word before = word_at(front, at - 1), after = word_at(front, at + 1);
         if (!later || later->name_at <= at || before == W_DOT || before == W_SCOPE || lookup(front, name, at) ||
-            map_get(&front->built_ins, name))
+            map_get(&front->language.functions, name))
             continue;
         if (later->kind == DECL_FUNCTION ? after == W_PAREN
                                          : later->kind == DECL_STRUCT && (after >= W_NAME || after == W_GREATER))
@@ -266,14 +270,14 @@ static void mark_early_uses(Marker *marker, const Passage *passage)
 }
 
 /* A generated struct is declared before its first use, so the types of its fields must be too. */
-static void mark_late_field(Marker *marker, const Decl *field)
+static void mark_late_field(RewriteSearch *marker, const Decl *field)
 {
     Decl *type = head_decl(marker->front, field->scope, field->type_at);
     if (type && type->kind == DECL_STRUCT && type->first > marker->first_kept)
         rewrite(marker, type);
 }
 
-static void mark_passage(Marker *marker, const Passage *passage)
+static void mark_passage(RewriteSearch *marker, const Passage *passage)
 {
     Front *front = marker->front;
     Decl *decl = passage->decl;
@@ -303,7 +307,7 @@ static void free_name(Front *front, Name name)
     for (const Decl *decl = map_get(&front->namesakes, name); decl; decl = decl->namesake)
         if (!is_rewritten(decl))
             return;
-    if (at_top && at_top->kind == DECL_FUNCTION && !map_get(&front->built_ins, name) &&
+    if (at_top && at_top->kind == DECL_FUNCTION && !map_get(&front->language.functions, name) &&
         !map_number(&front->file->macro_names, name)) {
         map_put_number(&front->module->used_names, name, 0);
         map_put_number(&front->module->global_names, name, 0);
@@ -312,7 +316,7 @@ static void free_name(Front *front, Name name)
 
 void mark_rewritten(Front *front)
 {
-    Marker marker = {front, {.arena = front->arena}, front->hlsl, NO_TOKEN};
+    RewriteSearch marker = {front, {.arena = front->arena}, front->hlsl, NO_TOKEN};
     for (uint32_t at = 0; at < front->end && front->hlsl; at++)
         if (is_name(front, at))
             map_put_number(&marker.uses, text_at(front, at), map_number(&marker.uses, text_at(front, at)) + 1);
@@ -323,6 +327,6 @@ void mark_rewritten(Front *front)
     }
     front->now.scope = front->top;
     FOR_EACH (i, front->functions)
-        if (front->functions.items[i]->rewritten)
+        if (front->functions.items[i]->slang.rewritten)
             free_name(front, front->functions.items[i]->name);
 }

@@ -7,6 +7,8 @@
 #define DSHADE_FRONT_SLANG_SLANG_H
 
 #include "front/lower/lower.h"
+#include "front/requests/requests.h"
+#include "front/sema/scopes.h"
 
 /* rewritten.c */
 void mark_rewritten(Front *front);

@@ -1,6 +1,8 @@
 /* An interface's value as a number and plain data: what createDynamicObject takes, and what a buffer holds. A buffer's
  * element has Slang's layout: four words, of which the third is the number, and then the data. */
 #include "front/interface/kernels.h"
+#include "front/lower/operands.h"
+#include "front/sema/scopes.h"
 #include "front/slang/slang.h"
 
 enum { STORED_KIND = 2, STORED_DATA = 4 };
@@ -82,7 +84,7 @@ static Data data_of(Front *front, Value *value, uint32_t token)
 
 static Value *object_from(Front *front, const Type *interface, Value *number, Data data)
 {
-    TypeList all = holder_of(front, interface)->implementations;
+    TypeList all = holder_of(front, interface)->slang.implementations;
     /* Each starts from another, so that a slot that it leaves alone needs no choice. */
     Values cases = {NEW_ARRAY(front->arena, Value *, all.count), all.count, 0};
     Value *object = zero(front->module, interface);
@@ -145,8 +147,8 @@ static Type *payload_of(Front *front, const Decl *interface, uint32_t token)
     State saved = front->now;
     begin_scratch(front);
     VEC(Data) layouts = {0};
-    FOR_EACH (i, interface->implementations) {
-        Data data = data_of(front, zero(front->module, interface->implementations.items[i]), token);
+    FOR_EACH (i, interface->slang.implementations) {
+        Data data = data_of(front, zero(front->module, interface->slang.implementations.items[i]), token);
         size = data.size > size ? data.size : size;
         PUSH(front->arena, layouts, data);
     }
@@ -176,22 +178,22 @@ const Type *stored_type(Front *front, const Type *element, uint32_t token)
         return element;
     }
     Decl *interface = holder_of(front, element);
-    if (interface->stored)
-        return interface->stored;
+    if (interface->slang.stored)
+        return interface->slang.stored;
     Fields fields = {0};
     const char *header = "unused_0 unused_1 kind unused_2";
     for (Name name; (name = next_name(front, &header));)
         PUSH(front->arena, fields, (Field){name, type_scalar(front->types, SCALAR_UINT), false});
     const Type *payload = payload_of(front, interface, token);
     PUSH(front->arena, fields, (Field){intern(front->context, "data"), payload, false});
-    interface->stored = record(front, element, "Stored", fields);
-    map_put(&front->stored_as, interface->stored, element);
-    return interface->stored;
+    interface->slang.stored = record(front, element, "Stored", fields);
+    map_put(&front->slang.stored_as, interface->slang.stored, element);
+    return interface->slang.stored;
 }
 
 Operand as_object(Front *front, Operand element)
 {
-    const Type *interface = map_get(&front->stored_as, element.type);
+    const Type *interface = map_get(&front->slang.stored_as, element.type);
     return interface ? stored_object(front, element, interface) : element;
 }
 
@@ -200,14 +202,14 @@ Value *read_stored(Front *front, Operand element)
     Value *stored = load(front, element), *number = build_part(front->now.builder, stored, STORED_KIND);
     Data data = data_of(front, build_part(front->now.builder, stored, STORED_DATA), element.token);
     data.is_stored = true;
-    return object_from(front, map_get(&front->stored_as, element.type), number, data);
+    return object_from(front, map_get(&front->slang.stored_as, element.type), number, data);
 }
 
 void write_stored(Front *front, Operand element, Value *object)
 {
     Builder *builder = front->now.builder;
     const Type *payload = element.type->fields[STORED_DATA].type;
-    TypeList all = holder_of(front, object->type)->implementations;
+    TypeList all = holder_of(front, object->type)->slang.implementations;
     Values cases = {0};
     FOR_EACH (i, all) {
         Data data = data_of(front, unpack(front, object, all.items[i]), element.token);

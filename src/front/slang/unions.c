@@ -1,7 +1,12 @@
 /* An interface's value is a struct: the number of its implementation, then slots that the implementations share. Each
  * scalar, array or resource of an implementation lies in the first free slot of its type, so a float is never turned
  * into bits, and the struct's ordinary Differential is the union of the implementations'. */
+#include "front/lower/operands.h"
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 enum { MOST_IMPLEMENTATIONS = 500 };
 
@@ -13,11 +18,11 @@ bool is_interface(const Front *front, const Type *type)
 
 static void add_implementation(Front *front, Decl *interface, const Type *type)
 {
-    FOR_EACH (i, interface->implementations)
-        if (interface->implementations.items[i] == type)
+    FOR_EACH (i, interface->slang.implementations)
+        if (interface->slang.implementations.items[i] == type)
             return;
     if (!is_interface(front, type) && conforms(front, type, interface))
-        PUSH(front->arena, interface->implementations, type);
+        PUSH(front->arena, interface->slang.implementations, type);
 }
 
 static void try_instance(Front *front, void *interface)
@@ -59,7 +64,7 @@ static void add_instances(Front *front, Decl *interface, Decl *generic)
 
 static void find_implementations(Front *front, Decl *interface)
 {
-    interface->implementations = (TypeList){0};
+    interface->slang.implementations = (TypeList){0};
     FOR_EACH (i, front->structs) {
         Decl *decl = front->structs.items[i];
         if (decl->form == FORM_INTERFACE || (decl->form == FORM_EXTENSION && extended_struct(front, decl)) ||
@@ -70,14 +75,14 @@ static void find_implementations(Front *front, Decl *interface)
         else if (decl->template_at && decl->form == FORM_PLAIN)
             add_instances(front, interface, decl);
     }
-    if (!interface->implementations.count) {
+    if (!interface->slang.implementations.count) {
         report_error(front->context, span_at(front, interface->name_at),
                      "'%s' has no implementation, so it can have no value", qualified_name(front, interface));
         report_note(front->context, NULL, "declare a struct that implements it, as in 'struct S : %s'",
                     interface->name);
         give_up(front);
     }
-    if (interface->implementations.count > MOST_IMPLEMENTATIONS)
+    if (interface->slang.implementations.count > MOST_IMPLEMENTATIONS)
         unsupported(front, interface->name_at,
                     format_string(front->arena, "an interface of more than %d implementations", MOST_IMPLEMENTATIONS),
                     "split it");
@@ -139,9 +144,9 @@ Type *make_union(Front *front, Decl *interface)
     find_implementations(front, interface);
     Fields fields = {0};
     PUSH(front->arena, fields, (Field){intern(front->context, "kind"), type_scalar(front->types, SCALAR_UINT), true});
-    FOR_EACH (i, interface->implementations) {
+    FOR_EACH (i, interface->slang.implementations) {
         Slots slots = {front, fields, {.arena = front->arena}, {.arena = front->arena}, NULL};
-        add_slots(&slots, interface->implementations.items[i], false);
+        add_slots(&slots, interface->slang.implementations.items[i], false);
         fields = slots.fields;
     }
     return type_struct(front->types, qualified_name(front, interface), fields.items, (uint32_t)fields.count);
@@ -149,7 +154,7 @@ Type *make_union(Front *front, Decl *interface)
 
 static TypeList implementations_of(Front *front, const Type *interface)
 {
-    return holder_of(front, interface)->implementations;
+    return holder_of(front, interface)->slang.implementations;
 }
 
 const Type *associated_type(Front *front, const Decl *decl)
@@ -309,8 +314,8 @@ Value *convert_by_interface(Front *front, Operand from, const Type *to)
 const Type *shared_interface(Front *front, const Type *a, const Type *b)
 {
     const Decl *holder = a->exact_name ? holder_of(front, a) : NULL;
-    for (size_t i = 0; holder && i < holder->interfaces.count; i++)
-        if (conforms(front, b, holder->interfaces.items[i]))
-            return decl_type(front, holder->interfaces.items[i]);
+    for (size_t i = 0; holder && i < holder->slang.interfaces.count; i++)
+        if (conforms(front, b, holder->slang.interfaces.items[i]))
+            return decl_type(front, holder->slang.interfaces.items[i]);
     return NULL;
 }

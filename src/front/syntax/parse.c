@@ -1,7 +1,11 @@
 /* Parses an expression into a tree. */
 #include <string.h>
 
+#include "front/sema/scopes.h"
+#include "front/sema/templates.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "front/syntax/skip.h"
 
 /* clang-format off */
 static const struct {
@@ -196,7 +200,7 @@ static bool is_method_template(Front *front, uint32_t token)
     for (const Decl *decl = map_get(&front->namesakes, name); decl; decl = decl->namesake)
         if (decl->template_at && decl->scope->kind == SCOPE_MEMBERS)
             return true;
-    return map_get(&front->methods, name) && starts_type(front, token + 2);
+    return map_get(&front->language.methods, name) && starts_type(front, token + 2);
 }
 
 static Expr *parse_member(Front *front, Expr *whole)

@@ -1,6 +1,8 @@
 /* The skimmer splits tokens into declarations and enters their names, in one pass that steps over bodies. It never
  * fails: what has no known shape declares nothing. */
 #include "front/syntax/skim.h"
+#include "front/sema/scopes.h"
+#include "front/syntax/skip.h"
 
 enum { MAX_NESTING = 200 };
 
@@ -204,7 +206,7 @@ static uint32_t skim_record(Skimmer *skimmer, Head *head, uint32_t keyword)
     decl->body_at = brace;
     decl->form = word == W_INTERFACE ? FORM_INTERFACE : FORM_PLAIN;
     if (decl->template_at)
-        map_put_number(&front->struct_templates, name, 1);
+        map_put_number(&front->slang.struct_templates, name, 1);
     if (named && !is_generic && after_name != at + 1) {
         decl->special_at = at + 1;
         decl->is_specialization = true;

@@ -103,7 +103,7 @@ static void note_name(Front *front, Name name)
         return;
     map_put_number(&front->module->used_names, name, 1);
     if (strstr(name, DIFFERENTIAL_SUFFIX))
-        map_put_number(&front->watched, name, 1);
+        map_put_number(&front->asked.watched, name, 1);
 }
 
 static Word classify(Front *front, const Map *known, const Token *token)

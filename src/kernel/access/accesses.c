@@ -82,14 +82,14 @@ static Values joined(Arena *arena, Value *first, Values path, Value *last)
 }
 
 /* One access of the source, as it is taken apart. */
-typedef struct Use {
+typedef struct SourceAccess {
     Exposer *exposer;
     const Inst *inst;
     Sharing sharing;
     Group *group;
-} Use;
+} SourceAccess;
 
-static bool has_gradient(const Use *use, Access access, const Type *type)
+static bool has_gradient(const SourceAccess *use, Access access, const Type *type)
 {
     return twin_of(access.global) && type_differential(use->exposer->kernels->module->types, type);
 }
@@ -100,12 +100,12 @@ static bool is_leaf(const Type *type, bool in_matrix)
     return type->kind == TYPE_SCALAR || (type->kind == TYPE_VECTOR && !in_matrix);
 }
 
-static Access step_into(const Use *use, Access access, Value *step)
+static Access step_into(const SourceAccess *use, Access access, Value *step)
 {
     return (Access){access.global, joined(use->exposer->kernels->arena, NULL, access.path, step)};
 }
 
-static Value *load_leaf(const Use *use, Access access, const Type *type, bool carries)
+static Value *load_leaf(const SourceAccess *use, Access access, const Type *type, bool carries)
 {
     Kernels *kernels = use->exposer->kernels;
     Builder *builder = use->exposer->cloner.builder;
@@ -122,7 +122,7 @@ static Value *load_leaf(const Use *use, Access access, const Type *type, bool ca
         builder, type, call_accessor(kernels, builder, accessor, joined(kernels->arena, snapshot, access.path, NULL)));
 }
 
-static Value *load_parts(const Use *use, Access access, const Type *type, bool in_matrix, bool no_diff)
+static Value *load_parts(const SourceAccess *use, Access access, const Type *type, bool in_matrix, bool no_diff)
 {
     Builder *builder = use->exposer->cloner.builder;
     Module *module = builder->module;
@@ -150,7 +150,7 @@ static Value *load_parts(const Use *use, Access access, const Type *type, bool i
     return build_construct(builder, type, parts);
 }
 
-static void store_leaf(const Use *use, Access access, Value *value, bool carries)
+static void store_leaf(const SourceAccess *use, Access access, Value *value, bool carries)
 {
     Kernels *kernels = use->exposer->kernels;
     Builder *builder = use->exposer->cloner.builder;
@@ -177,7 +177,7 @@ static void store_leaf(const Use *use, Access access, Value *value, bool carries
         note_chain(use->exposer, chain);
 }
 
-static void store_parts(const Use *use, Access access, Value *value, bool in_matrix, bool no_diff)
+static void store_parts(const SourceAccess *use, Access access, Value *value, bool in_matrix, bool no_diff)
 {
     Builder *builder = use->exposer->cloner.builder;
     Module *module = builder->module;
@@ -222,7 +222,7 @@ static bool is_used(const Value *value, const Region *body)
     return false;
 }
 
-static void expose_atomic(const Use *use, Access access)
+static void expose_atomic(const SourceAccess *use, Access access)
 {
     Exposer *exposer = use->exposer;
     const Inst *inst = use->inst;
@@ -286,7 +286,7 @@ bool expose_access(Exposer *exposer, const Inst *inst)
         return false;
     Access original = access_of(kernels->arena, inst->operands.items[0]);
     const Type *type = inst->operands.items[0]->type;
-    Use use = {exposer, inst, SHARING_NONE, is_shared(original.global) ? exposer->group : NULL};
+    SourceAccess use = {exposer, inst, SHARING_NONE, is_shared(original.global) ? exposer->group : NULL};
     if (type->kind == TYPE_RESOURCE || (!use.group && !has_gradient(&use, original, type)))
         return false;
     if (type_is_texture(original.global->type))

@@ -158,25 +158,25 @@ static void build_taking(Exchanger *exchanger)
 }
 
 /* What a call gives the function for its part of a twin. */
-typedef struct Call {
+typedef struct ExchangeCall {
     Text part; /* as in d_lights_colour */
     Key key;   /* which tells that part from all others */
     Values arguments;
     VEC(const char *) names;
     const Type *leaf, *holder; /* the scalar that the path ends at, and the last whole before it that is no vector */
-} Call;
+} ExchangeCall;
 
-static void add_argument(Kernels *kernels, Call *call, const char *name, Value *argument)
+static void add_argument(Kernels *kernels, ExchangeCall *call, const char *name, Value *argument)
 {
     PUSH(kernels->arena, call->arguments, argument);
     PUSH(kernels->arena, call->names, name);
 }
 
-static Call plan_call(Kernels *kernels, Builder *builder, Cell cell)
+static ExchangeCall plan_call(Kernels *kernels, Builder *builder, Cell cell)
 {
     const Type *type = declared_global(kernels, cell.twin)->type;
     Context *context = kernels->module->context;
-    Call call = {
+    ExchangeCall call = {
         {.arena = kernels->arena}, key_with_number(context, cell.twin, cell.half_shift != NULL), .holder = type};
     text_add(&call.part, cell.twin->global->stem);
     FOR_EACH (i, cell.path) {
@@ -200,7 +200,7 @@ static Call plan_call(Kernels *kernels, Builder *builder, Cell cell)
     return call;
 }
 
-static Function *define_exchange(Kernels *kernels, Cell cell, Exchange exchange, const Call *call)
+static Function *define_exchange(Kernels *kernels, Cell cell, Exchange exchange, const ExchangeCall *call)
 {
     static const char *const verbs[] = {
         [EXCHANGE_ADD] = "add_to", [EXCHANGE_TAKE] = "take_from", [EXCHANGE_STORE] = "store_in"};
@@ -234,7 +234,7 @@ static Function *define_exchange(Kernels *kernels, Cell cell, Exchange exchange,
 
 Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Exchange exchange, Value *value)
 {
-    Call call = plan_call(kernels, builder, cell);
+    ExchangeCall call = plan_call(kernels, builder, cell);
     if (!is_viewed_as_words(kernels, cell.twin, call.leaf, call.holder))
         return zero(kernels->module, scalar_type(kernels, SCALAR_FLOAT));
     if (value)

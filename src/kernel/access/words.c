@@ -10,10 +10,10 @@
 enum { WHOLE_WORD, LOW_HALF, HIGH_HALF, WORD_BYTES = 4, HALF_BITS = 16 };
 enum { DEEPEST_SUM = 8 };
 
-typedef struct Word {
+typedef struct PackedWord {
     Access access;
     Sharing sharing;
-} Word;
+} PackedWord;
 
 static bool is_by_bytes(const Global *global)
 {
@@ -105,7 +105,7 @@ static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor 
 static const AccessorKind LOAD = {run_load, load_tangent, load_gradient, .only_adds = true};
 static const AccessorKind STORE = {run_store, store_tangent, store_gradient, .only_adds = false};
 
-static Value *load_word(Exposer *exposer, const Word *word, int variant)
+static Value *load_word(Exposer *exposer, const PackedWord *word, int variant)
 {
     Kernels *kernels = exposer->kernels;
     Global *global = word->access.global;
@@ -116,7 +116,7 @@ static Value *load_word(Exposer *exposer, const Word *word, int variant)
                          word->access.path);
 }
 
-/* Word number `lane` of those that start at `access`. */
+/* PackedWord number `lane` of those that start at `access`. */
 static Access word_at(Exposer *exposer, Access access, bool is_vector, uint32_t lane)
 {
     Builder *builder = exposer->cloner.builder;
@@ -134,8 +134,8 @@ static Value *load_words(Exposer *exposer, Access access, const Type *type, Shar
     Builder *builder = exposer->cloner.builder;
     Value *lanes[4] = {0};
     for (uint32_t lane = 0; lane < type->count; lane++) {
-        Word *word = NEW(builder->module->arena, Word);
-        *word = (Word){word_at(exposer, access, type->count > 1, lane), sharing};
+        PackedWord *word = NEW(builder->module->arena, PackedWord);
+        *word = (PackedWord){word_at(exposer, access, type->count > 1, lane), sharing};
         lanes[lane] = build_bitcast(builder, type_scalar(builder->module->types, type->scalar),
                                     load_word(exposer, word, WHOLE_WORD));
         table_put(&exposer->words, lanes[lane]->serial, word);
@@ -245,7 +245,7 @@ static Value *floats_in_words(Exposer *exposer, const Inst *inst)
     for (uint32_t lane = 0; lane < type->count; lane++) {
         int variant = inst->op == OP_BITCAST ? WHOLE_WORD : is_pair && lane ? HIGH_HALF : LOW_HALF;
         Value *own = lane_of_bits(builder, bits, is_pair ? 0 : lane, &variant);
-        const Word *word = table_get(&exposer->words, own->serial);
+        const PackedWord *word = table_get(&exposer->words, own->serial);
         if (!word)
             return NULL;
         check_twin_holds(exposer->kernels, word->access.global, variant, inst->span);

@@ -9,20 +9,20 @@
 enum { FARTHEST = 3, MOST_SHARES = 128 };
 
 /* A call that adds a gradient, in a region or behind its IFs. */
-typedef struct Share {
+typedef struct NeighbourShare {
     Inst *call, *top;
-    Inst *deadline;               /* it must have added before this instruction of the region; NULL for its end */
-    uint64_t cells[FARTHEST + 1]; /* for the sample thread, and those after it */
-    const struct Share *taker;    /* itself, where others hand theirs to it; NULL where it is left alone */
-    int distance;                 /* to the lane whose taker has the same cell */
-    Values indices;               /* VARIABLEs */
+    Inst *deadline;                     /* it must have added before this instruction of the region; NULL for its end */
+    uint64_t cells[FARTHEST + 1];       /* for the sample thread, and those after it */
+    const struct NeighbourShare *taker; /* itself, where others hand theirs to it; NULL where it is left alone */
+    int distance;                       /* to the lane whose taker has the same cell */
+    Values indices;                     /* VARIABLEs */
     Value *gradient;
-} Share;
+} NeighbourShare;
 
 typedef struct Stencil {
     Kernels *kernels;
     const Kernel *kernel;
-    VEC(Share) shares;
+    VEC(NeighbourShare) shares;
 } Stencil;
 
 static bool can_shuffle(const Kernels *kernels, const Inst *call)
@@ -41,14 +41,14 @@ static void collect(Stencil *stencil, Inst *inst, Inst *top)
         FOR_INSTS (inner, inst->regions[side])
             collect(stencil, inner, top);
     FOR_EACH (i, stencil->shares) {
-        Share *earlier = &stencil->shares.items[i];
+        NeighbourShare *earlier = &stencil->shares.items[i];
         if (!earlier->deadline && inst->op != OP_IF && must_follow(kernels, inst, earlier->call))
             earlier->deadline = top;
     }
     if (stencil->shares.count == MOST_SHARES || !adds_gradient(kernels, inst, SHARING_SOME) ||
         !can_shuffle(kernels, inst))
         return;
-    Share share = {.call = inst, .top = top};
+    NeighbourShare share = {.call = inst, .top = top};
     for (int shift = 0; shift <= FARTHEST; shift++)
         share.cells[shift] = sample_path(stencil->kernel, indices_of(kernels, inst), shift);
     if (share.cells[0] != share.cells[1])
@@ -56,7 +56,7 @@ static void collect(Stencil *stencil, Inst *inst, Inst *top)
 }
 
 /* Whether equal indices mean the same cell to both. */
-static bool add_alike(const Kernels *kernels, const Share *a, const Share *b)
+static bool add_alike(const Kernels *kernels, const NeighbourShare *a, const NeighbourShare *b)
 {
     const Accessor *left = accessor_behind(kernels, a->call), *right = accessor_behind(kernels, b->call);
     if (left->kind != right->kind || left->global != right->global || left->variant != right->variant ||
@@ -72,7 +72,7 @@ static bool add_alike(const Kernels *kernels, const Share *a, const Share *b)
 }
 
 /* 0 where `giver` has nothing for `taker`. */
-static int distance_between(const Kernels *kernels, const Share *giver, const Share *taker)
+static int distance_between(const Kernels *kernels, const NeighbourShare *giver, const NeighbourShare *taker)
 {
     if (giver->taker || taker->taker || giver->deadline != taker->deadline || giver->deadline == giver->top ||
         taker->deadline == taker->top)
@@ -88,9 +88,9 @@ static int distance_between(const Kernels *kernels, const Share *giver, const Sh
 }
 
 /* The one with the most givers, and of those the one in their middle; NULL once there is none. */
-static Share *best_taker(const Stencil *stencil)
+static NeighbourShare *best_taker(const Stencil *stencil)
 {
-    Share *best = NULL;
+    NeighbourShare *best = NULL;
     int best_score = 0;
     FOR_EACH (i, stencil->shares) {
         int score = 0;
@@ -108,9 +108,9 @@ static Share *best_taker(const Stencil *stencil)
 
 static void choose_takers(Stencil *stencil)
 {
-    for (Share *taker; (taker = best_taker(stencil)); taker->taker = taker)
+    for (NeighbourShare *taker; (taker = best_taker(stencil)); taker->taker = taker)
         FOR_EACH (i, stencil->shares) {
-            Share *giver = &stencil->shares.items[i];
+            NeighbourShare *giver = &stencil->shares.items[i];
             int distance = distance_between(stencil->kernels, giver, taker);
             if (distance) {
                 giver->taker = taker;
@@ -119,7 +119,7 @@ static void choose_takers(Stencil *stencil)
         }
 }
 
-static Value *set_aside(Kernels *kernels, const Share *share, Value *value, Name name)
+static Value *set_aside(Kernels *kernels, const NeighbourShare *share, Value *value, Name name)
 {
     Builder before = builder_at(kernels->module, share->top->parent, share->top);
     Builder at_call = builder_at(kernels->module, share->call->parent, share->call);
@@ -129,7 +129,7 @@ static Value *set_aside(Kernels *kernels, const Share *share, Value *value, Name
     return variable;
 }
 
-static void defer(Kernels *kernels, Share *share)
+static void defer(Kernels *kernels, NeighbourShare *share)
 {
     Values indices = indices_of(kernels, share->call);
     FOR_EACH (i, indices)
@@ -148,9 +148,9 @@ static Value *from_lane(Kernels *kernels, Builder *builder, Value *value, Value 
     return name_value(build_shuffle(builder, value, source), intern(kernels->module->context, name), true);
 }
 
-static void hand_over(Kernels *kernels, Builder *builder, const Share *giver, Value *lane)
+static void hand_over(Kernels *kernels, Builder *builder, const NeighbourShare *giver, Value *lane)
 {
-    const Share *taker = giver->taker;
+    const NeighbourShare *taker = giver->taker;
     Value *is_taken = constant_bool(kernels->module, true);
     FOR_EACH (i, giver->indices) {
         Value *theirs = from_lane(kernels, builder, build_load(builder, taker->indices.items[i]), lane, giver->distance,
@@ -180,7 +180,7 @@ static void add_deferred(const Stencil *stencil, Region *region, Inst *deadline,
             hand_over(kernels, &builder, &stencil->shares.items[i], lane);
     builder_leave(&builder);
     FOR_EACH (i, stencil->shares) {
-        const Share *share = &stencil->shares.items[i];
+        const NeighbourShare *share = &stencil->shares.items[i];
         if (!share->taker || share->deadline != deadline)
             continue;
         Values indices = values_copy(kernels->arena, share->indices);
@@ -203,7 +203,7 @@ static bool pass_in_region(Kernels *kernels, const Kernel *kernel, Region *regio
             defer(kernels, &stencil.shares.items[i]);
     Marks done = marks_in(kernels->arena);
     FOR_EACH (i, stencil.shares) {
-        const Share *share = &stencil.shares.items[i];
+        const NeighbourShare *share = &stencil.shares.items[i];
         if (!share->taker)
             continue;
         if (set_mark(&done, share->deadline ? share->deadline->serial : region->serial))
