@@ -66,6 +66,7 @@ enum { USE_READS = 1, USE_WRITES = 2 };
 typedef struct Usage {
     unsigned whole;
     unsigned *members;      /* of a block or an array of blocks */
+    bool is_compared;       /* by a sampler, as a shadow map is */
     bool has_varying_index; /* into an array of descriptors */
 } Usage;
 

@@ -13,6 +13,7 @@ typedef struct Tracer {
     const IdFacts *facts;
     Provenance *provenances;
     Usage *uses;
+    Id *textures; /* for each loaded texture, its variable */
 } Tracer;
 
 static void mark(Tracer *tracer, Id id, unsigned use)
@@ -52,6 +53,7 @@ static void follow_chain(Tracer *tracer, const uint32_t *at)
 static void follow_load(Tracer *tracer, const uint32_t *at)
 {
     const uint32_t *type = tracer->facts[at[1]].definition;
+    tracer->textures[at[2]] = tracer->provenances[at[3]].variable;
     if (opcode_of(type) == SpvOpTypeImage && type[IMAGE_SAMPLED_AT] == STORAGE_IMAGE &&
         type[IMAGE_DIM_AT] != SpvDimSubpassData)
         tracer->provenances[at[2]] = tracer->provenances[at[3]];
@@ -67,6 +69,12 @@ static void trace(Tracer *tracer, const uint32_t *at)
     case SpvOpCopyObject:
     case SpvOpImageTexelPointer: tracer->provenances[at[2]] = tracer->provenances[at[3]]; break;
     case SpvOpLoad: follow_load(tracer, at); break;
+    case SpvOpSampledImage: tracer->textures[at[2]] = tracer->textures[at[3]]; break;
+    case SpvOpImageDrefGather:
+    case SpvOpImageSampleDrefExplicitLod:
+    case SpvOpImageSampleDrefImplicitLod:
+    case SpvOpImageSampleProjDrefExplicitLod:
+    case SpvOpImageSampleProjDrefImplicitLod: tracer->uses[tracer->textures[at[3]]].is_compared = true; break;
     case SpvOpArrayLength:
         tracer->provenances[at[2]] = (Provenance){tracer->provenances[at[3]].variable, NULL, at[4]};
         mark(tracer, at[2], USE_READS);
@@ -112,7 +120,8 @@ const Usage *find_uses(const Reflector *reflector)
 {
     Arena *arena = reflector->arena;
     Id bound = reflector->module.items[BOUND_AT];
-    Tracer tracer = {reflector->facts, NEW_ARRAY(arena, Provenance, bound), NEW_ARRAY(arena, Usage, bound)};
+    Tracer tracer = {reflector->facts, NEW_ARRAY(arena, Provenance, bound), NEW_ARRAY(arena, Usage, bound),
+                     NEW_ARRAY(arena, Id, bound)};
     FOR_INSTRUCTIONS (at, reflector->module) {
         if (opcode_of(at) != SpvOpVariable || at[3] == SpvStorageClassFunction) {
             trace(&tracer, at);

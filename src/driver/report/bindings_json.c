@@ -68,8 +68,6 @@ static void write_declaration(Json *json, const Global *global)
     const Type *type = innermost(global->type);
     if (memory->channels || type->resource.texel)
         json_integer(json, "channels", memory->channels ? memory->channels : type->resource.texel->count);
-    if (type->resource.is_shadow)
-        json_bool(json, "compares", true);
     if (type_is_by_bytes(type))
         json_bool(json, "by_bytes", true);
     if (memory->filter) {
@@ -97,6 +95,9 @@ static void write_supply(Json *json, const EntryReport *report, const Supply *su
     }
     if (memory)
         write_declaration(json, supply->global);
+    if ((memory && innermost(supply->global->type)->resource.is_shadow) ||
+        (supply->descriptor && supply->descriptor->use.is_compared))
+        json_bool(json, "compares", true);
     if (supply->descriptor)
         write_descriptor(json, supply);
     if (supply->shape && supply->as_twin && supply->as_twin->view)
