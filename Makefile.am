@@ -36,6 +36,7 @@ include src/driver/local.mk
 include src/cli/local.mk
 include runtime/local.mk
 include contrib/local.mk
+include runtime/host/local.mk
 include samples/host/local.mk
 include samples/local.mk
 include bench/local.mk
@@ -44,6 +45,7 @@ include tests/spirv/local.mk
 include tests/runtime/local.mk
 include tests/unit/local.mk
 include tests/library/local.mk
+include tests/running/local.mk
 include tests/fuzz/local.mk
 
 .PHONY: lint

@@ -51,9 +51,15 @@ AS_IF([test "$enable_static" != no], [
     LDFLAGS=$saved_LDFLAGS])
 AC_SUBST([STATIC_LDFLAGS])
 
+dnl The compiler builds without these. Only the tests link to Vulkan's loader.
+PKG_CHECK_MODULES([VULKAN], [vulkan], [], [AC_MSG_WARN([libdshade-run needs Vulkan (Debian: libvulkan-dev)])])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [AC_MSG_WARN([libdshade-run needs Jansson (Debian: libjansson-dev)])])
+AC_CHECK_FUNC([dlopen], [], [DL_LIBS=-ldl])
+AC_SUBST([DL_LIBS])
+AM_CONDITIONAL([BUILD_HOST], [test -n "$VULKAN_LIBS" && test -n "$JANSSON_LIBS"])
+
 dnl Only the tests need these, so dshade itself builds without them.
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (Debian: check)])])
-PKG_CHECK_MODULES([VULKAN], [vulkan], [], [AC_MSG_WARN([make check needs Vulkan (Debian: libvulkan-dev)])])
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.70], [], [AC_MSG_WARN([make check needs GLib (Debian: libglib2.0-dev)])])
 
 dnl The samples need Vulkan and these.

@@ -16,7 +16,7 @@ run_tests = $(test_tools) $(srcdir)/tests/run
 .PHONY: check-tools update-golden
 check-tools: dshade$(EXEEXT) tests/runner/judge$(EXEEXT) tests/spirv/picture$(EXEEXT)
 
-check-local: check-TESTS check-tools check-runtime check-library
+check-local: check-TESTS check-tools check-runtime check-library check-running
 	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/cli
 	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/limits.py
 	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/examples.py

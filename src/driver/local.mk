@@ -49,9 +49,10 @@ endif
 
 # Both forms of the library are one object, in which only the names of dshade.h are left global. So none of our own can
 # clash with a user's, even in a static link.
+link_library = $(AM_V_CCLD)$(CC) -r -nostdlib -Wl,--force-group-allocation,--whole-archive $^ -Wl,--no-whole-archive \
+	-o $@.new && $(OBJCOPY) --wildcard --keep-global-symbol='dshade_*' $@.new && mv $@.new $@
 libdshade.o: libcore.a libtools.a
-	$(AM_V_CCLD)$(CC) -r -nostdlib -Wl,--force-group-allocation,--whole-archive $^ -Wl,--no-whole-archive -o $@.new
-	$(AM_V_at)$(OBJCOPY) --wildcard --keep-global-symbol='dshade_*' $@.new && mv $@.new $@
+	$(link_library)
 
 lib_LIBRARIES = libdshade.a
 libdshade_a_SOURCES =
@@ -63,12 +64,13 @@ soname = libdshade.so.0
 $(soname): libdshade.o
 	$(AM_V_CCLD)$(CC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$@,--exclude-libs,ALL,--gc-sections \
 		libdshade.o $(library_libs) -o $@
-all-local: $(soname)
+shared_libraries = $(soname)
+all-local: $(shared_libraries)
 CLEANFILES += libdshade.o $(soname)
 
-install-exec-local: $(soname)
+install-exec-local: $(shared_libraries)
 	$(MKDIR_P) '$(DESTDIR)$(libdir)'
-	$(INSTALL_PROGRAM) $(soname) '$(DESTDIR)$(libdir)/$(soname)'
-	ln -sf $(soname) '$(DESTDIR)$(libdir)/libdshade.so'
+	$(INSTALL_PROGRAM) $^ '$(DESTDIR)$(libdir)'
+	for name in $^; do ln -sf $$name '$(DESTDIR)$(libdir)'/$${name%.0}; done
 uninstall-local:
-	rm -f '$(DESTDIR)$(libdir)/$(soname)' '$(DESTDIR)$(libdir)/libdshade.so'
+	for name in $(shared_libraries); do rm -f '$(DESTDIR)$(libdir)'/$$name '$(DESTDIR)$(libdir)'/$${name%.0}; done

@@ -1,0 +1,11 @@
+/* All that the library needs of the operating system, beyond standard C. */
+#ifndef DSHADE_HOST_SYSTEM_H
+#define DSHADE_HOST_SYSTEM_H
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan_core.h>
+
+/* The loader stays open, since drivers may leave threads in it. */
+PFN_vkGetInstanceProcAddr open_vulkan_loader(void);
+
+#endif
