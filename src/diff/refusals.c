@@ -1,6 +1,7 @@
 /* The errors for a gradient that would otherwise be lost in silence. */
 #include "base/diagnostic.h"
 #include "diff/forward/linear.h"
+#include "ir/sampler.h"
 
 enum { DEEPEST_SEARCH = 64 };
 
@@ -48,6 +49,10 @@ void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst)
     Context *context = differ->module->context;
     if (inst->op != OP_CALL || has_trait(inst->callee->built_in, TRAIT_REINTERPRETS)) {
         refuse_bits(differ, flow, inst);
+        return;
+    }
+    if (refuse_missing_mode(differ->module, inst)) {
+        differ->failed = true;
         return;
     }
     const Function *callee = inst->callee;

@@ -21,6 +21,7 @@
     X(BACKWARD, "--bwd", "NAME", "add NAME_bwd")                                                                       \
     X(WRT, "--wrt", "A,B", "only these inputs carry gradients; resources get twins")                                   \
     X(NO_DIFF, "--no-diff", "NAME", "treat the results of function NAME as constants")                                 \
+    X(SAMPLER, "--sampler", "NAME=FILTER,ADDRESS", "how that sampler filters; * is all that have no mode")             \
     X(MAP, "--map", "NAME", "add an entry point that maps function NAME over buffers")                                 \
     X(SHARE, "--share", "A,B", "with --map: all elements share these parameters")                                      \
     X(BUDGET, "--budget", "BYTES", "memory that a thread's loops may store")                                           \
@@ -158,6 +159,25 @@ static void add_placement(Parser *parser, OptionKind kind, const char *value)
     PUSH(context->arena, parser->options.check.placements, placement);
 }
 
+static void add_sampler(Parser *parser, OptionKind kind, const char *value)
+{
+    Context *context = parser->context;
+    const char *equals = strchr(value, '='), *comma = equals ? strchr(equals, ',') : NULL;
+    if (!comma || equals == value) {
+        refuse(parser, kind, value);
+        return;
+    }
+    Name filter = intern_bytes(context, equals + 1, (size_t)(comma - equals - 1));
+    SamplerOption option = {intern_bytes(context, value, (size_t)(equals - value)),
+                            {filter_named(filter), address_named(comma + 1)}};
+    if (!option.mode.filter)
+        report_error(context, NULL, "expected " FILTER_CHOICES " as the filter of --sampler, but found '%s'", filter);
+    if (!option.mode.address)
+        report_error(context, NULL, "expected " ADDRESS_CHOICES " as the address mode of --sampler, but found '%s'",
+                     comma + 1);
+    PUSH(context->arena, parser->options.front.samplers, option);
+}
+
 /* Whether it is the second of the option's two words. */
 static bool choose(Parser *parser, OptionKind kind, const char *value, const char *first, const char *second)
 {
@@ -176,6 +196,7 @@ static void take_value(Parser *parser, OptionKind kind, const char *value)
     case OPTION_FORWARD: PUSH(arena, options->front.forward, value); break;
     case OPTION_BACKWARD: PUSH(arena, options->front.backward, value); break;
     case OPTION_WRT: add_names(parser, kind, &options->front.wrt, value); break;
+    case OPTION_SAMPLER: add_sampler(parser, kind, value); break;
     case OPTION_MAP: options->map.function = value; break;
     case OPTION_SHARE: add_names(parser, kind, &options->map.shared, value); break;
     case OPTION_NO_DIFF: PUSH(arena, options->front.no_diff, value); break;

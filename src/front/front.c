@@ -60,6 +60,7 @@ static void read_all(Front *front, void *checked)
     read_entry_points(front);
     read_twins(front);
     read_requests(front, checked);
+    attempt(front, read_sampler_options, NULL);
     if (front->options->validate)
         request_validation(front);
     index_rules(front);

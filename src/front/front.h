@@ -5,6 +5,7 @@
 #include "base/stage.h"
 #include "front/source_map.h"
 #include "ir/interface.h"
+#include "ir/sampler.h"
 #include "pp/preprocess.h"
 
 typedef VEC(const char *) Strings;
@@ -15,9 +16,15 @@ typedef struct RegisterShift {
     int64_t amount, space; /* the space is UNSAID for all */
 } RegisterShift;
 
+typedef struct SamplerOption {
+    const char *name; /* `*` for every sampler that has no mode */
+    SamplerMode mode;
+} SamplerOption;
+
 typedef struct FrontOptions {
     Strings forward, backward, checked; /* `noise` or `noise(vec3)` */
     Strings wrt, no_diff;
+    VEC(SamplerOption) samplers;
     Stage stage; /* as the options or the file's name say */
     bool validate;
     MatrixOrder matrix_order; /* of HLSL matrices that are not marked, by -Zpr or -Zpc; else ORDER_INHERITED */

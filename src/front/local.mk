@@ -23,6 +23,7 @@ libcore_a_SOURCES += \
 	src/front/interface/qualifiers.c \
 	src/front/interface/qualifiers.h \
 	src/front/interface/root_signatures.c \
+	src/front/interface/samplers.c \
 	src/front/interface/shader.h \
 	src/front/interface/twin_uses.c \
 	src/front/interface/twins.c \

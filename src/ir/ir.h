@@ -25,6 +25,7 @@ typedef struct Function Function;
 typedef struct Global Global;
 typedef struct Memory Memory; /* these two are in ir/kernel.h */
 typedef struct Kernel Kernel;
+typedef struct SamplerMode SamplerMode;
 typedef VEC(Value *) Values;
 typedef VEC(Function *) Functions;
 typedef VEC(Global *) Globals;
@@ -276,7 +277,8 @@ typedef struct Module {
     Map global_names;     /* number 1 for each name that the file declares outside functions and structs */
     VEC(Name) extensions; /* of GLSL, which the output must ask for */
     VEC(Kernel *) kernels;
-    Globals twinned; /* the resources and uniforms that have twins */
+    Globals twinned;                /* the resources and uniforms that have twins */
+    const SamplerMode *common_mode; /* that every sampler has, where --sampler says so; else NULL */
     DerivativeGroup quads;
     bool has_derivative_group;
     bool declares_derivative_group; /* the file does not, in words that its compiler knows, so the output must */

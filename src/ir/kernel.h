@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.h"
 #include "ir/interface.h"
+#include "ir/sampler.h"
 
 /* The memory that holds the gradients of a resource, a uniform or group memory. */
 typedef struct Twin {
@@ -26,9 +27,6 @@ typedef struct Twin {
 /* Its view, or else its own type. */
 const Type *type_as_declared(const Twin *twin);
 
-typedef enum Filter { FILTER_UNSAID, FILTER_NEAREST, FILTER_BILINEAR, FILTER_TRILINEAR } Filter;
-typedef enum AddressMode { ADDRESS_CLAMP, ADDRESS_REPEAT, ADDRESS_MIRROR, ADDRESS_BORDER } AddressMode;
-
 /* Of a global that the host binds, or of group memory. */
 struct Memory {
     Twin *twin;
@@ -36,8 +34,7 @@ struct Memory {
     bool is_twin, is_shared, is_write_once;
     bool is_unchanged; /* by the kernel, so its loads can be shared and moved */
     uint32_t channels; /* of a texture: the lanes that its texels keep */
-    Filter filter;     /* of a sampler */
-    AddressMode address;
+    SamplerMode mode;
     /* NULL for group memory and behind a buffer reference, and in a run that has neither twins nor kernels. */
     const Binding *binding;
     bool is_restricted;     /* no other binding is the same buffer */

@@ -43,6 +43,8 @@ libcore_a_SOURCES += \
 	src/ir/promote.c \
 	src/ir/resource.c \
 	src/ir/resource.h \
+	src/ir/sampler.c \
+	src/ir/sampler.h \
 	src/ir/serials.c \
 	src/ir/serials.h \
 	src/ir/share.c \

@@ -11,7 +11,7 @@ bool has_rules(const Function *function)
 
 bool is_followed(const Global *global)
 {
-    return twin_of(global) || (global && global->memory && (global->memory->filter || global->memory->marks));
+    return twin_of(global) || (global && global->memory && (global->memory->mode.filter || global->memory->marks));
 }
 
 static bool sees_changes(const Inst *inst, const void *data)

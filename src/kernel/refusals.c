@@ -1,19 +1,15 @@
 /* The uses of twinned resources that no accessor stands for. */
-#include "ir/lookup.h"
 #include "kernel/checks.h"
 #include "kernel/inlining.h"
 
 static void refuse_twinned(Kernels *kernels, const Inst *inst, const Global *global)
 {
-    if (!twin_of(global))
+    if (!twin_of(global) || refuse_missing_mode(kernels->module, inst))
         return;
-    Lookup lookup = lookup_of(kernels->module, inst);
-    bool samples = built_in_rule(inst) == RULE_SAMPLE && !lookup.reference.value && !lookup.divisor.value;
     refuse_use(
         kernels, inst->span,
         format_string(kernels->arena, "'%s' has a twin, and this use of it has no rule: not supported", global->name),
-        samples ? "declare the sampler's state, as in [SamplerMode(bilinear, clamp)], and give no offset"
-                : "use plain loads and stores, on the resource itself");
+        "use plain loads and stores, on the resource itself");
 }
 
 static void refuse_twinned_among(Kernels *kernels, const Inst *inst, Values values)

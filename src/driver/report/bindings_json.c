@@ -58,21 +58,15 @@ static void write_numbers(Json *json, const Supply *supply)
 /* What the user's declaration says, and the module does not. */
 static void write_declaration(Json *json, const Global *global)
 {
-    static const char *const filters[] = {
-        [FILTER_NEAREST] = "nearest", [FILTER_BILINEAR] = "bilinear", [FILTER_TRILINEAR] = "trilinear"};
-    static const char *const addresses[] = {[ADDRESS_CLAMP] = "clamp",
-                                            [ADDRESS_REPEAT] = "repeat",
-                                            [ADDRESS_MIRROR] = "mirror",
-                                            [ADDRESS_BORDER] = "border"};
     const Memory *memory = global->memory;
     const Type *type = innermost(global->type);
     if (memory->channels || type->resource.texel)
         json_integer(json, "channels", memory->channels ? memory->channels : type->resource.texel->count);
     if (type_is_by_bytes(type))
         json_bool(json, "by_bytes", true);
-    if (memory->filter) {
-        json_string(json, "filter", filters[memory->filter]);
-        json_string(json, "address", addresses[memory->address]);
+    if (memory->mode.filter) {
+        json_string(json, "filter", filter_name(memory->mode.filter));
+        json_string(json, "address", address_name(memory->mode.address));
     }
     if (memory->is_write_once)
         json_bool(json, "write_once", true);

@@ -41,6 +41,12 @@ uint32_t find_before_name(const Front *front, const Decl *decl, const char *word
 bool is_block_member(const Decl *decl);
 Memory *memory_of(Front *front, Decl *decl);
 
+/* samplers.c */
+/* Of a global that the host binds. */
+SamplerMode sampler_mode_of(Front *front, const Decl *decl);
+/* An Action: holds each --sampler against the file, and finds the module's common mode. */
+void read_sampler_options(Front *front, void *unused);
+
 /* twins.c */
 void read_twins(Front *front);
 /* Its matrices lie as those of `like` do. */

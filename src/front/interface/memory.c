@@ -1,15 +1,9 @@
-/* What a declaration says of a resource: its binding, its format, [WriteOnce] and [SamplerMode]. */
+/* What a declaration says of a resource: its binding, its format and [WriteOnce]. */
 #include <math.h>
-#include <string.h>
 
 #include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
 #include "front/sema/definitions.h"
-
-static bool spells(const Front *front, uint32_t at, const char *text)
-{
-    return strcmp(text_at(front, at), text) == 0;
-}
 
 static uint32_t find_before_brace(const Front *front, uint32_t first, uint32_t end, const char *words)
 {
@@ -28,25 +22,6 @@ uint32_t find_before_name(const Front *front, const Decl *decl, const char *word
 {
     uint32_t own = find_before_brace(front, decl->first, decl->name_at, words);
     return own || !is_block_member(decl) ? own : find_before_brace(front, decl->site.first, decl->first, words);
-}
-
-static int word_number(Front *front, uint32_t at, const char *const *words, const char *what)
-{
-    for (int i = 0; words[i]; i++)
-        if (spells(front, at, words[i]))
-            return i;
-    fail(front, at, "expected %s, found '%s'", what, text_at(front, at));
-}
-
-static void read_sampler_mode(Front *front, uint32_t at, Memory *memory)
-{
-    if (word_at(front, at + 1) != W_PAREN || word_at(front, at + 3) != W_COMMA)
-        fail(front, at, "expected a filter and an address mode, as in [SamplerMode(bilinear, clamp)]");
-    memory->filter =
-        FILTER_NEAREST + word_number(front, at + 2, (const char *[]){"nearest", "bilinear", "trilinear", NULL},
-                                     "nearest, bilinear or trilinear");
-    memory->address = word_number(front, at + 4, (const char *[]){"clamp", "repeat", "mirror", "border", NULL},
-                                  "clamp, repeat, mirror or border");
 }
 
 /* A GLSL texel has four lanes, of which an image's format may keep fewer. */
@@ -89,8 +64,6 @@ Memory *memory_of(Front *front, Decl *decl)
     /* A function that merely reads a uniform must not depend on all the file's other bindings. */
     if (!is_shared && front->host.needs_bindings)
         read_host_side(front, decl);
-    uint32_t mode = find_before_name(front, decl, "SamplerMode");
-    if (mode)
-        read_sampler_mode(front, mode, memory);
+    memory->mode = sampler_mode_of(front, decl);
     return memory;
 }

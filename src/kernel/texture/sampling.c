@@ -9,7 +9,7 @@ typedef struct Sampler {
     Kernels *kernels;
     Builder *builder;
     Texture texture;
-    const Memory *mode;
+    const SamplerMode *mode;
 } Sampler;
 
 static Value *named(const Sampler *sampler, Value *value, const char *name)
@@ -100,7 +100,7 @@ static Function *level_function(Kernels *kernels, Texture texture, Value *coordi
     FOR_EACH (i, function->params)
         function->body->params.items[i]->name = function->params.items[i].name =
             intern(module->context, i ? "level" : "coordinates");
-    Value *texel = filter_level(&(Sampler){kernels, &builder, texture, texture.sampler->memory},
+    Value *texel = filter_level(&(Sampler){kernels, &builder, texture, &texture.sampler->memory->mode},
                                 function->body->params.items[0], function->body->params.items[1]);
     PUSH(module->arena, function->body->yields, texel);
     simplify(module, function, "filtering");
@@ -167,9 +167,9 @@ bool expose_sample(Exposer *exposer, const Inst *inst)
     Texture texture = texture_of(kernels, lookup.texture);
     if (lookup.sampler)
         texture.sampler = access_of(kernels->arena, lookup.sampler).global;
-    if (!texture.global || !texture.sampler || !texture.sampler->memory || !texture.sampler->memory->filter)
+    if (!texture.global || !texture.sampler || !texture.sampler->memory || !texture.sampler->memory->mode.filter)
         return false;
-    Sampler sampler = {kernels, builder, texture, texture.sampler->memory};
+    Sampler sampler = {kernels, builder, texture, &texture.sampler->memory->mode};
     Value *coordinates = cloned_part(cloner, lookup.coordinates, SCALAR_FLOAT);
     Value *bias = cloned_part(cloner, lookup.bias, SCALAR_FLOAT);
     Value *level = cloned_part(cloner, lookup.level, SCALAR_FLOAT), *steps[2];

@@ -1,5 +1,5 @@
 // flags: --bwd main
-// stderr: [SamplerMode(bilinear, clamp)]
+// stderr: --sampler unknown=bilinear,clamp or [SamplerMode(bilinear, clamp)]
 Texture2D<float> x;
 [DerivativeOf(x)] RWStructuredBuffer<float> d_x;
 SamplerState unknown;
@@ -8,5 +8,5 @@ SamplerState unknown;
 [numthreads(64, 1, 1)]
 void main(uint3 id : SV_DispatchThreadID)
 {
-    y[id.x] = x.SampleLevel(unknown, float2(0.1, 0.2), 0.0); // <- error: has no rule
+    y[id.x] = x.SampleLevel(unknown, float2(0.1, 0.2), 0.0); // <- error: sampler 'unknown'
 }
