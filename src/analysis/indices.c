@@ -96,7 +96,7 @@ static size_t loop_depth(const Region *region)
     return depth;
 }
 
-/* A trip is only some number to the proof, so two loops in a row may share a digit. */
+/* The counters of two loops at equal depth count as the same digit, since the proof takes each for any number. */
 static bool has_same_digit(const Summand *a, const Summand *b)
 {
     if (a->kind == DIGIT_TRIP && b->kind == DIGIT_TRIP)
@@ -374,7 +374,7 @@ static Facts common_facts(Prover *prover, IndexedUses uses)
     return common;
 }
 
-/* Whether the fact says that its left terms, without their offset, lie from 0 to below its right side less that. */
+/* Whether the fact proves `0 <= terms < right - offset`. */
 static bool is_bound(const Fact *fact)
 {
     bool is_natural = true;

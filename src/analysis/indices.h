@@ -11,7 +11,7 @@ typedef struct IndexedUse {
 } IndexedUse;
 typedef VEC(IndexedUse) IndexedUses;
 
-/* The axes along which any two threads are proven to agree, if some of `uses` bring them to one place. */
+/* The axes along which two threads must have equal coordinates, if some of `uses` bring them to one element. */
 unsigned axes_told_apart(const Uniformity *uniformity, IndexedUses uses);
 
 #endif

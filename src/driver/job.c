@@ -154,7 +154,7 @@ static void compile(Compilation *run)
     job->status = has_errors(context) ? DSHADE_WRONG_INPUT : DSHADE_DONE;
 }
 
-/* Whatever grows without bound takes memory to do so, and ends here. */
+/* Reports that the limit on memory was reached, which is what stops any runaway growth. */
 static void blame_limit(Compilation *run)
 {
     Context *context = run->context;

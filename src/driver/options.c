@@ -186,7 +186,8 @@ static bool choose(Parser *parser, OptionKind kind, const char *value, const cha
     return !strcmp(value, second);
 }
 
-static void take_value(Parser *parser, OptionKind kind, const char *value)
+/* `value` is NULL for an option that takes none. */
+static void obey(Parser *parser, OptionKind kind, const char *value)
 {
     Arena *arena = parser->context->arena;
     Options *options = &parser->options;
@@ -204,7 +205,10 @@ static void take_value(Parser *parser, OptionKind kind, const char *value)
     case OPTION_ATOMICS:
         options->kernel.atomics = choose(parser, kind, value, "native", "exchange") ? ATOMICS_EXCHANGE : ATOMICS_NATIVE;
         break;
-    case OPTION_TWIN_SET: options->front.twin_set = (int64_t)whole_number(parser, kind, value, 0); break;
+    case OPTION_TWIN_SET:
+        options->front.twin_set = (int64_t)whole_number(parser, kind, value, 0);
+        options->front.has_twin_set = true;
+        break;
     case OPTION_BUDGET: options->budget = whole_number(parser, kind, value, 0); break;
     case OPTION_CHECK: PUSH(arena, options->front.checked, value); break;
     case OPTION_AT:
@@ -232,7 +236,26 @@ static void take_value(Parser *parser, OptionKind kind, const char *value)
     case OPTION_INCLUDE: PUSH(arena, options->preprocess.forced_includes, value); break;
     case OPTION_DEPENDENCY_FILE: options->dependency_file = value; break;
     case OPTION_DEPENDENCY_TARGET: PUSH(arena, options->dependency_targets, value); break;
-    default: break;
+    case OPTION_HELP: options->help = true; break;
+    case OPTION_VERSION: options->version = true; break;
+    case OPTION_PREPROCESS: options->preprocess_only = true; break;
+    case OPTION_REPORT: options->report = true; break;
+    case OPTION_VALIDATE: options->front.validate = true; break;
+    case OPTION_NO_WAVES: options->kernel.no_waves = true; break;
+    case OPTION_DUMP_IR: options->dump_ir = true; break;
+    case OPTION_ONLY_DERIVATIVES: options->splice.only_derivatives = true; break;
+    case OPTION_LINE_DIRECTIVES: options->splice.line_directives = true; break;
+    case OPTION_DISASSEMBLE: options->spirv.disassembles = true; break;
+    case OPTION_LINES: options->spirv.has_lines = true; break;
+    case OPTION_NARROW_TYPES: options->spirv.has_16_bit_types = true; break;
+    case OPTION_ROW_MAJOR: options->front.matrix_order = ORDER_ROWS; break;
+    case OPTION_COLUMN_MAJOR: options->front.matrix_order = ORDER_COLUMNS; break;
+    case OPTION_DEPENDENCIES: /* settle_outputs names its file */
+    case OPTION_B_SHIFT:      /* add_shift takes these, which have two values */
+    case OPTION_S_SHIFT:
+    case OPTION_T_SHIFT:
+    case OPTION_U_SHIFT:
+    case OPTION_COUNT: break;
     }
 }
 
@@ -279,8 +302,8 @@ static size_t take_option(Parser *parser, size_t count, const char *const *argum
         report_error(parser->context, NULL, "expected %s after %s", table[kind].operand, table[kind].spelling);
     else if (is_shift)
         add_shift(parser, kind, values[0], values[1]);
-    else if (needed)
-        take_value(parser, kind, values[0]);
+    else
+        obey(parser, kind, values[0]);
     return taken;
 }
 
@@ -356,9 +379,6 @@ static void settle_spirv(Parser *parser)
     if (!spirv->stage && options->input)
         spirv->stage = stage_of_path(parser->context, options->input);
     options->front.stage = spirv->stage;
-    spirv->disassembles = parser->given[OPTION_DISASSEMBLE];
-    spirv->has_lines = parser->given[OPTION_LINES];
-    spirv->has_16_bit_types = parser->given[OPTION_NARROW_TYPES];
     if (!spirv->disassembles && !(options->output && !strcasecmp(extension_of(options->output), ".spv")))
         return;
     options->front.for_spirv = true;
@@ -369,10 +389,8 @@ static void settle_spirv(Parser *parser)
 
 static void settle_matrix_order(Parser *parser)
 {
-    bool rows = parser->given[OPTION_ROW_MAJOR], columns = parser->given[OPTION_COLUMN_MAJOR];
-    if (rows && columns)
+    if (parser->given[OPTION_ROW_MAJOR] && parser->given[OPTION_COLUMN_MAJOR])
         report_error(parser->context, NULL, "-Zpr and -Zpc contradict each other; drop one of them");
-    parser->options.front.matrix_order = rows ? ORDER_ROWS : columns ? ORDER_COLUMNS : ORDER_INHERITED;
 }
 
 static void settle_check(Parser *parser)
@@ -407,17 +425,6 @@ Options parse_options(Context *context, size_t count, const char *const *argumen
         else
             i += take_option(&parser, count - i, arguments + i) - 1;
     }
-    options->help = parser.given[OPTION_HELP];
-    options->version = parser.given[OPTION_VERSION];
-    options->preprocess_only = parser.given[OPTION_PREPROCESS];
-    options->report = parser.given[OPTION_REPORT];
-    options->front.has_twin_set = parser.given[OPTION_TWIN_SET];
-    options->front.validate = parser.given[OPTION_VALIDATE];
-
-    options->kernel.no_waves = parser.given[OPTION_NO_WAVES];
-    options->dump_ir = parser.given[OPTION_DUMP_IR];
-    options->splice.only_derivatives = parser.given[OPTION_ONLY_DERIVATIVES];
-    options->splice.line_directives = parser.given[OPTION_LINE_DIRECTIVES];
     if (!options->help && !options->version && !has_errors(context)) {
         settle_input(&parser);
         settle_outputs(&parser);

@@ -4,8 +4,9 @@
  * HLSL, METHOD (of HLSL) or GLSL, each with (name, a letter for each parameter, result); or GLSL's VARIABLE, or HLSL's
  * SEMANTIC. ir/built_in.h explains the columns and the letters, and ir/built_in.c has the short words for traits.
  *
- * The rows come in families. The SPIR-V writer has a switch for each, and the build fails until a new row is in it. The
- * interpreter has one for the bits; it takes the other families whole, as values that it cannot know. */
+ * The rows come in families. The SPIR-V writer has a switch for each that it writes, and the build fails until a new
+ * row is in it. The interpreter has one for the bits; it takes the other families whole, as values that it cannot know.
+ */
 #ifndef DSHADE_IR_BUILT_IN_TABLE_H
 #define DSHADE_IR_BUILT_IN_TABLE_H
 

@@ -17,7 +17,7 @@ typedef enum Sharing {
     SHARING_NONE,
     SHARING_SOME,
     SHARING_PERHAPS_ALL,
-    SHARING_WAVES, /* each adds its sum, which is too seldom 0 to be worth a test */
+    SHARING_WAVES, /* each wave adds one sum, which is too seldom 0 to be worth a test */
 } Sharing;
 
 struct Accessor {
@@ -26,7 +26,7 @@ struct Accessor {
     Function *callee; /* the built-in that it stands for; may be NULL */
     Sharing sharing;
     int variant;
-    bool is_same_for_all; /* of a read of other lanes: what says which one is */
+    bool is_same_for_all; /* in a read of another lane, the operand that chooses the lane is uniform */
     const Group *group;
     const Type *result;
     Values inputs; /* the constants among those of the call, and NULL for each of the others */

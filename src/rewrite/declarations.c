@@ -172,7 +172,7 @@ static void define(Placer *placer, const Function *root, Text *text)
     }
 }
 
-/* Generated code spells names as the top of the file does, so it stands there. */
+/* Generated code uses the names of the global scope, so the namespaces close before it and open again after it. */
 static const char *outside_namespaces(Arena *arena, Name scope, const char *declarations)
 {
     Text closing = {.arena = arena}, opening = {.arena = arena};
@@ -386,7 +386,7 @@ Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
         if (mention->first != mention->end || mention->text)
             PUSH(arena, placer.edits, (Edit){EDIT_REPLACE, mention->first, mention->end, text, NULL});
     }
-    /* Of the variants of one helper, that for all inputs has the plain name. */
+    /* The variant of a helper that differentiates all inputs is named first, so that it gets no suffix. */
     FOR_EACH (i, placer.events)
         if (placer.events.items[i].function && !placer.events.items[i].function->output.detail)
             function_name(&placer.emitter, placer.events.items[i].function);

@@ -74,7 +74,7 @@ static bool same_change(const Splicer *splicer, const Edit *a, const Edit *b)
     return of_a.source == of_b.source && of_a.start == of_b.start && of_a.end == of_b.end && !strcmp(a->text, b->text);
 }
 
-/* `change_at` has a candidate for each spelt token that one covers. This takes out those that a use disagrees with. */
+/* `change_at` proposes an edit for some tokens of macros. Each is dropped unless every expansion wants the same. */
 static void drop_disputed(const Splicer *splicer, const Map *candidates, Map *change_at)
 {
     const Preprocessed *file = splicer->file;

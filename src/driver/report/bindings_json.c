@@ -6,7 +6,8 @@ static void write_image(Json *json, const Supply *supply)
     /* They are in SPIR-V's order. */
     static const char *const dimensions[] = {"1D", "2D", "3D", "cube", "rect", "buffer", "subpass"};
     const uint32_t *image = supply->descriptor->image;
-    json_string(json, "dimension", dimensions[image[IMAGE_DIM_AT]]);
+    json_string(json, "dimension",
+                image[IMAGE_DIM_AT] < COUNT_OF(dimensions) ? dimensions[image[IMAGE_DIM_AT]] : "unknown");
     json_bool(json, "arrayed", image[IMAGE_ARRAYED_AT]);
     json_bool(json, "multisampled", image[IMAGE_MS_AT]);
     json_string(json, "format", image_format_in_spirv(image[IMAGE_FORMAT_AT])->name);

@@ -17,7 +17,7 @@ typedef struct Supply {
     const Twin *as_twin;  /* where it is one */
 
     const Descriptor *descriptor; /* NULL where there is no module; then so is all that follows */
-    const HostMember *member;     /* where it is only that of the descriptor's block */
+    const HostMember *member;     /* set where the supply is one member of the descriptor's block */
     const HostShape *shape;       /* of what it holds; for a buffer reference, of what it leads to */
     bool is_reference;
     unsigned use;

@@ -74,7 +74,7 @@ static Supply supply_of_member(const Reflection *reflection, const Descriptor *d
     return supply;
 }
 
-/* HLSL's buffers and counters are blocks of one member only to SPIR-V. */
+/* SPIR-V wraps HLSL's buffers and counters in blocks of one member, which this takes off. */
 static const HostShape *shape_in_source(const Descriptor *descriptor, Language language)
 {
     const HostShape *shape = descriptor->shape;

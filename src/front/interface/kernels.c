@@ -189,7 +189,7 @@ static void replace_body(Front *front, const Kernel *kernel, const Decl *decl)
         (Mention){decl->body_at, front->partner[decl->body_at] + 1, decl->site, kernel->replacement, .kernel = kernel});
 }
 
-/* A kernel with no twin at all gets one for each resource. One whose twins are all of inputs gets its outputs'. */
+/* If there are no twins, every resource gets one. With --wrt, the outputs get twins if none of them has one. */
 static void declare_missing_twins(Front *front, const Kernel *kernel, const Effects *effects)
 {
     bool takes_inputs = !front->module->twinned.count;

@@ -13,7 +13,7 @@ GroupShape group_shape(Front *front, const Decl *entry);
 void fixed_group_size(GroupShape shape, uint32_t size[3]);
 /* Of GLSL's last layout that gives it; with no tokens where there is none. */
 Site site_of_group_size(const Front *front);
-/* An Action on an entry point's Decl: holds any derivative group that it asks for against its size. */
+/* Checks an entry point's derivative group against its group's size. `data` is its Decl. */
 void read_derivative_group(Front *front, void *data);
 
 /* kernels.c */

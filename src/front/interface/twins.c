@@ -157,8 +157,8 @@ static bool holds_floats(Front *front, Decl *member)
     return type && type_differential(front->types, type) && !is_qualified(member, W_NO_DIFF);
 }
 
-/* The attribute is on a block of several members, of which `own` is one. Members go by their order where the blocks
- * have equally many; else the last alone is the twin. */
+/* The attribute is on a block of several members, of which `own` is one. Blocks with equally many members are
+ * paired in order. Otherwise only the last member is a twin. */
 static void attach_member(Front *front, Twin *twin, const Decl *own, Decl *named, uint32_t token)
 {
     Decls twins = members_beside(front, own), primals = members_beside(front, named);

@@ -45,6 +45,7 @@ static const struct {
     {"atomic_uint", GLSL, RESOURCE_ATOMIC_COUNTER, DIMENSION_NONE, IS_WRITTEN},
 };
 
+/* A name comes before any that is its prefix. */
 static const struct {
     const char *name;
     Dimension dimension;

@@ -8,7 +8,7 @@
 typedef struct Addresses {
     Uniformity uniformity;
     unsigned skippable; /* the axes along which only the first group needs to run */
-    unsigned skipped;   /* those along which a proof needs that */
+    unsigned skipped;   /* the axes along which a proof relies on only the first group running */
     Marks private_uses; /* each load and store that has its place in the twin to itself */
 } Addresses;
 /* `kernel` is NULL where `function` is no entry point. */

@@ -30,7 +30,8 @@ Value *build_unpacked_half(Builder *builder, Value *word, Value *shift);
 /* views.c */
 /* Once it is known which twins have atomics. */
 void choose_views(Kernels *kernels);
-/* Whether a scalar of the view is a word, and else says why not. `holder` is the matrix, array or buffer around it. */
+/* Whether that scalar of the view is a uint. If not, it reports why, once for each twin. `holder` is the matrix, array
+ * or buffer around the scalar. */
 bool is_viewed_as_words(Kernels *kernels, const Twin *twin, const Type *leaf, const Type *holder);
 
 /* exchange.c */

@@ -110,7 +110,7 @@ static void link_touches(Context *context, Arena *scratch, Touches touches)
     }
 }
 
-/* Where in `list` those from the start of `touch`'s top on begin. */
+/* The position in `list` of the first access that is in or after `touch.top`. */
 static size_t from_top(TouchList list, Touch touch)
 {
     return touch.top_start ? COUNT_UP_TO(list, (uint32_t)touch.top_start - 1) : 0;
