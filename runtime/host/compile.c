@@ -188,8 +188,9 @@ Module *compile_pass(dshade_kernel *kernel, dshade_pass pass)
     if (pass == DSHADE_SECOND)
         is_ready = write_forward_source(kernel, job, &words, &twinned) &&
                    (second = create_job(kernel->device, dshade_result(job, DSHADE_OUTPUT, NULL))) &&
-                   add_flags(&words, kernel, "--wrt --fwd --bwd --sampler --edges -include") &&
-                   add_pair(&words, "--wrt", twinned);
+                   add_flags(&words, kernel, "--wrt --fwd --bwd --map --share --sampler --edges -include") &&
+                   add_pair(&words, "--wrt", twinned) &&
+                   add_pair(&words, "--stage", text_at(kernel->passes[DSHADE_FORWARD]->kernel, "stage"));
     else
         is_ready = add_flags(&words, kernel, pass == DSHADE_PLAIN && !has_option(kernel, "--fwd --bwd") ? "--wrt" : "");
     is_ready = is_ready && add_pair(&words, "-o", "kernel.spv") && add_pair(&words, "--report-json", "kernel.json") &&

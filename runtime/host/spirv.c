@@ -62,6 +62,7 @@ static const char *unqualified(const char *name)
 static size_t descriptor_of(const Module *module, const IdFacts *facts, const IdFacts *variable)
 {
     const char *name = variable->name && *variable->name ? variable->name : facts[facts[variable->inner].inner].name;
+    name = is_same(name, "$Global") ? "$Globals" : name; /* glslang's name for it, and the report's */
     size_t last = NONE, count = 0;
     FOR_EACH (i, module->descriptors) {
         const Descriptor *descriptor = &module->descriptors.items[i];
