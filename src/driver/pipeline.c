@@ -117,6 +117,11 @@ static const Mapping *add_mapping(Context *context, Options *options, Text input
         PUSH(context->arena, options->preprocess.macros, (MacroOption){true, mapping->renaming});
     text_format(&input, "\n\n%s%s", options->front.for_spirv ? "#line 1 \"<--map>\"\n" : "", mapping->text);
     *file = read_tokens(context, options, input);
+    /* The derivatives may use all that a compute shader has, whatever version the function was written for. */
+    Dialect *dialect = &(*file)->dialect;
+    int least = dialect->es ? 310 : 430;
+    if (dialect->language == LANGUAGE_GLSL && dialect->version && dialect->version < least)
+        dialect->version = least;
     return mapping;
 }
 

@@ -79,8 +79,9 @@ static const char *glsl_buffer(const TwinEditor *editor)
         text_format(&text, "%s, ", order_qualifier(editor->site->twin->order));
     if (binding->set)
         text_format(&text, "set = %lld, ", (long long)binding->set);
-    text_format(&text, "binding = %lld) %sbuffer %s {", (long long)binding->number,
+    text_format(&text, "binding = %lld) %s%sbuffer %s {", (long long)binding->number,
                 binding->access & ACCESS_COHERENT ? "coherent " : "",
+                binding->access & ACCESS_RESTRICT ? "restrict " : "",
                 unused_name(module, format_string(editor->arena, "%s_block", name)));
     if (editor->type->is_block)
         text_format(&text, "%s } %s;\n", block_members(editor), name);
@@ -93,9 +94,10 @@ static const char *hlsl_buffer(const TwinEditor *editor)
 {
     const Binding *binding = editor->global->memory->binding;
     Register place = binding->in_direct3d;
-    return format_string(editor->arena, "[[vk::binding(%lld%s)]] %s%s %s : register(u%lld%s);\n",
+    return format_string(editor->arena, "[[vk::binding(%lld%s)]] %s%s%s %s : register(u%lld%s);\n",
                          (long long)binding->number,
                          binding->set ? format_string(editor->arena, ", %lld", (long long)binding->set) : "",
+                         binding->access & ACCESS_RESTRICT ? "[restrict] " : "",
                          binding->access & ACCESS_COHERENT ? "globallycoherent " : "", editor->type->name,
                          editor->global->name, (long long)place.number,
                          place.space ? format_string(editor->arena, ", space%lld", (long long)place.space) : "");

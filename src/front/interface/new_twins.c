@@ -115,7 +115,7 @@ static const Binding *binding_beside(Front *front, const Binding *primal, const 
     Binding *binding = new_binding(front, twin->name, twin->type);
     bool is_packed_alike = primal->kind == BINDS_STORAGE || twin->type->is_block;
     binding->packing = is_packed_alike ? primal->packing : PACKING_STD430;
-    binding->access = primal->access & ACCESS_COHERENT;
+    binding->access = primal->access & (ACCESS_COHERENT | ACCESS_RESTRICT);
     return binding;
 }
 
