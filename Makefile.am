@@ -40,6 +40,7 @@ include runtime/host/local.mk
 include samples/host/local.mk
 include samples/local.mk
 include bench/local.mk
+include python/local.mk
 include tests/local.mk
 include tests/spirv/local.mk
 include tests/runtime/local.mk
