@@ -26,6 +26,7 @@ bench: dshade$(EXEEXT) bench/probe$(EXEEXT) bench/training/step$(EXEEXT)
 		--tool ./dshade$(EXEEXT) --tool slangc $(WORKLOADS)
 	@test -n "$(WORKLOADS)" || { echo && $(MAKE) --no-print-directory bench-large; }
 	@test -n "$(WORKLOADS)" || { echo && $(MAKE) --no-print-directory bench-training; }
+	@test -n "$(WORKLOADS)" || $(MAKE) --no-print-directory bench-python
 	@test -n "$(WORKLOADS)" || $(MAKE) --no-print-directory bench-kernels
 
 bench-large: dshade$(EXEEXT)
