@@ -21,6 +21,7 @@ libcore_a_SOURCES += \
 	src/back/spirv/composites.c \
 	src/back/spirv/control.c \
 	src/back/spirv/entry.c \
+	src/back/spirv/formulas.c \
 	src/back/spirv/functions.c \
 	src/back/spirv/globals.c \
 	src/back/spirv/handles.c \
@@ -43,6 +44,7 @@ libcore_a_SOURCES += \
 	src/back/text/emitter.h \
 	src/back/text/expression.c \
 	src/back/text/legalize.c \
+	src/back/text/lengths.c \
 	src/back/text/names.c \
 	src/back/text/narrow.c \
 	src/back/text/printer.h \

@@ -65,6 +65,7 @@ libcore_a_SOURCES += \
 	src/front/sema/definitions.h \
 	src/front/sema/functions.c \
 	src/front/sema/globals.c \
+	src/front/sema/lengths.c \
 	src/front/sema/overloads.c \
 	src/front/sema/references.c \
 	src/front/sema/resources.c \

@@ -24,8 +24,8 @@ typedef struct State {
     bool in_template; /* such a name counts where no other does, or beside the type of an argument */
     bool typing_only; /* the IR will be thrown away, so nothing is reached */
     bool wants_constant;
-    bool host_sets_lengths; /* an array whose length is a specialization constant counts as unsized */
-    bool quiet;             /* messages will be thrown away */
+    bool may_skip_lengths; /* an array whose length cannot be worked out counts as unsized */
+    bool quiet;            /* messages will be thrown away */
     unsigned depth;
     Scope *scope;
     Body *body;
@@ -109,6 +109,7 @@ typedef struct Front {
     struct {
         bool needs_bindings;           /* the run has twins or kernels */
         struct FileBindings *bindings; /* once they have been read */
+        const Formula *group_sides[3]; /* once something constant has named gl_WorkGroupSize */
         Map own_twins;                 /* from the name of each twin that the file declares to its TwinSite */
     } host;
 

@@ -39,7 +39,6 @@ typedef struct TwinUse {
 typedef struct TwinSite {
     Twin *twin;
     bool is_new;               /* the output is to declare it, after the site of its global */
-    TokenRange lengths;        /* of new group memory, where the host sets one: the brackets of its primal */
     TokenRange reference_head; /* of a buffer reference: what comes before the name of its block's type */
     uint32_t block_end;        /* of a new one: the brace that closes the block which it joins */
     VEC(TypeTokens) types;     /* of the file's own: its declaration, or that of each member of its block */

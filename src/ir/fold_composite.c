@@ -164,7 +164,7 @@ static bool out_of_range(const Type *type, Values path)
 {
     FOR_EACH (i, path) {
         bool known = path.items[i]->kind == VALUE_CONSTANT;
-        if (known && type->count && (uint64_t)path.items[i]->number.integer >= type->count)
+        if (known && type->count && !type->length && (uint64_t)path.items[i]->number.integer >= type->count)
             return true;
         type = type_part(type, known ? (uint32_t)path.items[i]->number.integer : 0);
     }

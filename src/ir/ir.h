@@ -23,6 +23,7 @@ typedef struct Inst Inst;
 typedef struct Region Region;
 typedef struct Function Function;
 typedef struct Global Global;
+typedef struct Formula Formula;
 typedef struct Memory Memory; /* these two are in ir/kernel.h */
 typedef struct Kernel Kernel;
 typedef struct SamplerMode SamplerMode;
@@ -142,11 +143,13 @@ struct Global {
     Name stem;
     const Type *type;
     Storage storage;
-    BuiltIn built_in;      /* of a variable of the language; else BUILT_IN_NONE */
-    bool written;          /* by any function that was lowered */
-    Value *constant;       /* of a scalar that cannot change once compiled; else NULL */
-    Function *initializer; /* returns its first value; NULL where the host gives that */
-    const Reach *reach;    /* of its initializer, in a file where a gradient or a kernel may depend on that */
+    BuiltIn built_in;       /* of a variable of the language; else BUILT_IN_NONE */
+    bool written;           /* by any function that was lowered */
+    Value *constant;        /* of a scalar that cannot change once compiled; else NULL */
+    const Formula *formula; /* of an integer or a bool that follows from specialization constants; else NULL */
+    bool generated;         /* the output is to declare it, by that formula */
+    Function *initializer;  /* returns its first value; NULL where the host gives that */
+    const Reach *reach;     /* of its initializer, in a file where a gradient or a kernel may depend on that */
     Site site;
     const Span *span;
     Memory *memory; /* of a resource, a uniform or group memory; else NULL */

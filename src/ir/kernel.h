@@ -52,11 +52,12 @@ typedef enum ThreadRole {
 
 struct Kernel {
     Function *entry;
-    Function *replacement; /* what its body now calls: a derivative, or the entry point with checks */
-    uint32_t size[3];      /* of a group; 0 where the host sets it */
-    ThreadRole *roles;     /* for each parameter */
-    unsigned skipped_axes; /* a bit for each along which only the first group may run its replacement */
-    Globals bound;         /* all that it reaches of what the host binds */
+    Function *replacement;  /* what its body now calls: a derivative, or the entry point with checks */
+    uint32_t size[3];       /* of a group; 0 where the host sets it */
+    const Formula *threads; /* in a group */
+    ThreadRole *roles;      /* for each parameter */
+    unsigned skipped_axes;  /* a bit for each along which only the first group may run its replacement */
+    Globals bound;          /* all that it reaches of what the host binds */
 };
 
 /* The parameter of an HLSL entry point that tells each coordinate of its group, or NULL. */

@@ -24,6 +24,8 @@ libcore_a_SOURCES += \
 	src/ir/fold_composite.c \
 	src/ir/formats.c \
 	src/ir/formats.h \
+	src/ir/formula.c \
+	src/ir/formula.h \
 	src/ir/interface.h \
 	src/ir/interpret.h \
 	src/ir/interpret/built_ins.c \

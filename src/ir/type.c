@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/table.h"
+#include "ir/formula.h"
 
 typedef struct TypeKey {
     const Type *element;
@@ -74,6 +75,15 @@ const Type *type_array(Types *types, const Type *element, uint32_t length)
     return unique(types, TYPE_ARRAY, SCALAR_BOOL, length, element, NULL);
 }
 
+const Type *type_specialized_array(Types *types, const Type *element, Global *length)
+{
+    int64_t usual = length->formula->usual;
+    Type *type = unique(types, TYPE_ARRAY, SCALAR_BOOL, usual > 1 ? (uint32_t)usual : 1, element, length->name);
+    type->name = NULL; /* it was only for the key */
+    type->length = length;
+    return type;
+}
+
 const Type *type_resource(Types *types, Name name, const Type *element, ResourceType resource)
 {
     Type *type = unique(types, TYPE_RESOURCE, SCALAR_BOOL, 0, element, name);
@@ -106,7 +116,8 @@ const Type *type_with_element(Types *types, const Type *type, const Type *elemen
     if (element == type->element)
         return type;
     if (type->kind == TYPE_ARRAY)
-        return type_array(types, element, type->count);
+        return type->length ? type_specialized_array(types, element, type->length)
+                            : type_array(types, element, type->count);
     ResourceType resource = type->resource;
     resource.texel = resource.texel ? element : NULL;
     Name name = intern_format(types->context, "%.*s<%s>", (int)strcspn(type->name, "<"), type->name,
@@ -145,7 +156,7 @@ const Type *type_differential(Types *types, const Type *type)
 {
     if (type->kind == TYPE_ARRAY) {
         const Type *element = type_differential(types, type->element);
-        return element ? type_array(types, element, type->count) : NULL;
+        return element ? type_with_element(types, type, element) : NULL;
     }
     if (type->kind != TYPE_STRUCT)
         return type_is_float(type) ? type : NULL;
@@ -240,6 +251,14 @@ bool type_contains(const Type *type, TypeKind kind)
     return type->kind == TYPE_ARRAY && type_contains(type->element, kind);
 }
 
+bool type_is_specialized(const Type *type)
+{
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+        if (type_is_specialized(type->fields[i].type))
+            return true;
+    return type->kind == TYPE_ARRAY && (type->length || type_is_specialized(type->element));
+}
+
 const Type *innermost(const Type *type)
 {
     while (type->kind == TYPE_ARRAY)
@@ -289,11 +308,16 @@ static const char *numeric_spelling(Arena *arena, const Type *type, Language lan
                                          : format_string(arena, "%smat%ux%u", prefix, count, type->element->count);
 }
 
+const char *length_spelling(Arena *arena, const Type *array)
+{
+    return array->length ? array->length->name : format_string(arena, "%.0u", array->count);
+}
+
 const char *type_spelling(Arena *arena, const Type *type, Language language)
 {
     Text lengths = {.arena = arena};
     for (; type->kind == TYPE_ARRAY; type = type->element)
-        text_format(&lengths, "[%.0u]", type->count);
+        text_format(&lengths, "[%s]", length_spelling(arena, type));
     const char *base = type->name;
     if (type->pair_of)
         base = format_string(arena, "DifferentialPair<%s>", type_spelling(arena, type->pair_of, language));

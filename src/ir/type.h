@@ -67,6 +67,8 @@ struct Type {
     Scalar scalar;       /* of a scalar, vector or matrix */
     uint32_t count;      /* lanes, rows, elements (0 where unsized) or fields */
     const Type *element; /* what indexing gives; NULL where it is not possible */
+    /* Of an array whose length the host sets: the constant that gives it, of which `count` is only the default. */
+    struct Global *length;
     Field *fields;
     Name name; /* of a struct, resource or enum, as it is spelt at the top of the file */
     Name stem; /* an identifier to make other names from */
@@ -94,6 +96,8 @@ const Type *type_scalar(Types *types, Scalar scalar);
 const Type *type_vector(Types *types, Scalar scalar, uint32_t lanes);
 const Type *type_matrix(Types *types, Scalar scalar, uint32_t rows, uint32_t columns);
 const Type *type_array(Types *types, const Type *element, uint32_t length);
+/* `length` has a formula. */
+const Type *type_specialized_array(Types *types, const Type *element, struct Global *length);
 /* `name` is all of its spelling, and `element` what indexing it gives. */
 const Type *type_resource(Types *types, Name name, const Type *element, ResourceType resource);
 /* An integer type that prints as `name`. */
@@ -135,6 +139,8 @@ bool type_is_float(const Type *type);
 bool type_is_bool(const Type *type);
 /* Whether it, or any part of it, is of that kind. */
 bool type_contains(const Type *type, TypeKind kind);
+/* Whether the host sets the length of an array in it. */
+bool type_is_specialized(const Type *type);
 /* Field or element `index`. */
 const Type *type_part(const Type *type, uint32_t index);
 /* What an array, or an array of arrays, holds. */
@@ -142,6 +148,8 @@ const Type *innermost(const Type *type);
 size_t type_scalar_count(const Type *type);
 size_t type_bytes(const Type *type);
 
+/* What stands between its brackets. */
+const char *length_spelling(Arena *arena, const Type *array);
 /* As messages show it: `float3[4]`, `DifferentialPair<vec2>`. */
 const char *type_spelling(Arena *arena, const Type *type, Language language);
 

@@ -7,6 +7,7 @@
 
 #include "analysis/calls.h"
 #include "back/text/emitter.h"
+#include "ir/formula.h"
 #include "rewrite/twins.h"
 
 /* A function's definition after a declaration, or what a mention needs before one. */
@@ -39,6 +40,8 @@ static void follow(Site *site, Site other)
 static void follow_type(Site *site, const Type *type)
 {
     follow(site, type->site);
+    if (type->length)
+        follow(site, type->length->site);
     if (type->element)
         follow_type(site, type->element);
     for (uint32_t i = 0; type->generated && i < type->count; i++)
@@ -99,10 +102,32 @@ static bool is_place(const Value *value)
     return defined_by(value, OP_GLOBAL) || defined_by(value, OP_ELEMENT);
 }
 
+static void declare_names_in(Placer *placer, const Formula *formula, Text *text);
+
+/* `global` may be NULL. */
+static void declare_constant(Placer *placer, const Global *global, Text *text)
+{
+    if (!global || !global->generated || map_number(&placer->defined, global))
+        return;
+    map_put_number(&placer->defined, global, 1);
+    Emitter *emitter = &placer->emitter;
+    declare_names_in(placer, global->formula, text);
+    add_text(text, format_string(emitter->arena, "%sconst %s = %s;\n", emitter->is_hlsl ? "static " : "",
+                                 declarator(emitter, global->type, global->name),
+                                 formula_text(emitter->arena, global->formula)));
+}
+
+static void declare_names_in(Placer *placer, const Formula *formula, Text *text)
+{
+    declare_constant(placer, formula->global, text);
+    for (size_t i = 0; i < COUNT_OF(formula->operands) && formula->operands[i]; i++)
+        declare_names_in(placer, formula->operands[i], text);
+}
+
 static void declare_type(Placer *placer, const Type *type, Text *text)
 {
-    while (type->element && !type->is_reference)
-        type = type->element;
+    for (; type->element && !type->is_reference; type = type->element)
+        declare_constant(placer, type->length, text);
     if (!(type->generated || type->is_block) || map_number(&placer->defined, type))
         return;
     map_put_number(&placer->defined, type, 1);
@@ -149,6 +174,10 @@ static void declare_types_of(Placer *placer, Values values, Text *text)
 static void print_one(Placer *placer, Function *function, Text *text)
 {
     const char *definition = function->output.text ? function->output.text : print_function(&placer->emitter, function);
+    Text *copiers = &placer->emitter.copiers;
+    if (copiers->length)
+        definition = format_string(placer->emitter.arena, "%s%s", copiers->bytes, definition);
+    *copiers = (Text){.arena = placer->emitter.arena};
     if (map_number(&placer->emitter.prologue, function))
         PUSH(placer->emitter.arena, placer->edits, (Edit){EDIT_PROLOGUE, .text = definition});
     else
@@ -164,6 +193,7 @@ static void define(Placer *placer, const Function *root, Text *text)
             map_put_number(&placer->declared, walk->function, 1);
             declare_signature_types(placer, walk->function, text);
         } else if (walk->step == AT_INSTRUCTION) {
+            declare_constant(placer, walk->inst->op == OP_GLOBAL ? walk->inst->global : NULL, text);
             declare_types_of(placer, walk->inst->results, text);
             declare_types_of(placer, walk->inst->operands, text);
         } else {
@@ -350,7 +380,7 @@ Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
     Map empty = {.arena = arena};
     Placer placer = {{module, arena, dialect, dialect.language == LANGUAGE_HLSL, empty, empty, empty, empty,
                       .has_precisions = dialect.es || module->lowers_precision,
-                      .can_mark_loops = dialect.version && !is_header},
+                      .can_mark_loops = dialect.version && !is_header, .copiers = {.arena = arena}},
                      is_header,
                      empty,
                      empty,

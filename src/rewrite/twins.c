@@ -103,17 +103,10 @@ static const char *hlsl_buffer(const TwinEditor *editor)
                          place.space ? format_string(editor->arena, ", space%lld", (long long)place.space) : "");
 }
 
-/* Its lengths are spelt as those of the primal are, since the host may set them. */
 static const char *group_memory(const TwinEditor *editor)
 {
-    const Type *element = editor->type;
-    for (const Type *own = editor->global->type; own->kind == TYPE_ARRAY; own = own->element)
-        element = element->element;
-    bool has_lengths = editor->site->lengths.end;
-    const char *name =
-        format_string(editor->arena, "%s%s", editor->global->name, spell_tokens(editor, editor->site->lengths));
     return format_string(editor->arena, "%s %s;\n", editor->emitter->is_hlsl ? "groupshared" : "shared",
-                         declarator(editor->emitter, has_lengths ? element : editor->type, name));
+                         declarator(editor->emitter, editor->type, editor->global->name));
 }
 
 /* Other references may have the type of the primal's, so the twin gets one of its own. */

@@ -51,6 +51,11 @@ static double *random_direction(GRand *chance, size_t count)
     return numbers;
 }
 
+static const HostPipeline *load_kernel(const Bench *bench, const char *spirv)
+{
+    return load_shader(bench->host, specialized(bench->test, spirv));
+}
+
 static void run_steps(const Bench *bench, const HostPipeline *pipeline, bool backward)
 {
     for (uint32_t i = 0; i < bench->steps; i++) {
@@ -119,7 +124,7 @@ static Slope *slopes_of(const Bench *bench, double (*samples)[SAMPLES], size_t c
 
 static void take_differences(Bench *bench)
 {
-    const HostPipeline *primal = load_shader(bench->host, compile_reference(bench->test, source_text(bench->test)));
+    const HostPipeline *primal = load_kernel(bench, compile_reference(bench->test, source_text(bench->test)));
     double(*samples)[SAMPLES] = g_malloc_n(MAX(bench->x.count, bench->y.count), sizeof *samples);
     bench->result = result_at(bench, primal, (Pair){0}, 0);
     for (int k = 0; k < SAMPLES; k++) {
@@ -157,7 +162,7 @@ static void check_forward(const Bench *bench, const char *spirv)
 {
     write_port(bench->d_x, bench->direction.x);
     write_port(bench->d_y, bench->direction.y);
-    check_result(bench, spirv, result_at(bench, load_shader(bench->host, spirv), (Pair){0}, 0));
+    check_result(bench, spirv, result_at(bench, load_kernel(bench, spirv), (Pair){0}, 0));
     const double *tangents = read_port(bench->d_y);
     for (size_t i = 0; i < bench->y.count; i++)
         check_slope(spirv, "forward, d_y", i, tangents[i], bench->tangents[i]);
@@ -169,7 +174,7 @@ static void check_backward(const Bench *bench, const char *spirv)
     write_port(bench->y, bench->result);
     write_port(bench->d_x, bench->seeds.x);
     write_port(bench->d_y, bench->seeds.y);
-    run_steps(bench, load_shader(bench->host, spirv), true);
+    run_steps(bench, load_kernel(bench, spirv), true);
     if (memcmp(read_port(bench->x), bench->at.x, bench->x.count * sizeof(double)) != 0 ||
         memcmp(read_port(bench->y), bench->result, bench->y.count * sizeof(double)) != 0)
         fail("%s: the backward kernel changed x or y", spirv);
@@ -185,12 +190,11 @@ static void check_breaches(Bench *bench)
     const Test *test = bench->test;
     double wanted[2];
     directive_numbers(test, "breaches", wanted, 2);
-    bench->result =
-        result_at(bench, load_shader(bench->host, compile_reference(test, source_text(test))), (Pair){0}, 0);
+    bench->result = result_at(bench, load_kernel(bench, compile_reference(test, source_text(test))), (Pair){0}, 0);
     for (char **spirv = build_modules(test, source_text(test), (const char *[]){"--validate", NULL}, "comp"); *spirv;
          spirv++) {
         const uint32_t *marks = (uint32_t *)device_floats(bench->host, MARKS_BINDING, 2 + bench->y.count);
-        check_result(bench, *spirv, result_at(bench, load_shader(bench->host, *spirv), (Pair){0}, 0));
+        check_result(bench, *spirv, result_at(bench, load_kernel(bench, *spirv), (Pair){0}, 0));
         if (marks[0] != wanted[0] || marks[1] != wanted[1])
             fail("%s: %u breaches, one of them at %u", *spirv, marks[0], marks[1]);
     }

@@ -57,6 +57,8 @@ Outcome run_dshade(const Test *test, const char *const *more_flags, const char *
 char **compile_everywhere(const Test *test, const char *path, const char *stage);
 // Compiles source that dshade has not touched, with REFERENCE defined.
 char *compile_reference(const Test *test, const char *source);
+// The module with the defaults that `// specialize:` gives its constants.
+const char *specialized(const Test *test, const char *spirv);
 
 // messages.c
 // Runs dshade on `source` and holds its status, messages and output to the test. Returns the output's path.

@@ -133,3 +133,15 @@ char *compile_reference(const Test *test, const char *source)
     const char *path = write_file(g_strconcat("reference.", test->extension, NULL), without_annotations(source));
     return test->hlsl && have_dxc() ? dxc(test, path, "comp", flags, true) : glslang(test, path, "comp", flags);
 }
+
+const char *specialized(const Test *test, const char *spirv)
+{
+    if (!has_directive(test, "specialize"))
+        return spirv;
+    char *changed = g_strconcat(spirv, ".specialized", NULL);
+    GStrvBuilder *command = g_strv_builder_new();
+    g_strv_builder_add_many(command, "spirv-opt", "--skip-validation", "--set-spec-const-default-value",
+                            g_strjoinv(" ", directives(test, "specialize")), "-o", changed, NULL);
+    run_compiler("spirv-opt", command, NULL, spirv);
+    return changed;
+}

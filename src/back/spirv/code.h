@@ -17,6 +17,7 @@ TypedId bitcast(SpirvWriter *writer, TypedId term, const Type *type);
 TypedId choose(SpirvWriter *writer, TypedId condition, TypedId then, TypedId otherwise);
 
 /* operations.c */
+uint32_t opcode_for(const SpirvWriter *writer, Op op, Scalar scalar);
 /* Any operation from ADD on. */
 TypedId operate(SpirvWriter *writer, Op op, const Type *type, Inputs x);
 TypedId operate2(SpirvWriter *writer, Op op, TypedId a, TypedId b);

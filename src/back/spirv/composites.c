@@ -144,6 +144,8 @@ TypedId choose(SpirvWriter *writer, TypedId condition, TypedId then, TypedId oth
         condition = resize(writer, condition, type->count);
         return emit(writer, SpvOpSelect, type, WORDS(condition.id, then.id, otherwise.id));
     }
+    if (type->length)
+        decline(writer, "a choice between arrays whose length the host sets");
     Words parts = {0};
     for (uint32_t i = 0; i < type->count; i++) {
         TypedId first = part_of(writer, then, i), second = part_of(writer, otherwise, i);

@@ -74,7 +74,7 @@ Place bound_place(SpirvWriter *writer, Binding *binding, const Type *type)
     if (!type->count)
         require(&writer->out, SpvCapabilityRuntimeDescriptorArray);
     Id array = define_once(&writer->out, SECTION_GLOBALS, type->count ? SpvOpTypeArray : SpvOpTypeRuntimeArray, 0,
-                           type->count ? WORDS(element, uint_id(writer, type->count)) : WORDS(element));
+                           type->count ? WORDS(element, length_id(writer, type)) : WORDS(element));
     return (Place){type, .storage = each->storage, .pointee = array, .each = each, .binding = binding};
 }
 
@@ -169,39 +169,6 @@ Place counter_of(SpirvWriter *writer, Place buffer)
     return *keep(writer, &writer->binding_places, &binding->counter_number, step_to(writer, place, 0));
 }
 
-static Id specialized(SpirvWriter *writer, const Type *type, Number number, int64_t id)
-{
-    bool is_bool = type_is_bool(type);
-    SpvOp op = !is_bool ? SpvOpSpecConstant : number.integer ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse;
-    Id constant = define(&writer->out, SECTION_GLOBALS, op, type_id(writer, type),
-                         is_bool ? NO_WORDS : literal_words(writer, type->scalar, number));
-    decorate(&writer->out, constant, WORDS(SpvDecorationSpecId, (uint32_t)id));
-    return constant;
-}
-
-TypedId group_size(SpirvWriter *writer)
-{
-    const Shader *shader = writer->shader;
-    const Type *type = vector_of(writer, SCALAR_UINT, 3);
-    if (writer->group_size)
-        return (TypedId){writer->group_size, type};
-    Id sizes[3];
-    bool is_specialized = false;
-    for (int axis = 0; axis < 3; axis++) {
-        Number size = {.integer = shader->group.size[axis]};
-        int64_t id = shader->group.size_ids[axis];
-        sizes[axis] =
-            id == UNSAID ? uint_id(writer, (uint32_t)size.integer) : specialized(writer, type->element, size, id);
-        is_specialized |= id != UNSAID;
-    }
-    if (!is_specialized)
-        return compose(writer, type, (Words){sizes, 3, 0});
-    writer->group_size =
-        define(&writer->out, SECTION_GLOBALS, SpvOpSpecConstantComposite, type_id(writer, type), (Words){sizes, 3, 0});
-    decorate(&writer->out, writer->group_size, WORDS(SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize));
-    return (TypedId){writer->group_size, type};
-}
-
 static const Value *first_value(const Global *global)
 {
     return global->initializer ? global->initializer->body->yields.items[0] : NULL;
@@ -210,7 +177,8 @@ static const Value *first_value(const Global *global)
 bool needs_initializing(const SpirvWriter *writer, const Global *global)
 {
     const Origin *origin = map_get(&writer->shader->origins, global);
-    return origin->kind == ORIGIN_PRIVATE && global->initializer && !is_made_of_constants(first_value(global));
+    return origin->kind == ORIGIN_PRIVATE && !global->formula && global->initializer &&
+           !is_made_of_constants(first_value(global));
 }
 
 static Place private_place(SpirvWriter *writer, const Global *global)
@@ -235,6 +203,8 @@ static Place specialized_place(SpirvWriter *writer, const Global *global, int64_
 static Place new_place(SpirvWriter *writer, const Global *global)
 {
     const Origin *origin = map_get(&writer->shader->origins, global);
+    if (global->formula)
+        return formula_place(writer, global);
     if (!origin)
         return system_place(writer, global->built_in, global->name, global->name);
     if (origin->kind == ORIGIN_PRIVATE)

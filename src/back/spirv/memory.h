@@ -18,7 +18,6 @@ Place place_of_binding(SpirvWriter *writer, Binding *binding);
 /* That of its counter, which takes the next free one when it is first asked for. */
 int64_t counter_number(const Shader *shader, Binding *binding);
 Place counter_of(SpirvWriter *writer, Place buffer);
-TypedId group_size(SpirvWriter *writer);
 
 /* system_values.c */
 /* `spelling` is for the message, where this stage has no such value. */
@@ -52,5 +51,12 @@ void write_access(SpirvWriter *writer, const Inst *inst);
 /* resources.c */
 /* Also simplifies it. */
 void expose_resources(Module *module, Function *function);
+
+/* formulas.c */
+Id specialized(SpirvWriter *writer, const Type *type, Number number, int64_t id);
+TypedId group_size(SpirvWriter *writer);
+/* Of a global that has a formula. */
+Place formula_place(SpirvWriter *writer, const Global *global);
+Id length_id(SpirvWriter *writer, const Type *array);
 
 #endif

@@ -123,7 +123,7 @@ TypedId operate_with(SpirvWriter *writer, Op op, TypedId a, double number)
     return operate2(writer, op, a, number_term(writer, a.type, number));
 }
 
-static uint32_t opcode_for(const SpirvWriter *writer, Op op, Scalar scalar)
+uint32_t opcode_for(const SpirvWriter *writer, Op op, Scalar scalar)
 {
     Opcodes opcodes = opcodes_of(op);
     if (scalar == SCALAR_BOOL)

@@ -68,10 +68,11 @@ static void pack_lanes(SpirvWriter *writer, Stored *stored, Rules rules)
     stored->id = bare_type_id(writer, type_is_bool(flat) ? vector_of(writer, SCALAR_UINT, lanes) : flat);
 }
 
-static Id strided_array(SpirvWriter *writer, Id element, uint32_t count, uint32_t stride)
+static Id strided_array(SpirvWriter *writer, Id element, const Type *array, uint32_t stride)
 {
-    Id id = count ? define(&writer->out, SECTION_GLOBALS, SpvOpTypeArray, 0, WORDS(element, uint_id(writer, count)))
-                  : define(&writer->out, SECTION_GLOBALS, SpvOpTypeRuntimeArray, 0, WORDS(element));
+    Id id = array->count
+                ? define(&writer->out, SECTION_GLOBALS, SpvOpTypeArray, 0, WORDS(element, length_id(writer, array)))
+                : define(&writer->out, SECTION_GLOBALS, SpvOpTypeRuntimeArray, 0, WORDS(element));
     decorate(&writer->out, id, WORDS(SpvDecorationArrayStride, stride));
     return id;
 }
@@ -87,7 +88,7 @@ static void pack_array(SpirvWriter *writer, Stored *stored, Rules rules)
     stored->matrix_stride = element->matrix_stride;
     stored->is_transposed = element->is_transposed;
     if (is_declared(rules))
-        stored->id = strided_array(writer, element->id, stored->type->count, stored->stride);
+        stored->id = strided_array(writer, element->id, stored->type, stored->stride);
 }
 
 static void pack_matrix(SpirvWriter *writer, Stored *stored, Rules rules)

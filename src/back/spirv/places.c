@@ -142,7 +142,7 @@ Id pointer_to(SpirvWriter *writer, Place place)
 static bool moves_in_parts(SpirvWriter *writer, Place place)
 {
     const Type *flat = flattened(writer, place.type);
-    if (place.stored && flat->kind == TYPE_ARRAY && !flat->count)
+    if (place.stored && flat->kind == TYPE_ARRAY && (!flat->count || flat->length))
         decline(writer, "a copy of an array of no fixed length");
     return place.stored && flat->kind != TYPE_SCALAR && flat->kind != TYPE_VECTOR && !is_native_matrix(flat);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "back/spirv/code.h"
+#include "back/spirv/memory.h"
 #include "ir/evaluate.h"
 
 Scalar compiled_scalar(const SpirvWriter *writer, Scalar scalar)
@@ -106,7 +107,7 @@ static Id new_type_id(SpirvWriter *writer, const Type *type)
         if (!type->count)
             decline(writer, "an array of no fixed length outside a buffer");
         PUSH(writer->arena, members, type_id(writer, type->element));
-        return define_type(writer, SpvOpTypeArray, WORDS(members.items[0], uint_id(writer, type->count)));
+        return define_type(writer, SpvOpTypeArray, WORDS(members.items[0], length_id(writer, type)));
     case TYPE_STRUCT:
         for (uint32_t i = 0; i < type->count; i++)
             PUSH(writer->arena, members, type_id(writer, type->fields[i].type));

@@ -94,6 +94,7 @@ typedef struct SpirvWriter {
     Id entry;
     Words interface;
     Id group_size; /* where specialization constants give it */
+    Id group_sides[3];
     bool uses_derivatives, uses_waves, uses_quads;
     bool is_converted_to[SCALAR_COUNT];
     unsigned stored_widths; /* 8 and 16, where a buffer has such scalars */

@@ -34,7 +34,17 @@ static void write_update(Writer *writer, const char *target, const Value *value,
             write_line(writer, "%s %s= %s;", target, symbol, print_narrow(writer->layout, other, PRECEDENCE_ANY));
         return;
     }
-    write_line(writer, "%s = %s;", target, right_side(writer, value, inst));
+    write_line(writer, "%s", print_assignment(writer->emitter, value->type, target, right_side(writer, value, inst)));
+}
+
+static void write_declaration(Writer *writer, Variable *variable, const char *value)
+{
+    if (has_assignment(writer->emitter, variable->type)) {
+        write_line(writer, "%s = %s;", declare_variable(writer, variable), value);
+        return;
+    }
+    write_line(writer, "%s;", declare_variable(writer, variable));
+    write_line(writer, "%s", print_assignment(writer->emitter, variable->type, variable->name, value));
 }
 
 static Variable *temporary(Writer *writer, const Variable *like)
@@ -57,8 +67,7 @@ static void write_assignment(Writer *writer, Variable *variable, const Value *va
     } else if (variable->is_declared) {
         write_update(writer, variable->name, value, inst);
     } else {
-        const char *text = right_side(writer, value, inst);
-        write_line(writer, "%s = %s;", declare_variable(writer, variable), text);
+        write_declaration(writer, variable, right_side(writer, value, inst));
     }
 }
 
@@ -82,7 +91,7 @@ static const Value *rescue(Writer *writer, const Region *region, const Variable 
                      .serial = next_serial(writer->emitter->module),
                      .kind = VALUE_PARAM};
     Variable *holder = slot_of(writer->layout, value)->variable = temporary(writer, variable);
-    write_line(writer, "%s = %s;", declare_variable(writer, holder), variable->name);
+    write_declaration(writer, holder, variable->name);
     return value;
 }
 

@@ -15,6 +15,7 @@ typedef struct Emitter {
     Map prologue;        /* number 1 for each function that must come before the user's declarations */
     bool has_precisions; /* GLSL in which something may be mediump or lowp */
     bool can_mark_loops, has_marked_loops; /* in GLSL, which needs an #extension line for it */
+    Text copiers;              /* the definitions that print_assignment has made, for the function in hand to take */
     unsigned computed_scalars; /* a bit for each Scalar that generated code does more with than to move it */
 } Emitter;
 
@@ -27,6 +28,13 @@ void fill_arrays(const Emitter *emitter, const Function *function, Region *regio
 
 /* The built-in function that `inst` is printed as, or NULL. */
 const char *built_in_name(Dialect dialect, const Inst *inst);
+
+/* lengths.c */
+/* The last step of legalizing. */
+void spell_specialized_arrays(const Emitter *emitter, Function *function);
+bool has_assignment(const Emitter *emitter, const Type *type);
+/* A whole statement. */
+const char *print_assignment(Emitter *emitter, const Type *type, const char *target, const char *value);
 
 /* narrow.c */
 void note_variable_type(Emitter *emitter, const Type *type);

@@ -335,5 +335,6 @@ void legalize(Emitter *emitter, Function *function)
     rewrite_body(emitter->module, function, &(Legalizer){{.visit = respell_inst}, emitter}.cloner);
     remove_dead(emitter->module, function->body, EFFECT_WRITES);
     fill_arrays(emitter, function, function->body);
+    spell_specialized_arrays(emitter, function);
     validate(emitter->module, function, "legalizing");
 }

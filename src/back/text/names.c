@@ -72,7 +72,7 @@ static const char *lengths(Arena *arena, const Type *type, bool in_name)
 {
     Text text = {.arena = arena};
     for (; type->kind == TYPE_ARRAY; type = type->element)
-        text_format(&text, in_name ? "_%u" : "[%.0u]", type->count);
+        text_format(&text, in_name ? "_%s" : "[%s]", length_spelling(arena, type));
     return text_string(&text);
 }
 

@@ -1,6 +1,7 @@
 /* An array of zeros has no literal. Each use gets its own, since it is then changed in place. */
 #include "back/text/emitter.h"
 #include "ir/build.h"
+#include "ir/formula.h"
 
 enum { LONGEST_LISTED_ZEROS = 4 };
 
@@ -13,7 +14,7 @@ static Value *build_zeros(const Emitter *emitter, Builder *builder, const Type *
                              undefined(module, type), undefined(module, type));
     if (type->kind != TYPE_ARRAY && (emitter->is_hlsl || undefined(module, type)->kind != VALUE_UNDEFINED))
         return zero(module, type);
-    if (type->kind == TYPE_STRUCT || type->count <= LONGEST_LISTED_ZEROS) {
+    if (type->kind == TYPE_STRUCT || (type->count <= LONGEST_LISTED_ZEROS && !type->length)) {
         Values parts = {0};
         for (uint32_t i = 0; i < type->count; i++) {
             Value *part = build_zeros(emitter, builder, type_part(type, i));
@@ -21,7 +22,7 @@ static Value *build_zeros(const Emitter *emitter, Builder *builder, const Type *
         }
         return add_result(module, build_inst(builder, OP_CONSTRUCT, parts), type);
     }
-    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, build_length(builder, type));
     Value *cells = add_carried(module, loop, undefined(module, type));
     builder_enter(builder, loop->regions[0]);
     Value *cell = build_zeros(emitter, builder, type->element);

@@ -1,5 +1,7 @@
 #include "diff/backward/adjoint.h"
 
+#include "ir/formula.h"
+
 Adjoints adjoints_for(Builder *builder)
 {
     return (Adjoints){builder, table_in(builder_scratch(builder))};
@@ -37,7 +39,7 @@ Value *build_whole_sum(Builder *builder, Value *a, Value *b)
         }
         return a;
     }
-    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, build_length(builder, type));
     Values index = VALUES(loop->regions[0]->params.items[0]);
     Value *sums = add_carried(module, loop, a);
     builder_enter(builder, loop->regions[0]);
@@ -75,7 +77,7 @@ Value *build_magnitude(Builder *builder, Value *value)
             sum = add_magnitude(builder, sum, build_part(builder, value, i));
         return sum;
     }
-    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, build_length(builder, type));
     sum = add_carried(module, loop, sum);
     builder_enter(builder, loop->regions[0]);
     set_next(sum,

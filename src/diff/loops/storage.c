@@ -5,6 +5,7 @@
 #include "analysis/live.h"
 #include "analysis/range.h"
 #include "diff/loops/checkpoints.h"
+#include "ir/formula.h"
 
 enum { FEWEST_CHECKPOINTS = 3, SPARE_CHECKPOINTS = 6, MOST_CHECKPOINTS = 64, LONGEST_STRETCH = 4096 };
 
@@ -97,8 +98,10 @@ static void reverse_with_tape(Reversal *reversal, Tape *tape, uint32_t length)
     if (!bytes)
         explain(reversal, loop, 0, false, "runs backward, because its gradients need no carried value; stores nothing");
     else
-        explain(reversal, loop, bytes, false, "runs backward from %s of at most %u trips; stores %zu bytes",
-                has_log ? "an undo log" : "a tape", length, bytes);
+        explain(reversal, loop, bytes, false, "runs backward from %s of at most %s trips; stores %zu bytes%s",
+                has_log ? "an undo log" : "a tape",
+                tape->length ? tape->length->name : format_string(reversal->scratch, "%u", length), bytes,
+                tape->length ? " by default" : "");
 }
 
 static const LoopHints UNROLLED = {.unrolling = UNROLL_ALWAYS};
@@ -217,12 +220,37 @@ static Schedule plan_schedule(const Checkpoints *checkpoints, Tape *tape, double
     return (Schedule){checkpoints, tape, 1, slots, slots / 2, is_bounded};
 }
 
+/* Of an array in the loop's state whose length the host sets, if that bounds the trips; else NULL. A tape of that
+ * length grows only as the array does, while each checkpoint would hold all of it. */
+static Global *specialized_bound(const Reversal *reversal, const Tape *tape)
+{
+    const Inst *loop = reversal->loop;
+    const Formula *end = formula_of(reversal->module, loop->operands.items[LOOP_END], NULL);
+    while (end && end->kind == FORMULA_OPERATION && end->op == OP_CONVERT && !type_is_bool(end->operands[0]->type))
+        end = end->operands[0];
+    if (!end || !end->global || loop->counter.test != OP_LESS || range_of(loop->operands.items[LOOP_START]).low < 0)
+        return NULL;
+    FOR_EACH (i, tape->saved)
+        if (type_is_specialized(tape->saved.items[i]->type) && !defined_by(tape->saved.items[i], OP_INSERT))
+            return NULL;
+    FOR_EACH (i, reversal->state)
+        for (const Type *type = reversal->state.items[i]->type; type->kind == TYPE_ARRAY; type = type->element)
+            if (type->length == end->global)
+                return end->global;
+    return NULL;
+}
+
 void reverse_with_storage(Reversal *reversal, size_t allowance)
 {
     Tape tape = plan_tape(reversal);
     double most = most_trips(reversal->loop);
     if (!tape.bytes_per_trip || most * (double)tape.bytes_per_trip <= (double)allowance) {
         reverse_with_tape(reversal, &tape, tape.bytes_per_trip ? (uint32_t)fmax(most, 1) : 0);
+        return;
+    }
+    tape.length = specialized_bound(reversal, &tape);
+    if (tape.length) {
+        reverse_with_tape(reversal, &tape, (uint32_t)fmax((double)tape.length->formula->usual, 1));
         return;
     }
     Checkpoints checkpoints = plan_checkpoints(reversal);

@@ -112,7 +112,7 @@ Tape plan_tape(const Reversal *reversal)
         if (!reversal->needed[i])
             continue;
         tape.undone[i] = type_contains(state->type, TYPE_ARRAY) && plan_undo(state, &log, arena) &&
-                         bytes_of(log) < type_bytes(state->type);
+                         (bytes_of(log) < type_bytes(state->type) || type_is_specialized(state->type));
         Values saved = tape.undone[i] ? log : whole;
         FOR_EACH (k, saved)
             if (place_of(&tape, saved.items[k]) == tape.saved.count)
@@ -140,6 +140,9 @@ Values record_trip(Tape *tape, Inst *loop, uint32_t length, Value *index, Value 
     FOR_EACH (i, tape->saved) {
         const Value *saved = tape->saved.items[i];
         Value *slots = make_slots(reversal, model_of(saved), length);
+        if (tape->length)
+            slots = undefined(reversal->module,
+                              type_specialized_array(reversal->module->types, slots->type->element, tape->length));
         PUSH(reversal->scratch, tape->slots,
              carry_slots(reversal, loop, slots, model_of(saved) == saved ? "saved" : "old", saved));
     }

@@ -18,6 +18,7 @@ typedef struct Tape {
     bool *undone; /* for each of the state */
     size_t bytes_per_trip;
     Values slots;
+    Global *length; /* where the host sets that; else NULL */
 } Tape;
 
 Tape plan_tape(const Reversal *reversal);

@@ -1,11 +1,14 @@
 /* The size of a compute shader's group, and which of its threads are neighbours for ddx. */
 #include <string.h>
 
+#include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
 #include "front/interface/qualifiers.h"
 #include "front/lower/intrinsics.h"
 #include "front/lower/operands.h"
+#include "front/sema/definitions.h"
 #include "front/sema/scopes.h"
+#include "ir/formula.h"
 
 /* For each kind of derivative group, the token that asks for it, or NO_TOKEN. */
 typedef struct Wishes {
@@ -87,17 +90,47 @@ Site site_of_group_size(const Front *front)
     return site;
 }
 
+/* A host that sets the side also sets a constant with the same id, whose default tells more of it than a mere 1 does.
+ */
+static int64_t usual_side(Front *front, GroupShape shape, uint32_t axis)
+{
+    Decls globals = shape.size[axis] == 1 ? all_globals(front) : (Decls){0};
+    FOR_EACH (i, globals) {
+        Decl *decl = globals.items[i];
+        const Formula *formula = is_specialization_constant(front, decl) ? global_of(front, decl)->formula : NULL;
+        if (formula && formula->id == shape.size_ids[axis] && formula->usual > 0)
+            return formula->usual;
+    }
+    return shape.size[axis];
+}
+
+static const Formula *side_of_group(Front *front, GroupShape shape, uint32_t axis)
+{
+    if (shape.size_ids[axis] == UNSAID)
+        return formula_uint(front->module, (uint32_t)shape.size[axis]);
+    Global *size = built_in_global(front, intern(front->context, "gl_WorkGroupSize"), NO_TOKEN);
+    return formula_create(front->module, (Formula){FORMULA_GROUP, size->type->element, usual_side(front, shape, axis),
+                                                   axis, .global = size});
+}
+
+const Formula *threads_in_group(Front *front, GroupShape shape)
+{
+    const Formula *threads = side_of_group(front, shape, 0);
+    for (uint32_t axis = 1; axis < 3; axis++)
+        threads = formula2(front->module, OP_MUL, threads, side_of_group(front, shape, axis));
+    return threads;
+}
+
 Value *group_size_value(Front *front, uint32_t token)
 {
-    uint32_t size[3];
-    fixed_group_size(group_shape(front, NULL), size);
+    GroupShape shape = group_shape(front, NULL);
     Builder *builder = builder_on(front, token);
-    Value *whole = build_load(builder, build_global(builder, built_in_global(front, text_at(front, token), token)));
     Value *lanes[3];
-    for (uint32_t axis = 0; axis < 3; axis++)
-        lanes[axis] =
-            size[axis] ? constant(front->module, whole->type->element, size[axis]) : build_part(builder, whole, axis);
-    return build_construct(builder, whole->type, (Values){lanes, 3, 0});
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        front->host.group_sides[axis] = side_of_group(front, shape, axis);
+        lanes[axis] = build_formula(builder, front->host.group_sides[axis]);
+    }
+    return build_construct(builder, type_vector(front->types, SCALAR_UINT, 3), (Values){lanes, 3, 0});
 }
 
 void read_derivative_group(Front *front, void *data)

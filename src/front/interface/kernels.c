@@ -99,7 +99,9 @@ static Kernel *create_kernel(Front *front, Function *entry)
     Kernel *kernel = NEW(front->arena, Kernel);
     *kernel =
         (Kernel){entry, .roles = NEW_ARRAY(front->arena, ThreadRole, entry->params.count + MOST_ADDED_PARAMETERS)};
-    fixed_group_size(group_shape(front, decl), kernel->size);
+    GroupShape shape = group_shape(front, decl);
+    fixed_group_size(shape, kernel->size);
+    kernel->threads = threads_in_group(front, shape);
     FOR_EACH (i, entry->params)
         kernel->roles[i] =
             decl->signature->names.items[i] ? role_of(front, decl->signature->names.items[i]) : ROLE_NONE;
@@ -210,16 +212,15 @@ static void declare_missing_twins(Front *front, const Kernel *kernel, const Effe
     }
 }
 
-static void check_group_memory(Front *front, const Decl *decl, bool is_backward)
+static void check_group_memory(Front *front, const Decl *decl)
 {
     if (find_initializer(front, decl->name_at))
         unsupported(front, decl->name_at, "a derivative of group memory with an initializer",
                     "store its first values in the kernel, before a barrier");
     for (const Type *type = decl->global->type; type->kind == TYPE_ARRAY; type = type->element)
-        if (!type->count && is_backward)
-            unsupported(front, decl->name_at,
-                        "a backward derivative of group memory whose length dshade cannot work out",
-                        "make the length of integer literals, macros and constants, and of no specialization constant");
+        if (!type->count)
+            unsupported(front, decl->name_at, "a derivative of group memory whose length dshade cannot work out",
+                        "make the length of integer literals, macros, constants and operators");
 }
 
 /* An initializer runs before the derivative does, and cannot be taken out of a backward kernel. */
@@ -268,7 +269,7 @@ static void prepare_derivative(Front *front, Kernel *kernel, const Effects *effe
         if (!global->memory || !global->memory->is_shared)
             continue;
         has_group_memory = true;
-        check_group_memory(front, map_get(&front->decl_of, global), kind_is_backward(kernel->replacement->kind));
+        check_group_memory(front, map_get(&front->decl_of, global));
         if (type_differential(front->types, global->type))
             declare_twin(front, map_get(&front->decl_of, global));
     }

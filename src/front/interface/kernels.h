@@ -11,6 +11,7 @@
 GroupShape group_shape(Front *front, const Decl *entry);
 /* With 0 for each side that the host sets. */
 void fixed_group_size(GroupShape shape, uint32_t size[3]);
+const Formula *threads_in_group(Front *front, GroupShape shape);
 /* Of GLSL's last layout that gives it; with no tokens where there is none. */
 Site site_of_group_size(const Front *front);
 /* Checks an entry point's derivative group against its group's size. `data` is its Decl. */

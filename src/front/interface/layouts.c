@@ -76,7 +76,7 @@ void refuse_unknown_length(Front *front, const Decl *decl)
     uint32_t at = decl->name_at + 1;
     for (const Type *type = decl->type; type->kind == TYPE_ARRAY; type = type->element, at = skip_token(front, at))
         if (!type->count && word_at(front, at) == W_BRACKET && word_at(front, at + 1) != W_CLOSE_BRACKET)
-            unsupported(front, at + 1, "an array whose length is a specialization constant", NULL);
+            unsupported(front, at + 1, "an array whose length dshade cannot work out", NULL);
 }
 
 static void place_fields(FileBindings *file, const Type *type, Decls fields)

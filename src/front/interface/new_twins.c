@@ -183,15 +183,6 @@ static void declare_reference_twin(Front *front, const Decl *decl)
                 primal->name, twin->global->name);
 }
 
-/* Those after its name, where the host sets one of them; else no tokens. */
-static TokenRange specialized_lengths(const Front *front, const Decl *decl)
-{
-    for (const Type *type = decl->global->type; type->kind == TYPE_ARRAY; type = type->element)
-        if (!type->count)
-            return tail_of(front, decl->name_at);
-    return (TokenRange){0};
-}
-
 void declare_twin(Front *front, Decl *decl)
 {
     front->host.needs_bindings = true;
@@ -208,9 +199,7 @@ void declare_twin(Front *front, Decl *decl)
     }
     Twin *twin = new_twin(front, decl, format_string(front->arena, "d_%s", decl->name), twin_type(front, decl));
     give_twin(front, primal, twin);
-    if (memory->is_shared)
-        LAST(front->map->twins)->lengths = specialized_lengths(front, decl);
-    else
+    if (!memory->is_shared)
         report_note(front->context, NULL, "the twin of '%s' is %s", primal->name, place_of(front, twin));
 }
 
@@ -225,7 +214,8 @@ static Decls members_that_share(Front *front, const Declared *block)
         if (memory_of(front, member)->twin || type->is_reference || !wants_twin(front, member, false))
             continue;
         size_t own = type_scalar_count(type) * sizeof(double) / (innermost(type)->scalar == SCALAR_DOUBLE ? 1 : 2);
-        if (block->binding.kind == BINDS_STORAGE || !own || (front->hlsl && bytes + own > MOST_ELEMENT_BYTES)) {
+        if (block->binding.kind == BINDS_STORAGE || !own || type_is_specialized(type) ||
+            (front->hlsl && bytes + own > MOST_ELEMENT_BYTES)) {
             declare_twin(front, member);
             continue;
         }

@@ -72,7 +72,9 @@ static bool holds_gradients(Front *front, const Type *twin, const Type *type)
     }
     if (type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR)
         return type_is_float(twin) && twin->kind == type->kind && twin->count == type->count;
-    return twin->element && (type_is_open(twin) || (twin->kind == type->kind && twin->count == type->count)) &&
+    return twin->element &&
+           (type_is_open(twin) ||
+            (twin->kind == type->kind && twin->count == type->count && !twin->length == !type->length)) &&
            holds_gradients(front, twin->element, type->element);
 }
 

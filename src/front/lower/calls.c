@@ -10,6 +10,7 @@
 #include "front/sema/scopes.h"
 #include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "ir/formula.h"
 
 static Value *copy_in(Front *front, const Param *param, Operand argument, bool no_diff)
 {
@@ -153,7 +154,7 @@ static Operand call_method(Front *front, const Expr *expr)
     if (type->pair_of && !expr->items.count && (callee->word == W_GET_PRIMAL || callee->word == W_GET_DIFFERENTIAL))
         return member_of(front, object, intern(front->context, callee->word == W_GET_PRIMAL ? "p" : "d"), token);
     if (!front->hlsl && type->element && !expr->items.count && !strcmp(callee->path.name, "length"))
-        return type->count ? of_value(constant_int(front->module, type->count), token)
+        return type->count ? of_value(build_length(builder_on(front, token), type), token)
                            : length_of_buffer(front, object, token);
     if (!member && file_uses_slang(front) && type->kind == TYPE_SCALAR && !expr->items.count &&
         is_listed(callee->path.name, "toInt toUInt toFloat")) {

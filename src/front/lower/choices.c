@@ -21,16 +21,18 @@ static bool is_harmless(const Inst *inst)
     case OP_CALL: return false;
     case OP_LOAD: return true;
     case OP_ELEMENT:
-    case OP_EXTRACT: return inst->operands.items[0]->type->count && all_constant(values_from(inst->operands, 1));
+    case OP_EXTRACT:
+        return inst->operands.items[0]->type->count && !type_is_specialized(inst->operands.items[0]->type) &&
+               all_constant(values_from(inst->operands, 1));
     case OP_DIV:
     case OP_REM: return type_is_float(inst->results.items[0]->type) || all_constant(values_from(inst->operands, 1));
     default: return is_pure(inst);
     }
 }
 
-static bool does_no_harm(const Inst *branch)
+static bool does_no_harm(const Front *front, const Inst *branch)
 {
-    for (int side = 0; side < 2; side++)
+    for (int side = 0; side < 2 && !front->now.wants_constant; side++)
         FOR_INSTS (inst, branch->regions[side])
             if (!is_harmless(inst))
                 return false;
@@ -78,7 +80,7 @@ Operand lower_logic(Front *front, const Expr *expr, Operand left)
     Operand sides[2];
     sides[side] = lower_side(front, branch, side, expr->right);
     sides[!side] = of_value(constant_bool(front->module, side), expr->token);
-    if (!does_no_harm(branch) && sides[side].type->kind == TYPE_SCALAR)
+    if (!does_no_harm(front, branch) && sides[side].type->kind == TYPE_SCALAR)
         return join_sides(front, branch, condition->type, sides, expr->token);
     dissolve(branch);
     return apply_binary(front, expr->word, of_value(condition, left.token), sides[side], expr->token);
@@ -121,7 +123,7 @@ Operand lower_choice(Front *front, const Expr *expr)
     for (int side = 0; side < 2; side++)
         sides[side] = lower_side(front, branch, side, expr->items.items[1 + side]);
     const Type *type = choice_type(front, sides);
-    if (is_lazy && type->kind != TYPE_VOID && (!type_is_numeric(type) || !does_no_harm(branch)))
+    if (is_lazy && type->kind != TYPE_VOID && (!type_is_numeric(type) || !does_no_harm(front, branch)))
         return join_sides(front, branch, type, sides, expr->token);
     if (!is_lazy || type->kind != TYPE_VOID)
         dissolve(branch);

@@ -13,10 +13,18 @@ typedef struct Filling {
     uint32_t token;
 } Filling;
 
+static void require_fixed_length(Front *front, const Type *type, uint32_t token)
+{
+    if (type->length)
+        unsupported(front, token, "a list of the elements of an array whose length the host sets",
+                    "assign them in a loop");
+}
+
 static void split_next(Filling *assembly)
 {
     Front *front = assembly->front;
     Operand piece = assembly->pieces.items[--assembly->pieces.count];
+    require_fixed_length(front, piece.type, piece.token);
     if (piece.type->kind == TYPE_SCALAR || !piece.type->count)
         fail(front, piece.token, "'%s' cannot be part of '%s'", spell(front, piece.type),
              spell(front, assembly->whole));
@@ -68,6 +76,7 @@ static Value *take_value(Filling *assembly, const Type *type)
         return convert(front, assembly->pieces.items[--assembly->pieces.count], type);
     if (type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR)
         return take_vector(assembly, type);
+    require_fixed_length(front, type, assembly->token);
     Values parts = {0};
     for (uint32_t i = 0; i < type->count; i++) {
         Value *part = take_value(assembly, type_part(type, i));
@@ -115,6 +124,7 @@ Value *fill(Front *front, const Type *type, Operand scalar)
     require_size(front, type, is_zero ? 0 : type_scalar_count(type), scalar.token);
     if (is_zero)
         return zero(front->module, type);
+    require_fixed_length(front, type, scalar.token);
     Values parts = {0};
     for (uint32_t i = 0; i < type->count; i++) {
         Value *part = i && type->kind == TYPE_ARRAY ? parts.items[0] : fill(front, type_part(type, i), scalar);

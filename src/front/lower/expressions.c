@@ -19,9 +19,8 @@ void begin_scratch(Front *front)
     front->now.typing_only = true;
 }
 
-Value *parse_constant(Front *front, const char *what)
+Value *parse_fixed_value(Front *front)
 {
-    uint32_t token = front->now.at;
     const Expr *expr = parse_assignment(front);
     State saved = front->now;
     begin_scratch(front);
@@ -30,6 +29,13 @@ Value *parse_constant(Front *front, const char *what)
     if (value->kind == VALUE_CONSTANT && value->type->kind == TYPE_SCALAR && type_is_float(value->type))
         value = build_convert(front->now.builder, type_scalar(front->types, SCALAR_INT), value);
     front->now = saved;
+    return value;
+}
+
+Value *parse_constant(Front *front, const char *what)
+{
+    uint32_t token = front->now.at;
+    Value *value = parse_fixed_value(front);
     if (value->kind != VALUE_CONSTANT || value->type->kind != TYPE_SCALAR)
         unsupported(front, token, format_string(front->arena, "%s that dshade cannot work out", what),
                     "make it of integer literals, macros and constants, and of no specialization constant");
@@ -59,7 +65,8 @@ static Operand lower_variable(Front *front, Decl *decl, uint32_t token)
     if (decl->unreadable)
         give_up(front);
     Value *known = front->now.wants_constant ? constant_value(front, decl) : NULL;
-    if (known)
+    /* One that follows from specialization constants keeps its name, by which GLSL tells the types of arrays. */
+    if (known && (known->kind == VALUE_CONSTANT || decl->kind == DECL_LOCAL || !global_of(front, decl)->formula))
         return of_value(known, token);
     if (decl->kind == DECL_LOCAL)
         return lower_local(front, decl, token);

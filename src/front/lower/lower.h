@@ -88,6 +88,8 @@ Operands lower_all(Front *front, Exprs exprs);
 void begin_scratch(Front *front);
 /* The integer constant at the cursor. */
 Value *parse_constant(Front *front, const char *what);
+/* Likewise, but what it gives may be no constant. */
+Value *parse_fixed_value(Front *front);
 
 /* statements.c, loops.c, locals.c */
 /* Into `function`, from the definition. Gives whether a method writes its object. */

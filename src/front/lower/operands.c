@@ -6,6 +6,7 @@
 #include "front/sema/scopes.h"
 #include "front/sema/types.h"
 #include "front/slang/slang.h"
+#include "ir/formula.h"
 
 Operand of_value(Value *value, uint32_t token)
 {
@@ -256,7 +257,7 @@ Operand member_of(Front *front, Operand whole, Name name, uint32_t token)
     if (type->kind == TYPE_MATRIX && front->hlsl && read_cells(name, type, &rows, &lanes))
         return cells_of(front, whole, rows, lanes);
     if (type->kind == TYPE_ARRAY && front->hlsl && !strcmp(name, "Length"))
-        return of_value(constant(front->module, type_scalar(front->types, SCALAR_UINT), type->count), token);
+        return of_value(build_formula(builder_on(front, token), length_formula(front->module, type)), token);
     if (type->kind == TYPE_RESOURCE)
         unsupported(front, token, format_string(front->arena, "'.%s' of a resource", name), NULL);
     fail(front, token, "'%s' has no member '%s'", spell(front, type), name);
@@ -290,7 +291,7 @@ Operand element_of(Front *front, Operand whole, Operand index)
             (Operand){.type = type->element, .place = place, .read_only = !type->writable, .token = whole.token});
     }
     Value *at = as_index(front, index, 1);
-    if (at->kind == VALUE_CONSTANT && type->count && (uint64_t)at->number.integer >= type->count)
+    if (at->kind == VALUE_CONSTANT && type->count && !type->length && (uint64_t)at->number.integer >= type->count)
         fail(front, index.token, "index %lld is outside '%s'", (long long)at->number.integer, spell(front, type));
     if (type->kind == TYPE_SCALAR)
         return whole;

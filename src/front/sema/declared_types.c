@@ -126,9 +126,9 @@ static const Type *resolve_declarator(Front *front, const Decl *decl)
     if (decl->form == FORM_ASSOCIATED_TYPE)
         return associated_type(front, decl);
     const Type *type = parse_type(front);
-    front->now.host_sets_lengths = decl->kind == DECL_GLOBAL ? storage_of(front, decl) != STORAGE_PRIVATE &&
-                                                                   !find_initializer(front, decl->name_at)
-                                                             : decl->kind == DECL_FIELD && decl->scope->owner->is_block;
+    front->now.may_skip_lengths = decl->kind == DECL_GLOBAL ? storage_of(front, decl) != STORAGE_PRIVATE &&
+                                                                  !find_initializer(front, decl->name_at)
+                                                            : decl->kind == DECL_FIELD && decl->scope->owner->is_block;
     front->now.at = decl->name_at + 1;
     return parse_lengths(front, type);
 }

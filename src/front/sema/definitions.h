@@ -17,6 +17,7 @@ const char *spell_function(const Front *front, Name name, const Function *functi
 const Scope *home_of(const Decl *decl);
 
 /* globals.c */
+bool is_specialization_constant(const Front *front, const Decl *decl);
 Global *global_of(Front *front, Decl *decl);
 /* With what its initializer says of it: an array's length, or all of a `let`. */
 const Type *variable_type(Front *front, Decl *decl);

@@ -1,4 +1,5 @@
 /* Variables outside functions, and the values of constants. */
+#include "front/interface/qualifiers.h"
 #include "front/lower/limits.h"
 #include "front/lower/operands.h"
 #include "front/sema/definitions.h"
@@ -6,6 +7,7 @@
 #include "front/sema/types.h"
 #include "front/slang/slang.h"
 #include "front/syntax/skip.h"
+#include "ir/formula.h"
 
 bool is_qualified(const Decl *decl, Word qualifier)
 {
@@ -20,7 +22,7 @@ static bool comes_from_host(const Front *front, const Decl *decl)
     return front->hlsl ? !is_qualified(decl, W_STATIC) : is_qualified(decl, W_UNIFORM);
 }
 
-static bool is_specialization_constant(const Front *front, const Decl *decl)
+bool is_specialization_constant(const Front *front, const Decl *decl)
 {
     return find_attribute(front, decl->first, decl->type_at, W_CONSTANT_ID);
 }
@@ -90,6 +92,22 @@ static void find_constant(Front *front, void *decl)
     constant_value(front, decl);
 }
 
+static void find_formula(Front *front, void *data)
+{
+    Decl *decl = data;
+    bool is_given = is_specialization_constant(front, decl) && find_initializer(front, decl->name_at);
+    const Value *value = is_given ? scratch_value(front, decl, true) : decl->constant;
+    const Formula *formula = value ? formula_in_file(front, value) : NULL;
+    if (formula && is_given && formula->kind == FORMULA_NUMBER) {
+        visit(front, decl, 0);
+        int64_t id = find_number(front, head_of(decl), "constant_id", 0);
+        decl->global->formula =
+            formula_create(front->module, (Formula){FORMULA_GIVEN, formula->type, formula->usual, .id = (uint32_t)id});
+    } else if (formula && !is_given && formula->kind != FORMULA_NUMBER) {
+        decl->global->formula = formula;
+    }
+}
+
 Global *global_of(Front *front, Decl *decl)
 {
     if (decl->global)
@@ -108,7 +126,10 @@ Global *global_of(Front *front, Decl *decl)
         decl->constant && decl->constant->kind == VALUE_CONSTANT)
         global->constant = decl->constant;
     map_put(&front->decl_of, global, decl);
-    return decl->global = global;
+    decl->global = global;
+    if (type->kind == TYPE_SCALAR && !global->constant)
+        quietly(front, find_formula, decl);
+    return global;
 }
 
 void lower_global_initializer(Front *front, Decl *decl)

@@ -200,7 +200,7 @@ State visit(Front *front, const Decl *decl, uint32_t token)
     front->now.at = token;
     front->now.scope = decl->scope;
     front->now.half_closed = front->now.in_angles = front->now.wants_constant = false;
-    front->now.host_sets_lengths = false;
+    front->now.may_skip_lengths = false;
     front->now.sees_later = is_rewritten(decl);
     front->now.in_template = false;
     for (const Scope *scope = decl->scope; scope; scope = scope->parent) {

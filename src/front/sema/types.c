@@ -99,23 +99,6 @@ static uint32_t shape_argument(Front *front, TemplateArguments arguments, size_t
     return (uint32_t)value->number.integer;
 }
 
-static const Type *array_of(Front *front, const Type *element, int64_t length, uint32_t token)
-{
-    enum { MOST_DIMENSIONS = 32 };
-    int dimensions = 1;
-    for (const Type *inner = element; inner->kind == TYPE_ARRAY; inner = inner->element)
-        dimensions++;
-    if (element->kind == TYPE_VOID)
-        fail(front, token, "an array cannot hold 'void'");
-    if (dimensions > MOST_DIMENSIONS)
-        unsupported(front, token, format_string(front->arena, "an array of more than %d dimensions", MOST_DIMENSIONS),
-                    NULL);
-    if (length > MAX_ARRAY_SCALARS || (size_t)length * type_scalar_count(element) > MAX_ARRAY_SCALARS)
-        unsupported(front, token, format_string(front->arena, "an array of more than %d numbers", MAX_ARRAY_SCALARS),
-                    "keep the data in a buffer");
-    return type_array(front->types, element, (uint32_t)length);
-}
-
 static const Type *parse_built_in_template(Front *front)
 {
     uint32_t token = front->now.at++;
@@ -126,7 +109,7 @@ static const Type *parse_built_in_template(Front *front)
         const Value *length = arguments.count == 2 ? arguments.items[1].value : NULL;
         if (!first || !length || length->number.integer < 1)
             fail(front, token, "expected a type and a length of at least 1 after 'Array'");
-        return array_of(front, first, length->number.integer, token);
+        return array_of(front, first, (Length){length->number.integer, NULL}, token);
     }
     if (word == W_PAIR || word == W_CONSTANT_BUFFER) {
         if (!first || arguments.count != 1)
@@ -217,41 +200,6 @@ const Type *parse_type_name(Front *front)
         else
             break;
     }
-    ascend(front);
-    return type;
-}
-
-static void read_length(Front *front, void *length)
-{
-    front->now.in_angles = false;
-    *(int64_t *)length = parse_constant(front, "an array's length")->number.integer;
-    expect(front, W_CLOSE_BRACKET, "']' after the array's length");
-}
-
-/* 0 where it is left out. */
-static int64_t parse_length(Front *front)
-{
-    uint32_t token = front->now.at++;
-    int64_t length = 0;
-    bool given = peek(front) != W_CLOSE_BRACKET;
-    if (given && front->now.host_sets_lengths)
-        given = quietly(front, read_length, &length);
-    else if (given && !attempt(front, read_length, &length))
-        give_up(front);
-    if (given && length < 1)
-        fail(front, token + 1, "an array's length must be at least 1, not %lld", (long long)length);
-    front->now.at = skip_token(front, token);
-    return length;
-}
-
-const Type *parse_lengths(Front *front, const Type *element)
-{
-    uint32_t token = front->now.at;
-    if (peek(front) != W_BRACKET)
-        return element;
-    descend(front);
-    int64_t length = parse_length(front);
-    const Type *type = array_of(front, parse_lengths(front, element), length, token);
     ascend(front);
     return type;
 }

@@ -16,11 +16,23 @@ bool names_type(const Decl *decl);
 const Type *parse_type_name(Front *front);
 /* With `[n]` after it; lengths that are left out are 0. */
 const Type *parse_type(Front *front);
-const Type *parse_lengths(Front *front, const Type *element);
+
 const Type *differential_type(Front *front, const Type *type, uint32_t token);
 const Type *pair_type(Front *front, const Type *type, uint32_t token);
 /* What an undeclared `S_Differential` means, or a bare `Differential` or `This` inside a struct; else NULL. */
 const Type *implied_type(Front *front, uint32_t token);
+
+/* lengths.c */
+typedef struct Length {
+    int64_t count;  /* 0 where it is left out */
+    Global *global; /* where the host sets it; else NULL */
+} Length;
+
+Length parse_length(Front *front);
+const Type *parse_lengths(Front *front, const Type *element);
+const Type *array_of(Front *front, const Type *element, Length length, uint32_t token);
+/* Of what parse_fixed_value gave; or NULL. */
+const Formula *formula_in_file(Front *front, const Value *value);
 
 /* declared_types.c */
 /* Of a struct, enum or typedef; or of a variable, as it is declared. */

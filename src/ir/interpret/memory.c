@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/table.h"
+#include "ir/formula.h"
 #include "ir/interpret/state.h"
 
 typedef struct MemoryCell {
@@ -112,6 +113,9 @@ static uint64_t start_global(Interpreter *interpreter, const Global *global)
     const Number *first = map_get(&interpreter->given, global);
     if (!first && global->constant) {
         first = &global->constant->number;
+    } else if (!first && global->formula) {
+        first =
+            &constant_number(interpreter->module, global->type, (Number){.integer = global->formula->usual})->number;
     } else if (!first && global->initializer && global->initializer->body) {
         run_body(interpreter, global->initializer, global->span);
         first = cells_of(interpreter, global->initializer->body->yields.items[0]);

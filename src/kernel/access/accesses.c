@@ -2,6 +2,7 @@
  *
  * Forward, the twin is read and written along. Backward, a load adds to the twin, a store takes its gradient from
  * there and leaves 0, and an atomic sum only reads it. */
+#include "ir/formula.h"
 #include "kernel/access/cells.h"
 #include "kernel/group/group.h"
 
@@ -130,8 +131,7 @@ static Value *load_parts(const SourceAccess *use, Access access, const Type *typ
     if (!carries || is_leaf(type, in_matrix))
         return load_leaf(use, access, type, carries);
     if (type->kind == TYPE_ARRAY) {
-        Inst *loop =
-            build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+        Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, build_length(builder, type));
         Value *index = loop->regions[0]->params.items[0], *cells = add_carried(module, loop, undefined(module, type));
         builder_enter(builder, loop->regions[0]);
         set_next(cells, build_insert(builder, cells, VALUES(index),
@@ -185,9 +185,10 @@ static void store_parts(const SourceAccess *use, Access access, Value *value, bo
     bool carries = !no_diff && has_gradient(use, access, type);
     if (!carries || is_leaf(type, in_matrix)) {
         store_leaf(use, access, value, carries);
-    } else if (type->kind == TYPE_ARRAY && !use->group) {
-        Inst *loop =
-            build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, constant_int(module, type->count));
+    } else if (type->kind == TYPE_ARRAY && (!use->group || type->length)) {
+        if (use->group) /* the chain must begin outside the loop */
+            chain_for_store(use->exposer, access, use->inst);
+        Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, build_length(builder, type));
         Value *index = loop->regions[0]->params.items[0];
         builder_enter(builder, loop->regions[0]);
         store_parts(use, step_into(use, access, index), build_extract(builder, value, VALUES(index)), false, false);

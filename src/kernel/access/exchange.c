@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "base/key.h"
+#include "ir/formula.h"
 #include "kernel/access/cells.h"
 
 /* One such function, as it is built. */
@@ -98,7 +99,7 @@ static Value *length_at(Exchanger *exchanger, size_t at)
     const Binding *binding = exchanger->global->memory->binding;
     Value *whole = place_after(exchanger, at);
     if (whole->type->kind == TYPE_ARRAY && whole->type->count)
-        return word_of(exchanger, whole->type->count);
+        return build_formula(&exchanger->builder, length_formula(exchanger->builder.module, whole->type));
     if (!type_is_open(whole->type) || !binding || binding->is_in_root)
         return NULL;
     return build_built_in(&exchanger->builder, BUILT_IN_BUFFER_LENGTH, exchanger->word, VALUES(whole));

@@ -63,12 +63,6 @@ Group *open_group(Exposer *exposer, const Kernel *kernel, Function *function)
     }
     if (!has_barrier && !group->arrays.count)
         return NULL;
-    if (group->arrays.count && !(kernel->size[0] && kernel->size[1] && kernel->size[2])) {
-        refuse_use(kernels, function->span,
-                   "group memory in a backward kernel whose group size the host sets is not supported",
-                   "give the size as a number");
-        return NULL;
-    }
     group->kernel = kernel;
     group->snapshot = snapshot_type(kernels, group);
     Builder builder = builder_at(kernels->module, function->body, function->body->first);

@@ -1,19 +1,25 @@
 /* Work on all of group memory, shared out among the threads: each has every so-many-th element of each array. */
 #include "base/key.h"
+#include "ir/formula.h"
 #include "kernel/access/cells.h"
 #include "kernel/group/group.h"
 #include "opt/simplify.h"
 
-static uint32_t thread_count(const Group *group)
+/* Of an array of arrays, those of the innermost. */
+static const Formula *element_count(Module *module, const Type *type)
 {
-    return group->kernel->size[0] * group->kernel->size[1] * group->kernel->size[2];
+    return type->kind == TYPE_ARRAY
+               ? formula2(module, OP_MUL, length_formula(module, type), element_count(module, type->element))
+               : formula_uint(module, 1);
 }
 
-static const Type *element_of(const Type *type, uint32_t *count)
+/* The most elements of it that a thread has. */
+static const Formula *turn_count(Module *module, const Group *group, const Type *type)
 {
-    for (*count = 1; type->kind == TYPE_ARRAY; type = type->element)
-        *count *= type->count;
-    return type;
+    const Formula *one = formula_uint(module, 1), *last = formula2(module, OP_SUB, element_count(module, type), one);
+    if (last->kind == FORMULA_NUMBER && !last->usual)
+        return one;
+    return formula2(module, OP_ADD, formula2(module, OP_DIV, last, group->kernel->threads), one);
 }
 
 const Type *snapshot_type(Kernels *kernels, const Group *group)
@@ -23,10 +29,11 @@ const Type *snapshot_type(Kernels *kernels, const Group *group)
         return scalar_type(kernels, SCALAR_INT);
     Field *fields = NEW_ARRAY(kernels->arena, Field, group->arrays.count);
     FOR_EACH (i, group->arrays) {
-        uint32_t count = 0, threads = thread_count(group);
-        const Type *element = element_of(group->arrays.items[i]->type, &count);
-        fields[i] = (Field){group->arrays.items[i]->stem,
-                            type_array(module->types, element, (count + threads - 1) / threads), true};
+        const Global *array = group->arrays.items[i];
+        const char *stem = format_string(kernels->arena, "%s_per_thread", array->stem);
+        fields[i] = (Field){
+            array->stem, array_of_formula(module, innermost(array->type), turn_count(module, group, array->type), stem),
+            true};
     }
     Type *type =
         type_struct(module->types, intern(module->context, "GroupShare"), fields, (uint32_t)group->arrays.count);
@@ -44,26 +51,25 @@ typedef struct Share {
 static Share open_share(Kernels *kernels, Builder *builder, const Group *group, Global *array, Value *thread)
 {
     Module *module = kernels->module;
-    uint32_t count = 0, threads = thread_count(group);
-    element_of(array->type, &count);
-    uint32_t turns = (count + threads - 1) / threads;
-    const Type *word = thread->type;
-    Share share = {build_loop(builder, zero(module, word), (Counter){OP_LESS, 1}, constant(module, word, turns)),
+    const Formula *count = element_count(module, array->type), *threads = group->kernel->threads;
+    Value *turns = build_formula(builder, turn_count(module, group, array->type));
+    Share share = {build_loop(builder, zero(module, thread->type), (Counter){OP_LESS, 1}, turns),
                    .access = {.global = array}};
     share.turn = share.loop->regions[0]->params.items[0];
     builder_enter(builder, share.loop->regions[0]);
     Value *number =
-        build2(builder, OP_ADD, build2(builder, OP_MUL, constant(module, word, threads), share.turn), thread);
+        build2(builder, OP_ADD, build2(builder, OP_MUL, build_formula(builder, threads), share.turn), thread);
     name_value(number, intern(module->context, "element"), false);
-    Value *exists =
-        count % threads ? build2(builder, OP_LESS, number, constant(module, word, count)) : constant_bool(module, true);
+    const Formula *rest = formula2(module, OP_REM, count, threads);
+    Value *exists = rest->kind != FORMULA_NUMBER || rest->usual
+                        ? build2(builder, OP_LESS, number, build_formula(builder, count))
+                        : constant_bool(module, true);
     share.branch = build_inst(builder, OP_IF, VALUES(exists));
     builder_enter(builder, share.branch->regions[0]);
     for (const Type *type = array->type; type->kind == TYPE_ARRAY; type = type->element) {
-        count /= type->count;
-        Value *index = build2(builder, OP_DIV, number, constant(module, word, count));
+        Value *index = build2(builder, OP_DIV, number, build_formula(builder, element_count(module, type->element)));
         if (type != array->type)
-            index = build2(builder, OP_REM, index, constant(module, word, type->count));
+            index = build2(builder, OP_REM, index, build_formula(builder, length_formula(module, type)));
         PUSH(module->arena, share.access.path, index);
     }
     return share;

@@ -57,6 +57,7 @@ class Cooperation(Stores):
         self.may_ask_size = False  # in GLSL, below the group's layout
         self.uses_waves = self.grid.may_cooperate() and self.maybe(0.3)
         self.has_lane = False
+        self.is_sized_by_host = not self.hlsl and self.grid.lanes > 1 and self.maybe(0.3)
         self.tiles = []
 
     def open_tile(self, length):
@@ -67,6 +68,9 @@ class Cooperation(Stores):
         tile, name, spelt = self.weighted(TILES), self.global_name("tile"), length
         if self.may_ask_size and self.grid.size[0] == length and self.maybe(0.5):
             spelt = "gl_WorkGroupSize.x"
+        elif self.is_sized_by_host:
+            self.define("layout(constant_id = 1) const int shortfall = 2;")
+            spelt = f"({length} - shortfall)"
         self.define(tile.needs)
         self.define(f"groupshared {named(tile.declarator, CELLS=name, LENGTH=spelt)};")
         access = replace(tile.access, **{v: named(getattr(tile.access, v), CELLS=name) for v in ("load", "store")})

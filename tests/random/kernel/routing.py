@@ -39,7 +39,6 @@ UNREADABLE = {
         ("struct Base { int level; };\nstruct Derived : Base { int level; };", "Derived derived = (Derived)1;"),
     ],
     "glsl": [
-        ("layout(constant_id = 0) const int SCRATCH = 4;", "float scratch[SCRATCH];"),
         ("", "int passes = 0;\nwhile (bool more = passes < 2) passes++;"),
         ("", "int scope = gl_ScopeWorkgroup;"),
     ],

@@ -166,7 +166,9 @@ class Kernels(Objects):
     def group_layout(self, place):
         if self.hlsl or place != self.layout_place or self.grid.size == [1, 1, 1]:
             return ""
-        return "layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;\n".format(*self.grid.size)
+        width, height, depth = self.grid.size
+        first = "local_size_x_id = 0" if self.is_sized_by_host else f"local_size_x = {width}"
+        return f"layout({first}, local_size_y = {height}, local_size_z = {depth}) in;\n"
 
     def resources(self, declares_twins):
         lines = [view.declaration() for view in (*self.views, self.output)]
@@ -194,6 +196,7 @@ class Kernels(Objects):
             "constants": f"{self.grid.width} {self.grid.count} 0 1 0",
             "module": self.chance.randrange(6),
         }
+        directives |= {"specialize": f"0:{self.grid.size[0]} 1:0"} if self.is_sized_by_host else {}
         directives |= {"tolerance": "5e-2"} if self.has_halves else {}
         return "".join(f"// {name}: {value}\n" for name, value in directives.items())
 
