@@ -266,6 +266,16 @@ dshade_run_status dshade_set_sampler(dshade_kernel *kernel, const char *name, co
                                blame(kernel, name)));
 }
 
+int dshade_kernel_writes(dshade_kernel *kernel, const char *name)
+{
+    const Name *found = look_up(kernel, name);
+    const Module *plain = kernel->passes[DSHADE_PLAIN];
+    for (size_t i = 0; found && i < plain->bindings.count; i++)
+        if (plain->bindings.items[i].parameter == found->parameter && plain->bindings.items[i].writes)
+            return true;
+    return false;
+}
+
 void dshade_clear_arguments(dshade_kernel *kernel)
 {
     if (!kernel)

@@ -165,6 +165,8 @@ dshade_run_status dshade_set_number(dshade_kernel *kernel, const char *name, dou
 dshade_run_status dshade_set_sampler(dshade_kernel *kernel, const char *name, const char *filter, const char *address,
                                      const char *comparison);
 void dshade_clear_arguments(dshade_kernel *kernel);
+/* Whether the shader may write to what is bound under that name; 0 for a wrong one. */
+int dshade_kernel_writes(dshade_kernel *kernel, const char *name);
 
 /* Queues x by y by z groups of a compute shader. */
 dshade_run_status dshade_dispatch(dshade_kernel *kernel, size_t x, size_t y, size_t z);
