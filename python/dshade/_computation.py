@@ -9,6 +9,7 @@ import numpy as np
 
 from dshade._packing import Numbers, Packing, sum_to
 from dshade.arrays import Array, zeros
+from dshade.errors import WrongTypeError
 from dshade.kernels import Kernel, Sampler, root_of
 from dshade.tapes import ForwardTape, Recorder, Tape, aside
 
@@ -117,7 +118,9 @@ class Computation:
         if not outputs or not (inputs or constants) or (self.groups and 0 in self.groups):
             return []
         # Outputs get twins by themselves only where --wrt names none of them.
-        names = [name for port in inputs + outputs * any(port.outputs for port in inputs) for name in port.names]
+        if any(port.outputs for port in inputs) or any(flag.startswith("--wrt") for flag in self.kernel._flags):
+            inputs += outputs
+        names = [name for port in inputs for name in port.names]
         return ["--wrt", ",".join(sorted({root_of(name) for name in (*names, *constants)}))]
 
     def _dispatch(self, ports: list[Port], flags: list[str], recorder: Recorder | None) -> None:
@@ -131,6 +134,9 @@ class Computation:
             kernel._run(self.groups, arguments)
 
     def _outputs(self, ports: list[Port], tangents: bool) -> list[Numbers]:
+        for port in ports:
+            if port.inputs and port.outputs and not port.holds_floats and port.array.dtype.kind == "f":
+                raise WrongTypeError(f"the shader writes floats to '{port.names[0]}', which is {port.packing.dtype}")
         parts = [
             part
             for port in ports

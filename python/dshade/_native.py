@@ -111,6 +111,7 @@ _RUNTIME: dict[str, tuple[Any, ...]] = {
     "kernel_release": (_VOID, c_void_p),
     "kernel_report": (_MADE_TEXT, c_void_p, c_int),
     "kernel_warnings": (_TEXT, c_void_p),
+    "kernel_writes": (_INT, c_void_p, c_char_p),
     "bind": (_STATUS, c_void_p, c_char_p, c_void_p),
     "bind_bits": (_STATUS, c_void_p, c_char_p, c_void_p),
     "set": (_STATUS, c_void_p, c_char_p, c_int, c_void_p, c_size_t),

@@ -220,11 +220,8 @@ class Kernel(Handle):
         return any(constant["name"] == name for constant in self.report["specialization_constants"])
 
     def _writes(self, name: str) -> bool:
-        binding = self._bindings.get(name) or self._bindings.get(root_of(name))
-        if binding:
-            return bool(binding["role"] != "input")
-        known = (output.get(key, "") for output in self.report["outputs"] for key in ("name", "semantic"))
-        return name == "@depth" or name.lower().removesuffix("0") in {one.lower().removesuffix("0") for one in known}
+        with lock:
+            return bool(lib.kernel_writes(self._handle, encode(name)))
 
     def _type_of(self, name: str) -> Type | None:
         """Of a binding, or of a part of one. None where the shader has no such thing, or does not use it."""

@@ -117,11 +117,13 @@ class Tape(Recorder):
 
     def backward(self, seeds: Mapping[Array, Any] | Array) -> None:
         """Leaves each array's gradient in its `grad`, from those of the outputs. An output alone has a seed of ones."""
-        seeds = {seeds: None} if isinstance(seeds, Array) else seeds
-        _check_keys(seeds, "gradient")
-        given = [None if seed is None else output._like(seed) for output, seed in seeds.items()]
-        outputs = array_of(c_void_p, [output._need_handle() for output in seeds])
-        handles = array_of(c_void_p, [seed and seed._handle for seed in given])
+        if isinstance(seeds, Array):
+            outputs, handles = array_of(c_void_p, [seeds._need_handle()]), None
+        else:
+            _check_keys(seeds, "gradient")
+            given = [output._like(seed) for output, seed in seeds.items()]
+            outputs = array_of(c_void_p, [output._need_handle() for output in seeds])
+            handles = array_of(c_void_p, [seed._handle for seed in given])
         try:
             with lock:
                 lib.tape_backward(self._handle, len(outputs), outputs, handles)

@@ -108,12 +108,21 @@ class Kernels(TorchCase):
         run(groups=1, p={"column": [2, 0], "v": v}, t=t, q=q)
         self.same_gradients(q["a"] * q["b"], v[1] * v[0] * t[[0, 1], [2, 0]], (v, t))
 
+    def test_a_fragment_shader_with_two_targets(self):
+        source = """struct Targets { float a : SV_Target0; float b : SV_Target1; }; Texture2D<float> t;
+            Targets main(float4 p : SV_Position) { Targets o; o.a = p.x; o.b = t[uint2(p.xy)] * 2; return o; }"""
+        t, a, b = torch.tensor(self.floats(1, 2)), torch.zeros(1, 2), torch.zeros(1, 2)
+        kernel("a.hlsl", source)(t=t, SV_Target0=a, SV_Target1=b)
+        self.close(torch.cat([a, b]), torch.cat([torch.tensor([[0.5, 1.5]]), 2 * t]))
+
     def test_no_gradient_is_lost_in_silence(self):
         mix, x = kernel("a.hlsl", MIX), self.tensor(4)
         with self.refuses(dshade.Error, "lose the gradient.*'y'"):
             mix(groups=1, x=x, w=x, y=dshade.zeros(4), gain=1)
         with self.refuses(dshade.Error, "a tape would not see"), dshade.Tape():
             mix(groups=1, x=dshade.zeros(4), w=x, y=torch.zeros(4), gain=1)
+        with self.refuses(dshade.WrongTypeError, "writes floats to 'y', which is int64"):
+            mix(groups=1, x=x, w=x, y=torch.arange(4), gain=1)
         with self.refuses(RuntimeError, "requires grad"):
             dshade.array(x)
         with self.refuses(dshade.WrongNameError, "gian"):
