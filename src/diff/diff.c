@@ -31,11 +31,9 @@ void differentiate(Module *module, const DiffOptions *options)
 {
     Arena *scratch = arena_create_under(module->arena);
     Map empty = {.arena = scratch};
-    Differ differ = {module, scratch, options, {empty, empty}, .discarded = NEW(module->arena, Global)};
+    Differ differ = {module, scratch, options, {empty, empty}, .discarded = module->discarded};
     differ.flows = differ.activities = differ.rule_linears = differ.transposes = differ.namesakes = empty;
     differ.helpers = differ.linears = differ.replacements = differ.wrt = differ.deriving = empty;
-    Name flag = intern(module->context, "discarded");
-    *differ.discarded = (Global){flag, flag, type_scalar(module->types, SCALAR_BOOL), STORAGE_PRIVATE, .written = true};
 
     Functions derivatives = module_derivatives(module);
     differ.makes_bits = effects_of_all(scratch, derivatives, (Route){.edges = EDGES_DIFFERENTIATED}).makes_bits;

@@ -32,6 +32,7 @@
     X(ATOMICS, "--atomics", "native|exchange", "how kernels add floats; native by default in GLSL")                    \
     X(NO_WAVES, "--no-waves", NULL, "use no wave operations to save atomics")                                          \
     X(TWIN_SET, "--twin-set", "N", "put the buffers that dshade declares in that set, and space")                      \
+    X(OVERDRAW, "--overdraw", NULL, "a fragment shader's derivative finds each pixel's last fragment")                 \
     X(VALIDATE, "--validate", NULL, "make kernels check their [WriteOnce] promises")                                   \
     X(CHECK, "--check", "NAME", "compare NAME's derivatives with finite differences")                                  \
     X(AT, "--at", "[INPUT=]A,B", "check with an input, or all parameters, at these numbers")                           \
@@ -240,6 +241,7 @@ static void obey(Parser *parser, OptionKind kind, const char *value)
     case OPTION_VERSION: options->version = true; break;
     case OPTION_PREPROCESS: options->preprocess_only = true; break;
     case OPTION_REPORT: options->report = true; break;
+    case OPTION_OVERDRAW: options->front.has_overdraw = true; break;
     case OPTION_VALIDATE: options->front.validate = true; break;
     case OPTION_NO_WAVES: options->kernel.no_waves = true; break;
     case OPTION_DUMP_IR: options->dump_ir = true; break;

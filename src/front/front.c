@@ -46,6 +46,7 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
                          &front->slang.names,
                          &front->slang.struct_templates,
                          &front->precise_names,
+                         &front->host.fragments,
                          &front->host.own_twins};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;

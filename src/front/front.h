@@ -27,6 +27,7 @@ typedef struct FrontOptions {
     VEC(SamplerOption) samplers;
     Stage stage; /* as the options or the file's name say */
     bool validate;
+    bool has_overdraw;
     MatrixOrder matrix_order; /* of HLSL matrices that are not marked, by -Zpr or -Zpc; else ORDER_INHERITED */
     VEC(RegisterShift) shifts;
     int64_t twin_set; /* the set and the space of the buffers that dshade declares */

@@ -5,6 +5,8 @@ libcore_a_SOURCES += \
 	src/front/interface/bindings.c \
 	src/front/interface/bindings.h \
 	src/front/interface/entry.c \
+	src/front/interface/fragments.c \
+	src/front/interface/fragments.h \
 	src/front/interface/free_bindings.c \
 	src/front/interface/groups.c \
 	src/front/interface/initializers.c \
@@ -25,6 +27,7 @@ libcore_a_SOURCES += \
 	src/front/interface/root_signatures.c \
 	src/front/interface/samplers.c \
 	src/front/interface/shader.h \
+	src/front/interface/stage_values.c \
 	src/front/interface/twin_uses.c \
 	src/front/interface/twins.c \
 	src/front/lower/aliasing.c \

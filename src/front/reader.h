@@ -111,6 +111,7 @@ typedef struct Front {
         struct FileBindings *bindings; /* once they have been read */
         const Formula *group_sides[3]; /* once something constant has named gl_WorkGroupSize */
         Map own_twins;                 /* from the name of each twin that the file declares to its TwinSite */
+        Map fragments;                 /* from an entry point to its Fragment */
     } host;
 
     /* What slang/ keeps. */

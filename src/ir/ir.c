@@ -15,6 +15,10 @@ Module *module_create(Context *context)
                        .used_names = {.arena = arena},
                        .global_names = {.arena = arena}};
     module->types->context = context;
+    Name flag = intern(context, "discarded");
+    module->discarded = NEW(module->arena, Global);
+    *module->discarded =
+        (Global){flag, flag, type_scalar(module->types, SCALAR_BOOL), STORAGE_PRIVATE, .written = true};
     return module;
 }
 

@@ -145,6 +145,7 @@ struct Global {
     Storage storage;
     BuiltIn built_in;       /* of a variable of the language; else BUILT_IN_NONE */
     bool written;           /* by any function that was lowered */
+    bool is_moved_input;    /* a stage's input with a twin: the entry point first stores it again, with its tangent */
     Value *constant;        /* of a scalar that cannot change once compiled; else NULL */
     const Formula *formula; /* of an integer or a bool that follows from specialization constants; else NULL */
     bool generated;         /* the output is to declare it, by that formula */
@@ -288,7 +289,8 @@ typedef struct Module {
     bool lowers_precision;          /* GLSL: the file says mediump or lowp */
     /* In HLSL a discarded pixel runs on as a helper, which matters in a file where pixels look at their neighbours. */
     bool discards_go_on;
-    Stage stage; /* of every entry point in the file; STAGE_UNSAID where they may differ */
+    Global *discarded; /* what a discard sets in a backward derivative, which runs on */
+    Stage stage;       /* of every entry point in the file; STAGE_UNSAID where they may differ */
 } Module;
 
 Module *module_create(Context *context);

@@ -1,4 +1,4 @@
-/* What the source says about compute entry points, and about memory that carries gradients. */
+/* What the source says about entry points, and about memory that carries gradients. */
 #ifndef DSHADE_IR_KERNEL_H
 #define DSHADE_IR_KERNEL_H
 
@@ -50,6 +50,8 @@ typedef enum ThreadRole {
     ROLE_GROUP,
 } ThreadRole;
 
+typedef struct Fragment Fragment; /* in ir/fragment.h */
+
 struct Kernel {
     Function *entry;
     Function *replacement;  /* what its body now calls: a derivative, or the entry point with checks */
@@ -58,6 +60,7 @@ struct Kernel {
     ThreadRole *roles;      /* for each parameter */
     unsigned skipped_axes;  /* a bit for each along which only the first group may run its replacement */
     Globals bound;          /* all that it reaches of what the host binds */
+    Fragment *fragment;     /* NULL for a compute shader */
 };
 
 /* The parameter of an HLSL entry point that tells each coordinate of its group, or NULL. */

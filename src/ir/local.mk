@@ -26,6 +26,7 @@ libcore_a_SOURCES += \
 	src/ir/formats.h \
 	src/ir/formula.c \
 	src/ir/formula.h \
+	src/ir/fragment.h \
 	src/ir/interface.h \
 	src/ir/interpret.h \
 	src/ir/interpret/built_ins.c \

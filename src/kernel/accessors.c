@@ -73,7 +73,10 @@ static Values open_body(Kernels *kernels, Builder *builder, const Accessor *acce
 
 static Function *declare_rule(Kernels *kernels, const Accessor *accessor, DerivativeKind kind)
 {
-    Function *rule = declare_derivative(kernels->module, accessor->function, kind);
+    Function *rule = kind_is_backward(kind) ? accessor->function->rules.backward : accessor->function->rules.forward;
+    if (rule)
+        return rule;
+    rule = declare_derivative(kernels->module, accessor->function, kind);
     rule->primal = NULL;
     rule->access.is_accessor = true;
     return rule;
@@ -116,6 +119,15 @@ static void define_backward_rule(Kernels *kernels, const Accessor *accessor)
     rule->access.only_adds = accessor->kind->only_adds;
 }
 
+void define_rules(Kernels *kernels, const Accessor *accessor)
+{
+    /* A kernel that needs a Group is a backward one. */
+    if (kernels->needs_forward_rules && !accessor->group)
+        define_forward_rule(kernels, accessor);
+    if (kernels->has_backward)
+        define_backward_rule(kernels, accessor);
+}
+
 void define_accessors(Kernels *kernels)
 {
     FOR_EACH (i, kernels->accessors) {
@@ -124,10 +136,6 @@ void define_accessors(Kernels *kernels)
         Value *pair = NULL;
         Values inputs = open_body(kernels, &builder, accessor, accessor->function, &pair);
         close_body(&builder, accessor->function, accessor->kind->run(kernels, &builder, accessor, inputs));
-        /* A kernel that needs a Group is a backward one. */
-        if (kernels->needs_forward_rules && !accessor->group)
-            define_forward_rule(kernels, accessor);
-        if (kernels->has_backward)
-            define_backward_rule(kernels, accessor);
+        define_rules(kernels, accessor);
     }
 }

@@ -28,6 +28,7 @@ struct Accessor {
     int variant;
     bool is_same_for_all; /* in a read of another lane, the operand that chooses the lane is uniform */
     const Group *group;
+    const Fragment *fragment;
     const Type *result;
     Values inputs; /* the constants among those of the call, and NULL for each of the others */
     Function *function;
@@ -39,5 +40,7 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
 void add_with_sharing(Kernels *kernels, Builder *builder, const Accessor *accessor, Values arguments, Sharing sharing);
 /* Once it is known which twins need their views. */
 void define_accessors(Kernels *kernels);
+/* Gives them new bodies, if they have been defined before. */
+void define_rules(Kernels *kernels, const Accessor *accessor);
 
 #endif

@@ -4,6 +4,7 @@
 #include "kernel/access/access.h"
 #include "kernel/access/cells.h"
 #include "kernel/checks.h"
+#include "kernel/fragment/fragment.h"
 #include "kernel/group/group.h"
 #include "kernel/inlining.h"
 #include "opt/simplify.h"
@@ -107,6 +108,8 @@ static void expose_from(Kernels *kernels, const Function *root, const Kernel *ke
 static void expose_kernel(Kernels *kernels, Kernel *kernel)
 {
     inline_calls(kernels, kernel->entry, true);
+    if (kernel->fragment)
+        guard_stores(kernels, kernel);
     Effects effects = effects_of(kernels->arena, kernel->entry, EDGES_DIFFERENTIATED);
     note_stores(kernels, &effects);
     FOR_EACH (i, kernel->bound)
@@ -159,6 +162,9 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
     kernels->accessor_of = kernels->markers = kernels->groups = kernels->needed = empty;
     kernels->first_reads = empty;
     kernels->waves = search_for_waves(arena);
+    FOR_EACH (i, module->kernels)
+        if (module->kernels.items[i]->fragment)
+            surround_shader(kernels, module->kernels.items[i]);
     Functions derivatives = module_derivatives(module);
     survey(kernels, derivatives);
     kernels->exposing = call_walk(arena, (Route){EDGES_DIFFERENTIATED, .visits = is_differentiated});

@@ -1,5 +1,6 @@
 /* After differentiation: inlines the accessors, and turns snapshots back into group memory. */
 #include "kernel/checks.h"
+#include "kernel/fragment/fragment.h"
 #include "kernel/group/group.h"
 #include "kernel/reduce/reduce.h"
 #include "opt/simplify.h"
@@ -64,15 +65,22 @@ void finish_memory(Kernels *kernels)
     Map kernel_of = {.arena = kernels->arena};
     CallWalk walk = call_walk(kernels->arena, (Route){.visits = may_call_accessors});
     Functions derivatives = module_derivatives(module);
-    FOR_EACH (i, module->kernels)
-        map_put(&kernel_of, module->kernels.items[i]->replacement, module->kernels.items[i]);
+    bool has_fragments = false;
+    FOR_EACH (i, module->kernels) {
+        const Kernel *kernel = module->kernels.items[i];
+        map_put(&kernel_of, kernel->replacement, kernel);
+        has_fragments |= kernel->fragment != NULL;
+        if (kernel->fragment)
+            finish_frame(kernels, kernel);
+    }
     /* The kernels come last, so that a helper which any other derivative calls is fit for any stage. */
     for (int is_kernel = 0; is_kernel < 2 && kernels->accessors.count; is_kernel++)
         FOR_EACH (i, derivatives)
             if ((map_get(&kernel_of, derivatives.items[i]) != NULL) == is_kernel)
                 FOR_STEPS (walk, derivatives.items[i])
                     if (walk.step == AT_END)
-                        inline_accessors(kernels, walk.function, is_kernel || module->stage == STAGE_COMPUTE);
+                        inline_accessors(kernels, walk.function,
+                                         !has_fragments && (is_kernel || module->stage == STAGE_COMPUTE));
     FOR_EACH (i, module->kernels) {
         const Kernel *kernel = module->kernels.items[i];
         const Group *group = map_get(&kernels->groups, kernel);

@@ -20,7 +20,7 @@ static bool sees_changes(const Inst *inst, const void *data)
     const Global *global = inst->op == OP_GLOBAL ? memory_named(inst) : NULL;
     if (global && global->memory)
         return is_shared(global) || global->memory->marks || map_number(&kernels->stores, global);
-    return synchronizes(inst);
+    return synchronizes(inst) || inst->op == OP_DISCARD;
 }
 
 CallSearch search_for_changes(const Kernels *kernels, Arena *arena)

@@ -6,7 +6,7 @@
 #ifndef DSHADE_KERNEL_KERNEL_H
 #define DSHADE_KERNEL_KERNEL_H
 
-#include "ir/kernel.h"
+#include "ir/fragment.h"
 
 typedef enum Atomics { ATOMICS_DEFAULT, ATOMICS_NATIVE, ATOMICS_EXCHANGE } Atomics;
 
@@ -25,8 +25,9 @@ void finish_memory(Kernels *kernels);
 typedef struct KernelBinding {
     const Global *global;
     const Global *primal; /* of a twin, or of a buffer of marks */
-    const char *role;     /* "input", "output", "twin" or "marks" */
+    const char *role;     /* "input", "output", "twin" or "marks"; for a fragment shader also "depth" or "owners" */
     bool must_stay;       /* as the forward pass found it */
+    const StageValue *stage_value; /* of a twin, where it belongs to that and has no `primal` */
 } KernelBinding;
 
 typedef VEC(KernelBinding) KernelBindings;

@@ -19,6 +19,9 @@ libcore_a_SOURCES += \
 	src/kernel/expose.c \
 	src/kernel/exposer.h \
 	src/kernel/finish.c \
+	src/kernel/fragment/drawing.c \
+	src/kernel/fragment/fragment.h \
+	src/kernel/fragment/frame.c \
 	src/kernel/group/capacity.c \
 	src/kernel/group/group.c \
 	src/kernel/group/group.h \

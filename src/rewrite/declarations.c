@@ -8,6 +8,7 @@
 #include "analysis/calls.h"
 #include "back/text/emitter.h"
 #include "ir/formula.h"
+#include "rewrite/fragments.h"
 #include "rewrite/twins.h"
 
 /* A function's definition after a declaration, or what a mention needs before one. */
@@ -280,9 +281,10 @@ static void replace_body(Placer *placer, const Mention *mention)
     }
 }
 
-static const char *entry_body(Emitter *emitter, const Kernel *kernel)
+static const char *entry_body(Emitter *emitter, const Mention *mention, Edits *edits)
 {
-    Text body = {.arena = emitter->arena}, test = body;
+    const Kernel *kernel = mention->kernel;
+    Text body = {.arena = emitter->arena}, test = body, call = body;
     const Param *param = group_parameter(kernel);
     bool counts_threads = param && kernel->roles[param - kernel->entry->params.items] == ROLE_DISPATCH_THREAD;
     for (uint32_t axis = 0; axis < COUNT_OF(kernel->size); axis++)
@@ -293,10 +295,14 @@ static const char *entry_body(Emitter *emitter, const Kernel *kernel)
     if (test.length)
         text_format(&body, "    // These groups would only repeat the work of others.\n    if (%s) return;\n",
                     test.bytes);
-    text_format(&body, "    %s(", function_name(emitter, kernel->replacement));
+    text_format(&call, "%s(", function_name(emitter, kernel->replacement));
     FOR_EACH (i, kernel->entry->params)
-        text_format(&body, "%s%s", i ? ", " : "", kernel->entry->params.items[i].name);
-    text_add(&body, ");\n}");
+        text_format(&call, "%s%s", i ? ", " : "", kernel->entry->params.items[i].name);
+    text_add(&call, ")");
+    if (kernel->fragment)
+        text_format(&body, "%s}", edit_fragment_entry(emitter, mention, call.bytes, edits));
+    else
+        text_format(&body, "    %s;\n}", call.bytes);
     return body.bytes;
 }
 
@@ -339,6 +345,11 @@ static Edits with_extensions(const Emitter *emitter, Edits edits)
     if (emitter->has_marked_loops)
         text_add(&lines,
                  "#ifdef GL_EXT_control_flow_attributes\n#extension GL_EXT_control_flow_attributes : enable\n#endif\n");
+    if (emitter->for_glslang.length)
+        text_format(&lines,
+                    "#ifdef GL_EXT_spirv_intrinsics // glslang lacks these in this #version.\n"
+                    "#extension GL_EXT_spirv_intrinsics : require\n%s#endif\n",
+                    emitter->for_glslang.bytes);
     Edits all = {0};
     if (lines.length)
         PUSH(emitter->arena, all, (Edit){EDIT_PROLOGUE, .text = text_string(&lines)});
@@ -380,7 +391,8 @@ Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
     Map empty = {.arena = arena};
     Placer placer = {{module, arena, dialect, dialect.language == LANGUAGE_HLSL, empty, empty, empty, empty,
                       .has_precisions = dialect.es || module->lowers_precision,
-                      .can_mark_loops = dialect.version && !is_header, .copiers = {.arena = arena}},
+                      .can_mark_loops = dialect.version && !is_header, .copiers = {.arena = arena},
+                      .for_glslang = {.arena = arena}},
                      is_header,
                      empty,
                      empty,
@@ -405,7 +417,7 @@ Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
         }
         if (mention->function) {
             place_function(&placer, mention->function);
-            text = mention->kernel ? entry_body(&placer.emitter, mention->kernel)
+            text = mention->kernel ? entry_body(&placer.emitter, mention, &placer.edits)
                                    : function_name(&placer.emitter, mention->function);
             if (mention->after)
                 text = format_string(arena, "%s%s%s", mention->text, text, mention->after);

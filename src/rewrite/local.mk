@@ -2,6 +2,8 @@ libcore_a_SOURCES += \
 	src/rewrite/declarations.c \
 	src/rewrite/declarations.h \
 	src/rewrite/edits.c \
+	src/rewrite/fragments.c \
+	src/rewrite/fragments.h \
 	src/rewrite/guard.c \
 	src/rewrite/in_macro.c \
 	src/rewrite/place.c \

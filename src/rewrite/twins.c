@@ -90,16 +90,36 @@ static const char *glsl_buffer(const TwinEditor *editor)
     return text_string(&text);
 }
 
+static const char *glsl_image(const TwinEditor *editor)
+{
+    const Binding *binding = editor->global->memory->binding;
+    Dialect dialect = editor->emitter->dialect;
+    if (dialect.version && !dialect.es && dialect.version < 420)
+        add_extension(editor->emitter->module, "GL_ARB_shading_language_420pack");
+    Text text = {.arena = editor->arena};
+    text_add(&text, "layout(");
+    if (binding->format)
+        text_format(&text, "%s, ", binding->format->name);
+    if (binding->set)
+        text_format(&text, "set = %lld, ", (long long)binding->set);
+    text_format(&text, "binding = %lld) uniform %s%s%s %s;\n", (long long)binding->number,
+                binding->access & ACCESS_READONLY    ? "readonly "
+                : binding->access & ACCESS_WRITEONLY ? "writeonly "
+                                                     : "",
+                editor->emitter->has_precisions ? "highp " : "", editor->type->name, editor->global->name);
+    return text_string(&text);
+}
+
 static const char *hlsl_buffer(const TwinEditor *editor)
 {
     const Binding *binding = editor->global->memory->binding;
     Register place = binding->in_direct3d;
-    return format_string(editor->arena, "[[vk::binding(%lld%s)]] %s%s%s %s : register(u%lld%s);\n",
+    return format_string(editor->arena, "[[vk::binding(%lld%s)]] %s%s%s %s : register(%c%lld%s);\n",
                          (long long)binding->number,
                          binding->set ? format_string(editor->arena, ", %lld", (long long)binding->set) : "",
                          binding->access & ACCESS_RESTRICT ? "[restrict] " : "",
                          binding->access & ACCESS_COHERENT ? "globallycoherent " : "", editor->type->name,
-                         editor->global->name, (long long)place.number,
+                         editor->global->name, place.bank, (long long)place.number,
                          place.space ? format_string(editor->arena, ", space%lld", (long long)place.space) : "");
 }
 
@@ -183,9 +203,10 @@ TwinLines edit_twin(Emitter *emitter, const SourceMap *map, const TwinSite *site
     if (site->reference_head.end)
         return (TwinLines){reference_type(&editor), true};
     if (site->is_new)
-        return (TwinLines){.text = (global->memory->is_shared ? group_memory
-                                    : emitter->is_hlsl        ? hlsl_buffer
-                                                              : glsl_buffer)(&editor)};
+        return (TwinLines){.text = (global->memory->is_shared      ? group_memory
+                                    : emitter->is_hlsl             ? hlsl_buffer
+                                    : type_is_texture(editor.type) ? glsl_image
+                                                                   : glsl_buffer)(&editor)};
     view_own_twin(&editor);
     return (TwinLines){NULL, true};
 }
@@ -200,7 +221,8 @@ void edit_root_signatures(const SourceMap *map, Edits *edits)
         FOR_EACH (k, signature->missing) {
             Register place = signature->missing.items[k]->global->memory->binding->in_direct3d;
             if (signature->missing.items[k]->is_used)
-                text_format(&table, "%sUAV(u%lld%s)", table.length ? ", " : "", (long long)place.number,
+                text_format(&table, "%s%s%lld%s)", table.length ? ", " : "", place.bank == 't' ? "SRV(t" : "UAV(u",
+                            (long long)place.number,
                             place.space ? format_string(arena, ", space = %lld", (long long)place.space) : "");
         }
         if (table.length)

@@ -1,5 +1,7 @@
 /* Spells the built-ins that passes have built, and asks for the extensions that they need. Most take the first of their
  * forms that fits. The others are those for which the language has no form with the same operands. */
+#include <string.h>
+
 #include "back/text/emitter.h"
 #include "ir/built_in_call.h"
 #include "ir/clone.h"
@@ -36,6 +38,31 @@ static Value *number_in(Unspelt request, Scalar scalar, double number)
     return constant(request.emitter->module, vector_in(request, scalar, 1), number);
 }
 
+static bool is_desktop_below(const Emitter *emitter, int version)
+{
+    return !emitter->is_hlsl && !emitter->dialect.es && emitter->dialect.version && emitter->dialect.version < version;
+}
+
+/* Drivers have some built-ins by extension that glslang has only in later versions. It takes their SPIR-V instead. */
+static void declare_for_glslang(Emitter *emitter, const char *declaration)
+{
+    if (!strstr(text_string(&emitter->for_glslang), declaration))
+        text_add(&emitter->for_glslang, declaration);
+}
+
+static void declare_atomic_for_glslang(Emitter *emitter, BuiltIn built_in)
+{
+    bool compares = built_in == BUILT_IN_ATOMIC_COMPARE_EXCHANGE;
+    const char *name = compares ? "atomicCompSwap" : built_in == BUILT_IN_ATOMIC_AND ? "atomicAnd" : "atomicExchange";
+    int opcode = compares ? 230 : built_in == BUILT_IN_ATOMIC_AND ? 240 : 229;
+    declare_for_glslang(
+        emitter, format_string(emitter->arena,
+                               "spirv_instruction(id = %d) uint spirv_%s(spirv_by_reference uint, int, int, %s);\n"
+                               "#define %s(place, %svalue) spirv_%s(place, 1, 0, %s)\n",
+                               opcode, name, compares ? "int, uint, uint" : "uint", name, compares ? "expected, " : "",
+                               name, compares ? "0, value, expected" : "value"));
+}
+
 static void ask_for_extensions(Unspelt request, const Type *first)
 {
     const Emitter *emitter = request.emitter;
@@ -46,6 +73,8 @@ static void ask_for_extensions(Unspelt request, const Type *first)
                    (family == FAMILY_DERIVATIVE && (!version || version >= 450 || emitter->dialect.es));
     if (extension && !is_core)
         add_extension(emitter->module, extension);
+    if (family == FAMILY_ATOMIC && is_core && !type_is_texture(first) && is_desktop_below(emitter, 430))
+        declare_atomic_for_glslang(request.emitter, request.built_in);
     if (first && first->resource.kind == RESOURCE_TEXTURE && !first->writable)
         add_extension(emitter->module, "GL_EXT_samplerless_texture_functions");
 }
@@ -227,10 +256,9 @@ static Value *lane_rank(Unspelt request)
     return build2(request.builder, OP_SUB, rank, spell_other(request, BUILT_IN_READ_FIRST, rank->type, VALUES(rank)));
 }
 
-static const char *helper_lane_test(const Emitter *emitter)
+static const char *helper_lane_test(Emitter *emitter)
 {
-    const Module *module = emitter->module;
-    Dialect dialect = emitter->dialect;
+    Module *module = emitter->module;
     /* DXC has IsHelperLane for SPIR-V from 1.8 on, and tells from 1.7 on whether it writes that. */
     if (emitter->is_hlsl)
         return "#if __SHADER_TARGET_STAGE == __SHADER_STAGE_PIXEL || __SHADER_TARGET_STAGE == __SHADER_STAGE_LIBRARY\n"
@@ -239,14 +267,21 @@ static const char *helper_lane_test(const Emitter *emitter)
                "#endif\n"
                "#endif\n"
                "    return false;\n";
-    const char *test = map_number(&module->used_names, intern(module->context, "demote")) ? "helperInvocationEXT()"
-                       : dialect.es || !dialect.version || dialect.version >= 450         ? "gl_HelperInvocation"
-                                                                                          : "gl_SampleMaskIn[0] == 0";
-    return format_string(emitter->arena,
-                         module->stage
-                             ? "    return %s;\n"
-                             : "#ifdef GL_FRAGMENT_SHADER\n    return %s;\n#else\n    return false;\n#endif\n",
-                         test);
+    const char *test = "    return gl_HelperInvocation;\n";
+    if (map_number(&module->used_names, intern(module->context, "demote"))) {
+        test = "    return helperInvocationEXT();\n";
+    } else if (is_desktop_below(emitter, 450) && module->stage) {
+        declare_for_glslang(emitter, "spirv_decorate(11, 23) spirv_storage_class(1) bool spirv_HelperInvocation;\n");
+        test = "#ifdef GL_EXT_spirv_intrinsics\n    return spirv_HelperInvocation;\n"
+               "#else\n    return gl_SampleMaskIn[0] == 0;\n#endif\n";
+    } else if (is_desktop_below(emitter, 450)) {
+        test = "    return gl_SampleMaskIn[0] == 0;\n";
+    }
+    if (is_desktop_below(emitter, 400))
+        add_extension(module, "GL_ARB_gpu_shader5");
+    return module->stage
+               ? test
+               : format_string(emitter->arena, "#ifdef GL_FRAGMENT_SHADER\n%s#else\n    return false;\n#endif\n", test);
 }
 
 /* Only fragment shaders may ask, so where the stage is not known the preprocessor must tell. */

@@ -2,6 +2,7 @@
 #ifndef DSHADE_BACK_TEXT_EMITTER_H
 #define DSHADE_BACK_TEXT_EMITTER_H
 
+#include "base/text.h"
 #include "ir/ir.h"
 
 typedef struct Emitter {
@@ -17,6 +18,7 @@ typedef struct Emitter {
     bool can_mark_loops, has_marked_loops; /* in GLSL, which needs an #extension line for it */
     Text copiers;              /* the definitions that print_assignment has made, for the function in hand to take */
     unsigned computed_scalars; /* a bit for each Scalar that generated code does more with than to move it */
+    Text for_glslang;          /* declarations of GLSL that only that compiler is to see */
 } Emitter;
 
 /* Rewrites the body so that each instruction has a spelling in the language. */

@@ -15,7 +15,8 @@ typedef struct Preparer {
 
 static bool is_threaded(const Differ *differ, const Global *global)
 {
-    return (global->storage == STORAGE_PRIVATE && global->written) || map_number(&differ->wrt, global);
+    return (global->storage == STORAGE_PRIVATE && global->written) || global->is_moved_input ||
+           map_number(&differ->wrt, global);
 }
 
 static Global *stored_global(const Inst *store)
@@ -278,6 +279,10 @@ static Function *prepare_body(Differ *differ, Function *source, Mode mode, Prepa
     rewrite(&rewriter, source, function);
     finish_function(differ, function, "preparing");
     name_by_role(differ->module, function);
+    if (is_variant && !preparer->differs && !source->summarized) { /* the output will call the source in its place */
+        source->effects = function->effects | EFFECT_READS;
+        source->summarized = function->summarized;
+    }
     return is_variant && preparer->differs ? unique_function(differ, function) : function;
 }
 

@@ -73,6 +73,15 @@ static void write_declaration(Json *json, const Global *global)
         json_bool(json, "write_once", true);
 }
 
+static void write_stage_value(Json *json, const StageValue *value)
+{
+    json_string(json, "among", value->is_output ? "outputs" : "inputs");
+    if (value->semantic)
+        json_string(json, "semantic", value->semantic);
+    if (*value->part)
+        json_string(json, "part", value->part);
+}
+
 static void write_supply(Json *json, const EntryReport *report, const Supply *supply, Language language)
 {
     const Memory *memory = supply->global ? supply->global->memory : NULL;
@@ -81,6 +90,8 @@ static void write_supply(Json *json, const EntryReport *report, const Supply *su
     json_string(json, "role", supply->role);
     if (supply->of)
         json_string(json, "of", supply->of);
+    if (supply->stage_value)
+        write_stage_value(json, supply->stage_value);
     write_numbers(json, supply);
     json_bool(json, "must_be_unchanged", supply->must_stay);
     if (memory && memory->twin && find_supply(report->supplies, memory->twin->global->name)) {

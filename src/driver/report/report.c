@@ -20,7 +20,10 @@ static EntryReports list_entries(Arena *arena, const Options *options, const Mod
     EntryReports reports = {0};
     FOR_EACH (i, module->kernels) {
         const Kernel *kernel = module->kernels.items[i];
-        add_entry(arena, &reports, (EntryPoint){kernel->entry->stem, STAGE_COMPUTE, kernel->entry->span}, kernel);
+        add_entry(
+            arena, &reports,
+            (EntryPoint){kernel->entry->stem, kernel->fragment ? STAGE_FRAGMENT : STAGE_COMPUTE, kernel->entry->span},
+            kernel);
     }
     FOR_EACH (i, outline->entry_points)
         if (!options->front.for_spirv || !strcmp(outline->entry_points.items[i].name, options->spirv.entry))

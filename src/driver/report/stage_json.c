@@ -181,7 +181,7 @@ void write_stage(Json *json, const EntryReport *report)
     json_string(json, "stage", stage_extension(reflection ? report->module.shader->stage : report->entry.stage));
     if (!reflection) {
         const Kernel *kernel = report->kernel;
-        if (kernel)
+        if (kernel && !kernel->fragment)
             write_axes(json, "group_size", (int64_t[]){kernel->size[0], kernel->size[1], kernel->size[2]});
         return;
     }

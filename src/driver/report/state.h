@@ -13,8 +13,9 @@ typedef struct Supply {
     const char *name, *role;
     const char *of; /* the name that a twin, a buffer of marks or a counter belongs to; else NULL */
     bool must_stay;
-    const Global *global; /* NULL where the first reading lacks it */
-    const Twin *as_twin;  /* where it is one */
+    const Global *global;          /* NULL where the first reading lacks it */
+    const Twin *as_twin;           /* where it is one */
+    const StageValue *stage_value; /* that it is the twin of; else NULL */
 
     const Descriptor *descriptor; /* NULL where there is no module; then so is all that follows */
     const HostMember *member;     /* set where the supply is one member of the descriptor's block */

@@ -142,7 +142,8 @@ static Supplies in_order(Arena *arena, Supplies reached, KernelBindings known)
         const Supply *found = find_supply(reached, binding->global->name);
         Supply supply = found ? *found : (Supply){.name = binding->global->name};
         supply.role = binding->role;
-        supply.of = binding->primal ? binding->primal->name : NULL;
+        supply.of = binding->primal ? binding->primal->name : binding->stage_value ? binding->stage_value->name : NULL;
+        supply.stage_value = binding->stage_value;
         supply.must_stay = binding->must_stay;
         supply.global = binding->global;
         PUSH(arena, supplies, supply);

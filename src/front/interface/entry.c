@@ -104,11 +104,14 @@ static Stage glsl_stage(const Front *front)
         {STAGE_TESSEVALUATION, "gl_TessCoord"},
         {STAGE_TESSCONTROL, "gl_out gl_TessLevelOuter"},
         {STAGE_VERTEX, "gl_Position"},
-        {STAGE_FRAGMENT, "gl_FragCoord gl_FragDepth gl_FrontFacing gl_PointCoord dFdx dFdy fwidth"},
+        {STAGE_FRAGMENT, "gl_FragCoord gl_FragColor gl_FragDepth gl_FrontFacing gl_PointCoord dFdx dFdy fwidth"},
     };
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (find_word(front, (TokenRange){0, front->end}, signs[i].names) != NO_TOKEN)
             return signs[i].stage;
+    for (uint32_t at = 0; at < front->end; at++)
+        if (word_at(front, at) == W_DISCARD)
+            return STAGE_FRAGMENT;
     return STAGE_UNSAID;
 }
 

@@ -1,10 +1,11 @@
-/* Compute entry points: their groups, and the call that replaces their bodies. */
+/* Entry points: the groups of those that compute, and the call that replaces their bodies. */
 #include "front/interface/kernels.h"
 
 #include <string.h>
 #include <strings.h>
 
 #include "front/interface/bindings.h"
+#include "front/interface/fragments.h"
 #include "front/lower/reach.h"
 #include "front/sema/definitions.h"
 #include "front/sema/scopes.h"
@@ -23,10 +24,13 @@ static bool declares_entry_point(const Front *front, const Decl *decl)
     return strcmp(decl->name, "main") == 0 && decl->body_at && front->module->stage == STAGE_COMPUTE;
 }
 
-bool is_entry_point(Front *front, const Function *function)
+bool is_entry_point(Front *front, Function *function)
 {
     const Decl *decl = map_get(&front->decl_of, function);
-    return decl && decl->body_at && declares_entry_point(front, decl);
+    const FrontOptions *options = front->options;
+    bool is_named_by_flag = options->forward.count || options->backward.count || options->checked.count;
+    return (decl && decl->body_at && declares_entry_point(front, decl)) ||
+           (is_named_by_flag && is_fragment_entry(front, function));
 }
 
 /* Only another stage's entry point, or the structs that it takes, have other semantics than a kernel's. */
@@ -99,6 +103,10 @@ static Kernel *create_kernel(Front *front, Function *entry)
     Kernel *kernel = NEW(front->arena, Kernel);
     *kernel =
         (Kernel){entry, .roles = NEW_ARRAY(front->arena, ThreadRole, entry->params.count + MOST_ADDED_PARAMETERS)};
+    PUSH(front->arena, front->module->kernels, kernel);
+    reach_function(front, entry);
+    if (!declares_entry_point(front, decl))
+        return kernel;
     GroupShape shape = group_shape(front, decl);
     fixed_group_size(shape, kernel->size);
     kernel->threads = threads_in_group(front, shape);
@@ -107,15 +115,16 @@ static Kernel *create_kernel(Front *front, Function *entry)
             decl->signature->names.items[i] ? role_of(front, decl->signature->names.items[i]) : ROLE_NONE;
     if (!front->module->has_derivative_group)
         front->module->quads = kernel->size[1] * kernel->size[2] == 1 ? GROUP_LINEAR : GROUP_QUADS;
-    PUSH(front->arena, front->module->kernels, kernel);
-    reach_function(front, entry);
     return kernel;
 }
 
 void request_kernel(Front *front, Function *entry, DerivativeKind kind)
 {
-    Function *derivative = create_kernel(front, entry)->replacement = module_derivative(front->module, entry, kind);
-    derivative->output.has_exact_name = false;
+    Kernel *kernel = create_kernel(front, entry);
+    bool is_compute = declares_entry_point(front, map_get(&front->decl_of, entry));
+    Function *primal = is_compute ? entry : declare_drawing(front, kernel, kind_is_backward(kind));
+    kernel->replacement = module_derivative(front->module, primal, kind);
+    kernel->replacement->output.has_exact_name = false;
 }
 
 static void request_checks(Front *front, void *decl)
@@ -138,9 +147,13 @@ void request_validation(Front *front)
         report_error(front->context, NULL, "--validate: the file has no compute entry point");
 }
 
-static void add_mention(Front *front, const Decl *decl, uint32_t first, uint32_t end, const char *text)
+void add_entry_parameter(Front *front, const Decl *decl, Param param, const char *semantic, bool is_first)
 {
-    PUSH(front->arena, front->map->mentions, (Mention){first, end, decl->site, .text = text});
+    const char *text = format_string(front->arena, "%s%s %s : %s", is_first ? "" : ", ", spell(front, param.type),
+                                     param.name, semantic);
+    uint32_t close = front->partner[decl->parameters_at];
+    PUSH(front->arena, front->map->mentions,
+         (Mention){is_first ? decl->parameters_at + 1 : close, close, decl->site, .text = text});
 }
 
 static bool has_role(const Kernel *kernel, ThreadRole role, uint32_t lanes)
@@ -159,10 +172,7 @@ static void add_parameter(Front *front, Kernel *kernel, ThreadRole role)
     Param param = {.name = unused_name(front->module, is_index ? "thread_index" : "group_id"),
                    .type = type_vector(front->types, SCALAR_UINT, is_index ? 1 : 3),
                    .direction = DIRECTION_IN};
-    uint32_t close = front->partner[decl->parameters_at];
-    add_mention(front, decl, entry->params.count ? close : decl->parameters_at + 1, close,
-                format_string(front->arena, "%s%s %s : %s", entry->params.count ? ", " : "", spell(front, param.type),
-                              param.name, is_index ? "SV_GroupIndex" : "SV_GroupID"));
+    add_entry_parameter(front, decl, param, is_index ? "SV_GroupIndex" : "SV_GroupID", !entry->params.count);
     kernel->roles[entry->params.count] = role;
     PUSH(front->arena, entry->params, param);
     PUSH(front->arena, kernel->replacement->params, param);
@@ -191,15 +201,21 @@ static void replace_body(Front *front, const Kernel *kernel, const Decl *decl)
         (Mention){decl->body_at, front->partner[decl->body_at] + 1, decl->site, kernel->replacement, .kernel = kernel});
 }
 
+/* Whether the user has given a twin to something that it writes. */
+static bool has_twinned_output(const Kernel *kernel, const Effects *effects)
+{
+    FOR_EACH (i, kernel->bound)
+        if (use_of(effects, kernel->bound.items[i]).writing == WRITTEN_BY_NAME && kernel->bound.items[i]->memory->twin)
+            return true;
+    return has_named_output(kernel->fragment);
+}
+
 /* If there are no twins, every resource gets one. With --wrt, the outputs get twins if none of them has one. */
 static void declare_missing_twins(Front *front, const Kernel *kernel, const Effects *effects)
 {
-    bool takes_inputs = !front->module->twinned.count;
-    if (!takes_inputs && !front->options->wrt.count)
+    bool takes_inputs = !front->module->twinned.count && !front->options->wrt.count;
+    if ((!takes_inputs && !front->options->wrt.count) || has_twinned_output(kernel, effects))
         return;
-    FOR_EACH (i, kernel->bound)
-        if (use_of(effects, kernel->bound.items[i]).writing == WRITTEN_BY_NAME && kernel->bound.items[i]->memory->twin)
-            return;
     FOR_EACH (i, kernel->bound) {
         Decl *decl = map_get(&front->decl_of, kernel->bound.items[i]);
         if (!(takes_inputs || use_of(effects, decl->global).writing) || !wants_twin(front, decl, effects->casts_bits))
@@ -263,7 +279,9 @@ static void check_outputs(Front *front, const Kernel *kernel, const Effects *eff
 static void prepare_derivative(Front *front, Kernel *kernel, const Effects *effects)
 {
     bool has_group_memory = false;
+    bool takes_targets = !front->options->wrt.count || !has_twinned_output(kernel, effects);
     declare_missing_twins(front, kernel, effects);
+    bool has_target = kernel->fragment && declare_frame_twins(front, kernel, effects, takes_targets);
     FOR_EACH (i, effects->named) {
         const Global *global = effects->named.items[i];
         if (!global->memory || !global->memory->is_shared)
@@ -275,6 +293,8 @@ static void prepare_derivative(Front *front, Kernel *kernel, const Effects *effe
     }
     check_initializers(front);
     check_globals_in_use(front, effects, true);
+    if (has_target)
+        return;
     if (!may_send_gradients(effects) && !has_errors(front->context)) {
         report_error(front->context, kernel->entry->span, "'%s' has nothing to differentiate", kernel->entry->name);
         report_note(front->context, NULL, "%s",
@@ -283,7 +303,7 @@ static void prepare_derivative(Front *front, Kernel *kernel, const Effects *effe
                         : "it uses no resource that holds floats");
     }
     check_outputs(front, kernel, effects);
-    if (front->hlsl && kind_is_backward(kernel->replacement->kind))
+    if (front->hlsl && !kernel->fragment && kind_is_backward(kernel->replacement->kind))
         add_parameters(front, kernel, has_group_memory);
 }
 

@@ -1,4 +1,4 @@
-/* Compute entry points, and the attributes of resources. */
+/* Entry points, and the attributes of resources. */
 #ifndef DSHADE_FRONT_INTERFACE_KERNELS_H
 #define DSHADE_FRONT_INTERFACE_KERNELS_H
 
@@ -18,7 +18,8 @@ Site site_of_group_size(const Front *front);
 void read_derivative_group(Front *front, void *data);
 
 /* kernels.c */
-bool is_entry_point(Front *front, const Function *function);
+/* Of a compute or a fragment shader. The second is a plain function where [Differentiable] asks for it. */
+bool is_entry_point(Front *front, Function *function);
 /* Finds the file's stage, and holds the derivative groups of every entry point against its size. */
 void read_entry_points(Front *front);
 /* Whether the file is known to have just one entry point. */
@@ -26,6 +27,8 @@ bool is_one_shader(const Front *front);
 /* Makes the entry point call `replacement` in place of its body. */
 void request_kernel(Front *front, Function *entry, DerivativeKind kind);
 void request_validation(Front *front);
+/* To the text of an HLSL entry point, after its others. */
+void add_entry_parameter(Front *front, const Decl *decl, Param param, const char *semantic, bool is_first);
 /* Once all has been reached: group memory gets twins, and each kernel its list of bindings. */
 void finish_kernels(Front *front);
 
@@ -66,6 +69,8 @@ void declare_twin(Front *front, Decl *decl);
 void declare_block_twin(Front *front, const Decl *member);
 /* Whether dshade would give it a twin unasked. Words get one only in a kernel that `casts_bits`. */
 bool wants_twin(Front *front, const Decl *decl, bool casts_bits);
+/* Its name and its binding, for a note. */
+const char *twin_place(Front *front, const Twin *twin);
 void declare_marks(Front *front, Decl *decl);
 
 /* twin_uses.c */

@@ -151,7 +151,7 @@ static void give_twin(Front *front, Global *primal, Twin *twin)
         PUSH(front->arena, front->module->twinned, primal);
 }
 
-static const char *place_of(Front *front, const Twin *twin)
+const char *twin_place(Front *front, const Twin *twin)
 {
     const Binding *binding = twin->global->memory->binding;
     Register place = binding->in_direct3d;
@@ -160,7 +160,8 @@ static const char *place_of(Front *front, const Twin *twin)
     if (binding->set)
         text_format(&text, " of set %lld", (long long)binding->set);
     if (front->hlsl && (place.number != binding->number || place.space != binding->set))
-        text_format(&text, " and register(u%lld, space%lld)", (long long)place.number, (long long)place.space);
+        text_format(&text, " and register(%c%lld, space%lld)", place.bank, (long long)place.number,
+                    (long long)place.space);
     return text_string(&text);
 }
 
@@ -200,7 +201,7 @@ void declare_twin(Front *front, Decl *decl)
     Twin *twin = new_twin(front, decl, format_string(front->arena, "d_%s", decl->name), twin_type(front, decl));
     give_twin(front, primal, twin);
     if (!memory->is_shared)
-        report_note(front->context, NULL, "the twin of '%s' is %s", primal->name, place_of(front, twin));
+        report_note(front->context, NULL, "the twin of '%s' is %s", primal->name, twin_place(front, twin));
 }
 
 /* The members that share one twin. Each of the others that wants one gets its own. */
@@ -248,7 +249,7 @@ void declare_block_twin(Front *front, const Decl *member)
         give_twin(front, members.items[i]->global, twin);
         members.items[i]->global->memory->twin_field = members.items[i]->name;
     }
-    report_note(front->context, NULL, "the twin of '%s' is %s", block->binding.name, place_of(front, twin));
+    report_note(front->context, NULL, "the twin of '%s' is %s", block->binding.name, twin_place(front, twin));
 }
 
 void declare_marks(Front *front, Decl *decl)
@@ -258,5 +259,5 @@ void declare_marks(Front *front, Decl *decl)
     ((Binding *)marks->global->memory->binding)->packing = PACKING_STD430;
     marks->is_used = true;
     decl->global->memory->marks = marks->global;
-    report_note(front->context, NULL, "breaches of '%s' are counted in %s", decl->name, place_of(front, marks));
+    report_note(front->context, NULL, "breaches of '%s' are counted in %s", decl->name, twin_place(front, marks));
 }

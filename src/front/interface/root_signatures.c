@@ -59,7 +59,7 @@ static void read_root_signature(Front *front, uint32_t open)
         Binding *binding = (Binding *)twin->global->memory->binding;
         if (!binding || binding->in_direct3d.number == UNSAID)
             continue;
-        const char *clause = clause_for(text, binding->in_direct3d);
+        const char *clause = binding->in_direct3d.bank != 'u' ? NULL : clause_for(text, binding->in_direct3d);
         if (clause)
             binding->is_in_root |= !is_in_table(text, clause);
         else

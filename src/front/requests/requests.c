@@ -102,11 +102,13 @@ static void refuse_same_signature(Front *front, const Function *derivative, Func
 
 static void refuse_other_stage(Front *front, const Function *entry)
 {
-    report_error(front->context, entry->span, "the derivative of 'main' is supported only in a compute shader");
-    report_note(front->context, NULL, "%s",
-                front->module->stage
-                    ? "move its arithmetic to a function, and differentiate that"
-                    : "if this is one, say so with --stage comp; else differentiate a function that it calls");
+    report_error(front->context, entry->span,
+                 "the derivative of 'main' is supported only in a compute or a fragment shader");
+    report_note(
+        front->context, NULL, "%s",
+        front->module->stage
+            ? "move its arithmetic to a function, and differentiate that"
+            : "if this is one, say so with --stage comp or --stage frag; else differentiate a function that it calls");
 }
 
 static void request_all(Front *front, Functions primals, DerivativeKind kind)

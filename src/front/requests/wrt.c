@@ -1,6 +1,6 @@
 /* --wrt: the parameters, globals and resources that carry gradients. */
 #include "front/interface/bindings.h"
-#include "front/interface/kernels.h"
+#include "front/interface/fragments.h"
 #include "front/lower/reach.h"
 #include "front/requests/requests.h"
 #include "front/sema/definitions.h"
@@ -78,7 +78,9 @@ static void choose_input(Front *front, void *data)
     Names names = {0};
     FOR_EACH (i, input->primals) {
         Function *primal = input->primals.items[i];
-        bool is_parameter = choose_parameter(front, primal, input->name), is_global = decl && decl->kind == DECL_GLOBAL;
+        bool is_drawn = is_entry_point(front, primal) && is_fragment_entry(front, primal);
+        bool is_parameter = (is_drawn ? choose_stage_values : choose_parameter)(front, primal, input->name);
+        bool is_global = decl && decl->kind == DECL_GLOBAL;
         if (!is_parameter && is_global && (is_entry_point(front, primal) || is_in_memory(front, decl)))
             declare_twin(front, decl);
         else if (!is_parameter && is_global)

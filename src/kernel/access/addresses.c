@@ -93,7 +93,7 @@ Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function
 {
     Arena *arena = kernels->arena;
     Addresses addresses = {study_uniformity(arena, kernel, function), .private_uses = marks_in(arena)};
-    if (!kernel || !kind_is_backward(kernel->replacement->kind))
+    if (!kernel || kernel->fragment || !kind_is_backward(kernel->replacement->kind))
         return addresses;
     addresses.skippable = skippable_axes(kernels, kernel);
     VEC(Uses *) sets = {0};

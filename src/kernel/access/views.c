@@ -116,14 +116,15 @@ static void refuse_view(Kernels *kernels, const Twin *twin, const Span *span, co
 static void check_version(Kernels *kernels, const Twin *twin)
 {
     Dialect dialect = kernels->dialect;
-    int least = dialect.es ? 310 : 430;
-    if (kernels->is_hlsl || !dialect.version || dialect.version >= least || !(dialect.es || twin->has_atomics))
+    /* Below 4.00, the test for a helper lane depends on the stage. */
+    int least = dialect.es ? 310 : !twin->has_atomics ? 0 : kernels->module->stage ? 330 : 400;
+    if (kernels->is_hlsl || !dialect.version || dialect.version >= least)
         return;
     refuse_use(kernels, twin->global->span,
                format_string(kernels->arena, "the twin '%s' needs %sstorage buffers, which #version %d does not have",
                              twin->global->stem, dialect.es ? "" : "atomics on ", dialect.version),
-               format_string(kernels->arena, "raise it to %d%s, or pass the value to the function as a parameter",
-                             least, dialect.es ? " es" : ""));
+               format_string(kernels->arena, "%sraise it to %d%s, or pass the value to the function as a parameter",
+                             least == 400 ? "name the stage with --stage, " : "", least, dialect.es ? " es" : ""));
 }
 
 void choose_views(Kernels *kernels)

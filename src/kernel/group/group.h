@@ -56,6 +56,10 @@ void keep_lanes_together(Kernels *kernels, Function *function);
 
 /* quads.c */
 /* Of what the finished derivatives have: the version of GLSL may lack it. */
+/* Whether it stands for a derivative between pixels, or for an operation of the wave or the quad. */
+bool passes_between_lanes(const Accessor *accessor);
+/* Over the four lanes of the quad, which must all be there. */
+Value *build_quad_sum(Kernels *kernels, Builder *builder, Value *value);
 void check_fine_derivative(Kernels *kernels, const Inst *inst);
 /* `axis` is 0 or 1. */
 Value *build_screen_derivative(Kernels *kernels, Builder *builder, Value *value, int axis);

@@ -101,11 +101,25 @@ static Value *gradient(Kernels *kernels, Builder *builder, const Accessor *acces
 
 static const AccessorKind DERIVATIVE = {run, tangent, gradient, .is_passive = true};
 
+bool passes_between_lanes(const Accessor *accessor)
+{
+    return accessor->kind == &DERIVATIVE || (accessor->callee && accessor->callee->uses_wave);
+}
+
+Value *build_quad_sum(Kernels *kernels, Builder *builder, Value *value)
+{
+    for (int axis = 0; axis < 2; axis++)
+        value = sum_of_pair(builder, axis, corner(kernels, builder, axis, value->type->scalar), value);
+    return value;
+}
+
 static Value *call_derivative(Kernels *kernels, Builder *builder, int variant, Value *value)
 {
     Module *module = kernels->module;
-    if (module->kernels.count && !module->has_derivative_group) {
-        const Kernel *kernel = module->kernels.items[0];
+    for (size_t i = 0; i < module->kernels.count && !module->has_derivative_group; i++) {
+        const Kernel *kernel = module->kernels.items[i];
+        if (kernel->fragment)
+            continue;
         uint32_t threads = kernel->size[0] * kernel->size[1] * kernel->size[2];
         if (module->quads == GROUP_LINEAR ? threads % 4 : kernel->size[0] % 2 || kernel->size[1] % 2)
             refuse_use(kernels, builder->span, "the threads of this kernel's group do not fall into quads",
