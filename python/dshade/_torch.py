@@ -50,7 +50,7 @@ class _Node:
 
     def for_outputs(self, outputs: Sequence[Numbers], only_floats: bool = False) -> tuple[Any, ...]:
         kept = (None if only_floats and output.dtype.kind != "f" else output for output in outputs)
-        return tuple(_tensor_of(output, self.devices[0]) for output in kept)
+        return tuple(_tensor_of(output, self.devices[0] if self.devices else "cpu") for output in kept)
 
 
 class Shader(torch.autograd.Function):
@@ -130,7 +130,10 @@ def _add_tensors(computation: Computation, name: str, value: Any) -> Port | None
 def add_arguments(computation: Computation, arguments: dict[str, Any]) -> list[tuple[Any, int]]:
     """Gives each tensor that the kernel writes, with the number of its output."""
     ports: dict[int, Port | None] = {}
+    singles = {}
     for name, value in arguments.items():
+        singles.update(computation.kernel._list_descriptors(name, value) or {name: value})
+    for name, value in singles.items():
         if not holds_tensor(value):
             computation.constants[name] = value
             continue

@@ -23,7 +23,7 @@ from dshade._packing import (
     pack_structs,
     split,
 )
-from dshade.devices import Device, default_device
+from dshade.devices import Device, device_or_default
 from dshade.errors import Error, WrongShapeError, WrongTypeError
 
 # By dshade_type.
@@ -50,7 +50,7 @@ class Array(Handle):
     shape: Shape
 
     def __init__(self, data: Any, device: Device | None = None) -> None:
-        self.device = device or default_device()
+        self.device = device_or_default(device)
         self._create(as_numbers(data, "dshade.array"))
 
     def _create(self, numbers: Numbers) -> None:
@@ -149,7 +149,7 @@ class Structs(Array):
     """One of a dict or a structured array. Its data waits on the host until a shader gives the members their order."""
 
     def __init__(self, data: Any, device: Device | None = None) -> None:
-        self.device = device or default_device()
+        self.device = device_or_default(device)
         self.shape = ()
         self._waiting = copy.deepcopy(data)
         self._record: np.dtype[Any] | None = None if isinstance(data, Mapping) else data.dtype
@@ -229,7 +229,7 @@ class Mipmaps(Array):
     """A texture of several levels. It is read and written as a list of them."""
 
     def __init__(self, levels: Sequence[Any], dimensions: int, device: Device | None) -> None:
-        self.device = device or default_device()
+        self.device = device_or_default(device)
         first = as_numbers(levels[0], "level 0").shape if len(levels) else ()
         if not 0 < dimensions < len(first):
             raise WrongShapeError(f"a level needs {dimensions} axes and then the channels, but its shape is {first}")
@@ -269,7 +269,7 @@ def array(data: Any, device: Device | None = None) -> Array:
 def zeros(shape: int | Sequence[int], dtype: DTypeLike = np.float32, device: Device | None = None) -> Array:
     """One that is made on the device, with no copy from the host."""
     made = object.__new__(Array)
-    made.device = device or default_device()
+    made.device = device_or_default(device)
     type, _ = for_c(as_numbers(np.zeros(0, dtype), "dshade.zeros"))
     made._allocate(type, np.broadcast_shapes(shape), None)
     return made

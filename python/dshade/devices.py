@@ -4,6 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from dshade._native import Handle, decode, encode, lib, lock
+from dshade.errors import WrongTypeError
 
 if TYPE_CHECKING:
     from dshade.tapes import Recorder
@@ -63,3 +64,9 @@ def default_device() -> Device:
     """The one that serves wherever none is named. It is opened when it is first needed."""
     with lock:
         return _open_default()
+
+
+def device_or_default(device: Device | None) -> Device:
+    if device is not None and not isinstance(device, Device):
+        raise WrongTypeError(f"a device is a dshade.Device, and not {device!r}")
+    return device or default_device()

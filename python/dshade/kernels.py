@@ -16,7 +16,7 @@ from dshade import compiler
 from dshade._native import PLAIN, Handle, array_of, decode, encode, lib, lock
 from dshade._packing import Type, as_numbers, member_names, pack_structs
 from dshade.arrays import Array, Bits, Structs, array, for_c
-from dshade.devices import Device, default_device
+from dshade.devices import Device, device_or_default
 from dshade.errors import CompileError, Error, ShaderWarning, UnboundError, WrongShapeError, WrongTypeError
 
 Groups = int | Sequence[int]
@@ -45,9 +45,11 @@ class Mesh:
 def holds_tensor(value: object) -> bool:
     """Torch is never imported here: without it there can be no tensor."""
     torch = sys.modules.get("torch")
-    if isinstance(value, Mapping):
-        return any(map(holds_tensor, value.values()))
-    return torch is not None and isinstance(value.texture if isinstance(value, Sampler) else value, torch.Tensor)
+    if torch is None:
+        return False
+    if isinstance(value, list | tuple | Mapping):
+        return any(map(holds_tensor, value.values() if isinstance(value, Mapping) else value))
+    return holds_tensor(value.texture) if isinstance(value, Sampler) else isinstance(value, torch.Tensor)
 
 
 def root_of(name: str) -> str:
@@ -195,15 +197,20 @@ class Kernel(Handle):
             lib.set_sampler(self._handle, key, *words)
             if value.texture is not None:
                 self._give(name, key, value.texture)
+        elif descriptors := self._list_descriptors(name, value):
+            for its_name, item in descriptors.items():
+                self._give(its_name, encode(its_name), item)
         elif self._writes(name):
             raise WrongTypeError(f"the shader writes to '{name}', so that needs a dshade.array or a tensor")
-        elif self._bindings.get(name, {}).get("array") and isinstance(value, list):
-            for number, item in enumerate(value):
-                self._give(f"{name}[{number}]", encode(f"{name}[{number}]"), item)
         elif self._is_set_by_value(name):
             self._set(name, key, value)
         else:
             self._give(name, key, array(as_numbers(value, name) if member_names(value) is None else value, self.device))
+
+    def _list_descriptors(self, name: str, value: Any) -> dict[str, Any]:
+        """Empty unless the value is a list for an array of them."""
+        is_listed = isinstance(value, list | tuple) and "array" in self._bindings.get(name, ())
+        return {f"{name}[{number}]": item for number, item in enumerate(value)} if is_listed else {}
 
     def _set(self, name: str, key: bytes, value: Any) -> None:
         if member_names(value) is not None and (type := self._type_of(name)):
@@ -244,4 +251,4 @@ def kernel(
 ) -> Kernel:
     """Compiles a compute or fragment shader with the command line's flags. `source` stands for the text of `path`."""
     text = Path(path).read_bytes() if source is None else source.encode()
-    return Kernel(Path(path).absolute(), text, entry, compiler.list_flags(flags), device or default_device())
+    return Kernel(Path(path).absolute(), text, entry, compiler.list_flags(flags), device_or_default(device))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from dshade._native import BACKWARD, FORWARD, SECOND, BackwardCallback, Handle, array_of, lib, lock
 from dshade.arrays import Array, Structs
-from dshade.devices import Device, default_device
+from dshade.devices import Device, device_or_default
 from dshade.errors import Error, WrongTypeError
 
 if TYPE_CHECKING:
@@ -31,11 +31,11 @@ class Recorder(Handle):
         _check_keys(tangents, "tangent")
         if budget is not None and budget < 1:
             raise Error(f"a tape's budget is a number of bytes, or None for no limit, and not {budget}")
-        self.device = device or next((array.device for array in tangents), None) or default_device()
+        self.device = device_or_default(device or next((array.device for array in tangents), None))
         self._kernels: set[Kernel] = set()
         self._tangents = dict(tangents)
         with lock:
-            self._handle = lib.tape_create(self.device._handle, kind, budget or 0)
+            self._handle = lib.tape_create(self.device._handle, kind, int(budget or 0))
 
     def __enter__(self: AnyRecorder) -> AnyRecorder:
         with lock:

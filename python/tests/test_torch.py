@@ -115,6 +115,13 @@ class Kernels(TorchCase):
         kernel("a.hlsl", source)(t=t, SV_Target0=a, SV_Target1=b)
         self.close(torch.cat([a, b]), torch.cat([torch.tensor([[0.5, 1.5]]), 2 * t]))
 
+    def test_an_array_of_textures(self):
+        source = """Texture2D<float> pair[2]; RWStructuredBuffer<float> y;
+            [numthreads(1, 1, 1)] void main() { y[0] = pair[0][uint2(0, 0)] * pair[1][uint2(1, 0)]; }"""
+        pair, y = self.tensor(2, 1, 2).detach(), torch.zeros(1)
+        kernel("a.hlsl", source)(groups=1, pair=list(pair), y=y)
+        self.close(y, pair[0, :, 0] * pair[1, :, 1])
+
     def test_no_gradient_is_lost_in_silence(self):
         mix, x = kernel("a.hlsl", MIX), self.tensor(4)
         with self.refuses(dshade.Error, "lose the gradient.*'y'"):
@@ -123,6 +130,8 @@ class Kernels(TorchCase):
             mix(groups=1, x=dshade.zeros(4), w=x, y=torch.zeros(4), gain=1)
         with self.refuses(dshade.WrongTypeError, "writes floats to 'y', which is int64"):
             mix(groups=1, x=x, w=x, y=torch.arange(4), gain=1)
+        with self.refuses(RuntimeError, "requires grad"):
+            mix(groups=1, x=x, w=list(x), y=torch.zeros(4), gain=1)
         with self.refuses(RuntimeError, "requires grad"):
             dshade.array(x)
         with self.refuses(dshade.WrongNameError, "gian"):
