@@ -33,7 +33,7 @@ class Tapes(Case):
 
     def test_a_thousand_steps_in_the_memory_of_a_hundred_states(self):
         def simulate(state, pull):
-            angle, speed = state.T
+            angle, speed = state.T.astype(float)
             for _ in range(1000):
                 speed = speed + 0.004 * (np.roll(angle, -1) - angle - pull * np.sin(angle))
                 angle = angle + 0.004 * speed
