@@ -2,7 +2,7 @@
 #include "storage.h"
 
 /* A full batch is submitted, so that the device works while the host goes on. */
-enum { COMMANDS_IN_BATCH = 128, SETS_IN_POOL = 128, DESCRIPTORS_IN_POOL = 1024 };
+enum { COMMANDS_IN_BATCH = 128 };
 /* Memory that is given up is kept for so many batches, since a loop will soon want the like again. */
 enum { BATCHES_OF_GRACE = 16 };
 
@@ -43,9 +43,6 @@ void destroy_batches(dshade_device *device)
         device->vk.DestroyCommandPool(device->handle, batch->pool, NULL);
         device->vk.DestroyFence(device->handle, batch->fence, NULL);
         destroy_framebuffers(device, batch);
-        FOR_EACH (i, batch->descriptor_pools)
-            device->vk.DestroyDescriptorPool(device->handle, batch->descriptor_pools.items[i].handle, NULL);
-        free(batch->descriptor_pools.items);
         free(batch->framebuffers.items);
     }
 }
@@ -58,12 +55,6 @@ static bool finish_next_batch(dshade_device *device)
         !CALL(device, ResetCommandPool, device->handle, batch->pool, 0))
         return ruin(device);
     destroy_framebuffers(device, batch);
-    FOR_EACH (i, batch->descriptor_pools) {
-        DescriptorPool *pool = &batch->descriptor_pools.items[i];
-        if (pool->sets)
-            device->vk.ResetDescriptorPool(device->handle, pool->handle, 0);
-        pool->sets = pool->used = 0;
-    }
     if (++device->finished_batch > BATCHES_OF_GRACE)
         destroy_retired(device, device->finished_batch - BATCHES_OF_GRACE);
     return true;
@@ -145,35 +136,6 @@ bool start_command(dshade_device *device, const Access *accesses, size_t count)
     }
     device->command_count++;
     return true;
-}
-
-static bool add_pool(dshade_device *device, Batch *batch, size_t size)
-{
-    DescriptorPool pool = {.capacity = MAX(size, DESCRIPTORS_IN_POOL)};
-    VkDescriptorPoolSize sizes[VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT + 1];
-    for (size_t type = 0; type < COUNT_OF(sizes); type++)
-        sizes[type] = (VkDescriptorPoolSize){(VkDescriptorType)type, (uint32_t)pool.capacity};
-    VkDescriptorPoolCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = SETS_IN_POOL,
-                                       COUNT_OF(sizes), sizes};
-    return RESERVE(batch->descriptor_pools, batch->descriptor_pools.count + 1) &&
-           CALL(device, CreateDescriptorPool, device->handle, &info, NULL, &pool.handle) &&
-           PUSH(batch->descriptor_pools, pool);
-}
-
-bool allocate_set(dshade_device *device, VkDescriptorSetLayout layout, size_t size, VkDescriptorSet *set)
-{
-    Batch *batch = batch_numbered(device, device->batch);
-    for (size_t i = 0; i < batch->descriptor_pools.count || add_pool(device, batch, size); i++) {
-        DescriptorPool *pool = &batch->descriptor_pools.items[i];
-        if (pool->sets == SETS_IN_POOL || pool->used + size > pool->capacity)
-            continue;
-        pool->sets++;
-        pool->used += size;
-        VkDescriptorSetAllocateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, pool->handle, 1,
-                                            &layout};
-        return CALL(device, AllocateDescriptorSets, device->handle, &info, set);
-    }
-    return false;
 }
 
 bool create_framebuffer(dshade_device *device, const VkFramebufferCreateInfo *info, VkFramebuffer *framebuffer)

@@ -128,9 +128,8 @@ static bool describe_buffer(Module *module, const Descriptor *descriptor, Pieces
         if (!assemble(module, pieces, bytes, &at.storage) || !PUSH(module->accesses, (Access){at.storage, writes}))
             return false;
     }
-    bool is_dynamic = descriptor->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
-    *info = (VkDescriptorBufferInfo){at.storage->buffer, is_dynamic ? 0 : at.offset, MAX(round_up(bytes, 4), 1)};
-    return !is_dynamic || PUSH(module->dynamic_offsets, (uint32_t)at.offset);
+    *info = (VkDescriptorBufferInfo){at.storage->buffer, at.offset, MAX(round_up(bytes, 4), 1)};
+    return true;
 }
 
 static bool describe_image(dshade_device *device, const Bound *bound, VkDescriptorImageInfo *info)
@@ -172,7 +171,7 @@ static bool describe_pieces(Module *module, Pieces pieces, uint8_t *push)
 
 bool describe(Module *module, uint8_t *push, const Bound **culprit)
 {
-    module->infos.count = module->accesses.count = module->dynamic_offsets.count = 0;
+    module->infos.count = module->accesses.count = 0;
     FOR_PIECES (pieces, module) {
         *culprit = pieces.first;
         if (pieces.first->binding->descriptor != NONE && !describe_pieces(module, pieces, push))
@@ -204,6 +203,46 @@ static void write_set(Module *module, VkDescriptorSet set)
     }
 }
 
+/* Doubles the supply, from a pool of just that size. */
+static bool add_sets(const Module *module, Pipeline *pipeline, SetSupply *supply)
+{
+    dshade_device *device = module->device;
+    uint32_t added = MAX(supply->sets.count, 1), totals[VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT + 1] = {0};
+    FOR_EACH (i, module->descriptors)
+        if (module->descriptors.items[i].kind != KIND_PUSH_CONSTANTS)
+            totals[module->descriptors.items[i].type] += added * length_now(module, i);
+    VkDescriptorPoolSize sizes[COUNT_OF(totals)];
+    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = added,
+                                       .pPoolSizes = sizes};
+    for (size_t type = 0; type < COUNT_OF(totals); type++)
+        if (totals[type])
+            sizes[pool.poolSizeCount++] = (VkDescriptorPoolSize){(VkDescriptorType)type, totals[type]};
+    VkDescriptorSetAllocateInfo one = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorSetCount = 1,
+                                       &pipeline->set_layout};
+    if (!RESERVE(supply->sets, supply->sets.count + added) || !RESERVE(pipeline->pools, pipeline->pools.count + 1) ||
+        !CALL(device, CreateDescriptorPool, device->handle, &pool, NULL, &one.descriptorPool) ||
+        !PUSH(pipeline->pools, one.descriptorPool))
+        return false;
+    for (; added; added--, supply->sets.count++)
+        if (!CALL(device, AllocateDescriptorSets, device->handle, &one, &supply->sets.items[supply->sets.count]))
+            return false;
+    return true;
+}
+
+/* Sets are kept, and have no dynamic offsets: on lavapipe, making one or binding such a one costs as much as a whole
+ * small dispatch. */
+static bool take_set(const Module *module, Pipeline *pipeline, VkDescriptorSet *set)
+{
+    uint64_t batch = module->device->batch;
+    SetSupply *supply = &pipeline->supplies[batch % BATCHES_IN_FLIGHT];
+    if (supply->batch != batch)
+        *supply = (SetSupply){batch, .sets = supply->sets};
+    if (supply->used == supply->sets.count && !add_sets(module, pipeline, supply))
+        return false;
+    *set = supply->sets.items[supply->used++];
+    return true;
+}
+
 /* Nothing that a batch uses is destroyed before it has run, so within one, equal handles are the same objects. */
 bool find_set(Module *module, Pipeline *pipeline, VkDescriptorSet *set)
 {
@@ -216,7 +255,7 @@ bool find_set(Module *module, Pipeline *pipeline, VkDescriptorSet *set)
     if (*set || !count)
         return true;
     WrittenSet *oldest = &pipeline->recent[pipeline->set_count++ % RECENT_SETS];
-    if (!RESERVE(oldest->infos, count) || !allocate_set(device, pipeline->set_layout, count, set))
+    if (!RESERVE(oldest->infos, count) || !take_set(module, pipeline, set))
         return false;
     write_set(module, *set);
     memcpy(oldest->infos.items, module->infos.items, bytes);

@@ -11,17 +11,10 @@
 typedef struct Storage Storage;
 typedef struct Slab Slab;
 
-typedef struct DescriptorPool {
-    VkDescriptorPool handle;
-    size_t capacity; /* for descriptors of each type */
-    size_t used, sets;
-} DescriptorPool;
-
 typedef struct Batch {
     VkCommandPool pool;
     VkCommandBuffer commands;
     VkFence fence;
-    VEC(DescriptorPool) descriptor_pools;
     VEC(VkFramebuffer) framebuffers;
 } Batch;
 
@@ -91,8 +84,7 @@ typedef struct Access {
 bool start_command(dshade_device *device, const Access *accesses, size_t count);
 bool submit_if_full(dshade_device *device);
 bool wait_for_batch(dshade_device *device, uint64_t batch);
-/* These two last until the batch has run. `size` counts the set's descriptors. */
-bool allocate_set(dshade_device *device, VkDescriptorSetLayout layout, size_t size, VkDescriptorSet *set);
+/* It lasts until the batch has run. */
 bool create_framebuffer(dshade_device *device, const VkFramebufferCreateInfo *info, VkFramebuffer *framebuffer);
 
 #endif

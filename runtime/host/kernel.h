@@ -105,7 +105,7 @@ bool check_count(const Holding *holding, const dshade_array *array);
 bool settle_stand_in(const Bound *bound);
 
 /* descriptors.c */
-/* Fills module->infos, module->dynamic_offsets and module->accesses, and `push`. A failure is the `culprit`'s. */
+/* Fills module->infos and module->accesses, and `push`. A failure is the `culprit`'s. */
 bool describe(Module *module, uint8_t *push, const Bound **culprit);
 bool find_set(Module *module, Pipeline *pipeline, VkDescriptorSet *set);
 /* Copies out what the dispatch wrote to blocks of several members. */

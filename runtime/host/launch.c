@@ -144,8 +144,7 @@ static bool record_commands(const Call *call, Module *module, Pipeline *pipeline
     if (device->bound_pipeline != pipeline->handle)
         device->vk.CmdBindPipeline(device->commands, point, device->bound_pipeline = pipeline->handle);
     if (set)
-        device->vk.CmdBindDescriptorSets(device->commands, point, pipeline->layout, 0, 1, &set,
-                                         module->dynamic_offsets.count, module->dynamic_offsets.items);
+        device->vk.CmdBindDescriptorSets(device->commands, point, pipeline->layout, 0, 1, &set, 0, NULL);
     if (module->push_bytes)
         device->vk.CmdPushConstants(device->commands, pipeline->layout, stage_of(module), 0, module->push_bytes, push);
     device->counters[DSHADE_DISPATCHES]++;

@@ -62,21 +62,14 @@ static bool check_needs(const dshade_kernel *kernel, const Module *module)
                 module->push_bytes, own->deviceName, MIN(own->limits.maxPushConstantsSize, MOST_PUSH_BYTES));
 }
 
-/* A uniform buffer with a dynamic offset can have other numbers in each dispatch, with one descriptor set. */
 static void activate(Module *module, bool is_foreign)
 {
-    size_t dynamic = 0;
     FOR_EACH (i, module->descriptors) {
-        Descriptor *descriptor = &module->descriptors.items[i];
-        bool is_active = false;
+        const Descriptor *descriptor = &module->descriptors.items[i];
         for (size_t k = descriptor->first; k < descriptor->first + descriptor->count; k++) {
             Binding *binding = &module->bindings.items[k];
             binding->is_active |= is_foreign && descriptor->is_declared && binding->parameter != NONE;
-            is_active |= binding->is_active;
         }
-        if (is_active && descriptor->kind == KIND_UNIFORM_BUFFER && !descriptor->is_array &&
-            dynamic++ < module->device->properties.limits.maxDescriptorSetUniformBuffersDynamic)
-            descriptor->type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
     }
 }
 
@@ -118,7 +111,6 @@ void destroy_module(Module *module)
     free(module->bounds.items);
     free(module->accesses.items);
     free(module->infos.items);
-    free(module->dynamic_offsets.items);
     free(module->key.items);
     free(module);
 }

@@ -102,6 +102,13 @@ typedef struct WrittenSet {
     DescriptorInfos infos;
 } WrittenSet;
 
+/* The sets that one of the batches in flight may use. The next batch in its place writes them anew. */
+typedef struct SetSupply {
+    uint64_t batch;
+    size_t used;
+    VEC(VkDescriptorSet) sets;
+} SetSupply;
+
 enum { RECENT_SETS = 4, MOST_PUSH_BYTES = 4096 };
 
 typedef VEC(uint64_t) Key;
@@ -115,6 +122,8 @@ typedef struct Pipeline {
     VkPipeline handle;
     WrittenSet recent[RECENT_SETS];
     size_t set_count;
+    SetSupply supplies[BATCHES_IN_FLIGHT];
+    VEC(VkDescriptorPool) pools;
     struct Pipeline *next;
 } Pipeline;
 
@@ -150,7 +159,6 @@ typedef struct Module {
     VEC(Bound) bounds;
     VEC(Access) accesses;
     DescriptorInfos infos;
-    VEC(uint32_t) dynamic_offsets;
     Key key;
 } Module;
 

@@ -39,8 +39,7 @@ static bool check_limits(const Module *module, const VkDescriptorSetLayoutBindin
          limits->maxPerStageDescriptorSampledImages},
         {"storage images", 1 << KIND_STORAGE_IMAGE | 1 << KIND_STORAGE_TEXELS,
          limits->maxPerStageDescriptorStorageImages},
-        {"uniform buffers", 1 << KIND_UNIFORM_BUFFER | 1 << VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC,
-         limits->maxPerStageDescriptorUniformBuffers},
+        {"uniform buffers", 1 << KIND_UNIFORM_BUFFER, limits->maxPerStageDescriptorUniformBuffers},
         {"storage buffers", 1 << KIND_STORAGE_BUFFER, limits->maxPerStageDescriptorStorageBuffers},
     };
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
@@ -129,6 +128,11 @@ static void destroy_pipeline(dshade_device *device, Pipeline *pipeline)
     device->vk.DestroyDescriptorSetLayout(device->handle, pipeline->set_layout, NULL);
     for (size_t i = 0; i < RECENT_SETS; i++)
         free(pipeline->recent[i].infos.items);
+    for (size_t i = 0; i < BATCHES_IN_FLIGHT; i++)
+        free(pipeline->supplies[i].sets.items);
+    FOR_EACH (i, pipeline->pools)
+        device->vk.DestroyDescriptorPool(device->handle, pipeline->pools.items[i], NULL);
+    free(pipeline->pools.items);
     free(pipeline->key.items);
     free(pipeline);
 }
