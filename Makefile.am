@@ -27,6 +27,7 @@ include src/ir/local.mk
 include src/analysis/local.mk
 include src/opt/local.mk
 include src/front/local.mk
+include src/edges/local.mk
 include src/diff/local.mk
 include src/check/local.mk
 include src/kernel/local.mk

@@ -27,6 +27,7 @@ bench: dshade$(EXEEXT) bench/probe$(EXEEXT) bench/training/step$(EXEEXT)
 	@test -n "$(WORKLOADS)" || { echo && $(MAKE) --no-print-directory bench-large; }
 	@test -n "$(WORKLOADS)" || { echo && $(MAKE) --no-print-directory bench-training; }
 	@test -n "$(WORKLOADS)" || $(MAKE) --no-print-directory bench-python
+	@test -n "$(WORKLOADS)" || { echo && $(MAKE) --no-print-directory bench-edges; }
 	@test -n "$(WORKLOADS)" || $(MAKE) --no-print-directory bench-kernels
 
 bench-large: dshade$(EXEEXT)

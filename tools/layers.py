@@ -16,6 +16,7 @@ LAYERS = {
     "analysis": ["ir"],
     "opt": ["analysis"],
     "front": ["pp", "analysis"],
+    "edges": ["opt"],
     "diff": ["opt"],
     "check": ["opt"],
     "kernel": ["opt"],
@@ -24,7 +25,7 @@ LAYERS = {
     "back/spirv": ["back/layout"],
     "back/reflect": ["back/spirv"],
     "rewrite": ["front", "back/text"],
-    "driver": ["diff", "check", "kernel", "back/reflect", "rewrite"],
+    "driver": ["edges", "diff", "check", "kernel", "back/reflect", "rewrite"],
     "cli": ["driver"],
 }
 

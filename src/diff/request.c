@@ -62,7 +62,9 @@ static void warn_of_flat_inputs(const Request *request, const Activity *activity
                        "the gradient of '%s' in '%s' is always zero: it reaches the result only through conditions, "
                        "integers or flat functions such as step and floor",
                        param->name, request->primal->stem);
-        report_note(context, NULL, "if that is meant, mark it no_diff or leave it out of --wrt");
+        report_note(context, NULL,
+                    "if it moves an edge in a picture, add --edges FUNCTION:PIXEL; else mark it no_diff or leave it "
+                    "out of --wrt");
     }
 }
 

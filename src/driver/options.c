@@ -24,6 +24,7 @@
     X(SAMPLER, "--sampler", "NAME=FILTER,ADDRESS", "how that sampler filters; * is all that have no mode")             \
     X(MAP, "--map", "NAME", "add an entry point that maps function NAME over buffers")                                 \
     X(SHARE, "--share", "A,B", "with --map: all elements share these parameters")                                      \
+    X(EDGES, "--edges", "FUNCTION:PARAMETER", "add what FUNCTION's jumps give, over the pixel at PARAMETER")           \
     X(BUDGET, "--budget", "BYTES", "memory that a thread's loops may store")                                           \
     X(ONLY_DERIVATIVES, "--only-derivatives", NULL, "write just the new declarations, to include after FILE")          \
     X(LINE_DIRECTIVES, "--line-directives", NULL, "emit #line, so that later errors point at FILE")                    \
@@ -134,6 +135,18 @@ static void add_names(Parser *parser, OptionKind kind, Strings *names, const cha
         refuse(parser, kind, list);
 }
 
+static void add_edge_flag(Parser *parser, const char *value)
+{
+    const char *colon = strrchr(value, ':');
+    if (!colon || colon == value || colon[-1] == ':' || !colon[1]) {
+        refuse(parser, OPTION_EDGES, value);
+        return;
+    }
+    PUSH(parser->context->arena, parser->options.front.with_edges,
+         intern_bytes(parser->context, value, (size_t)(colon - value)));
+    PUSH(parser->context->arena, parser->options.front.pixels, colon + 1);
+}
+
 static void add_macro(Parser *parser, OptionKind kind, const char *value)
 {
     if (!is_identifier_byte(*value) || isdigit((unsigned char)*value))
@@ -187,7 +200,7 @@ static bool choose(Parser *parser, OptionKind kind, const char *value, const cha
     return !strcmp(value, second);
 }
 
-/* `value` is NULL for an option that takes none. */
+/* `value` is empty for an option that takes none. */
 static void obey(Parser *parser, OptionKind kind, const char *value)
 {
     Arena *arena = parser->context->arena;
@@ -210,6 +223,7 @@ static void obey(Parser *parser, OptionKind kind, const char *value)
         options->front.twin_set = (int64_t)whole_number(parser, kind, value, 0);
         options->front.has_twin_set = true;
         break;
+    case OPTION_EDGES: add_edge_flag(parser, value); break;
     case OPTION_BUDGET: options->budget = whole_number(parser, kind, value, 0); break;
     case OPTION_CHECK: PUSH(arena, options->front.checked, value); break;
     case OPTION_AT:
@@ -305,7 +319,7 @@ static size_t take_option(Parser *parser, size_t count, const char *const *argum
     else if (is_shift)
         add_shift(parser, kind, values[0], values[1]);
     else
-        obey(parser, kind, values[0]);
+        obey(parser, kind, needed ? values[0] : "");
     return taken;
 }
 

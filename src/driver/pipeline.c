@@ -7,6 +7,7 @@
 #include "diff/diff.h"
 #include "driver/dependencies.h"
 #include "driver/report/report.h"
+#include "edges/edges.h"
 #include "kernel/kernel.h"
 #include "rewrite/declarations.h"
 
@@ -55,6 +56,9 @@ static Text translate(Context *context, const Options *options, const Preprocess
     request_derivatives(module, checked);
     DiffOptions diff = {options->budget, options->dump_ir ? start_part(context, products, DSHADE_IR) : NULL,
                         options->report ? &report : NULL};
+    add_edges(module, diff.report);
+    if (has_errors(context))
+        return nothing;
     Kernels *kernels = expose_memory(module, file->dialect, options->kernel);
     if (!has_errors(context))
         differentiate(module, &diff);

@@ -24,6 +24,7 @@ typedef struct SamplerOption {
 typedef struct FrontOptions {
     Strings forward, backward, checked; /* `noise` or `noise(vec3)` */
     Strings wrt, no_diff;
+    Strings with_edges, pixels; /* the two parts of each --edges */
     VEC(SamplerOption) samplers;
     Stage stage; /* as the options or the file's name say */
     bool validate;

@@ -55,6 +55,7 @@ libcore_a_SOURCES += \
 	src/front/lower/reach.h \
 	src/front/lower/statements.c \
 	src/front/reader.h \
+	src/front/requests/edges.c \
 	src/front/requests/flags.c \
 	src/front/requests/gradients.c \
 	src/front/requests/requests.c \

@@ -62,15 +62,15 @@ const Formula *formula2(Module *module, Op op, const Formula *a, const Formula *
     return operation(module, (Formula){.type = a->type, .op = op, .operands = {a, b}});
 }
 
-typedef struct Reader {
+typedef struct FormulaReader {
     Module *module;
     const Formula *const *group_size;
     int terms_left;
-} Reader;
+} FormulaReader;
 
-static const Formula *read_lane(Reader *reader, const Value *value, uint32_t lane);
+static const Formula *read_lane(FormulaReader *reader, const Value *value, uint32_t lane);
 
-static const Formula *read_operation(Reader *reader, const Inst *inst, const Type *type, uint32_t lane)
+static const Formula *read_operation(FormulaReader *reader, const Inst *inst, const Type *type, uint32_t lane)
 {
     Formula formula = {.type = type, .op = inst->op};
     FOR_EACH (i, inst->operands) {
@@ -81,14 +81,14 @@ static const Formula *read_operation(Reader *reader, const Inst *inst, const Typ
     return operation(reader->module, formula);
 }
 
-static const Formula *read_global(const Reader *reader, Global *global, uint32_t lane)
+static const Formula *read_global(const FormulaReader *reader, Global *global, uint32_t lane)
 {
     if (global->built_in == BUILT_IN_GROUP_SIZE)
         return reader->group_size ? reader->group_size[lane] : NULL;
     return global->formula ? name_of(reader->module, global) : NULL;
 }
 
-static const Formula *read_lane(Reader *reader, const Value *value, uint32_t lane)
+static const Formula *read_lane(FormulaReader *reader, const Value *value, uint32_t lane)
 {
     Scalar scalar = value->type->scalar;
     bool is_word = scalar == SCALAR_INT || scalar == SCALAR_UINT || scalar == SCALAR_BOOL;
@@ -119,7 +119,8 @@ static const Formula *read_lane(Reader *reader, const Value *value, uint32_t lan
 
 const Formula *formula_of(Module *module, const Value *value, const Formula *const group_size[3])
 {
-    return value->type->kind == TYPE_SCALAR ? read_lane(&(Reader){module, group_size, MOST_TERMS}, value, 0) : NULL;
+    return value->type->kind == TYPE_SCALAR ? read_lane(&(FormulaReader){module, group_size, MOST_TERMS}, value, 0)
+                                            : NULL;
 }
 
 Value *build_formula(Builder *builder, const Formula *formula)

@@ -267,6 +267,13 @@ struct Function {
 /* Which threads are neighbours for ddx. Those of a fragment shader need not say. */
 typedef enum DerivativeGroup { GROUP_UNSAID, GROUP_QUADS, GROUP_LINEAR } DerivativeGroup;
 
+/* A function that stands for its mean over the pixel around one of its inputs. */
+typedef struct Edges {
+    Function *function;
+    size_t pixel;   /* among its inputs */
+    Function *side; /* takes the same inputs, and gives the pixel's side along each axis */
+} Edges;
+
 typedef struct Module {
     Context *context;
     Arena *arena;
@@ -281,6 +288,7 @@ typedef struct Module {
     Map global_names;     /* number 1 for each name that the file declares outside functions and structs */
     VEC(Name) extensions; /* of GLSL, which the output must ask for */
     VEC(Kernel *) kernels;
+    VEC(Edges) edges;
     Globals twinned;                /* the resources and uniforms that have twins */
     const SamplerMode *common_mode; /* that every sampler has, where --sampler says so; else NULL */
     DerivativeGroup quads;

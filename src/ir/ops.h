@@ -131,6 +131,7 @@ enum {
     X(IS_FINITE,   "isfinite",    NULL,           NULL, 1, TEST,     FLOATS) \
     /* Only derivatives have these. */ \
     X(GUARD,       NULL, NULL, NULL, 2, LANEWISE, 0) /* (g, x), x being g times something: 0 where g is, even if x is NaN */ \
+    X(WITH_SLOPE,  NULL, NULL, NULL, 2, LANEWISE, FLOATS) /* (x, y): the value of x, with the derivative of y */ \
     X(CAP,         NULL, NULL, NULL, 1, LANEWISE, FLOATS) /* the largest finite number in place of an infinity */ \
     X(SHARE,       NULL, NULL, NULL, 3, OWN,      0) /* (x, wins, ties): ties ? x / 2 : wins ? x : 0 */
 

@@ -57,6 +57,8 @@ typedef struct Field {
     bool no_diff;
 } Field;
 
+typedef VEC(Field) Fields;
+
 /* What stands around a field's declarator: `row_major ` and ` : TEXCOORD0`. */
 typedef struct Decoration {
     const char *before, *after;

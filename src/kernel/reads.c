@@ -123,6 +123,7 @@ void warn_of_flat_resources(Kernels *kernels)
                        "the gradient of '%s' is always zero: it reaches the results only through conditions, integers "
                        "or flat functions such as step and floor",
                        global->name);
-        report_note(kernels->module->context, NULL, "if that is meant, give it no twin");
+        report_note(kernels->module->context, NULL,
+                    "if it moves an edge in a picture, add --edges FUNCTION:PIXEL; else give it no twin");
     }
 }

@@ -35,6 +35,11 @@ static const char entry_point[] = "\n"
                                   "    uint i = 5u * id.x;\n"
                                   "    float4 a = test_in[i], b = test_in[i + 1u];\n"
                                   "    float4 v_a = test_in[i + 2u], v_b = test_in[i + 3u], w = test_in[i + 4u];\n";
+static const char call_mean[] =
+    "    float4 sum = 0.0 * a;\n"
+    "    for (int s = 0; s < 64; s++)\n"
+    "        sum += f(a, b + frac(v_b + float(s) * float4(0.8191725, 0.6710436, 0.5497005, 0.0)) - 0.5);\n"
+    "    test_out[i] = sum / 64.0;\n";
 static const char call_primal[] = "    test_out[i] = f(a, b);\n";
 // Both backward calls start from gradients that are not zero: the operator overwrites them, and f_bwd adds to them.
 static const char call_operators[] =
@@ -218,6 +223,81 @@ static void check_module(Host *host, const char *spirv, const GArray *points)
     }
 }
 
+// One question for each pixel at b.xyz, with weights that vary smoothly, and its own shift for the samples of its mean.
+static GArray *picture_questions(const Test *test, const double *a, int moved, GRand *chance)
+{
+    double size[] = {64, 64, 1};
+    directive_numbers(test, "pixels", size, 3);
+    GArray *questions = g_array_new(false, false, sizeof(Question));
+    for (int i = 0; i < (int)(size[0] * size[1] * size[2]); i++) {
+        double place[] = {fmod(i, size[0]), fmod(floor(i / size[0]), size[1]), floor(i / size[0] / size[1])};
+        double turn = 4 * place[0] / size[0] + 3 * place[1] / size[1] + 2 * place[2] / size[2];
+        Question question = {0};
+        for (int k = 0; k < OUTPUTS; k++) {
+            question.at[k] = (float)a[k];
+            question.at[OUTPUTS + k] = k < 3 ? (float)place[k] + 0.5F : 0;
+            question.tangent[k] = (float)(k == moved);
+            question.tangent[OUTPUTS + k] = chance ? (float)g_rand_double(chance) : 0;
+            question.weight[k] = (float)((1 + 0.6 * sin(turn + k)) / (1 + k));
+        }
+        g_array_append_val(questions, question);
+    }
+    return questions;
+}
+
+static double weighted_sum(const GArray *questions, const Answer *answers, bool of_tangents)
+{
+    double sum = 0;
+    for (size_t i = 0; i < questions->len; i++)
+        for (int k = 0; k < OUTPUTS; k++)
+            sum += g_array_index(questions, Question, i).weight[k] *
+                   (of_tangents ? answers[i].tangent : answers[i].value)[k];
+    return sum;
+}
+
+static void check_picture_module(const Test *test, Host *host, const char *spirv, const double *a, const double *wanted)
+{
+    double tolerance = 0.04, got[2][OUTPUTS] = {0}, size = 0;
+    directive_numbers(test, "tolerance", &tolerance, 1);
+    for (int moved = 0; moved < OUTPUTS; moved++) {
+        GArray *questions = picture_questions(test, a, moved, NULL);
+        const Answer *answers = ask(host, spirv, questions);
+        got[0][moved] = weighted_sum(questions, answers, true);
+        for (size_t i = 0; i < questions->len; i++)
+            got[1][moved] += answers[i].gradient[moved];
+        size = hypot(size, wanted[moved]);
+        if (!is_close(weighted_sum(questions, answers, false), wanted[OUTPUTS], 2e-3))
+            fail("%s: the picture sums to %g, not %g", spirv, weighted_sum(questions, answers, false), wanted[OUTPUTS]);
+    }
+    for (int i = 0; i < 2 * OUTPUTS; i++)
+        if (!(fabs(got[i / OUTPUTS][i % OUTPUTS] - wanted[i % OUTPUTS]) <= tolerance * size))
+            fail("%s in %s: the picture's slope along a[%d] is %g, but its true mean gives %g, of a gradient of length "
+                 "%g",
+                 i < OUTPUTS ? "forward" : "backward", spirv, i % OUTPUTS, got[i / OUTPUTS][i % OUTPUTS],
+                 wanted[i % OUTPUTS], size);
+}
+
+// The gradient of a weighted sum of pixels, against that of their true means.
+static void check_picture(const Test *test, Host *host)
+{
+    const double move = 0.01;
+    double a[OUTPUTS], wanted[OUTPUTS + 1] = {0};
+    directive_numbers(test, "picture", a, OUTPUTS);
+    const char *mean = compile_reference(test, with_entry_point(test, call_mean));
+    for (int i = 0; i < 2 * OUTPUTS; i++) {
+        double moved[OUTPUTS], sign = i % 2 ? 1 : -1;
+        memcpy(moved, a, sizeof a);
+        moved[i / 2] += sign * move;
+        GArray *questions = picture_questions(test, moved, -1, g_rand_new_with_seed(1));
+        wanted[i / 2] += sign * weighted_sum(questions, ask(host, mean, questions), false) / (2 * move);
+    }
+    GArray *centres = picture_questions(test, a, -1, NULL);
+    wanted[OUTPUTS] =
+        weighted_sum(centres, ask(host, compile_reference(test, with_entry_point(test, call_primal)), centres), false);
+    for (char **spirv = build_modules(test, with_entry_point(test, call_operators), NULL, "comp"); *spirv; spirv++)
+        check_picture_module(test, host, *spirv, a, wanted);
+}
+
 void check_function(const Test *test)
 {
     Host *host = open_device();
@@ -226,6 +306,10 @@ void check_function(const Test *test)
     for (int i = 0; i < CONSTANTS; i++)
         constants[i] = (float)g_rand_double_range(chance, -0.5, 0.5);
 
+    if (has_directive(test, "picture")) {
+        check_picture(test, host);
+        return;
+    }
     GArray *points = g_array_new(false, false, sizeof(Point));
     for (char **line = directives(test, "at"); *line; line++)
         add_given_point(test, *line, points);

@@ -5,7 +5,7 @@
 
 #define DIRECTIVE_NAMES                                                                                                \
     "also|at|breaches|constants|groups|input|loss|module|output|specialize|steps|twins|without|"                       \
-    "compiles|contains|exit|expect|flags|lacks|needs|range|route|signatures|stderr|tolerance"
+    "compiles|contains|exit|expect|flags|lacks|needs|picture|pixels|range|route|signatures|stderr|tolerance"
 
 static const char glsl_header[] = "#version 450\n"
                                   "#extension GL_GOOGLE_include_directive : enable\n"
@@ -139,7 +139,7 @@ char *without_annotations(const char *source)
 {
     return replace(source,
                    "\\[((Forward|Backward)?Differentiable|MaxIters\\(\\w+\\)|ForceUnroll|Prefer\\w+)\\]"
-                   "|\\[(DerivativeOf\\(\\w+\\)|SamplerMode\\(.*?\\)|WriteOnce|DerivativeGroup\\w+)\\]"
+                   "|\\[(DerivativeOf\\(\\w+\\)|SamplerMode\\(.*?\\)|Edges\\(.*?\\)|WriteOnce|DerivativeGroup\\w+)\\]"
                    "|\\bno_diff\\b|: IDifferentiable\\b",
                    "");
 }

@@ -21,7 +21,7 @@ char *read_file(const char *path)
 const char *write_file(const char *path, const char *text)
 {
     GError *error = NULL;
-    if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, &error))
+    if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, &error))
         fail("%s", error->message);
     return path;
 }

@@ -57,6 +57,8 @@ static Value *use_by_shape(Op op, Size size)
         x[i] = any_input(operand_scalar(op), op == OP_REFRACT && i == 2 ? sizes[0] : size);
     if (op == OP_GUARD)
         x[1] = times(x[0], x[1]);
+    if (op == OP_WITH_SLOPE)
+        x[0] = x[1] = times(x[0], x[1]);
     if (op == OP_ACOSH)
         x[0] = build2(&builder, OP_ADD, x[0], constant(module, x[0]->type, 1));
     if (op == OP_REM && x[1])

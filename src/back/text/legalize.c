@@ -184,7 +184,8 @@ static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type
 {
     Module *module = builder->module;
     switch (op) {
-    case OP_DETACH: return x[0];
+    case OP_DETACH:
+    case OP_WITH_SLOPE: return x[0];
     case OP_GUARD: return expand_guard(builder, x[0], x[1]);
     case OP_SHARE: {
         Value *alone = build3(builder, OP_SELECT, x[1], x[0], zero(module, type));

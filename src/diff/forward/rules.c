@@ -137,6 +137,7 @@ Value *apply_rule(const Rule *rule, Op op)
     case OP_SHARE: return build3(builder, op, D(0), X(1), X(2));
     /* The product's own rule, except where the guard had a NaN to remove. */
     case OP_GUARD: return where(rule, BINARY(EQUAL, R, X(1)), D(1));
+    case OP_WITH_SLOPE: return D(1);
     case OP_CAP: return where(rule, BINARY(EQUAL, R, X(0)), D(0));
     case OP_ABS: return MUL(D(0), UNARY(SIGN, X(0)));
     case OP_FRAC: return D(0);

@@ -1,6 +1,7 @@
 /* The work list: each function and global that a derivative reaches is lowered once. */
 #include "front/lower/reach.h"
 #include "front/lower/calls.h"
+#include "front/requests/requests.h"
 #include "front/sema/definitions.h"
 #include "front/sema/scopes.h"
 #include "front/slang/slang.h"
@@ -49,6 +50,7 @@ static void lower_function(Front *front, Function *function)
         note_reached(front, decl);
         function->no_diff = function->no_diff || decl->no_diff || (decl->pattern && decl->pattern->no_diff);
     }
+    attempt(front, read_edges, definition);
     size_t reported = diagnostics->count;
     if (!definition->body_at && !dispatches(definition)) {
         if (function->generated && !has_rule(function))

@@ -169,3 +169,13 @@ void read_no_diff(Front *front)
             named.decls.items[j]->no_diff = true;
     }
 }
+
+void read_edge_flags(Front *front)
+{
+    FOR_EACH (i, front->options->with_edges) {
+        Named named = {.flag = "--edges", .text = front->options->with_edges.items[i]};
+        attempt(front, find_decls, &named);
+        FOR_EACH (j, named.decls)
+            named.decls.items[j]->pixel = intern(front->context, front->options->pixels.items[i]);
+    }
+}

@@ -140,6 +140,7 @@ void read_requests(Front *front, Functions *checked)
 {
     const FrontOptions *options = front->options;
     read_no_diff(front);
+    read_edge_flags(front);
     Wanted wanted = {.forward = functions_named(front, "--fwd", options->forward), .seen = {.arena = front->arena}};
     wanted.backward = functions_named(front, "--bwd", options->backward);
     Functions to_check = functions_named(front, "--check", options->checked), all = {0};

@@ -10,11 +10,16 @@ Functions functions_named(Front *front, const char *flag, Strings texts);
 /* Gives up unless the text names just one. */
 Function *one_function_named(Front *front, const char *flag, const char *text);
 void read_no_diff(Front *front);
+void read_edge_flags(Front *front);
 bool takes_exactly(Front *front, Decl *decl, Operands arguments);
 void add_once(Front *front, Functions *functions, Function *function);
 
 /* wrt.c */
 void read_wrt(Front *front, Functions primals);
+
+/* edges.c */
+/* An Action on the definition of a function that has been reached. */
+void read_edges(Front *front, void *data);
 
 /* gradients.c */
 /* Whether a parameter or the result carries one. */

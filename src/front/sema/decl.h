@@ -9,7 +9,6 @@ typedef struct Scope Scope;
 typedef struct Decl Decl;
 typedef VEC(Decl *) Decls;
 typedef VEC(Name) Names;
-typedef VEC(Field) Fields;
 typedef VEC(uint32_t) TokenList;
 
 enum { MAX_DEPTH = 1000, MAX_ARRAY_SCALARS = 1 << 24, MAX_INSTANCES = 2000 };
@@ -89,6 +88,7 @@ struct Decl {
     bool resolving;   /* its type is being made */
     bool writes_object;
 
+    Name pixel; /* the parameter that --edges names */
     Scope *members;
     Decl *pattern; /* the template that this is an instance of */
     TemplateArguments arguments;

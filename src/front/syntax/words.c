@@ -73,6 +73,7 @@ static const struct {
     {W_MUTATING, HLSL, "mutating"}, {W_ANY_VALUE_SIZE, HLSL, "anyValueSize"},
     {W_DERIVATIVE_MEMBER, HLSL, "DerivativeMember"}, {W_IDLE_ATTRIBUTE, HLSL, "ForceInline nonmutating"},
     {W_KERNEL_ATTRIBUTE, BOTH, "DerivativeOf WriteOnce SamplerMode DerivativeGroupQuad DerivativeGroupLinear"},
+    {W_EDGES, BOTH, "Edges"},
     {W_FORWARD_RULE, BOTH, "ForwardDerivative"}, {W_FORWARD_RULE_OF, BOTH, "ForwardDerivativeOf"},
     {W_BACKWARD_RULE, BOTH, "BackwardDerivative"}, {W_BACKWARD_RULE_OF, BOTH, "BackwardDerivativeOf"},
     {W_SUBSTITUTE, BOTH, "PrimalSubstitute"}, {W_SUBSTITUTE_OF, BOTH, "PrimalSubstituteOf"},
@@ -165,6 +166,7 @@ void classify_tokens(Front *front, const Preprocessed *file)
     lex_flags(front, front->options->backward);
     lex_flags(front, front->options->checked);
     lex_flags(front, front->options->no_diff);
+    lex_flags(front, front->options->with_edges);
     front->count = front->end + 1 + (uint32_t)front->flag_tokens.count;
     front->words = NEW_ARRAY(front->arena, uint8_t, front->count);
     front->partner = NEW_ARRAY(front->arena, uint32_t, front->count);

@@ -184,6 +184,7 @@ static Number lane(const Operation *operation, Number x, Number y, Number z)
     case OP_ATANH: return real(atanh(a));
     case OP_GUARD: return real(a == 0 ? 0 : b);
     case OP_ATAN2: side(operation, b > 0 ? 1 : a, 0); return real(atan2(a, b));
+    case OP_WITH_SLOPE: return real(a);
     case OP_CAP: return real(capped(operation, a));
     case OP_SHARE: return real(z.integer ? a / 2 : y.integer ? a : 0);
     case OP_IS_NAN: return truth(isnan(a));
