@@ -98,11 +98,13 @@ class Textures(Case):
             "a.comp",
             """#version 450
             layout(local_size_x = 4, local_size_y = 3) in; uniform U { float offset; };
-            [SamplerMode(bilinear, repeat)] uniform sampler2D source; layout(rg32f) writeonly uniform image2D result;
+            uniform sampler2D source; layout(rg32f) writeonly uniform image2D result;
             void main() {
                 ivec2 at = ivec2(gl_GlobalInvocationID.xy);
                 imageStore(result, at, textureLod(source, (vec2(at) + vec2(0.5 + offset, 0.5)) / vec2(4, 3), 0.0));
             }""",
+            "--sampler",
+            "*=bilinear,repeat",
         )
 
         def reference(pixels, offset):

@@ -51,7 +51,7 @@ void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst)
         refuse_bits(differ, flow, inst);
         return;
     }
-    if (refuse_missing_mode(differ->module, inst)) {
+    if (refuse_sampling(differ->module, inst)) {
         differ->failed = true;
         return;
     }

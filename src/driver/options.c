@@ -449,6 +449,7 @@ Options parse_options(Context *context, size_t count, const char *const *argumen
         settle_check(&parser);
         options->kernel.may_go_to_direct3d =
             options->preprocess.dialect.language == LANGUAGE_HLSL && !options->front.for_spirv;
+        options->kernel.is_interpreted = parser.given[OPTION_CHECK];
         settle_map(&parser);
     }
     return *options;

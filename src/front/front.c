@@ -98,6 +98,7 @@ Front *open_front(Context *context, const Preprocessed *file, const FrontOptions
     declare_built_ins(front);
     skim_file(front);
     front->module->discards_go_on = front->hlsl && looks_at_neighbours(front);
+    front->module->cannot_measure_textures = !front->hlsl && front->dialect.version && front->dialect.version < 130;
     read_precisions(front);
     return front;
 }

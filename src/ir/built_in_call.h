@@ -8,7 +8,9 @@
  *   ATOMIC_COMPARE_EXCHANGE   likewise, with the expected value before the new one
  *   PACK_HALF       (float) gives a uint with the half in its low bits, and UNPACK_HALF the reverse
  *   FETCH           (texture, position, level), in ints; the level counts only where there are levels
- *   STORE_TEXEL     (image, position, texel)
+ *   STORE_TEXEL     (image, position, texel), with the sample before the texel if it is multisampled
+ *   SAMPLE_LEVEL    (texture, HLSL's sampler, coordinates, level), and any reference after those. GLSL compares in
+ *                   level 0 unless shadow_takes_level, and in an array of cubes in whichever level it likes.
  *   TEXTURE_SIZE    (texture) gives the size of level 0, in ints
  *   BUFFER_LENGTH   (buffer, or the place of an open array) gives a uint: its elements, or a byte-address buffer's
  * bytes a system value  has none; HLSL can spell only those that are functions there */

@@ -265,7 +265,9 @@
       METHOD("Sample", "tscFNO", "texel"), METHOD("SampleBias", "tscbFNO", "texel"), \
       METHOD("SampleCmp", "tscrFNO", "float"), GLSL("texture", "tcGB", "texel"), \
       GLSL("textureOffset", "tcfB", "texel"), GLSL("textureProj", "thB", "texel"), \
-      GLSL("textureProjOffset", "thfB", "texel")) \
+      GLSL("textureProjOffset", "thfB", "texel"), GLSL("texture1D", "tcB", "texel"), \
+      GLSL("texture2D", "tcB", "texel"), GLSL("texture3D", "tcB", "texel"), GLSL("textureCube", "tcB", "texel"), \
+      GLSL("texture2DRect", "tc", "texel"), GLSL("texture2DProj", "thB", "texel")) \
     /* Its level is given, or follows from given gradients, or else is 0. */ \
     X(SAMPLE_LEVEL, 0, SAME_IN_DISPATCH, SAMPLE, NULL, \
       METHOD("SampleLevel", "tsclFO", "texel"), METHOD("SampleGrad", "tscxyFNO", "texel"), \
@@ -273,8 +275,10 @@
       GLSL("textureLod", "tcGl", "texel"), GLSL("textureLodOffset", "tclf", "texel"), \
       GLSL("textureProjLod", "thl", "texel"), GLSL("textureProjLodOffset", "thlf", "texel"), \
       GLSL("textureGrad", "tcxy", "texel"), GLSL("textureGradOffset", "tcxyf", "texel"), \
-      GLSL("textureProjGrad", "thxy", "texel"), GLSL("textureProjGradOffset", "thxyf", "texel")) \
-    X(GATHER, 0, SAME_IN_DISPATCH, NONE, NULL, \
+      GLSL("textureProjGrad", "thxy", "texel"), GLSL("textureProjGradOffset", "thxyf", "texel"), \
+      GLSL("texture2DLod", "tcl", "texel"), GLSL("texture3DLod", "tcl", "texel"), \
+      GLSL("textureCubeLod", "tcl", "texel"), GLSL("texture2DProjLod", "thl", "texel")) \
+    X(GATHER, 0, SAME_IN_DISPATCH, SAMPLE, NULL, \
       METHOD("Gather", "tscFO", "gather"), METHOD("GatherRed", "tscFO", "gather", 0), \
       METHOD("GatherRed", "tscjjjjO", "gather", 0), METHOD("GatherGreen", "tscFO", "gather", 1), \
       METHOD("GatherGreen", "tscjjjjO", "gather", 1), METHOD("GatherBlue", "tscFO", "gather", 2), \
@@ -292,7 +296,7 @@
     X(STORE_TEXEL, WRITES, VARIES, TEXEL, NULL, GLSL("imageStore", "ucMv", "void")) \
     X(LOAD_SUBPASS, 0, SAME_IN_DISPATCH, NONE, NULL, \
       METHOD("SubpassLoad", "tM", "texel"), GLSL("subpassLoad", "tM", "texel")) \
-    X(FIND_LEVEL, READS, VARIES, NONE, NULL, \
+    X(FIND_LEVEL, READS, VARIES, SAMPLE, NULL, \
       METHOD("CalculateLevelOfDetail", "tsc", "float", 0), \
       METHOD("CalculateLevelOfDetailUnclamped", "tsc", "float", 1), GLSL("textureQueryLod", "tc", "vec2"))
 
@@ -322,15 +326,14 @@
     /* These two have the name of the type that they give: `sampler2D(t, s)`, and to or from a buffer reference. */ \
     X(COMBINE, 0, SAME_IN_DISPATCH, NONE, NULL, GLSL("", "iI", "constructed")) \
     X(CONVERT_ADDRESS, 0, SAME_IN_DISPATCH, NONE, NULL, GLSL("", "i", "constructed")) \
-    /* From before the language could fetch a texel, which a rule would need. */ \
+    /* Direct3D 9's samplers cannot tell their size, which a rule would need. */ \
     X(OLD_SAMPLE, READS, VARIES, NONE, NULL, \
       HLSL("tex1D", "iiI*", "float4"), HLSL("tex2D", "iiI*", "float4"), HLSL("tex3D", "iiI*", "float4"), \
       HLSL("texCUBE", "iiI*", "float4"), HLSL("tex2Dbias", "iiI*", "float4"), HLSL("tex2Dproj", "iiI*", "float4"), \
       HLSL("tex2Dlod", "iiI*", "float4"), HLSL("tex2Dgrad", "iiI*", "float4"), HLSL("tex3Dlod", "iiI*", "float4"), \
-      HLSL("texCUBElod", "iiI*", "float4"), GLSL("texture1D", "iiI", "texel"), GLSL("texture2D", "iiI", "texel"), \
-      GLSL("texture3D", "iiI", "texel"), GLSL("textureCube", "iiI", "texel"), GLSL("texture2DProj", "iiI", "texel")) \
-    X(OLD_SAMPLE_LEVEL, 0, SAME_IN_DISPATCH, NONE, NULL, \
-      GLSL("texture2DLod", "iii", "texel"), GLSL("textureCubeLod", "iii", "texel"))
+      HLSL("texCUBElod", "iiI*", "float4")) \
+    /* Whether the shader is being compiled for Direct3D, and not to SPIR-V. */ \
+    X(IS_DIRECT3D, 0, SAME_IN_DISPATCH, NONE, NULL, UNSPELT)
 
 #define BUILT_IN_FAMILIES(F) \
     F(SYSTEM, System) F(RAY, Ray) F(DERIVATIVE, Derivative) F(BIT, Bit) F(PACKING, Packing) F(BARRIER, Barrier) \

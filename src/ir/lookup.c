@@ -121,3 +121,23 @@ Lookup lookup_of(Module *module, const Inst *inst)
     add_implied_parts(module, &decoder, callee);
     return decoder.fits ? decoder.lookup : (Lookup){0};
 }
+
+/* Whether a compiler works it out from literals and `static const` variables. */
+static bool is_constant_expression(const Value *value)
+{
+    const Inst *inst = value->kind == VALUE_RESULT ? value->inst : NULL;
+    if (!inst || inst->op == OP_CALL || inst->regions[0])
+        return value->kind == VALUE_CONSTANT;
+    FOR_EACH (i, inst->operands)
+        if (!is_constant_expression(inst->operands.items[i]))
+            return false;
+    return inst->op != OP_GLOBAL || (inst->global->initializer && inst->global->storage == STORAGE_READ_ONLY);
+}
+
+bool takes_own_corners_in_spirv(const Lookup *lookup)
+{
+    for (size_t lane = 0; lookup->corner_offsets[1] && lane < COUNT_OF(lookup->corner_offsets); lane++)
+        if (!is_constant_expression(lookup->corner_offsets[lane]))
+            return true;
+    return false;
+}

@@ -32,4 +32,9 @@ Lookup lookup_of(Module *module, const Inst *inst);
 /* The `t` of `sampler2D(t, s)`; any other value is its own. */
 Value *bare_texture(Value *value);
 
+/* A gather with four offsets is four gathers, one for each lane of its result. From each, GLSL takes this lane, and
+ * Direct3D the result's own. So does DXC's SPIR-V, unless all the offsets are constants. */
+enum { LANE_OF_FIRST_TEXEL = 3 };
+bool takes_own_corners_in_spirv(const Lookup *lookup);
+
 #endif

@@ -4,22 +4,22 @@
 
 typedef struct Geometry {
     uint32_t coordinates, sizes;
-    bool has_levels, is_grid;
+    bool has_levels;
 } Geometry;
 
 static Geometry geometry_of(const Type *type)
 {
     switch (type->resource.dimension) {
     case DIMENSION_NONE: break;
-    case DIMENSION_1D: return (Geometry){1, 1, true, true};
-    case DIMENSION_2D: return (Geometry){2, 2, true, true};
-    case DIMENSION_3D: return (Geometry){3, 3, true, true};
-    case DIMENSION_CUBE: return (Geometry){3, 2, true, false};
-    case DIMENSION_RECT: return (Geometry){2, 2, false, false};
-    case DIMENSION_BUFFER: return (Geometry){1, 1, false, true};
-    case DIMENSION_EXTERNAL: return (Geometry){2, 2, true, false};
+    case DIMENSION_1D: return (Geometry){1, 1, true};
+    case DIMENSION_2D: return (Geometry){2, 2, true};
+    case DIMENSION_3D: return (Geometry){3, 3, true};
+    case DIMENSION_CUBE: return (Geometry){3, 2, true};
+    case DIMENSION_RECT: return (Geometry){2, 2, false};
+    case DIMENSION_BUFFER: return (Geometry){1, 1, false};
+    case DIMENSION_EXTERNAL: return (Geometry){2, 2, true};
     }
-    return (Geometry){1, 1, false, false};
+    return (Geometry){1, 1, false};
 }
 
 bool types_agree(const Type *a, const Type *b)
@@ -66,9 +66,8 @@ uint32_t size_lanes(const Type *type)
     return geometry_of(type).sizes + type->resource.is_arrayed;
 }
 
-uint32_t texture_dimensions(const Type *type)
+bool shadow_takes_level(const Type *type)
 {
-    const ResourceType *resource = &type->resource;
-    bool is_plain = !resource->is_arrayed && !resource->is_multisampled && !resource->is_shadow;
-    return type_is_texture(type) && is_plain && geometry_of(type).is_grid ? coordinate_lanes(type) : 0;
+    return type->resource.dimension == DIMENSION_1D ||
+           (type->resource.dimension == DIMENSION_2D && !type->resource.is_arrayed);
 }

@@ -69,7 +69,7 @@ bool type_has_levels(const Type *type);
 uint32_t coordinate_lanes(const Type *type);
 /* The lanes of its size, with the number of layers. An index of a texture or a buffer has as many. */
 uint32_t size_lanes(const Type *type);
-/* 1, 2 or 3 for a texture that is a plain grid of texels; 0 for a cube, an array and all else. */
-uint32_t texture_dimensions(const Type *type);
+/* Whether GLSL's textureLod takes that shadow sampler. */
+bool shadow_takes_level(const Type *type);
 
 #endif

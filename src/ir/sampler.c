@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ir/built_in_call.h"
 #include "ir/kernel.h"
 
 static const char *const filters[] = {
@@ -68,9 +69,24 @@ SamplerMode mode_of_lookup(Module *module, const Lookup *lookup)
     return global ? global->memory->mode : module->common_mode ? *module->common_mode : (SamplerMode){0};
 }
 
-bool refuse_missing_mode(Module *module, const Inst *inst)
+static void refuse_old_sampler(Module *module, const Inst *inst)
+{
+    report_error(
+        module->context, inst->span,
+        "a gradient through '%s' needs the size of the texture, which this shader cannot ask for: not supported",
+        inst->callee->name);
+    report_note(module->context, NULL, "%s; or wrap the coordinates in detach(), and give the texture no twin",
+                module->cannot_measure_textures ? "raise #version to 130, or to 300 es"
+                                                : "use a Texture2D, a SamplerState and Sample");
+}
+
+bool refuse_sampling(Module *module, const Inst *inst)
 {
     Lookup lookup = lookup_of(module, inst);
+    if (built_in_of(inst) == BUILT_IN_OLD_SAMPLE || (filters_texels(&lookup) && module->cannot_measure_textures)) {
+        refuse_old_sampler(module, inst);
+        return true;
+    }
     if (!filters_texels(&lookup) || mode_of_lookup(module, &lookup).filter)
         return false;
     const Global *global = sampler_global(module, &lookup);

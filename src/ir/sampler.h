@@ -26,7 +26,8 @@ bool type_has_sampler(const Type *type);
 
 /* The filter is UNSAID where the lookup has no sampler, or where that has no mode. */
 SamplerMode mode_of_lookup(Module *module, const Lookup *lookup);
-/* If `inst` uses a sampler that has no mode, reports that a gradient needs one, and gives true. */
-bool refuse_missing_mode(Module *module, const Inst *inst);
+/* If `inst` samples, and its sampler's mode or its texture's size is not known, reports that a gradient needs that,
+ * and gives true. */
+bool refuse_sampling(Module *module, const Inst *inst);
 
 #endif

@@ -32,6 +32,8 @@ static bool is_of_interest(Kernels *kernels, const Inst *inst)
 {
     if (inst->op == OP_GLOBAL)
         return is_followed(memory_named(inst)) || (inst->global->memory && inst->global->memory->is_twin);
+    if (built_in_rule(inst) == RULE_SAMPLE)
+        return true;
     return inst->op == OP_CALL &&
            ((inst->callee->is_built_in && inst->callee->effects == EFFECT_READS) || is_found_at(&kernels->waves, inst));
 }

@@ -17,8 +17,8 @@ bool expose_access(Exposer *exposer, const Inst *inst); /* accesses.c */
 bool expose_words(Exposer *exposer, const Inst *inst);  /* words.c */
 bool expose_wave(Exposer *exposer, const Inst *inst);   /* waves.c */
 bool expose_quad(Exposer *exposer, const Inst *inst);   /* quads.c */
-bool expose_texel(Exposer *exposer, const Inst *inst);  /* texels.c */
-bool expose_sample(Exposer *exposer, const Inst *inst); /* sampling.c */
+bool expose_texel(Exposer *exposer, Inst *inst);        /* texels.c */
+bool expose_sample(Exposer *exposer, Inst *inst);       /* sampling.c */
 bool expose_phases(Exposer *exposer, Inst *inst);       /* group.c */
 
 /* bits.c */

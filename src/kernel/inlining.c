@@ -2,7 +2,6 @@
  * and memory that changes. */
 #include "kernel/inlining.h"
 #include "kernel/access/access.h"
-#include "kernel/texture/texels.h"
 
 bool has_rules(const Function *function)
 {
@@ -41,8 +40,7 @@ const Global *resource_behind(Kernels *kernels, Value *value)
 {
     if (value->type->kind != TYPE_RESOURCE)
         return NULL;
-    Texture texture = texture_of(kernels, value);
-    return texture.global ? texture.global : access_of(kernels->arena, value).global;
+    return access_of(kernels->arena, bare_texture(value)).global;
 }
 
 /* A short function from integers to one: in line, it shows how an address depends on the thread. */

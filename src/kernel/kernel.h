@@ -14,6 +14,7 @@ typedef struct KernelOptions {
     Atomics atomics;
     bool no_waves; /* gradients are not summed across the wave before an atomic */
     bool may_go_to_direct3d;
+    bool is_interpreted; /* by --check, which has no sampler: so a lookup has the value of its model too */
 } KernelOptions;
 
 typedef struct Kernels Kernels;

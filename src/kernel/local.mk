@@ -47,7 +47,12 @@ libcore_a_SOURCES += \
 	src/kernel/refusals.c \
 	src/kernel/report.c \
 	src/kernel/state.h \
+	src/kernel/texture/cubes.c \
+	src/kernel/texture/filters.c \
+	src/kernel/texture/grid.c \
+	src/kernel/texture/helpers.c \
+	src/kernel/texture/levels.c \
 	src/kernel/texture/sampling.c \
 	src/kernel/texture/texels.c \
-	src/kernel/texture/texels.h \
+	src/kernel/texture/texture.h \
 	src/kernel/validate.c

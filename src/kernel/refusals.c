@@ -4,7 +4,7 @@
 
 static void refuse_twinned(Kernels *kernels, const Inst *inst, const Global *global)
 {
-    if (!twin_of(global) || refuse_missing_mode(kernels->module, inst))
+    if (!twin_of(global) || refuse_sampling(kernels->module, inst))
         return;
     refuse_use(
         kernels, inst->span,

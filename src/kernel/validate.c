@@ -4,7 +4,7 @@
  * A resource's buffer of marks holds the number of breaches, the index of one such element, and then a word for each
  * field of each element. */
 #include "kernel/checks.h"
-#include "kernel/texture/texels.h"
+#include "kernel/texture/texture.h"
 #include "opt/simplify.h"
 
 enum { BREACH_COUNT, BREACH_INDEX, FIRST_MARK };
@@ -60,10 +60,10 @@ static void check_words(Kernels *kernels, Cloner *cloner, const Inst *inst, Glob
 static void check_texel(Kernels *kernels, Cloner *cloner, TexelUse use, Global *marks)
 {
     Builder *builder = cloner->builder;
-    Value *level = NULL, *position = cloned_position(cloner, use, &level);
-    Value *exists = build_texel_exists(kernels, builder, use.texture, position, level);
-    builder_enter(builder, build_inst(builder, OP_IF, VALUES(exists))->regions[0]);
-    Value *number = as_scalar(builder, SCALAR_UINT, build_texel_number(kernels, builder, use.texture, position, level));
+    Texture texture = cloned_texture(kernels, cloner, use.handle);
+    Texel texel = cloned_texel(texture, cloner, use);
+    builder_enter(builder, build_inst(builder, OP_IF, VALUES(build_texel_exists(texture, texel)))->regions[0]);
+    Value *number = as_scalar(builder, SCALAR_UINT, build_texel_number(texture, texel));
     touch_mark(kernels, builder, marks, number, number, use.stored);
     builder_leave(builder);
 }
@@ -98,7 +98,7 @@ static void validate_inst(Cloner *cloner, Inst *inst)
     TexelUse use = texel_use(kernels, inst);
     if (marks && type_is_by_bytes(global->type))
         check_words(kernels, cloner, inst, marks, writes);
-    else if (marks && use.texture.global)
+    else if (marks && use.handle && type_is_texture(global->type))
         check_texel(kernels, cloner, use, marks);
     else if (marks)
         check_fields(kernels, cloner->builder, access_of(kernels->arena, cloned(cloner, inst->operands.items[0])),

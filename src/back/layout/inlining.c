@@ -15,12 +15,19 @@ static bool has_constant_operands(const Inst *inst, size_t first)
     return true;
 }
 
-/* A texture's offset must be a literal. */
+/* A texture's offset must be a literal, and so must a gather's array of them. */
 static bool is_integer_literal(const Inst *inst)
 {
-    const Type *type = inst->results.items[0]->type;
-    return inst->op == OP_CONSTRUCT && type->kind == TYPE_VECTOR && !type_is_float(type) &&
-           has_constant_operands(inst, 0);
+    const Type *type = inst->results.items[0]->type,
+               *offset = type->kind == TYPE_ARRAY && type->count == 4 ? type->element : type;
+    if (inst->op != OP_CONSTRUCT || offset->kind != TYPE_VECTOR || type_is_float(offset))
+        return false;
+    FOR_EACH (i, inst->operands) {
+        const Value *part = inst->operands.items[i];
+        if (!constant_of(part) && !(defined_by(part, OP_CONSTRUCT) && is_integer_literal(part->inst)))
+            return false;
+    }
+    return true;
 }
 
 /* `i + 1`. It may have the name of the counter, from the loop's own step. */

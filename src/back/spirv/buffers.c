@@ -223,7 +223,7 @@ bool write_resource_call(SpirvWriter *writer, const Inst *call)
     case BUILT_IN_READ_COUNTER:
     case BUILT_IN_CONVERT_ADDRESS:
     case BUILT_IN_OLD_SAMPLE:
-    case BUILT_IN_OLD_SAMPLE_LEVEL: break;
+    case BUILT_IN_IS_DIRECT3D: break;
     }
     return false;
 }

@@ -138,12 +138,12 @@ static ImageAccess write_parts(SpirvWriter *writer, const Lookup *lookup, Place 
     ImageAccess access = {lookup->built_in, image, .sampler = lookup->sampler};
     Scalar scalar = lookup->built_in == BUILT_IN_FETCH ? SCALAR_INT : SCALAR_FLOAT;
     TypedId coordinates = write_part(writer, lookup->coordinates, scalar);
-    if (lookup->divisor.value) {
-        TypedId divisor = converted(writer, write_part(writer, lookup->divisor, scalar), coordinates.type);
-        coordinates = operate2(writer, OP_DIV, coordinates, divisor);
-    }
-    access.coordinates = coordinates.id;
-    access.depth = write_part(writer, lookup->reference, SCALAR_FLOAT).id;
+    TypedId depth = write_part(writer, lookup->reference, SCALAR_FLOAT),
+            divisor = write_part(writer, lookup->divisor, scalar);
+    access.coordinates =
+        (divisor.id ? operate2(writer, OP_DIV, coordinates, converted(writer, divisor, coordinates.type)) : coordinates)
+            .id;
+    access.depth = (divisor.id && depth.id ? operate2(writer, OP_DIV, depth, divisor) : depth).id;
     access.bias = write_part(writer, lookup->bias, SCALAR_FLOAT).id;
     access.level = write_part(writer, lookup->level, scalar).id;
     for (size_t i = 0; i < COUNT_OF(access.gradients); i++)
@@ -158,18 +158,30 @@ static ImageAccess write_parts(SpirvWriter *writer, const Lookup *lookup, Place 
     return access;
 }
 
-static bool is_supported(const Inst *call, const Lookup *lookup)
+static TypedId gather_with_four_offsets(SpirvWriter *writer, const Lookup *lookup, ImageAccess *access)
+{
+    Value *const *offsets = lookup->corner_offsets;
+    uint32_t lanes[4];
+    for (uint32_t lane = 0; lane < COUNT_OF(lanes); lane++) {
+        access->offset = offsets[1] ? term_as(writer, offsets[lane], SCALAR_INT, 2).id
+                                    : part_of(writer, term_of(writer, offsets[0]), lane).id;
+        lanes[lane] =
+            part_of(writer, sample(writer, access), takes_own_corners_in_spirv(lookup) ? lane : LANE_OF_FIRST_TEXEL).id;
+    }
+    return compose(writer, access->image.handle->texel, WORDS(lanes[0], lanes[1], lanes[2], lanes[3]));
+}
+
+static bool is_supported(const Lookup *lookup)
 {
     /* SPIR-V compares only the first component. */
     bool compares_other = lookup->reference.value && lookup->component.value && !is_number(lookup->component.value, 0);
-    return lookup->built_in && !call->operands.items[0]->type->resource.is_shadow && !lookup->has_status &&
-           !lookup->corner_offsets[0] && !compares_other;
+    return lookup->built_in && !lookup->has_status && !compares_other;
 }
 
 bool write_lookup_call(SpirvWriter *writer, const Inst *call)
 {
     Lookup lookup = lookup_of(writer->shader->module, call);
-    Place image = is_supported(call, &lookup) ? place_of(writer, lookup.texture) : (Place){0};
+    Place image = is_supported(&lookup) ? place_of(writer, lookup.texture) : (Place){0};
     if (!image.handle || !image.handle->image_id)
         return false;
     ImageAccess access;
@@ -179,7 +191,8 @@ bool write_lookup_call(SpirvWriter *writer, const Inst *call)
     case BUILT_IN_GATHER:
     case BUILT_IN_FIND_LEVEL: {
         access = write_parts(writer, &lookup, image);
-        TypedId result = sample(writer, &access);
+        TypedId result =
+            lookup.corner_offsets[0] ? gather_with_four_offsets(writer, &lookup, &access) : sample(writer, &access);
         if (lookup.built_in == BUILT_IN_FIND_LEVEL && lookup.component.value)
             result = part_of(writer, result, (uint32_t)lookup.component.value->number.integer);
         set_value(writer, call->results.items[0], result);

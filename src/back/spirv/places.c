@@ -51,8 +51,10 @@ void set_place(SpirvWriter *writer, const Value *value, Place place)
 
 static Place step(SpirvWriter *writer, Place place, Id index, uint32_t field)
 {
-    if (place.texel.id)
-        decline(writer, "a part of a texel that is chosen at run time, or changed atomically,");
+    if (place.texel.id) {
+        place.lane = index;
+        return place;
+    }
     if (place.value)
         place = spilled(writer, (TypedId){place.value, place.type});
     if (place.each) {
@@ -151,6 +153,9 @@ TypedId read_place(SpirvWriter *writer, Place place)
 {
     if (place.value)
         return (TypedId){place.value, place.type};
+    if (place.lane)
+        return emit(writer, SpvOpVectorExtractDynamic, place.type->element,
+                    WORDS(read_texel(writer, place).id, place.lane));
     if (place.texel.id)
         return read_texel(writer, place);
     if (place.each)
@@ -171,6 +176,8 @@ TypedId read_place(SpirvWriter *writer, Place place)
 
 void write_place(SpirvWriter *writer, Place place, TypedId term)
 {
+    if (place.lane)
+        decline(writer, "a store to a part of a texel that is chosen at run time");
     if (place.texel.id) {
         write_texel(writer, place, term);
     } else if (moves_in_parts(writer, place)) {

@@ -65,6 +65,7 @@ typedef struct Place {
     Binding *binding;
     const Handle *handle;
     TypedId texel; /* its coordinates, where it is one of the image at the path */
+    Id lane;       /* of that texel, whose type the place keeps; 0 for all of it */
     Id value;      /* where it is a constant, which has no variable */
     bool is_nonuniform;
 } Place;

@@ -204,12 +204,49 @@ static Value *fetch(Unspelt request)
     return spell_as_it_is(request);
 }
 
+static Value *spell_named(Unspelt request, BuiltIn built_in, const char *name, Values x)
+{
+    const BuiltInForm *form = built_in_info(built_in)->forms;
+    while (strcmp(form->name, name) != 0)
+        form++;
+    return build_form(request.builder, built_in, form, request.result, x, NULL, 0).items[0];
+}
+
+static Value *sample_level_in_hlsl(Unspelt request)
+{
+    Value *const *x = request.x.items;
+    if (request.x.count == 4)
+        return spell_named(request, BUILT_IN_SAMPLE_LEVEL, "SampleLevel", request.x);
+    if (is_number(x[3], 0))
+        return spell_named(request, BUILT_IN_SAMPLE_LEVEL, "SampleCmpLevelZero", VALUES(x[0], x[1], x[2], x[4]));
+    return spell_named(request, BUILT_IN_SAMPLE_LEVEL, "SampleCmpLevel", VALUES(x[0], x[1], x[2], x[4], x[3]));
+}
+
+static Value *sample_level_in_glsl(Unspelt request)
+{
+    Value *const *x = request.x.items, *coordinates = x[1], *reference = request.x.count > 3 ? x[3] : NULL;
+    const Type *type = x[0]->type;
+    uint32_t lanes = coordinates->type->count;
+    if (reference && lanes == 4)
+        return spell_named(request, BUILT_IN_SAMPLE, "texture", VALUES(x[0], coordinates, reference));
+    if (reference)
+        coordinates = build_construct(request.builder, vector_in(request, SCALAR_FLOAT, lanes == 3 ? 4 : 3),
+                                      lanes == 1 ? VALUES(coordinates, number_in(request, SCALAR_FLOAT, 0), reference)
+                                                 : VALUES(coordinates, reference));
+    if (!type_has_levels(type) || type->resource.dimension == DIMENSION_EXTERNAL)
+        return spell_named(request, BUILT_IN_SAMPLE, "texture", VALUES(x[0], coordinates));
+    if (!reference || shadow_takes_level(type))
+        return spell_named(request, BUILT_IN_SAMPLE_LEVEL, "textureLod", VALUES(x[0], coordinates, x[2]));
+    Value *still = zero(request.emitter->module, vector_in(request, SCALAR_FLOAT, coordinate_lanes(type)));
+    return spell_named(request, BUILT_IN_SAMPLE_LEVEL, "textureGrad", VALUES(x[0], coordinates, still, still));
+}
+
 static Value *store_by_index(Unspelt request)
 {
     Builder *builder = request.builder;
     Value *const *x = request.x.items;
     Value *index = build_convert(builder, vector_in(request, SCALAR_UINT, x[1]->type->count), x[1]);
-    build_store(builder, build_element(builder, x[0], index), x[2]);
+    build_store(builder, build_element(builder, x[0], index), LAST(request.x));
     return NULL;
 }
 
@@ -303,6 +340,11 @@ static Value *spell(Unspelt request)
     case BUILT_IN_SAMPLE_COUNT: return (is_hlsl ? last_dimension : spell_as_it_is)(request);
     case BUILT_IN_BUFFER_LENGTH: return buffer_length(request);
     case BUILT_IN_FETCH: return fetch(request);
+    case BUILT_IN_SAMPLE_LEVEL: return (is_hlsl ? sample_level_in_hlsl : sample_level_in_glsl)(request);
+    case BUILT_IN_IS_DIRECT3D:
+        return call_conditional(request, "is_direct3d", "",
+                                "#if defined(__hlsl_dx_compiler) && !defined(__spirv__)\n    return true;\n#else\n"
+                                "    return false;\n#endif\n");
     case BUILT_IN_STORE_TEXEL: return (is_hlsl ? store_by_index : spell_as_it_is)(request);
     case BUILT_IN_PACK_HALF: return (is_hlsl ? spell_as_it_is : pack_as_pair)(request);
     case BUILT_IN_UNPACK_HALF: return (is_hlsl ? spell_as_it_is : unpack_as_pair)(request);

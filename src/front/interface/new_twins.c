@@ -75,7 +75,7 @@ static const Type *twin_type(Front *front, const Decl *decl)
 static bool can_carry_gradients(Front *front, const Type *type)
 {
     if (type_is_texture(type))
-        return type_is_float(type->resource.texel);
+        return type_is_float(type->resource.texel) && !type->resource.is_shadow;
     for (uint32_t i = 0; type->is_block && i < type->count; i++)
         if (can_carry_gradients(front, type->fields[i].type))
             return true;

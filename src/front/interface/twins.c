@@ -96,9 +96,12 @@ void check_twin_is_possible(Front *front, const Decl *decl, uint32_t token)
         unsupported(front, token, "a twin for an array of resources", "declare the resources one by one");
     if (type->kind == TYPE_ARRAY && innermost(type)->is_block)
         unsupported(front, token, "a twin for an array of blocks", "declare the blocks one by one");
-    if (type->kind == TYPE_RESOURCE && !type_is_buffer(type) && !texture_dimensions(type))
+    bool has_texels =
+        type_is_texture(type) && !type->resource.is_shadow && type->resource.kind != RESOURCE_SUBPASS_INPUT;
+    if (type->kind == TYPE_RESOURCE && !type_is_buffer(type) && !has_texels)
         unsupported(front, token, format_string(front->arena, "a twin for a '%s'", spell(front, type)),
-                    "only buffers and 1D, 2D and 3D textures can have one");
+                    type->resource.is_shadow ? "a comparison is flat in its texels, so leave it out"
+                                             : "only buffers, textures and images can have one");
 }
 
 /* The part of the twin's type that must match the primal's; NULL if it lacks `field`. */

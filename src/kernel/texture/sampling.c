@@ -1,187 +1,198 @@
-/* Filtering, written out as a function of texel loads. Differentiating that gives the gradients of the texels, of the
- * coordinates and of the level alike. */
-#include "base/key.h"
-#include "kernel/group/group.h"
-#include "kernel/texture/texels.h"
-#include "opt/simplify.h"
+/* Gives each lookup that has a sampler the slopes of its model. */
+#include "kernel/exposer.h"
+#include "kernel/texture/texture.h"
 
-typedef struct Sampler {
-    Kernels *kernels;
-    Builder *builder;
+/* One lookup, as its model is built. */
+typedef struct Sampling {
     Texture texture;
-    const SamplerMode *mode;
-} Sampler;
+    Cloner *cloner;
+    const Inst *inst;
+    Lookup lookup;
+    Footprint footprint;
+} Sampling;
 
-static Value *named(const Sampler *sampler, Value *value, const char *name)
+/* The forward rule calls the accessor itself, so that a second derivative finds the slope of the value too. */
+static Value *run_slope(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {
-    return name_value(value, intern(sampler->kernels->module->context, name), true);
+    return builder->region == accessor->function->body ? zero(kernels->module, accessor->result)
+                                                       : build_call(builder, accessor->function, inputs).items[0];
 }
 
-/* Never negative, which `%` would be. */
-static Value *remainder_of(Builder *builder, Value *position, Value *period)
+static Value *pass_on(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *derivative)
 {
-    Value *real = as_scalar(builder, SCALAR_FLOAT, position);
-    real = build2(builder, OP_ADD, real, constant(builder->module, real->type, 0.5));
-    Value *turns = build1(builder, OP_FLOOR, build2(builder, OP_DIV, real, as_scalar(builder, SCALAR_FLOAT, period)));
-    return build2(builder, OP_SUB, position, build2(builder, OP_MUL, as_scalar(builder, SCALAR_INT, turns), period));
+    (void)kernels, (void)builder, (void)accessor, (void)inputs;
+    return derivative;
 }
 
-static Value *wrapped(const Sampler *sampler, Value *position, Value *size)
+/* It is 0, and has the derivatives of its input. */
+static const AccessorKind SLOPE = {run_slope, pass_on, pass_on, .is_passive = true};
+
+static Value *part_in(const Sampling *sampling, LookupPart part, Scalar scalar)
 {
-    Builder *builder = sampler->builder;
-    Value *one = constant(builder->module, size->type, 1);
-    if (sampler->mode->address == ADDRESS_REPEAT)
-        return remainder_of(builder, position, size);
-    if (sampler->mode->address != ADDRESS_MIRROR)
-        return build3(builder, OP_CLAMP, position, zero(builder->module, size->type),
-                      build2(builder, OP_SUB, size, one));
-    Value *period = build2(builder, OP_ADD, size, size), *phase = remainder_of(builder, position, period);
-    return build2(builder, OP_MIN, phase, build2(builder, OP_SUB, build2(builder, OP_SUB, period, one), phase));
+    return cloned_part(sampling->cloner, part, scalar);
 }
 
-/* The texel whose place along each axis is that of `sides[bit of corner]`. */
-static Value *corner_texel(const Sampler *sampler, Value *const *sides, Value *const *inside, unsigned corner,
-                           Value *level)
+static Footprint footprint_of(const Sampling *sampling)
 {
-    Builder *builder = sampler->builder;
-    Value *lanes[3] = {0}, *is_inside = constant_bool(builder->module, true);
-    for (uint32_t axis = 0; axis < sampler->texture.dimensions; axis++) {
-        unsigned side = corner >> axis & 1;
-        lanes[axis] = build_part(builder, inside[side], axis);
-        if (sampler->mode->address == ADDRESS_BORDER)
-            is_inside = build2(builder, OP_AND, is_inside,
-                               build2(builder, OP_EQUAL, lanes[axis], build_part(builder, sides[side], axis)));
+    Texture texture = sampling->texture;
+    Builder *builder = texture.builder;
+    const Lookup *lookup = &sampling->lookup;
+    uint32_t axes = coordinate_lanes(texture.handle->type);
+    Value *all = part_in(sampling, lookup->coordinates, SCALAR_FLOAT),
+          *divisor = part_in(sampling, lookup->divisor, SCALAR_FLOAT);
+    Footprint at = {first_lanes(texture, all, axes), all->type->count > axes ? build_part(builder, all, axes) : NULL,
+                    .offset = part_in(sampling, lookup->offset, SCALAR_INT),
+                    .reference = part_in(sampling, lookup->reference, SCALAR_FLOAT)};
+    if (at.offset && is_number(at.offset, 0))
+        at.offset = NULL;
+    if (divisor)
+        at.coordinates = build2(builder, OP_DIV, at.coordinates, divisor);
+    if (divisor && at.reference)
+        at.reference = build2(builder, OP_DIV, at.reference, divisor);
+    return at;
+}
+
+static LevelChoice choice_of(const Sampling *sampling)
+{
+    Kernels *kernels = sampling->texture.kernels;
+    const Lookup *lookup = &sampling->lookup;
+    LevelChoice choice = {part_in(sampling, lookup->level, SCALAR_FLOAT),
+                          .bias = part_in(sampling, lookup->bias, SCALAR_FLOAT),
+                          .least = part_in(sampling, lookup->least_level, SCALAR_FLOAT)};
+    bool asks_neighbours = !choice.level && !lookup->gradients[0].value && kernels->has_neighbours;
+    for (int axis = 0; axis < 2; axis++)
+        choice.steps[axis] = asks_neighbours
+                                 ? build_pixel_step(sampling->texture, sampling->footprint.coordinates, axis)
+                                 : part_in(sampling, lookup->gradients[axis], SCALAR_FLOAT);
+    return choice;
+}
+
+/* Coordinates that are meant to lie on the very line between two texels miss it by a rounding error. A GPU rounds them
+ * back onto it, and a driver for the CPU does not. So the model moves just past the line if the lookup's own result
+ * stays the same there. */
+static Value *snapped_coordinates(const Sampling *sampling, Value *result)
+{
+    Texture texture = sampling->texture;
+    Builder *builder = texture.builder;
+    const Lookup *lookup = &sampling->lookup;
+    Dimension dimension = texture.handle->type->resource.dimension;
+    Value *coordinates = sampling->footprint.coordinates, *given = cloned(sampling->cloner, lookup->coordinates.value);
+    if (dimension == DIMENSION_CUBE || lookup->divisor.value || texture.kernels->options.is_interpreted ||
+        given->type->scalar != SCALAR_FLOAT || given->type->count < coordinates->type->count)
+        return coordinates;
+    Value *step = number_like(texture, coordinates, dimension == DIMENSION_RECT ? 0x1p-9 : 0x1p-21);
+    Value *nudged = as_variable(texture, build2(builder, OP_ADD, coordinates, step), "nudged");
+    Values operands = cloned_all(sampling->cloner, sampling->inst->operands);
+    operands.items[lookup->texture == sampling->inst->operands.items[0] && lookup->sampler ? 2 : 1] =
+        build_set_lanes(builder, given, (Lanes){(uint8_t)nudged->type->count, {0, 1, 2}}, nudged);
+    Value *there = build_call(builder, sampling->inst->callee, operands).items[0];
+    return build3(builder, OP_SELECT, build1(builder, OP_ALL, build2(builder, OP_EQUAL, there, result)), nudged,
+                  coordinates);
+}
+
+static Value *takes_own_corners(const Sampling *sampling)
+{
+    Kernels *kernels = sampling->texture.kernels;
+    bool does_in_spirv = takes_own_corners_in_spirv(&sampling->lookup);
+    if (does_in_spirv || !kernels->options.may_go_to_direct3d)
+        return constant_bool(kernels->module, does_in_spirv);
+    return build_built_in(sampling->texture.builder, BUILT_IN_IS_DIRECT3D, scalar_type(kernels, SCALAR_BOOL),
+                          NO_VALUES);
+}
+
+static Value *gather_with_four_offsets(const Sampling *sampling, Value *channel)
+{
+    Texture texture = sampling->texture;
+    Builder *builder = texture.builder;
+    Value *const *offsets = sampling->lookup.corner_offsets, *lanes[4], *takes_own = takes_own_corners(sampling);
+    Footprint at = sampling->footprint;
+    for (uint32_t lane = 0; lane < COUNT_OF(lanes); lane++) {
+        at.offset = offsets[lane] ? cloned(sampling->cloner, offsets[lane]) : NULL;
+        if (offsets[0]->type->kind == TYPE_ARRAY)
+            at.offset = build_part(builder, cloned(sampling->cloner, offsets[0]), lane);
+        at.offset = as_scalar(builder, SCALAR_INT, at.offset);
+        Value *four = build_gathered(texture, at, channel);
+        lanes[lane] = build3(builder, OP_SELECT, takes_own, build_part(builder, four, lane),
+                             build_part(builder, four, LANE_OF_FIRST_TEXEL));
     }
-    Value *position = build_construct(builder, sides[0]->type, (Values){lanes, sampler->texture.dimensions, 0});
-    Value *texel = build_fetch(sampler->kernels, builder, sampler->texture, position, level);
-    name_value(texel, intern_format(builder->module->context, "texel_%u", corner), true);
-    return build3(builder, OP_SELECT, is_inside, texel, zero(builder->module, texel->type));
+    return build_vector(texture, (Values){lanes, COUNT_OF(lanes), 0});
 }
 
-static Value *filter_level(const Sampler *sampler, Value *coordinates, Value *level)
+static Value *gather_model(const Sampling *sampling)
 {
-    Builder *builder = sampler->builder;
-    bool blends = sampler->mode->filter != FILTER_NEAREST;
-    Value *size = build_texture_size(sampler->kernels, builder, sampler->texture, level);
-    Value *position = build2(builder, OP_MUL, coordinates, as_scalar(builder, SCALAR_FLOAT, size));
-    position =
-        named(sampler, build2(builder, OP_SUB, position, constant(builder->module, position->type, blends ? 0.5 : 0)),
-              "position");
-    Value *below = build1(builder, OP_FLOOR, position), *sides[2] = {as_scalar(builder, SCALAR_INT, below)}, *inside[2],
-          *texels[8] = {0};
-    sides[1] = build2(builder, OP_ADD, sides[0], constant(builder->module, size->type, 1));
-    for (int side = 0; side < 2; side++)
-        inside[side] = named(sampler, wrapped(sampler, sides[side], size), side ? "high" : "low");
-    size_t corners = blends ? 1U << sampler->texture.dimensions : 1;
-    for (unsigned corner = 0; corner < corners; corner++)
-        texels[corner] = corner_texel(sampler, sides, inside, corner, level);
-    Value *weight = named(sampler, build2(builder, OP_SUB, position, below), "weight");
-    for (uint32_t axis = 0; corners /= 2; axis++)
-        for (size_t i = 0; i < corners; i++)
-            texels[i] = build3(builder, OP_LERP, texels[2 * i], texels[2 * i + 1],
-                               as_scalar(builder, texels[0]->type->scalar, build_part(builder, weight, axis)));
-    return texels[0];
+    Value *channel = sampling->footprint.reference ? NULL : part_in(sampling, sampling->lookup.component, SCALAR_INT);
+    const Value *known = channel ? constant_of(channel) : NULL;
+    /* The texture's type has no such channel, so neither has its twin. */
+    if (known && known->number.integer >= wide_texel(sampling->texture)->count)
+        return zero(sampling->texture.kernels->module, sampling->inst->results.items[0]->type);
+    if (known && !known->number.integer)
+        channel = NULL;
+    return sampling->lookup.corner_offsets[0] ? gather_with_four_offsets(sampling, channel)
+                                              : build_gathered(sampling->texture, sampling->footprint, channel);
 }
 
-static Function *level_function(Kernels *kernels, Texture texture, Value *coordinates)
+/* The level that would be taken, and the level before it is clamped; or one of them. */
+static Value *level_model(const Sampling *sampling)
 {
-    Module *module = kernels->module;
-    Key key = KEY(module->context, texture.global, texture.sampler);
-    Function *function = map_get(&kernels->made, key);
-    if (function)
-        return function;
-    Builder builder;
-    function = open_function(kernels, &builder, format_string(kernels->arena, "sample_%s", texture.global->stem),
-                             texture.texel, VALUES(coordinates, constant_int(module, 0)));
-    function->span = builder.span = texture.global->span;
-    function->output.site = texture.global->site;
-    function->output.comment = format_string(kernels->arena, "One level of %s, filtered as %s is declared to.",
-                                             texture.global->stem, texture.sampler->stem);
-    FOR_EACH (i, function->params)
-        function->body->params.items[i]->name = function->params.items[i].name =
-            intern(module->context, i ? "level" : "coordinates");
-    Value *texel = filter_level(&(Sampler){kernels, &builder, texture, &texture.sampler->memory->mode},
-                                function->body->params.items[0], function->body->params.items[1]);
-    PUSH(module->arena, function->body->yields, texel);
-    simplify(module, function, "filtering");
-    map_put(&kernels->made, key, function);
-    leave_out(&kernels->exposing, function);
-    return function;
+    Texture texture = sampling->texture;
+    Value *level = build_level(texture, sampling->footprint.coordinates, choice_of(sampling));
+    Value *both = build_vector(texture, VALUES(build_clamped_level(texture, level), level));
+    const Value *component = sampling->lookup.component.value;
+    return component ? build_part(texture.builder, both, (uint32_t)component->number.integer) : both;
 }
 
-/* From how far the coordinates move between neighbours, in texels. */
-static Value *level_from_steps(const Sampler *sampler, Value *const *steps)
+/* `result` is that of the lookup itself. */
+static Value *build_model(Sampling *sampling, Value *result)
 {
-    Builder *builder = sampler->builder;
-    Value *size =
-        as_scalar(builder, SCALAR_FLOAT,
-                  build_texture_size(sampler->kernels, builder, sampler->texture, constant_int(builder->module, 0)));
-    Value *squares[2];
-    for (int axis = 0; axis < 2; axis++) {
-        Value *step = build2(builder, OP_MUL, steps[axis], size);
-        squares[axis] = build2(builder, OP_DOT, step, step);
-    }
-    Value *level = build1(builder, OP_LOG2, build2(builder, OP_MAX, squares[0], squares[1]));
-    return build2(builder, OP_MUL, constant(builder->module, level->type, 0.5), level);
+    BuiltIn built_in = sampling->lookup.built_in;
+    Footprint *at = &sampling->footprint;
+    *at = footprint_of(sampling);
+    if (built_in == BUILT_IN_FIND_LEVEL)
+        return level_model(sampling);
+    bool gathers = built_in == BUILT_IN_GATHER;
+    LevelChoice choice = gathers ? (LevelChoice){0} : choice_of(sampling);
+    if ((gathers || sampling->texture.mode.filter == FILTER_NEAREST) && !at->reference &&
+        twin_of_texture(sampling->texture))
+        at->coordinates = snapped_coordinates(sampling, result);
+    return gathers ? gather_model(sampling) : build_sample(sampling->texture, *at, choice);
 }
 
-static Value *filter(const Sampler *sampler, Value *coordinates, Value *level)
+static Texture texture_for(Exposer *exposer, const Inst *inst, const Lookup *lookup)
 {
-    Builder *builder = sampler->builder;
-    Module *module = builder->module;
-    Function *function = level_function(sampler->kernels, sampler->texture, coordinates);
-    bool has_one_level = sampler->mode->filter != FILTER_TRILINEAR && !can_count_levels(sampler->kernels);
-    if (is_number(level, 0) || has_one_level)
-        return build_call(builder, function, VALUES(coordinates, constant_int(module, 0))).items[0];
-    Value *last = build2(builder, OP_SUB, build_level_count(sampler->kernels, builder, sampler->texture),
-                         constant_int(module, 1));
-    level = named(sampler,
-                  build3(builder, OP_CLAMP, level, zero(module, level->type), as_scalar(builder, SCALAR_FLOAT, last)),
-                  "level");
-    if (sampler->mode->filter != FILTER_TRILINEAR) {
-        Value *nearest = build1(builder, OP_CEIL, build2(builder, OP_SUB, level, constant(module, level->type, 0.5)));
-        return build_call(builder, function, VALUES(coordinates, as_scalar(builder, SCALAR_INT, nearest))).items[0];
-    }
-    Value *below = build1(builder, OP_FLOOR, level), *finer = as_scalar(builder, SCALAR_INT, below);
-    Value *coarser = build2(builder, OP_MIN, build2(builder, OP_ADD, finer, constant_int(module, 1)), last);
-    Value *first = build_call(builder, function, VALUES(coordinates, finer)).items[0];
-    Value *second = build_call(builder, function, VALUES(coordinates, coarser)).items[0];
-    return build3(builder, OP_LERP, first, second,
-                  as_scalar(builder, first->type->scalar, build2(builder, OP_SUB, level, below)));
+    Kernels *kernels = exposer->kernels;
+    Texture texture = cloned_texture(kernels, &exposer->cloner, inst->operands.items[0]);
+    texture.mode = mode_of_lookup(kernels->module, lookup);
+    /* A gather is flat in its coordinates, so only a twin needs its mode. */
+    bool is_flat = lookup->built_in == BUILT_IN_GATHER && (lookup->reference.value || !twin_of_texture(texture));
+    if (is_flat && !texture.mode.filter)
+        texture.mode = (SamplerMode){FILTER_BILINEAR, ADDRESS_CLAMP};
+    bool asks_sampler = lookup->reference.value || texture.handle->type->resource.dimension == DIMENSION_CUBE ||
+                        texture.mode.address == ADDRESS_BORDER;
+    if (kernels->is_hlsl && asks_sampler)
+        texture.sampler = cloned(&exposer->cloner, lookup->sampler);
+    return texture;
 }
 
-static bool is_plain(const Lookup *lookup)
-{
-    return !lookup->divisor.value && !lookup->reference.value && !lookup->offset.value && !lookup->least_level.value &&
-           !lookup->has_status;
-}
-
-bool expose_sample(Exposer *exposer, const Inst *inst)
+bool expose_sample(Exposer *exposer, Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
     Cloner *cloner = &exposer->cloner;
     Builder *builder = cloner->builder;
     Lookup lookup = lookup_of(kernels->module, inst);
-    if (built_in_info(lookup.built_in)->rule != RULE_SAMPLE || !is_plain(&lookup))
+    if (built_in_info(lookup.built_in)->rule != RULE_SAMPLE || !type_is_float(inst->results.items[0]->type) ||
+        kernels->module->cannot_measure_textures)
         return false;
-    Texture texture = texture_of(kernels, lookup.texture);
-    if (lookup.sampler)
-        texture.sampler = access_of(kernels->arena, lookup.sampler).global;
-    if (!texture.global || !texture.sampler || !texture.sampler->memory || !texture.sampler->memory->mode.filter)
+    Sampling sampling = {texture_for(exposer, inst, &lookup), cloner, inst, .lookup = lookup};
+    if (!sampling.texture.mode.filter)
         return false;
-    Sampler sampler = {kernels, builder, texture, &texture.sampler->memory->mode};
-    Value *coordinates = cloned_part(cloner, lookup.coordinates, SCALAR_FLOAT);
-    Value *bias = cloned_part(cloner, lookup.bias, SCALAR_FLOAT);
-    Value *level = cloned_part(cloner, lookup.level, SCALAR_FLOAT), *steps[2];
-    bool has_steps = lookup.gradients[0].value;
-    if (!level && !has_steps && !kernels->has_neighbours)
-        level = zero(kernels->module, scalar_type(kernels, SCALAR_FLOAT));
-    for (int axis = 0; axis < 2 && !level; axis++)
-        steps[axis] = has_steps ? cloned_part(cloner, lookup.gradients[axis], SCALAR_FLOAT)
-                                : build_screen_derivative(kernels, builder, coordinates, axis);
-    if (!level)
-        level = level_from_steps(&sampler, steps);
-    bind_value(cloner, inst->results.items[0],
-               filter(&sampler, coordinates, bias ? build2(builder, OP_ADD, level, bias) : level));
+    clone_inst(cloner, inst);
+    Value *result = cloned(cloner, inst->results.items[0]);
+    Value *model = build_convert(builder, result->type, build_model(&sampling, result));
+    if (!kernels->options.is_interpreted) {
+        name_value(model, intern(kernels->module->context, "filtered"), false);
+        Value *slope = call_accessor(kernels, builder, (Accessor){&SLOPE, .result = model->type}, VALUES(model));
+        model = build2(builder, OP_ADD, build1(builder, OP_DETACH, result), slope);
+    }
+    bind_value(cloner, inst->results.items[0], model);
     return true;
 }

@@ -1,8 +1,8 @@
 // flags: --bwd main
 StructuredBuffer<float3> x;
 [DerivativeOf(x)] RWStructuredBuffer<float2> d_x; // <- error: cannot hold the gradients
-Texture2DArray<float> layers;
-[DerivativeOf(layers)] RWStructuredBuffer<float> d_layers; // <- error: not supported
+SamplerState state;
+[DerivativeOf(state)] RWStructuredBuffer<float> d_state; // <- error: not supported
 StructuredBuffer<uint> words;
 [DerivativeOf(words)] RWStructuredBuffer<float3> d_words; // <- error: cannot hold the gradients
 [DerivativeOf(nothing)] RWStructuredBuffer<float> d_nothing; // <- error: no resource
