@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from dshade._packing import Numbers, Packing, sum_to
-from dshade.arrays import Array, zeros
-from dshade.errors import WrongTypeError
+from dshade.arrays import Array, Bits, zeros
+from dshade.errors import Error, WrongTypeError
 from dshade.kernels import Kernel, Sampler, root_of
 from dshade.tapes import ForwardTape, Recorder, Tape, aside
 
@@ -42,6 +42,7 @@ class Computation:
         self._wanted: Sequence[bool] = ()
         self._tape: Tape | None = None
         self._has_run = False
+        self._writes_at_run: dict[str, int] = {}
 
     def add_input(self, name: str, packing: Packing, numbers: Sequence[Numbers], origins: Sequence[Any]) -> Port:
         port = Port([name], packing, range(len(self.inputs), len(self.inputs) + len(numbers)))
@@ -64,7 +65,7 @@ class Computation:
         """Gives the outputs. `pull` will give gradients for the inputs that are wanted."""
         self._wanted = wanted
         self.ports = self._fresh_ports()
-        self._has_run = True
+        self._has_run, self._writes_at_run = True, self._count_writes()
         flags = self._gradient_flags(wanted, wanted_constants)
         self._tape = Tape(device=self.kernel.device) if flags else None
         self._dispatch(self.ports, flags, self._tape)
@@ -89,7 +90,8 @@ class Computation:
     def push_and_pull(self, tangents: Optionals, seeds: Optionals) -> tuple[list[Numbers], list[Numbers | None]]:
         """The outputs' tangents, and the Hessian of the seeded outputs times the tangents."""
         ports = self._fresh_ports()
-        flags = self._gradient_flags(self._wanted)
+        moves = (is_wanted or tangent is not None for is_wanted, tangent in zip(self._wanted, tangents, strict=True))
+        flags = self._gradient_flags(list(moves))
         if flags:
             tape = Tape(tangents=self._tangents(ports, tangents), device=self.kernel.device)
             self._dispatch(ports, flags, tape)
@@ -99,6 +101,16 @@ class Computation:
                 tape.backward(self._seeds(ports, seeds))
         return pushed, self._gradients(ports, self._wanted)
 
+    def constant_arrays(self) -> dict[str, Array]:
+        inner = {
+            name: value.array if isinstance(value, Bits) else value.texture if isinstance(value, Sampler) else value
+            for name, value in self.constants.items()
+        }
+        return {name: value for name, value in inner.items() if isinstance(value, Array)}
+
+    def _count_writes(self) -> dict[str, int]:
+        return {name: array._writes for name, array in self.constant_arrays().items()}
+
     def _fresh_array(self, port: Port) -> Array:
         if not port.inputs:
             return zeros(port.packing.shape, port.packing.dtype, self.kernel.device)
@@ -106,6 +118,11 @@ class Computation:
 
     def _fresh_ports(self) -> list[Port]:
         """With arrays for a run. Those that the kernel only reads are uploaded once."""
+        for name, count in self._count_writes().items():
+            if count != self._writes_at_run.get(name, count):
+                raise Error(
+                    f"this derivative runs the shader again, but the dshade.array '{name}' has been written since"
+                )
         ports = [replace(port) for port in self.ports]
         for port, first in zip(ports, self.ports, strict=True):
             port.array = self._fresh_array(port) if port.outputs or not self._has_run else first.array

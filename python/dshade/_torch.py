@@ -2,16 +2,17 @@
 
 # To mypy, which skips torch, the base of these classes has no type.
 # mypy: disable-error-code="misc"
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
+from torch.autograd.forward_ad import unpack_dual
 
 from dshade._computation import Computation, Port
 from dshade._packing import Field, Numbers, Packing, as_numbers, holds_floats, member_names, pack_structs
-from dshade.arrays import Array, Bits
 from dshade.errors import Error, UnsupportedError, WrongShapeError, WrongTypeError
 from dshade.kernels import Kernel, Sampler, holds_tensor
 
@@ -58,8 +59,9 @@ class Shader(torch.autograd.Function):
     def forward(context: Any, node: _Node, *tensors: Any) -> tuple[Any, ...]:
         wanted = node.spread(context.needs_input_grad[1:], False) if node.is_recorded else ()
         outputs = node.for_outputs(node.computation.run(wanted))
-        context.node = node
+        context.node, context.has_tangents = node, False
         context.save_for_backward(*tensors)
+        context.save_for_forward(*tensors)
         context.set_materialize_grads(False)
         context.mark_non_differentiable(*(output for output in outputs if not output.is_floating_point()))
         return outputs
@@ -67,14 +69,19 @@ class Shader(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *seeds: Any) -> tuple[Any, ...]:
         node = context.node
-        if torch.is_grad_enabled():
+        has_tangents = context.has_tangents or any(
+            unpack_dual(seed).tangent is not None for seed in seeds if seed is not None
+        )
+        if has_tangents or torch.is_grad_enabled():
             return None, *ShaderGradient.apply(node, len(seeds), *seeds, *context.saved_tensors)
         return None, *node.for_inputs(node.computation.pull([numbers_of(seed) for seed in seeds]))
 
     @staticmethod
     def jvp(context: Any, _: None, *tangents: Any) -> tuple[Any, ...]:
         node: _Node = context.node
-        return node.for_outputs(node.computation.push(node.spread(tangents))[1], only_floats=True)
+        context.has_tangents = True
+        pushed = node.computation.push(node.spread(tangents))[1]
+        return _as_last_order(node.for_outputs(pushed, only_floats=True), *context.saved_tensors, *tangents)
 
 
 class ShaderGradient(torch.autograd.Function):
@@ -84,6 +91,7 @@ class ShaderGradient(torch.autograd.Function):
     def forward(context: Any, node: _Node, seed_count: int, *tensors: Any) -> tuple[Any, ...]:
         context.node, context.seed_count = node, seed_count
         context.save_for_backward(*tensors)
+        context.save_for_forward(*tensors)
         context.set_materialize_grads(False)
         return node.for_inputs(node.computation.pull([numbers_of(seed) for seed in tensors[:seed_count]]))
 
@@ -97,13 +105,20 @@ class ShaderGradient(torch.autograd.Function):
             result if is_needed else None
             for result, is_needed in zip(results, context.needs_input_grad[2:], strict=True)
         ]
-        if torch.is_grad_enabled():
-            results = [result if result is None else LastOrder.apply(result, *saved, *tangents) for result in results]
-        return None, None, *results
+        return None, None, *_as_last_order(results, *saved, *tangents)
+
+    @staticmethod
+    def jvp(context: Any, _node: None, _count: None, *tangents: Any) -> tuple[Any, ...]:
+        node, saved, count = context.node, context.saved_tensors, context.seed_count
+        seeds, seed_tangents = ([numbers_of(seed) for seed in some[:count]] for some in (saved, tangents))
+        _, of_inputs = node.computation.push_and_pull(node.spread(tangents[count:]), seeds)
+        of_seeds = node.computation.pull(seed_tangents)
+        sums = [None if a is None else np.asarray(a + b) for a, b in zip(of_inputs, of_seeds, strict=True)]
+        return _as_last_order(node.for_inputs(sums), *saved, *tangents)
 
 
 class LastOrder(torch.autograd.Function):
-    """A second derivative would otherwise look like a constant to a third."""
+    """A derivative that cannot be differentiated again. Without this it would pass for a constant."""
 
     @staticmethod
     def forward(_: Any, result: Any, *causes: Any) -> Any:
@@ -111,7 +126,12 @@ class LastOrder(torch.autograd.Function):
 
     @staticmethod
     def backward(*_: Any) -> Any:
-        raise UnsupportedError("dshade gives torch first and second derivatives, and no third")
+        raise UnsupportedError("dshade gives torch no third derivative, and no gradient of a tangent")
+
+
+def _as_last_order(results: Sequence[Any], *causes: Any) -> tuple[Any, ...]:
+    tracked = [unpack_dual(cause).primal for cause in causes if cause is not None and cause.requires_grad]
+    return tuple(LastOrder.apply(result, *tracked) if tracked and result is not None else result for result in results)
 
 
 def _add_tensors(computation: Computation, name: str, value: Any) -> Port | None:
@@ -135,7 +155,9 @@ def add_arguments(computation: Computation, arguments: dict[str, Any]) -> list[t
         singles.update(computation.kernel._list_descriptors(name, value) or {name: value})
     for name, value in singles.items():
         if not holds_tensor(value):
-            computation.constants[name] = value
+            # A second derivative runs the kernel again, by when the user may have changed these numbers.
+            is_on_host = isinstance(value, np.ndarray | list | dict)
+            computation.constants[name] = copy.deepcopy(value) if is_on_host else value
             continue
         if isinstance(value, Sampler):
             computation.constants[name], value = replace(value, texture=None), value.texture
@@ -178,12 +200,10 @@ def apply(computation: Computation, written: list[tuple[Any, int]]) -> Sequence[
 
 
 def _refuse_unseen_outputs(computation: Computation) -> None:
-    for name, value in computation.constants.items():
-        array = value.array if isinstance(value, Bits) else value
+    for name, array in computation.constant_arrays().items():
         type = computation.kernel._type_of(name)
         if (
-            isinstance(array, Array)
-            and computation.kernel._writes(name)
+            computation.kernel._writes(name)
             and name != "@depth"
             and (type is None or holds_floats(type) or array.dtype.kind == "f")
         ):

@@ -48,6 +48,7 @@ class Array(Handle):
 
     device: Device
     shape: Shape
+    _writes = 0  # so far, by the host and by kernels
 
     def __init__(self, data: Any, device: Device | None = None) -> None:
         self.device = device_or_default(device)
@@ -83,6 +84,7 @@ class Array(Handle):
     def write(self, data: Any) -> None:
         """Replaces what it holds by data of its shape, by one number, or on the device by another array's."""
         with lock:
+            self._writes += 1
             if isinstance(data, Array):
                 lib.array_copy(self._need_handle(), self._like(data)._need_handle())
             else:

@@ -77,7 +77,7 @@ class Kernel(Handle):
         self.device = device
         self._path, self._source, self._entry, self._flags = path, source, entry, flags
         self._variants: dict[tuple[str, ...], Kernel] = {}
-        self._keys: dict[str, bytes] = {}
+        self._keys: dict[str, tuple[bytes, bool]] = {}  # for each name: its bytes, and whether it is written
         self._warned = ""
         self._refusals: list[str] = []  # Only a tape needs to hear why a derivative could not be made.
         with lock:
@@ -165,8 +165,9 @@ class Kernel(Handle):
         with lock:
             try:
                 for name, value in arguments.items():
-                    key = keys.get(name) or keys.setdefault(name, encode(name))
+                    key, is_written = keys.get(name) or self._learn(name)
                     if type(value) is Array:
+                        value._writes += is_written
                         lib.bind(handle, key, value._handle)
                     elif type(value) is float:
                         lib.set_number(handle, key, value)
@@ -187,10 +188,12 @@ class Kernel(Handle):
         elif isinstance(value, Array):
             if isinstance(value, Structs) and (type := self._type_of(name)):
                 value._fit(type, name)
+            value._writes += self._writes(name)
             lib.bind(self._handle, key, value._handle)
         elif isinstance(value, Bits):
             if not isinstance(value.array, Array):
                 raise WrongTypeError(f"the Bits for '{name}' need a dshade.array")
+            value.array._writes += self._writes(name)
             lib.bind_bits(self._handle, key, value.array._need_handle())
         elif isinstance(value, Sampler):
             words = (word and encode(word) for word in (value.filter, value.address, value.comparison))
@@ -227,8 +230,12 @@ class Kernel(Handle):
         return any(constant["name"] == name for constant in self.report["specialization_constants"])
 
     def _writes(self, name: str) -> bool:
+        return (self._keys.get(name) or self._learn(name))[1]
+
+    def _learn(self, name: str) -> tuple[bytes, bool]:
+        key = encode(name)
         with lock:
-            return bool(lib.kernel_writes(self._handle, encode(name)))
+            return self._keys.setdefault(name, (key, bool(lib.kernel_writes(self._handle, key))))
 
     def _type_of(self, name: str) -> Type | None:
         """Of a binding, or of a part of one. None where the shader has no such thing, or does not use it."""

@@ -117,7 +117,9 @@ class Textures(Case):
         tape.backward({result: seed})
         self.close(result.numpy(), reference(pixels, 0.25))
         self.close(source.grad, differences(lambda pixels: (reference(pixels, 0.25) * seed).sum(), pixels))
-        self.close(offset.grad, differences(lambda offset: (reference(pixels.astype(float), offset) * seed).sum(), 0.25))
+        self.close(
+            offset.grad, differences(lambda offset: (reference(pixels.astype(float), offset) * seed).sum(), 0.25)
+        )
 
     def test_levels_layers_and_samplers(self):
         look = kernel(

@@ -13,6 +13,7 @@ from support import ROOT, Case, function, kernel
 if not importlib.util.find_spec("torch"):
     raise unittest.SkipTest("torch is not installed")
 import torch
+from torch.autograd import forward_ad
 
 MIX = """float gain; StructuredBuffer<float> x, w; RWStructuredBuffer<float> y;
 [numthreads(4, 1, 1)] void main(uint i : SV_DispatchThreadID) { y[i] = gain * sin(x[i]) * w[3 - i]; }"""
@@ -46,7 +47,7 @@ class Functions(TorchCase):
             return f({"v": v, "n": torch.tensor([1, 3])}, a)
 
         self.assertTrue(torch.autograd.gradcheck(call, inputs, check_forward_ad=True))
-        self.assertTrue(torch.autograd.gradgradcheck(call, inputs))
+        self.assertTrue(torch.autograd.gradgradcheck(call, inputs, check_fwd_over_rev=True))
 
     def test_arguments_and_uniforms_of_every_kind(self):
         f = function("a.glsl", "uniform float gain; vec3 f(vec3 v, float s, float c) { return gain * sin(v * s) + c; }")
@@ -68,6 +69,28 @@ class Functions(TorchCase):
         self.close(second.detach(), (6 * x + 12 * x * x).detach())
         with self.refuses(dshade.UnsupportedError, "third"):
             torch.autograd.grad(second.sum(), x)
+
+    def test_forward_mode_with_backward_mode(self):
+        f, x = function("a.hlsl", "float f(float x) { return x * x * x; }"), self.tensor(4)
+        with forward_ad.dual_level():
+            dual = forward_ad.make_dual(x, torch.ones(4))
+            y = f(dual) + dual * dual
+            (gradient,) = torch.autograd.grad(y.sum(), dual, retain_graph=True)
+            self.close(forward_ad.unpack_dual(gradient).tangent.detach(), 6 * x.detach() + 2)
+            with self.refuses(dshade.UnsupportedError, "gradient of a tangent"):
+                forward_ad.unpack_dual(y).tangent.sum().backward()
+
+    def test_constants_that_change_after_the_call(self):
+        f, x = function("a.hlsl", "StructuredBuffer<float> k; float f(float x) { return k[0] * x * x; }"), self.tensor()
+        on_host, on_device = np.array([3.0]), dshade.array([3.0])
+        values = f(x, k=on_host), f(x, k=on_device)
+        on_host[0] = 5
+        on_device.write(5)
+        firsts = [torch.autograd.grad(value, x, create_graph=True)[0] for value in values]
+        self.close(torch.stack(firsts).detach(), 6 * x.detach().repeat(2))
+        self.assertEqual(torch.autograd.grad(firsts[0], x)[0], 6)
+        with self.refuses(dshade.Error, "'k' has been written since"):
+            firsts[1].backward()
 
     def test_a_graph_frees_its_arrays(self):
         f, x = function("a.hlsl", "float f(float x) { return x * x; }"), self.tensor(1000)
