@@ -38,6 +38,7 @@ include src/cli/local.mk
 include runtime/local.mk
 include contrib/local.mk
 include runtime/host/local.mk
+include runtime/check/local.mk
 include samples/host/local.mk
 include samples/local.mk
 include bench/local.mk

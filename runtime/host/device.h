@@ -33,7 +33,8 @@ struct dshade_device {
     VkQueue queue;
     uint32_t queue_family;
     bool can_draw, has_addresses;
-    char *abilities; /* the names for dshade_device_has, with spaces between */
+    bool compiles_quickly; /* hints to unroll are dropped, as they can cost a driver minutes */
+    char *abilities;       /* the names for dshade_device_has, with spaces between */
 
     dshade_run_status ruin; /* once it is set, so does every later command fail */
     char *cause_of_ruin;

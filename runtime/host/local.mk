@@ -41,6 +41,7 @@ libhost_a_SOURCES = \
 	runtime/host/slabs.c \
 	runtime/host/slabs.h \
 	runtime/host/spirv.c \
+	runtime/host/spirv.h \
 	runtime/host/storage.c \
 	runtime/host/storage.h \
 	runtime/host/system.c \

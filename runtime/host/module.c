@@ -1,4 +1,5 @@
 #include "kernel.h"
+#include "spirv.h"
 
 Module *open_module(dshade_device *device, const char *report)
 {
@@ -88,7 +89,8 @@ bool finish_module(dshade_kernel *kernel, Module *module, const void *spirv, siz
     module->is_hlsl = is_made && is_from_hlsl(words, count);
     is_made = is_made && read_bindings(kernel, module) && adapt_spirv(module, words, count) &&
               CALL(device, CreateShaderModule, device->handle, &info, NULL, &module->shader) && is_usable(device);
-    free(words);
+    module->words = memcpy(words, spirv, count * sizeof *words);
+    module->word_count = count;
     if (is_made)
         activate(module, is_foreign);
     return is_made;
@@ -106,6 +108,7 @@ void destroy_module(Module *module)
     device->vk.DestroyShaderModule(device->handle, module->vertex_shader, NULL);
     json_decref(module->root);
     free(module->report);
+    free(module->words);
     free(module->bindings.items);
     free(module->descriptors.items);
     free(module->bounds.items);

@@ -147,6 +147,8 @@ typedef struct Module {
     json_t *root;
     const json_t *kernel;        /* its item in the report */
     const struct Module *primal; /* the forward pass, where this is its backward derivative */
+    uint32_t *words;             /* as they were given */
+    size_t word_count;
     VkShaderModule shader, vertex_shader;
     bool is_fragment, is_hlsl;
     size_t push_bytes;
@@ -190,11 +192,5 @@ void destroy_module(Module *module);
 /* bindings.c */
 /* For the plain pass, it gives the kernel its parameters too. */
 bool read_bindings(dshade_kernel *kernel, Module *module);
-
-/* spirv.c */
-bool is_spirv(const uint32_t *words, size_t count);
-bool is_from_hlsl(const uint32_t *words, size_t count);
-/* Gives each variable the binding of its descriptor. */
-bool adapt_spirv(Module *module, uint32_t *words, size_t count);
 
 #endif

@@ -2,15 +2,9 @@
  *
  * Each descriptor gets a binding of its own in set 0. HLSL often has t0, u0 and s0 at one binding, and a shader may
  * name more sets than the device has. */
-#include <spirv/unified1/spirv.h>
+#include "spirv.h"
 
-#include "module.h"
-
-enum { BOUND_AT = 3, HEADER_WORDS = 5, MOST_IDS = 1 << 22 };
-
-#define LENGTH(at) (*(at) >> SpvWordCountShift)
-#define OPCODE(at) (*(at)&SpvOpCodeMask)
-#define FOR_INSTRUCTIONS(at, words, count) for (at = (words) + HEADER_WORDS; at < (words) + (count); at += LENGTH(at))
+enum { MOST_IDS = 1 << 22 };
 
 typedef struct IdFacts {
     const char *name;
@@ -58,37 +52,36 @@ static const char *unqualified(const char *name)
     return name && strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
 }
 
-/* By its numbers, and by its name where those are not enough. A block with no instance has its type's name. */
-static size_t descriptor_of(const Module *module, const IdFacts *facts, const IdFacts *variable)
+/* A block with no instance has its type's name. */
+static size_t descriptor_of(const Module *module, const IdFacts *facts, const IdFacts *variable, bool goes_by_name)
 {
     const char *name = variable->name && *variable->name ? variable->name : facts[facts[variable->inner].inner].name;
     name = is_same(name, "$Global") ? "$Globals" : name; /* glslang's name for it, and the report's */
-    size_t last = NONE, count = 0;
     FOR_EACH (i, module->descriptors) {
         const Descriptor *descriptor = &module->descriptors.items[i];
-        if (descriptor->number != *variable->binding || descriptor->set != (variable->set ? *variable->set : 0))
-            continue;
-        if (is_same(unqualified(descriptor->name), unqualified(name)))
+        if (descriptor->number == *variable->binding && descriptor->set == (variable->set ? *variable->set : 0) &&
+            (goes_by_name ? is_same(unqualified(descriptor->name), unqualified(name)) : !descriptor->is_declared))
             return i;
-        last = i;
-        count++;
     }
-    return count == 1 && !name ? last : NONE;
+    return NONE;
 }
 
-static void renumber(Module *module, const IdFacts *facts, uint32_t bound)
+/* Names tell apart what has the same numbers. Then the numbers do for what a compiler has named in its own way. */
+static void renumber(Module *module, IdFacts *facts, uint32_t bound)
 {
     uint32_t spare = (uint32_t)module->descriptors.count;
-    for (const IdFacts *variable = facts; variable < facts + bound; variable++) {
-        if (!variable->binding)
-            continue;
-        size_t index = descriptor_of(module, facts, variable);
-        if (index != NONE)
-            module->descriptors.items[index].is_declared = true;
-        *variable->binding = index == NONE ? spare++ : (uint32_t)index;
-        if (variable->set)
-            *variable->set = 0;
-    }
+    for (int round = 0; round < 2; round++)
+        for (IdFacts *variable = facts; variable < facts + bound; variable++) {
+            size_t index = variable->binding ? descriptor_of(module, facts, variable, !round) : NONE;
+            if (!variable->binding || (index == NONE && !round))
+                continue;
+            if (index != NONE)
+                module->descriptors.items[index].is_declared = true;
+            *variable->binding = index == NONE ? spare++ : (uint32_t)index;
+            if (variable->set)
+                *variable->set = 0;
+            variable->binding = NULL;
+        }
 }
 
 /* The two extensions differ only in their names, which take as many words. */
@@ -122,6 +115,8 @@ bool adapt_spirv(Module *module, uint32_t *words, size_t count)
     FOR_INSTRUCTIONS (at, words, count) {
         learn(facts, words[BOUND_AT], at);
         rename_derivatives(module->device, at);
+        if (OPCODE(at) == SpvOpLoopMerge && LENGTH(at) > 3 && module->device->compiles_quickly)
+            at[3] &= ~(uint32_t)SpvLoopControlUnrollMask;
     }
     renumber(module, facts, words[BOUND_AT]);
     free(facts);

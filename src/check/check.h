@@ -15,6 +15,7 @@ typedef struct CheckOptions {
     VEC(Placement) placements; /* a later one wins */
     size_t points;             /* 0 for a number that suits the function's cost */
     uint64_t seed;
+    size_t seconds; /* that one dispatch of an entry point may take */
 } CheckOptions;
 
 /* Adds to module->requested what check_derivatives needs from `differentiate`. */

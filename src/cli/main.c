@@ -9,6 +9,7 @@
 
 #include "cli/crash_guard.h"
 #include "cli/output_files.h"
+#include "cli/runner.h"
 #include "driver/dshade.h"
 
 static bool wants_colour(void)
@@ -59,6 +60,8 @@ int main(int argc, char **argv)
         dshade_set_stack_size(job, (size_t)stack.rlim_cur);
     dshade_set_colour(job, wants_colour());
     dshade_set_guard(job, guard_against_crash, NULL);
+    char *answer = NULL;
+    dshade_set_runner(job, run_on_vulkan, &answer);
     dshade_status status = dshade_compile(job, argc ? (size_t)argc - 1 : 0, (const char *const *)argv + 1);
     show(job, DSHADE_IR);
     show(job, DSHADE_REPORT);
@@ -66,5 +69,6 @@ int main(int argc, char **argv)
     show(job, DSHADE_MESSAGES);
     is_saved = is_saved && save(job, DSHADE_REPORT_JSON) && save(job, DSHADE_DEPENDENCIES) && save(job, DSHADE_OUTPUT);
     dshade_destroy(job);
+    free(answer);
     return is_saved ? (int)status : DSHADE_WRONG_INPUT;
 }

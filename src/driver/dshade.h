@@ -45,6 +45,13 @@ typedef void dshade_guard(void *data, const char *last_words);
  * error unless the job has a guard. One that does nothing accepts the risk. */
 void dshade_set_guard(dshade_job *job, dshade_guard *guard, void *data);
 
+/* Runs `dshade-vulkan --order` with those bytes as its standard input, and gives its standard output, however it ends;
+ * or NULL if it cannot. The answer is copied before the next call. */
+typedef const char *dshade_runner(void *data, const char *order, size_t length);
+
+/* --check on an entry point needs a device, and is an error without this. Includes are then read from disk. */
+void dshade_set_runner(dshade_job *job, dshade_runner *runner, void *data);
+
 /* Needing more is an error. The default is 1,536 MiB. What glslang and SPIRV-Tools take is not counted. */
 void dshade_set_memory_limit(dshade_job *job, size_t bytes);
 

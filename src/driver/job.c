@@ -30,6 +30,7 @@ struct dshade_job {
     dshade_reader *reader;
     void *reader_data;
     CrashGuard guard;
+    Runner runner;
     size_t memory_limit, stack_size;
     bool has_colour;
 
@@ -97,6 +98,11 @@ void dshade_set_guard(dshade_job *job, dshade_guard *guard, void *data)
     job->guard = (CrashGuard){.call = guard, .data = data};
 }
 
+void dshade_set_runner(dshade_job *job, dshade_runner *runner, void *data)
+{
+    job->runner = (Runner){runner, data};
+}
+
 void dshade_set_memory_limit(dshade_job *job, size_t bytes)
 {
     job->memory_limit = bytes < NO_MEMORY_LIMIT ? bytes : NO_MEMORY_LIMIT;
@@ -147,6 +153,7 @@ static void compile(Compilation *run)
         job->status = DSHADE_WRONG_CALL;
         return;
     }
+    options.runner = job->runner;
     options.spirv.guard = job->guard;
     options.spirv.guard.has_colour = job->has_colour;
     Text source = {.bytes = (char *)job->source.bytes, .length = job->source.length};

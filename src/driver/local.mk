@@ -1,6 +1,8 @@
 libcore_a_SOURCES += \
 	src/driver/dependencies.c \
 	src/driver/dependencies.h \
+	src/driver/device_check.c \
+	src/driver/device_check.h \
 	src/driver/job.c \
 	src/driver/options.c \
 	src/driver/options.h \

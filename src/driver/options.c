@@ -39,11 +39,13 @@
     X(AT, "--at", "[INPUT=]A,B", "check with an input, or all parameters, at these numbers")                           \
     X(RANGE, "--range", "[INPUT=]LOW:HIGH", "check with an input, or all floats, in this range")                       \
     X(POINTS, "--points", "N", "check at that many points")                                                            \
+    X(SECONDS, "--seconds", "N", "check an entry point only where a dispatch ends so soon")                            \
     X(SEED, "--seed", "N", "check at other points")                                                                    \
     X(ENTRY, "--entry", "NAME", "for SPIR-V: the entry point; main by default")                                        \
     X(STAGE, "--stage", "STAGE", "comp, vert, frag and so on, where FILE does not tell")                               \
     X(TARGET, "--target-env", "vulkan1.N", "for SPIR-V: the version of Vulkan; 1.1 by default")                        \
     X(NARROW_TYPES, "-enable-16bit-types", NULL, "for SPIR-V: HLSL's half has 16 bits")                                \
+    X(GLSLANG, "--prefer-glslang", NULL, "for SPIR-V: take glslang's route wherever it can")                           \
     X(LINES, "-g", NULL, "for SPIR-V: add source lines")                                                               \
     X(DISASSEMBLE, "-S", NULL, "write SPIR-V as text")                                                                 \
     X(LANGUAGE, "-x", "hlsl|glsl", "the language, where FILE's extension does not tell")                               \
@@ -229,6 +231,7 @@ static void obey(Parser *parser, OptionKind kind, const char *value)
     case OPTION_AT:
     case OPTION_RANGE: add_placement(parser, kind, value); break;
     case OPTION_POINTS: options->check.points = whole_number(parser, kind, value, 1); break;
+    case OPTION_SECONDS: options->check.seconds = whole_number(parser, kind, value, 1); break;
     case OPTION_SEED: options->check.seed = whole_number(parser, kind, value, 0); break;
     case OPTION_LANGUAGE:
         dialect->language = choose(parser, kind, value, "hlsl", "glsl") ? LANGUAGE_GLSL : LANGUAGE_HLSL;
@@ -262,6 +265,7 @@ static void obey(Parser *parser, OptionKind kind, const char *value)
     case OPTION_ONLY_DERIVATIVES: options->splice.only_derivatives = true; break;
     case OPTION_LINE_DIRECTIVES: options->splice.line_directives = true; break;
     case OPTION_DISASSEMBLE: options->spirv.disassembles = true; break;
+    case OPTION_GLSLANG: options->spirv.prefers_glslang = true; break;
     case OPTION_LINES: options->spirv.has_lines = true; break;
     case OPTION_NARROW_TYPES: options->spirv.has_16_bit_types = true; break;
     case OPTION_ROW_MAJOR: options->front.matrix_order = ORDER_ROWS; break;
@@ -300,6 +304,13 @@ static void add_shift(Parser *parser, OptionKind kind, const char *amount, const
     PUSH(parser->context->arena, parser->options.front.shifts, shift);
 }
 
+static bool is_shader_flag(OptionKind kind)
+{
+    return !is_listed(table[kind].spelling,
+                      "-o --fwd --bwd --only-derivatives --line-directives --report --report-json --validate --check "
+                      "--at --range --points --seconds --seed --entry -g -S -MD -MF -MT --dump-ir");
+}
+
 /* Gives how many of the `count` arguments it took. */
 static size_t take_option(Parser *parser, size_t count, const char *const *arguments)
 {
@@ -320,6 +331,8 @@ static size_t take_option(Parser *parser, size_t count, const char *const *argum
         add_shift(parser, kind, values[0], values[1]);
     else
         obey(parser, kind, needed ? values[0] : "");
+    for (size_t i = 0; i < taken && is_shader_flag(kind); i++)
+        PUSH(parser->context->arena, parser->options.shader_flags, arguments[i]);
     return taken;
 }
 
@@ -431,7 +444,8 @@ Options parse_options(Context *context, size_t count, const char *const *argumen
 {
     Parser parser = {.context = context};
     Options *options = &parser.options;
-    *options = (Options){.budget = DEFAULT_BUDGET, .preprocess.dialect.version = 2021, .spirv.entry = "main"};
+    *options = (Options){
+        .budget = DEFAULT_BUDGET, .preprocess.dialect.version = 2021, .check.seconds = 5, .spirv.entry = "main"};
     bool only_files = false;
     for (size_t i = 0; i < count; i++) {
         if (only_files || arguments[i][0] != '-' || !arguments[i][1])

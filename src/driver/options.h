@@ -9,6 +9,12 @@
 #include "kernel/kernel.h"
 #include "rewrite/splice.h"
 
+/* What dshade_set_runner was given. */
+typedef struct Runner {
+    const char *(*call)(void *data, const char *order, size_t length); /* may be NULL */
+    void *data;
+} Runner;
+
 typedef struct Options {
     const char *input;  /* NULL for standard input */
     const char *output; /* NULL for standard output */
@@ -23,6 +29,8 @@ typedef struct Options {
     CheckOptions check;
     SpliceOptions splice;
     SpirvOptions spirv;
+    Strings shader_flags; /* the arguments that say how to read and differentiate the file, and not what to write */
+    Runner runner;
 } Options;
 
 /* The arguments lack the program's name. Reports an error for each thing that is wrong with the call. */

@@ -6,6 +6,7 @@
 #include "base/diagnostic.h"
 #include "diff/diff.h"
 #include "driver/dependencies.h"
+#include "driver/device_check.h"
 #include "driver/report/report.h"
 #include "edges/edges.h"
 #include "kernel/kernel.h"
@@ -41,9 +42,29 @@ static Text write_output(Context *context, const Options *options, Translation *
     return output;
 }
 
+static Text translate(Context *context, const Options *options, Text input, const Preprocessed *file,
+                      const Mapping *mapping, Products *products);
+
+/* If the backward derivative is refused, making it here gives the messages with their places. */
+static void check_on_device(Context *context, const Options *options, Text input, const Preprocessed *file,
+                            const Function *entry, Text *verdicts)
+{
+    const char *refusal = check_entry_point(context, options, file, input, entry, verdicts), *name = entry->stem;
+    if (!refusal)
+        return;
+    Options backward = *options;
+    backward.front.checked = backward.front.forward = (Strings){0};
+    backward.front.backward = (Strings){&name, 1, 1};
+    backward.bindings_file = NULL;
+    backward.spirv.entry = name;
+    translate(context, &backward, input, file, NULL, &(Products){0});
+    if (!has_errors(context))
+        report_error(context, entry->span, "'%s' cannot be checked: %s", name, refusal);
+}
+
 /* The file with its derivatives. Nothing once there is an error, or for a --check with no OUT. */
-static Text translate(Context *context, const Options *options, const Preprocessed *file, const Mapping *mapping,
-                      Products *products)
+static Text translate(Context *context, const Options *options, Text input, const Preprocessed *file,
+                      const Mapping *mapping, Products *products)
 {
     Text nothing = {0}, report = {.arena = context->arena};
     Functions checked = {0};
@@ -71,8 +92,13 @@ static Text translate(Context *context, const Options *options, const Preprocess
         products->parts[DSHADE_REPORT] = report;
     }
 
-    if (checked.count) {
-        products->parts[DSHADE_VERDICTS] = check_derivatives(module, checked, &options->check, file->dialect.language);
+    bool checks = options->front.checked.count;
+    if (checks) {
+        Text *verdicts = start_part(context, products, DSHADE_VERDICTS);
+        if (checked.count)
+            *verdicts = check_derivatives(module, checked, &options->check, file->dialect.language);
+        for (size_t i = 0; i < map->checked_entry_points.count && !has_errors(context); i++)
+            check_on_device(context, options, input, file, map->checked_entry_points.items[i], verdicts);
         if (has_errors(context) || (!options->output && !options->bindings_file))
             return nothing;
         module->requested = asked_for;
@@ -80,7 +106,7 @@ static Text translate(Context *context, const Options *options, const Preprocess
 
     Translation made = {{.file = file, map, &options->preprocess, &options->front}, mapping, .kernels = kernels};
     Text output = write_output(context, options, &made, products);
-    return checked.count && !options->output ? nothing : output;
+    return checks && !options->output ? nothing : output;
 }
 
 static Preprocessed *preprocess_input(Context *context, Options *options, Text input)
@@ -164,8 +190,9 @@ static void compile_input(Context *context, Options *options, const Text *source
             PUSH(context->arena, products->includes, file->included_paths.items[i]);
     if (has_errors(context))
         return;
-    products->parts[DSHADE_OUTPUT] = options->preprocess_only ? preprocessed_text(context, file)
-                                                              : translate(context, options, file, mapping, products);
+    products->parts[DSHADE_OUTPUT] = options->preprocess_only
+                                         ? preprocessed_text(context, file)
+                                         : translate(context, options, input, file, mapping, products);
     if (!has_errors(context) && options->dependency_file)
         products->parts[DSHADE_DEPENDENCIES] = dependency_rule(context, options, products->includes);
 }

@@ -58,10 +58,11 @@ typedef struct SourceMap {
     VEC(RootSignature) root_signatures;
     struct Front *front; /* that read it */
     VEC(Mention) mentions;
-    Edits edits;           /* that need nothing printed */
-    Site group_size;       /* the layout that gives it, in GLSL */
-    Map derivative_groups; /* from an entry point's name to the DerivativeGroup that it asks for */
-    TokenRanges reached;   /* the declarations that were lowered, whose macros shaped the derivatives */
+    Edits edits;                    /* that need nothing printed */
+    Functions checked_entry_points; /* that --check names */
+    Site group_size;                /* the layout that gives it, in GLSL */
+    Map derivative_groups;          /* from an entry point's name to the DerivativeGroup that it asks for */
+    TokenRanges reached;            /* the declarations that were lowered, whose macros shaped the derivatives */
 } SourceMap;
 
 #endif

@@ -52,7 +52,7 @@ static SpirvModule compile_aside(Context *aside, const Options *options, const T
     spirv.entry = entry.name;
     spirv.stage = entry.stage;
     spirv.disassembles = false;
-    spirv.prefers_glslang = !options->front.for_spirv && translation->source.file->dialect.language == LANGUAGE_GLSL;
+    spirv.prefers_glslang |= !options->front.for_spirv && translation->source.file->dialect.language == LANGUAGE_GLSL;
     SpirvModule module = compile_to_spirv(aside, &translation->source, &spirv);
     if (has_errors(aside))
         warn_of_no_module(aside, entry, withdraw_errors(aside, 0));

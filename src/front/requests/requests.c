@@ -143,14 +143,17 @@ void read_requests(Front *front, Functions *checked)
     read_edge_flags(front);
     Wanted wanted = {.forward = functions_named(front, "--fwd", options->forward), .seen = {.arena = front->arena}};
     wanted.backward = functions_named(front, "--bwd", options->backward);
-    Functions to_check = functions_named(front, "--check", options->checked), all = {0};
+    Functions named = functions_named(front, "--check", options->checked), to_check = {0}, all = {0};
+    Functions *on_device = &front->map->checked_entry_points;
+    FOR_EACH (i, named)
+        add_once(front, is_entry_point(front, named.items[i]) ? on_device : &to_check, named.items[i]);
     if (!options->forward.count && !options->backward.count && !options->checked.count && !uses_operators(front))
         find_marked(front, &wanted);
     const Functions lists[] = {wanted.forward, wanted.backward, to_check};
     for (size_t i = 0; i < COUNT_OF(lists) && options->wrt.count; i++)
         FOR_EACH (j, lists[i])
             add_once(front, &all, lists[i].items[j]);
-    if (!has_errors(front->context))
+    if (!has_errors(front->context) && (all.count || !on_device->count))
         read_wrt(front, all);
     request_all(front, wanted.forward, FORWARD_PLAIN);
     request_all(front, wanted.backward, BACKWARD_PLAIN);
