@@ -19,6 +19,7 @@ AS_IF([test "$enable_debug" = yes], [AC_DEFINE([DSHADE_DEBUG], [1], [Validate th
 AS_IF([test "$enable_sanitizers" = yes],
       [SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AS_IF([test "$enable_werror" = yes], [WERROR_CFLAGS=-Werror])
+AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
 AC_SUBST([SANITIZER_CFLAGS])
 AC_SUBST([WERROR_CFLAGS])
 
@@ -67,6 +68,9 @@ PKG_CHECK_MODULES([PNG], [libpng], [], [AC_MSG_WARN([the samples need libpng (De
 AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
 AS_IF([test -z "$GLSLANG"], [AC_MSG_WARN([the samples need glslang (Debian: glslang-tools)])])
 AM_CONDITIONAL([BUILD_SAMPLES], [test -n "$VULKAN_LIBS" && test -n "$PNG_LIBS" && test -n "$GLSLANG"])
+
+dnl Last, since the tests above link with LIBS.
+AS_IF([test "$enable_sanitizers" = yes], [LIBS="$LIBS tests/leaks.o"])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

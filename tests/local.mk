@@ -10,6 +10,14 @@ tests_runner_judge_LDADD = $(host_libs) $(GLIB_LIBS)
 EXTRA_DIST += tests/cli tests/dxc.c tests/golden tests/random tests/run tests/shaders tests/toolchain
 EXTRA_DIST += tests/examples tests/examples.py tests/install tests/limits.py tests/reports.py
 
+EXTRA_DIST += tests/leaks.c
+if SANITIZERS
+CLEANFILES += tests/leaks.o
+tests/leaks.o: tests/leaks.c
+	$(AM_V_CC)$(MKDIR_P) tests && $(COMPILE) -c $< -o $@
+$(bin_PROGRAMS) $(noinst_PROGRAMS) $(check_PROGRAMS) $(EXTRA_PROGRAMS): | tests/leaks.o
+endif
+
 test_tools = DSHADE=dshade$(EXEEXT) JUDGE=tests/runner/judge$(EXEEXT)
 run_tests = $(test_tools) $(srcdir)/tests/run
 

@@ -138,32 +138,6 @@ static bool create_commands(Host *host)
     return CALL(vkAllocateCommandBuffers, host->device, &commands, &host->commands);
 }
 
-// These exist only under LeakSanitizer.
-void __lsan_disable(void) __attribute__((weak)); // NOLINT(bugprone-reserved-identifier)
-void __lsan_enable(void) __attribute__((weak));  // NOLINT(bugprone-reserved-identifier)
-
-// LeakSanitizer asks for these. The LLVM of a recent lavapipe leaks a little with each shader.
-const char *__lsan_default_suppressions(void) // NOLINT(bugprone-reserved-identifier)
-{
-    return "leak:libLLVM";
-}
-
-const char *__lsan_default_options(void) // NOLINT(bugprone-reserved-identifier)
-{
-    return "print_suppressions=0";
-}
-
-// A driver keeps what it learns of the machine in globals, which look leaked once it is unloaded.
-static bool find_device_unwatched(Host *host)
-{
-    if (__lsan_disable)
-        __lsan_disable();
-    bool found = find_device(host);
-    if (__lsan_enable)
-        __lsan_enable();
-    return found;
-}
-
 Host *host_open(void)
 {
     Host *host = calloc(1, sizeof *host);
@@ -173,7 +147,7 @@ Host *host_open(void)
     }
     for (int i = 0; i < HOST_BINDINGS; i++)
         host->bindings[i].type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-    if (find_device_unwatched(host) && create_device(host) && create_descriptors(host) && create_commands(host))
+    if (find_device(host) && create_device(host) && create_descriptors(host) && create_commands(host))
         return host;
     host_close(host);
     return NULL;

@@ -1,5 +1,5 @@
 # Tests of libdshade-run. docs/testing.md describes them.
-EXTRA_DIST += tests/running/check tests/running/run tests/running/leaks
+EXTRA_DIST += tests/running/check tests/running/run
 
 check_PROGRAMS += tests/running/all.test
 tests_running_all_test_SOURCES = tests/running/buffers.c tests/running/drawing.c tests/running/faults.c \

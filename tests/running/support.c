@@ -1,10 +1,6 @@
 #include "support.h"
 
-#include <sanitizer/lsan_interface.h>
 #include <stdarg.h>
-
-#pragma weak __lsan_disable
-#pragma weak __lsan_enable
 
 enum { MOST_KEPT = 4096, MOST_FLAGS = 16, SECONDS = 120 };
 
@@ -24,14 +20,9 @@ static size_t next_owned(void)
     return owned_count++;
 }
 
-// A driver keeps what it learns of the machine in globals, which look leaked once it is unloaded.
 static void open_device(void)
 {
-    if (__lsan_disable)
-        __lsan_disable();
     device = dshade_device_open(NULL);
-    if (__lsan_enable)
-        __lsan_enable();
     ck_assert_msg(device, "%s", dshade_last_message());
 }
 
