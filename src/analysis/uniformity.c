@@ -93,8 +93,7 @@ static void set_variation(Uniformity *uniformity, const Value *value, Variation 
     table_put_number(&uniformity->values, value->serial, variation + 1);
 }
 
-/* How much an IF's condition, or a loop's count of trips, varies between threads. */
-static Variation variation_of_control(const Uniformity *uniformity, const Inst *construct)
+Variation variation_of_control(const Uniformity *uniformity, const Inst *construct)
 {
     Value *const *x = construct->operands.items;
     if (construct->op == OP_IF)

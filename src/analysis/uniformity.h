@@ -13,6 +13,8 @@ typedef struct Uniformity {
 } Uniformity;
 
 Uniformity study_uniformity(Arena *arena, const Kernel *kernel, const Function *function);
+/* That of the choice which of its regions runs, or how often. */
+Variation variation_of_control(const Uniformity *uniformity, const Inst *construct);
 Variation variation_of(const Uniformity *uniformity, const Value *value);
 /* Whether all of a group's threads come to `inst` together, if any does. */
 bool is_reached_together(const Uniformity *uniformity, const Inst *inst);

@@ -14,8 +14,9 @@ typedef struct Mention {
     Function *function;
     const Type *type;
     const char *text;
-    const char *after;    /* with this, the function's name stands between `text` and it */
-    const Kernel *kernel; /* with this, the tokens are its entry point's body, which is to call `function` */
+    const char *after;      /* with this, the function's name stands between `text` and it */
+    const Kernel *kernel;   /* with this, the tokens are its entry point's body, which is to call `function` */
+    uint32_t parameters_at; /* the `(` of that entry point */
     /* With this, the tokens are the body of `function`, to be printed anew. For each parameter, the token of its name,
      * or 0. */
     const uint32_t *parameter_names;

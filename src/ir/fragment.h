@@ -24,6 +24,7 @@ typedef struct StageValue {
     const Type *type;
     const Span *span;
     StageRole role;
+    unsigned interpolation; /* VARIES_FLAT, VARIES_NOPERSPECTIVE or 0 */
     bool is_output, no_diff;
 
     Global *global; /* that it is in. In HLSL this is NULL, and it is in that input or output of the entry point. */
@@ -41,7 +42,8 @@ struct Fragment {
     bool has_early_tests, needs_early_tests; /* the source asks for them; the output must, since it does not */
     Twin *depth_left;                        /* where the derivative has to test the depth itself; else NULL */
     Twin *owners;                            /* --overdraw: the last primitive that showed at each pixel */
-    bool crosses_pixels;                     /* kernel/ finds whether a gradient passes between the lanes of a quad */
+    bool may_use_waves;  /* it can tell its helper lanes, and its compiler is likely to have wave operations */
+    bool crosses_pixels; /* kernel/ finds whether a gradient passes between the lanes of a quad */
 };
 
 /* The first, or NULL. */

@@ -6,6 +6,11 @@ static bool is_parameter(const Kernels *kernels, const Value *input)
     return !input || value_region(input) || type_differential(kernels->module->types, input->type);
 }
 
+bool may_call_accessors(const Function *function)
+{
+    return function->body && function->generated && !function->access.is_accessor;
+}
+
 Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Values inputs)
 {
     Values arguments = {0};

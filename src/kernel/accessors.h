@@ -34,6 +34,8 @@ struct Accessor {
     Function *function;
 };
 
+/* For a route through the derivatives, until the accessors are inlined. */
+bool may_call_accessors(const Function *function);
 /* NULL for a void result. */
 Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Values inputs);
 /* What the backward rule of a load does with those arguments, but for another kind of sharing. */

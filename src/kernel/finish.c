@@ -24,21 +24,18 @@ static void inline_accessor(Cloner *cloner, Inst *inst)
     bind_values(cloner, inst->results, clone_region(cloner, body, NO_VALUES));
 }
 
-static bool may_call_accessors(const Function *function)
-{
-    return function->body && function->generated && !function->access.is_accessor;
-}
-
-static void inline_accessors(Kernels *kernels, Function *function, bool is_compute)
+/* `stage` is STAGE_UNSAID for a function that must be fit for any. */
+static void inline_accessors(Kernels *kernels, Function *function, Stage stage)
 {
     bool has_accessor = false;
     FOR_NESTED (inst, function->body)
         has_accessor |= is_accessor_call(inst);
     if (!has_accessor)
         return;
-    /* In a pixel shader the first lane may be a helper, whose atomics are dropped. */
-    if (is_compute)
+    if (stage == STAGE_COMPUTE)
         sum_across_waves(kernels, function);
+    else if (stage == STAGE_FRAGMENT)
+        sum_across_pixels(kernels, function);
     rewrite_body(kernels->module, function, &(Cloner){.visit = inline_accessor});
 
     function->is_derived = true;
@@ -59,28 +56,35 @@ static void free_accessors_rules(const Kernels *kernels)
     }
 }
 
+/* `kernel` is NULL for the derivative of a plain function. */
+static Stage stage_for_sums(const Module *module, const Kernel *kernel)
+{
+    if (kernel && kernel->fragment)
+        return kernel->fragment->may_use_waves ? STAGE_FRAGMENT : STAGE_UNSAID;
+    return kernel || module->stage == STAGE_COMPUTE ? STAGE_COMPUTE : STAGE_UNSAID;
+}
+
 void finish_memory(Kernels *kernels)
 {
     Module *module = kernels->module;
     Map kernel_of = {.arena = kernels->arena};
     CallWalk walk = call_walk(kernels->arena, (Route){.visits = may_call_accessors});
     Functions derivatives = module_derivatives(module);
-    bool has_fragments = false;
     FOR_EACH (i, module->kernels) {
         const Kernel *kernel = module->kernels.items[i];
         map_put(&kernel_of, kernel->replacement, kernel);
-        has_fragments |= kernel->fragment != NULL;
         if (kernel->fragment)
             finish_frame(kernels, kernel);
     }
-    /* The kernels come last, so that a helper which any other derivative calls is fit for any stage. */
-    for (int is_kernel = 0; is_kernel < 2 && kernels->accessors.count; is_kernel++)
+    /* A helper that several derivatives call takes the form that fits them all, so the least that is known goes first.
+     */
+    static const Stage order[] = {STAGE_UNSAID, STAGE_FRAGMENT, STAGE_COMPUTE};
+    for (size_t k = 0; k < COUNT_OF(order) && kernels->accessors.count; k++)
         FOR_EACH (i, derivatives)
-            if ((map_get(&kernel_of, derivatives.items[i]) != NULL) == is_kernel)
+            if (stage_for_sums(module, map_get(&kernel_of, derivatives.items[i])) == order[k])
                 FOR_STEPS (walk, derivatives.items[i])
                     if (walk.step == AT_END)
-                        inline_accessors(kernels, walk.function,
-                                         !has_fragments && (is_kernel || module->stage == STAGE_COMPUTE));
+                        inline_accessors(kernels, walk.function, order[k]);
     FOR_EACH (i, module->kernels) {
         const Kernel *kernel = module->kernels.items[i];
         const Group *group = map_get(&kernels->groups, kernel);

@@ -22,6 +22,7 @@ libcore_a_SOURCES += \
 	src/kernel/fragment/drawing.c \
 	src/kernel/fragment/fragment.h \
 	src/kernel/fragment/frame.c \
+	src/kernel/fragment/helper_lanes.c \
 	src/kernel/group/capacity.c \
 	src/kernel/group/group.c \
 	src/kernel/group/group.h \

@@ -403,6 +403,7 @@ Edits plan_edits(const SourceMap *map, Dialect dialect, bool is_header)
     if (module->declares_derivative_group && !placer.emitter.is_hlsl)
         declare_derivative_group(&placer, map->group_size);
     place_twins(&placer, map);
+    declare_coverage(&placer.emitter, &placer.edits);
     name_first(&placer, true);
     name_first(&placer, false);
     FOR_EACH (i, module->requested)

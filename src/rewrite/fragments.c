@@ -21,6 +21,35 @@ static void ask_for_extensions(const Emitter *emitter, const Fragment *fragment)
     }
 }
 
+static bool needs_coverage(const Emitter *emitter, const Kernel *kernel)
+{
+    return emitter->is_hlsl && kernel->fragment && kernel->fragment->crosses_pixels;
+}
+
+void declare_coverage(Emitter *emitter, Edits *edits)
+{
+    FOR_EACH (i, emitter->module->kernels) {
+        if (emitter->coverage || !needs_coverage(emitter, emitter->module->kernels.items[i]))
+            continue;
+        emitter->coverage = unused_name(emitter->module, "pixel_coverage");
+        PUSH(emitter->arena, *edits,
+             (Edit){EDIT_PROLOGUE, .text = format_string(emitter->arena, "static uint %s = 1u;\n", emitter->coverage)});
+    }
+}
+
+static void copy_coverage(Emitter *emitter, const Mention *body, Text *text, Edits *edits)
+{
+    const StageValue *own = stage_value_with(body->kernel->fragment, STAGE_VALUE_COVERAGE, false);
+    const char *name = own ? own->spelling : unused_name(emitter->module, "coverage");
+    text_format(text, "#if !(" HAS_HELPER_TEST ")\n    %s = %s;\n#endif\n", emitter->coverage, name);
+    if (!own)
+        PUSH(emitter->arena, *edits,
+             (Edit){EDIT_REPLACE, body->parameters_at, body->parameters_at + 1,
+                    format_string(emitter->arena,
+                                  "(\n#if !(" HAS_HELPER_TEST ")\n    uint %s : SV_Coverage,\n#endif\n    ", name),
+                    NULL});
+}
+
 /* DXC wants every output written, even after a discard. */
 static void clear_outputs(Emitter *emitter, const Fragment *fragment, Text *text)
 {
@@ -42,6 +71,8 @@ const char *edit_fragment_entry(Emitter *emitter, const Mention *body, const cha
         ask_for_early_tests(emitter, body->site.first, edits);
     if (!emitter->is_hlsl)
         ask_for_extensions(emitter, kernel->fragment);
+    if (needs_coverage(emitter, kernel))
+        copy_coverage(emitter, body, &text, edits);
     text_format(&text, "    %s%s;\n", function_returns(kernel->replacement) ? "return " : "", call);
     if (!kind_is_backward(kernel->replacement->kind))
         return text.bytes;

@@ -159,7 +159,7 @@ static Value *call_conditional(Unspelt request, const char *stem, const char *pa
 {
     Emitter *emitter = request.emitter;
     Module *module = emitter->module;
-    const void *key = built_in_info(request.built_in);
+    const void *key = intern(module->context, stem);
     Function *function = map_get(&emitter->helpers, key);
     if (!function) {
         function = function_create(module, unused_name(module, stem), request.result);
@@ -293,17 +293,15 @@ static Value *lane_rank(Unspelt request)
     return build2(request.builder, OP_SUB, rank, spell_other(request, BUILT_IN_READ_FIRST, rank->type, VALUES(rank)));
 }
 
-static const char *helper_lane_test(Emitter *emitter)
+static const char *helper_lane_test(Emitter *emitter, const char *otherwise)
 {
     Module *module = emitter->module;
-    /* DXC has IsHelperLane for SPIR-V from 1.8 on, and tells from 1.7 on whether it writes that. */
     if (emitter->is_hlsl)
-        return "#if __SHADER_TARGET_STAGE == __SHADER_STAGE_PIXEL || __SHADER_TARGET_STAGE == __SHADER_STAGE_LIBRARY\n"
-               "#if 100 * __DXC_VERSION_MAJOR + __DXC_VERSION_MINOR >= 107 + defined(__spirv__)\n"
-               "    if (IsHelperLane()) return true;\n"
-               "#endif\n"
-               "#endif\n"
-               "    return false;\n";
+        return format_string(
+            emitter->arena,
+            "#if __SHADER_TARGET_STAGE != __SHADER_STAGE_PIXEL && __SHADER_TARGET_STAGE != __SHADER_STAGE_LIBRARY\n"
+            "    return false;\n#elif " HAS_HELPER_TEST "\n    return IsHelperLane();\n#else\n    return %s;\n#endif\n",
+            otherwise);
     const char *test = "    return gl_HelperInvocation;\n";
     if (map_number(&module->used_names, intern(module->context, "demote"))) {
         test = "    return helperInvocationEXT();\n";
@@ -328,7 +326,13 @@ static Value *is_helper_lane(Unspelt request)
     Module *module = emitter->module;
     if (module->stage && module->stage != STAGE_FRAGMENT)
         return constant_bool(module, false);
-    return call_conditional(request, "is_helper_lane", "", helper_lane_test(emitter));
+    /* With an operand, it is to be true wherever the compiler cannot tell. */
+    bool is_cautious = emitter->is_hlsl && request.x.count;
+    request.x = NO_VALUES;
+    if (is_cautious)
+        return call_conditional(request, "may_be_helper_lane", "", helper_lane_test(emitter, "true"));
+    const char *otherwise = emitter->coverage ? format_string(emitter->arena, "%s == 0u", emitter->coverage) : "false";
+    return call_conditional(request, "is_helper_lane", "", helper_lane_test(emitter, otherwise));
 }
 
 static Value *spell(Unspelt request)

@@ -19,7 +19,11 @@ typedef struct Emitter {
     Text copiers;              /* the definitions that print_assignment has made, for the function in hand to take */
     unsigned computed_scalars; /* a bit for each Scalar that generated code does more with than to move it */
     Text for_glslang;          /* declarations of GLSL that only that compiler is to see */
+    Name coverage; /* in HLSL, a static copy of SV_Coverage, which tells helper lanes where nothing else can; or NULL */
 } Emitter;
+
+/* DXC has IsHelperLane for SPIR-V from 1.8 on, and tells from 1.7 on whether it writes that. */
+#define HAS_HELPER_TEST "100 * __DXC_VERSION_MAJOR + __DXC_VERSION_MINOR >= 107 + defined(__spirv__)"
 
 /* Rewrites the body so that each instruction has a spelling in the language. */
 void legalize(Emitter *emitter, Function *function);

@@ -73,13 +73,17 @@ static void write_declaration(Json *json, const Global *global)
         json_bool(json, "write_once", true);
 }
 
-static void write_stage_value(Json *json, const StageValue *value)
+static void write_stage_value(Json *json, const Fragment *fragment, const StageValue *value)
 {
     json_string(json, "among", value->is_output ? "outputs" : "inputs");
     if (value->semantic)
         json_string(json, "semantic", value->semantic);
     if (*value->part)
         json_string(json, "part", value->part);
+    if (value->interpolation)
+        json_bool(json, value->interpolation & VARIES_FLAT ? "flat" : "noperspective", true);
+    if (fragment->crosses_pixels && !value->is_output)
+        json_bool(json, "crosses_pixels", true);
 }
 
 static void write_supply(Json *json, const EntryReport *report, const Supply *supply, Language language)
@@ -91,7 +95,7 @@ static void write_supply(Json *json, const EntryReport *report, const Supply *su
     if (supply->of)
         json_string(json, "of", supply->of);
     if (supply->stage_value)
-        write_stage_value(json, supply->stage_value);
+        write_stage_value(json, report->kernel->fragment, supply->stage_value);
     write_numbers(json, supply);
     json_bool(json, "must_be_unchanged", supply->must_stay);
     if (memory && memory->twin && find_supply(report->supplies, memory->twin->global->name)) {

@@ -260,11 +260,19 @@ static void choose_tests(Front *front, const Kernel *kernel, const Effects *effe
     }
 }
 
+/* GLSL source does without them: glslang has none for OpenGL, nor for the version of Vulkan that it takes by default.
+ */
+static bool may_use_waves(const Front *front)
+{
+    return front->hlsl || (front->options->for_spirv && (!front->dialect.version || front->dialect.version >= 450));
+}
+
 bool declare_frame_twins(Front *front, const Kernel *kernel, const Effects *effects, bool takes_outputs)
 {
     Fragment *fragment = kernel->fragment;
     check_version(front, kernel);
     fragment->has_early_tests = asks_for_early_tests(front, map_get(&front->decl_of, kernel->entry));
+    fragment->may_use_waves = may_use_waves(front);
     bool has_output = false;
     FOR_EACH (i, fragment->values) {
         StageValue *value = &fragment->values.items[i];

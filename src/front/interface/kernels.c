@@ -196,9 +196,9 @@ static void replace_body(Front *front, const Kernel *kernel, const Decl *decl)
             unsupported(front, decl->name_at, "an entry point with a parameter that has no name", "name it");
     /* It goes before the entry point, and so after no declaration of its own. */
     kernel->replacement->output.site = (Site){0};
-    PUSH(
-        front->arena, front->map->mentions,
-        (Mention){decl->body_at, front->partner[decl->body_at] + 1, decl->site, kernel->replacement, .kernel = kernel});
+    PUSH(front->arena, front->map->mentions,
+         (Mention){decl->body_at, front->partner[decl->body_at] + 1, decl->site, kernel->replacement, .kernel = kernel,
+                   decl->parameters_at});
 }
 
 /* Whether the user has given a twin to something that it writes. */

@@ -49,6 +49,11 @@ static Name semantic_at(const Front *front, uint32_t at)
     return word_at(front, at) == W_COLON ? text_at(front, at + 1) : NULL;
 }
 
+static unsigned interpolation_in(const Front *front, TokenRange head)
+{
+    return find_flags(front, head, (const char *[]){"flat nointerpolation", "noperspective"}, 2);
+}
+
 static StageValue step_into(Front *front, StageValue value, uint32_t index, const char *step)
 {
     value.type = type_part(value.type, index);
@@ -64,12 +69,13 @@ static void add_values(Front *front, Fragment *fragment, StageValue value);
 /* Each field of HLSL is an input or an output by itself. */
 static void add_fields(Front *front, Fragment *fragment, StageValue whole)
 {
-    Decls fields = front->hlsl && map_get(&front->decl_of, whole.type) ? fields_of(front, whole.type) : (Decls){0};
+    Decls fields = map_get(&front->decl_of, whole.type) ? fields_of(front, whole.type) : (Decls){0};
     for (uint32_t i = 0; i < whole.type->count; i++) {
         const Field *field = &whole.type->fields[i];
         StageValue value = step_into(front, whole, i, format_string(front->arena, ".%s", field->name));
         value.no_diff |= field->no_diff;
-        if (i < fields.count) {
+        value.interpolation |= i < fields.count ? interpolation_in(front, head_of(fields.items[i])) : 0;
+        if (front->hlsl && i < fields.count) {
             value.name = field->name;
             value.part = "";
             value.semantic = whole.semantic ? whole.semantic : semantic_at(front, fields.items[i]->name_at + 1);
@@ -105,25 +111,30 @@ static void list_signature(Front *front, Fragment *fragment, const Decl *decl)
     FOR_EACH (i, entry->params) {
         const Param *param = &entry->params.items[i];
         uint32_t name_at = decl->signature->names.items[i];
-        bool is_varying = name_at && find_word(front, (TokenRange){first, name_at}, "uniform") == NO_TOKEN;
+        TokenRange head = {first, name_at};
+        bool is_varying = name_at && find_word(front, head, "uniform") == NO_TOKEN;
         first = skip_item(front, first) + 1;
         for (Direction side = DIRECTION_IN; side <= DIRECTION_OUT; side++) {
             size_t *count = side == DIRECTION_IN ? &inputs : &outputs;
             if (is_varying && param->direction & side)
                 add_values(front, fragment,
                            (StageValue){param->name, param->name, "", semantic_at(front, name_at + 1), param->type,
-                                        span_at(front, name_at), .is_output = side == DIRECTION_OUT,
-                                        .no_diff = param->no_diff, .index = *count});
+                                        span_at(front, name_at), .interpolation = interpolation_in(front, head),
+                                        .is_output = side == DIRECTION_OUT, .no_diff = param->no_diff,
+                                        .index = *count});
             *count += (param->direction & side) != 0;
         }
     }
 }
 
-static void add_global(Front *front, Fragment *fragment, Global *global, bool is_output, bool no_diff)
+/* `decl` is NULL for a built-in. */
+static void add_global(Front *front, Fragment *fragment, Global *global, const Decl *decl)
 {
-    add_values(front, fragment,
-               (StageValue){global->name, global->name, "", NULL, global->type, global->span, .is_output = is_output,
-                            .no_diff = no_diff, .global = global});
+    StageValue value = {global->name, global->name, "", NULL, global->type, global->span, .global = global};
+    value.is_output = decl ? is_qualified(decl, W_OUT) : has_trait(global->built_in, TRAIT_IS_OUTPUT);
+    value.no_diff = decl && is_qualified(decl, W_NO_DIFF);
+    value.interpolation = decl ? interpolation_in(front, head_of(decl)) : 0;
+    add_values(front, fragment, value);
 }
 
 static void list_globals(Front *front, Fragment *fragment)
@@ -131,12 +142,12 @@ static void list_globals(Front *front, Fragment *fragment)
     Decls globals = all_globals(front);
     FOR_EACH (i, globals) {
         Decl *decl = globals.items[i];
-        bool is_output = is_qualified(decl, W_OUT);
         if (is_qualified(decl, W_INOUT))
             unsupported(front, decl->name_at, "the derivative of a shader that fetches from its framebuffer",
                         "read that picture from a texture, or from a subpass input");
-        if ((is_output || is_qualified(decl, W_IN) || is_qualified(decl, W_VARYING)) && try_variable_type(front, decl))
-            add_global(front, fragment, global_of(front, decl), is_output, is_qualified(decl, W_NO_DIFF));
+        if ((is_qualified(decl, W_OUT) || is_qualified(decl, W_IN) || is_qualified(decl, W_VARYING)) &&
+            try_variable_type(front, decl))
+            add_global(front, fragment, global_of(front, decl), decl);
     }
     const char *built_ins = "gl_FragColor gl_FragDepth gl_FragCoord gl_PointCoord gl_BaryCoordEXT";
     for (Name name; (name = next_name(front, &built_ins));) {
@@ -144,7 +155,7 @@ static void list_globals(Front *front, Fragment *fragment)
         Global *global =
             at == NO_TOKEN || map_get(&front->top->by_name, name) ? NULL : built_in_global(front, name, at);
         if (global)
-            add_global(front, fragment, global, has_trait(global->built_in, TRAIT_IS_OUTPUT), false);
+            add_global(front, fragment, global, NULL);
     }
 }
 

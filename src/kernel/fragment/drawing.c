@@ -3,7 +3,6 @@
 
 #include "ir/signature.h"
 #include "kernel/inlining.h"
-#include "opt/simplify.h"
 
 /* `given` are the inputs or the outputs of an HLSL entry point. */
 static Value *read_value(Builder *builder, const StageValue *value, Values given)

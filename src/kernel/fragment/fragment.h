@@ -26,4 +26,8 @@ Value *build_is_helper_lane(Builder *builder);
 /* After differentiation, and before the accessors are inlined. */
 void finish_frame(Kernels *kernels, const Kernel *kernel);
 
+/* helper_lanes.c */
+/* Likewise, for a backward kernel whose gradients pass between the lanes of a quad. */
+void add_for_helper_lanes(Kernels *kernels, const Kernel *kernel);
+
 #endif

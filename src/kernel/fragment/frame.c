@@ -4,6 +4,7 @@
  * leaves 0, and an input adds to what is there. */
 #include "kernel/fragment/fragment.h"
 
+#include "ir/signature.h"
 #include "kernel/group/group.h"
 
 static const Type *texel_of(const Twin *twin)
@@ -203,4 +204,6 @@ void finish_frame(Kernels *kernels, const Kernel *kernel)
             warn_of_flat_input(kernels, kernel, input);
         define_rules(kernels, accessor);
     }
+    if (fragment->crosses_pixels && kind_is_backward(kernel->replacement->kind))
+        add_for_helper_lanes(kernels, kernel);
 }

@@ -52,6 +52,8 @@ void widen_wave_barriers(Kernels *kernels, const Kernel *kernel);
 
 /* lanes.c */
 CallSearch search_for_waves(Arena *arena);
+/* Whether a lane that is `active` takes the trip of `loop` that has that counter. */
+Value *build_goes_on(Builder *builder, const Inst *loop, Value *active, Value *counter, Value *end);
 void keep_lanes_together(Kernels *kernels, Function *function);
 
 /* quads.c */
@@ -60,6 +62,8 @@ void keep_lanes_together(Kernels *kernels, Function *function);
 bool passes_between_lanes(const Accessor *accessor);
 /* Over the four lanes of the quad, which must all be there. */
 Value *build_quad_sum(Kernels *kernels, Builder *builder, Value *value);
+/* A uint from 0 to 3. */
+Value *build_quad_corner(Kernels *kernels, Builder *builder);
 void check_fine_derivative(Kernels *kernels, const Inst *inst);
 /* `axis` is 0 or 1. */
 Value *build_screen_derivative(Kernels *kernels, Builder *builder, Value *value, int axis);

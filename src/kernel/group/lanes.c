@@ -18,7 +18,7 @@ CallSearch search_for_waves(Arena *arena)
     return call_search(arena, (Route){.edges = EDGES_DIFFERENTIATED}, uses_wave, NULL);
 }
 
-static Value *goes_on(Builder *builder, const Inst *loop, Value *active, Value *counter, Value *end)
+Value *build_goes_on(Builder *builder, const Inst *loop, Value *active, Value *counter, Value *end)
 {
     return loop->counter.test == OP_LOOP
                ? active
@@ -38,7 +38,7 @@ static void align_loop(Cloner *cloner, Inst *inst)
     Builder *builder = cloner->builder;
     Module *module = builder->module;
     Values x = cloned_all(cloner, inst->operands), state = {0};
-    Value *starts = goes_on(builder, inst, constant_bool(module, true), x.items[LOOP_START], x.items[LOOP_END]);
+    Value *starts = build_goes_on(builder, inst, constant_bool(module, true), x.items[LOOP_START], x.items[LOOP_END]);
     Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LOOP, 1}, constant_int(module, 0));
     loop->hints = inst->hints;
     Value *active = name_value(add_carried(module, loop, starts), intern(module->context, "is_active"), true);
@@ -52,7 +52,7 @@ static void align_loop(Cloner *cloner, Inst *inst)
     Values yields = clone_region(cloner, body, state);
     Value *step = constant_number(module, counter->type, (Number){.integer = inst->counter.step});
     Value *next = build2(builder, OP_ADD, counter, step),
-          *stays = goes_on(builder, inst, yields.items[0], next, x.items[LOOP_END]);
+          *stays = build_goes_on(builder, inst, yields.items[0], next, x.items[LOOP_END]);
     builder_leave(builder);
     yields.items[0] = next;
     FOR_EACH (i, state)

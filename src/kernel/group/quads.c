@@ -1,5 +1,6 @@
 /* The rules of ddx, ddy and fwidth. Their transposes are made of fine derivatives again, so they need no wave
  * operations. */
+#include "base/key.h"
 #include "kernel/group/group.h"
 
 enum { ALONG_Y = 1, IS_FINE = 2, IS_COARSE = 4 };
@@ -33,17 +34,32 @@ static Value *lowest_bit(Builder *builder, Value *number, Scalar scalar)
 
 /* A quad need not start at an even coordinate: in OpenGL, rows count from the bottom of a window of any height. But of
  * two neighbours just one is odd, and the derivative of that tells whether it is the second. */
-static Value *corner_of_pixel(Builder *builder, int axis, Scalar scalar)
+static Value *corner_of_pixel(Builder *builder, int axis)
 {
     Value *position =
         build_built_in(builder, BUILT_IN_FRAG_COORD, type_vector(builder->module->types, SCALAR_FLOAT, 4), NO_VALUES);
     position = build_part(builder, position, (uint32_t)axis);
     Value *spacing = build1(builder, OP_ABS, derivative(builder, IS_FINE + axis, position));
     Value *is_odd = lowest_bit(builder, build2(builder, OP_DIV, position, spacing), SCALAR_FLOAT);
-    Value *nothing = zero(builder->module, is_odd->type);
+    Value *nothing = zero(builder->module, name_value(is_odd, intern(builder->module->context, "is_odd"), true)->type);
     Value *odd_is_second = build2(builder, OP_GREATER, derivative(builder, IS_FINE + axis, is_odd), nothing);
-    return as_scalar(builder, scalar,
+    return as_scalar(builder, SCALAR_FLOAT,
                      build2(builder, OP_EQUAL, odd_is_second, build2(builder, OP_GREATER, is_odd, nothing)));
+}
+
+static Value *call_corner_of_pixel(Kernels *kernels, Builder *builder, int axis)
+{
+    Function *function = map_get(&kernels->made, &VARIANTS[axis]);
+    if (!function) {
+        Builder inside;
+        function = open_function(kernels, &inside, axis ? "row_in_quad" : "column_in_quad",
+                                 scalar_type(kernels, SCALAR_FLOAT), NO_VALUES);
+        inside.span = builder->span;
+        PUSH(function->body->arena, function->body->yields, corner_of_pixel(&inside, axis));
+        summarize_effects(function);
+        map_put(&kernels->made, &VARIANTS[axis], function);
+    }
+    return build_call(builder, function, NO_VALUES).items[0];
 }
 
 /* 0.0 or 1.0: this thread's place in its quad along `axis`. */
@@ -61,7 +77,7 @@ static Value *corner(Kernels *kernels, Builder *builder, int axis, Scalar scalar
             build_built_in(builder, BUILT_IN_GROUP_THREAD, type_vector(module->types, SCALAR_UINT, 3), NO_VALUES);
         place = lowest_bit(builder, build_part(builder, position, (uint32_t)axis), scalar);
     } else {
-        place = corner_of_pixel(builder, axis, scalar);
+        place = as_scalar(builder, scalar, call_corner_of_pixel(kernels, builder, axis));
     }
     return name_value(place, intern(module->context, axis ? "quad_y" : "quad_x"), true);
 }
@@ -108,9 +124,29 @@ bool passes_between_lanes(const Accessor *accessor)
 
 Value *build_quad_sum(Kernels *kernels, Builder *builder, Value *value)
 {
-    for (int axis = 0; axis < 2; axis++)
-        value = sum_of_pair(builder, axis, corner(kernels, builder, axis, value->type->scalar), value);
-    return value;
+    Key key = KEY(kernels->module->context, &DERIVATIVE, value->type);
+    Function *function = map_get(&kernels->made, key);
+    if (!function) {
+        Builder inside;
+        function = open_function(kernels, &inside, "quad_sum", value->type, VALUES(zero(kernels->module, value->type)));
+        inside.span = builder->span;
+        Value *sum = function->body->params.items[0];
+        for (int axis = 0; axis < 2; axis++)
+            sum = sum_of_pair(&inside, axis, corner(kernels, &inside, axis, sum->type->scalar), sum);
+        PUSH(function->body->arena, function->body->yields, sum);
+        summarize_effects(function);
+        FOR_NESTED (inst, function->body)
+            if (!has_errors(kernels->module->context))
+                check_fine_derivative(kernels, inst);
+        map_put(&kernels->made, key, function);
+    }
+    return build_call(builder, function, VALUES(value)).items[0];
+}
+
+Value *build_quad_corner(Kernels *kernels, Builder *builder)
+{
+    Value *x = corner(kernels, builder, 0, SCALAR_UINT), *y = corner(kernels, builder, 1, SCALAR_UINT);
+    return build2(builder, OP_ADD, x, build2(builder, OP_ADD, y, y));
 }
 
 static Value *call_derivative(Kernels *kernels, Builder *builder, int variant, Value *value)

@@ -7,6 +7,8 @@
 /* sums.c */
 /* Before its accessors are inlined. */
 void sum_across_waves(Kernels *kernels, Function *function);
+/* The same for a fragment shader, which can count on less: the lanes that are together, and are no helpers. */
+void sum_across_pixels(Kernels *kernels, Function *function);
 
 /* guesses.c: these only choose among ways that are all right. */
 bool seems_to_move_along_x(const Kernel *kernel, Values path);

@@ -159,3 +159,35 @@ void sum_across_waves(Kernels *kernels, Function *function)
     rewrite_body(kernels->module, function, &summer.cloner);
     promote_variables(kernels->module, function);
 }
+
+/* A helper lane may take part in wave operations, and its atomics are dropped, so it must not be the first. */
+static void sum_among_real_lanes(Cloner *cloner, Inst *inst)
+{
+    Summer *summer = (Summer *)cloner;
+    Builder *builder = cloner->builder;
+    if (!adds_gradient(summer->kernels, inst, SHARING_PERHAPS_ALL)) {
+        clone_inst(cloner, inst);
+        return;
+    }
+    Values operands = cloned_all(cloner, inst->operands);
+    Value *truth = constant_bool(builder->module, true);
+    Value *may_be_helper = build_built_in(builder, BUILT_IN_IS_HELPER_LANE, truth->type, VALUES(truth));
+    Inst *branch = build_inst(builder, OP_IF, VALUES(build1(builder, OP_NOT, may_be_helper)));
+    builder_enter(builder, branch->regions[0]);
+    Value *agree = build_agreement(summer, indices_of(summer->kernels, inst));
+    Value *sum = build_sum_if(summer->kernels, builder, agree, LAST(operands), true);
+    builder_leave(builder);
+    LAST(operands) = name_value(add_if_result(builder->module, branch, sum, LAST(operands)), sum->name, false);
+    build_call(builder, inst->callee, operands);
+}
+
+void sum_across_pixels(Kernels *kernels, Function *function)
+{
+    if (kernels->options.no_waves || !has_sums(kernels, function->body))
+        return;
+    Summer summer = {{.visit = sum_among_real_lanes},
+                     kernels,
+                     .votes = table_in(kernels->arena),
+                     .uniformity = study_uniformity(kernels->arena, NULL, function)};
+    rewrite_body(kernels->module, function, &summer.cloner);
+}
