@@ -120,6 +120,19 @@ static size_t parameter_named(const Reader *reader, const char *name)
     return NONE;
 }
 
+/* In HLSL an input and an output may have one name. */
+static size_t parameter_at_location(const Reader *reader, const Binding *port)
+{
+    const Module *plain = reader->kernel->passes[DSHADE_PLAIN];
+    FOR_EACH (i, plain->bindings) {
+        const Binding *own = &plain->bindings.items[i];
+        if (own->kind == port->kind && is_same(own->name, port->name) &&
+            number_at(own->item, "location") == number_at(port->item, "location"))
+            return own->parameter;
+    }
+    return NONE;
+}
+
 static bool add_parameter(dshade_kernel *kernel, const char *name)
 {
     return PUSH(kernel->call.arguments, (Argument){.parameter = kernel->parameters.count}) &&
@@ -153,6 +166,8 @@ static bool add_binding(Reader *reader, Binding binding)
             return false;
     } else if (!is_twin(&binding)) {
         binding.parameter = parameter_named(reader, binding.is_saved ? text_at(binding.item, "of") : binding.name);
+        if (binding.kind == KIND_INPUT || binding.kind == KIND_TARGET)
+            binding.parameter = parameter_at_location(reader, &binding);
         const Parameter *own = binding.parameter == NONE ? NULL : &reader->kernel->parameters.items[binding.parameter];
         if (!own && binding.is_active)
             return fail(DSHADE_RUN_UNSUPPORTED, "only the derivative has it");
@@ -254,8 +269,47 @@ static bool add_twins(Reader *reader, const json_t *twin)
     return true;
 }
 
+/* Of the target, depth or input that an image of the frame's size belongs to. One that has none gets "@frame". */
+static size_t parameter_behind(const Reader *reader, const json_t *item, FrameRole role)
+{
+    const Module *plain = reader->kernel->passes[DSHADE_PLAIN];
+    const char *of = text_at(item, "of") ? text_at(item, "of") : "", *part = text_at(item, "part");
+    FOR_EACH (i, plain->bindings) {
+        const Binding *port = &plain->bindings.items[i];
+        const char *semantic = text_at(port->item, "semantic"),
+                   *rest = port->name + MIN(strlen(of), strlen(port->name));
+        if (port->kind == (role == FRAME_INPUT_TWIN ? KIND_INPUT : KIND_TARGET) && *of &&
+            !strncmp(port->name, of, strlen(of)) && (!*rest || is_same(rest, part)) &&
+            (!semantic || has_text(item, "semantic", semantic)))
+            return port->parameter;
+    }
+    return parameter_named(reader, role == FRAME_OUTPUT_TWIN || role == FRAME_DEPTH_LEFT ? "@depth" : "@frame");
+}
+
+static bool add_frame_image(Reader *reader, const json_t *item, FrameRole role)
+{
+    Binding binding;
+    if (!read_item(reader->module, item, &binding))
+        return false;
+    binding.frame_role = role;
+    binding.parameter = parameter_behind(reader, item, role);
+    binding.is_tangent = role <= FRAME_INPUT_TWIN && !reader->is_backward;
+    binding.is_gradient = role <= FRAME_INPUT_TWIN && reader->is_backward;
+    const Binding *port = reader->kernel->parameters.items[binding.parameter].plain;
+    binding.twin_lanes = port ? port->texels.channels : 0;
+    binding.twin_stride = binding.texels.format ? texel_bytes(binding.texels.format) : 0;
+    binding.mode.filter = 1; /* nearest: a device need not filter depths */
+    return PUSH(reader->module->bindings, binding);
+}
+
 static bool add_item(Reader *reader, const json_t *item)
 {
+    FrameRole role = text_at(item, "among")             ? FRAME_OUTPUT_TWIN + has_text(item, "among", "inputs")
+                     : has_text(item, "role", "depth")  ? FRAME_DEPTH_LEFT
+                     : has_text(item, "role", "owners") ? FRAME_OWNERS
+                                                        : FRAME_NONE;
+    if (role && !reader->is_plain)
+        return add_frame_image(reader, item, role);
     if (!reader->is_plain && has_text(item, "role", "twin"))
         return add_twins(reader, item);
     if (reader->forward && has_text(item_named(reader->forward, text_at(item, "name")), "role", "twin")) {
@@ -305,6 +359,21 @@ static bool add_port(Reader *reader, const json_t *item, const char *name, Kind 
     return name ? add_binding(reader, binding) : fail(DSHADE_RUN_WRONG_CALL, "the report has an item with no name");
 }
 
+/* Each element of an array is a target by itself, with an item that the report's root keeps. */
+static bool add_targets(Reader *reader, const json_t *item)
+{
+    json_t *type = json_object_get(item, "type"), *element = json_object_get(type, "element");
+    for (size_t i = 0; element && i < number_at(type, "length"); i++) {
+        json_t *own = json_pack("{s:o, s:I, s:O}", "name", json_sprintf("%s[%zu]", text_at(item, "name"), i),
+                                "location", (json_int_t)number_at(item, "location") + (json_int_t)i, "type", element);
+        if (!own || json_object_set_new(reader->module->root, text_at(own, "name"), own))
+            return fail(DSHADE_RUN_NO_MEMORY, "the host is out of memory");
+        if (!add_targets(reader, own))
+            return false;
+    }
+    return element || add_port(reader, item, text_at(item, "name"), KIND_TARGET);
+}
+
 static bool add_ports(Reader *reader)
 {
     const Module *module = reader->module;
@@ -315,13 +384,14 @@ static bool add_ports(Reader *reader)
     if (!module->is_fragment)
         return true;
     FOR_ITEMS (item, list_of(module, "outputs"))
-        if (!json_object_get(item, "built_in") && !add_port(reader, item, text_at(item, "name"), KIND_TARGET))
+        if (!json_object_get(item, "built_in") && !reader->is_backward && !add_targets(reader, item))
             return false;
     FOR_ITEMS (item, list_of(module, "inputs"))
         if (!json_object_get(item, "built_in") && !add_port(reader, item, text_at(item, "name"), KIND_INPUT))
             return false;
     return add_port(reader, NULL, "@positions", KIND_POSITIONS) && add_port(reader, NULL, "@indices", KIND_INDICES) &&
-           add_port(reader, NULL, "@depth", KIND_DEPTH);
+           add_port(reader, NULL, "@depth", KIND_DEPTH) &&
+           (!reader->is_plain || add_parameter(reader->kernel, "@frame"));
 }
 
 /* The sort is stable, so that an alias comes after the block that it is a view of. */

@@ -178,6 +178,11 @@ static bool write_forward_source(dshade_kernel *kernel, dshade_job *job, Words *
 
 Module *compile_pass(dshade_kernel *kernel, dshade_pass pass)
 {
+    if (pass == DSHADE_SECOND && kernel->passes[DSHADE_PLAIN]->is_fragment) {
+        note_failure(DSHADE_RUN_UNSUPPORTED, "%s is a fragment shader, whose second derivatives are not supported",
+                     kernel->label);
+        return NULL;
+    }
     dshade_job *job = create_job(kernel->device, kernel->source), *second = NULL;
     if (!job)
         return NULL;
@@ -194,6 +199,7 @@ Module *compile_pass(dshade_kernel *kernel, dshade_pass pass)
     else
         is_ready = add_flags(&words, kernel, pass == DSHADE_PLAIN && !has_option(kernel, "--fwd --bwd") ? "--wrt" : "");
     is_ready = is_ready && add_pair(&words, "-o", "kernel.spv") && add_pair(&words, "--report-json", "kernel.json") &&
+               (!kernel->has_overdraw || PUSH(words, "--overdraw")) &&
                (pass == DSHADE_PLAIN || add_pair(&words, pass == DSHADE_FORWARD ? "--fwd" : "--bwd", kernel->entry));
     Module *module = is_ready ? compile_for_device(kernel, second ? second : job, &words, pass) : NULL;
     dshade_destroy(second);

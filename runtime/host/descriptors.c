@@ -176,10 +176,13 @@ bool describe(Module *module, uint8_t *push, const Bound **culprit)
         *culprit = pieces.first;
         if (pieces.first->binding->descriptor != NONE && !describe_pieces(module, pieces, push))
             return false;
-        for (const Bound *piece = pieces.first; piece < pieces.end; piece++)
+        for (const Bound *piece = pieces.first; piece < pieces.end; piece++) {
+            /* A render pass stores even a depth that it only tests. */
+            bool writes = piece->binding->writes || piece->binding->kind == KIND_DEPTH;
             if (piece->storage && (!piece->block || piece->binding->kind == KIND_REFERENCE) &&
-                !PUSH(module->accesses, (Access){piece->storage, piece->binding->writes}))
+                !PUSH(module->accesses, (Access){piece->storage, writes}))
                 return false;
+        }
     }
     return true;
 }

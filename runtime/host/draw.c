@@ -71,7 +71,7 @@ static bool check_attachment(const Call *call, const Module *module, const Bound
                     module->device->properties.deviceName);
     FOR_EACH (i, module->bounds)
         if (&module->bounds.items[i] != bound && module->bounds.items[i].array == bound->array &&
-            bound->binding->writes)
+            bound->binding->writes && module->bounds.items[i].binding->frame_role != FRAME_DEPTH_LEFT)
             return fail(DSHADE_RUN_WRONG_CALL, "the array that '%s' of %s draws to is bound to '%s' too", name, label,
                         module->bounds.items[i].binding->name);
     return true;
@@ -82,7 +82,7 @@ static size_t vertex_count(const Bound *bound)
     return bound->array->shape.count / bound->channels;
 }
 
-bool check_drawing(const Call *call, const Module *module, VkExtent2D *frame)
+bool find_frame(const Call *call, VkExtent2D *frame)
 {
     const dshade_array *whole = argument_of_kind(call, KIND_TARGET);
     whole = whole ? whole : argument_of_kind(call, KIND_DEPTH);
@@ -90,6 +90,13 @@ bool check_drawing(const Call *call, const Module *module, VkExtent2D *frame)
         return fail(DSHADE_RUN_UNBOUND, "%s has no output to give the frame's size; bind '@depth'",
                     call->kernel->label);
     *frame = (VkExtent2D){whole->shape.axes[1], whole->shape.axes[0]};
+    return true;
+}
+
+bool check_drawing(const Call *call, const Module *module, VkExtent2D *frame)
+{
+    if (!find_frame(call, frame))
+        return false;
     size_t vertices = vertex_count(bound_of_kind(module, KIND_POSITIONS));
     if (vertices % 3 && !bound_of_kind(module, KIND_INDICES))
         return fail(DSHADE_RUN_WRONG_SHAPE, "%zu vertices are no triangles for %s; bind '@indices'", vertices,
@@ -157,6 +164,7 @@ bool create_drawing_pipeline(Module *module, Pipeline *pipeline, const VkPipelin
     VkPipelineShaderStageCreateInfo stages[] = {
         {fragment->sType, .stage = VK_SHADER_STAGE_VERTEX_BIT, module->vertex_shader, "main", &constants}, *fragment};
     const Bound *depth = bound_of_kind(module, KIND_DEPTH);
+    bool is_plain = has_text(module->kernel, "pass", "plain"); /* a derivative is drawn over the depth that it left */
     VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .stageCount = COUNT_OF(stages),
@@ -176,8 +184,8 @@ bool create_drawing_pipeline(Module *module, Pipeline *pipeline, const VkPipelin
                                                     .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT},
         .pDepthStencilState =
             &(VkPipelineDepthStencilStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-                                                     .depthTestEnable = depth != NULL, depth && depth->binding->writes,
-                                                     VK_COMPARE_OP_LESS_OR_EQUAL},
+                                                     .depthTestEnable = depth != NULL, is_plain,
+                                                     is_plain ? VK_COMPARE_OP_LESS_OR_EQUAL : VK_COMPARE_OP_EQUAL},
         .pColorBlendState =
             &(VkPipelineColorBlendStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                    .attachmentCount = list.subpass.colorAttachmentCount, list.masks},

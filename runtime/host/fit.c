@@ -147,7 +147,7 @@ static bool check_channels(const Bound *bound)
 {
     const Binding *binding = bound->binding;
     size_t channels = bound->channels, seen = binding->texels.channels, most = bound->format->channels;
-    bool is_stored = binding->writes && binding->kind != KIND_TARGET;
+    bool is_stored = binding->writes && binding->kind != KIND_TARGET && !binding->frame_role;
     size_t least = is_stored && binding->texels.format ? MIN(seen, most) : 1;
     most = is_stored && !binding->texels.format ? MIN(seen, most) : most;
     return (channels >= least && channels <= most) ||
@@ -175,8 +175,13 @@ static bool fit_texels(Bound *bound)
 
 static bool place_twin(Bound *bound)
 {
-    bound->format = bound->binding->texels.format;
+    bound->format = bound->binding->frame_role ? NULL : bound->binding->texels.format;
     return bound->format ? place_texel_buffer(bound) : place_in_buffer(bound, bound->binding->twin_stride);
+}
+
+static bool only_gains(const Binding *twin)
+{
+    return twin->is_gradient && !twin->frame_role && !has_text(twin->primal, "role", "output");
 }
 
 static bool stand_in(Bound *bound, size_t lanes)
@@ -189,9 +194,8 @@ static bool stand_in(Bound *bound, size_t lanes)
     Shape shape = flat_shape(owner->shape.count / bound->channels * binding->twin_stride / 4);
     bound->array = bound->temporary = create_zeros(owner->device, &shape, layout_of_type(layouts, DSHADE_FLOAT32));
     bound->owner = owner;
-    bool only_gains = binding->is_gradient && !has_text(binding->primal, "role", "output");
     return bound->array && arrange(owner, strided_layout(layouts, single, bound->channels, 4 * bound->owner_stride)) &&
-           (only_gains || is_zero(owner) ||
+           (only_gains(binding) || is_zero(owner) ||
             move_lanes(bound->array, binding->twin_stride / 4, owner, bound->owner_stride, lanes, false)) &&
            place_twin(bound);
 }
@@ -201,8 +205,7 @@ bool settle_stand_in(const Bound *bound)
     const Binding *binding = bound->binding;
     return !bound->owner || !binding->writes ||
            move_lanes(bound->owner, bound->owner_stride, bound->array, binding->twin_stride / 4,
-                      MIN(bound->channels, binding->twin_lanes),
-                      binding->is_gradient && !has_text(binding->primal, "role", "output"));
+                      MIN(bound->channels, binding->twin_lanes), only_gains(binding));
 }
 
 /* A texel of the twin has as many floats as the shader sees, which may be more or fewer than the array has. So passes
@@ -223,6 +226,26 @@ static bool fit_twin_of_texels(const Binding *primal, Bound *bound)
     if (can_hold && (!array->storage || array->layout == layout || !is_single))
         return arrange(array, layout) && place_twin(bound);
     return stand_in(bound, MIN(lanes, channels));
+}
+
+/* The target may have other channels than the shader gives it, and the twin may have more. */
+static bool fit_twin_of_target(const Binding *target, Bound *bound)
+{
+    const Binding *binding = bound->binding;
+    const Shape *shape = &bound->array->shape;
+    size_t channels = 0;
+    if (!measure(&binding->texels, bound->array, &(Form){0}, &channels))
+        return false;
+    if (channels == target->texels.channels)
+        return fit_texels(bound);
+    bound->channels = channels;
+    if (!stand_in(bound, MIN(channels, binding->twin_lanes)))
+        return false;
+    bound->array->shape =
+        (Shape){3, {shape->axes[0], shape->axes[1], binding->twin_stride / 4}, 1, .count = bound->array->shape.count};
+    bool fits = fit_texels(bound);
+    bound->channels = channels;
+    return fits;
 }
 
 /* The derivative lies where the array's own numbers do, or twice as wide if they are halves. */
@@ -246,6 +269,8 @@ static bool fit_twin_of_bits(const Binding *primal, Bound *bound)
 static bool fit_twin(const Call *call, Bound *bound)
 {
     const Binding *binding = bound->binding, *primal = call->kernel->parameters.items[binding->parameter].plain;
+    if (binding->frame_role == FRAME_OUTPUT_TWIN && !binding->scratch)
+        return fit_twin_of_target(primal, bound);
     if (has_texels(binding) && binding->texels.dimensions)
         return fit_texels(bound);
     if (!primal || !bound->argument->array) /* only a rule of the user's reaches it */

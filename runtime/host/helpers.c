@@ -32,6 +32,57 @@ static const char samples_source[] =
     "    else imageStore(wide, at, imageLoad(samples, ivec3(at.x / count, at.yz), at.x % count));\n"
     "}\n";
 
+/* The weights of a triangle's corners solve (x, y, w) * weights = the pixel's centre, up to a factor. */
+static const char vertices_source[] =
+    "#version 450\n"
+    "layout(local_size_x = 64) in;\n"
+    "layout(binding = 0) buffer Values { uint values[]; };\n"
+    "layout(binding = 1) buffer Image { float image[]; };\n"
+    "layout(binding = 2) readonly buffer Positions { float positions[]; };\n"
+    "layout(binding = 3) readonly buffer Indices { uint indices[]; };\n"
+    "layout(binding = 4) readonly buffer Owners { uint owners[]; };\n"
+    "layout(push_constant) uniform Sizes {\n"
+    "    uvec4 numbers; uint count, stride, width, channels, position_lanes, has_indices, interpolation, is_backward;\n"
+    "} sizes;\n"
+    "vec3 corner(uint vertex) {\n"
+    "    uint at = vertex * sizes.position_lanes;\n"
+    "    if (sizes.position_lanes == 0u) return vec3(vertex == 1u ? 3 : -1, vertex == 2u ? 3 : -1, 1);\n"
+    "    return vec3(positions[at], positions[at + 1u], sizes.position_lanes == 4u ? positions[at + 3u] : 1.0);\n"
+    "}\n"
+    "void add(uint at, float share) {\n"
+    "    for (uint seen = values[at], old = ~seen; share != 0.0 && seen != old;) {\n"
+    "        old = seen;\n"
+    "        seen = atomicCompSwap(values[at], old, floatBitsToUint(uintBitsToFloat(old) + share));\n"
+    "    }\n"
+    "}\n"
+    "void main() {\n"
+    "    uvec2 pixel = gl_GlobalInvocationID.xy;\n"
+    "    uint texel = pixel.y * sizes.width + pixel.x;\n"
+    "    if (pixel.x >= sizes.width) return;\n"
+    "    uvec3 vertices = uvec3(0);\n"
+    "    vec3 weights = vec3(1, 0, 0);\n"
+    "    if (sizes.interpolation > 0u) {\n"
+    "        uint owner = sizes.position_lanes == 0u ? 1u : owners[texel];\n"
+    "        if (owner == 0u) return;\n"
+    "        vertices = 3u * (owner - 1u) + uvec3(0, 1, 2);\n"
+    "        if (sizes.has_indices != 0u)\n"
+    "            vertices = uvec3(indices[vertices.x], indices[vertices.y], indices[vertices.z]);\n"
+    "    }\n"
+    "    if (sizes.interpolation > 1u) {\n"
+    "        vec3 a = corner(vertices.x), b = corner(vertices.y), c = corner(vertices.z);\n"
+    "        vec3 centre = vec3((2.0 * vec2(pixel) + 1.0) / vec2(sizes.width, gl_NumWorkGroups.y) - 1.0, 1);\n"
+    "        weights = centre * mat3(cross(b, c), cross(c, a), cross(a, b));\n"
+    "        if (sizes.interpolation == 2u) weights *= vec3(a.z, b.z, c.z);\n"
+    "        weights /= weights.x + weights.y + weights.z;\n"
+    "    }\n"
+    "    for (uint lane = 0u; lane < sizes.count; lane++)\n"
+    "        for (int k = 0; k < 3; k++) {\n"
+    "            uint at = vertices[k] * sizes.stride + sizes.numbers[lane], cell = texel * sizes.channels + lane;\n"
+    "            if (sizes.is_backward != 0u) add(at, weights[k] * image[cell]);\n"
+    "            else image[cell] += weights[k] * uintBitsToFloat(values[at]);\n"
+    "        }\n"
+    "}\n";
+
 /* The device keeps it by its name. It does not keep the device open. */
 static dshade_kernel *find_helper(dshade_device *device, const char *name, const char *source, size_t flag_count,
                                   const char *const *flags)
@@ -66,6 +117,34 @@ bool move_lanes(dshade_array *to, size_t to_stride, dshade_array *from, size_t f
                       helper && !dshade_bind_bits(helper, "to", to) && !dshade_bind_bits(helper, "from", from) &&
                           !dshade_set(helper, "sizes", DSHADE_UINT32, sizes, COUNT_OF(sizes)),
                       sizes[0], 1, 1);
+}
+
+bool move_between_vertices_and_pixels(const Vertices *vertices, bool is_backward)
+{
+    dshade_array *image = vertices->image, *positions = vertices->positions;
+    dshade_device *device = image->device;
+    dshade_kernel *helper = find_helper(device, "vertices.comp", vertices_source, 0, NULL);
+    dshade_array *nothing = dshade_array_create(device, DSHADE_UINT32, 0, NULL, NULL);
+    const size_t *axes = image->shape.axes;
+    struct {
+        VertexLanes lanes;
+        uint32_t width, channels, position_lanes, has_indices, interpolation, is_backward;
+    } sizes = {vertices->lanes,
+               axes[1],
+               axes[2],
+               positions ? positions->shape.axes[positions->shape.rank - 1] : 0,
+               vertices->indices != NULL,
+               vertices->interpolation,
+               is_backward};
+    bool is_ready = helper && nothing && arrange(vertices->values, layout_of_type(&device->layouts, DSHADE_FLOAT32)) &&
+                    !dshade_bind_bits(helper, "values", vertices->values) &&
+                    !dshade_bind_bits(helper, "image", image) &&
+                    !dshade_bind_bits(helper, "positions", positions ? positions : nothing) &&
+                    !dshade_bind_bits(helper, "indices", vertices->indices ? vertices->indices : nothing) &&
+                    !dshade_bind_bits(helper, "owners", vertices->owners ? vertices->owners : nothing) &&
+                    !dshade_set(helper, "sizes", DSHADE_UINT32, &sizes, sizeof sizes / sizeof(uint32_t));
+    dshade_array_release(nothing);
+    return run_helper(helper, is_ready, axes[1], axes[0], 1);
 }
 
 /* It borrows the storage, and is never the last to be released. */

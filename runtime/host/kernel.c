@@ -78,6 +78,7 @@ void dshade_kernel_release(dshade_kernel *kernel)
     dshade_clear_arguments(kernel);
     for (size_t pass = 0; pass < PASSES; pass++) {
         destroy_module(kernel->passes[pass]);
+        destroy_module(kernel->without_overdraw[pass]);
         free(kernel->refusals[pass]);
     }
     FOR_EACH (i, kernel->flags)
@@ -131,9 +132,23 @@ const char *dshade_kernel_warnings(const dshade_kernel *kernel)
     return kernel && kernel->warnings ? kernel->warnings : "";
 }
 
+/* Only a mesh can cover a pixel twice. */
+static void expect_overdraw(dshade_kernel *kernel)
+{
+    if (kernel->has_overdraw || !kernel->path || !has_mesh(&kernel->call))
+        return;
+    kernel->has_overdraw = true;
+    for (size_t pass = DSHADE_FORWARD; pass < PASSES; pass++) {
+        kernel->without_overdraw[pass] = kernel->passes[pass];
+        kernel->passes[pass] = NULL;
+    }
+}
+
 static dshade_run_status run(dshade_kernel *kernel)
 {
     dshade_tape *tape = kernel->device->tape;
+    if (tape && kernel->passes[DSHADE_PLAIN]->is_fragment)
+        expect_overdraw(kernel);
     return status_of(check_members(kernel) &&
                      (tape ? record(tape, &kernel->call) : launch(&kernel->call, kernel->passes[DSHADE_PLAIN], NULL)));
 }

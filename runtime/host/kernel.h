@@ -52,7 +52,9 @@ struct dshade_kernel {
     char *warnings;
 
     Module *passes[PASSES];
-    char *refusals[PASSES]; /* why there is none, once that is known */
+    bool has_overdraw;                /* it has been drawn over a mesh on a tape, so its derivatives have --overdraw */
+    Module *without_overdraw[PASSES]; /* those that it had until then, which tapes may still use */
+    char *refusals[PASSES];           /* why there is none, once that is known */
     dshade_run_status refusal_statuses[PASSES];
 
     VEC(Parameter) parameters;
@@ -96,6 +98,34 @@ typedef struct Operand {
 /* launch.c */
 /* With no operands, it takes the arguments as they are. */
 bool launch(const Call *call, Module *module, const Operand *operands);
+/* Likewise, with none of the other draws that a fragment shader's derivative needs. */
+bool launch_once(const Call *call, Module *module, const Operand *operands);
+
+/* redraw.c */
+bool redraw(const Call *call, Module *module, const Operand *operands);
+
+/* helpers.c */
+typedef enum Interpolation {
+    INTERPOLATION_NONE, /* there is one value for all vertices */
+    INTERPOLATION_FLAT,
+    INTERPOLATION_LINEAR,
+    INTERPOLATION_PERSPECTIVE
+} Interpolation;
+
+/* Where some lanes of an input are among the `stride` numbers of each vertex. */
+typedef struct VertexLanes {
+    uint32_t numbers[4], count, stride;
+} VertexLanes;
+
+typedef struct Vertices {
+    dshade_array *values, *image;
+    dshade_array *positions, *indices, *owners; /* each may be NULL */
+    VertexLanes lanes;
+    Interpolation interpolation;
+} Vertices;
+
+/* Fills the image as the rasterizer would; or, backward, adds to the values what its texels owe them. */
+bool move_between_vertices_and_pixels(const Vertices *vertices, bool is_backward);
 
 /* fit.c */
 /* Checks the shape of the array, and gives it the layout and the form that the binding wants. */
@@ -126,6 +156,7 @@ void destroy_pipelines(Module *module);
 /* What feeds an input, or the positions, that has no argument and no mesh. */
 dshade_array *default_vertices(dshade_device *device, const Binding *binding);
 bool has_mesh(const Call *call);
+bool find_frame(const Call *call, VkExtent2D *frame);
 bool check_drawing(const Call *call, const Module *module, VkExtent2D *frame);
 bool create_drawing_pipeline(Module *module, Pipeline *pipeline, const VkPipelineShaderStageCreateInfo *fragment);
 bool draw(Module *module, const Pipeline *pipeline, VkExtent2D frame);

@@ -14,6 +14,8 @@ static bool blame(const Call *call, const Bound *bound)
 
 static dshade_array *array_for(const Binding *binding, const Argument *argument, const Operand *operand)
 {
+    if (binding->scratch)
+        return binding->scratch;
     if (!operand)
         return argument->array;
     return (binding->is_gradient ? operand->gradient
@@ -154,7 +156,7 @@ static bool record_commands(const Call *call, Module *module, Pipeline *pipeline
     return true;
 }
 
-bool launch(const Call *call, Module *module, const Operand *operands)
+bool launch_once(const Call *call, Module *module, const Operand *operands)
 {
     VkExtent2D frame = {0};
     Pipeline *pipeline = NULL;
@@ -169,4 +171,10 @@ bool launch(const Call *call, Module *module, const Operand *operands)
     }
     module->bounds.count = 0;
     return has_run && submit_if_full(module->device);
+}
+
+bool launch(const Call *call, Module *module, const Operand *operands)
+{
+    bool is_drawn_derivative = module->is_fragment && module != call->kernel->passes[DSHADE_PLAIN];
+    return (is_drawn_derivative ? redraw : launch_once)(call, module, operands);
 }

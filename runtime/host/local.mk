@@ -36,6 +36,7 @@ libhost_a_SOURCES = \
 	runtime/host/pipelines.c \
 	runtime/host/place.c \
 	runtime/host/record.c \
+	runtime/host/redraw.c \
 	runtime/host/replay.c \
 	runtime/host/samplers.c \
 	runtime/host/slabs.c \

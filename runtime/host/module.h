@@ -46,6 +46,9 @@ typedef struct SamplerState {
 /* A twin that is not laid out by the type of what it belongs to. */
 typedef enum TwinKind { TWIN_BY_TYPE, TWIN_OF_WORDS, TWIN_OF_TEXELS } TwinKind;
 
+/* What only the derivative of a fragment shader has: each is an image of the frame's size. */
+typedef enum FrameRole { FRAME_NONE, FRAME_OUTPUT_TWIN, FRAME_INPUT_TWIN, FRAME_DEPTH_LEFT, FRAME_OWNERS } FrameRole;
+
 /* One array that a pass wants, for one of the kernel's parameters. */
 typedef struct Binding {
     const char *name;
@@ -71,6 +74,9 @@ typedef struct Binding {
     const char *member;   /* of a twin that serves a whole block */
     Scalar twin_scalar;
     size_t twin_lanes, twin_stride; /* of each element of a twin, if it is an open array */
+
+    FrameRole frame_role;
+    dshade_array *scratch; /* during a draw, what it gets in place of its parameter's array; else NULL */
 } Binding;
 
 /* A descriptor or an array of them, or the push constants. Its index is its binding, in set 0. */

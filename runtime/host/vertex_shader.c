@@ -101,6 +101,7 @@ bool make_vertex_shader(Module *module)
     bool is_made = append_text(&writer.declarations, "#version 450\n"
                                                      "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
                                                      "#extension GL_EXT_shader_16bit_storage : require\n"
+                                                     "invariant gl_Position;\n"
                                                      "layout(constant_id = 0) const int lanes = 4;\n") &&
                    append_text(&writer.statements, "gl_Position = vec4(0, 0, 0, 1);\n"
                                                    "for (int i = 0; i < lanes; i++)\n"

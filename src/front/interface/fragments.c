@@ -114,7 +114,7 @@ static Twin *declare_image(Front *front, const Kernel *kernel, const char *stem,
                        name,
                        type,
                        STORAGE_READ_ONLY,
-                       .site = {entry->site.first, entry->site.first},
+                       .site = {.first = entry->site.first, entry->site.first},
                        .span = kernel->entry->span,
                        .memory = NEW(front->arena, Memory)};
     *global->memory =
@@ -260,8 +260,7 @@ static void choose_tests(Front *front, const Kernel *kernel, const Effects *effe
     }
 }
 
-/* GLSL source does without them: glslang has none for OpenGL, nor for the version of Vulkan that it takes by default.
- */
+/* GLSL source does without them: glslang has none for OpenGL, nor for its default version of Vulkan. */
 static bool may_use_waves(const Front *front)
 {
     return front->hlsl || (front->options->for_spirv && (!front->dialect.version || front->dialect.version >= 450));
