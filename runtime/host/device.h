@@ -29,6 +29,7 @@ struct dshade_device {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceSubgroupProperties subgroups;
     VkPhysicalDeviceMemoryProperties memory;
+    VkDeviceSize most_buffer_bytes;
     VkDevice handle;
     VkQueue queue;
     uint32_t queue_family;

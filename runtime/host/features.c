@@ -163,6 +163,17 @@ static bool add_subgroup_operations(dshade_device *device)
     return true;
 }
 
+static void find_largest_buffer(dshade_device *device)
+{
+    VkPhysicalDeviceMaintenance4Properties buffers = {STRUCTURE(MAINTENANCE_4_PROPERTIES), .maxBufferSize = UINT64_MAX};
+    VkPhysicalDeviceMaintenance3Properties memory = {.sType = STRUCTURE(MAINTENANCE_3_PROPERTIES)};
+    VkPhysicalDeviceProperties2 all = {.sType = STRUCTURE(PROPERTIES_2), .pNext = &memory};
+    if (dshade_device_has(device, "VK_KHR_maintenance4"))
+        memory.pNext = &buffers;
+    device->vk.GetPhysicalDeviceProperties2(device->gpu, &all);
+    device->most_buffer_bytes = MIN(memory.maxMemoryAllocationSize, buffers.maxBufferSize);
+}
+
 bool create_logical_device(dshade_device *device)
 {
     uint32_t count;
@@ -175,6 +186,7 @@ bool create_logical_device(dshade_device *device)
     free(offered);
     if (!is_chosen || !add_subgroup_operations(device) || !add_ability(device, "mapped_arrays"))
         return false;
+    find_largest_buffer(device);
     device->vk.GetPhysicalDeviceFeatures2(device->gpu, (VkPhysicalDeviceFeatures2 *)request.rows);
     for (size_t i = 0; i < COUNT_OF(offers); i++)
         if (request.rows[i].type && !choose_features(device, &request.rows[i], offers[i].features))

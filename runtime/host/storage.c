@@ -7,6 +7,9 @@ VkImageAspectFlags aspect_of(const Form *form)
 
 static bool create_buffer(dshade_device *device, Storage *storage)
 {
+    if (storage->form.bytes > device->most_buffer_bytes)
+        return fail(DSHADE_RUN_NO_MEMORY, "a buffer on %s has at most %zu bytes, not %zu",
+                    device->properties.deviceName, (size_t)device->most_buffer_bytes, storage->form.bytes);
     VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                .size = storage->form.bytes,
                                .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |

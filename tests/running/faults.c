@@ -92,6 +92,7 @@ START_TEST(wrong_arguments_are_named)
     } mistakes[] = {
         {"x", NULL, DSHADE_RUN_UNBOUND, "nothing is bound to 'x' of a.hlsl"},
         {"x", zeros(SHAPE(3, 4)), DSHADE_RUN_WRONG_SHAPE, "elements of 3 numbers, not an array of shape (3, 4)"},
+        {"x", zeros(SHAPE((size_t)1 << 40, 3)), DSHADE_RUN_NO_MEMORY, "has at most"},
         {"order", noise(SHAPE(1)), DSHADE_RUN_WRONG_TYPE, "which uint32 cannot hold"},
         {"t", zeros(SHAPE(4)), DSHADE_RUN_WRONG_SHAPE, "(rows, columns, channels), not (4)"},
         {"t", zeros(SHAPE(1, 1 << 20)), DSHADE_RUN_UNSUPPORTED, "1048576 by 1 by 1 texels"},
