@@ -1,4 +1,4 @@
-"""Builds the two libraries and the program for a wheel. They are loaded with ctypes, so it suits any Python."""
+"""Builds the two libraries and the programs for a wheel. They are loaded with ctypes, so it suits any Python."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.builders.sdist import SdistBuilder
 
 # The names that each system's loader asks for.
-SHIPPED = ("dshade", "dshade.exe", "libdshade*.so.0", "libdshade*.0.dylib", "libdshade*-0.dll")
+SHIPPED = ("dshade*", "libdshade*.so.0", "libdshade*.0.dylib", "libdshade*-0.dll")
 
 
 def run(folder: Path, *command: str) -> None:

@@ -15,3 +15,7 @@ class Examples(Case):
         blocks = [block for block in blocks if "torch" not in block or importlib.util.find_spec("torch")]
         self.assertGreaterEqual(len(blocks), 2)
         self.python("-Werror::UserWarning", "-c", "\n".join(blocks))
+
+    def test_the_program_checks_an_entry_point(self):
+        verdict = self.python("-m", "dshade", "--check", "main", ROOT / "samples/springs/miss.comp")
+        self.assertIn("both derivatives agree", verdict)
