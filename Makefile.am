@@ -39,7 +39,7 @@ include runtime/local.mk
 include contrib/local.mk
 include runtime/host/local.mk
 include runtime/check/local.mk
-include samples/host/local.mk
+include tests/host/local.mk
 include samples/local.mk
 include bench/local.mk
 include python/local.mk

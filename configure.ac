@@ -63,11 +63,8 @@ dnl Only the tests need these, so dshade itself builds without them.
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (Debian: check)])])
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.70], [], [AC_MSG_WARN([make check needs GLib (Debian: libglib2.0-dev)])])
 
-dnl The samples need Vulkan and these.
 PKG_CHECK_MODULES([PNG], [libpng], [], [AC_MSG_WARN([the samples need libpng (Debian: libpng-dev)])])
-AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
-AS_IF([test -z "$GLSLANG"], [AC_MSG_WARN([the samples need glslang (Debian: glslang-tools)])])
-AM_CONDITIONAL([BUILD_SAMPLES], [test -n "$VULKAN_LIBS" && test -n "$PNG_LIBS" && test -n "$GLSLANG"])
+AM_CONDITIONAL([BUILD_SAMPLES], [test -n "$VULKAN_LIBS" && test -n "$JANSSON_LIBS" && test -n "$PNG_LIBS"])
 
 dnl Last, since the tests above link with LIBS.
 AS_IF([test "$enable_sanitizers" = yes], [LIBS="$LIBS tests/leaks.o"])

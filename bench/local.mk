@@ -8,8 +8,8 @@ bench_kernel_probe_LDADD = $(host_libs)
 
 EXTRA_PROGRAMS += bench/training/step
 CLEANFILES += bench/training/step$(EXEEXT)
-bench_training_step_CPPFLAGS = $(sample_cppflags)
-bench_training_step_LDADD = $(sample_libs)
+bench_training_step_CPPFLAGS = $(host_cppflags)
+bench_training_step_LDADD = $(host_libs)
 
 EXTRA_DIST += bench/compare.py bench/kernels bench/kernels.py bench/large.py bench/shaders.py bench/spirv.py \
 	bench/taichi bench/training/network.slang bench/training/run bench/with_taichi.py bench/workloads

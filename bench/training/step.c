@@ -7,12 +7,19 @@
 #include <time.h>
 
 #include "../../samples/network/shape.h"
-#include "fit.h"
+#include "optimizer.h"
 
-enum { BATCH = 1024, GROUPS = BATCH / 64, ROUNDS = 9 };
+enum { BATCH = 1024, GROUPS = BATCH / 64, PIXELS = SIDE * SIDE, ROUNDS = 9 };
+enum { BINDING_LOSSES = OPTIMIZER_BINDINGS, BINDING_LOSS_GRADIENTS, BINDING_BATCH, BINDING_TARGET, BINDING_IMAGE };
 
 typedef struct {
-    Fit fit;
+    Host *host;
+    Optimizer optimizer;
+    float *loss_gradients;
+} Bench;
+
+typedef struct {
+    HostPipeline *forward, *backward;
     double seconds;
 } Contestant;
 
@@ -22,12 +29,12 @@ static double now(void)
     return (double)clock() / CLOCKS_PER_SEC;
 }
 
-static bool find_gradient(const Fit *fit)
+static bool find_gradient(const Bench *bench, const Contestant *own)
 {
     for (int i = 0; i < BATCH; i++)
-        fit->loss_gradients[i] = 1;
-    return host_dispatch(fit->run->host, fit->passes.forward, GROUPS, 1, 1) &&
-           host_dispatch(fit->run->host, fit->passes.backward, GROUPS, 1, 1);
+        bench->loss_gradients[i] = 1;
+    return host_dispatch(bench->host, own->forward, GROUPS, 1, 1) &&
+           host_dispatch(bench->host, own->backward, GROUPS, 1, 1);
 }
 
 // Halves are the least exact, by about a hundredth.
@@ -42,10 +49,10 @@ static bool agree(const float *gradients, const float *wanted)
 }
 
 // Every step has a rate of 0, so that all meet the same weights.
-static bool check(const Fit *fit, const char *name, float *wanted, bool is_first)
+static bool check(const Bench *bench, const Contestant *own, const char *name, float *wanted, bool is_first)
 {
-    const Optimizer *optimizer = &fit->run->optimizer;
-    if (!optimizer_step(optimizer, 0) || !find_gradient(fit))
+    const Optimizer *optimizer = &bench->optimizer;
+    if (!optimizer_step(optimizer, 0) || !find_gradient(bench, own))
         return false;
     if (is_first)
         memcpy(wanted, optimizer->gradients, sizeof(float[WEIGHTS]));
@@ -55,28 +62,53 @@ static bool check(const Fit *fit, const char *name, float *wanted, bool is_first
     return false;
 }
 
-static bool compete(Run *run, const char *adam, char **names, int count)
+static float random_fraction(void)
 {
-    Fit fit;
-    if (!optimizer_open(&run->optimizer, run->host, host_load(run->host, adam), WEIGHTS) ||
-        !fit_open(&fit, run, names[0], (FitSettings){.side = SIDE}))
+    static uint32_t state;
+    state = state * 1664525U + 1013904223U;
+    return ldexpf((float)(state >> 8), -24);
+}
+
+static bool fill_bench(Bench *bench, const char *adam)
+{
+    Host *host = bench->host;
+    uint32_t *batch = host_buffer(host, BINDING_BATCH, sizeof(uint32_t[BATCH]));
+    float *target = host_buffer(host, BINDING_TARGET, sizeof(float[PIXELS][4]));
+    bench->loss_gradients = host_buffer(host, BINDING_LOSS_GRADIENTS, sizeof(float[BATCH]));
+    if (!batch || !target || !bench->loss_gradients || !host_buffer(host, BINDING_LOSSES, sizeof(float[BATCH])) ||
+        !host_buffer(host, BINDING_IMAGE, sizeof(float[PIXELS][4])) ||
+        !optimizer_open(&bench->optimizer, host, host_load(host, adam), WEIGHTS))
         return false;
     for (int i = 0; i < WEIGHTS; i++)
-        run->optimizer.parameters[i] = random_between(run, -0.4F, 0.4F);
+        bench->optimizer.parameters[i] = 0.8F * random_fraction() - 0.4F;
     for (int i = 0; i < BATCH; i++)
-        fit.batch[i] = (uint32_t)random_between(run, 0, SIDE * SIDE - 1);
+        batch[i] = (uint32_t)(random_fraction() * PIXELS);
+    for (int i = 0; i < 4 * PIXELS; i++)
+        target[i] = random_fraction();
+    return true;
+}
 
+static HostPipeline *load_pass(Host *host, const char *name, const char *pass)
+{
+    char path[FILENAME_MAX];
+    snprintf(path, sizeof path, "%s.%s.spv", name, pass);
+    return host_load(host, path);
+}
+
+static bool compete(const Bench *bench, char **names, int count)
+{
     Contestant all[count];
     float wanted[WEIGHTS];
     for (int i = 0; i < count; i++) {
-        all[i] = (Contestant){fit, INFINITY};
-        if ((i && !load_passes(run, names[i], &all[i].fit.passes)) || !check(&all[i].fit, names[i], wanted, !i))
+        all[i] = (Contestant){load_pass(bench->host, names[i], "forward"), load_pass(bench->host, names[i], "backward"),
+                              INFINITY};
+        if (!all[i].forward || !all[i].backward || !check(bench, &all[i], names[i], wanted, !i))
             return false;
     }
     for (int round = 0; round < ROUNDS; round++)
         for (int i = 0; i < count; i++) {
             double start = now();
-            if (!find_gradient(&all[i].fit) || !optimizer_step(&run->optimizer, 0))
+            if (!find_gradient(bench, &all[i]) || !optimizer_step(&bench->optimizer, 0))
                 return false;
             all[i].seconds = fmin(all[i].seconds, now() - start);
         }
@@ -92,10 +124,9 @@ int main(int argc, char **argv)
         fputs("usage: step ADAM.spv NAME...\n", stderr);
         return 2;
     }
-    Run run = {.program = "", .host = host_open(), .given = picture_landscape(SIDE)};
-    bool done = run.host && run.given.pixels && compete(&run, argv[1], argv + 2, argc - 2);
-    if (run.host)
-        host_close(run.host);
-    free(run.given.pixels);
+    Bench bench = {.host = host_open()};
+    bool done = bench.host && fill_bench(&bench, argv[1]) && compete(&bench, argv + 2, argc - 2);
+    if (bench.host)
+        host_close(bench.host);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

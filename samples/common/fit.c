@@ -1,64 +1,53 @@
 // The passes of fit.h.
 #include "fit.h"
 
-enum { GROUP = 64 };
+enum { GROUP = 64, MOST_PIXELS = 256 * 256 };
 
-bool fit_open(Fit *fit, Run *run, const char *name, FitSettings settings)
+static Colour colours[MOST_PIXELS];
+static uint32_t pixels[MOST_PIXELS];
+
+void fit_open(Fit *fit, Run *run, dshade_kernel *kernel)
 {
-    int side = settings.side;
-    size_t pixels = (size_t)side * side;
-    *fit = (Fit){.run = run,
-                 .settings = settings,
-                 .target = {side, side, host_buffer(run->host, BINDING_TARGET, pixels * sizeof(Colour))},
-                 .image = {side, side, host_buffer(run->host, BINDING_IMAGE, pixels * sizeof(Colour))},
-                 .batch = host_buffer(run->host, BINDING_BATCH, pixels * sizeof(uint32_t)),
-                 .losses = host_buffer(run->host, BINDING_LOSSES, pixels * sizeof(float)),
-                 .loss_gradients = host_buffer(run->host, BINDING_LOSS_GRADIENTS, pixels * sizeof(float))};
-    if (!fit->target.pixels || !fit->image.pixels || !fit->batch || !fit->losses || !fit->loss_gradients)
-        return false;
-    draw_picture(fit->target, 0, 0, side, run->given);
-    return load_passes(run, name, &fit->passes);
+    size_t floats = 4 * fit->side * fit->side;
+    draw_picture((Picture){fit->side, fit->side, colours}, 0, 0, fit->side, run->given);
+    fit->run = run;
+    fit->kernel = kernel;
+    fit->losses = make_array(run, DSHADE_FLOAT32, fit->batch, NULL);
+    must(dshade_bind(kernel, "target", fit->target = make_array(run, DSHADE_FLOAT32, floats, colours)));
+    must(dshade_bind(kernel, "image", fit->image = make_array(run, DSHADE_FLOAT32, floats, NULL)));
 }
 
-bool fit_render(Fit *fit, const char *label, double *loss)
+// Of as many pixels as there are losses.
+static dshade_array *render(const Fit *fit, dshade_array *losses)
 {
-    uint32_t pixels = fit->settings.side * fit->settings.side;
-    for (uint32_t i = 0; i < pixels; i++)
-        fit->batch[i] = i;
-    if (!host_dispatch(fit->run->host, fit->passes.forward, pixels / GROUP, 1, 1))
-        return false;
-    *loss = mean(fit->losses, pixels);
-    return !label || sheet_add_picture(&fit->run->sheet, label, fit->image);
+    must(dshade_set(fit->kernel, "batch", DSHADE_UINT32, pixels, dshade_array_count(losses)));
+    must(dshade_bind(fit->kernel, "losses", losses));
+    must(dshade_dispatch(fit->kernel, dshade_array_count(losses) / GROUP, 1, 1));
+    return losses;
+}
+
+double fit_render(Fit *fit)
+{
+    for (int i = 0; i < fit->side * fit->side; i++)
+        pixels[i] = i;
+    return mean(render(fit, make_array(fit->run, DSHADE_FLOAT32, fit->side * fit->side, NULL)));
+}
+
+bool fit_show(const Fit *fit, const char *label, dshade_array *picture)
+{
+    read_floats(picture, colours);
+    return sheet_add_picture(&fit->run->sheet, label, (Picture){fit->side, fit->side, colours});
 }
 
 // One strip from each equal part of the picture: less noise than independent draws, and no pixel twice.
-static void choose_batch(Fit *fit)
+dshade_array *fit_batch(void *model)
 {
-    FitSettings settings = fit->settings;
-    uint32_t choices = settings.side * settings.side / settings.batch;
-    for (uint32_t i = 0; i < settings.batch; i += settings.strip) {
-        uint32_t first = i * choices + settings.strip * (uint32_t)random_between(fit->run, 0, choices - 1e-3F);
-        for (uint32_t k = 0; k < settings.strip; k++)
-            fit->batch[i + k] = first + k;
+    const Fit *fit = model;
+    uint32_t choices = fit->side * fit->side / fit->batch;
+    for (uint32_t i = 0; i < fit->batch; i += fit->strip) {
+        uint32_t first = i * choices + fit->strip * (uint32_t)random_between(fit->run, 0, choices - 1e-3F);
+        for (uint32_t k = 0; k < fit->strip; k++)
+            pixels[i + k] = first + k;
     }
-}
-
-static bool find_gradient(void *model, double *loss)
-{
-    Fit *fit = model;
-    uint32_t batch = fit->settings.batch;
-    choose_batch(fit);
-    if (!host_dispatch(fit->run->host, fit->passes.forward, batch / GROUP, 1, 1))
-        return false;
-    *loss = mean(fit->losses, batch);
-    // Each loss gets a gradient of 1, not of 1 / batch, which halves could not carry back. The optimizer divides.
-    for (uint32_t i = 0; i < batch; i++)
-        fit->loss_gradients[i] = 1;
-    fit->run->optimizer.settings->gradient_scale = 1.0F / batch;
-    return host_dispatch(fit->run->host, fit->passes.backward, batch / GROUP, 1, 1);
-}
-
-bool fit_descend(Fit *fit, const char *label)
-{
-    return descend(fit->run, label, fit->settings.rate, find_gradient, fit);
+    return render(fit, fit->losses);
 }

@@ -1,11 +1,10 @@
 // The kernel for fit.h. It goes after the sample's own `float3 colour_at(uint pixel)`.
 #include <dshade/losses.h>
 
-[[vk::binding(5)]] RWStructuredBuffer<float> losses;
-[DerivativeOf(losses)] [[vk::binding(6)]] RWStructuredBuffer<float> d_losses;
-[[vk::binding(7)]] StructuredBuffer<uint> batch;
-[[vk::binding(8)]] StructuredBuffer<float4> target;
-[[vk::binding(9)]] RWStructuredBuffer<float4> image;
+StructuredBuffer<uint> batch;
+StructuredBuffer<float4> target;
+RWStructuredBuffer<float4> image;
+RWStructuredBuffer<float> losses;
 
 [numthreads(64, 1, 1)]
 void main(uint3 id : SV_DispatchThreadID)

@@ -1,6 +1,7 @@
 // A sample's frame: options, the device, progress, and the last line.
 #include "sample.h"
 
+#include <assert.h>
 #include <getopt.h>
 #include <limits.h>
 #include <math.h>
@@ -55,6 +56,14 @@ static bool parse_options(const Sample *sample, int argc, char **argv, Options *
     return optind == argc;
 }
 
+void must(dshade_run_status status)
+{
+    if (status == DSHADE_RUN_DONE)
+        return;
+    fprintf(stderr, "%s\n", dshade_last_message());
+    exit(EXIT_FAILURE);
+}
+
 static bool perform(const Sample *sample, Options options, Run *run)
 {
     if (sample->takes_picture) {
@@ -62,10 +71,9 @@ static bool perform(const Sample *sample, Options options, Run *run)
         if (!run->given.pixels)
             return false;
     }
-    run->host = host_open();
-    if (!run->host)
-        return false;
-    printf("%d steps on %s\n", options.steps, host_device_name(run->host));
+    run->device = dshade_device_open(NULL);
+    must(run->device ? DSHADE_RUN_DONE : dshade_last_status());
+    printf("%d steps on %s\n", options.steps, dshade_device_name(run->device));
     fflush(stdout);
     if (!sample->train(run))
         return false;
@@ -85,33 +93,51 @@ int sample_main(const Sample *sample, int argc, char **argv)
         print_usage(stdout, sample, argv[0]);
         return EXIT_SUCCESS;
     }
-    Run run = {.program = argv[0], .sheet.steps = options.steps};
+    Run run = {.sheet.steps = options.steps};
     bool done = perform(sample, options, &run);
-    if (run.host)
-        host_close(run.host);
+    for (size_t i = 0; i < MOST_HANDLES; i++) {
+        dshade_array_release(run.arrays[i]);
+        dshade_kernel_release(run.kernels[i]);
+    }
+    dshade_device_release(run.device);
     sheet_free(&run.sheet);
     free(run.given.pixels);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static HostPipeline *load_shader(const Run *run, const char *name, const char *pass)
+// With rolled layers, lavapipe compiles the network five times faster.
+dshade_kernel *load_kernel(Run *run, const char *path, const char *wrt)
 {
-    const char *slash = strrchr(run->program, '/');
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s%s.%s.spv", slash ? (int)(slash + 1 - run->program) : 0, run->program, name, pass);
-    return host_load(run->host, path);
+    char whole[PATH_MAX];
+    snprintf(whole, sizeof whole, "%s/%s", SAMPLES_FOLDER, path);
+    const char *flags[] = {"-DDSHADE_SMALL_CODE", "--wrt", wrt};
+    dshade_kernel *kernel = dshade_kernel_compile(run->device, whole, NULL, NULL, wrt ? 3 : 1, flags);
+    must(kernel ? DSHADE_RUN_DONE : dshade_last_status());
+    assert(run->kernel_count < MOST_HANDLES);
+    return run->kernels[run->kernel_count++] = kernel;
 }
 
-bool load_passes(const Run *run, const char *name, Passes *passes)
+dshade_array *make_array(Run *run, dshade_type type, size_t count, const void *numbers)
 {
-    passes->forward = load_shader(run, name, "forward");
-    passes->backward = passes->forward ? load_shader(run, name, "backward") : NULL;
-    return passes->backward;
+    dshade_array *array = dshade_array_create(run->device, type, 1, &count, numbers);
+    must(array ? DSHADE_RUN_DONE : dshade_last_status());
+    assert(run->array_count < MOST_HANDLES);
+    return run->arrays[run->array_count++] = array;
 }
 
-bool start_adam(Run *run, uint32_t count)
+void read_floats(dshade_array *array, void *floats)
 {
-    return optimizer_open(&run->optimizer, run->host, load_shader(run, "../common/adam", "forward"), count);
+    must(dshade_array_read(array, DSHADE_FLOAT32, floats, dshade_array_count(array)));
+}
+
+double mean(dshade_array *array)
+{
+    float numbers[dshade_array_count(array)];
+    double sum = 0;
+    read_floats(array, numbers);
+    for (size_t i = 0; i < dshade_array_count(array); i++)
+        sum += numbers[i];
+    return sum / (double)dshade_array_count(array);
 }
 
 float random_between(Run *run, float low, float high)
@@ -120,30 +146,45 @@ float random_between(Run *run, float low, float high)
     return low + (high - low) * ldexpf((float)(run->random >> 8), -24);
 }
 
-double mean(const float *numbers, uint32_t count)
+bool descend(Run *run, const char *label, Descent descent)
 {
-    double sum = 0;
-    for (uint32_t i = 0; i < count; i++)
-        sum += numbers[i];
-    return sum / count;
-}
+    enum { STATE_FLOATS = 3, PARAMETERS_PER_GROUP = 128, SETTINGS = 8 };
+    size_t count = dshade_array_count(descent.parameters);
+    dshade_kernel *adam = load_kernel(run, "common/adam.comp", NULL);
+    dshade_array *settings = make_array(run, DSHADE_FLOAT32, SETTINGS, NULL);
+    must(dshade_bind(adam, "settings", settings));
+    must(dshade_bind(adam, "parameters", descent.parameters));
+    must(dshade_bind(adam, "gradients", dshade_array_gradient(descent.halves ? descent.halves : descent.parameters)));
+    must(dshade_bind(adam, "states", make_array(run, DSHADE_FLOAT32, STATE_FLOATS * count, NULL)));
+    must(dshade_bind_bits(adam, "half_parameters",
+                          descent.halves ? descent.halves : make_array(run, DSHADE_FLOAT16, count, NULL)));
 
-bool descend(Run *run, const char *label, float rate, FindGradient *find_gradient, void *model)
-{
     int steps = run->sheet.steps;
-    float *losses = sheet_add_curve(&run->sheet, label);
-    bool shows_progress = isatty(STDERR_FILENO), going = losses;
-    for (int step = 0; going && step < steps; step++) {
-        double loss = 0;
-        float left = 1 - (float)step / steps;
-        going = find_gradient(model, &loss) && optimizer_step(&run->optimizer, rate * left);
-        losses[step] = (float)loss;
-        if (going && shows_progress)
-            fprintf(stderr, "\r%s%sstep %d of %d, loss %-10.4g", label, *label ? ": " : "", step + 1, steps, loss);
+    float *curve = sheet_add_curve(&run->sheet, label), skipped = 0;
+    bool shows_progress = isatty(STDERR_FILENO);
+    for (int step = 0; curve && step < steps; step++) {
+        dshade_tape *tape = dshade_tape_create(run->device, DSHADE_BACKWARD, 0);
+        must(dshade_tape_begin(tape));
+        dshade_array *losses = descent.find_losses(descent.model);
+        must(dshade_tape_end(tape));
+        // Each loss gets a gradient of 1, not of 1 / count, which halves could not carry back. Adam divides.
+        must(dshade_tape_backward(tape, 1, &losses, NULL));
+        dshade_tape_release(tape);
+
+        float rate = descent.rate * (1 - (float)step / steps), scale = 1.0F / dshade_array_count(losses);
+        float numbers[SETTINGS] = {count, rate, 0.9F, descent.beta2, 1e-10F, 0, scale, skipped}; // an OptimizerSettings
+        must(dshade_array_write(settings, DSHADE_FLOAT32, numbers, SETTINGS));
+        must(dshade_dispatch(adam, (count + PARAMETERS_PER_GROUP - 1) / PARAMETERS_PER_GROUP, 1, 1));
+        read_floats(settings, numbers);
+        skipped = numbers[SETTINGS - 1];
+        curve[step] = (float)mean(losses);
+        if (shows_progress)
+            fprintf(stderr, "\r%s%sstep %d of %d, loss %-10.4g", label, *label ? ": " : "", step + 1, steps,
+                    curve[step]);
     }
     if (shows_progress)
         fputc('\n', stderr);
-    if (run->optimizer.settings->skipped)
-        printf("%u gradients were not finite, and were skipped\n", run->optimizer.settings->skipped);
-    return going;
+    if (skipped > 0)
+        printf("%.0f gradients were not finite, and were skipped\n", skipped);
+    return curve;
 }

@@ -2,18 +2,20 @@
 #ifndef DSHADE_SAMPLE_H
 #define DSHADE_SAMPLE_H
 
-#include "optimizer.h"
+#include <dshade-run.h>
+#include <stdint.h>
+
 #include "sheet.h"
 
-// A forward pass writes a loss for each thread. The backward pass takes their gradients from the twin.
-enum { BINDING_LOSSES = OPTIMIZER_BINDINGS, BINDING_LOSS_GRADIENTS, SAMPLE_BINDINGS };
+enum { MOST_HANDLES = 32 };
 
 typedef struct {
-    const char *program; // as it was called; its shaders lie beside it
-    Host *host;
+    dshade_device *device;
+    dshade_array *arrays[MOST_HANDLES]; // these are released at the end
+    dshade_kernel *kernels[MOST_HANDLES];
+    size_t array_count, kernel_count;
     Picture given; // the user's picture, or the landscape
     Sheet sheet;
-    Optimizer optimizer;
     uint32_t random;
     double first_loss, last_loss;
 } Run;
@@ -22,28 +24,34 @@ typedef struct {
     const char *summary;
     bool takes_picture;
     int steps;
-    // Fills the sheet and sets both losses. Like all calls here, it says why on stderr if it fails.
+    // Fills the sheet and sets both losses. If it fails, it has said why.
     bool (*train)(Run *run);
 } Sample;
 
 // Returns the exit status.
 int sample_main(const Sample *sample, int argc, char **argv);
 
-typedef struct {
-    HostPipeline *forward, *backward;
-} Passes;
-
-// Loads NAME.forward.spv and NAME.backward.spv.
-bool load_passes(const Run *run, const char *name, Passes *passes);
-// Starts the run's optimizer afresh, with zeroed parameters. Its `halves` follow them from the first step on.
-bool start_adam(Run *run, uint32_t count);
+// Ends the program with the library's message if a call has failed.
+void must(dshade_run_status status);
+// Of a file under samples/. Only what `wrt` names gets a gradient, or else what the file gives a twin.
+dshade_kernel *load_kernel(Run *run, const char *path, const char *wrt);
+// Zeros, if `numbers` is NULL.
+dshade_array *make_array(Run *run, dshade_type type, size_t count, const void *numbers);
+void read_floats(dshade_array *array, void *floats);
+double mean(dshade_array *array);
 // Seeded, so that every run is the same.
 float random_between(Run *run, float low, float high);
-double mean(const float *numbers, uint32_t count);
 
-// Adds the gradient of a loss to the optimizer's gradients, and gives that loss.
-typedef bool FindGradient(void *model, double *loss);
-// Takes all steps, at a rate that falls from `rate` to nearly 0, and adds their losses to the sheet.
-bool descend(Run *run, const char *label, float rate, FindGradient *find_gradient, void *model);
+typedef struct {
+    dshade_array *parameters;
+    dshade_array *halves; // if the shader reads these in their place, Adam keeps them up to date; else NULL
+    float rate, beta2;
+    // Dispatches the forward passes, and gives an array of losses.
+    dshade_array *(*find_losses)(void *model);
+    void *model;
+} Descent;
+
+// Takes all steps of Adam, at a rate that falls to nearly 0, and adds their mean losses to the sheet.
+bool descend(Run *run, const char *label, Descent descent);
 
 #endif

@@ -1,7 +1,6 @@
 // Renders views of two materials, forgets their parameters, and recovers them from the views alone.
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "fit.h"
 #include "shape.h"
@@ -48,36 +47,32 @@ static void read_albedo(const float *logits, Picture albedo)
     }
 }
 
-static bool render_target(Fit *fit, Picture albedo)
-{
-    float *logits = fit->run->optimizer.parameters;
-    double unused;
-    set_truth(logits, albedo);
-    if (!fit_render(fit, "target", &unused))
-        return false;
-    memcpy(fit->target.pixels, fit->image.pixels, sizeof(Colour[SIDE][SIDE]));
-    memset(logits, 0, sizeof(float[PARAMETERS]));
-    return true;
-}
-
 static bool train(Run *run)
 {
-    Fit fit;
+    float logits[PARAMETERS];
     Colour texels[TEXTURE_SIDE * TEXTURE_SIDE];
     Picture albedo = {TEXTURE_SIDE, TEXTURE_SIDE, texels};
     draw_picture(albedo, 0, 0, TEXTURE_SIDE, run->given);
-    if (!start_adam(run, PARAMETERS))
-        return false;
+    set_truth(logits, albedo);
+    dshade_array *parameters = make_array(run, DSHADE_FLOAT32, PARAMETERS, logits);
+    Fit fit = {SIDE, .batch = 16384, .strip = 1};
+    fit_open(&fit, run, load_kernel(run, "material/material.hlsl", "logits,losses"));
+    must(dshade_bind(fit.kernel, "logits", parameters));
+    fit_render(&fit);
+    must(dshade_array_copy(fit.target, fit.image));
+    must(dshade_array_write(parameters, DSHADE_FLOAT32, NULL, PARAMETERS));
+
+    run->first_loss = fit_render(&fit);
     // The first gradients of the roughness are huge. Adam must forget them soon, or the texture takes the highlights.
-    run->optimizer.settings->beta2 = 0.9F;
-    if (!fit_open(&fit, run, "material", (FitSettings){.side = SIDE, .batch = 16384, .strip = 1, .rate = 0.15F}) ||
-        !render_target(&fit, albedo) || !fit_render(&fit, "start", &run->first_loss) || !fit_descend(&fit, "") ||
-        !fit_render(&fit, "result", &run->last_loss))
+    if (!fit_show(&fit, "target", fit.target) || !fit_show(&fit, "start", fit.image) ||
+        !descend(run, "", (Descent){parameters, .rate = 0.15F, .beta2 = 0.9F, fit_batch, &fit}))
         return false;
+    run->last_loss = fit_render(&fit);
+    read_floats(parameters, logits);
     for (int i = 0; i < ALBEDO; i++)
-        printf("%-18s %.3f, truly %.3f\n", scalars[i].name, sigmoid(run->optimizer.parameters[i]), scalars[i].truth);
-    read_albedo(run->optimizer.parameters, albedo);
-    return sheet_add_picture(&run->sheet, "recovered albedo", albedo);
+        printf("%-18s %.3f, truly %.3f\n", scalars[i].name, sigmoid(logits[i]), scalars[i].truth);
+    read_albedo(logits, albedo);
+    return fit_show(&fit, "result", fit.image) && sheet_add_picture(&run->sheet, "recovered albedo", albedo);
 }
 
 int main(int argc, char **argv)

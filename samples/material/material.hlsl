@@ -2,8 +2,7 @@
 #include <dshade/activations.h>
 #include "shape.h"
 
-[[vk::binding(1)]] StructuredBuffer<float> logits;
-[DerivativeOf(logits)] [[vk::binding(2)]] RWStructuredBuffer<float> d_logits;
+StructuredBuffer<float> logits;
 
 static const float PI = 3.14159265;
 

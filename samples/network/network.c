@@ -6,41 +6,46 @@
 #include "shape.h"
 
 // He's initialization, with the biases left at 0.
-static void randomize_layer(Run *run, int first, int inputs, int outputs)
+static void randomize_layer(Run *run, float *weights, int inputs, int outputs)
 {
     float bound = sqrtf(6.0F / inputs);
     for (int i = 0; i < inputs * outputs; i++)
-        run->optimizer.parameters[first + i] = random_between(run, -bound, bound);
+        weights[i] = random_between(run, -bound, bound);
 }
 
 // Both forms start from the same weights and see the same batches. The run's last loss is the larger one.
-static bool train_form(Run *run, const char *form)
+static bool train_form(Run *run, const char *form, const char *path, bool has_halves)
 {
-    Fit fit;
+    float weights[WEIGHTS] = {0};
     run->random = 0;
-    if (!start_adam(run, WEIGHTS) ||
-        !fit_open(&fit, run, form, (FitSettings){.side = SIDE, .batch = 256, .strip = 1, .rate = 0.02F}))
-        return false;
-    randomize_layer(run, 0, FEATURES, WIDTH);
-    randomize_layer(run, SECOND_LAYER, WIDTH, WIDTH);
-    randomize_layer(run, THIRD_LAYER, WIDTH, 3);
+    randomize_layer(run, weights, FEATURES, WIDTH);
+    randomize_layer(run, weights + SECOND_LAYER, WIDTH, WIDTH);
+    randomize_layer(run, weights + THIRD_LAYER, WIDTH, 3);
+    Fit fit = {SIDE, .batch = 256, .strip = 1};
+    Descent descent = {make_array(run, DSHADE_FLOAT32, WEIGHTS, weights),
+                       has_halves ? make_array(run, DSHADE_FLOAT32, WEIGHTS, weights) : NULL,
+                       .rate = 0.02F,
+                       .beta2 = 0.99F,
+                       fit_batch,
+                       &fit};
+    fit_open(&fit, run, load_kernel(run, path, NULL));
+    must(dshade_bind(fit.kernel, "weights", has_halves ? descent.halves : descent.parameters));
 
-    bool is_first = !run->sheet.panel_count;
-    double last_loss;
-    // A step at a rate of 0 only fills in the halves.
-    if (!optimizer_step(&run->optimizer, 0) || (is_first && !sheet_add_picture(&run->sheet, "target", fit.target)) ||
-        !fit_render(&fit, is_first ? "start" : NULL, &run->first_loss) || !fit_descend(&fit, form) ||
-        !fit_render(&fit, form, &last_loss))
+    run->first_loss = fit_render(&fit);
+    if ((!has_halves && (!fit_show(&fit, "target", fit.target) || !fit_show(&fit, "start", fit.image))) ||
+        !descend(run, form, descent))
         return false;
+    double last_loss = fit_render(&fit);
     printf("%s: %.4g -> %.4g\n", form, run->first_loss, last_loss);
     if (!(last_loss <= run->last_loss))
         run->last_loss = last_loss;
-    return true;
+    return fit_show(&fit, form, fit.image);
 }
 
 static bool train(Run *run)
 {
-    return train_form(run, "arrays") && train_form(run, "coopvec");
+    return train_form(run, "arrays", "network/arrays.comp", false) &&
+           train_form(run, "coopvec", "network/coopvec.comp", true);
 }
 
 int main(int argc, char **argv)

@@ -25,13 +25,18 @@ static void scatter(Run *run, Splat *splats)
 
 static bool train(Run *run)
 {
-    Fit fit;
-    if (!start_adam(run, SPLATS * sizeof(Splat) / sizeof(float)) ||
-        !fit_open(&fit, run, "splats", (FitSettings){.side = SIDE, .batch = 1024, .strip = 4, .rate = 0.05F}))
+    Splat splats[SPLATS] = {0};
+    scatter(run, splats);
+    dshade_array *parameters = make_array(run, DSHADE_FLOAT32, SPLATS * sizeof(Splat) / sizeof(float), splats);
+    Fit fit = {SIDE, .batch = 1024, .strip = 4};
+    fit_open(&fit, run, load_kernel(run, "splats/splats.hlsl", "splats,losses"));
+    must(dshade_bind(fit.kernel, "splats", parameters));
+    run->first_loss = fit_render(&fit);
+    if (!fit_show(&fit, "target", fit.target) || !fit_show(&fit, "start", fit.image) ||
+        !descend(run, "", (Descent){parameters, .rate = 0.05F, .beta2 = 0.99F, fit_batch, &fit}))
         return false;
-    scatter(run, (Splat *)run->optimizer.parameters);
-    return sheet_add_picture(&run->sheet, "target", fit.target) && fit_render(&fit, "start", &run->first_loss) &&
-           fit_descend(&fit, "") && fit_render(&fit, "result", &run->last_loss);
+    run->last_loss = fit_render(&fit);
+    return fit_show(&fit, "result", fit.image);
 }
 
 int main(int argc, char **argv)

@@ -7,8 +7,7 @@ struct Splat {
     float red, green, blue, opacity; // the last is a logit
 };
 
-[[vk::binding(1)]] StructuredBuffer<Splat> splats;
-[DerivativeOf(splats)] [[vk::binding(2)]] RWStructuredBuffer<Splat> d_splats;
+StructuredBuffer<Splat> splats;
 
 #include <dshade/activations.h>
 

@@ -4,7 +4,6 @@
 #include "sample.h"
 #include "shape.h"
 
-enum { BINDING_HISTORY = SAMPLE_BINDINGS, BINDING_HISTORY_GRADIENTS, BINDING_CLOCK };
 enum { MOMENTS = 5, MOMENT_HEIGHT = PANEL_SIDE / MOMENTS };
 
 typedef struct {
@@ -16,11 +15,9 @@ typedef struct {
 } Body;
 
 typedef struct {
-    Run *run;
-    Passes tick, miss;
-    Body *history, *history_gradients;
-    int32_t *clock;
-    float *losses, *loss_gradients;
+    dshade_kernel *tick, *miss;
+    dshade_array *bodies[2], *losses; // each tick reads one body, and overwrites the other
+    Body *moments;                    // to fill in, or NULL
 } World;
 
 static Body body_at(float left)
@@ -32,47 +29,25 @@ static Body body_at(float left)
     return body;
 }
 
-static bool open_world(World *world, Run *run)
-{
-    *world = (World){.run = run,
-                     .history = host_buffer(run->host, BINDING_HISTORY, (TICKS + 1) * sizeof(Body)),
-                     .history_gradients = host_buffer(run->host, BINDING_HISTORY_GRADIENTS, (TICKS + 1) * sizeof(Body)),
-                     .clock = host_buffer(run->host, BINDING_CLOCK, sizeof(int32_t)),
-                     .losses = host_buffer(run->host, BINDING_LOSSES, MASSES * sizeof(float)),
-                     .loss_gradients = host_buffer(run->host, BINDING_LOSS_GRADIENTS, MASSES * sizeof(float))};
-    if (!world->history || !world->history_gradients || !world->clock || !world->losses || !world->loss_gradients)
-        return false;
-    world->history[0] = body_at(0);
-    return load_passes(run, "tick", &world->tick) && load_passes(run, "miss", &world->miss);
-}
-
-static bool dispatch(const World *world, const HostPipeline *pass, int tick)
-{
-    *world->clock = tick;
-    return host_dispatch(world->run->host, pass, 1, 1, 1);
-}
-
-static bool simulate(const World *world, double *loss)
-{
-    for (int tick = 0; tick < TICKS; tick++)
-        if (!dispatch(world, world->tick.forward, tick))
-            return false;
-    if (!dispatch(world, world->miss.forward, TICKS))
-        return false;
-    *loss = mean(world->losses, MASSES);
-    return true;
-}
-
-// The backward passes, in the reverse order of the forward ones. Each clears the gradient that it takes.
-static bool find_gradient(void *model, double *loss)
+static dshade_array *simulate(void *model)
 {
     const World *world = model;
-    for (int i = 0; i < MASSES; i++)
-        world->loss_gradients[i] = 1.0F / MASSES;
-    bool going = simulate(world, loss) && dispatch(world, world->miss.backward, TICKS);
-    for (int tick = TICKS - 1; going && tick >= 0; tick--)
-        going = dispatch(world, world->tick.backward, tick);
-    return going;
+    Body start = body_at(0);
+    must(dshade_array_write(world->bodies[0], DSHADE_FLOAT32, &start, sizeof start / sizeof(float)));
+    for (int tick = 0;; tick++) {
+        if (world->moments && tick % (TICKS / (MOMENTS - 1)) == 0)
+            read_floats(world->bodies[tick % 2], &world->moments[tick / (TICKS / (MOMENTS - 1))]);
+        if (tick == TICKS)
+            break;
+        must(dshade_set_number(world->tick, "tick", tick));
+        must(dshade_bind(world->tick, "now", world->bodies[tick % 2]));
+        must(dshade_bind(world->tick, "next", world->bodies[1 - tick % 2]));
+        must(dshade_dispatch(world->tick, 1, 1, 1));
+    }
+    must(dshade_bind(world->miss, "now", world->bodies[TICKS % 2]));
+    must(dshade_bind(world->miss, "losses", world->losses));
+    must(dshade_dispatch(world->miss, 1, 1, 1));
+    return world->losses;
 }
 
 static void draw_body(Picture panel, int moment, const Body *body, Colour colour)
@@ -101,23 +76,36 @@ static bool draw_walk(Run *run, const char *label, const Body *history)
         draw_box(panel, 0, (moment + 1) * MOMENT_HEIGHT - 2, PANEL_SIDE, 2, (Colour){0.5F, 0.45F, 0.4F, 0});
         draw_body(panel, moment, &goal, (Colour){0.95F, 0.75F, 0.55F, 0});
         if (history)
-            draw_body(panel, moment, &history[moment * TICKS / (MOMENTS - 1)], body_colour);
+            draw_body(panel, moment, &history[moment], body_colour);
         else if (moment == 0 || moment == MOMENTS - 1)
             draw_body(panel, moment, moment ? &goal : &start, body_colour);
     }
     return true;
 }
 
+static bool show_walk(Run *run, World world, const char *label, double *loss)
+{
+    Body moments[MOMENTS];
+    world.moments = moments;
+    *loss = mean(simulate(&world));
+    return draw_walk(run, label, moments);
+}
+
 static bool train(Run *run)
 {
-    World world;
-    if (!start_adam(run, CONTROLS) || !open_world(&world, run))
-        return false;
+    float start[CONTROLS];
     for (int i = 0; i < CONTROLS; i++)
-        run->optimizer.parameters[i] = random_between(run, -0.2F, 0.2F);
-    return draw_walk(run, "target", NULL) && simulate(&world, &run->first_loss) &&
-           draw_walk(run, "start", world.history) && descend(run, "", 0.03F, find_gradient, &world) &&
-           simulate(&world, &run->last_loss) && draw_walk(run, "result", world.history);
+        start[i] = random_between(run, -0.2F, 0.2F);
+    dshade_array *controls = make_array(run, DSHADE_FLOAT32, CONTROLS, start);
+    World world = {
+        load_kernel(run, "springs/tick.comp", "controls,now"),
+        load_kernel(run, "springs/miss.comp", "now"),
+        {make_array(run, DSHADE_FLOAT32, 4 * MASSES, NULL), make_array(run, DSHADE_FLOAT32, 4 * MASSES, NULL)},
+        .losses = make_array(run, DSHADE_FLOAT32, MASSES, NULL)};
+    must(dshade_bind(world.tick, "controls", controls));
+    return draw_walk(run, "target", NULL) && show_walk(run, world, "start", &run->first_loss) &&
+           descend(run, "", (Descent){controls, .rate = 0.03F, .beta2 = 0.99F, simulate, &world}) &&
+           show_walk(run, world, "result", &run->last_loss);
 }
 
 int main(int argc, char **argv)

@@ -3,9 +3,9 @@
 #include <dshade/activations.h>
 #include "state.glsl"
 
-layout(binding = 1) readonly buffer Controls { float controls[]; };
-[DerivativeOf(controls)] layout(binding = 2) buffer ControlGradients { float d_controls[]; };
-layout(binding = 9) readonly buffer Clock { int tick; };
+layout(binding = 1) writeonly buffer Next { Mass next[]; };
+layout(binding = 2) readonly buffer Controls { float controls[]; };
+layout(push_constant) uniform Clock { int tick; };
 
 const float DT = 0.004, GRAVITY = 6.0, RHYTHM = 20.0, REACH = 0.15;
 const float STIFFNESS = 5000.0, DAMPING = 20.0;
@@ -36,7 +36,7 @@ layout(local_size_x = MASSES) in;
 void main()
 {
     int mass = int(gl_GlobalInvocationID.x);
-    Mass own = history[tick * MASSES + mass];
+    Mass own = now[mass];
     vec2 force = ground_force(own) - vec2(0.0, GRAVITY);
     for (int i = 0; i < 8; i++) {
         ivec2 offset = i < 4 ? NEIGHBOURS[i % 4] : -NEIGHBOURS[i % 4];
@@ -44,9 +44,9 @@ void main()
         if (cell.x < 0 || cell.x >= COLUMNS || cell.y < 0 || cell.y >= ROWS) continue;
         int other = cell.y * COLUMNS + cell.x;
         float rest = SPACING * length(vec2(offset)) * (1.0 - REACH * contraction(4 * min(mass, other) + i % 4));
-        force += spring_force(own, history[tick * MASSES + other], rest);
+        force += spring_force(own, now[other], rest);
     }
     own.velocity += DT * force;
     own.place += DT * own.velocity;
-    history[(tick + 1) * MASSES + mass] = own;
+    next[mass] = own;
 }

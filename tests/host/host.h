@@ -1,5 +1,7 @@
-// A small Vulkan host for compute shaders, shared by the tests, the benchmark and the samples.
-// Set 0 holds up to HOST_BINDINGS buffers and images, which stay mapped. A call that fails says why on stderr.
+// A small Vulkan host for compute shaders, for the tests and the benchmark. It runs any compiler's module by binding
+// numbers, and shares nothing with libdshade-run and the report, so that a fault in those cannot hide one in a
+// derivative. Set 0 holds up to HOST_BINDINGS buffers and images, which stay mapped. A call that fails says why on
+// stderr.
 #ifndef DSHADE_HOST_H
 #define DSHADE_HOST_H
 
