@@ -8,12 +8,11 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "analysis/conditions.h"
 #include "analysis/range.h"
-#include "ir/fold.h"
 
-enum { MOST_TERMS = 12, MOST_SYMBOLS = 2, MOST_STEPS = 200, DEEPEST_MATCH = 8, DEEPEST_CONDITION = 8 };
+enum { MOST_TERMS = 12, MOST_SYMBOLS = 2, MOST_STEPS = 200 };
 /* A larger factor is that of a hash, which is meant to wrap. */
 enum { LARGEST_FACTOR = 1 << 24, WIDEST_OFFSET = 1 << 15 };
 
@@ -58,34 +57,9 @@ typedef struct Prover {
     int steps_left;
 } Prover;
 
-static int64_t common_divisor(int64_t a, int64_t b)
+int64_t common_divisor(int64_t a, int64_t b)
 {
     return b ? common_divisor(b, a % b) : llabs(a);
-}
-
-/* Each branch loads a uniform for itself, so equal values need not be one. */
-static bool is_same_value(const Value *a, const Value *b, int depth)
-{
-    if (a == b)
-        return true;
-    if (!depth || a->kind != VALUE_RESULT || b->kind != VALUE_RESULT || a->type != b->type || a->index != b->index)
-        return false;
-    const Inst *left = a->inst, *right = b->inst;
-    if (left->op != right->op || !is_pure(left) || left->operands.count != right->operands.count ||
-        memcmp(left->lanes.at, right->lanes.at, left->lanes.count) != 0 ||
-        (left->op == OP_CALL && left->callee != right->callee) ||
-        (left->op == OP_GLOBAL && left->global != right->global))
-        return false;
-    FOR_EACH (i, left->operands)
-        if (!is_same_value(left->operands.items[i], right->operands.items[i], depth - 1))
-            return false;
-    return true;
-}
-
-static bool is_same_lane(Lane a, Lane b)
-{
-    return a.value && b.value ? a.index == b.index && is_same_value(a.value, b.value, DEEPEST_MATCH)
-                              : a.value == b.value;
 }
 
 static size_t loop_depth(const Region *region)
@@ -148,21 +122,6 @@ static bool have_same_terms(const Sum *a, const Sum *b)
     return a->count == b->count && !a->has_failed && !b->has_failed;
 }
 
-/* Its number, if it is a constant or the size of the group. An unsigned -1 counts as -1. */
-static bool find_number(const Prover *prover, Lane lane, int64_t *number)
-{
-    const Value *known = constant_of(lane.value);
-    const Inst *load = defined_by(lane.value, OP_LOAD),
-               *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
-    if (known)
-        *number = (int32_t)known->number.integer;
-    else if (root && root->global->built_in == BUILT_IN_GROUP_SIZE)
-        *number = prover->uniformity->kernel->size[lane.index];
-    else
-        return false;
-    return known || *number;
-}
-
 static bool is_symbol(const Prover *prover, Lane lane)
 {
     return variation_of(prover->uniformity, lane.value) == SAME_IN_DISPATCH;
@@ -176,7 +135,7 @@ static Lane operand_lane(Lane lane, size_t operand)
 static void scale_by(const Prover *prover, Sum *sum, Summand *scale, Lane lane)
 {
     int64_t number = 0;
-    if (find_number(prover, lane, &number)) {
+    if (number_in_lane(prover->uniformity->kernel, lane, &number)) {
         scale->factor *= number;
     } else if (defined_by(lane.value, OP_MUL) && !scale->symbols[1].value) {
         scale_by(prover, sum, scale, operand_lane(lane, 0));
@@ -200,14 +159,6 @@ static void add_offset(Sum *sum, int64_t factor, int64_t low, int64_t high)
     sum->has_failed |= llabs(offset->low) > UINT32_MAX || llabs(offset->high) > UINT32_MAX;
 }
 
-static double coordinate_count(const Kernel *kernel, ThreadRole role, uint32_t axis)
-{
-    double threads = role == ROLE_GROUP_THREAD  ? kernel->size[axis]
-                     : role == ROLE_GROUP_INDEX ? (double)kernel->size[0] * kernel->size[1] * kernel->size[2]
-                                                : 0;
-    return threads ? threads : INFINITY;
-}
-
 static void add_scaled(Prover *prover, Sum *sum, Summand scale, Lane lane);
 
 /* False if it is no sum or product that can be taken apart. */
@@ -219,7 +170,8 @@ static bool add_arithmetic(Prover *prover, Sum *sum, Summand scale, Lane lane)
         add_scaled(prover, sum, scale, operand_lane(lane, 0));
         scale.factor *= op == OP_ADD ? 1 : -1;
         add_scaled(prover, sum, scale, operand_lane(lane, 1));
-    } else if (op == OP_SHIFT_LEFT && find_number(prover, operand_lane(lane, 1), &shift) && shift >= 0 && shift < 24) {
+    } else if (op == OP_SHIFT_LEFT && number_in_lane(prover->uniformity->kernel, operand_lane(lane, 1), &shift) &&
+               shift >= 0 && shift < 24) {
         scale.factor *= (int64_t)1 << shift;
         add_scaled(prover, sum, scale, operand_lane(lane, 0));
     } else if (op == OP_MUL && (is_symbol(prover, operand_lane(lane, 0)) || is_symbol(prover, operand_lane(lane, 1)))) {
@@ -261,7 +213,8 @@ static void add_scaled(Prover *prover, Sum *sum, Summand scale, Lane lane)
         add_counter(prover, sum, scale, lane);
         return;
     }
-    Range range = find_number(prover, lane, &number) ? (Range){(double)number, (double)number} : range_of(value);
+    Range range = number_in_lane(prover->uniformity->kernel, lane, &number) ? (Range){(double)number, (double)number}
+                                                                            : range_of(value);
     ThreadRole role = role_of(kernel, value);
     bool is_uniform = is_symbol(prover, lane);
     if (!role && !scale.symbols[0].value && range.high - range.low < (is_uniform ? 1 : WIDEST_OFFSET)) {
@@ -305,46 +258,16 @@ static Op mirrored(Op test)
     return test == OP_GREATER ? OP_LESS : test == OP_GREATER_EQUAL ? OP_LESS_EQUAL : test == OP_EQUAL ? test : OP_COUNT;
 }
 
-/* What follows where `condition` is `truth`. */
-static void add_facts(Prover *prover, Facts *facts, Lane condition, bool truth, int depth)
-{
-    condition = lane_source(condition);
-    const Inst *inst = depth && condition.value->kind == VALUE_RESULT ? condition.value->inst : NULL;
-    if (!inst)
-        return;
-    Value *const *x = inst->operands.items;
-    if (inst->op == OP_NOT) {
-        add_facts(prover, facts, (Lane){x[0], condition.index}, !truth, depth - 1);
-    } else if (inst->op == (truth ? OP_AND : OP_OR)) {
-        FOR_EACH (i, inst->operands)
-            add_facts(prover, facts, (Lane){x[i], condition.index}, truth, depth - 1);
-    } else if (inst->op == (truth ? OP_ALL : OP_ANY) && x[0]->type->kind != TYPE_MATRIX) {
-        for (uint32_t lane = 0; lane < x[0]->type->count; lane++)
-            add_facts(prover, facts, (Lane){x[0], lane}, truth, depth - 1);
-    } else if (inst->op == OP_IF && is_number(inst->regions[truth]->yields.items[condition.value->index], !truth)) {
-        /* This is `&&` or `||`, with a right side that may be skipped. */
-        add_facts(prover, facts, (Lane){x[0], 0}, truth, depth - 1);
-        add_facts(prover, facts, (Lane){inst->regions[!truth]->yields.items[condition.value->index], 0}, truth,
-                  depth - 1);
-    } else if (opposite_test(inst->op) != OP_COUNT) {
-        Op test = truth ? inst->op : opposite_test(inst->op);
-        Lane left = {x[0], condition.index}, right = {x[1], condition.index};
-        add_comparison(prover, facts, test, left, right);
-        add_comparison(prover, facts, mirrored(test), right, left);
-    }
-}
-
 static Facts facts_at(Prover *prover, const Inst *inst)
 {
     Facts facts = {0};
-    for (const Region *region = inst->parent; region->owner; region = region->owner->parent) {
-        const Inst *owner = region->owner;
-        if (owner->op == OP_IF)
-            add_facts(prover, &facts, (Lane){owner->operands.items[0], 0}, region == owner->regions[0],
-                      DEEPEST_CONDITION);
-        else
-            add_comparison(prover, &facts, owner->counter.test, (Lane){region->params.items[0], 0},
-                           (Lane){owner->operands.items[LOOP_END], 0});
+    LaneTests known = comparisons_at(prover->arena, inst);
+    FOR_EACH (i, known) {
+        LaneTest comparison = known.items[i];
+        if (!comparison.right.value)
+            continue;
+        add_comparison(prover, &facts, comparison.test, comparison.left, comparison.right);
+        add_comparison(prover, &facts, mirrored(comparison.test), comparison.right, comparison.left);
     }
     return facts;
 }

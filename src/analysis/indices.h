@@ -14,4 +14,7 @@ typedef VEC(IndexedUse) IndexedUses;
 /* The axes along which two threads must have equal coordinates, if some of `uses` bring them to one element. */
 unsigned axes_told_apart(const Uniformity *uniformity, IndexedUses uses);
 
+/* Never negative; 0 only where both are. */
+int64_t common_divisor(int64_t a, int64_t b);
+
 #endif

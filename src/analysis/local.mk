@@ -1,6 +1,8 @@
 libcore_a_SOURCES += \
 	src/analysis/calls.c \
 	src/analysis/calls.h \
+	src/analysis/conditions.c \
+	src/analysis/conditions.h \
 	src/analysis/effects.c \
 	src/analysis/effects.h \
 	src/analysis/indices.c \

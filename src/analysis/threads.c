@@ -1,5 +1,7 @@
 #include "analysis/threads.h"
 
+#include <math.h>
+
 #include "analysis/calls.h"
 
 static ThreadRole role_of_global(const Global *global)
@@ -116,5 +118,35 @@ unsigned asked_axes(Arena *arena, const Kernel *kernel)
             axes |= function->body ? axes_looked_at(own, NULL, function->body->yields)
                                    : axes_in_reach(function->unread.reach);
     }
+    return axes;
+}
+
+bool number_in_lane(const Kernel *kernel, Lane lane, int64_t *number)
+{
+    const Value *known = constant_of(lane.value);
+    const Inst *load = defined_by(lane.value, OP_LOAD),
+               *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
+    if (known)
+        *number = (int32_t)known->number.integer;
+    else if (root && root->global->built_in == BUILT_IN_GROUP_SIZE)
+        *number = kernel->size[lane.index];
+    else
+        return false;
+    return known || *number;
+}
+
+double coordinate_count(const Kernel *kernel, ThreadRole role, uint32_t axis)
+{
+    double threads = role == ROLE_GROUP_THREAD  ? kernel->size[axis]
+                     : role == ROLE_GROUP_INDEX ? (double)kernel->size[0] * kernel->size[1] * kernel->size[2]
+                                                : 0;
+    return threads ? threads : INFINITY;
+}
+
+unsigned axes_in_group(const Kernel *kernel)
+{
+    unsigned axes = 0;
+    for (int axis = 0; axis < AXES; axis++)
+        axes |= kernel->size[axis] == 1 ? 0 : 1U << axis;
     return axes;
 }

@@ -60,6 +60,7 @@ static void read_all(Front *front, void *checked)
     watch_names(front);
     read_entry_points(front);
     read_twins(front);
+    read_saved_copies(front);
     read_requests(front, checked);
     attempt(front, read_sampler_options, NULL);
     if (front->options->validate)

@@ -26,6 +26,7 @@ libcore_a_SOURCES += \
 	src/front/interface/qualifiers.h \
 	src/front/interface/root_signatures.c \
 	src/front/interface/samplers.c \
+	src/front/interface/saved.c \
 	src/front/interface/shader.h \
 	src/front/interface/stage_values.c \
 	src/front/interface/twin_uses.c \

@@ -40,6 +40,7 @@ typedef struct TwinUse {
 typedef struct TwinSite {
     Twin *twin;
     bool is_new;               /* the output is to declare it, after the site of its global */
+    bool has_no_instance;      /* of a new block */
     TokenRange reference_head; /* of a buffer reference: what comes before the name of its block's type */
     uint32_t block_end;        /* of a new one: the brace that closes the block which it joins */
     VEC(TypeTokens) types;     /* of the file's own: its declaration, or that of each member of its block */

@@ -92,6 +92,24 @@ static Value *fold_swizzle(Builder *builder, const Type *type, Value *value, Lan
     return mixed && defined_by(value, OP_SET_LANES) ? pick(builder, value, picked) : gather(builder, type, lanes);
 }
 
+/* Whether the changes that made `whole` have set each lane that `changed` lacks. Those then go into `lanes`. */
+static bool sets_the_rest(Module *module, const Value *whole, Lanes changed, LaneSource *lanes)
+{
+    unsigned unset = (1U << whole->type->count) - 1;
+    for (int i = 0; i < changed.count; i++)
+        unset &= ~(1U << changed.at[i]);
+    for (size_t step = 0; step < COUNT_OF(changed.at) && defined_by(whole, OP_SET_LANES); step++) {
+        const Inst *change = whole->inst;
+        for (uint32_t i = 0; i < change->lanes.count; i++) {
+            if (unset >> change->lanes.at[i] & 1)
+                lanes[change->lanes.at[i]] = trace_lane(module, change->operands.items[1], i);
+            unset &= ~(1U << change->lanes.at[i]);
+        }
+        whole = change->operands.items[0];
+    }
+    return !unset;
+}
+
 static Value *fold_set_lanes(Builder *builder, Value *whole, Value *part, Lanes changed)
 {
     LaneSource lanes[4] = {0};
@@ -106,6 +124,8 @@ static Value *fold_set_lanes(Builder *builder, Value *whole, Value *part, Lanes 
     if (!differs)
         return whole;
     if (is_literal(whole) || changed.count == whole->type->count)
+        return gather(builder, whole->type, lanes);
+    if (sets_the_rest(builder->module, whole, changed, lanes))
         return gather(builder, whole->type, lanes);
     const Inst *earlier = defined_by(whole, OP_SET_LANES);
     bool overwrites = earlier && earlier->lanes.count == changed.count;

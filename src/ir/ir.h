@@ -354,6 +354,8 @@ bool is_defined_in(const Value *value, const Region *region);
 Inst *next_nested(const Inst *inst, const Region *top);
 /* The values that `inst` or its regions use from outside it, once each, in order of use. */
 Values free_values(Arena *arena, const Inst *inst);
+/* A global, a resource or a part of one. No variable can hold it, so it is always spelt where it is used. */
+bool is_place(const Value *value);
 /* The VARIABLE, GLOBAL or resource that a place lies in. */
 Value *place_root(Value *place);
 

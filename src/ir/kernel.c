@@ -1,5 +1,12 @@
 #include "ir/kernel.h"
 
+#include "ir/signature.h"
+
+bool is_backward_kernel(const Kernel *kernel)
+{
+    return kernel && kernel->replacement->primal && kind_is_backward(kernel->replacement->kind);
+}
+
 const Param *group_parameter(const Kernel *kernel)
 {
     FOR_EACH (i, kernel->entry->params)

@@ -27,6 +27,13 @@ typedef struct Twin {
 /* Its view, or else its own type. */
 const Type *type_as_declared(const Twin *twin);
 
+/* A resource as it was before the forward pass. A block with no instance has a copy for each member. */
+typedef struct Saved {
+    Globals copies;
+    Twin *declaration; /* what the output must declare, if it `is_used`; NULL where the file has its own */
+    const char *place; /* of that, for a note */
+} Saved;
+
 /* Of a global that the host binds, or of group memory. */
 struct Memory {
     Twin *twin;
@@ -40,6 +47,8 @@ struct Memory {
     bool is_restricted;     /* no other binding is the same buffer */
     double lowest, highest; /* what a store to its format clamps to; both 0 where it does not */
     Global *marks;          /* --validate: which elements have been read */
+    Saved *saved;
+    Global *original; /* of a saved copy, or of a version that kernel/ has made: the resource itself */
 };
 
 typedef enum ThreadRole {
@@ -56,6 +65,7 @@ struct Kernel {
     Function *entry;
     Function *replacement;  /* what its body now calls: a derivative, or the entry point with checks */
     uint32_t size[3];       /* of a group; 0 where the host sets it */
+    int64_t size_ids[3];    /* of the specialization constants that it does that by, or UNSAID */
     const Formula *threads; /* in a group */
     ThreadRole *roles;      /* for each parameter */
     unsigned skipped_axes;  /* a bit for each along which only the first group may run its replacement */
@@ -63,6 +73,8 @@ struct Kernel {
     Fragment *fragment;     /* NULL for a compute shader */
 };
 
+/* `kernel` may be NULL. */
+bool is_backward_kernel(const Kernel *kernel);
 /* The parameter of an HLSL entry point that tells each coordinate of its group, or NULL. */
 const Param *group_parameter(const Kernel *kernel);
 

@@ -29,6 +29,8 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
             accessor.function->params.items[i].name = type_is_float(arguments.items[i]->type)
                                                           ? accessor.global->stem
                                                           : intern(kernels->module->context, "index");
+    for (size_t i = 0; i + 1 < arguments.count; i++)
+        accessor.function->params.items[i].no_diff = type_is_float(arguments.items[i]->type);
     accessor.function->access.is_accessor = true;
     accessor.function->access.has_passive_rules = accessor.kind->is_passive;
     /* Functions with the same place, name and body are merged, and accessors may differ in their rules alone. */

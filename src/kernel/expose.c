@@ -7,6 +7,7 @@
 #include "kernel/fragment/fragment.h"
 #include "kernel/group/group.h"
 #include "kernel/inlining.h"
+#include "kernel/inplace/inplace.h"
 #include "opt/simplify.h"
 
 static void note_stores(Kernels *kernels, const Effects *effects)
@@ -41,9 +42,12 @@ static bool is_of_interest(Kernels *kernels, const Inst *inst)
 static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
 {
     Module *module = kernels->module;
-    bool is_backward_kernel = kernel && kind_is_backward(kernel->replacement->kind);
+    bool is_backward = is_backward_kernel(kernel);
+    bool may_work_in_place = is_backward && !kernel->fragment;
+    if (may_work_in_place)
+        localize_globals(kernels, function);
     simplify(module, function, "inlining");
-    if (is_backward_kernel) {
+    if (is_backward) {
         check_stores_are_known(kernels, function);
         widen_wave_barriers(kernels, kernel);
     }
@@ -53,10 +57,12 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
     if (kernels->has_backward)
         hoist_invariant_loads(kernels, function);
     simplify(module, function, "moving loads");
+    if (may_work_in_place)
+        recall_overwritten(kernels, kernel);
     keep_lanes_together(kernels, function);
     Exposer exposer = {
         {.visit = expose_inst}, kernels, study_addresses(kernels, kernel, function), .words = table_in(kernels->arena)};
-    if (is_backward_kernel) {
+    if (is_backward) {
         kernel->skipped_axes = exposer.addresses.skipped >> AXES;
         exposer.group = open_group(&exposer, kernel, function);
     }
@@ -73,6 +79,9 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
     if (exposer.group)
         promote_variables(module, function);
     function->summarized = false;
+    /* Their gradients have their places in the order now, so the loads themselves may move. */
+    FOR_EACH (i, kernels->versions)
+        kernels->versions.items[i]->global->memory->is_unchanged = true;
 }
 
 /* Whether a derivative may be made from its body. */

@@ -25,9 +25,10 @@ void finish_memory(Kernels *kernels);
 /* Something that a host binds for a kernel that was replaced. */
 typedef struct KernelBinding {
     const Global *global;
-    const Global *primal; /* of a twin, or of a buffer of marks */
-    const char *role;     /* "input", "output", "twin" or "marks"; for a fragment shader also "depth" or "owners" */
-    bool must_stay;       /* as the forward pass found it */
+    const Global *primal; /* of a twin, a saved copy or a buffer of marks */
+    const char
+        *role;      /* "input", "output", "twin", "saved" or "marks"; for a fragment shader also "depth" or "owners" */
+    bool must_stay; /* as the forward pass left it */
     const StageValue *stage_value; /* of a twin, where it belongs to that and has no `primal` */
 } KernelBinding;
 

@@ -34,6 +34,17 @@ libcore_a_SOURCES += \
 	src/kernel/group/waves.c \
 	src/kernel/inlining.c \
 	src/kernel/inlining.h \
+	src/kernel/inplace/inequalities.c \
+	src/kernel/inplace/inplace.h \
+	src/kernel/inplace/locals.c \
+	src/kernel/inplace/polynomials.c \
+	src/kernel/inplace/polynomials.h \
+	src/kernel/inplace/replay.c \
+	src/kernel/inplace/replay.h \
+	src/kernel/inplace/trips.c \
+	src/kernel/inplace/uses.c \
+	src/kernel/inplace/uses.h \
+	src/kernel/inplace/versions.c \
 	src/kernel/kernel.h \
 	src/kernel/places.c \
 	src/kernel/reads.c \

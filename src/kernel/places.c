@@ -18,6 +18,15 @@ Value *build_place(Builder *builder, Access access)
     return place;
 }
 
+void rebuild_place(Cloner *cloner, const Value *value)
+{
+    if (!is_place(value))
+        return;
+    FOR_EACH (i, value->inst->operands)
+        rebuild_place(cloner, value->inst->operands.items[i]);
+    clone_inst(cloner, value->inst);
+}
+
 Twin *twin_of(const Global *global)
 {
     return global && global->memory ? global->memory->twin : NULL;

@@ -3,6 +3,7 @@
 #include "ir/signature.h"
 #include "kernel/checks.h"
 #include "kernel/inlining.h"
+#include "kernel/inplace/inplace.h"
 
 static bool is_stored_to(const Effects *effects, const Global *global)
 {
@@ -57,6 +58,50 @@ static bool is_no_users_rule(const Function *function)
     return !function->body || function->generated || !(function->effects & EFFECT_WRITES);
 }
 
+static void refuse_overwriting(Kernels *kernels, const Global *global, const Span *store, const Span *load,
+                               const char *way_out)
+{
+    Context *context = kernels->module->context;
+    report_error(context, store,
+                 "this store to '%s' may overwrite a value that the backward derivative must read again", global->name);
+    report_note(context, load, "'%s' is read here", global->name);
+    report_note(context, NULL, "%s; or, if no element is written after it has been read, mark '%s' [WriteOnce]",
+                way_out, global->name);
+}
+
+static void check_version(Kernels *kernels, const Version *version, const Effects *effects)
+{
+    Context *context = kernels->module->context;
+    const Global *global = version->global->memory->original;
+    Saved *saved = global->memory->saved;
+    GlobalUse use = use_of(effects, version->global);
+    if (!use.is_read) { /* It may still be asked for its size, which the resource can tell as well. */
+        version->global->name = global->name;
+        return;
+    }
+    if (version->raced_at) {
+        report_warning(context, version->raced_at,
+                       "another thread may store to '%s' where this one reads it, with no barrier between",
+                       global->name);
+        report_note(context, NULL, "the gradient is right only if none does; else store to a second buffer");
+    }
+    if (version->age == AGE_OLD && !saved) {
+        bool can_be_saved = global->memory->binding && (global->type->kind != TYPE_ARRAY || !global->type->count ||
+                                                        global->type->element->kind != TYPE_RESOURCE);
+        refuse_overwriting(kernels, global, version->overwritten_at, use.read_at,
+                           !can_be_saved ? "store to another resource"
+                                         : format_string(kernels->arena,
+                                                         "declare a copy like it, marked [Saved(%s)], and fill that "
+                                                         "before the forward pass",
+                                                         global->stem));
+    } else if (version->age == AGE_OLD && saved->declaration && !saved->declaration->is_used) {
+        saved->declaration->is_used = true;
+        report_note(context, NULL,
+                    "'%s' is overwritten, so the backward kernel reads a copy from before the forward pass: %s",
+                    global->name, saved->place);
+    }
+}
+
 void check_reads(Kernels *kernels, Function *derivative, const Kernel *kernel)
 {
     Effects *own = NEW(kernels->arena, Effects);
@@ -73,19 +118,14 @@ void check_reads(Kernels *kernels, Function *derivative, const Kernel *kernel)
     FOR_EACH (i, own->named) {
         const Global *global = own->named.items[i];
         const Memory *memory = global->memory;
-        if (!use_of(own, global).is_read || !is_stored_to(&source, global) || !memory || memory->is_twin ||
-            memory->is_shared || memory->is_write_once || (!kernel && !memory->twin))
-            continue;
-        Context *context = kernels->module->context;
-        report_error(context, use_of(&source, global).written_at,
-                     "this store to '%s' may overwrite a value that the backward derivative must read again",
-                     global->name);
-        report_note(context, use_of(own, global).read_at, "'%s' is read here", global->name);
-        report_note(
-            context, NULL,
-            "store to another resource; or, if no element is written after it has been read, mark '%s' [WriteOnce]",
-            global->name);
+        if (use_of(own, global).is_read && is_stored_to(&source, global) && memory && !memory->is_twin &&
+            !memory->is_shared && !memory->is_write_once && (kernel || memory->twin))
+            refuse_overwriting(kernels, global, use_of(&source, global).written_at, use_of(own, global).read_at,
+                               "keep that value in a local variable, or store to another resource");
     }
+    FOR_EACH (i, kernels->versions)
+        if (kernels->versions.items[i]->kernel == kernel)
+            check_version(kernels, kernels->versions.items[i], own);
 }
 
 void note_twinned_reads(Kernels *kernels, const Function *function)

@@ -1,6 +1,6 @@
 /* What a host must bind for each kernel, and what it must leave alone between the passes. */
 #include "ir/signature.h"
-#include "kernel/state.h"
+#include "kernel/inplace/inplace.h"
 
 const char *pass_of(const Kernel *kernel)
 {
@@ -23,20 +23,44 @@ static void add_frame(Arena *arena, const Fragment *fragment, KernelBindings *bi
         PUSH(arena, *bindings, (KernelBinding){fragment->owners->global, .role = "owners"});
 }
 
+static bool reads_version(const Kernels *kernels, const Effects *effects, const Global *global, Age age)
+{
+    FOR_EACH (i, kernels->versions) {
+        const Version *version = kernels->versions.items[i];
+        if (version->age == age && version->global->memory->original == global &&
+            use_of(effects, version->global).is_read)
+            return true;
+    }
+    return false;
+}
+
+static void add_saved(Arena *arena, const Saved *saved, KernelBindings *bindings)
+{
+    FOR_EACH (i, saved->copies)
+        PUSH(arena, *bindings,
+             (KernelBinding){saved->copies.items[i], saved->copies.items[i]->memory->original, .role = "saved"});
+}
+
 KernelBindings bindings_of(const Kernels *kernels, const Kernel *kernel)
 {
     KernelBindings bindings = {0};
     Map listed = {.arena = kernels->arena};
     const Effects *effects = map_get(&kernels->needed, kernel);
-    bool is_backward = kernel->replacement->primal && kind_is_backward(kernel->replacement->kind);
     FOR_EACH (i, kernel->bound) {
         const Global *global = kernel->bound.items[i];
         const Twin *twin = kernel->replacement->primal ? twin_of(global) : NULL;
         PUSH(kernels->arena, bindings,
-             (KernelBinding){global, NULL, map_number(&kernels->stores, global) ? "output" : "input",
-                             .must_stay = is_backward && use_of(effects, global).is_read});
+             (KernelBinding){
+                 global, NULL, map_number(&kernels->stores, global) ? "output" : "input",
+                 .must_stay = is_backward_kernel(kernel) &&
+                              (use_of(effects, global).is_read || reads_version(kernels, effects, global, AGE_FINAL))});
         if (twin && !map_number(&listed, twin))
             PUSH(kernels->arena, bindings, (KernelBinding){twin->global, global, .role = "twin"});
+        const Saved *saved = global->memory->saved;
+        if (saved && !map_number(&listed, saved) && reads_version(kernels, effects, global, AGE_OLD)) {
+            map_put_number(&listed, saved, 1);
+            add_saved(kernels->arena, saved, &bindings);
+        }
         if (global->memory->marks)
             PUSH(kernels->arena, bindings, (KernelBinding){global->memory->marks, global, .role = "marks"});
         if (twin)
@@ -63,8 +87,11 @@ void report_kernels(const Kernels *kernels, Text *text)
             const char *of = binding.primal        ? binding.primal->name
                              : binding.stage_value ? binding.stage_value->spelling
                                                    : NULL;
+            bool is_result = map_number(&kernels->stores, binding.global) && !memory->is_write_once;
             text_format(text, ": %s%s%s%s\n", binding.role, of ? " of " : "", of ? of : "",
-                        binding.must_stay ? "; must be as the forward pass found it" : "");
+                        !binding.must_stay ? ""
+                        : is_result        ? "; must be as the forward pass left it"
+                                           : "; must be as the forward pass found it");
         }
     }
 }

@@ -33,11 +33,14 @@ struct Kernels {
     bool has_bits, decodes_bits; /* some derivative has the bits of floats, or makes floats of bits */
     VEC(Accessor *) accessors;
     VEC(Twin *) twins;
+    VEC(struct Version *) versions;
 };
 
 /* places.c */
 Value *build_handle(Builder *builder, Global *global);
 Value *build_place(Builder *builder, Access access);
+/* Makes a place again at the cursor, from the copies of its indices, and binds it. Any other value is left alone. */
+void rebuild_place(Cloner *cloner, const Value *value);
 Twin *twin_of(const Global *global);
 bool is_shared(const Global *global);
 /* What is left of `index` once a constant that it adds is taken off; NULL if it is all constant. */

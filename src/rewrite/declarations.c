@@ -98,7 +98,7 @@ static void add_text(Text *text, const char *declaration)
 }
 
 /* Its type is never spelt. */
-static bool is_place(const Value *value)
+static bool is_spelt_in_place(const Value *value)
 {
     return defined_by(value, OP_GLOBAL) || defined_by(value, OP_ELEMENT);
 }
@@ -168,7 +168,7 @@ static void make_callable(Placer *placer, Function *function, uint32_t at, Text 
 static void declare_types_of(Placer *placer, Values values, Text *text)
 {
     FOR_EACH (i, values)
-        if (!is_place(values.items[i]))
+        if (!is_spelt_in_place(values.items[i]))
             declare_type(placer, values.items[i]->type, text);
 }
 
@@ -249,7 +249,7 @@ static int by_position(const void *a, const void *b)
 static void place_types_of(Placer *placer, Values values, Site site)
 {
     FOR_EACH (i, values)
-        if (!is_place(values.items[i]))
+        if (!is_spelt_in_place(values.items[i]))
             add_event(placer, (Event){site, true, .type = values.items[i]->type});
 }
 

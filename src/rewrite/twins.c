@@ -79,12 +79,14 @@ static const char *glsl_buffer(const TwinEditor *editor)
         text_format(&text, "%s, ", order_qualifier(editor->site->twin->order));
     if (binding->set)
         text_format(&text, "set = %lld, ", (long long)binding->set);
-    text_format(&text, "binding = %lld) %s%sbuffer %s {", (long long)binding->number,
+    text_format(&text, "binding = %lld) %s%s%sbuffer %s {", (long long)binding->number,
                 binding->access & ACCESS_COHERENT ? "coherent " : "",
                 binding->access & ACCESS_RESTRICT ? "restrict " : "",
+                binding->access & ACCESS_READONLY ? "readonly " : "",
                 unused_name(module, format_string(editor->arena, "%s_block", name)));
     if (editor->type->is_block)
-        text_format(&text, "%s } %s;\n", block_members(editor), name);
+        text_format(&text, "%s }%s%s;\n", block_members(editor), editor->site->has_no_instance ? "" : " ",
+                    editor->site->has_no_instance ? "" : name);
     else
         text_format(&text, " %s; };\n", declarator(editor->emitter, editor->type, name));
     return text_string(&text);
@@ -114,9 +116,12 @@ static const char *hlsl_buffer(const TwinEditor *editor)
 {
     const Binding *binding = editor->global->memory->binding;
     Register place = binding->in_direct3d;
-    return format_string(editor->arena, "[[vk::binding(%lld%s)]] %s%s%s %s : register(%c%lld%s);\n",
+    return format_string(editor->arena, "[[vk::binding(%lld%s)]] %s%s%s%s %s : register(%c%lld%s);\n",
                          (long long)binding->number,
                          binding->set ? format_string(editor->arena, ", %lld", (long long)binding->set) : "",
+                         editor->global->memory->original && binding->format
+                             ? format_string(editor->arena, "[[vk::image_format(\"%s\")]] ", binding->format->dxc_name)
+                             : "",
                          binding->access & ACCESS_RESTRICT ? "[restrict] " : "",
                          binding->access & ACCESS_COHERENT ? "globallycoherent " : "", editor->type->name,
                          editor->global->name, place.bank, (long long)place.number,

@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     const Test *test;
     Host *host;
-    Port x, d_x, y, d_y;
+    Port x, d_x, y, d_y, old_y;
     double groups[3], steps, tolerance;
     uint32_t *step;
     Pair at;        // where the derivatives are taken
@@ -172,6 +172,7 @@ static void check_backward(const Bench *bench, const char *spirv)
 {
     write_port(bench->x, bench->at.x);
     write_port(bench->y, bench->result);
+    write_port(bench->old_y, bench->at.y);
     write_port(bench->d_x, bench->seeds.x);
     write_port(bench->d_y, bench->seeds.y);
     run_steps(bench, load_kernel(bench, spirv), true);
@@ -226,7 +227,7 @@ static Bench open_bench(const Test *test)
 {
     Host *host = open_device();
     Bench bench = {test, host, .groups = {1, 1, 1}, .steps = 1, .tolerance = 1e-2};
-    double twins[] = {X_BINDING + 1, Y_BINDING + 1}, loss = -1;
+    double twins[] = {X_BINDING + 1, Y_BINDING + 1}, loss = -1, saved = -1;
     directive_numbers(test, "groups", bench.groups, MIN(g_strv_length(directive_words(test, "groups")), 3));
     directive_numbers(test, "steps", &bench.steps, 1);
     directive_numbers(test, "tolerance", &bench.tolerance, 1);
@@ -237,6 +238,9 @@ static Bench open_bench(const Test *test)
     bench.y = open_port(test, host, "output", Y_BINDING);
     bench.d_x = open_twin(test, host, "input", twins[0], bench.x.count);
     bench.d_y = open_twin(test, host, "output", twins[1], bench.y.count);
+    directive_numbers(test, "saved", &saved, 1);
+    if (saved >= 0)
+        bench.old_y = open_port(test, host, "output", (unsigned)saved);
 
     if (strstr(test->text, "buffer_reference"))
         publish_addresses(host, twins);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define DIRECTIVE_NAMES                                                                                                \
-    "also|at|breaches|constants|groups|input|loss|module|output|specialize|steps|twins|without|"                       \
+    "also|at|breaches|constants|groups|input|loss|module|output|saved|specialize|steps|twins|without|"                 \
     "compiles|contains|exit|expect|flags|lacks|needs|picture|pixels|range|route|signatures|stderr|tolerance"
 
 static const char glsl_header[] = "#version 450\n"
@@ -137,11 +137,12 @@ char *source_text(const Test *test)
 
 char *without_annotations(const char *source)
 {
-    return replace(source,
-                   "\\[((Forward|Backward)?Differentiable|MaxIters\\(\\w+\\)|ForceUnroll|Prefer\\w+)\\]"
-                   "|\\[(DerivativeOf\\(\\w+\\)|SamplerMode\\(.*?\\)|Edges\\(.*?\\)|WriteOnce|DerivativeGroup\\w+)\\]"
-                   "|\\bno_diff\\b|: IDifferentiable\\b",
-                   "");
+    return replace(
+        source,
+        "\\[((Forward|Backward)?Differentiable|MaxIters\\(\\w+\\)|ForceUnroll|Prefer\\w+)\\]"
+        "|\\[((DerivativeOf|Saved)\\(\\w+\\)|SamplerMode\\(.*?\\)|Edges\\(.*?\\)|WriteOnce|DerivativeGroup\\w+)\\]"
+        "|\\bno_diff\\b|: IDifferentiable\\b",
+        "");
 }
 
 char *without_output_checks(const char *text)

@@ -17,18 +17,6 @@ bool is_threaded(const Layout *layout, const Inst *inst)
     return inst && is_marked(&layout->threaded, inst->serial);
 }
 
-bool is_place(const Value *value)
-{
-    if (value->kind != VALUE_RESULT)
-        return false;
-    Op op = value->inst->op;
-    bool is_handle = !innermost(value->type)->is_reference &&
-                     (value->type->kind == TYPE_RESOURCE ||
-                      (value->type->kind == TYPE_ARRAY && type_contains(value->type, TYPE_RESOURCE)));
-    return op == OP_GLOBAL || op == OP_ELEMENT ||
-           (is_handle && (op == OP_LOAD || op == OP_EXTRACT || (op == OP_CALL && value->inst->callee->is_built_in)));
-}
-
 static void add_read(Arena *arena, Values *read, Value *value)
 {
     if (!is_place(value)) {

@@ -89,8 +89,6 @@ Slot *slot_of(Layout *layout, const Value *value);
 /* `inst` may be NULL. */
 bool is_threaded(const Layout *layout, const Inst *inst);
 
-/* A global, a resource or a part of one, which is always spelt where it is used. */
-bool is_place(const Value *value);
 /* The operands, with each place replaced by the values that its spelling reads. */
 Values values_read(Arena *arena, const Inst *inst);
 /* The operand that result `index` overwrites where it can, or NULL. */

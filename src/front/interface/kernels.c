@@ -109,6 +109,7 @@ static Kernel *create_kernel(Front *front, Function *entry)
         return kernel;
     GroupShape shape = group_shape(front, decl);
     fixed_group_size(shape, kernel->size);
+    memcpy(kernel->size_ids, shape.size_ids, sizeof shape.size_ids);
     kernel->threads = threads_in_group(front, shape);
     FOR_EACH (i, entry->params)
         kernel->roles[i] =
@@ -336,4 +337,8 @@ void finish_kernels(Front *front)
     find_reaches(front);
     FOR_EACH (i, front->module->kernels)
         attempt(front, finish_kernel, front->module->kernels.items[i]);
+    FOR_EACH (i, front->module->kernels)
+        if (is_backward_kernel(front->module->kernels.items[i]) && !front->module->kernels.items[i]->fragment &&
+            !has_errors(front->context))
+            attempt(front, declare_saved_copies, front->module->kernels.items[i]);
 }

@@ -73,6 +73,11 @@ bool wants_twin(Front *front, const Decl *decl, bool casts_bits);
 const char *twin_place(Front *front, const Twin *twin);
 void declare_marks(Front *front, Decl *decl);
 
+/* saved.c */
+void read_saved_copies(Front *front);
+/* An Action on a backward Kernel, once all twins have their numbers. */
+void declare_saved_copies(Front *front, void *data);
+
 /* twin_uses.c */
 void note_own_twin(Front *front, Twin *twin, const Decl *decl);
 /* For each token of a passage that is surveyed, with its scope as the current one. */

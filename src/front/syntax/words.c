@@ -72,7 +72,7 @@ static const struct {
     {W_TREAT_AS_DIFFERENTIABLE, BOTH, "TreatAsDifferentiable"}, {W_NO_DIFF_THIS, BOTH, "NoDiffThis"},
     {W_MUTATING, HLSL, "mutating"}, {W_ANY_VALUE_SIZE, HLSL, "anyValueSize"},
     {W_DERIVATIVE_MEMBER, HLSL, "DerivativeMember"}, {W_IDLE_ATTRIBUTE, HLSL, "ForceInline nonmutating"},
-    {W_KERNEL_ATTRIBUTE, BOTH, "DerivativeOf WriteOnce SamplerMode DerivativeGroupQuad DerivativeGroupLinear"},
+    {W_KERNEL_ATTRIBUTE, BOTH, "DerivativeOf Saved WriteOnce SamplerMode DerivativeGroupQuad DerivativeGroupLinear"},
     {W_EDGES, BOTH, "Edges"},
     {W_FORWARD_RULE, BOTH, "ForwardDerivative"}, {W_FORWARD_RULE_OF, BOTH, "ForwardDerivativeOf"},
     {W_BACKWARD_RULE, BOTH, "BackwardDerivative"}, {W_BACKWARD_RULE_OF, BOTH, "BackwardDerivativeOf"},

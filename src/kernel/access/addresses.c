@@ -39,14 +39,6 @@ static unsigned skippable_axes(Kernels *kernels, const Kernel *kernel)
     return OF_GROUPS & ~asked_axes(kernels->arena, kernel);
 }
 
-static unsigned axes_in_group(const Kernel *kernel)
-{
-    unsigned axes = 0;
-    for (int axis = 0; axis < AXES; axis++)
-        axes |= kernel->size[axis] == 1 ? 0 : 1U << axis;
-    return axes;
-}
-
 static bool are_private(const Addresses *addresses, const Global *global, IndexedUses uses)
 {
     unsigned axes =
@@ -104,6 +96,7 @@ Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function
         Global *global = touched_global(arena, inst);
         if (!twin_of(global))
             continue;
+        global = global->memory->original ? global->memory->original : global;
         Map *known = is_shared(global) ? &of_phase : &of_resources;
         if (!map_get(known, global)) {
             PUSH(arena, sets, NEW(arena, Uses));

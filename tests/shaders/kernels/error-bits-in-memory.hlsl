@@ -17,7 +17,7 @@ void main(uint t : SV_GroupIndex)
     y[t + 64].mass = asfloat(item.bits); // <- error: taken for the bits
     halves[t] = f32tof16(item.mass); // <- error: go into 'halves'
     moved[t] = item.bits; // <- error: go into 'moved'
-    InterlockedMin(most[0], asuint(item.mass)); // <- error: go into 'most'
+    InterlockedAdd(most[0], asuint(item.mass)); // <- error: go into 'most'
     item.bits = asuint(item.mass) >> 1;
     y[t + 128] = item; // <- error: go into 'y'
 }

@@ -1,0 +1,53 @@
+/* The loads and stores of memory that a kernel writes, and which of them may come to one cell. */
+#ifndef DSHADE_KERNEL_INPLACE_USES_H
+#define DSHADE_KERNEL_INPLACE_USES_H
+
+#include "kernel/inplace/polynomials.h"
+#include "kernel/state.h"
+
+typedef struct CellUse {
+    Inst *inst;
+    Global *global;
+    Values path; /* with a texel's position, or a word's offset, as its last step */
+    bool writes, is_atomic;
+    bool is_opaque;      /* its path does not tell all that it touches */
+    size_t order, phase; /* how many uses, and how many barriers and fences, stand before it */
+} CellUse;
+
+typedef VEC(CellUse) CellUses;
+
+typedef struct UseStudy {
+    Kernels *kernels;
+    Arena *arena;
+    Uniformity uniformity;
+    CellUses uses;
+    Marks synchronized; /* each IF and LOOP that has a barrier or a fence in it */
+    int proofs_left;    /* after which any two uses count as meeting, so that a huge kernel takes no time */
+} UseStudy;
+
+/* Of group memory, or else of resources. */
+UseStudy study_uses(Kernels *kernels, Arena *arena, const Kernel *kernel, bool of_group_memory);
+
+/* The instruction of `region` that is `inst` or holds it; NULL if there is none. */
+const Inst *holder_in(const Region *region, const Inst *inst);
+/* The innermost region that holds both. */
+const Region *common_region(const Inst *a, const Inst *b);
+/* The innermost; NULL for none. */
+const Inst *loop_around(const Region *region);
+/* Whether one is in each side of an IF. */
+bool are_in_other_sides(const Inst *a, const Inst *b);
+
+/* Whether `there`, as `view` sees it, may be at the cell that `here` is at. The algebra has the facts of `here`. */
+bool may_be_at(Algebra *algebra, const CellUse *here, const CellUse *there, Viewpoint view);
+/* The same, where `view` has no trip. With `direction` -1 or 1, `there` is on an earlier or a later trip of its loop.
+ */
+bool may_meet(UseStudy *study, const CellUse *here, const CellUse *there, Viewpoint view, int direction);
+/* Whether the same thread may make `there` at the cell of `here`: before it for `direction` -1, and after it for 1. */
+bool may_meet_in_thread(UseStudy *study, const CellUse *here, const CellUse *there, int direction);
+/* Likewise for another thread of the group, with a barrier between the two. */
+bool may_meet_across_barrier(UseStudy *study, const CellUse *here, const CellUse *there, int direction);
+/* The axes along which two threads must be equal to meet by those uses. */
+unsigned axes_shared_to_meet(const UseStudy *study, const CellUse *a, const CellUse *b);
+bool keep_group_mates_apart(const UseStudy *study, const CellUse *a, const CellUse *b);
+
+#endif
