@@ -1,14 +1,19 @@
 /* Visits the points, and words the verdict. */
 #include "check/check.h"
 
+#include "analysis/calls.h"
 #include "base/diagnostic.h"
 #include "check/compare.h"
+#include "check/jumps.h"
+#include "check/means.h"
 #include "check/points.h"
 
 enum {
     DEFAULT_POINTS = 48,
     ENOUGH_STEPS = 100000000, /* after which no further one of those is drawn */
     DRAWS_PER_POINT = 16,
+    DEFAULT_CROSSINGS = 16, /* of edges */
+    JUMP_SEARCHES = 12,
     MOST_CELLS = 1 << 20,
 };
 
@@ -22,6 +27,7 @@ typedef struct Checker {
     Number *inputs;
     Tally tally;
     size_t outcomes[OUTCOMES];
+    size_t crossings[MEAN_OUTCOMES];
 } Checker;
 
 static void request(Module *module, Function *derivative)
@@ -64,7 +70,7 @@ static bool blame_rule(Checker *checker)
     Subject *subject = &checker->subject;
     Arena *arena = checker->context->arena;
     RuledCalls calls = {0};
-    run_primal(subject, checker->inputs, subject->results, RUN_RECORDING, &calls);
+    run_primal(subject, checker->inputs, subject->results, (Run){RUN_RECORDING, .ruled_calls = &calls});
     FOR_EACH (i, calls) {
         RuledCall call = calls.items[i];
         Subject *ruled = NEW(arena, Subject);
@@ -120,6 +126,75 @@ static bool visit_points(Checker *checker, size_t asked)
     return true;
 }
 
+/* Each crossing of an edge takes another input. Whether it met neither a fault nor an error. */
+static bool visit_edges(Checker *checker, const Edges *edges, size_t asked)
+{
+    Subject *subject = &checker->subject;
+    Averager *averager = averager_create(subject, edges);
+    Comparer *comparer = comparer_create(subject);
+    size_t wanted = asked ? asked : DEFAULT_CROSSINGS, turn = 0;
+    uint64_t last_step = subject->steps + ENOUGH_STEPS;
+    for (size_t draw = 0; draw < wanted * DRAWS_PER_POINT && checker->crossings[MEAN_AGREED] < wanted; draw++) {
+        if (!asked && subject->steps > last_step)
+            break;
+        draw_point(&checker->points, draw, checker->inputs);
+        if (!move_to_edge(averager, checker->inputs, mix_bits(checker->points.options->seed, draw)))
+            continue;
+        Fault fault = {WAY_FORWARD, 0, false, NULL};
+        size_t cell = subject->inputs.carriers.items[turn++ % subject->inputs.carriers.count];
+        MeanOutcome mean = compare_means(averager, cell, &fault.what);
+        checker->crossings[mean]++;
+        /* The means test the forward derivative, and this ties the backward one to it. */
+        Outcome outcome = mean == MEAN_FAULT    ? OUTCOME_FAULT
+                          : mean == MEAN_AGREED ? compare_at(comparer, checker->inputs, &(Tally){0}, &fault)
+                                                : OUTCOME_COMPARED;
+        if (outcome == OUTCOME_FAULT)
+            report_fault(checker, fault);
+        if (mean == MEAN_FAULT)
+            report_note(checker->context, NULL,
+                        "[Edges] sees no jump in a helper that has a rule, nor one that a float's bits decide; "
+                        "write it as a comparison of floats in the function");
+        if (outcome == OUTCOME_FAULT || outcome == OUTCOME_ERROR)
+            return false;
+    }
+    return true;
+}
+
+/* The function itself, if it has them, or else the first that it calls. */
+static const Edges *first_edges(const Subject *subject)
+{
+    CallWalk walk = call_walk(subject->module->arena, (Route){.edges = EDGES_DIFFERENTIATED});
+    FOR_STEPS (walk, subject->primal)
+        if (walk.step == AT_START && edges_of(subject->module, walk.function))
+            return edges_of(subject->module, walk.function);
+    return NULL;
+}
+
+/* Looks between pairs of points that differ only in what carries gradients. */
+static void tell_of_jump(Checker *checker, Text *summary)
+{
+    Subject *subject = &checker->subject;
+    Bracket bracket = bracket_create(subject);
+    uint64_t last_step = subject->steps + ENOUGH_STEPS / JUMP_SEARCHES;
+    for (size_t draw = 0; draw < JUMP_SEARCHES && subject->steps < last_step; draw++) {
+        Number *near = bracket.ends[0].inputs, *far = bracket.ends[1].inputs;
+        draw_point(&checker->points, draw + 1, far);
+        draw_point(&checker->points, draw, near);
+        FOR_EACH (i, subject->inputs.leaves)
+            far[i] = subject->inputs.leaves.items[i].carries ? far[i] : near[i];
+        const Inst *choice = close_in_on_jump(&bracket) ? parting_choice(&bracket) : NULL;
+        /* The interpreter's lookups give seeded numbers, which jump where no texture does. */
+        if (!choice || choice->op == OP_CALL)
+            continue;
+        text_format(summary,
+                    "    it jumps at %s as an input moves, and the derivatives leave that out\n"
+                    "    if it draws a picture, --edges %s:PIXEL adds what its jumps give\n",
+                    span_label(checker->context->arena, choice->span ? choice->span : subject->primal->span),
+                    subject->primal->name);
+        return;
+    }
+}
+
 static const char *counted(Arena *arena, size_t count, const char *noun)
 {
     return format_string(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
@@ -139,6 +214,7 @@ static void list_left_out(const Checker *checker, Text *summary)
         {checker->outcomes[OUTCOME_DISCARDED], "point", "where it discards"},
         {checker->outcomes[OUTCOME_ROUNDING], "point", "where rounding error decides the result"},
         {checker->outcomes[OUTCOME_TOO_LONG], "point", "where it runs past the limit on steps"},
+        {checker->crossings[MEAN_TOO_FINE], "crossing", "of an edge, where detail is finer than a pixel"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (!kinds[i].count)
@@ -152,13 +228,30 @@ static void list_left_out(const Checker *checker, Text *summary)
     }
 }
 
-static void conclude(const Checker *checker, Text *summary)
+static void tell_of_edges(Checker *checker, Text *summary)
+{
+    const Edges *edges = first_edges(&checker->subject);
+    size_t agreed = checker->crossings[MEAN_AGREED];
+    if (!edges)
+        tell_of_jump(checker, summary);
+    else if (edges->function != checker->subject.primal)
+        text_format(summary, "    what the edges of '%s' add is taken as given; --check %s tests it\n",
+                    edges->function->name, edges->function->name);
+    else if (agreed)
+        text_format(summary, "    and with its true mean over a pixel, at %s of an edge\n",
+                    counted(checker->context->arena, agreed, "crossing"));
+    else
+        text_add(summary, "    it met no edge that an input moves\n");
+}
+
+static void conclude(Checker *checker, Text *summary)
 {
     Arena *arena = checker->context->arena;
     Tally tally = checker->tally;
     size_t points = checker->outcomes[OUTCOME_COMPARED], not_zero = tally.agreed - tally.agreed_on_zero;
     /* A kink that the user chose to stand on is no sign of a poor range. */
-    if (!points || tally.unresolved + (checker->points.pinned ? 0 : tally.kinks) > not_zero) {
+    if (!points || tally.unresolved + (checker->points.pinned ? 0 : tally.kinks) > not_zero ||
+        (checker->crossings[MEAN_TOO_FINE] && !checker->crossings[MEAN_AGREED])) {
         report_error(checker->context, checker->subject.primal->span, "too few slopes of %s could be compared",
                      checker->title);
         list_left_out(checker, NULL);
@@ -176,6 +269,7 @@ static void conclude(const Checker *checker, Text *summary)
     text_format(summary, "%s: both derivatives agree with finite differences on %s at %s", checker->title,
                 counted(arena, tally.agreed, "slope"), counted(arena, points, "point"));
     text_add(summary, tally.agreed && !not_zero ? ", all of them 0\n" : "\n");
+    tell_of_edges(checker, summary);
     list_left_out(checker, summary);
 }
 
@@ -224,7 +318,8 @@ Text check_derivatives(Module *module, Functions functions, const CheckOptions *
         return summary;
     FOR_EACH (i, functions) {
         checkers[i]->title = title_of(module->arena, functions.items[i], language);
-        if (visit_points(checkers[i], options->points))
+        const Edges *edges = edges_of(module, functions.items[i]);
+        if (visit_points(checkers[i], options->points) && (!edges || visit_edges(checkers[i], edges, options->points)))
             conclude(checkers[i], &summary);
     }
     return summary;

@@ -93,7 +93,7 @@ static Outcome fail(Comparer *comparer, Way way, double number, const char *what
 static Outcome run_at_point(Comparer *comparer)
 {
     Subject *subject = comparer->subject;
-    Run run = run_primal(subject, comparer->point, comparer->value, RUN_RECORDING, NULL);
+    Run run = run_primal(subject, comparer->point, comparer->value, (Run){.mode = RUN_RECORDING});
     comparer->path = run.path;
     if (run.ending == ENDED_IN_ERROR)
         return OUTCOME_ERROR;
@@ -166,7 +166,7 @@ static bool run_beside(Comparer *comparer, size_t cell, double offset, Number *o
 {
     Number original = comparer->point[cell];
     comparer->point[cell].real += offset;
-    Run run = run_primal(comparer->subject, comparer->point, outputs, RUN_REPLAYING, NULL);
+    Run run = run_primal(comparer->subject, comparer->point, outputs, (Run){.mode = RUN_REPLAYING});
     comparer->point[cell] = original;
     for (size_t i = 0; i < comparer->outputs.count && run.ending != ENDED_WELL; i++)
         outputs[comparer->outputs.cells[i]].real = NAN;

@@ -122,10 +122,15 @@ static Run run(Subject *subject, Function *function, const Number *inputs, const
     return state;
 }
 
-Run run_primal(Subject *subject, const Number *inputs, Number *outputs, RunMode mode, RuledCalls *ruled_calls)
+Run run_primal(Subject *subject, const Number *inputs, Number *outputs, Run settings)
 {
-    return run(subject, subject->primal, inputs, inputs, outputs,
-               (Run){mode, PRIMAL_STEP_LIMIT, .ruled_calls = ruled_calls});
+    settings.step_limit = PRIMAL_STEP_LIMIT;
+    return run(subject, subject->primal, inputs, inputs, outputs, settings);
+}
+
+Run run_beside_primal(Subject *subject, Function *function, const Number *inputs, Number *outputs)
+{
+    return run(subject, function, inputs, inputs, outputs, (Run){.step_limit = PRIMAL_STEP_LIMIT});
 }
 
 static Run run_derivative(Subject *subject, Way way, const Number *inputs)

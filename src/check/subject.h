@@ -46,7 +46,9 @@ Subject plain_subject(Module *module, Interpreter *interpreter, Function *primal
 Subject ruled_subject(Module *module, Interpreter *interpreter, Function *primal);
 
 /* Each of these takes a whole row of inputs. */
-Run run_primal(Subject *subject, const Number *inputs, Number *outputs, RunMode mode, RuledCalls *ruled_calls);
+Run run_primal(Subject *subject, const Number *inputs, Number *outputs, Run settings);
+/* Another function that takes the same inputs. */
+Run run_beside_primal(Subject *subject, Function *function, const Number *inputs, Number *outputs);
 /* The slope of each output along input `cell`, and in `outputs` the function's value. */
 Run run_forward(Subject *subject, const Number *inputs, size_t cell, Number *outputs, double *slopes);
 /* The slope of output `cell` along each input, and in `outputs` the result, if the derivative returns it. */

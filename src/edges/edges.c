@@ -152,7 +152,7 @@ static Effects effects_elsewhere(Edger *edger)
     return effects;
 }
 
-static void add_edges_to(Module *module, const Edges *edges, Text *report)
+static void add_edges_to(Module *module, Edges *edges, Text *report)
 {
     Function *function = edges->function;
     const Type *point = function_input(function, edges->pixel)->type;
@@ -178,17 +178,9 @@ static void add_edges_to(Module *module, const Edges *edges, Text *report)
     if (!watched)
         return;
     define_probe(&edger, watched);
-    function->rules.substitute = define_substitute(&edger, edges, define_search(&edger));
+    function->rules.substitute = edges->substitute = define_substitute(&edger, edges, define_search(&edger));
     if (report)
         report_edges(&edger, report);
-}
-
-static const Edges *edges_of(const Module *module, const Function *function)
-{
-    FOR_EACH (i, module->edges)
-        if (module->edges.items[i].function == function)
-            return &module->edges.items[i];
-    return NULL;
 }
 
 /* An edge's weight and place are constants, so a derivative of the derivative would lack their terms. */
@@ -212,7 +204,7 @@ void add_edges(Module *module, Text *report)
     CallWalk walk = call_walk(module->arena, (Route){.edges = EDGES_DIFFERENTIATED});
     FOR_EACH (i, derivatives) {
         FOR_STEPS (walk, derivatives.items[i]->primal ? derivatives.items[i]->primal : derivatives.items[i]) {
-            const Edges *edges = walk.step == AT_END ? edges_of(module, walk.function) : NULL;
+            Edges *edges = walk.step == AT_END ? edges_of(module, walk.function) : NULL;
             if (walk.step == AT_START && walk.function->primal)
                 refuse_second_order(module, walk.function);
             /* Callees come first, so an inner function's edges are its own, and not counted twice. */

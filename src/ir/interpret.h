@@ -34,12 +34,22 @@ typedef struct RuledCall {
 
 typedef VEC(RuledCall) RuledCalls;
 
+/* A step whose outcome jumps or bends as a float passes some threshold. */
+typedef struct Choice {
+    const Inst *inst;
+    double outcome;
+} Choice;
+
+typedef VEC(Choice) Choices;
+
 typedef struct Run {
     RunMode mode;
     uint64_t step_limit;
     uint64_t jitter;         /* unless 0, the seed of another way to round each inexact result */
     bool rounds;             /* each result to its own type, with 0 for those that a GPU may flush */
     RuledCalls *ruled_calls; /* unless NULL, gets the first calls to functions with a user's rule, as they return */
+    Choices *choices;        /* unless NULL, gets all of them */
+    bool ignores_edges;      /* a function with [Edges] runs its own body in every mode */
 
     Ending ending;
     bool undefined; /* it did what the languages leave undefined, such as indexing out of range */

@@ -211,6 +211,14 @@ void inst_link(Inst *inst, Region *region, Inst *next)
     *(next ? &next->previous : &region->last) = inst;
 }
 
+Edges *edges_of(const Module *module, const Function *function)
+{
+    FOR_EACH (i, module->edges)
+        if (module->edges.items[i].function == function)
+            return &module->edges.items[i];
+    return NULL;
+}
+
 Functions module_derivatives(const Module *module)
 {
     Functions all = {0};

@@ -270,8 +270,9 @@ typedef enum DerivativeGroup { GROUP_UNSAID, GROUP_QUADS, GROUP_LINEAR } Derivat
 /* A function that stands for its mean over the pixel around one of its inputs. */
 typedef struct Edges {
     Function *function;
-    size_t pixel;   /* among its inputs */
-    Function *side; /* takes the same inputs, and gives the pixel's side along each axis */
+    size_t pixel;         /* among its inputs */
+    Function *side;       /* takes the same inputs, and gives the pixel's side along each axis */
+    Function *substitute; /* that edges/ gave the function; NULL if it needs none */
 } Edges;
 
 typedef struct Module {
@@ -326,6 +327,8 @@ Function *module_derivative(Module *module, Function *primal, DerivativeKind kin
 
 /* Those that are requested or mentioned, once each. */
 Functions module_derivatives(const Module *module);
+/* NULL for a function that has no [Edges]. */
+Edges *edges_of(const Module *module, const Function *function);
 
 /* Of a numeric type, whichever its scalar. */
 Value *constant(Module *module, const Type *type, double number);

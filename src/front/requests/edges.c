@@ -75,5 +75,5 @@ void read_edges(Front *front, void *data)
     size_t pixel = find_pixel(front, function, name ? name : text_at(front, token), token);
     uint32_t side = !name && word_at(front, token + 1) == W_COMMA ? token + 2 : 0;
     PUSH(front->arena, front->module->edges,
-         (Edges){function, pixel, lower_side(front, definition, function_input(function, pixel)->type, side)});
+         (Edges){function, pixel, lower_side(front, definition, function_input(function, pixel)->type, side), NULL});
 }

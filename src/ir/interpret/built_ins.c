@@ -108,7 +108,7 @@ static void seed_results(Interpreter *interpreter, const Inst *call)
             Number number = cells_of(interpreter, operand)[lane];
             if (type_is_float(operand->type)) {
                 number.real = (float)number.real;
-                note_choice(interpreter, number.real);
+                note_choice(interpreter, call, number.real);
             }
             address = mix_bits(address, (uint64_t)number.integer);
         }

@@ -29,7 +29,7 @@ static double rounded(const Interpreter *interpreter, Scalar scalar, double real
 
 static double chosen(const Operation *operation, double choice)
 {
-    note_choice(operation->interpreter, choice);
+    note_choice(operation->interpreter, operation->inst, choice);
     return choice;
 }
 

@@ -26,10 +26,13 @@ void interpreter_reseed(Interpreter *interpreter, Seeding seeding)
     interpreter->seeding = seeding;
 }
 
-void note_choice(Interpreter *interpreter, double choice)
+void note_choice(Interpreter *interpreter, const Inst *inst, double outcome)
 {
-    Number bits = {.real = choice + 0.0};
-    interpreter->run->path = mix_bits(interpreter->run->path, (uint64_t)bits.integer);
+    Run *run = interpreter->run;
+    Number bits = {.real = outcome + 0.0};
+    run->path = mix_bits(run->path, (uint64_t)bits.integer);
+    if (run->choices)
+        PUSH(interpreter->arena, *run->choices, (Choice){inst, outcome});
 }
 
 static void copy_cells(Interpreter *interpreter, Number *to, const Number *from, size_t count)
@@ -66,6 +69,20 @@ static void hold(Interpreter *interpreter, const Value *value)
         else if (interpreter->replayed < interpreter->recorded.count)
             cells[i] = interpreter->recorded.items[interpreter->replayed++];
     }
+}
+
+/* A replay starts from the recorded value, and moves as the second operand does. */
+static void run_with_slope(Interpreter *interpreter, const Step *step)
+{
+    Cells result = *step->results;
+    compute(interpreter, step);
+    if (interpreter->run->mode == RUN_AS_WRITTEN)
+        return;
+    for (size_t i = 0; i < result.count; i++)
+        result.at[i].real -= step->operands[1].at[i].real;
+    hold(interpreter, step->inst->results.items[0]);
+    for (size_t i = 0; i < result.count; i++)
+        result.at[i].real += step->operands[1].at[i].real;
 }
 
 uint32_t checked_index(Interpreter *interpreter, const Type *whole, Number index, bool *in_range)
@@ -199,11 +216,19 @@ void run_body(Interpreter *interpreter, Function *function, const Span *call)
     map_put_number(&interpreter->running, function, false);
 }
 
+static bool is_substituted(const Interpreter *interpreter, const Function *function)
+{
+    const Function *substitute = function->rules.substitute;
+    if (!substitute || function->no_diff || map_number(&interpreter->running, substitute))
+        return false;
+    const Edges *edges = interpreter->run->ignores_edges ? edges_of(interpreter->module, function) : NULL;
+    return !edges || edges->substitute != substitute;
+}
+
 static Function *function_to_run(const Interpreter *interpreter, Function *function)
 {
     bool substitutes = interpreter->run->mode != RUN_AS_WRITTEN && !interpreter->starting;
-    while (substitutes && function->rules.substitute && !function->no_diff &&
-           !map_number(&interpreter->running, function->rules.substitute))
+    while (substitutes && is_substituted(interpreter, function))
         function = function->rules.substitute;
     return function;
 }
@@ -268,7 +293,8 @@ static void run_block(Interpreter *interpreter, const Block *block)
         case OP_LOAD:
         case OP_STORE: access_memory(interpreter, step->inst); break;
         CASES_OF(COMPOSITE) run_composite(interpreter, step); break;
-        CASES_OF(LANE) CASES_OF(VECTOR) CASES_OF(MATRIX) compute(interpreter, step); break;
+        CASES_OF(LANE) (step->inst->op == OP_WITH_SLOPE ? run_with_slope : compute)(interpreter, step); break;
+        CASES_OF(VECTOR) CASES_OF(MATRIX) compute(interpreter, step); break;
         case OP_VARIABLE:
         case OP_BLOCK:
         case OP_REPEAT:
@@ -286,7 +312,9 @@ void interpret(Interpreter *interpreter, Function *function, const Number *input
                  .step_limit = run->step_limit,
                  .jitter = run->jitter,
                  .rounds = run->rounds,
-                 .ruled_calls = run->ruled_calls};
+                 .ruled_calls = run->ruled_calls,
+                 .choices = run->choices,
+                 .ignores_edges = run->ignores_edges};
     interpreter->run = run;
     interpreter->run_number++;
     interpreter->replayed = 0;

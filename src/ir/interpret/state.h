@@ -53,7 +53,7 @@ const Block *block_of(Interpreter *interpreter, const Region *region);
 void run_body(Interpreter *interpreter, Function *function, const Span *call);
 /* The index, or 0 if it is out of range; then the run is marked undefined, and `*in_range` cleared. */
 uint32_t checked_index(Interpreter *interpreter, const Type *whole, Number index, bool *in_range);
-void note_choice(Interpreter *interpreter, double choice);
+void note_choice(Interpreter *interpreter, const Inst *inst, double outcome);
 
 /* GLOBAL, ELEMENT, LOAD or STORE. */
 void access_memory(Interpreter *interpreter, const Inst *inst);
