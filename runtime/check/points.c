@@ -8,6 +8,7 @@
 #include "check.h"
 
 enum { ELEMENTS = 2048, FEW_ELEMENTS = 48, MOST_NUMBERS = 1 << 16, MOST_CHOSEN = 1 << 24, EXTENT = -1 };
+enum { VAST_NUMBERS = 1 << 18, VAST_INDICES = 1 << 16 };
 
 typedef enum Indices { INDICES_IN_ORDER, INDICES_RANDOM, INDICES_FEW, INDICES_RISING, INDEX_PATTERNS } Indices;
 
@@ -18,17 +19,18 @@ typedef struct Plan {
     size_t groups[3];
     bool has_levels;
     bool is_mixed; /* each uniform chooses for itself */
+    bool is_vast;  /* inputs are long and indices large, for a shader that has its sizes built in */
 } Plan;
 
 static const Plan first_plans[] = {
-    {EXTENT, INDICES_IN_ORDER, 0.05, 0.95, {1, 1, 1}, false, false},
-    {16, INDICES_RANDOM, -1, 1, {2, 2, 1}, true, false},
-    {4, INDICES_RISING, 0.05, 0.95, {3, 1, 1}, false, false},
-    {1, INDICES_FEW, -1, 1, {2, 1, 1}, true, false},
-    {EXTENT, INDICES_RANDOM, -1, 1, {2, 1, 1}, false, false},
-    {2, INDICES_IN_ORDER, 0.5, 4, {1, 2, 2}, true, false},
-    {64, INDICES_RISING, 0.05, 0.95, {1, 1, 1}, false, false},
-    {256, INDICES_FEW, 0.05, 0.95, {1, 1, 1}, true, false},
+    {EXTENT, INDICES_IN_ORDER, 0.05, 0.95, {1, 1, 1}, .has_levels = false},
+    {16, INDICES_RANDOM, -1, 1, {2, 2, 1}, .has_levels = true},
+    {4, INDICES_RISING, 0.05, 0.95, {3, 1, 1}, .has_levels = false},
+    {1, INDICES_FEW, -1, 1, {2, 1, 1}, .has_levels = true},
+    {EXTENT, INDICES_RANDOM, -1, 1, {2, 1, 1}, .has_levels = false},
+    {2, INDICES_IN_ORDER, 0.5, 4, {1, 2, 2}, .has_levels = true},
+    {64, INDICES_RISING, 0.05, 0.95, {1, 1, 1}, .has_levels = false},
+    {256, INDICES_FEW, 0.05, 0.95, {1, 1, 1}, .has_levels = true},
 };
 
 double random_of(uint64_t seed, uint64_t first, uint64_t second)
@@ -56,6 +58,7 @@ static Plan plan_of(const Check *check)
     plan.high = other->high;
     plan.indices = (Indices)choice_of(check, 2, INDEX_PATTERNS);
     plan.is_mixed = true;
+    plan.is_vast = check->point % 8 == 0 && !check->order.fatal.count;
     return plan;
 }
 
@@ -158,6 +161,8 @@ static Shape shape_of(Check *check, const Resource *resource, const Plan *plan)
     size_t length = MAX(MIN(MAX(ELEMENTS, 4 * thread_count(check)), MOST_NUMBERS / element), 2);
     if (check->asks_lengths && !resource->is_output && check->point % 8 < 7)
         length = FEW_ELEMENTS;
+    else if (plan->is_vast && !resource->is_output && !has_texels(resource->binding))
+        length = MAX(length, VAST_NUMBERS / element);
     take_sizes(check, resource->name, ".length", &length, 1);
     if (resource->fixed_count)
         return flat_shape(resource->fixed_count + length * element);
@@ -187,6 +192,8 @@ static double draw_integer(const Check *check, const Plan *plan, const Field *fi
 
 static double draw_index(const Check *check, const Plan *plan, size_t element, double random)
 {
+    if (plan->is_vast)
+        return floor(random * VAST_INDICES);
     switch (plan->indices) {
     case INDICES_IN_ORDER: return (double)element;
     case INDICES_RANDOM: return floor(random * (double)MAX(thread_count(check), 4));
