@@ -174,15 +174,15 @@ static const Edges *first_edges(const Subject *subject)
 static void tell_of_jump(Checker *checker, Text *summary)
 {
     Subject *subject = &checker->subject;
-    Bracket bracket = bracket_create(subject);
+    Straddle straddle = straddle_create(subject);
     uint64_t last_step = subject->steps + ENOUGH_STEPS / JUMP_SEARCHES;
     for (size_t draw = 0; draw < JUMP_SEARCHES && subject->steps < last_step; draw++) {
-        Number *near = bracket.ends[0].inputs, *far = bracket.ends[1].inputs;
+        Number *near = straddle.ends[0].inputs, *far = straddle.ends[1].inputs;
         draw_point(&checker->points, draw + 1, far);
         draw_point(&checker->points, draw, near);
         FOR_EACH (i, subject->inputs.leaves)
             far[i] = subject->inputs.leaves.items[i].carries ? far[i] : near[i];
-        const Inst *choice = close_in_on_jump(&bracket) ? parting_choice(&bracket) : NULL;
+        const Inst *choice = close_in_on_jump(&straddle) ? parting_choice(&straddle) : NULL;
         /* The interpreter's lookups give seeded numbers, which jump where no texture does. */
         if (!choice || choice->op == OP_CALL)
             continue;

@@ -14,9 +14,9 @@ Visit visit_create(const Subject *subject)
                    NEW_ARRAY(arena, Number, subject->outputs.leaves.count), 0};
 }
 
-Bracket bracket_create(Subject *subject)
+Straddle straddle_create(Subject *subject)
 {
-    return (Bracket){subject, {visit_create(subject), visit_create(subject)}, visit_create(subject)};
+    return (Straddle){subject, {visit_create(subject), visit_create(subject)}, visit_create(subject)};
 }
 
 bool is_usable(const Subject *subject, Run run, const Number *outputs)
@@ -43,19 +43,19 @@ static bool run_visit(Subject *subject, Visit *visit, Choices *choices)
 }
 
 /* The end on whose side of the middle the jump is not. A smooth change may be the larger, so the paths go first. */
-static Visit *spare_end(Bracket *bracket)
+static Visit *spare_end(Straddle *straddle)
 {
-    Visit *ends = bracket->ends, *middle = &bracket->middle;
+    Visit *ends = straddle->ends, *middle = &straddle->middle;
     if (ends[0].path != ends[1].path && (middle->path == ends[0].path || middle->path == ends[1].path))
         return &ends[middle->path == ends[1].path];
-    return &ends[change_between(bracket->subject, ends[1].outputs, middle->outputs) <
-                 change_between(bracket->subject, ends[0].outputs, middle->outputs)];
+    return &ends[change_between(straddle->subject, ends[1].outputs, middle->outputs) <
+                 change_between(straddle->subject, ends[0].outputs, middle->outputs)];
 }
 
-bool close_in_on_jump(Bracket *bracket)
+bool close_in_on_jump(Straddle *straddle)
 {
-    Subject *subject = bracket->subject;
-    Visit *ends = bracket->ends, *middle = &bracket->middle;
+    Subject *subject = straddle->subject;
+    Visit *ends = straddle->ends, *middle = &straddle->middle;
     if (!run_visit(subject, &ends[0], NULL) || !run_visit(subject, &ends[1], NULL))
         return false;
     double change = change_between(subject, ends[0].outputs, ends[1].outputs), earlier = 0;
@@ -69,7 +69,7 @@ bool close_in_on_jump(Bracket *bracket)
         }
         if (!run_visit(subject, middle, NULL))
             return false;
-        Visit *end = spare_end(bracket), spare = *end;
+        Visit *end = spare_end(straddle), spare = *end;
         *end = *middle;
         *middle = spare;
         earlier = left == LAST_HALVINGS ? change : earlier;
@@ -78,11 +78,11 @@ bool close_in_on_jump(Bracket *bracket)
     return change < 2 * earlier && earlier < 2 * change;
 }
 
-const Inst *parting_choice(Bracket *bracket)
+const Inst *parting_choice(Straddle *straddle)
 {
     Choices made[2] = {0};
     for (size_t end = 0; end < COUNT_OF(made); end++)
-        run_visit(bracket->subject, &bracket->ends[end], &made[end]);
+        run_visit(straddle->subject, &straddle->ends[end], &made[end]);
     for (size_t i = 0; i < made[0].count && i < made[1].count; i++)
         if (made[0].items[i].outcome != made[1].items[i].outcome)
             return made[0].items[i].inst;

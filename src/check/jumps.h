@@ -11,13 +11,13 @@ typedef struct Visit {
 } Visit;
 
 /* Two points with a jump between them, and room to look between the two. */
-typedef struct Bracket {
+typedef struct Straddle {
     Subject *subject;
     Visit ends[2], middle;
-} Bracket;
+} Straddle;
 
 Visit visit_create(const Subject *subject);
-Bracket bracket_create(Subject *subject);
+Straddle straddle_create(Subject *subject);
 
 /* Whether the run ended well, with finite outputs. */
 bool is_usable(const Subject *subject, Run run, const Number *outputs);
@@ -26,9 +26,9 @@ bool is_usable(const Subject *subject, Run run, const Number *outputs);
 double change_between(const Subject *subject, const Number *a, const Number *b);
 
 /* Narrows the inputs of the two ends, which the caller has filled, and tells whether a jump is left between them. */
-bool close_in_on_jump(Bracket *bracket);
+bool close_in_on_jump(Straddle *straddle);
 
 /* The first choice that the two ends make differently, or NULL. */
-const Inst *parting_choice(Bracket *bracket);
+const Inst *parting_choice(Straddle *straddle);
 
 #endif

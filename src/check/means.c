@@ -34,7 +34,7 @@ struct Averager {
     const Edges *edges;
     size_t pixel; /* its first cell */
     uint32_t axes;
-    Bracket bracket;
+    Straddle straddle;
 
     Number side[MOST_AXES];
     double jump;
@@ -60,7 +60,7 @@ Averager *averager_create(Subject *subject, const Edges *edges)
                            edges,
                            pixel->first,
                            (uint32_t)(pixel->end - pixel->first),
-                           bracket_create(subject),
+                           straddle_create(subject),
                            .visit = visit_create(subject),
                            .beside = NEW_ARRAY(arena, Number, outputs),
                            .slopes = NEW_ARRAY(arena, double, outputs),
@@ -83,7 +83,7 @@ static void place_pixel(const Averager *averager, Number *inputs, const Number *
 static Number *on_line(Averager *averager, double along)
 {
     averager->across[averager->axis] = along;
-    place_pixel(averager, averager->visit.inputs, averager->bracket.ends[0].inputs, averager->across);
+    place_pixel(averager, averager->visit.inputs, averager->straddle.ends[0].inputs, averager->across);
     return averager->visit.inputs;
 }
 
@@ -115,7 +115,7 @@ static void choose_axis(Averager *averager)
 
 bool move_to_edge(Averager *averager, Number *inputs, uint64_t seed)
 {
-    Bracket *bracket = &averager->bracket;
+    Straddle *straddle = &averager->straddle;
     run_beside_primal(averager->subject, averager->edges->side, inputs, averager->side);
     double direction[MOST_AXES], near[MOST_AXES] = {0}, far[MOST_AXES];
     for (uint32_t i = 0; i < MOST_AXES; i++)
@@ -123,12 +123,12 @@ bool move_to_edge(Averager *averager, Number *inputs, uint64_t seed)
     for (int doublings = 0; doublings <= MOST_DOUBLINGS; doublings++) {
         for (uint32_t i = 0; i < MOST_AXES; i++)
             far[i] = ldexp(direction[i], doublings);
-        place_pixel(averager, bracket->ends[0].inputs, inputs, near);
-        place_pixel(averager, bracket->ends[1].inputs, inputs, far);
+        place_pixel(averager, straddle->ends[0].inputs, inputs, near);
+        place_pixel(averager, straddle->ends[1].inputs, inputs, far);
         memcpy(near, far, sizeof near);
-        if (!close_in_on_jump(bracket))
+        if (!close_in_on_jump(straddle))
             continue;
-        averager->jump = change_between(averager->subject, bracket->ends[0].outputs, bracket->ends[1].outputs);
+        averager->jump = change_between(averager->subject, straddle->ends[0].outputs, straddle->ends[1].outputs);
         memset(averager->across, 0, sizeof averager->across);
         choose_axis(averager);
         memcpy(inputs, on_line(averager, 1.0 / 3), averager->subject->inputs.leaves.count * sizeof *inputs);
@@ -182,7 +182,7 @@ static bool is_short_step(Averager *averager)
 /* It grows from a tiny one, so that no other edge comes to stand where this one was. */
 static bool choose_step(Averager *averager)
 {
-    double longest = (fabs(averager->bracket.ends[0].inputs[averager->cell].real) + 1) / 32, chosen = 0;
+    double longest = (fabs(averager->straddle.ends[0].inputs[averager->cell].real) + 1) / 32, chosen = 0;
     for (int halvings = MOST_STEP_HALVINGS; halvings >= 0; halvings--) {
         averager->step = ldexp(longest, -halvings);
         if (!is_short_step(averager))
