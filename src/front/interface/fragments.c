@@ -114,7 +114,7 @@ static Twin *declare_image(Front *front, const Kernel *kernel, const char *stem,
                        name,
                        type,
                        STORAGE_READ_ONLY,
-                       .site = {.first = entry->site.first, entry->site.first},
+                       .site = {.first = entry->site.first, .end = entry->site.first},
                        .span = kernel->entry->span,
                        .memory = NEW(front->arena, Memory)};
     *global->memory =

@@ -65,13 +65,16 @@ static void find_free_numbers(FileBindings *file)
             numbers = larger(numbers, binding->number + taken);
         if (find_word(front, declared->head, "counter_binding") != NO_TOKEN)
             numbers = larger(numbers, binding->counter_number + 1);
-        open += (binding->numbering == NUMBERED_BY_COMPILER ? taken : 0) + may_have_open_counter(front, declared, counts);
+        open +=
+            (binding->numbering == NUMBERED_BY_COMPILER ? taken : 0) + may_have_open_counter(front, declared, counts);
     }
     /* Resources that have a binding for Vulkan alone leave their registers open. */
     int64_t open_registers = 0;
     FOR_EACH (i, file->all) {
         Register place = file->all.items[i]->binding.in_direct3d;
-        open_registers += place.number == UNSAID && place.bank == 'u' && place.space == larger(chosen, 0) ? larger(place.count, 1) : 0;
+        open_registers += place.number == UNSAID && place.bank == 'u' && place.space == larger(chosen, 0)
+                              ? larger(place.count, 1)
+                              : 0;
     }
     file->next_number = larger(numbers + open, front->hlsl ? registers + open_registers : 0);
     file->next_register = front->options->shifts.count ? registers + open_registers : file->next_number;

@@ -25,8 +25,8 @@ Stage find_stage(struct Front *front, const struct Decl *entry, Stage given);
 Stage stage_of_entry(Context *context, const Preprocessed *file, const char *entry);
 
 /* NULL, with an error, where the file has no such entry point, or neither it nor `stage` tells the stage. */
-Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage, const FrontOptions *options);
-
+Shader *read_shader(Context *context, const Preprocessed *file, const char *entry, Stage stage,
+                    const FrontOptions *options);
 
 /* Fills in `bindings` and `placings` for all that the file declares, even where the IR does not hold the shader. A
  * binding whose type cannot be read has none. False after an error. */

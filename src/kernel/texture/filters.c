@@ -25,7 +25,7 @@ static Value *texels_per_unit(Texture texture, Value *level)
 }
 
 /* What the sampler itself gives at those coordinates. Of a comparison, 0 or 1. */
-static Value *ask_sampler(Texture texture, Footprint at)
+static Value *ask_sampler(Texture texture, TexelFootprint at)
 {
     Builder *builder = texture.builder;
     Module *module = builder->module;
@@ -54,7 +54,7 @@ static Value *define_texel(Texture texture, Value *const *arguments)
     if (is_cube(texture)) {
         Value *direction =
             build_cube_direction(texture, position, build_part(builder, build_extent(texture, level), 0));
-        texel = ask_sampler(texture, (Footprint){direction, layer, level, .reference = reference});
+        texel = ask_sampler(texture, (TexelFootprint){direction, layer, level, .reference = reference});
         Value *faces_before = layer ? build2(builder, OP_MUL, constant_int(module, 6), layer) : constant_int(module, 0);
         layer = build2(builder, OP_ADD, faces_before, build_part(builder, position, 2));
         position = first_lanes(texture, position, 2);
@@ -62,7 +62,7 @@ static Value *define_texel(Texture texture, Value *const *arguments)
         Value *centre = as_scalar(builder, SCALAR_FLOAT, position);
         centre = build2(builder, OP_ADD, centre, number_like(texture, centre, 0.5));
         centre = build2(builder, OP_DIV, centre, texels_per_unit(texture, level));
-        texel = ask_sampler(texture, (Footprint){centre, layer, level, .reference = reference});
+        texel = ask_sampler(texture, (TexelFootprint){centre, layer, level, .reference = reference});
     }
     position = build_vector(texture, VALUES(position, layer));
     if (!texel)
@@ -123,7 +123,7 @@ static Value *wrapped(Texture texture, Value *position, Value *size)
 /* The texels around the coordinates. Bit k of a corner's number says which side along axis k it is on. */
 typedef struct Corners {
     Texture texture;
-    Footprint footprint;
+    TexelFootprint footprint;
     uint32_t axes, count;
     Value *size, *face, *level_start;
     Value *sides[2], *inside[2]; /* the lowest and the highest position, before and after the address mode */
@@ -149,7 +149,7 @@ static Value *is_outside(const Corners *corners, uint32_t corner)
 static Value *corner_texel(const Corners *corners, uint32_t corner)
 {
     Texture texture = corners->texture;
-    const Footprint *at = &corners->footprint;
+    const TexelFootprint *at = &corners->footprint;
     /* A sampler that is asked applies its own address mode. */
     bool is_wrapped = is_cube(texture) ? corners->count == 1 : !at->reference;
     Value *position = corner_among(corners, is_wrapped ? corners->inside : corners->sides, corner);
@@ -169,7 +169,7 @@ static void replace_by_border(Corners *corners)
     Builder *builder = texture.builder;
     Value *far_outside = number_like(texture, corners->footprint.coordinates, -2);
     Value *border = as_variable(
-        texture, ask_sampler(texture, (Footprint){far_outside, .layer = corners->footprint.layer}), "border");
+        texture, ask_sampler(texture, (TexelFootprint){far_outside, .layer = corners->footprint.layer}), "border");
     for (uint32_t corner = 0; corner < corners->count; corner++)
         corners->texels[corner] = build3(builder, OP_SELECT, build1(builder, OP_ANY, is_outside(corners, corner)),
                                          border, corners->texels[corner]);
@@ -191,7 +191,7 @@ static void find_sides(Corners *corners, bool blends)
 {
     Texture texture = corners->texture;
     Builder *builder = texture.builder;
-    Footprint at = corners->footprint;
+    TexelFootprint at = corners->footprint;
     Value *position = corners->face ? build_face_coordinates(texture, at.coordinates, corners->face) : at.coordinates;
     position = build2(builder, OP_MUL, position, texels_per_unit(texture, at.level));
     position = as_variable(texture, build2(builder, OP_SUB, position, number_like(texture, position, blends ? 0.5 : 0)),
@@ -221,7 +221,7 @@ static Value *layer_number(Texture texture, Value *layer)
         "layer_number");
 }
 
-static Corners find_corners(Texture texture, Footprint footprint, bool blends)
+static Corners find_corners(Texture texture, TexelFootprint footprint, bool blends)
 {
     uint32_t axes = plane_lanes(texture.handle->type);
     if (footprint.layer)
@@ -240,9 +240,9 @@ static Corners find_corners(Texture texture, Footprint footprint, bool blends)
     return corners;
 }
 
-static Footprint footprint_in(Value *const *arguments)
+static TexelFootprint footprint_in(Value *const *arguments)
 {
-    return (Footprint){arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]};
+    return (TexelFootprint){arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]};
 }
 
 static Value *blend_on_cube(const Corners *corners)
@@ -280,7 +280,7 @@ static Value *define_filtered(Texture texture, Value *const *arguments)
     return texels[0];
 }
 
-Value *build_filtered(Texture texture, Footprint at)
+Value *build_filtered(Texture texture, TexelFootprint at)
 {
     static const Helper helper = {"filter",
                                   "One level of the texture, filtered as its sampler is declared to.",
@@ -311,7 +311,7 @@ static Value *define_gathered(Texture texture, Value *const *arguments)
     return is_cube(texture) ? with_cube_corner(texture, four, missing_corners(&corners, order)) : four;
 }
 
-Value *build_gathered(Texture texture, Footprint at, Value *channel)
+Value *build_gathered(Texture texture, TexelFootprint at, Value *channel)
 {
     static const Helper helper = {"gather",
                                   "One channel of the four texels around the coordinates.",

@@ -76,7 +76,7 @@ static bool can_compare_in_levels(Texture texture, LevelChoice choice)
 }
 
 /* The slopes of level 0 would be wrong for any other, so there they are NaN. */
-static Value *compare_in_first_level(Texture texture, Footprint footprint, Value *level)
+static Value *compare_in_first_level(Texture texture, TexelFootprint footprint, Value *level)
 {
     Builder *builder = texture.builder;
     const ResourceType *resource = &texture.handle->type->resource;
@@ -95,7 +95,7 @@ static Value *compare_in_first_level(Texture texture, Footprint footprint, Value
 static Value *define_sample(Texture texture, Value *const *x)
 {
     Builder *builder = texture.builder;
-    Footprint footprint = {x[0], x[1], NULL, x[2], x[3]};
+    TexelFootprint footprint = {x[0], x[1], NULL, x[2], x[3]};
     LevelChoice choice = {x[4], {x[5], x[6]}, x[7], x[8]};
     Value *level = build_clamped_level(texture, build_level(texture, footprint.coordinates, choice));
     if (footprint.reference && !can_compare_in_levels(texture, choice))
@@ -115,7 +115,7 @@ static Value *define_sample(Texture texture, Value *const *x)
     return build3(builder, OP_LERP, first, second, build2(builder, OP_SUB, level, below));
 }
 
-Value *build_sample(Texture texture, Footprint at, LevelChoice choice)
+Value *build_sample(Texture texture, TexelFootprint at, LevelChoice choice)
 {
     static const Helper helper = {
         "sample",

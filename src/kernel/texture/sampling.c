@@ -8,7 +8,7 @@ typedef struct Sampling {
     Cloner *cloner;
     const Inst *inst;
     Lookup lookup;
-    Footprint footprint;
+    TexelFootprint footprint;
 } Sampling;
 
 /* The forward rule calls the accessor itself, so that a second derivative finds the slope of the value too. */
@@ -32,7 +32,7 @@ static Value *part_in(const Sampling *sampling, LookupPart part, Scalar scalar)
     return cloned_part(sampling->cloner, part, scalar);
 }
 
-static Footprint footprint_of(const Sampling *sampling)
+static TexelFootprint footprint_of(const Sampling *sampling)
 {
     Texture texture = sampling->texture;
     Builder *builder = texture.builder;
@@ -40,9 +40,10 @@ static Footprint footprint_of(const Sampling *sampling)
     uint32_t axes = coordinate_lanes(texture.handle->type);
     Value *all = part_in(sampling, lookup->coordinates, SCALAR_FLOAT),
           *divisor = part_in(sampling, lookup->divisor, SCALAR_FLOAT);
-    Footprint at = {first_lanes(texture, all, axes), all->type->count > axes ? build_part(builder, all, axes) : NULL,
-                    .offset = part_in(sampling, lookup->offset, SCALAR_INT),
-                    .reference = part_in(sampling, lookup->reference, SCALAR_FLOAT)};
+    TexelFootprint at = {first_lanes(texture, all, axes),
+                         all->type->count > axes ? build_part(builder, all, axes) : NULL,
+                         .offset = part_in(sampling, lookup->offset, SCALAR_INT),
+                         .reference = part_in(sampling, lookup->reference, SCALAR_FLOAT)};
     if (at.offset && is_number(at.offset, 0))
         at.offset = NULL;
     if (divisor)
@@ -105,7 +106,7 @@ static Value *gather_with_four_offsets(const Sampling *sampling, Value *channel)
     Texture texture = sampling->texture;
     Builder *builder = texture.builder;
     Value *const *offsets = sampling->lookup.corner_offsets, *lanes[4], *takes_own = takes_own_corners(sampling);
-    Footprint at = sampling->footprint;
+    TexelFootprint at = sampling->footprint;
     for (uint32_t lane = 0; lane < COUNT_OF(lanes); lane++) {
         at.offset = offsets[lane] ? cloned(sampling->cloner, offsets[lane]) : NULL;
         if (offsets[0]->type->kind == TYPE_ARRAY)
@@ -145,7 +146,7 @@ static Value *level_model(const Sampling *sampling)
 static Value *build_model(Sampling *sampling, Value *result)
 {
     BuiltIn built_in = sampling->lookup.built_in;
-    Footprint *at = &sampling->footprint;
+    TexelFootprint *at = &sampling->footprint;
     *at = footprint_of(sampling);
     if (built_in == BUILT_IN_FIND_LEVEL)
         return level_model(sampling);

@@ -95,14 +95,14 @@ Value *build_cube_direction(Texture texture, Value *texel, Value *side);
 
 /* filters.c */
 /* What a filter is asked for in one level. All but the coordinates may be NULL. */
-typedef struct Footprint {
+typedef struct TexelFootprint {
     Value *coordinates, *layer, *level, *offset, *reference;
-} Footprint;
+} TexelFootprint;
 
 /* The value of the filter. */
-Value *build_filtered(Texture texture, Footprint at);
+Value *build_filtered(Texture texture, TexelFootprint at);
 /* That channel of the four texels that a gather takes from level 0. `channel` is NULL for the first. */
-Value *build_gathered(Texture texture, Footprint at, Value *channel);
+Value *build_gathered(Texture texture, TexelFootprint at, Value *channel);
 
 /* levels.c */
 /* What chooses among the levels. Each may be NULL; the level is 0 where it and the steps are. */
@@ -116,6 +116,6 @@ Value *build_pixel_step(Texture texture, Value *coordinates, int axis);
 Value *build_level(Texture texture, Value *coordinates, LevelChoice choice);
 Value *build_clamped_level(Texture texture, Value *level);
 /* The value of the filter, over the levels that it takes. `footprint` has no level. */
-Value *build_sample(Texture texture, Footprint footprint, LevelChoice choice);
+Value *build_sample(Texture texture, TexelFootprint footprint, LevelChoice choice);
 
 #endif
