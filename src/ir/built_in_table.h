@@ -22,7 +22,7 @@
     X(GROUP_SIZE, 0, SAME_IN_DISPATCH, NONE, NULL, VARIABLE("gl_WorkGroupSize", "uvec3")) \
     X(LANE_INDEX, USES_WAVE, VARIES, NONE, SUBGROUP("basic"), \
       HLSL("WaveGetLaneIndex", "", "uint"), VARIABLE("gl_SubgroupInvocationID", "uint")) \
-    X(LANE_COUNT, USES_WAVE, VARIES, NONE, SUBGROUP("basic"), \
+    X(LANE_COUNT, USES_WAVE, SAME_IN_GROUP, NONE, SUBGROUP("basic"), \
       HLSL("WaveGetLaneCount", "", "uint"), VARIABLE("gl_SubgroupSize", "uint")) \
     X(WAVE_INDEX, USES_WAVE, VARIES, NONE, SUBGROUP("basic"), VARIABLE("gl_SubgroupID", "uint")) \
     X(WAVE_COUNT, USES_WAVE, VARIES, NONE, SUBGROUP("basic"), VARIABLE("gl_NumSubgroups", "uint")) \

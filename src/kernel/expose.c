@@ -57,8 +57,10 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
     if (kernels->has_backward)
         hoist_invariant_loads(kernels, function);
     simplify(module, function, "moving loads");
-    if (may_work_in_place)
+    if (may_work_in_place) {
+        recall_group_stores(kernels, kernel);
         recall_overwritten(kernels, kernel);
+    }
     keep_lanes_together(kernels, function);
     Exposer exposer = {
         {.visit = expose_inst}, kernels, study_addresses(kernels, kernel, function), .words = table_in(kernels->arena)};

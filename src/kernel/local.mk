@@ -27,6 +27,7 @@ libcore_a_SOURCES += \
 	src/kernel/group/group.c \
 	src/kernel/group/group.h \
 	src/kernel/group/lanes.c \
+	src/kernel/group/lifting.c \
 	src/kernel/group/phases.c \
 	src/kernel/group/quads.c \
 	src/kernel/group/snapshots.c \
@@ -34,6 +35,7 @@ libcore_a_SOURCES += \
 	src/kernel/group/waves.c \
 	src/kernel/inlining.c \
 	src/kernel/inlining.h \
+	src/kernel/inplace/group_loads.c \
 	src/kernel/inplace/inequalities.c \
 	src/kernel/inplace/inplace.h \
 	src/kernel/inplace/locals.c \

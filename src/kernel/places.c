@@ -62,6 +62,11 @@ bool is_barrier(const Inst *inst)
     return built_in_rule(inst) == RULE_BARRIER;
 }
 
+bool is_wave_barrier(const Inst *inst)
+{
+    return built_in_rule(inst) == RULE_WAVE_BARRIER;
+}
+
 bool has_inside(const Inst *inst, bool (*test)(const Inst *))
 {
     for (int i = 0; i < 2 && inst->regions[i]; i++)

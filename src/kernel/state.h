@@ -49,6 +49,7 @@ const Value *without_offset(const Value *index, int64_t *offset);
 bool may_overlap(Values a, Values b);
 /* Of the whole group. */
 bool is_barrier(const Inst *inst);
+bool is_wave_barrier(const Inst *inst);
 /* Whether `inst`, or anything in its regions, passes the test. */
 bool has_inside(const Inst *inst, bool (*test)(const Inst *));
 

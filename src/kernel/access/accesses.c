@@ -110,7 +110,7 @@ static Value *load_leaf(const SourceAccess *use, Access access, const Type *type
 {
     Kernels *kernels = use->exposer->kernels;
     Builder *builder = use->exposer->cloner.builder;
-    Value *snapshot = use->group ? snapshot_for_load(use->exposer, access, use->inst) : NULL;
+    Value *snapshot = use->group ? snapshot_for_load(use->exposer) : NULL;
     if (!carries)
         return snapshot ? build_group_load(kernels, builder, snapshot, access)
                         : build_load(builder, build_place(builder, access));
@@ -155,7 +155,7 @@ static void store_leaf(const SourceAccess *use, Access access, Value *value, boo
     Kernels *kernels = use->exposer->kernels;
     Builder *builder = use->exposer->cloner.builder;
     Function *atomic = use->inst->op == OP_CALL ? use->inst->callee : NULL;
-    Value *chain = use->group ? chain_for_store(use->exposer, access, use->inst) : NULL;
+    Value *chain = use->group ? chain_for_store(use->exposer) : NULL;
     if (carries) {
         /* The accessor narrows a float itself, so that the gradient stays one. */
         const Inst *narrowing =
@@ -187,7 +187,7 @@ static void store_parts(const SourceAccess *use, Access access, Value *value, bo
         store_leaf(use, access, value, carries);
     } else if (type->kind == TYPE_ARRAY && (!use->group || type->length)) {
         if (use->group) /* the chain must begin outside the loop */
-            chain_for_store(use->exposer, access, use->inst);
+            chain_for_store(use->exposer);
         Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, build_length(builder, type));
         Value *index = loop->regions[0]->params.items[0];
         builder_enter(builder, loop->regions[0]);

@@ -125,14 +125,3 @@ Sharing store_sharing(const Addresses *addresses, const Inst *store)
 {
     return is_marked(&addresses->private_uses, store->serial) ? SHARING_NONE : SHARING_SOME;
 }
-
-bool may_meet_in_group(Kernels *kernels, const Addresses *addresses, const Inst *a, const Inst *b)
-{
-    IndexedUse uses[] = {indexed_use(kernels, a), indexed_use(kernels, b)};
-    for (size_t i = 0; i < uses[0].path.count && i < uses[1].path.count; i++) {
-        const Value *left = uses[0].path.items[i], *right = uses[1].path.items[i];
-        if (left->kind == VALUE_CONSTANT && right->kind == VALUE_CONSTANT && left != right)
-            return false;
-    }
-    return !are_private(addresses, touched_global(kernels->arena, a), (IndexedUses){uses, COUNT_OF(uses), 0});
-}

@@ -15,7 +15,5 @@ typedef struct Addresses {
 Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function *function);
 Sharing load_sharing(const Addresses *addresses, const Inst *load, Values path);
 Sharing store_sharing(const Addresses *addresses, const Inst *store);
-/* Whether two threads of a group may be at one place of its memory, one by each instruction. */
-bool may_meet_in_group(Kernels *kernels, const Addresses *addresses, const Inst *a, const Inst *b);
 
 #endif

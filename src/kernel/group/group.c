@@ -94,43 +94,15 @@ void note_chain(Exposer *exposer, Value *chain)
     build_store(exposer->cloner.builder, variable(exposer, exposer->group->chain), chain);
 }
 
-Value *chain_for_store(Exposer *exposer, Access access, const Inst *store)
+Value *chain_for_store(Exposer *exposer)
 {
     begin_stores(exposer);
-    PUSH(exposer->kernels->arena, exposer->group->stored, (GroupStore){access, store});
     return build_load(exposer->cloner.builder, variable(exposer, exposer->group->chain));
 }
 
-static void refuse_load(Kernels *kernels, const Global *global, const Span *span)
+Value *snapshot_for_load(Exposer *exposer)
 {
-    refuse_use(kernels, span,
-               format_string(kernels->arena,
-                             "'%s' may be read here after a store to it with no barrier between, at another index: not "
-                             "supported in a backward kernel",
-                             global->name),
-               "keep the value in a local variable, or put a barrier between the two");
-}
-
-static bool are_in_other_sides(const Inst *first, const Inst *second)
-{
-    for (const Region *region = first->parent; region->owner; region = region->owner->parent)
-        if (region->owner->op == OP_IF && region == region->owner->regions[0] &&
-            region_within(second->parent, region->owner->regions[1]))
-            return true;
-    return false;
-}
-
-Value *snapshot_for_load(Exposer *exposer, Access access, const Inst *load)
-{
-    const Group *group = exposer->group;
-    FOR_EACH (i, group->stored) {
-        GroupStore store = group->stored.items[i];
-        if (store.access.global == access.global && !are_in_other_sides(store.inst, load) &&
-            (may_overlap(store.access.path, access.path) ||
-             may_meet_in_group(exposer->kernels, &exposer->addresses, store.inst, load)))
-            refuse_load(exposer->kernels, access.global, load->span);
-    }
-    return build_load(exposer->cloner.builder, variable(exposer, group->current));
+    return build_load(exposer->cloner.builder, variable(exposer, exposer->group->current));
 }
 
 static Value *run_sync(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
@@ -166,7 +138,6 @@ static void end_phase(Exposer *exposer, Function *barrier)
     build_store(builder, variable(exposer, group->current),
                 call_accessor(exposer->kernels, builder, accessor, VALUES(chain)));
     group->has_stores = false;
-    group->stored.count = 0;
 }
 
 static bool stores_to_group(const Inst *inst)
@@ -175,46 +146,6 @@ static bool stores_to_group(const Inst *inst)
                   (inst->op == OP_CALL && inst->callee->params.count > 1 && inst->callee->params.items[0].is_place);
     const Inst *root = writes ? defined_by(place_root(inst->operands.items[0]), OP_GLOBAL) : NULL;
     return root && is_shared(root->global);
-}
-
-/* Whether it is `counter * constant` or the counter itself, plus something that the loop does not change. */
-static bool moves_with(const Value *index, const Region *body)
-{
-    if (index == body->params.items[0])
-        return true;
-    const Inst *inst = is_defined_in(index, body) && index->kind == VALUE_RESULT ? index->inst : NULL;
-    if (type_is_float(index->type) || scalar_bytes(index->type->scalar) < 4 || type_is_bool(index->type))
-        return false;
-    if (inst && inst->op == OP_CONVERT)
-        return moves_with(inst->operands.items[0], body);
-    for (int i = 0; i < 2 && inst && (inst->op == OP_ADD || inst->op == OP_SUB || inst->op == OP_MUL); i++) {
-        const Value *other = inst->operands.items[1 - i];
-        if (moves_with(inst->operands.items[i], body) &&
-            (inst->op == OP_MUL ? constant_of(other) != NULL : !is_defined_in(other, body)))
-            return true;
-    }
-    return false;
-}
-
-/* In a loop with no barrier, a load may follow the store of an earlier trip, unless each trip has its own cell. */
-static void check_trips(Exposer *exposer, const Region *body)
-{
-    Kernels *kernels = exposer->kernels;
-    FOR_NESTED (store, body) {
-        Access stored = stores_to_group(store) ? access_of(kernels->arena, store->operands.items[0]) : (Access){0};
-        for (const Inst *load = stored.global ? body->first : NULL; load; load = next_nested(load, body)) {
-            Access loaded = load->op == OP_LOAD ? access_of(kernels->arena, load->operands.items[0]) : (Access){0};
-            bool is_apart = loaded.global != stored.global;
-            for (size_t i = 0; i < loaded.path.count && i < stored.path.count; i++) {
-                const Value *a = loaded.path.items[i], *b = stored.path.items[i];
-                is_apart =
-                    is_apart || (a == b ? moves_with(a, body) : a->kind == VALUE_CONSTANT && b->kind == VALUE_CONSTANT);
-            }
-            if (!is_apart ||
-                (loaded.global == stored.global && may_meet_in_group(kernels, &exposer->addresses, store, load)))
-                refuse_load(kernels, loaded.global, load->span);
-        }
-    }
 }
 
 bool expose_phases(Exposer *exposer, Inst *inst)
@@ -238,8 +169,6 @@ bool expose_phases(Exposer *exposer, Inst *inst)
         }
     } else if (inst->regions[0] && has_inside(inst, stores_to_group)) {
         begin_stores(exposer);
-        if (inst->op == OP_LOOP)
-            check_trips(exposer, inst->regions[0]);
     }
     return false;
 }

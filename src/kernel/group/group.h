@@ -5,11 +5,6 @@
 #include "kernel/exposer.h"
 
 /* group.c, phases.c */
-typedef struct GroupStore {
-    Access access;
-    const Inst *inst;
-} GroupStore;
-
 struct Group {
     const Kernel *kernel;
     Globals arrays;
@@ -17,7 +12,6 @@ struct Group {
     Value *current, *chain; /* VARIABLEs, while the kernel is exposed */
     bool has_fences;        /* for buffers: threads pass values through those too */
     bool has_stores;        /* since the last barrier */
-    VEC(GroupStore) stored;
 };
 
 /* What a call stands for until lower_phases: the first operand of each is a snapshot or a chain of stores. */
@@ -32,8 +26,8 @@ typedef struct Marker {
 /* NULL where the kernel needs none. */
 Group *open_group(Exposer *exposer, const Kernel *kernel, Function *function);
 /* The values that order an access of group memory: they come first among an accessor's inputs. */
-Value *snapshot_for_load(Exposer *exposer, Access access, const Inst *load);
-Value *chain_for_store(Exposer *exposer, Access access, const Inst *store);
+Value *snapshot_for_load(Exposer *exposer);
+Value *chain_for_store(Exposer *exposer);
 void note_chain(Exposer *exposer, Value *chain);
 Value *build_group_load(Kernels *kernels, Builder *builder, Value *snapshot, Access access);
 Value *build_group_store(Kernels *kernels, Builder *builder, Value *chain, Access access, Value *value,
@@ -49,6 +43,10 @@ void build_clear_twins(Kernels *kernels, Builder *builder, const Group *group, c
 /* wave_barriers.c */
 /* In a backward kernel: makes each a barrier of the group, or refuses it. */
 void widen_wave_barriers(Kernels *kernels, const Kernel *kernel);
+
+/* lifting.c */
+/* Leaves no barrier of the wave under a condition that threads differ on. A loop may still part them. */
+void lift_wave_barriers(Kernels *kernels, const Kernel *kernel);
 
 /* lanes.c */
 CallSearch search_for_waves(Arena *arena);

@@ -1,6 +1,7 @@
 /* A backward kernel passes gradients between threads only at barriers of the whole group. One of those does all that
  * a wave's own barrier does, wherever the whole group comes to it. */
 #include "kernel/group/group.h"
+#include "opt/simplify.h"
 
 static bool reads_what_changes(const Kernels *kernels, const Function *entry)
 {
@@ -13,22 +14,37 @@ static bool reads_what_changes(const Kernels *kernels, const Function *entry)
     return false;
 }
 
+static bool has_divergent_barrier(const Uniformity *uniformity)
+{
+    FOR_NESTED (inst, uniformity->kernel->entry->body)
+        if (is_wave_barrier(inst) && !is_reached_together(uniformity, inst))
+            return true;
+    return false;
+}
+
 void widen_wave_barriers(Kernels *kernels, const Kernel *kernel)
 {
-    const Function *entry = kernel->entry;
-    Uniformity uniformity = {0};
+    Function *entry = kernel->entry;
+    bool has_barrier = false;
+    FOR_NESTED (inst, entry->body)
+        has_barrier |= is_wave_barrier(inst);
+    if (!has_barrier || !reads_what_changes(kernels, entry))
+        return;
+    Uniformity uniformity = study_uniformity(kernels->arena, kernel, entry);
+    if (has_divergent_barrier(&uniformity)) {
+        lift_wave_barriers(kernels, kernel);
+        simplify(kernels->module, entry, "lifting barriers");
+        uniformity = study_uniformity(kernels->arena, kernel, entry);
+    }
     FOR_NESTED (inst, entry->body) {
-        if (built_in_rule(inst) != RULE_WAVE_BARRIER)
+        if (!is_wave_barrier(inst))
             continue;
-        if (!uniformity.kernel && !reads_what_changes(kernels, entry))
-            return;
-        if (!uniformity.kernel)
-            uniformity = study_uniformity(kernels->arena, kernel, entry);
         if (!is_reached_together(&uniformity, inst)) {
             refuse_use(kernels, inst->span,
-                       "a barrier of the wave that only some of the group's threads may come to is not supported in a "
-                       "backward kernel",
-                       "move it out of the condition or the loop, or pass the values with subgroupShuffle");
+                       "a barrier of the wave in a loop that the group's threads may leave at different trips is not "
+                       "supported in a backward kernel",
+                       "give the loop one count for all threads, with a condition inside, or pass the values with "
+                       "subgroupShuffle");
             continue;
         }
         /* Unlike the group's barrier, it also orders what goes through buffers. */

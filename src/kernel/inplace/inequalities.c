@@ -1,4 +1,6 @@
 /* Proves that a polynomial is not below 0 by taking multiples of known ones from it, until no term can be. */
+#include <stdlib.h>
+
 #include "analysis/indices.h"
 #include "ir/fold.h"
 #include "kernel/inplace/polynomials.h"
@@ -81,6 +83,17 @@ bool has_contradiction(Algebra *algebra, size_t first)
     return false;
 }
 
+/* Whether it is a multiple of `modulus`, plus something that lies strictly between 0 and that, or 0 and minus that. */
+static bool has_remainder(Algebra *algebra, Polynomial a, int64_t modulus)
+{
+    Polynomial rest, whole = quotient(a, (Monomial){.factor = modulus}, &rest);
+    for (int sign = -1; sign <= 1 && whole.count && rest.count; sign += 2)
+        if (is_always_positive(algebra, plus(number_polynomial(0), sign, rest)) &&
+            is_always_positive(algebra, plus(number_polynomial(modulus), -sign, rest)))
+            return true;
+    return false;
+}
+
 bool is_never_zero(Algebra *algebra, Polynomial a)
 {
     int64_t number = 0, divisor = 0;
@@ -89,8 +102,13 @@ bool is_never_zero(Algebra *algebra, Polynomial a)
             divisor = common_divisor(divisor, a.terms[i].factor);
         else
             number = a.terms[i].factor;
-    return !a.has_failed &&
-           ((divisor ? number % divisor : number) || is_always_positive(algebra, a) || is_contradicted(algebra, a));
+    if (a.has_failed)
+        return false;
+    int64_t largest = 0;
+    for (size_t i = 0; i < a.count; i++)
+        largest = a.terms[i].unknowns[0] && llabs(a.terms[i].factor) > largest ? llabs(a.terms[i].factor) : largest;
+    return (divisor ? number % divisor : number) || is_always_positive(algebra, a) || is_contradicted(algebra, a) ||
+           (largest > 1 && has_remainder(algebra, a, largest));
 }
 
 /* The two sides of a comparison of order, and by how much the higher one is at least higher. */
@@ -122,8 +140,12 @@ static Polynomial margin_of(Sides sides)
 /* A uint that is a negative int, or the reverse, compares in another way than its polynomial does. */
 static void assume(Algebra *algebra, Sides sides)
 {
-    if (!margin_of(sides).has_failed && (!sides.is_unsigned || is_never_negative(algebra, sides.high)))
-        PUSH(algebra->arena, algebra->facts, margin_of(sides));
+    if (margin_of(sides).has_failed || (sides.is_unsigned && !is_never_negative(algebra, sides.high)))
+        return;
+    PUSH(algebra->arena, algebra->facts, margin_of(sides));
+    if (sides.is_unsigned && !is_never_negative(algebra, sides.low) &&
+        is_never_negative(algebra, plus(number_polynomial(INT32_MAX / 2), -1, sides.high)))
+        PUSH(algebra->arena, algebra->facts, sides.low);
 }
 
 void assume_reached(Algebra *algebra, Viewpoint view, const Inst *inst)

@@ -33,15 +33,17 @@ Value *build_load_of(Builder *builder, const Version *version, const CellUse *us
 /* The value of `known`, which must carry no gradient, with the gradient of `carrier`. */
 Value *build_with_gradient_of(Kernels *kernels, Builder *builder, Value *known, Value *carrier);
 
+/* group_loads.c */
+/* In a backward kernel: lets each load of group memory see the stores that its thread made since the last barrier. */
+void recall_group_stores(Kernels *kernels, const Kernel *kernel);
+
 /* locals.c */
 /* Makes plain values of the integers that the entry point keeps in globals, so that proofs see through them. */
 void localize_globals(Kernels *kernels, Function *entry);
 
 /* replay.c */
-/* How a store bears on a load that may follow it. */
-typedef enum Bearing { BEARS_NOT, BEARS_IN_THREAD, BEARS_ACROSS_THREADS } Bearing;
-/* What `load` gives, computed before it and with no gradient; NULL where that cannot be done. `bearings` has one item
- * for each of the study's uses, and `recalled` leads from other loads to what this gave for them. */
-Value *replay_stores(UseStudy *study, const CellUse *load, const Bearing *bearings, const Table *recalled);
+/* What `load` gives, computed before it and with no gradient; NULL where that cannot be done. `recalled` leads from
+ * other loads to what this gave for them. */
+Value *replay_stores(UseStudy *study, const CellUse *load, const Table *recalled);
 
 #endif

@@ -1,6 +1,7 @@
 /* Runs the thread again up to a load, with one variable in place of the resource: the cell that the load reads. It
  * starts as the saved copy has it, and takes each store whose index is the load's. Whatever that does not need is dead
- * code, and so is the saved copy wherever a store is proven to come first. */
+ * code, and so is the saved copy wherever a store is proven to come first. Group memory has no copy, so there it must
+ * be. */
 #include "kernel/inplace/replay.h"
 
 #include "analysis/live.h"
@@ -330,7 +331,7 @@ static void mark_holders(Replayer *replayer)
     }
 }
 
-Value *replay_stores(UseStudy *study, const CellUse *load, const Bearing *bearings, const Table *recalled)
+Value *replay_stores(UseStudy *study, const CellUse *load, const Table *recalled)
 {
     Kernels *kernels = study->kernels;
     Module *module = kernels->module;
@@ -338,6 +339,9 @@ Value *replay_stores(UseStudy *study, const CellUse *load, const Bearing *bearin
     const Type *type = load->inst->results.items[0]->type;
     if (load->is_opaque || type_contains(type, TYPE_ARRAY))
         return NULL;
+    Bearing *bearings = NEW_ARRAY(arena, Bearing, study->uses.count);
+    FOR_EACH (i, study->uses)
+        bearings[i] = bearing_of(study, &study->uses.items[i], load);
     Builder builder;
     Function *draft = open_function(kernels, &builder, "draft", type, NO_VALUES);
     Replayer replayer = {{&builder, table_in(arena), replay_inst},
@@ -357,8 +361,11 @@ Value *replay_stores(UseStudy *study, const CellUse *load, const Bearing *bearin
     assume_reached(&replayer.algebra, (Viewpoint){0}, load->inst);
     builder.span = load->inst->span;
     replayer.cell = build_variable(&builder, type, intern(module->context, "cell"));
-    build_store(&builder, replayer.cell,
-                build_load_of(&builder, version_of(kernels, study->uniformity.kernel, load->global, AGE_OLD), load));
+    build_store(
+        &builder, replayer.cell,
+        is_shared(load->global)
+            ? build_lost(&replayer, type)
+            : build_load_of(&builder, version_of(kernels, study->uniformity.kernel, load->global, AGE_OLD), load));
     replay_up_to(&replayer, load->inst);
     PUSH(draft->body->arena, draft->body->yields, build_load(&builder, replayer.cell));
     rewrite_body(module, draft, &(Cloner){0});

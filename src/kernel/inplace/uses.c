@@ -102,6 +102,19 @@ bool may_be_at(Algebra *algebra, const CellUse *here, const CellUse *there, View
     return !is_apart;
 }
 
+/* What holds wherever `use` runs. Group memory has no element past its end, not even for a robust access. */
+static void assume_use(Algebra *algebra, const CellUse *use)
+{
+    const Type *type = use->global->type;
+    for (size_t i = 0; is_shared(use->global) && i < use->path.count && type->kind == TYPE_ARRAY; i++) {
+        Polynomial index = polynomial_of(algebra, (Viewpoint){0}, (Lane){use->path.items[i], 0});
+        if (!type->length && !index.has_failed)
+            PUSH(algebra->arena, algebra->facts, plus(number_polynomial(type->count - 1), -1, index));
+        type = type->element;
+    }
+    assume_reached(algebra, (Viewpoint){0}, use->inst);
+}
+
 bool may_meet(UseStudy *study, const CellUse *here, const CellUse *there, Viewpoint view, int direction)
 {
     if (differ_by_constants(here, there) || study->proofs_left <= 0)
@@ -109,7 +122,7 @@ bool may_meet(UseStudy *study, const CellUse *here, const CellUse *there, Viewpo
     study->proofs_left--;
     Arena *scratch = arena_create_under(study->arena);
     Algebra algebra = algebra_in(scratch, &study->uniformity);
-    assume_reached(&algebra, (Viewpoint){0}, here->inst);
+    assume_use(&algebra, here);
     Polynomial trip =
         direction ? trip_beyond(&algebra, current_trip(&algebra, view.loop), direction > 0) : (Polynomial){0};
     view.trip = direction ? &trip : NULL;
@@ -141,9 +154,49 @@ unsigned axes_shared_to_meet(const UseStudy *study, const CellUse *a, const Cell
     return axes_told_apart(&study->uniformity, (IndexedUses){uses, COUNT_OF(uses), 0});
 }
 
-bool keep_group_mates_apart(const UseStudy *study, const CellUse *a, const CellUse *b)
+static bool keep_group_mates_apart(const UseStudy *study, const CellUse *a, const CellUse *b)
 {
     return !(axes_in_group(study->uniformity.kernel) & ~axes_shared_to_meet(study, a, b));
+}
+
+/* The number by which the kernel tells its threads apart, if they lie in one row or it asks for their flat index. */
+static Lane thread_number(const Algebra *algebra)
+{
+    const Kernel *kernel = algebra->uniformity->kernel;
+    FOR_EACH (i, algebra->unknowns) {
+        Unknown unknown = algebra->unknowns.items[i];
+        ThreadRole role = unknown.kind == UNKNOWN_VALUE ? role_of(kernel, unknown.lane.value) : ROLE_NONE;
+        if (role && !(axes_in_group(kernel) & ~axes_of_role(role, unknown.lane.index)))
+            return unknown.lane;
+    }
+    return (Lane){0};
+}
+
+bool may_meet_group_mate(UseStudy *study, const CellUse *here, const CellUse *there, const Inst *loop)
+{
+    if (differ_by_constants(here, there) || keep_group_mates_apart(study, here, there))
+        return false;
+    if (study->proofs_left-- <= 0)
+        return true;
+    Arena *scratch = arena_create_under(study->arena);
+    Algebra algebra = algebra_in(scratch, &study->uniformity);
+    Viewpoint view = {WHO_GROUP_MATE, .loop = loop};
+    assume_use(&algebra, here);
+    bool meets = may_be_at(&algebra, here, there, view);
+    Lane thread = thread_number(&algebra);
+    if (meets && thread.value) {
+        /* The other's number is higher than this one's, or it is lower. */
+        Polynomial gap =
+            plus(polynomial_of(&algebra, view, thread), -1, polynomial_of(&algebra, (Viewpoint){0}, thread));
+        meets = false;
+        for (int sign = -1; sign <= 1 && !meets; sign += 2) {
+            PUSH(scratch, algebra.facts, plus(number_polynomial(-1), sign, gap));
+            meets = !has_contradiction(&algebra, algebra.facts.count - 1) && may_be_at(&algebra, here, there, view);
+            algebra.facts.count--;
+        }
+    }
+    arena_destroy(scratch);
+    return meets;
 }
 
 bool may_meet_across_barrier(UseStudy *study, const CellUse *here, const CellUse *there, int direction)
@@ -163,4 +216,13 @@ bool may_meet_across_barrier(UseStudy *study, const CellUse *here, const CellUse
                       is_marked(&study->synchronized, holder_in(common, there->inst)->serial);
     meets = meets || (are_parted && stands_that_way(here, there, direction) && may_meet(study, here, there, view, 0));
     return meets && !keep_group_mates_apart(study, here, there);
+}
+
+Bearing bearing_of(UseStudy *study, const CellUse *store, const CellUse *load)
+{
+    if (!store->writes)
+        return BEARS_NOT;
+    return may_meet_across_barrier(study, load, store, -1) ? BEARS_ACROSS_THREADS
+           : may_meet_in_thread(study, load, store, -1)    ? BEARS_IN_THREAD
+                                                           : BEARS_NOT;
 }

@@ -48,6 +48,12 @@ bool may_meet_in_thread(UseStudy *study, const CellUse *here, const CellUse *the
 bool may_meet_across_barrier(UseStudy *study, const CellUse *here, const CellUse *there, int direction);
 /* The axes along which two threads must be equal to meet by those uses. */
 unsigned axes_shared_to_meet(const UseStudy *study, const CellUse *a, const CellUse *b);
-bool keep_group_mates_apart(const UseStudy *study, const CellUse *a, const CellUse *b);
+/* Whether another thread of the group may make `there` at the cell of `here`, on any trip of `loop`, which may be NULL.
+ */
+bool may_meet_group_mate(UseStudy *study, const CellUse *here, const CellUse *there, const Inst *loop);
+
+/* How a store bears on a load that may follow it. */
+typedef enum Bearing { BEARS_NOT, BEARS_IN_THREAD, BEARS_ACROSS_THREADS } Bearing;
+Bearing bearing_of(UseStudy *study, const CellUse *store, const CellUse *load);
 
 #endif

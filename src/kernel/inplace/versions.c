@@ -103,21 +103,15 @@ static bool is_shared_by_groups(UseStudy *study, const CellUse *load, const Cell
            (!axes || (axes & ~axes_shared_to_meet(study, load, atomic)));
 }
 
-static History history_of(UseStudy *study, const CellUse *load, Bearing *bearings)
+static History history_of(UseStudy *study, const CellUse *load)
 {
     History history = {0};
     FOR_EACH (i, study->uses) {
         const CellUse *store = &study->uses.items[i];
         if (!store->writes || store->global != load->global)
             continue;
-        if (bearings || !history.earlier) {
-            Bearing bearing = may_meet_across_barrier(study, load, store, -1) ? BEARS_ACROSS_THREADS
-                              : may_meet_in_thread(study, load, store, -1)    ? BEARS_IN_THREAD
-                                                                              : BEARS_NOT;
-            history.earlier = bearing ? store : history.earlier;
-            if (bearings)
-                bearings[i] = bearing;
-        }
+        if (!history.earlier && bearing_of(study, store, load))
+            history.earlier = store;
         if (!history.later &&
             (may_meet_in_thread(study, load, store, 1) || may_meet_across_barrier(study, load, store, 1)))
             history.later = store;
@@ -331,7 +325,7 @@ static CellUses choose_versions(UseStudy *study, const Kernel *kernel, Table *re
             table_put(recalled, load->inst->serial, zero(kernels->module, load->inst->results.items[0]->type));
             continue;
         }
-        History history = history_of(study, load, NULL);
+        History history = history_of(study, load);
         if (history.is_unknown || (history.earlier && may_lose_gradient(kernels, load)))
             continue;
         if (history.earlier && history.later) {
@@ -370,11 +364,10 @@ void recall_overwritten(Kernels *kernels, const Kernel *kernel)
     CellUses between = choose_versions(&study, kernel, &recaller.recalled);
     for (size_t i = 0; i < between.count && study.proofs_left > 0; i++) {
         const CellUse *load = &between.items[i];
-        Bearing *bearings = NEW_ARRAY(scratch, Bearing, study.uses.count);
-        History history = history_of(&study, load, bearings);
+        History history = history_of(&study, load);
         Version *old = version_of(kernels, kernel, load->global, AGE_OLD);
         old->overwritten_at = old->overwritten_at ? old->overwritten_at : history.later->inst->span;
-        table_put(&recaller.recalled, load->inst->serial, replay_stores(&study, load, bearings, &recaller.recalled));
+        table_put(&recaller.recalled, load->inst->serial, replay_stores(&study, load, &recaller.recalled));
     }
     if (!table_is_empty(&recaller.recalled))
         rewrite_body(kernels->module, kernel->entry, &recaller.cloner);

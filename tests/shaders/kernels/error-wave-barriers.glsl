@@ -13,8 +13,8 @@ void main()
     u[t] = x[t];
     memoryBarrierShared();
     y[t] = u[t + 1u]; // <- error: no barrier between
-    if (t < 4u) {
+    for (uint k = 0u; k < t; k++) {
         s[t] = x[t];
-        subgroupBarrier(); // <- error: only some
+        subgroupBarrier(); // <- error: different trips
     }
 }
