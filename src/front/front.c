@@ -100,6 +100,9 @@ Front *open_front(Context *context, const Preprocessed *file, const FrontOptions
     skim_file(front);
     front->module->discards_go_on = front->hlsl && looks_at_neighbours(front);
     front->module->cannot_measure_textures = !front->hlsl && front->dialect.version && front->dialect.version < 130;
+    front->module->has_nonuniform_indices =
+        find_word(front, (TokenRange){0, front->end}, front->hlsl ? "NonUniformResourceIndex" : "nonuniformEXT") !=
+        NO_TOKEN;
     read_precisions(front);
     return front;
 }

@@ -1,4 +1,6 @@
 #include "ir/build.h"
+#include "ir/built_in_call.h"
+#include "ir/kernel.h"
 
 #include "ir/fold.h"
 #include "ir/share.h"
@@ -339,6 +341,9 @@ Value *build_global(Builder *builder, Global *global)
 
 Value *build_element(Builder *builder, Value *place, Value *index)
 {
+    /* The back ends mark this place themselves, and analyses see further without the mark. */
+    if (defined_by(index, OP_CALL) && built_in_of(index->inst) == BUILT_IN_NONUNIFORM && holds_descriptors(place))
+        index = index->inst->operands.items[0];
     return build_op(builder, OP_ELEMENT, step_type(place->type, index), VALUES(place, plain_index(builder, index)),
                     (Lanes){0});
 }

@@ -296,6 +296,7 @@ typedef struct Module {
     bool has_derivative_group;
     bool declares_derivative_group; /* the file does not, in words that its compiler knows, so the output must */
     bool cannot_measure_textures;   /* GLSL before 1.30 and ES 1.00 have no textureSize */
+    bool has_nonuniform_indices;    /* the file says so of some index among descriptors, so all are taken to be */
     bool lowers_precision;          /* GLSL: the file says mediump or lowp */
     /* In HLSL a discarded pixel runs on as a helper, which matters in a file where pixels look at their neighbours. */
     bool discards_go_on;

@@ -1,5 +1,6 @@
 #include "ir/kernel.h"
 
+#include "ir/built_in_call.h"
 #include "ir/signature.h"
 
 bool is_backward_kernel(const Kernel *kernel)
@@ -34,7 +35,49 @@ const Type *without_block(const Type *type)
 
 const Type *type_as_declared(const Twin *twin)
 {
-    return twin->view ? twin->view : twin->global->type;
+    return twin->view ? twin->view : bound_type(twin->global);
+}
+
+const Type *bound_type(const Global *global)
+{
+    const Type *type = global->type;
+    for (uint32_t i = 0; global->memory && i < global->memory->rank; i++)
+        type = type->element;
+    return type;
+}
+
+static const Type *with_depth(Types *types, const Type *type, uint32_t depth, const Type *one)
+{
+    return depth ? type_with_element(types, type, with_depth(types, type->element, depth - 1, one)) : one;
+}
+
+const Type *with_bound_type(Types *types, const Global *global, const Type *one)
+{
+    return with_depth(types, global->type, global->memory ? global->memory->rank : 0, one);
+}
+
+bool holds_descriptors(const Value *place)
+{
+    uint32_t depth = 0;
+    for (; defined_by(place, OP_ELEMENT); depth++)
+        place = place->inst->operands.items[0];
+    const Memory *memory = defined_by(place, OP_GLOBAL) ? place->inst->global->memory : NULL;
+    return memory && depth < memory->rank;
+}
+
+bool is_nonuniform(const Module *module, const Inst *inst)
+{
+    if (!module->has_nonuniform_indices)
+        return false;
+    if (inst->op == OP_ELEMENT)
+        return holds_descriptors(inst->operands.items[0]) && value_region(inst->operands.items[1]);
+    for (size_t i = 0; built_in_of(inst) == BUILT_IN_COMBINE && i < inst->operands.count; i++) {
+        const Inst *load = defined_by(inst->operands.items[i], OP_LOAD);
+        const Inst *choice = load ? defined_by(load->operands.items[0], OP_ELEMENT) : NULL;
+        if (choice && is_nonuniform(module, choice))
+            return true;
+    }
+    return false;
 }
 
 void add_extension(Module *module, const char *name)

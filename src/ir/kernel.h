@@ -22,9 +22,10 @@ typedef struct Twin {
     Map transposed;    /* number 1 for each Field of the view, or for the twin itself, that holds matrices by columns */
     bool is_wrapped;   /* each element of the view is a struct around an array that stands for a matrix */
     bool pairs_halves; /* the view is an array of words, with two halves in each */
+    bool is_raw;       /* the view is a byte-address buffer, in place of one of floats or vectors */
 } Twin;
 
-/* Its view, or else its own type. */
+/* Its view, or else its own type. Like the view, it is the type of one descriptor. */
 const Type *type_as_declared(const Twin *twin);
 
 /* A resource as it was before the forward pass. A block with no instance has a copy for each member. */
@@ -42,6 +43,7 @@ struct Memory {
     bool is_unchanged; /* by the kernel, so its loads can be shared and moved */
     uint32_t channels; /* of a texture: the lanes that its texels keep */
     SamplerMode mode;
+    uint32_t rank; /* of an array of descriptors: how many indices choose one of them; else 0 */
     /* NULL for group memory and behind a buffer reference, and in a run that has neither twins nor kernels. */
     const Binding *binding;
     bool is_restricted;     /* no other binding is the same buffer */
@@ -77,6 +79,15 @@ struct Kernel {
 bool is_backward_kernel(const Kernel *kernel);
 /* The parameter of an HLSL entry point that tells each coordinate of its group, or NULL. */
 const Param *group_parameter(const Kernel *kernel);
+
+/* The global's type; of an array of descriptors, that of one of them. */
+const Type *bound_type(const Global *global);
+/* The global's type, with `one` in place of its bound_type. */
+const Type *with_bound_type(Types *types, const Global *global, const Type *one);
+/* Whether the place is an array of descriptors. */
+bool holds_descriptors(const Value *place);
+/* Whether it gives a descriptor that may differ from lane to lane. The back ends mark those. */
+bool is_nonuniform(const Module *module, const Inst *inst);
 
 /* A global and the steps from it, through the resource if it is one. */
 typedef struct Access {

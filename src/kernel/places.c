@@ -27,6 +27,12 @@ void rebuild_place(Cloner *cloner, const Value *value)
     clone_inst(cloner, value->inst);
 }
 
+Value *build_descriptor(Builder *builder, Access access)
+{
+    access.path.count = access.global->memory->rank;
+    return build_place(builder, access);
+}
+
 Twin *twin_of(const Global *global)
 {
     return global && global->memory ? global->memory->twin : NULL;

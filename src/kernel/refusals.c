@@ -62,7 +62,7 @@ void check_other_use(Exposer *exposer, const Inst *inst)
                           inst->callee->stem),
             "move those uses out of it");
     const Global *touched = inst->op == OP_CALL ? NULL : touched_global(kernels->arena, inst);
-    if (touched && type_is_texture(touched->type))
+    if (touched && type_is_texture(bound_type(touched)))
         refuse_twinned(kernels, inst, touched);
     const Global *changed = family_of(built_in_of(inst)) == FAMILY_ATOMIC ? written_global(kernels->arena, inst) : NULL;
     if (is_twinned_words(changed) && built_in_of(inst) != BUILT_IN_ATOMIC_ADD)

@@ -39,6 +39,8 @@ struct Kernels {
 /* places.c */
 Value *build_handle(Builder *builder, Global *global);
 Value *build_place(Builder *builder, Access access);
+/* The resource or block that the place is in. */
+Value *build_descriptor(Builder *builder, Access access);
 /* Makes a place again at the cursor, from the copies of its indices, and binds it. Any other value is left alone. */
 void rebuild_place(Cloner *cloner, const Value *value);
 Twin *twin_of(const Global *global);

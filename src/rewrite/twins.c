@@ -50,7 +50,7 @@ static const char *member_layout(const TwinEditor *editor, const Placing *placin
 
 static const char *block_members(const TwinEditor *editor)
 {
-    const Placing *placings = map_get(editor->site->twin->placings, editor->global->type);
+    const Placing *placings = map_get(editor->site->twin->placings, bound_type(editor->global));
     Text text = {.arena = editor->arena};
     for (uint32_t i = 0; i < editor->type->count; i++) {
         const Field *field = &editor->type->fields[i];
@@ -58,6 +58,12 @@ static const char *block_members(const TwinEditor *editor)
                     declarator(editor->emitter, field->type, field->name));
     }
     return text_string(&text);
+}
+
+/* With the lengths of an array of descriptors. */
+static const char *declared_name(const TwinEditor *editor)
+{
+    return with_lengths(editor->emitter, editor->global->type, editor->global->name);
 }
 
 static const char *glsl_buffer(const TwinEditor *editor)
@@ -86,7 +92,7 @@ static const char *glsl_buffer(const TwinEditor *editor)
                 unused_name(module, format_string(editor->arena, "%s_block", name)));
     if (editor->type->is_block)
         text_format(&text, "%s }%s%s;\n", block_members(editor), editor->site->has_no_instance ? "" : " ",
-                    editor->site->has_no_instance ? "" : name);
+                    editor->site->has_no_instance ? "" : declared_name(editor));
     else
         text_format(&text, " %s; };\n", declarator(editor->emitter, editor->type, name));
     return text_string(&text);
@@ -108,7 +114,7 @@ static const char *glsl_image(const TwinEditor *editor)
                 binding->access & ACCESS_READONLY    ? "readonly "
                 : binding->access & ACCESS_WRITEONLY ? "writeonly "
                                                      : "",
-                editor->emitter->has_precisions ? "highp " : "", editor->type->name, editor->global->name);
+                editor->emitter->has_precisions ? "highp " : "", editor->type->name, declared_name(editor));
     return text_string(&text);
 }
 
@@ -124,7 +130,7 @@ static const char *hlsl_buffer(const TwinEditor *editor)
                              : "",
                          binding->access & ACCESS_RESTRICT ? "[restrict] " : "",
                          binding->access & ACCESS_COHERENT ? "globallycoherent " : "", editor->type->name,
-                         editor->global->name, place.bank, (long long)place.number,
+                         declared_name(editor), place.bank, (long long)place.number,
                          place.space ? format_string(editor->arena, ", space%lld", (long long)place.space) : "");
 }
 
@@ -190,7 +196,7 @@ static void edit_use(const TwinEditor *editor, TwinUse use)
 static void view_own_twin(const TwinEditor *editor)
 {
     const TwinSite *site = editor->site;
-    const Type *type = editor->global->type, *view = editor->type;
+    const Type *type = bound_type(editor->global), *view = editor->type;
     FOR_EACH (i, site->types)
         retype(editor, site->types.items[i], type->is_block ? type->fields[i].type : type,
                type->is_block ? view->fields[i].type : view);
@@ -203,7 +209,7 @@ TwinLines edit_twin(Emitter *emitter, const SourceMap *map, const TwinSite *site
     const Global *global = site->twin->global;
     TwinEditor editor = {emitter, emitter->arena, map->file->tokens.items, site, global, type_as_declared(site->twin),
                          edits};
-    if (!site->is_new && editor.type == global->type)
+    if (!site->is_new && editor.type == bound_type(global))
         return (TwinLines){NULL, true};
     if (site->reference_head.end)
         return (TwinLines){reference_type(&editor), true};
@@ -216,25 +222,43 @@ TwinLines edit_twin(Emitter *emitter, const SourceMap *map, const TwinSite *site
     return (TwinLines){NULL, true};
 }
 
+static const char *range_of(Arena *arena, Register place)
+{
+    Text text = {.arena = arena};
+    text_format(&text, "UAV(u%lld", (long long)place.number);
+    if (place.count != 1)
+        text_format(&text, ", numDescriptors = %s",
+                    place.count ? format_string(arena, "%lld", (long long)place.count) : "unbounded");
+    if (place.space)
+        text_format(&text, ", space = %lld", (long long)place.space);
+    text_add(&text, ")");
+    return text_string(&text);
+}
+
 /* A table that comes last moves none of the parameters that the host knows by their numbers. */
 void edit_root_signatures(const SourceMap *map, Edits *edits)
 {
     Arena *arena = map->module->arena;
     FOR_EACH (i, map->root_signatures) {
         const RootSignature *signature = &map->root_signatures.items[i];
-        Text table = {.arena = arena};
+        Text table = {.arena = arena}, tables = {.arena = arena};
         FOR_EACH (k, signature->missing) {
             Register place = signature->missing.items[k]->global->memory->binding->in_direct3d;
-            if (signature->missing.items[k]->is_used)
-                text_format(&table, "%s%s%lld%s)", table.length ? ", " : "", place.bank == 't' ? "SRV(t" : "UAV(u",
-                            (long long)place.number,
-                            place.space ? format_string(arena, ", space = %lld", (long long)place.space) : "");
+            if (!signature->missing.items[k]->is_used)
+                continue;
+            /* Nothing can follow a range of no fixed length in its table. */
+            if (place.count)
+                text_format(&table, ", %s", range_of(arena, place));
+            else
+                text_format(&tables, ", DescriptorTable(%s)", range_of(arena, place));
         }
-        if (table.length)
+        const char *all =
+            format_string(arena, "%s%s",
+                          table.length ? format_string(arena, ", DescriptorTable(%s)", table.bytes + strlen(", ")) : "",
+                          text_string(&tables));
+        if (*all)
             PUSH(arena, *edits,
                  (Edit){EDIT_REPLACE, signature->end, signature->end,
-                        format_string(arena, " \"%sDescriptorTable(%s)\"", signature->needs_comma ? ", " : "",
-                                      table.bytes),
-                        NULL});
+                        format_string(arena, " \"%s\"", signature->needs_comma ? all : all + strlen(", ")), NULL});
     }
 }

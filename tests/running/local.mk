@@ -3,7 +3,7 @@ EXTRA_DIST += tests/running/check tests/running/run
 
 check_PROGRAMS += tests/running/all.test
 tests_running_all_test_SOURCES = tests/running/buffers.c tests/running/drawing.c tests/running/faults.c \
-	tests/running/fragments.c \
+	tests/running/descriptors.c tests/running/fragments.c \
 	tests/running/support.c tests/running/support.h tests/running/tapes.c tests/running/textures.c
 tests_running_all_test_CPPFLAGS = $(run_cppflags) -I$(top_srcdir)/tests/unit
 tests_running_all_test_LDADD = tests/unit/libmain.a libdshade-run.a libdshade.a $(run_libs) $(library_libs) $(CHECK_LIBS)

@@ -203,7 +203,8 @@ TCase *create_case(const char *name)
 Suite *unit_suite(void)
 {
     Suite *suite = suite_create("running");
-    TCase *cases[] = {buffer_tests(), texture_tests(), drawing_tests(), fragment_tests(), tape_tests(), fault_tests()};
+    TCase *cases[] = {buffer_tests(),   texture_tests(), descriptor_tests(), drawing_tests(),
+                      fragment_tests(), tape_tests(),    fault_tests()};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         suite_add_tcase(suite, cases[i]);
     return suite;

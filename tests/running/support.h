@@ -62,7 +62,7 @@ typedef void Program(void *data);
 void expect_derivatives(Program *run, void *data, dshade_array *input, dshade_array *output, double tolerance);
 
 TCase *create_case(const char *name);
-TCase *buffer_tests(void), *texture_tests(void), *drawing_tests(void), *fragment_tests(void), *tape_tests(void),
-    *fault_tests(void);
+TCase *buffer_tests(void), *texture_tests(void), *descriptor_tests(void), *drawing_tests(void), *fragment_tests(void),
+    *tape_tests(void), *fault_tests(void);
 
 #endif

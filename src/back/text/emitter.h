@@ -51,6 +51,8 @@ const char *arithmetic_extension(const Emitter *emitter, Scalar scalar);
 
 Name function_name(Emitter *emitter, const Function *function);
 const char *type_name(Emitter *emitter, const Type *type);
+/* `cells[4]`. */
+const char *with_lengths(Emitter *emitter, const Type *type, const char *name);
 /* `float cells[4]`. */
 const char *declarator(Emitter *emitter, const Type *type, const char *name);
 /* `wanted`, changed as little as it takes to be an identifier that the language does not reserve. */

@@ -1,6 +1,7 @@
 /* Expressions, with the fewest parentheses that keep the order of evaluation. */
 #include "back/text/printer.h"
 #include "ir/fold.h"
+#include "ir/kernel.h"
 
 const Inst *inlined_inst(Layout *layout, const Value *value)
 {
@@ -264,11 +265,24 @@ static Expression postfix(Layout *layout, const Value *base, const char *suffix)
                         PRECEDENCE_POSTFIX};
 }
 
+/* Compilers lose the mark on its way through variables and parameters, so it stands where the descriptor is chosen,
+ * and again where GLSL pairs that with a sampler. */
+static Expression marked_nonuniform(Layout *layout, const Inst *inst)
+{
+    const char *mark = emitter_of(layout)->is_hlsl ? "NonUniformResourceIndex" : "nonuniformEXT";
+    if (inst->op == OP_CALL)
+        return call(layout, mark, user_call(layout, inst).text);
+    const char *index = print_value(layout, inst->operands.items[1], PRECEDENCE_CHOICE);
+    return postfix(layout, inst->operands.items[0], format_string(layout->arena, "[%s(%s)]", mark, index));
+}
+
 Expression print_operation(Layout *layout, const Inst *inst)
 {
     Emitter *emitter = emitter_of(layout);
     Value *const *x = inst->operands.items;
     const char *name = built_in_name(emitter->dialect, inst);
+    if (is_nonuniform(emitter->module, inst))
+        return marked_nonuniform(layout, inst);
     if (inst->op == OP_CALL)
         return user_call(layout, inst);
     if (name)

@@ -103,6 +103,11 @@ const char *type_name(Emitter *emitter, const Type *type)
                          lengths(emitter->arena, type, false));
 }
 
+const char *with_lengths(Emitter *emitter, const Type *type, const char *name)
+{
+    return format_string(emitter->arena, "%s%s", name, lengths(emitter->arena, type, false));
+}
+
 const char *declarator(Emitter *emitter, const Type *type, const char *name)
 {
     const Type *base = innermost(type);
@@ -110,8 +115,8 @@ const char *declarator(Emitter *emitter, const Type *type, const char *name)
     bool needs_precision =
         emitter->has_precisions && ((type_is_numeric(base) && !type_is_bool(base) && scalar_bytes(base->scalar) == 4) ||
                                     (base->kind == TYPE_RESOURCE && !base->is_reference));
-    return format_string(emitter->arena, "%s%s %s%s", needs_precision ? "highp " : "", base_name(emitter, base), name,
-                         lengths(emitter->arena, type, false));
+    return format_string(emitter->arena, "%s%s %s", needs_precision ? "highp " : "", base_name(emitter, base),
+                         with_lengths(emitter, type, name));
 }
 
 Name typedef_name(Emitter *emitter, const Type *array)

@@ -33,18 +33,18 @@ static const HostShape *matrix_behind(const Viewer *viewer, const Type *type, co
     return matrix;
 }
 
-static const HostShape *halves_behind(const Viewer *viewer, const Type *element, const HostShape *words)
+static const HostShape *numbers_behind(const Viewer *viewer, const Type *element, const HostShape *words)
 {
-    enum { HALF_BYTES = 2 };
-    HostShape *array = copy_of(viewer, words), *halves = NEW(viewer->arena, HostShape);
-    *halves = (HostShape){element->count > 1 ? HOST_VECTOR : HOST_SCALAR,
-                          "float16",
-                          HALF_BYTES,
-                          (uint64_t)HALF_BYTES * element->count,
-                          .length = element->count,
-                          .length_id = UNSAID};
-    array->element = halves;
-    array->stride = (uint32_t)halves->size;
+    uint32_t bytes = scalar_bytes(element->scalar);
+    HostShape *array = copy_of(viewer, words), *numbers = NEW(viewer->arena, HostShape);
+    *numbers = (HostShape){element->count > 1 ? HOST_VECTOR : HOST_SCALAR,
+                           bytes == 2 ? "float16" : "float32",
+                           bytes,
+                           (uint64_t)bytes * element->count,
+                           .length = element->count,
+                           .length_id = UNSAID};
+    array->element = numbers;
+    array->stride = (uint32_t)numbers->size;
     array->length = words->length == UNSAID ? UNSAID : words->length * words->stride / array->stride;
     return array;
 }
@@ -69,7 +69,7 @@ static const HostShape *behind(const Viewer *viewer, const Type *type, const Typ
     } else if (declared->kind != HOST_ARRAY) {
         shape->scalar = "float32";
     } else if (type_is_float(type->element) && scalar_bytes(type->element->scalar) == 2) {
-        return halves_behind(viewer, type->element, declared);
+        return numbers_behind(viewer, type->element, declared);
     } else if (type->kind == TYPE_RESOURCE && viewer->twin->is_wrapped) {
         shape->element = behind(viewer, type->element, view->element->fields[0].type,
                                 declared->element->members.items[0].shape, key);
@@ -81,5 +81,8 @@ static const HostShape *behind(const Viewer *viewer, const Type *type, const Typ
 
 const HostShape *shape_behind_view(Arena *arena, const Twin *twin, const HostShape *declared, Language language)
 {
-    return behind(&(Viewer){arena, twin, language == LANGUAGE_HLSL}, twin->global->type, twin->view, declared, twin);
+    Viewer viewer = {arena, twin, language == LANGUAGE_HLSL};
+    const Type *type = bound_type(twin->global);
+    return twin->is_raw ? numbers_behind(&viewer, type->element, declared)
+                        : behind(&viewer, type, twin->view, declared, twin);
 }

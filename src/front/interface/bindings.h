@@ -22,6 +22,7 @@ typedef struct FileBindings {
     /* For SPIR-V, whatever a declaration says must be obeyed, so what is not understood is an error. */
     bool is_strict;
     int64_t next_number, next_register; /* for the next buffer that dshade declares; UNSAID before the first */
+    int64_t own_spaces; /* how many of those buffers are open arrays, which each take a register space */
 } FileBindings;
 
 /* bindings.c */
@@ -45,8 +46,9 @@ void place_struct(FileBindings *file, const Type *type);
 void refuse_unknown_length(Front *front, const Decl *decl);
 
 /* free_bindings.c */
-/* For a buffer that dshade declares: a number and a register that nothing has, and that move nothing else. */
-Binding *new_binding(Front *front, Name name, const Type *type);
+/* For a buffer that dshade declares: a number and a register that nothing has, and that move nothing else.
+ * `count` is that of its descriptors, or 0 where the host decides it. */
+Binding *new_binding(Front *front, Name name, const Type *type, int64_t count);
 
 /* origins.c */
 void read_origins(Front *front, Shader *shader);

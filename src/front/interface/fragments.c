@@ -103,7 +103,7 @@ static Twin *declare_image(Front *front, const Kernel *kernel, const char *stem,
     const Decl *entry = map_get(&front->decl_of, kernel->entry);
     Global *global = NEW(front->arena, Global);
     Name name = unused_name(front->module, stem);
-    Binding *binding = like.name ? NEW(front->arena, Binding) : new_binding(front, name, type);
+    Binding *binding = like.name ? NEW(front->arena, Binding) : new_binding(front, name, type, 1);
     *binding = like.name ? like : *binding;
     binding->name = name;
     binding->kind = BINDS_HANDLE;

@@ -93,7 +93,16 @@ static int64_t free_space(const FileBindings *file, int64_t wanted)
     return is_taken ? last + 1 : wanted;
 }
 
-Binding *new_binding(Front *front, Name name, const Type *type)
+/* A space that nothing else has, for a new array of no fixed length. */
+static int64_t own_space(FileBindings *file)
+{
+    int64_t last = free_space(file, file->front->options->twin_set);
+    FOR_EACH (i, file->all)
+        last = larger(last, file->all.items[i]->binding.in_direct3d.space);
+    return last + ++file->own_spaces;
+}
+
+Binding *new_binding(Front *front, Name name, const Type *type, int64_t count)
 {
     FileBindings *file = file_bindings(front);
     if (file->next_number == UNSAID)
@@ -104,10 +113,13 @@ Binding *new_binding(Front *front, Name name, const Type *type)
                          .name = name,
                          .type = type,
                          .set = set,
-                         .number = file->next_number++,
+                         .number = file->next_number,
                          .counter_number = UNSAID,
                          .numbering = NUMBERED_BY_BINDING,
-                         .in_direct3d = {'u', file->next_register++, free_space(file, set), 1},
+                         .in_direct3d = count ? (Register){'u', file->next_register, free_space(file, set), count}
+                                              : (Register){'u', 0, own_space(file), 0},
                          .packing = PACKING_STD430};
+    file->next_number += larger(count, 1);
+    file->next_register += larger(count, 1);
     return binding;
 }

@@ -51,6 +51,17 @@ static void read_host_side(Front *front, const Decl *decl)
     read_format(front, decl->global, memory);
 }
 
+static uint32_t rank_of(Front *front, Decl *decl)
+{
+    const Type *type = decl->global->type, *one = innermost(type);
+    bool is_descriptor = (one->kind == TYPE_RESOURCE && !one->is_reference) || one->is_block ||
+                         (front->hlsl && find_in_type(front, decl, "ConstantBuffer TextureBuffer") != NO_TOKEN);
+    uint32_t rank = 0;
+    for (; is_descriptor && type != one; type = type->element)
+        rank++;
+    return rank;
+}
+
 Memory *memory_of(Front *front, Decl *decl)
 {
     Global *global = decl->global;
@@ -64,6 +75,7 @@ Memory *memory_of(Front *front, Decl *decl)
     /* A function that merely reads a uniform must not depend on all the file's other bindings. */
     if (!is_shared && front->host.needs_bindings)
         read_host_side(front, decl);
+    memory->rank = rank_of(front, decl);
     memory->mode = sampler_mode_of(front, decl);
     return memory;
 }

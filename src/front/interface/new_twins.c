@@ -60,15 +60,37 @@ static const Type *widened(Front *front, const Type *type)
                                                               : type;
 }
 
+/* Vectors of three have another stride in each API, which a raw view could not follow. */
+static const Type *twin_texel(Front *front, const Decl *decl)
+{
+    const Memory *memory = decl->global->memory;
+    bool is_dense = front->hlsl && memory->rank && memory->channels == 3;
+    return type_vector(front->types, SCALAR_FLOAT, is_dense ? 1 : memory->channels);
+}
+
+static const Type *block_of_texels(Front *front, const Decl *decl)
+{
+    Fields fields = {0};
+    PUSH(front->arena, fields,
+         (Field){unused_name(front->module, "texels"), buffer_of(front, twin_texel(front, decl)), false});
+    Type *block = type_struct(front->types, decl->name, fields.items, 1);
+    block->is_block = true;
+    return block;
+}
+
+/* Of one descriptor. */
 static const Type *twin_type(Front *front, const Decl *decl)
 {
-    const Type *type = without_block(decl->global->type);
+    const Type *own = bound_type(decl->global), *type = without_block(own);
+    /* Each of an array of GLSL's buffers is a block. */
+    if (!front->hlsl && own != decl->global->type)
+        return own->is_block ? widened(front, own) : block_of_texels(front, decl);
     if (is_qualified(decl, W_SHARED) || type->is_block)
         return widened(front, type);
     if (type_is_by_bytes(type))
         return buffer_of(front, NULL);
     if (type_is_texture(type))
-        return buffer_of(front, type_vector(front->types, SCALAR_FLOAT, decl->global->memory->channels));
+        return buffer_of(front, twin_texel(front, decl));
     return buffer_of(front, widened(front, type_is_open(type) || type->kind == TYPE_ARRAY ? type->element : type));
 }
 
@@ -86,7 +108,7 @@ static bool can_carry_gradients(Front *front, const Type *type)
 
 bool wants_twin(Front *front, const Decl *decl, bool casts_bits)
 {
-    const Type *type = without_block(decl->global->type);
+    const Type *type = without_block(bound_type(decl->global));
     if (decl->global->memory->is_twin || is_qualified(decl, W_NO_DIFF))
         return false;
     if (type->kind == TYPE_ARRAY && type->count)
@@ -105,15 +127,16 @@ static void check_declarable(Front *front, const Decl *decl)
                     format_string(front->arena, "a new twin for '%s', which is in a namespace,", decl->name),
                     "move it out");
     check_twin_is_possible(front, decl, decl->name_at);
-    if (!can_carry_gradients(front, decl->global->type))
+    if (!can_carry_gradients(front, bound_type(decl->global)))
         fail(front, decl->name_at, "--wrt: '%s' carries no gradient", decl->name);
 }
 
 /* With the packing of the resource itself, so that the host can give both the same size. */
 static const Binding *binding_beside(Front *front, const Binding *primal, const Global *twin)
 {
-    Binding *binding = new_binding(front, twin->name, twin->type);
-    bool is_packed_alike = primal->kind == BINDS_STORAGE || twin->type->is_block;
+    Binding *binding = new_binding(front, twin->name, twin->type, twin->memory->rank ? primal->in_direct3d.count : 1);
+    bool is_packed_alike =
+        primal->kind == BINDS_STORAGE || (bound_type(twin)->is_block && primal->kind != BINDS_HANDLE);
     binding->packing = is_packed_alike ? primal->packing : PACKING_STD430;
     binding->access = primal->access & (ACCESS_COHERENT | ACCESS_RESTRICT);
     return binding;
@@ -126,12 +149,12 @@ static Twin *new_twin(Front *front, const Decl *beside, const char *stem, const 
     Name name = unused_name(front->module, stem);
     *global = (Global){name,
                        name,
-                       type,
+                       with_bound_type(front->types, beside->global, type),
                        type->kind == TYPE_RESOURCE ? STORAGE_READ_ONLY : STORAGE_MEMORY,
                        .site = beside->site,
                        .span = beside->global->span,
                        .memory = NEW(front->arena, Memory)};
-    *global->memory = (Memory){.is_twin = true, .is_shared = primal->is_shared};
+    *global->memory = (Memory){.is_twin = true, .is_shared = primal->is_shared, .rank = primal->rank};
     if (primal->binding)
         global->memory->binding = binding_beside(front, primal->binding, global);
     Twin *twin = create_twin(front, global, beside);
@@ -139,6 +162,9 @@ static Twin *new_twin(Front *front, const Decl *beside, const char *stem, const 
     const Type *element = type->element;
     twin->states_order = front->hlsl && primal->binding && element && type_contains(element, TYPE_MATRIX) &&
                          (primal->binding->kind != BINDS_HANDLE || element->generated);
+    /* Before 1.8, DXC has no arrays of writable structured buffers in SPIR-V. */
+    twin->is_raw = front->hlsl && primal->rank && element && type_is_float(element) &&
+                   element->scalar == SCALAR_FLOAT && element->kind != TYPE_MATRIX && element->count != 3;
     add_twin_site(front, twin, beside)->is_new = true;
     return twin;
 }
@@ -254,6 +280,8 @@ void declare_block_twin(Front *front, const Decl *member)
 
 void declare_marks(Front *front, Decl *decl)
 {
+    if (decl->global->memory->rank)
+        unsupported(front, decl->name_at, "--validate for an array of descriptors", "check with a single one");
     Twin *marks = new_twin(front, decl, format_string(front->arena, "%s_marks", decl->name),
                            buffer_of(front, type_scalar(front->types, SCALAR_UINT)));
     ((Binding *)marks->global->memory->binding)->packing = PACKING_STD430;

@@ -99,6 +99,7 @@ static Global *new_copy(Front *front, Decl *decl)
     copy->name = copy->stem = unused_name(front->module, format_string(front->arena, "old_%s", decl->name));
     copy->memory = NEW(front->arena, Memory);
     copy->memory->channels = memory_of(front, decl)->channels;
+    copy->memory->rank = decl->global->memory->rank;
     return copy;
 }
 
@@ -125,7 +126,7 @@ static void declare_saved_copy(Front *front, Decl *decl)
     FOR_EACH (i, declared->members)
         add_copy(front, saved, new_copy(front, declared->members.items[i]), declared->members.items[i]);
     Global *whole = declared->is_block ? new_block(front, &declared->binding, saved->copies) : LAST(saved->copies);
-    Binding *binding = new_binding(front, whole->name, whole->type);
+    Binding *binding = new_binding(front, whole->name, whole->type, declared->binding.in_direct3d.count);
     binding->packing = declared->binding.packing;
     binding->format = declared->binding.format;
     binding->access = ACCESS_READONLY;
@@ -157,10 +158,9 @@ void declare_saved_copies(Front *front, void *data)
         const Global *global = kernel->bound.items[i];
         const Memory *memory = global->memory;
         Decl *decl = map_get(&front->decl_of, global);
-        bool is_array = global->type->kind == TYPE_ARRAY && !is_block_member(decl);
         GlobalUse use = use_of(&effects, global);
-        if (use.writing && !memory->saved && !memory->is_write_once && memory->binding && !is_array &&
-            !decl->site.scope && is_declared_by_dshade(front, memory->twin))
+        if (use.writing && !memory->saved && !memory->is_write_once && memory->binding && !decl->site.scope &&
+            is_declared_by_dshade(front, memory->twin))
             declare_saved_copy(front, decl);
     }
 }

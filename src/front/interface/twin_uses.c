@@ -18,7 +18,7 @@ static TypeTokens type_tokens(const Front *front, const Decl *decl)
 void note_own_twin(Front *front, Twin *twin, const Decl *decl)
 {
     TwinSite *site = add_twin_site(front, twin, decl);
-    const Type *type = twin->global->type;
+    const Type *type = bound_type(twin->global);
     bool has_members = type->is_block && !twin->global->reference;
     Decls declarations = has_members ? fields_of(front, type) : (Decls){(Decl **)&decl, 1, 0};
     FOR_EACH (i, declarations)

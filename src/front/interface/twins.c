@@ -88,14 +88,12 @@ static bool fits_texture(const Type *twin, const Type *texture)
 
 void check_twin_is_possible(Front *front, const Decl *decl, uint32_t token)
 {
-    const Type *type = decl->global->type;
+    const Type *type = bound_type(decl->global);
     if (innermost(type)->is_reference || (type->is_block && type_contains(type, TYPE_RESOURCE)))
         unsupported(front, token, format_string(front->arena, "a twin for the buffer references in '%s'", decl->name),
                     "make each a member of the push constants or of a uniform block, and name that member");
     if (type->kind != TYPE_RESOURCE && type_contains(type, TYPE_RESOURCE))
-        unsupported(front, token, "a twin for an array of resources", "declare the resources one by one");
-    if (type->kind == TYPE_ARRAY && innermost(type)->is_block)
-        unsupported(front, token, "a twin for an array of blocks", "declare the blocks one by one");
+        unsupported(front, token, "a twin for resources in a struct", "declare them outside it");
     bool has_texels =
         type_is_texture(type) && !type->resource.is_shadow && type->resource.kind != RESOURCE_SUBPASS_INPUT;
     if (type->kind == TYPE_RESOURCE && !type_is_buffer(type) && !has_texels)
@@ -124,12 +122,15 @@ static void attach(Front *front, Twin *twin, Decl *decl, Name field, uint32_t to
     if (memory->twin)
         fail(front, token, "'%s' has a twin already", decl->name);
     check_twin_is_possible(front, decl, token);
-    const Type *type = matching_part(twin->global->type, global->type, field);
+    const Type *own = bound_type(global), *type = matching_part(bound_type(twin->global), own, field);
+    if (with_bound_type(front->types, global, own) != with_bound_type(front->types, twin->global, own))
+        fail(front, token, "'%s' needs one buffer for each descriptor of '%s': give both the same lengths",
+             twin->global->stem, decl->name);
     if (!type)
         fail(front, token, "'%s' has no field for the gradient of '%s'; add one, or mark '%s' no_diff",
              twin->global->stem, field, field);
-    bool is_texture = type_is_texture(global->type);
-    if (is_texture ? !fits_texture(type, global->type) : !holds_gradients(front, type, global->type))
+    bool is_texture = type_is_texture(own);
+    if (is_texture ? !fits_texture(type, own) : !holds_gradients(front, type, own))
         fail(front, token, "'%s' cannot hold the gradients of '%s': expected %s '%s', found '%s'", twin->global->stem,
              decl->name, is_texture ? "a buffer with the texels of" : "the layout of", spell(front, global->type),
              spell(front, twin->global->type));
@@ -202,7 +203,7 @@ static void read_twin(Front *front, void *data)
     if (word_at(front, at + 1) != W_PAREN || !is_name(front, name_at) || word_at(front, at + 3) != W_CLOSE_PAREN)
         fail(front, at, "expected the name of a resource, as in [DerivativeOf(x)]");
     Global *global = global_of(front, decl);
-    if (!memory_of(front, decl) || (!global->type->writable && global->storage != STORAGE_MEMORY))
+    if (!memory_of(front, decl) || (!bound_type(global)->writable && global->storage != STORAGE_MEMORY))
         fail(front, decl->name_at, "the twin '%s' must be a buffer that can be written", decl->name);
     global->memory->is_twin = true;
     Twin *twin = create_twin(front, global, decl);

@@ -206,6 +206,10 @@ Operand call_built_in(Front *front, const Path *path, Operands arguments, bool n
             target->place =
                 build_element(front->now.builder, target->place, constant_int(front->module, target->lanes.at[0]));
     }
+    /* The back ends mark each descriptor that needs it. */
+    if (intrinsic.built_in == BUILT_IN_NONUNIFORM && arguments.count == 1 &&
+        arguments.items[0].type->kind == TYPE_RESOURCE)
+        return arguments.items[0];
     if (intrinsic.built_in || no_diff || map_get(&front->rules_of, path->name)) {
         Function *function = built_in_function(front, path, arguments);
         link_rules(front, function);

@@ -290,7 +290,7 @@ bool expose_access(Exposer *exposer, const Inst *inst)
     SourceAccess use = {exposer, inst, SHARING_NONE, is_shared(original.global) ? exposer->group : NULL};
     if (type->kind == TYPE_RESOURCE || (!use.group && !has_gradient(&use, original, type)))
         return false;
-    if (type_is_texture(original.global->type))
+    if (type_is_texture(bound_type(original.global)))
         return false;
     Access access = {original.global, cloned_all(&exposer->cloner, original.path)};
     bool in_matrix = is_in_matrix(inst->operands.items[0]), no_diff = is_in_no_diff_field(access);

@@ -14,7 +14,7 @@ static IndexedUse indexed_use(Kernels *kernels, const Inst *inst)
     IndexedUse use = {inst, access.path, 0};
     if (inst->op == OP_CALL && inst->operands.items[0]->type->kind == TYPE_RESOURCE && inst->operands.count > 1)
         PUSH(kernels->arena, use.path, inst->operands.items[1]);
-    if (type_is_by_bytes(access.global->type))
+    if (type_is_by_bytes(bound_type(access.global)))
         use.bytes = (uint32_t)type_bytes((inst->results.count ? inst->results.items[0] : LAST(inst->operands))->type);
     return use;
 }
@@ -48,7 +48,7 @@ static bool are_private(const Addresses *addresses, const Global *global, Indexe
 
 static bool may_be_bound_twice(const Kernels *kernels, const Global *global)
 {
-    return twin_of(global) && !map_number(&kernels->stores, global) && !type_is_texture(global->type) &&
+    return twin_of(global) && !map_number(&kernels->stores, global) && !type_is_texture(bound_type(global)) &&
            (!global->memory->binding || global->memory->binding->in_direct3d.bank != 'b');
 }
 
@@ -69,9 +69,12 @@ static bool may_share_twin(const Kernels *kernels, const Kernel *kernel, const G
 static void prove(Kernels *kernels, Addresses *addresses, const Uses *uses)
 {
     const Global *global = uses->global;
-    bool has_all = !is_shared(global) && !twin_of(global)->is_mentioned &&
-                   !map_number(&kernels->used_in_callees, global) &&
-                   !may_share_twin(kernels, addresses->uniformity.kernel, global) && !type_is_texture(global->type);
+    /* A host may bind one buffer at several indices. */
+    if (global->memory->rank)
+        return;
+    bool has_all =
+        !is_shared(global) && !twin_of(global)->is_mentioned && !map_number(&kernels->used_in_callees, global) &&
+        !may_share_twin(kernels, addresses->uniformity.kernel, global) && !type_is_texture(bound_type(global));
     IndexedUses proven = has_all && are_private(addresses, global, uses->all)                 ? uses->all
                          : uses->stores.count && are_private(addresses, global, uses->stores) ? uses->stores
                                                                                               : (IndexedUses){0};
@@ -117,6 +120,10 @@ Sharing load_sharing(const Addresses *addresses, const Inst *load, Values path)
 {
     if (is_marked(&addresses->private_uses, load->serial))
         return SHARING_NONE;
+    /* A sum across the wave may leave each lane with another buffer, which the source did not ask of the device. */
+    const Global *global = touched_global(load->parent->arena, load);
+    if (global && global->memory->rank && value_region(path.items[0]))
+        return SHARING_SOME;
     return seems_to_move_along_x(addresses->uniformity.kernel, path) ? SHARING_SOME : SHARING_PERHAPS_ALL;
 }
 

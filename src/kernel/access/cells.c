@@ -13,8 +13,9 @@ static void step_to_field(Builder *builder, Cell *cell, const Type **type, Name 
 Cell cell_for(Builder *builder, Access access, const Type *type)
 {
     const Memory *memory = access.global->memory;
-    Cell cell = {memory->twin, {0}, type, NULL};
-    const Type *own = access.global->type, *twin = cell.twin->global->type;
+    Cell cell = {memory->twin, {0}, type, NULL, {access.path.items, memory->rank, 0}};
+    const Type *own = bound_type(access.global), *twin = bound_type(cell.twin->global);
+    access.path = values_from(access.path, memory->rank);
     bool is_bare = without_block(own) == own;
     if (is_bare && without_block(twin) != twin)
         step_to_field(builder, &cell, &twin, NULL);
@@ -78,14 +79,14 @@ static bool is_alone(Cell cell, Sharing sharing)
 
 static bool is_in_words(Cell cell)
 {
-    return cell.twin->pairs_halves || cell.half_shift || type_is_by_bytes(cell.twin->global->type);
+    return cell.twin->pairs_halves || cell.half_shift || type_is_by_bytes(type_as_declared(cell.twin));
 }
 
 /* Two halves share each word. */
 static Cell in_half_view(Builder *builder, Cell cell)
 {
     Module *module = builder->module;
-    uint32_t lanes = last_type(cell.twin->global->type)->count;
+    uint32_t lanes = last_type(bound_type(cell.twin->global))->count;
     const Type *word = type_scalar(module->types, SCALAR_UINT);
     Value *two = constant(module, word, 2);
     Value *lane = lanes > 1 ? as_scalar(builder, SCALAR_UINT, cell.path.items[--cell.path.count]) : zero(module, word);
@@ -97,12 +98,28 @@ static Cell in_half_view(Builder *builder, Cell cell)
     return cell;
 }
 
+static Cell in_raw_view(Builder *builder, Cell cell)
+{
+    Module *module = builder->module;
+    const Type *word = type_scalar(module->types, SCALAR_UINT), *element = bound_type(cell.twin->global)->element;
+    Value *offset = build2(builder, OP_MUL, constant(module, word, (double)type_bytes(element)),
+                           as_scalar(builder, SCALAR_UINT, cell.path.items[0]));
+    if (cell.path.count > 1)
+        offset = build2(builder, OP_ADD, offset,
+                        build2(builder, OP_MUL, constant(module, word, sizeof(float)),
+                               as_scalar(builder, SCALAR_UINT, cell.path.items[1])));
+    cell.path = values_copy(module->arena, VALUES(offset));
+    return cell;
+}
+
 /* The same cell, with its path in the view. One in a matrix or among halves must be a scalar. */
 static Cell in_view(Builder *builder, Cell cell)
 {
     const Twin *twin = cell.twin;
     if (!twin->view)
         return cell;
+    if (twin->is_raw)
+        return in_raw_view(builder, cell);
     Values rest = values_from(cell.path, twin->is_wrapped);
     cell.path = values_copy(builder->module->arena, cell.path);
     if (twin->is_wrapped) {
@@ -135,7 +152,7 @@ Global *declared_global(Kernels *kernels, const Twin *twin)
     if (!map_get(&kernels->made, twin)) {
         Global *view = NEW(kernels->arena, Global);
         *view = *twin->global;
-        view->type = twin->view;
+        view->type = with_bound_type(kernels->module->types, twin->global, twin->view);
         map_put(&kernels->made, twin, view);
     }
     return map_get(&kernels->made, twin);
@@ -143,12 +160,20 @@ Global *declared_global(Kernels *kernels, const Twin *twin)
 
 static bool is_by_bytes(Cell cell)
 {
-    return type_is_by_bytes(cell.twin->global->type);
+    return type_is_by_bytes(type_as_declared(cell.twin));
+}
+
+Value *build_cell_place(Kernels *kernels, Builder *builder, Cell cell, size_t steps)
+{
+    Values path = values_copy(kernels->arena, cell.descriptor);
+    for (size_t i = 0; i < steps; i++)
+        PUSH(kernels->arena, path, cell.path.items[i]);
+    return build_place(builder, (Access){declared_global(kernels, cell.twin), path});
 }
 
 static Value *place_of(Kernels *kernels, Builder *builder, Cell cell)
 {
-    return build_place(builder, (Access){declared_global(kernels, cell.twin), cell.path});
+    return build_cell_place(kernels, builder, cell, cell.path.count);
 }
 
 Value *load_word_or_floats(Kernels *kernels, Builder *builder, Cell cell)
@@ -156,7 +181,7 @@ Value *load_word_or_floats(Kernels *kernels, Builder *builder, Cell cell)
     if (!is_by_bytes(cell))
         return build_load(builder, place_of(kernels, builder, cell));
     return build_built_in(builder, BUILT_IN_LOAD_BYTES, scalar_type(kernels, SCALAR_UINT),
-                          VALUES(build_handle(builder, cell.twin->global), cell.path.items[0]));
+                          VALUES(build_cell_place(kernels, builder, cell, 0), cell.path.items[0]));
 }
 
 Value *build_unpacked_half(Builder *builder, Value *word, Value *shift)
@@ -213,7 +238,7 @@ void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value)
         build_store(builder, place, value);
     else
         build_built_in(builder, BUILT_IN_STORE_BYTES, NULL,
-                       VALUES(build_handle(builder, cell.twin->global), cell.path.items[0], value));
+                       VALUES(build_cell_place(kernels, builder, cell, 0), cell.path.items[0], value));
 }
 
 static bool has_native_atomics(Kernels *kernels, Builder *builder, Cell cell)

@@ -11,6 +11,7 @@ typedef struct Cell {
     Values path;       /* in the twin's own type; a byte offset for a byte-address buffer */
     const Type *type;  /* of the gradient */
     Value *half_shift; /* 0 or 16 for a half that is packed into a word; else NULL */
+    Values descriptor; /* the indices of its buffer, in an array of them; the path starts after these */
 } Cell;
 
 /* The cell for a part of the twin's primal. */
@@ -18,6 +19,8 @@ Cell cell_for(Builder *builder, Access access, const Type *type);
 void note_twin_use(Kernels *kernels, Twin *twin, bool has_atomics);
 /* The twin as the output declares it. */
 Global *declared_global(Kernels *kernels, const Twin *twin);
+/* Its buffer, and that many steps of its path. */
+Value *build_cell_place(Kernels *kernels, Builder *builder, Cell cell, size_t steps);
 Value *read_cell(Kernels *kernels, Builder *builder, Cell cell);
 void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value);
 void add_to_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value, Sharing sharing);

@@ -28,14 +28,14 @@ static Value *named(const Exchanger *exchanger, Value *value, const char *name)
 /* The first `steps` of the path. */
 static Value *place_after(Exchanger *exchanger, size_t steps)
 {
-    return build_place(&exchanger->builder, (Access){exchanger->global, {exchanger->cell.path.items, steps, 0}});
+    return build_cell_place(exchanger->kernels, &exchanger->builder, exchanger->cell, steps);
 }
 
 /* Gives the old word. */
 static Value *atomic(Exchanger *exchanger, BuiltIn built_in, Value *first, Value *second)
 {
     Values path = exchanger->cell.path;
-    bool is_by_bytes = type_is_by_bytes(exchanger->global->type);
+    bool is_by_bytes = type_is_by_bytes(bound_type(exchanger->global));
     Values operands = VALUES(place_after(exchanger, is_by_bytes ? 0 : path.count), LAST(path), first, second);
     if (!is_by_bytes) {
         operands.items[1] = operands.items[0];
@@ -110,6 +110,27 @@ static void go_on_if(Exchanger *exchanger, Value *condition)
     builder_enter(&exchanger->builder, build_inst(&exchanger->builder, OP_IF, VALUES(condition))->regions[0]);
 }
 
+static Value *is_in_range(Exchanger *exchanger, Value *condition)
+{
+    Builder *builder = &exchanger->builder;
+    FOR_EACH (i, exchanger->cell.path) {
+        Value *length = length_at(exchanger, i);
+        if (length)
+            condition =
+                build2(builder, OP_AND, condition, build2(builder, OP_LESS, exchanger->cell.path.items[i], length));
+    }
+    return condition;
+}
+
+/* Where the lanes choose different buffers, lavapipe gives them all the length of one. */
+static bool may_misjudge_length(const Exchanger *exchanger)
+{
+    FOR_EACH (i, exchanger->cell.descriptor)
+        if (value_region(exchanger->cell.descriptor.items[i]))
+            return exchanger->builder.module->has_nonuniform_indices;
+    return false;
+}
+
 /* In a helper lane, and past the end of an array, an atomic does nothing and gives anything at all. So the loop would
  * never see what it expects. */
 static Value *is_effective(Exchanger *exchanger, Value *condition)
@@ -120,13 +141,21 @@ static Value *is_effective(Exchanger *exchanger, Value *condition)
         Value *is_helper = build_built_in(builder, BUILT_IN_IS_HELPER_LANE, condition->type, NO_VALUES);
         condition = build2(builder, OP_AND, condition, build1(builder, OP_NOT, is_helper));
     }
-    FOR_EACH (i, exchanger->cell.path) {
-        Value *length = length_at(exchanger, i);
-        if (length)
-            condition =
-                build2(builder, OP_AND, condition, build2(builder, OP_LESS, exchanger->cell.path.items[i], length));
-    }
-    return condition;
+    return may_misjudge_length(exchanger) ? condition : is_in_range(exchanger, condition);
+}
+
+/* An index that only seems to be past the end gets enough tries for a device with few threads. */
+static Value *may_try_again(Exchanger *exchanger, Value *tries)
+{
+    enum { MOST_TRIES_PAST_THE_END = 4096 };
+    Builder *builder = &exchanger->builder;
+    Value *yes = constant_bool(builder->module, true);
+    if (!may_misjudge_length(exchanger))
+        return yes;
+    return build2(builder, OP_OR,
+                  build2(builder, OP_LESS, named(exchanger, tries, "tries"),
+                         constant_int(builder->module, MOST_TRIES_PAST_THE_END)),
+                  is_in_range(exchanger, yes));
 }
 
 /* Adds `gradient` to what is there, or puts it in its place. */
@@ -146,7 +175,8 @@ static void build_exchange_loop(Exchanger *exchanger, Value *gradient, bool adds
     Value *real = adds ? build2(builder, OP_ADD, real_in(exchanger, expected), gradient) : gradient;
     Value *seen = atomic(exchanger, BUILT_IN_ATOMIC_COMPARE_EXCHANGE, expected,
                          named(exchanger, word_with(exchanger, expected, real), "sum"));
-    loop->regions[0]->yields.items[0] = build2(builder, OP_NOT_EQUAL, seen, expected);
+    loop->regions[0]->yields.items[0] = build2(builder, OP_AND, build2(builder, OP_NOT_EQUAL, seen, expected),
+                                               may_try_again(exchanger, loop->regions[0]->params.items[0]));
     set_next(expected, seen);
 }
 
@@ -175,14 +205,24 @@ static void add_argument(Kernels *kernels, ExchangeCall *call, const char *name,
 
 static ExchangeCall plan_call(Kernels *kernels, Builder *builder, Cell cell)
 {
-    const Type *type = declared_global(kernels, cell.twin)->type;
+    const Type *type = type_as_declared(cell.twin);
     Context *context = kernels->module->context;
     ExchangeCall call = {
         {.arena = kernels->arena}, key_with_number(context, cell.twin, cell.half_shift != NULL), .holder = type};
     text_add(&call.part, cell.twin->global->stem);
+    /* A constant stays one, since not every device can choose a buffer as the shader runs. */
+    FOR_EACH (i, cell.descriptor) {
+        Value *index = cell.descriptor.items[i];
+        call.key = KEY(context, call.key, value_region(index) ? NULL : index);
+        if (value_region(index))
+            add_argument(kernels, &call, "which", as_scalar(builder, SCALAR_UINT, index));
+        else
+            text_format(&call.part, "_%lld", (long long)index->number.integer);
+    }
+    size_t which_count = call.arguments.count;
     FOR_EACH (i, cell.path) {
         uint32_t field = type->kind == TYPE_STRUCT ? (uint32_t)cell.path.items[i]->number.integer : 0;
-        size_t before = call.arguments.count;
+        size_t before = call.arguments.count - which_count;
         call.key = key_with_number(context, call.key, field);
         if (type->kind == TYPE_STRUCT)
             text_format(&call.part, "_%s", type->fields[field].name);
@@ -215,8 +255,12 @@ static Function *define_exchange(Kernels *kernels, Cell cell, Exchange exchange,
     FOR_EACH (i, params)
         params.items[i]->name = function->params.items[i].name = intern(module->context, call->names.items[i]);
     exchanger.cell.path = values_copy(kernels->arena, cell.path);
-    const Type *type = exchanger.global->type;
+    exchanger.cell.descriptor = values_copy(kernels->arena, cell.descriptor);
+    const Type *type = bound_type(exchanger.global);
     size_t used = 0;
+    FOR_EACH (i, cell.descriptor)
+        if (value_region(cell.descriptor.items[i]))
+            exchanger.cell.descriptor.items[i] = params.items[used++];
     for (size_t i = 0; i < cell.path.count; i++) {
         bool is_field = type->kind == TYPE_STRUCT;
         exchanger.cell.path.items[i] = is_field ? cell.path.items[i] : params.items[used++];

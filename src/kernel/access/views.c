@@ -131,8 +131,13 @@ void choose_views(Kernels *kernels)
 {
     FOR_EACH (i, kernels->twins) {
         Twin *twin = kernels->twins.items[i];
-        const Type *type = twin->global->type;
+        const Type *type = bound_type(twin->global);
         check_version(kernels, twin);
+        if (twin->is_raw) {
+            twin->view = type_resource(kernels->module->types, intern(kernels->module->context, "RWByteAddressBuffer"),
+                                       NULL, (ResourceType){RESOURCE_BYTES, .access = RESOURCE_IS_WRITTEN});
+            continue;
+        }
         if (!twin->states_order && !(twin->has_atomics && (!adds_floats_natively(kernels) || has_halves(type))))
             continue;
         twin->view = words_view(kernels, type);

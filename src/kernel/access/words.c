@@ -17,26 +17,25 @@ typedef struct PackedWord {
 
 static bool is_by_bytes(const Global *global)
 {
-    return type_is_by_bytes(global->type);
+    return type_is_by_bytes(bound_type(global));
 }
 
 /* What its twin has for each of its elements; NULL for bytes. */
 static const Type *twin_element(const Global *global)
 {
-    return without_block(twin_of(global)->global->type)->element;
+    return without_block(bound_type(twin_of(global)->global))->element;
 }
 
 /* Whether the twin has two floats for each word: one for each of its halves. */
 static bool has_float_pairs(const Global *global)
 {
-    return !is_by_bytes(global) && twin_element(global)->count > without_block(global->type)->element->count;
+    return !is_by_bytes(global) && twin_element(global)->count > without_block(bound_type(global))->element->count;
 }
 
 static Cell cell_of(Kernels *kernels, Builder *builder, const Accessor *accessor, Values path)
 {
     const Type *real = scalar_type(kernels, SCALAR_FLOAT);
-    Cell cell = is_by_bytes(accessor->global) ? (Cell){twin_of(accessor->global), path, real, NULL}
-                                              : cell_for(builder, (Access){accessor->global, path}, real);
+    Cell cell = cell_for(builder, (Access){accessor->global, path}, real);
     if (has_float_pairs(accessor->global))
         PUSH(kernels->arena, cell.path, constant_int(kernels->module, accessor->variant == HIGH_HALF));
     else if (accessor->variant != WHOLE_WORD)
@@ -49,9 +48,10 @@ static Value *run_load(Kernels *kernels, Builder *builder, const Accessor *acces
 {
     const Type *bits = scalar_type(kernels, SCALAR_UINT);
     Global *global = accessor->global;
-    Value *word = is_by_bytes(global) ? build_built_in(builder, BUILT_IN_LOAD_BYTES, bits,
-                                                       VALUES(build_handle(builder, global), inputs.items[0]))
-                                      : build_load(builder, build_place(builder, (Access){global, inputs}));
+    Value *word = is_by_bytes(global)
+                      ? build_built_in(builder, BUILT_IN_LOAD_BYTES, bits,
+                                       VALUES(build_descriptor(builder, (Access){global, inputs}), LAST(inputs)))
+                      : build_load(builder, build_place(builder, (Access){global, inputs}));
     if (accessor->variant == WHOLE_WORD)
         return build_bitcast(builder, accessor->result, word);
     Value *halves = build_built_in(builder, BUILT_IN_UNPACK_HALF_2X16,
@@ -82,8 +82,9 @@ static Value *run_store(Kernels *kernels, Builder *builder, const Accessor *acce
 {
     Value *word = build_bitcast(builder, scalar_type(kernels, SCALAR_UINT), LAST(inputs));
     if (is_by_bytes(accessor->global))
-        build_built_in(builder, BUILT_IN_STORE_BYTES, NULL,
-                       VALUES(build_handle(builder, accessor->global), inputs.items[0], word));
+        build_built_in(
+            builder, BUILT_IN_STORE_BYTES, NULL,
+            VALUES(build_descriptor(builder, (Access){accessor->global, inputs}), LAST(path_in(inputs)), word));
     else
         build_store(builder, build_place(builder, (Access){accessor->global, path_in(inputs)}), word);
     return NULL;
@@ -258,7 +259,7 @@ bool is_twinned_words(const Global *global)
 {
     if (!global || !twin_of(global))
         return false;
-    const Type *element = without_block(global->type)->element;
+    const Type *element = without_block(bound_type(global))->element;
     return is_by_bytes(global) || (element && type_is_numeric(element) && element->scalar == SCALAR_UINT);
 }
 

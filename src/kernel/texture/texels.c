@@ -31,9 +31,7 @@ typedef struct TwinAction {
 
 static TwinAction twin_action(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {
-    Values indices = {inputs.items, 0, 0};
-    for (const Type *type = accessor->global->type; type->kind == TYPE_ARRAY; type = type->element)
-        indices.count++;
+    Values indices = {inputs.items, accessor->global->memory->rank, 0};
     Texture texture = {kernels, builder, .handle = build_place(builder, (Access){accessor->global, indices})};
     return (TwinAction){texture, accessor, indices, .inputs = values_from(inputs, indices.count)};
 }
@@ -57,17 +55,14 @@ static Value *act_on_number(const TwinAction *act, Value *number)
     Builder *builder = act->texture.builder;
     Module *module = builder->module;
     Twin *twin = twin_of(act->accessor->global);
-    const Type *buffer = twin->global->type;
-    FOR_EACH (i, act->indices)
-        buffer = buffer->element;
+    const Type *buffer = bound_type(twin->global);
     uint32_t channels = act->accessor->global->memory->channels, width = without_block(buffer)->element->count;
     uint32_t step = width <= channels ? width : 1;
     Value *result = zero(module, wide_texel(act->texture));
     for (uint32_t first = 0; first < (step == 1 ? channels : step); first += step) {
         Lanes lanes = {(uint8_t)step, {(uint8_t)first, 1, 2, 3}};
         Value *lane = constant_int(module, first);
-        Cell cell = {twin, values_copy(module->arena, act->indices),
-                     .type = type_vector(module->types, SCALAR_FLOAT, step)};
+        Cell cell = {twin, .type = type_vector(module->types, SCALAR_FLOAT, step), .descriptor = act->indices};
         if (buffer->kind == TYPE_STRUCT)
             PUSH(module->arena, cell.path, constant_int(module, 0));
         Value *start = build2(builder, OP_MUL, constant_int(module, channels), number);
