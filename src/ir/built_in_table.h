@@ -112,6 +112,28 @@
     X(WIDE_UNSIGNED_PRODUCT, 0, SAME_IN_DISPATCH, NONE, NULL, GLSL("umulExtended", "iioo", "void")) \
     X(WIDE_SIGNED_PRODUCT, 0, SAME_IN_DISPATCH, NONE, NULL, GLSL("imulExtended", "iioo", "void")) \
     X(COLOR_TO_BYTES, 0, SAME_IN_DISPATCH, NONE, NULL, HLSL("D3DCOLORtoUBYTE4", "i", "int4")) \
+    /* Between integers and vectors of narrower ones. A form's number is the bits in a lane of its result. */ \
+    X(REGROUP_BITS, 0, SAME_IN_DISPATCH, NONE, NULL, \
+      GLSL("pack16", "i", "regrouped", 16), GLSL("pack32", "i", "regrouped", 32), \
+      GLSL("pack64", "i", "regrouped", 64), GLSL("unpack8", "i", "regrouped", 8), \
+      GLSL("unpack16", "i", "regrouped", 16), GLSL("unpack32", "i", "regrouped", 32), \
+      GLSL("packInt2x16", "i", "int"), GLSL("packUint2x16", "i", "uint"), \
+      GLSL("packInt4x16", "i", "int64_t"), GLSL("packUint4x16", "i", "uint64_t"), \
+      GLSL("packInt2x32", "i", "int64_t"), GLSL("packUint2x32", "i", "uint64_t"), \
+      GLSL("unpackInt2x16", "i", "i16vec2"), GLSL("unpackUint2x16", "i", "u16vec2"), \
+      GLSL("unpackInt4x16", "i", "i16vec4"), GLSL("unpackUint4x16", "i", "u16vec4"), \
+      GLSL("unpackInt2x32", "i", "ivec2"), GLSL("unpackUint2x32", "i", "uvec2")) \
+    /* Four bytes in a word. A form's number is 1 where they are signed. */ \
+    X(PACK_BYTES, 0, SAME_IN_DISPATCH, NONE, NULL, HLSL("pack_u8", "i", "uint"), HLSL("pack_s8", "i", "uint", 1)) \
+    X(CLAMP_TO_BYTES, 0, SAME_IN_DISPATCH, NONE, NULL, \
+      HLSL("pack_clamp_u8", "i", "uint"), HLSL("pack_clamp_s8", "i", "uint", 1)) \
+    X(UNPACK_BYTES, 0, SAME_IN_DISPATCH, NONE, NULL, \
+      HLSL("unpack_u8u32", "i", "uint4"), HLSL("unpack_s8s32", "i", "int4", 1), \
+      HLSL("unpack_u8u16", "i", "uint16_t4"), HLSL("unpack_s8s16", "i", "int16_t4", 1)) \
+    X(ADD_DOT_OF_BYTES, 0, SAME_IN_DISPATCH, NONE, NULL, \
+      HLSL("dot4add_u8packed", "iii", "uint"), HLSL("dot4add_i8packed", "iii", "int", 1)) \
+    /* Here each word's type says whether its bytes are signed. */ \
+    X(DOT_OF_BYTES, 0, SAME_IN_DISPATCH, NONE, NULL, GLSL("dotPacked4x8EXT", "ii", "mixed")) \
     /* The front end expands the user's frexp, which has a gradient, and takes only the exponent from this one. */ \
     X(FREXP, 0, SAME_IN_DISPATCH, NONE, NULL, HLSL("frexp", "io", "0"), GLSL("frexp", "io", "0"))
 
@@ -239,6 +261,13 @@
       HLSL("WaveActiveBitOr", "i", "0"), GLSL("subgroupOr", "i", "0")) \
     X(WAVE_XOR, WAVE, VARIES, NONE, SUBGROUP("arithmetic"), \
       HLSL("WaveActiveBitXor", "i", "0"), GLSL("subgroupXor", "i", "0")) \
+    X(CLUSTER_SUM, WAVE, VARIES, WAVE_SUM, SUBGROUP("clustered"), GLSL("subgroupClusteredAdd", "iq", "0")) \
+    X(CLUSTER_PRODUCT, WAVE, VARIES, WAVE_PRODUCT, SUBGROUP("clustered"), GLSL("subgroupClusteredMul", "iq", "0")) \
+    X(CLUSTER_MIN, WAVE, VARIES, WAVE_EXTREME, SUBGROUP("clustered"), GLSL("subgroupClusteredMin", "iq", "0")) \
+    X(CLUSTER_MAX, WAVE, VARIES, WAVE_EXTREME, SUBGROUP("clustered"), GLSL("subgroupClusteredMax", "iq", "0")) \
+    X(CLUSTER_AND, WAVE, VARIES, NONE, SUBGROUP("clustered"), GLSL("subgroupClusteredAnd", "iq", "0")) \
+    X(CLUSTER_OR, WAVE, VARIES, NONE, SUBGROUP("clustered"), GLSL("subgroupClusteredOr", "iq", "0")) \
+    X(CLUSTER_XOR, WAVE, VARIES, NONE, SUBGROUP("clustered"), GLSL("subgroupClusteredXor", "iq", "0")) \
     X(READ_FIRST, WAVE, VARIES, READ_FIRST, SUBGROUP("ballot"), \
       HLSL("WaveReadLaneFirst", "i", "0"), GLSL("subgroupBroadcastFirst", "i", "0")) \
     X(BROADCAST, WAVE, VARIES, READ_LANE, SUBGROUP("ballot"), GLSL("subgroupBroadcast", "iq", "0")) \

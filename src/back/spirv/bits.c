@@ -116,6 +116,48 @@ static bool takes_lanes(const Inst *call)
     return kind == TYPE_SCALAR || kind == TYPE_VECTOR;
 }
 
+/* The four of a word, each in an int or a uint. */
+static TypedId bytes_of(SpirvWriter *writer, const Inst *call, size_t index, bool is_signed)
+{
+    TypedId word = operand_as(writer, call, index, is_signed ? SCALAR_INT : SCALAR_UINT, 1);
+    Id bytes[4];
+    for (uint32_t i = 0; i < COUNT_OF(bytes); i++)
+        bytes[i] = emit(writer, is_signed ? SpvOpBitFieldSExtract : SpvOpBitFieldUExtract, word.type,
+                        WORDS(word.id, uint_id(writer, 8 * i), uint_id(writer, 8)))
+                       .id;
+    return compose(writer, vector_of(writer, word.type->scalar, 4), (Words){bytes, COUNT_OF(bytes), 0});
+}
+
+static TypedId word_of_bytes(SpirvWriter *writer, const Inst *call, bool clamps)
+{
+    TypedId bytes = operand_as(writer, call, 0, SCALAR_INT, 4);
+    int least = call->callee->form->number ? INT8_MIN : 0;
+    if (clamps)
+        bytes = operate_with(writer, OP_MIN, operate_with(writer, OP_MAX, bytes, least), least + UINT8_MAX);
+    TypedId word = part_of(writer, bytes, 0);
+    for (uint32_t i = 1; i < 4; i++) {
+        TypedId byte = part_of(writer, bytes, i);
+        word = emit(writer, SpvOpBitFieldInsert, word.type,
+                    WORDS(word.id, byte.id, uint_id(writer, 8 * i), uint_id(writer, 8)));
+    }
+    return word;
+}
+
+static TypedId dot_of_bytes(SpirvWriter *writer, const Inst *call)
+{
+    const Type *result = call->callee->result;
+    bool adds = call->operands.count > 2;
+    TypedId sides[2], sum = adds ? operand_as(writer, call, 2, result->scalar, 1) : number_term(writer, result, 0);
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        bool is_signed = !scalar_is_unsigned((adds ? result : call->operands.items[i]->type)->scalar);
+        sides[i] = converted(writer, bytes_of(writer, call, i, is_signed), vector_of(writer, result->scalar, 4));
+    }
+    TypedId products = operate2(writer, OP_MUL, sides[0], sides[1]);
+    for (uint32_t i = 0; i < 4; i++)
+        sum = operate2(writer, OP_ADD, sum, part_of(writer, products, i));
+    return sum;
+}
+
 bool write_bit_call(SpirvWriter *writer, const Inst *call)
 {
     if (!takes_lanes(call))
@@ -144,6 +186,12 @@ bool write_bit_call(SpirvWriter *writer, const Inst *call)
     case BUILT_IN_COLOR_TO_BYTES:
         x = swizzle(writer, operand_as(writer, call, 0, SCALAR_FLOAT, 4), (Lanes){4, {2, 1, 0, 3}});
         return give(writer, call, operate_with(writer, OP_MUL, x, 255.002));
+    case BUILT_IN_REGROUP_BITS: return give(writer, call, same_bits(writer, x, type));
+    case BUILT_IN_PACK_BYTES: return give(writer, call, word_of_bytes(writer, call, false));
+    case BUILT_IN_CLAMP_TO_BYTES: return give(writer, call, word_of_bytes(writer, call, true));
+    case BUILT_IN_UNPACK_BYTES: return give(writer, call, bytes_of(writer, call, 0, call->callee->form->number));
+    case BUILT_IN_ADD_DOT_OF_BYTES:
+    case BUILT_IN_DOT_OF_BYTES: return give(writer, call, dot_of_bytes(writer, call));
     case BUILT_IN_FREXP:
         x = pair_from(writer, SpvOpExtInst, x.type, vector_of(writer, SCALAR_INT, x.type->count), WORDS(x.id));
         return give_pair(writer, call, x, false);

@@ -118,6 +118,12 @@ static Recipe reduction(Reduction ops, SpvGroupOperation extent, Scalar scalar)
     return (Recipe){op, SpvCapabilityGroupNonUniformArithmetic, "gv", extent};
 }
 
+static Recipe in_clusters(Reduction ops, Scalar scalar)
+{
+    const SpvGroupOperation extent = SpvGroupOperationClusteredReduce;
+    return (Recipe){reduction(ops, extent, scalar).op, SpvCapabilityGroupNonUniformClustered, "gvi", extent};
+}
+
 /* `scalar` is that of its result. */
 static Recipe recipe_for(BuiltIn built_in, Scalar scalar)
 {
@@ -156,6 +162,13 @@ static Recipe recipe_for(BuiltIn built_in, Scalar scalar)
     case BUILT_IN_WAVE_AND: return reduction(ands, all, scalar);
     case BUILT_IN_WAVE_OR: return reduction(ors, all, scalar);
     case BUILT_IN_WAVE_XOR: return reduction(xors, all, scalar);
+    case BUILT_IN_CLUSTER_SUM: return in_clusters(sums, scalar);
+    case BUILT_IN_CLUSTER_PRODUCT: return in_clusters(products, scalar);
+    case BUILT_IN_CLUSTER_MIN: return in_clusters(minima, scalar);
+    case BUILT_IN_CLUSTER_MAX: return in_clusters(maxima, scalar);
+    case BUILT_IN_CLUSTER_AND: return in_clusters(ands, scalar);
+    case BUILT_IN_CLUSTER_OR: return in_clusters(ors, scalar);
+    case BUILT_IN_CLUSTER_XOR: return in_clusters(xors, scalar);
     case BUILT_IN_READ_FIRST: return RECIPE(BroadcastFirst, Ballot, "v", 0);
     case BUILT_IN_BROADCAST: return RECIPE(Broadcast, Ballot, "vi", 0);
     case BUILT_IN_READ_LANE: return RECIPE(Shuffle, Shuffle, "vi", 0);

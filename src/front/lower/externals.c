@@ -35,8 +35,25 @@ static const Type *resource_result(Front *front, const char *result, const Path 
     return type_vector(front->types, texel->scalar, !strcmp(result, "gather") ? 4 : 1); /* or "scalar" */
 }
 
-static const Type *result_of(Front *front, const char *result, const Path *path, Operands arguments)
+/* The same bits in lanes of that many each, signed if they were. */
+static const Type *regrouped(Front *front, Operand from, uint32_t bits, const Path *path)
 {
+    static const Scalar signed_scalars[] = {
+        [1] = SCALAR_INT8, [2] = SCALAR_INT16, [4] = SCALAR_INT, [8] = SCALAR_INT64};
+    size_t bytes = type_is_numeric(from.type) && !type_is_float(from.type) ? type_bytes(from.type) : 0;
+    size_t lanes = 8 * bytes / bits;
+    if (!lanes || lanes > 4 || 8 * bytes % bits)
+        fail(front, from.token, "'%s' cannot take '%s'", path->name, spell(front, from.type));
+    return type_vector(front->types, signed_scalars[bits / 8] + scalar_is_unsigned(from.type->scalar), (uint32_t)lanes);
+}
+
+static const Type *result_of(Front *front, const BuiltInForm *form, const Path *path, Operands arguments)
+{
+    const char *result = form->result;
+    if (!strcmp(result, "regrouped"))
+        return regrouped(front, arguments.items[0], form->number, path);
+    if (!strcmp(result, "mixed")) /* signed if either argument is */
+        return (scalar_is_unsigned(arguments.items[0].type->scalar) ? LAST(arguments) : arguments.items[0]).type;
     if (*result == '0')
         return arguments.items[0].type;
     const Type *type = built_in_type(front, intern_bytes(front->context, result, strcspn(result, "#")));
@@ -58,7 +75,7 @@ Function *external_function(Front *front, Intrinsic intrinsic, const Path *path,
     Function *function = declare_built_in(front, form, name, arguments);
     if (function->result)
         return function;
-    function->result = result_of(front, form->result, path, arguments);
+    function->result = result_of(front, form, path, arguments);
     mark_built_in(function, intrinsic.built_in, form);
     return function;
 }

@@ -7,9 +7,10 @@ static const struct {
     Scalar scalar;
     const char *name, *prefix;
 } aliases[] = {
-    {HLSL, SCALAR_UINT, "dword", NULL},       {HLSL, SCALAR_HALF, "float16_t", NULL},
-    {BOTH, SCALAR_INT, "int32_t", "i32"},     {BOTH, SCALAR_UINT, "uint32_t", "u32"},
-    {BOTH, SCALAR_FLOAT, "float32_t", "f32"}, {BOTH, SCALAR_DOUBLE, "float64_t", "f64"},
+    {HLSL, SCALAR_UINT, "uint8_t4_packed", NULL}, {HLSL, SCALAR_UINT, "int8_t4_packed", NULL},
+    {HLSL, SCALAR_UINT, "dword", NULL},           {HLSL, SCALAR_HALF, "float16_t", NULL},
+    {BOTH, SCALAR_INT, "int32_t", "i32"},         {BOTH, SCALAR_UINT, "uint32_t", "u32"},
+    {BOTH, SCALAR_FLOAT, "float32_t", "f32"},     {BOTH, SCALAR_DOUBLE, "float64_t", "f64"},
 };
 
 static void name_type(Front *front, Name name, const Type *type)

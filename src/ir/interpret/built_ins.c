@@ -130,6 +130,12 @@ static bool run_on_bits(Interpreter *interpreter, const Inst *call)
     case BUILT_IN_EXTRACT_BITS: return run_by_lanes(interpreter, call, extracted);
     case BUILT_IN_INSERT_BITS: return run_by_lanes(interpreter, call, inserted);
     case BUILT_IN_FREXP: run_frexp(interpreter, call); return true;
+    case BUILT_IN_REGROUP_BITS:
+    case BUILT_IN_PACK_BYTES:
+    case BUILT_IN_CLAMP_TO_BYTES:
+    case BUILT_IN_UNPACK_BYTES:
+    case BUILT_IN_ADD_DOT_OF_BYTES:
+    case BUILT_IN_DOT_OF_BYTES: seed_results(interpreter, call); return true;
     case BUILT_IN_ADD_WITH_CARRY:
     case BUILT_IN_SUBTRACT_WITH_BORROW:
     case BUILT_IN_WIDE_UNSIGNED_PRODUCT:

@@ -1,7 +1,9 @@
 /* The rules of wave operations. */
+#include "ir/built_in_call.h"
 #include "kernel/exposer.h"
 
-/* An accessor's variant is its BuiltInRule. The inputs are the lane to read, if any, and then the value. */
+/* An accessor's variant is its BuiltInRule. The inputs are the lane to read or a cluster's size, if any, and then the
+ * value. */
 static Value *apply(Builder *builder, const Accessor *accessor, Values inputs, Value *value)
 {
     Values arguments = VALUES(value, inputs.items[0]);
@@ -20,6 +22,14 @@ static Value *where(Builder *builder, Value *condition, Value *value)
     return build3(builder, OP_SELECT, condition, value, zero(builder->module, value->type));
 }
 
+/* Over the lanes that a reduction joins: those of the wave, or of a cluster if it has a size for those. */
+static Value *sum_alike(Builder *builder, Values inputs, Value *value)
+{
+    return inputs.count == 1
+               ? build_wave_sum(builder, value)
+               : build_built_in(builder, BUILT_IN_CLUSTER_SUM, value->type, VALUES(value, inputs.items[0]));
+}
+
 /* The slope of a minimum, a maximum or a product in this lane's value. */
 static Value *own_slope(Builder *builder, const Accessor *accessor, Values inputs)
 {
@@ -27,12 +37,12 @@ static Value *own_slope(Builder *builder, const Accessor *accessor, Values input
           *none = zero(builder->module, value->type);
     if (accessor->variant == RULE_WAVE_EXTREME) {
         Value *wins = where(builder, build2(builder, OP_EQUAL, value, apply(builder, accessor, inputs, value)), one);
-        return build2(builder, OP_DIV, wins, build2(builder, OP_MAX, build_wave_sum(builder, wins), one));
+        return build2(builder, OP_DIV, wins, build2(builder, OP_MAX, sum_alike(builder, inputs, wins), one));
     }
     Value *is_zero = build2(builder, OP_EQUAL, value, none), *factor = build3(builder, OP_SELECT, is_zero, one, value);
     Value *own = where(builder, is_zero, one),
           *others = build2(builder, OP_DIV, apply(builder, accessor, inputs, factor), factor);
-    return where(builder, build2(builder, OP_EQUAL, build_wave_sum(builder, own), own), others);
+    return where(builder, build2(builder, OP_EQUAL, sum_alike(builder, inputs, own), own), others);
 }
 
 static Value *guarded_product(Builder *builder, Value *slope, Value *value)
@@ -69,7 +79,7 @@ static Value *tangent(Kernels *kernels, Builder *builder, const Accessor *access
         return through_prefix_product(builder, accessor, inputs, given, false);
     if (accessor->variant < RULE_WAVE_EXTREME)
         return apply(builder, accessor, inputs, given);
-    return build_wave_sum(builder, guarded_product(builder, own_slope(builder, accessor, inputs), given));
+    return sum_alike(builder, inputs, guarded_product(builder, own_slope(builder, accessor, inputs), given));
 }
 
 /* Each lane k gets the sum of `gradient` over the lanes where `subject test k` holds. That costs a sum for each. */
@@ -143,7 +153,7 @@ static Value *gradient(Kernels *kernels, Builder *builder, const Accessor *acces
         return by_shuffles(builder, accessor, inputs, given);
     if (kind >= RULE_READ_LANE && kind <= RULE_QUAD_READ)
         return gather_where(builder, source_lane(builder, kind, inputs.items[0]), OP_EQUAL, given);
-    Value *sum = build_wave_sum(builder, given);
+    Value *sum = sum_alike(builder, inputs, given);
     if (kind >= RULE_WAVE_EXTREME)
         return guarded_product(builder, own_slope(builder, accessor, inputs), sum);
     return kind == RULE_WAVE_SUM ? sum : where(builder, build_is_first_lane(builder), sum);
