@@ -68,12 +68,20 @@ GlobalUse use_of(const Effects *effects, const Global *global)
     return use ? *use : (GlobalUse){0};
 }
 
+/* What is done to a second declaration of a buffer is done to these too. */
+static Globals main_declaration(const Global *global)
+{
+    return global->memory ? global->memory->aliased : (Globals){0};
+}
+
 static GlobalUse *note_named(EffectSearch *survey, Global *global)
 {
     Effects *effects = &survey->effects;
     if (!map_get(&effects->uses, global)) {
         map_put(&effects->uses, global, NEW(effects->uses.arena, GlobalUse));
         PUSH(effects->uses.arena, effects->named, global);
+        FOR_EACH (i, main_declaration(global))
+            note_named(survey, main_declaration(global).items[i]);
     }
     return map_get(&effects->uses, global);
 }
@@ -84,6 +92,8 @@ static void note_read(EffectSearch *survey, Global *global, const Span *span)
     if (!use->is_read)
         use->read_at = span;
     use->is_read = true;
+    FOR_EACH (i, main_declaration(global))
+        note_read(survey, main_declaration(global).items[i], span);
 }
 
 static void note_write(EffectSearch *survey, Global *global, Writing writing, const Span *span)
@@ -92,6 +102,8 @@ static void note_write(EffectSearch *survey, Global *global, Writing writing, co
     if (!use->writing)
         use->written_at = span;
     use->writing = writing > use->writing ? writing : use->writing;
+    FOR_EACH (i, main_declaration(global))
+        note_write(survey, main_declaration(global).items[i], writing, span);
 }
 
 /* A Reach already holds all that the initializers of its globals name in turn. */
@@ -130,6 +142,9 @@ static void note_memory(EffectSearch *survey, const Inst *inst)
         note_write(survey, global, WRITTEN_BY_NAME, inst->span);
     if (!survey->effects.nameless_store && is_nameless_store(survey->scratch, inst))
         survey->effects.nameless_store = inst;
+    if (is_nameless_store(survey->scratch, inst))
+        survey->effects.stores_nameless_floats |=
+            !type_is_numeric(LAST(inst->operands)->type) || type_is_float(LAST(inst->operands)->type);
     if (inst->op != OP_ELEMENT && inst->op != OP_LOAD && !is_external(inst))
         note_passed_on(survey, inst->operands);
     for (int side = 0; side < 2 && inst->regions[side]; side++)

@@ -37,6 +37,7 @@ typedef struct Effects {
     /* The first of each, or NULL. They last only until their body is replaced. */
     const Inst *barrier, *discard;
     const Inst *nameless_store; /* through a parameter, or any other value that is not plainly one global */
+    bool stores_nameless_floats;
     bool uses_wave;
     bool has_rules;
     bool has_unread_code;

@@ -1,6 +1,7 @@
 libcore_a_SOURCES += \
 	src/front/front.c \
 	src/front/front.h \
+	src/front/interface/aliases.c \
 	src/front/interface/attributes.c \
 	src/front/interface/bindings.c \
 	src/front/interface/bindings.h \

@@ -251,6 +251,8 @@ struct Function {
          * what comes from there may be taken for such bits. */
         bool loses_words;
         const Global *loses_bits_in;
+        bool gives_words, gives_bits; /* its result may be the bits of a float with a gradient; or is likely to be */
+        bool stands_for_last;         /* its result has the same bits as its last operand */
     } access;
 
     /* Where and how the output declares it. Only the printer and rewrite/ act on these. */
@@ -290,7 +292,8 @@ typedef struct Module {
     VEC(Name) extensions; /* of GLSL, which the output must ask for */
     VEC(Kernel *) kernels;
     VEC(Edges) edges;
-    Globals twinned;                /* the resources and uniforms that have twins */
+    Globals twinned;     /* the resources and uniforms that have twins */
+    const Map *placings; /* from each struct in a buffer to a Placing for each field, once bindings have been read */
     const SamplerMode *common_mode; /* that every sampler has, where --sampler says so; else NULL */
     DerivativeGroup quads;
     bool has_derivative_group;

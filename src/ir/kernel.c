@@ -108,6 +108,14 @@ bool is_external(const Inst *inst)
     return inst->op == OP_CALL && inst->callee->is_built_in && !inst->callee->body;
 }
 
+bool has_twin_behind(const Global *global)
+{
+    for (size_t i = 0; global && global->memory && i < global->memory->aliased.count; i++)
+        if (global->memory->aliased.items[i]->memory->twin)
+            return true;
+    return false;
+}
+
 bool shares_binding(const Global *a, const Global *b)
 {
     const Binding *left = a->memory->binding, *right = b->memory->binding;

@@ -13,6 +13,11 @@ typedef struct Twin {
     const Map *placings; /* from each struct in it to a Placing for each field */
     /* Only a view can tell the compiler how its matrices lie. Where `order` leaves that open, they lie by columns. */
     bool states_order;
+    bool is_new; /* dshade declares it */
+    /* Nobody asked for it, and its resource holds only integers. It stays, and is announced by its `place`, only if
+     * floats lie in those. */
+    bool is_tentative;
+    const char *place;
     bool is_mentioned;        /* by the file's own code */
     const Span *stubborn_use; /* the first such mention that cannot be rewritten for a view; or NULL */
 
@@ -46,6 +51,7 @@ struct Memory {
     uint32_t rank; /* of an array of descriptors: how many indices choose one of them; else 0 */
     /* NULL for group memory and behind a buffer reference, and in a run that has neither twins nor kernels. */
     const Binding *binding;
+    Globals aliased;        /* of a second declaration of a buffer: the main one, or each member of its block */
     bool is_restricted;     /* no other binding is the same buffer */
     double lowest, highest; /* what a store to its format clamps to; both 0 where it does not */
     Global *marks;          /* --validate: which elements have been read */
@@ -100,6 +106,8 @@ Access access_of(Arena *arena, Value *place);
 bool is_in_no_diff_field(Access access);
 /* Whether it calls a built-in that is no operation of the IR. */
 bool is_external(const Inst *inst);
+/* Whether it is a second declaration of a buffer that has a twin. */
+bool has_twin_behind(const Global *global);
 /* Whether two declarations, each with its Memory, are of one resource. */
 bool shares_binding(const Global *a, const Global *b);
 

@@ -43,6 +43,8 @@ libcore_a_SOURCES += \
 	src/ir/lookup.h \
 	src/ir/ops.c \
 	src/ir/ops.h \
+	src/ir/packing.c \
+	src/ir/packing.h \
 	src/ir/promote.c \
 	src/ir/resource.c \
 	src/ir/resource.h \

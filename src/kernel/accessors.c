@@ -46,6 +46,31 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
     return outputs.count ? outputs.items[0] : NULL;
 }
 
+/* The forward rule calls the accessor itself, so that a second derivative finds the slope of the value too. */
+static Value *run_slope(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
+{
+    return builder->region == accessor->function->body ? zero(kernels->module, accessor->result)
+                                                       : build_call(builder, accessor->function, inputs).items[0];
+}
+
+static Value *pass_on(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *derivative)
+{
+    (void)kernels, (void)builder, (void)accessor, (void)inputs;
+    return derivative;
+}
+
+/* It is 0, and has the derivatives of its input. */
+static const AccessorKind SLOPE = {run_slope, pass_on, pass_on, .is_passive = true};
+
+Value *build_relabelled(Kernels *kernels, Builder *builder, Value *known, Value *carrier)
+{
+    Value *slope = value_region(carrier)
+                       ? call_accessor(kernels, builder, (Accessor){&SLOPE, .result = carrier->type}, VALUES(carrier))
+                       : NULL;
+    known = build1(builder, OP_DETACH, known);
+    return slope ? build2(builder, OP_ADD, known, slope) : known;
+}
+
 static Values inputs_from(const Kernels *kernels, const Accessor *accessor, Value **arguments)
 {
     Values inputs = values_copy(kernels->arena, accessor->inputs);

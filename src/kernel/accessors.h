@@ -28,6 +28,11 @@ struct Accessor {
     int variant;
     bool is_same_for_all; /* in a read of another lane, the operand that chooses the lane is uniform */
     const Group *group;
+    struct {
+        const WordMemory *memory;
+        const struct Piece *pieces; /* that it loads or stores */
+        uint32_t count;
+    } words;
     const Fragment *fragment;
     const Type *result;
     Values inputs; /* the constants among those of the call, and NULL for each of the others */
@@ -38,6 +43,8 @@ struct Accessor {
 bool may_call_accessors(const Function *function);
 /* NULL for a void result. */
 Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Values inputs);
+/* The value of `known`, with the derivatives of `carrier`. */
+Value *build_relabelled(Kernels *kernels, Builder *builder, Value *known, Value *carrier);
 /* What the backward rule of a load does with those arguments, but for another kind of sharing. */
 void add_with_sharing(Kernels *kernels, Builder *builder, const Accessor *accessor, Values arguments, Sharing sharing);
 /* Once it is known which twins need their views. */

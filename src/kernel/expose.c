@@ -3,6 +3,7 @@
 #include "ir/source_form.h"
 #include "kernel/access/access.h"
 #include "kernel/access/cells.h"
+#include "kernel/access/words.h"
 #include "kernel/checks.h"
 #include "kernel/fragment/fragment.h"
 #include "kernel/group/group.h"
@@ -15,12 +16,17 @@ static void note_stores(Kernels *kernels, const Effects *effects)
     FOR_EACH (i, effects->named)
         if (use_of(effects, effects->named.items[i]).writing >= WRITTEN_UNSEEN)
             map_put_number(&kernels->stores, effects->named.items[i], 1);
+    FOR_EACH (i, effects->named) {
+        const Memory *memory = effects->named.items[i]->memory;
+        for (size_t k = 0; memory && k < memory->aliased.count; k++)
+            if (map_number(&kernels->stores, memory->aliased.items[k]))
+                map_put_number(&kernels->stores, effects->named.items[i], 1);
+    }
 }
 
 static void expose_inst(Cloner *cloner, Inst *inst)
 {
     Exposer *exposer = (Exposer *)cloner;
-    watch_stored_bits(exposer, inst);
     if (expose_phases(exposer, inst) || expose_texel(exposer, inst) || expose_sample(exposer, inst) ||
         expose_words(exposer, inst) || expose_access(exposer, inst) || expose_wave(exposer, inst) ||
         expose_quad(exposer, inst))
@@ -44,6 +50,7 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
     Module *module = kernels->module;
     bool is_backward = is_backward_kernel(kernel);
     bool may_work_in_place = is_backward && !kernel->fragment;
+    redirect_aliases(kernels, function);
     if (may_work_in_place)
         localize_globals(kernels, function);
     simplify(module, function, "inlining");
@@ -62,8 +69,8 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
         recall_overwritten(kernels, kernel);
     }
     keep_lanes_together(kernels, function);
-    Exposer exposer = {
-        {.visit = expose_inst}, kernels, study_addresses(kernels, kernel, function), .words = table_in(kernels->arena)};
+    Exposer exposer = {{.visit = expose_inst}, kernels, .addresses = study_addresses(kernels, kernel, function)};
+    follow_words(&exposer, kernel, function);
     if (is_backward) {
         kernel->skipped_axes = exposer.addresses.skipped >> AXES;
         exposer.group = open_group(&exposer, kernel, function);
@@ -151,7 +158,7 @@ static void survey(Kernels *kernels, Functions derivatives)
     kernels->decodes_bits = effects.makes_floats;
     kernels->has_bits = effects.casts_bits || effects.has_unread_code;
     FOR_EACH (i, effects.named)
-        kernels->has_bits |= is_twinned_words(effects.named.items[i]);
+        kernels->has_words |= has_followed_words(effects.named.items[i]);
     FOR_EACH (i, kernels->module->kernels) {
         effects = effects_of(scratch, kernels->module->kernels.items[i]->entry, EDGES_DIFFERENTIATED);
         note_stores(kernels, &effects);
@@ -174,6 +181,7 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
     kernels->made = kernels->stores = kernels->used_in_callees = empty;
     kernels->accessor_of = kernels->markers = kernels->groups = kernels->needed = empty;
     kernels->first_reads = empty;
+    kernels->packer = (Packer){module->types, module->placings, is_hlsl, true, empty};
     kernels->waves = search_for_waves(arena);
     FOR_EACH (i, module->kernels)
         if (module->kernels.items[i]->fragment)
@@ -188,6 +196,7 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
     if (kernels->is_hlsl && options.atomics == ATOMICS_NATIVE)
         refuse_use(kernels, NULL, "--atomics native is not supported for HLSL, which has no atomic sum of floats",
                    "leave the option out");
+    give_words_room(kernels);
     choose_views(kernels);
     if (!has_errors(module->context))
         define_accessors(kernels);

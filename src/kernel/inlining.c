@@ -1,7 +1,8 @@
 /* A call may hide resources that are passed on, words on their way to floats, and, in an entry point, barriers, indices
  * and memory that changes. */
 #include "kernel/inlining.h"
-#include "kernel/access/access.h"
+#include "analysis/effects.h"
+#include "kernel/access/words.h"
 
 bool has_rules(const Function *function)
 {
@@ -10,7 +11,8 @@ bool has_rules(const Function *function)
 
 bool is_followed(const Global *global)
 {
-    return twin_of(global) || (global && global->memory && (global->memory->mode.filter || global->memory->marks));
+    return twin_of(global) || (global && global->memory &&
+                               (global->memory->mode.filter || global->memory->marks || global->memory->aliased.count));
 }
 
 static bool sees_changes(const Inst *inst, const void *data)
@@ -31,8 +33,7 @@ typedef struct CallInliner {
     Cloner cloner;
     Kernels *kernels;
     bool is_kernel;
-    bool has_words; /* a twinned buffer of words has been met */
-    CallSearch changes;
+    CallSearch changes, encodes, decodes;
     Map in_hand;
 } CallInliner;
 
@@ -57,22 +58,39 @@ static bool makes_index(const Function *function)
     return type_is_numeric(function->result) && !type_is_float(function->result) && !type_is_bool(function->result);
 }
 
-static bool is_word(const Type *type)
+static bool holds_words(const Type *type)
 {
-    return type_is_numeric(type) && type->scalar == SCALAR_UINT;
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+        if (holds_words(type->fields[i].type))
+            return true;
+    return type->kind == TYPE_ARRAY ? holds_words(type->element)
+                                    : type_is_numeric(type) && !type_is_float(type) && !type_is_bool(type);
 }
 
-/* Whether it gives words of a twinned buffer, or makes floats of words that it is given. */
-static bool passes_words(const CallInliner *inliner, const Function *function)
+static bool gives_bits(const Inst *inst, const void *unused)
 {
-    bool takes_words = false;
-    FOR_EACH (i, function->params)
-        takes_words |= inliner->has_words && is_word(function->params.items[i].type);
-    FOR_NESTED (inst, function->body)
-        if (inst->op == OP_GLOBAL ? is_word(function->result) && is_twinned_words(inst->global)
-                                  : takes_words && decodes_bits(inst))
-            return true;
-    return false;
+    (void)unused;
+    return inst->op == OP_GLOBAL ? has_followed_words(memory_named(inst)) || has_twin_behind(inst->global)
+                                 : encodes_bits(inst);
+}
+
+static bool takes_bits(const Inst *inst, const void *unused)
+{
+    (void)unused;
+    return decodes_bits(inst);
+}
+
+/* Whether it gives words that it has loaded or made of floats, or makes floats of words that it is given. */
+static bool passes_words(CallInliner *inliner, const Function *function)
+{
+    bool takes_words = false, gives_words = holds_words(function->result);
+    FOR_EACH (i, function->params) {
+        const Param *param = &function->params.items[i];
+        takes_words |= (param->direction & DIRECTION_IN) && holds_words(param->type);
+        gives_words |= (param->direction & DIRECTION_OUT) && holds_words(param->type);
+    }
+    return inliner->kernels->has_words && ((takes_words && is_found_in(&inliner->decodes, function)) ||
+                                           (gives_words && is_found_in(&inliner->encodes, function)));
 }
 
 static bool is_to_inline(CallInliner *inliner, const Function *callee, Values arguments)
@@ -93,7 +111,6 @@ static void inline_call(Cloner *cloner, Inst *inst)
 {
     CallInliner *inliner = (CallInliner *)cloner;
     Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
-    inliner->has_words |= inst->op == OP_GLOBAL && is_twinned_words(inst->global);
     Values arguments = callee ? cloned_all(cloner, inst->operands) : NO_VALUES;
     if (!callee || !is_to_inline(inliner, callee, arguments)) {
         clone_inst(cloner, inst);
@@ -110,12 +127,12 @@ static void inline_call(Cloner *cloner, Inst *inst)
     bind_values(cloner, inst->results, outputs);
 }
 
-static bool may_have_calls_to_inline(const Function *function)
+static bool may_have_calls_to_inline(CallInliner *inliner, const Function *function)
 {
     FOR_NESTED (inst, function->body) {
         if (inst->op == OP_GLOBAL && is_followed(memory_named(inst)))
             return true;
-        if (inst->op == OP_CALL && inst->callee->body && passes_words(&(CallInliner){0}, inst->callee))
+        if (inst->op == OP_CALL && inst->callee->body && passes_words(inliner, inst->callee))
             return true;
     }
     return false;
@@ -123,11 +140,16 @@ static bool may_have_calls_to_inline(const Function *function)
 
 void inline_calls(Kernels *kernels, Function *function, bool is_kernel)
 {
-    if (!is_kernel && !may_have_calls_to_inline(function))
+    Arena *arena = kernels->arena;
+    CallInliner inliner = {{.visit = inline_call},
+                           kernels,
+                           is_kernel,
+                           search_for_changes(kernels, arena),
+                           call_search(arena, (Route){0}, gives_bits, NULL),
+                           call_search(arena, (Route){0}, takes_bits, NULL),
+                           {.arena = arena}};
+    if (!is_kernel && !may_have_calls_to_inline(&inliner, function))
         return;
-    CallInliner inliner = {
-        {.visit = inline_call},   kernels, is_kernel, false, search_for_changes(kernels, kernels->arena),
-        {.arena = kernels->arena}};
     map_put_number(&inliner.in_hand, function, 1);
     rewrite_body(kernels->module, function, &inliner.cloner);
 }

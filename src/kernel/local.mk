@@ -3,15 +3,22 @@ libcore_a_SOURCES += \
 	src/kernel/access/accesses.c \
 	src/kernel/access/addresses.c \
 	src/kernel/access/addresses.h \
+	src/kernel/access/aliases.c \
 	src/kernel/access/bits.c \
+	src/kernel/access/bits.h \
 	src/kernel/access/cells.c \
 	src/kernel/access/cells.h \
 	src/kernel/access/exchange.c \
 	src/kernel/access/formats.c \
 	src/kernel/access/invariants.c \
+	src/kernel/access/offsets.c \
+	src/kernel/access/offsets.h \
 	src/kernel/access/own_stores.c \
 	src/kernel/access/views.c \
+	src/kernel/access/word_marks.c \
+	src/kernel/access/word_twins.c \
 	src/kernel/access/words.c \
+	src/kernel/access/words.h \
 	src/kernel/accessors.c \
 	src/kernel/accessors.h \
 	src/kernel/built_ins.c \

@@ -5,10 +5,12 @@
 #include "analysis/effects.h"
 #include "ir/built_in_call.h"
 #include "ir/clone.h"
+#include "ir/packing.h"
 #include "kernel/kernel.h"
 
 typedef struct Accessor Accessor;
 typedef struct Group Group;
+typedef struct WordMemory WordMemory;
 
 struct Kernels {
     Module *module;
@@ -19,10 +21,11 @@ struct Kernels {
     bool has_forward, has_backward; /* among the derivatives that the file asks for */
     bool needs_forward_rules;       /* some derivative, or one that it leads to, is a forward one */
     bool has_neighbours; /* for the level of a sample; GLSL takes level 0 in a kernel with no derivative group */
-    Map made;            /* Key → function or global */
-    Map stores;          /* number 1 for each global that differentiated code may write */
-    CallWalk exposing;   /* comes to each function once, to make its accessors */
-    CallSearch waves;    /* for wave operations. It remembers them once they have become accessors. */
+    Packer packer;
+    Map made;          /* Key → function or global */
+    Map stores;        /* number 1 for each global that differentiated code may write */
+    CallWalk exposing; /* comes to each function once, to make its accessors */
+    CallSearch waves;  /* for wave operations. It remembers them once they have become accessors. */
     Map used_in_callees;
     Map first_reads; /* twinned global → the Span of a read of it that matters */
 
@@ -30,10 +33,12 @@ struct Kernels {
     Map markers;                 /* function → its Marker */
     Map groups;                  /* kernel → its Group */
     Map needed;                  /* kernel → the Effects of its replacement, which tell what it reads */
+    bool has_words;              /* some memory with a twin has integers that may hold floats */
     bool has_bits, decodes_bits; /* some derivative has the bits of floats, or makes floats of bits */
     VEC(Accessor *) accessors;
     VEC(Twin *) twins;
     VEC(struct Version *) versions;
+    VEC(WordMemory *) word_memories;
 };
 
 /* places.c */

@@ -19,6 +19,8 @@ static const struct {
     {"\\[numthreads\\((\\d+), (\\d+), 1\\)\\](\\s+)void main\\(.*\\)",
      "layout(local_size_x = \\1, local_size_y = \\2) in;\\3void main()"},
     {"\\b(?|(i)nt|(u)int|(b)ool)([234])\\b", "\\1vec\\2"},
+    {"\\basfloat\\b", "uintBitsToFloat"},
+    {"\\basuint\\b", "floatBitsToUint"},
     {"\\blerp\\b", "mix"},
     {"\\bfrac\\b", "fract"},
     {"\\brsqrt\\b", "inversesqrt"},

@@ -79,8 +79,11 @@ static void store_scalar(SpirvWriter *writer, Bytes bytes, TypedId term)
 static const Stored *part_at(SpirvWriter *writer, const Stored *stored, uint32_t index, Bytes *bytes)
 {
     const Type *type = stored->type;
-    bytes->offset += type->kind == TYPE_STRUCT ? stored->offsets[index] : index * stored->stride;
-    if (type->kind != TYPE_MATRIX || !stored->is_transposed)
+    const Packed *packed = stored->packed;
+    bool is_turned = type->kind == TYPE_MATRIX && packed->is_transposed;
+    bytes->offset += (uint32_t)(packed->offsets ? packed->offsets[index]
+                                                : index * (is_turned ? packed->matrix_stride : packed->stride));
+    if (!is_turned)
         return stored_part(stored, index);
     return stored_as(writer, vector_of(writer, type->scalar, type->count),
                      (Rules){PACKING_SCALAR, ORDER_ROWS, SpvStorageClassFunction});
@@ -89,7 +92,7 @@ static const Stored *part_at(SpirvWriter *writer, const Stored *stored, uint32_t
 static const Type *as_it_lies(SpirvWriter *writer, const Stored *stored)
 {
     const Type *type = stored->type;
-    bool turned = type->kind == TYPE_MATRIX && stored->is_transposed;
+    bool turned = type->kind == TYPE_MATRIX && stored->packed->is_transposed;
     return turned ? type_matrix(writer->types, type->scalar, type->element->count, type->count) : type;
 }
 
@@ -105,7 +108,7 @@ static TypedId load_bytes(SpirvWriter *writer, Bytes bytes, const Stored *stored
         PUSH(writer->arena, parts, load_bytes(writer, at, part).id);
     }
     TypedId whole = compose(writer, type, parts);
-    return type->kind == TYPE_MATRIX && stored->is_transposed
+    return type->kind == TYPE_MATRIX && stored->packed->is_transposed
                ? operate(writer, OP_TRANSPOSE, stored->type, one_input(whole))
                : whole;
 }
@@ -117,7 +120,7 @@ static void store_bytes(SpirvWriter *writer, Bytes bytes, const Stored *stored, 
         store_scalar(writer, bytes, term);
         return;
     }
-    if (type->kind == TYPE_MATRIX && stored->is_transposed)
+    if (type->kind == TYPE_MATRIX && stored->packed->is_transposed)
         term = operate(writer, OP_TRANSPOSE, type, one_input(term));
     for (uint32_t i = 0; i < type->count; i++) {
         Bytes at = bytes;
@@ -149,7 +152,7 @@ static TypedId length_of(SpirvWriter *writer, Place block)
 static void write_dimensions(SpirvWriter *writer, const Inst *call, Place buffer)
 {
     TypedId count = length_of(writer, buffer);
-    uint32_t stride = stored_part(buffer.stored, 0)->stride;
+    uint32_t stride = (uint32_t)stored_part(buffer.stored, 0)->packed->stride;
     set_value(writer, call->results.items[0],
               type_is_by_bytes(buffer.handle->type) ? operate_with(writer, OP_MUL, count, stride) : count);
     if (call->results.count > 1)

@@ -8,14 +8,7 @@
 
 Scalar compiled_scalar(const SpirvWriter *writer, Scalar scalar)
 {
-    bool is_narrow = !writer->hlsl || writer->options.has_16_bit_types;
-    switch (scalar) {
-    case SCALAR_HALF:
-    case SCALAR_MIN16FLOAT: return is_narrow ? SCALAR_HALF : SCALAR_FLOAT;
-    case SCALAR_MIN16INT: return is_narrow ? SCALAR_INT16 : SCALAR_INT;
-    case SCALAR_MIN16UINT: return is_narrow ? SCALAR_UINT16 : SCALAR_UINT;
-    default: return scalar;
-    }
+    return stored_scalar(scalar, writer->packer.has_16_bit_types);
 }
 
 uint32_t width_of(const SpirvWriter *writer, Scalar scalar)

@@ -147,6 +147,8 @@ SpirvWriter *new_writer(Shader *shader, WriterOptions options)
     *writer = (SpirvWriter){
         assembly_for(context, options.version),           arena, context, options, shader, shader->module->types,
         .hlsl = shader->dialect.language == LANGUAGE_HLSL};
+    writer->packer = (Packer){
+        writer->types, &shader->placings, writer->hlsl, !writer->hlsl || options.has_16_bit_types, {.arena = arena}};
     writer->prepared = writer->written = call_walk(arena, (Route){0});
     Map *const maps[] = {&writer->pairs,         &writer->type_ids,       &writer->stored,   &writer->function_ids,
                          &writer->global_places, &writer->binding_places, &writer->built_ins};

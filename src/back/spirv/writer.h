@@ -13,6 +13,7 @@
 #include "analysis/calls.h"
 #include "back/layout/layout.h"
 #include "back/spirv/spirv.h"
+#include "ir/packing.h"
 
 /* A value that has been written. */
 typedef struct TypedId {
@@ -27,16 +28,12 @@ typedef struct Inputs {
     TypedId at[3];
 } Inputs;
 
-/* A type as it lies in a buffer. */
+/* A type as it is declared in a buffer. */
 typedef struct Stored {
     const Type *type;
     Id id;
-    uint32_t size, alignment;
-    uint32_t stride;             /* from one of its parts to the next, unless it is a struct */
-    uint32_t matrix_stride;      /* of a matrix, or of arrays of them */
-    bool is_transposed;          /* likewise */
+    const Packed *packed;
     const struct Stored **parts; /* each field; or the one type of the other parts */
-    uint32_t *offsets;
 } Stored;
 
 typedef struct Rules {
@@ -90,6 +87,7 @@ typedef struct SpirvWriter {
     jmp_buf recovery;
     const Span *span; /* of what is being written */
 
+    Packer packer;
     CallWalk prepared, written;
     Map pairs, type_ids, stored, function_ids, global_places, binding_places, built_ins;
     Id entry;

@@ -149,8 +149,8 @@ static bool is_from_twinned(const Flow *flow, const Inst *load)
 {
     Access access = access_of(table_arena(&flow->taints), load->operands.items[0]);
     const Memory *memory = access.global ? access.global->memory : NULL;
-    return memory && memory->twin && !memory->is_shared && load->results.items[0]->type->kind != TYPE_RESOURCE &&
-           !is_in_no_diff_field(access);
+    return memory && (memory->twin || has_twin_behind(access.global)) && !memory->is_shared &&
+           load->results.items[0]->type->kind != TYPE_RESOURCE && !is_in_no_diff_field(access);
 }
 
 static unsigned operation_taint(const Flow *flow, const Inst *inst)
@@ -207,6 +207,8 @@ static unsigned opaque_taint(const Flow *flow, const Inst *call, size_t output)
     unsigned not_finite = (taint & TAINT_OF_VALUE) | (callee->is_built_in ? 0 : TAINT_NAN | TAINT_PRODUCT);
     if (callee->no_diff || (param ? param->no_diff : callee->no_diff_result))
         return not_finite;
+    if (callee->access.gives_words)
+        return callee->access.gives_bits ? TAINT_BITS : TAINT_WORD;
     if (callee->access.has_passive_rules)
         return taint;
     if (callee->access.is_accessor)
@@ -215,7 +217,9 @@ static unsigned opaque_taint(const Flow *flow, const Inst *call, size_t output)
         return not_finite | (param && param->global ? 0 : TAINT_VARIED);
     if (has_trait(callee->built_in, TRAIT_REINTERPRETS) || !callee->is_built_in)
         return not_finite | crossed_to_bits(taint);
-    return looks_up ? taint & TAINT_VARIED : taint;
+    return looks_up ? (taint & TAINT_VARIED) |
+                          (has_trait(callee->built_in, TRAIT_FETCHES) && is_from_twinned(flow, call) ? TAINT_WORD : 0)
+                    : taint;
 }
 
 static void walk_call(Walk *walk, const Inst *call)

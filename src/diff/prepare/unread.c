@@ -29,7 +29,7 @@ static void refuse_unread(Differ *differ, const Inst *call, const char *danger, 
 
 static bool carries_gradients(const Differ *differ, const Global *global)
 {
-    return (global->memory && global->memory->twin) || map_number(&differ->wrt, global);
+    return (global->memory && global->memory->twin) || has_twin_behind(global) || map_number(&differ->wrt, global);
 }
 
 static bool loses_gradients(Differ *differ, const Inst *call)

@@ -52,13 +52,13 @@ static void conform_type(Conformer *conformer, Id id, const Stored *stored);
 static void conform_member(Conformer *conformer, Id id, uint32_t member, const Stored *record)
 {
     const Stored *field = record->parts[member];
-    set_number(conformer, id, member, SpvDecorationOffset, record->offsets[member]);
-    if (field->matrix_stride) {
+    set_number(conformer, id, member, SpvDecorationOffset, (uint32_t)record->packed->offsets[member]);
+    if (is_native_matrix(innermost(field->type))) {
         uint32_t *order = find_decoration(conformer->facts, id, member, SpvDecorationRowMajor);
         order = order ? order : find_decoration(conformer->facts, id, member, SpvDecorationColMajor);
         require_alike(conformer, order);
-        settle(conformer, order, field->is_transposed ? SpvDecorationRowMajor : SpvDecorationColMajor);
-        set_number(conformer, id, member, SpvDecorationMatrixStride, field->matrix_stride);
+        settle(conformer, order, field->packed->is_transposed ? SpvDecorationRowMajor : SpvDecorationColMajor);
+        set_number(conformer, id, member, SpvDecorationMatrixStride, (uint32_t)field->packed->matrix_stride);
     }
     conform_type(conformer, conformer->facts[id].definition[2 + member], field);
 }
@@ -69,7 +69,7 @@ static void conform_array(Conformer *conformer, Id id, const Stored *stored)
     bool is_open = !stored->type->count;
     require_alike(conformer, opcode_of(type) == (is_open ? SpvOpTypeRuntimeArray : SpvOpTypeArray));
     /* glslang has put its own stride into the code of GetDimensions. */
-    if (set_number(conformer, id, UNSAID, SpvDecorationArrayStride, stored->stride) && is_open &&
+    if (set_number(conformer, id, UNSAID, SpvDecorationArrayStride, (uint32_t)stored->packed->stride) && is_open &&
         uses_any(conformer->job, "GetDimensions"))
         refuse(conformer, conformer->binding->span, "GetDimensions beside the stride", conformer->binding->name);
     conform_type(conformer, type[2], stored->parts[0]);

@@ -223,6 +223,7 @@ FileBindings *file_bindings(Front *front)
     Map empty = {.arena = front->arena};
     FileBindings *file = NEW(front->arena, FileBindings);
     *file = (FileBindings){front, .declared = empty, .placings = empty, .next_number = UNSAID};
+    front->module->placings = &file->placings;
     State saved = front->now;
     front->now.scope = front->top;
     Decls globals = all_globals(front);

@@ -219,13 +219,20 @@ static void declare_missing_twins(Front *front, const Kernel *kernel, const Effe
         return;
     FOR_EACH (i, kernel->bound) {
         Decl *decl = map_get(&front->decl_of, kernel->bound.items[i]);
-        if (!(takes_inputs || use_of(effects, decl->global).writing) || !wants_twin(front, decl, effects->casts_bits))
+        if (!(takes_inputs || use_of(effects, decl->global).writing) || !wants_twin(decl, false))
             continue;
         const Declared *declared = binding_of(front, decl);
         if (declared && declared->is_block && declared->binding.kind != BINDS_STORAGE)
             declare_block_twin(front, decl);
         else
             declare_twin(front, decl);
+    }
+    /* These come last, so that one which is dropped leaves no gap among the bindings of the others. */
+    FOR_EACH (i, kernel->bound) {
+        Decl *decl = map_get(&front->decl_of, kernel->bound.items[i]);
+        if ((takes_inputs || use_of(effects, decl->global).writing) && !wants_twin(decl, false) &&
+            wants_twin(decl, effects->casts_bits))
+            declare_tentative_twin(front, decl);
     }
 }
 
@@ -256,24 +263,28 @@ static void check_initializers(Front *front)
     }
 }
 
-/* Without a twin for some output, or a rule of the user's, no gradient would enter or leave the kernel. */
+/* An output of floats needs a twin, or no gradient would enter or leave the kernel but by a rule of the user's. A
+ * kernel that gives only integers has a derivative all the same, and each input a warning that its gradient is zero. */
 static void check_outputs(Front *front, const Kernel *kernel, const Effects *effects)
 {
     const Global *output = NULL;
+    bool has_output = effects->nameless_store;
     FOR_EACH (i, kernel->bound) {
         const Global *global = kernel->bound.items[i];
-        if (use_of(effects, global).writing && global->memory->twin)
+        if (!use_of(effects, global).writing)
+            continue;
+        if (global->memory->twin)
             return;
-        output = use_of(effects, global).writing && !output ? global : output;
+        has_output = true;
+        output = !output && wants_twin(map_get(&front->decl_of, global), effects->makes_bits) ? global : output;
     }
-    if (effects->has_rules || has_errors(front->context))
+    bool gives_only_integers = has_output && !output && !effects->stores_nameless_floats;
+    if (gives_only_integers || effects->has_rules || has_errors(front->context))
         return;
     report_error(front->context, kernel->entry->span,
                  "'%s' writes to no resource that has a twin, so its derivative would do nothing", kernel->entry->name);
     report_note(front->context, NULL, "%s",
-                output ? format_string(front->arena,
-                                       "store floats to '%s', and give it a twin with [DerivativeOf] or --wrt",
-                                       output->name)
+                output ? format_string(front->arena, "give '%s' a twin with [DerivativeOf] or --wrt", output->name)
                        : "store its results to a buffer");
 }
 
@@ -289,8 +300,7 @@ static void prepare_derivative(Front *front, Kernel *kernel, const Effects *effe
             continue;
         has_group_memory = true;
         check_group_memory(front, map_get(&front->decl_of, global));
-        if (type_differential(front->types, global->type))
-            declare_twin(front, map_get(&front->decl_of, global));
+        declare_group_twin(front, map_get(&front->decl_of, global));
     }
     check_initializers(front);
     check_globals_in_use(front, effects, true);
@@ -315,7 +325,7 @@ static void finish_kernel(Front *front, void *data)
         PUSH(front->arena, front->context->diagnostics, kernel->entry->unread.reasons.items[i]);
     if (!kernel->entry->body)
         return;
-    Effects effects = effects_of(front->arena, kernel->entry, EDGES_WITH_RULES);
+    Effects effects = effects_on_buffers(front, kernel->entry);
     FOR_EACH (i, effects.named) {
         Global *global = effects.named.items[i];
         if (!global->memory)

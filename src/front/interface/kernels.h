@@ -32,6 +32,12 @@ void add_entry_parameter(Front *front, const Decl *decl, Param param, const char
 /* Once all has been reached: group memory gets twins, and each kernel its list of bindings. */
 void finish_kernels(Front *front);
 
+/* aliases.c */
+/* Its effects, once each buffer that it knows by several names has one main declaration. */
+Effects effects_on_buffers(Front *front, const Function *function);
+/* Another declaration at its binding that has a twin, or NULL. */
+const Global *twinned_alias(Front *front, const Global *global);
+
 /* gradients.c */
 /* Whether it has a twin or a user's rule in it. */
 bool may_send_gradients(const Effects *effects);
@@ -68,7 +74,11 @@ void declare_twin(Front *front, Decl *decl);
 /* One for all the floats of the cbuffer, or the block with no instance, that `member` is in. */
 void declare_block_twin(Front *front, const Decl *member);
 /* Whether dshade would give it a twin unasked. Words get one only in a kernel that `casts_bits`. */
-bool wants_twin(Front *front, const Decl *decl, bool casts_bits);
+bool wants_twin(const Decl *decl, bool casts_bits);
+/* For a resource of integers: see Twin.is_tentative. */
+void declare_tentative_twin(Front *front, Decl *decl);
+/* For group memory, if it holds floats or words. */
+void declare_group_twin(Front *front, Decl *decl);
 /* Its name and its binding, for a note. */
 const char *twin_place(Front *front, const Twin *twin);
 void declare_marks(Front *front, Decl *decl);

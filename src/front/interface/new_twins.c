@@ -94,30 +94,29 @@ static const Type *twin_type(Front *front, const Decl *decl)
     return buffer_of(front, widened(front, type_is_open(type) || type->kind == TYPE_ARRAY ? type->element : type));
 }
 
-static bool can_carry_gradients(Front *front, const Type *type)
+/* Whether it holds floats; or, if it `takes_words`, integers that may hold them. */
+static bool can_carry_gradients(const Type *type, bool takes_words)
 {
     if (type_is_texture(type))
         return type_is_float(type->resource.texel) && !type->resource.is_shadow;
-    for (uint32_t i = 0; type->is_block && i < type->count; i++)
-        if (can_carry_gradients(front, type->fields[i].type))
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+        if (!type->fields[i].no_diff && can_carry_gradients(type->fields[i].type, takes_words))
             return true;
-    if (!type_is_open(type))
-        return type_differential(front->types, type);
-    return !type->element || holds_words(type->element) || type_differential(front->types, type->element);
+    if (type_is_numeric(type))
+        return type_is_float(type) || (takes_words && holds_words(type));
+    return type_is_by_bytes(type)
+               ? takes_words
+               : type->element && !type->is_reference && can_carry_gradients(type->element, takes_words);
 }
 
-bool wants_twin(Front *front, const Decl *decl, bool casts_bits)
+bool wants_twin(const Decl *decl, bool casts_bits)
 {
-    const Type *type = without_block(bound_type(decl->global));
-    if (decl->global->memory->is_twin || is_qualified(decl, W_NO_DIFF))
+    const Memory *memory = decl->global->memory;
+    if (memory->is_twin || memory->aliased.count || is_qualified(decl, W_NO_DIFF))
         return false;
-    if (type->kind == TYPE_ARRAY && type->count)
-        type = innermost(type);
-    if (type_is_texture(type))
-        return can_carry_gradients(front, type);
-    if (type_is_open(type) && (!type->element || holds_words(type->element)))
-        return casts_bits && (type->element || type_is_by_bytes(type));
-    return can_carry_gradients(front, type);
+    bool is_uniform =
+        memory->binding && memory->binding->kind != BINDS_HANDLE && memory->binding->kind != BINDS_STORAGE;
+    return can_carry_gradients(decl->global->type, casts_bits && !is_uniform);
 }
 
 static void check_declarable(Front *front, const Decl *decl)
@@ -127,7 +126,9 @@ static void check_declarable(Front *front, const Decl *decl)
                     format_string(front->arena, "a new twin for '%s', which is in a namespace,", decl->name),
                     "move it out");
     check_twin_is_possible(front, decl, decl->name_at);
-    if (!can_carry_gradients(front, bound_type(decl->global)))
+    const Type *type = bound_type(decl->global);
+    if (!can_carry_gradients(type,
+                             is_qualified(decl, W_BUFFER) || decl->global->reference || type->kind == TYPE_RESOURCE))
         fail(front, decl->name_at, "--wrt: '%s' carries no gradient", decl->name);
 }
 
@@ -165,7 +166,7 @@ static Twin *new_twin(Front *front, const Decl *beside, const char *stem, const 
     /* Before 1.8, DXC has no arrays of writable structured buffers in SPIR-V. */
     twin->is_raw = front->hlsl && primal->rank && element && type_is_float(element) &&
                    element->scalar == SCALAR_FLOAT && element->kind != TYPE_MATRIX && element->count != 3;
-    add_twin_site(front, twin, beside)->is_new = true;
+    twin->is_new = add_twin_site(front, twin, beside)->is_new = true;
     return twin;
 }
 
@@ -210,7 +211,7 @@ static void declare_reference_twin(Front *front, const Decl *decl)
                 primal->name, twin->global->name);
 }
 
-void declare_twin(Front *front, Decl *decl)
+static void add_twin(Front *front, Decl *decl, bool is_tentative)
 {
     front->host.needs_bindings = true;
     Global *primal = global_of(front, decl);
@@ -219,15 +220,45 @@ void declare_twin(Front *front, Decl *decl)
         fail(front, decl->name_at, "--wrt: '%s' is not a resource or a uniform", decl->name);
     if (memory->twin)
         return;
-    check_declarable(front, decl);
+    const Global *alias = twinned_alias(front, primal);
+    if (alias) {
+        report_note(front->context, NULL, "'%s' has the binding of '%s', and shares its twin", primal->name,
+                    alias->name);
+        return;
+    }
+    if (!memory->is_shared || decl->site.scope)
+        check_declarable(front, decl);
     if (primal->reference) {
         declare_reference_twin(front, decl);
         return;
     }
     Twin *twin = new_twin(front, decl, format_string(front->arena, "d_%s", decl->name), twin_type(front, decl));
     give_twin(front, primal, twin);
-    if (!memory->is_shared)
-        report_note(front->context, NULL, "the twin of '%s' is %s", primal->name, twin_place(front, twin));
+    twin->is_tentative = is_tentative;
+    twin->place = memory->is_shared ? NULL : twin_place(front, twin);
+    if (twin->place && !is_tentative)
+        report_note(front->context, NULL, "the twin of '%s' is %s", primal->name, twin->place);
+}
+
+void declare_twin(Front *front, Decl *decl)
+{
+    add_twin(front, decl, false);
+}
+
+void declare_group_twin(Front *front, Decl *decl)
+{
+    const Type *element = innermost(decl->global->type);
+    bool has_words = can_carry_gradients(element, true) || (type_is_numeric(element) && element->scalar == SCALAR_INT);
+    if (can_carry_gradients(element, false) || (has_words && !decl->site.scope))
+        add_twin(front, decl, false);
+}
+
+void declare_tentative_twin(Front *front, Decl *decl)
+{
+    const Type *type = bound_type(decl->global);
+    bool holds_resources = type->kind != TYPE_RESOURCE && type_contains(type, TYPE_RESOURCE);
+    if (!holds_resources && !decl->global->reference && !decl->site.scope && type->resource.kind != RESOURCE_APPEND)
+        add_twin(front, decl, true);
 }
 
 /* The members that share one twin. Each of the others that wants one gets its own. */
@@ -238,7 +269,7 @@ static Decls members_that_share(Front *front, const Declared *block)
     FOR_EACH (i, block->members) {
         Decl *member = block->members.items[i];
         const Type *type = global_of(front, member)->type;
-        if (memory_of(front, member)->twin || type->is_reference || !wants_twin(front, member, false))
+        if (memory_of(front, member)->twin || type->is_reference || !wants_twin(member, false))
             continue;
         size_t own = type_scalar_count(type) * sizeof(double) / (innermost(type)->scalar == SCALAR_DOUBLE ? 1 : 2);
         if (block->binding.kind == BINDS_STORAGE || !own || type_is_specialized(type) ||

@@ -1,5 +1,5 @@
 /* Whether a request has anything to differentiate, and the ways by which a gradient would leave its derivative unseen:
- * an initializer, a resource under another name, and a second declaration of one binding. */
+ * an initializer, and a resource under another name. */
 #include "front/interface/kernels.h"
 #include "front/requests/requests.h"
 #include "front/sema/definitions.h"
@@ -92,53 +92,17 @@ static void check_variable(Front *front, const Global *global, bool is_in_kernel
     }
 }
 
-/* Two declarations of one binding are harmless only if both are just read, and they have the same twin or none. */
-static bool are_harmless_aliases(const Effects *effects, const Global *a, const Global *b)
-{
-    const Twin *left = a->memory->twin, *right = b->memory->twin;
-    if (use_of(effects, a).writing || use_of(effects, b).writing || !left != !right)
-        return false;
-    return !left || shares_binding(left->global, right->global);
-}
-
-static void refuse_binding(Front *front, const Global *second, const Global *first)
-{
-    report_error(front->context, second->span,
-                 "'%s' has the binding of '%s', and gradients through two declarations of one buffer are not supported",
-                 second->name, first->name);
-    report_note(front->context, first->span, "use only one of them in the code that is differentiated");
-}
-
-static void check_bindings(Front *front, const Effects *effects)
-{
-    Globals bound = {0};
-    FOR_EACH (i, effects->named) {
-        Global *global = effects->named.items[i];
-        if (!global->memory || !global->memory->binding || global->memory->is_twin)
-            continue;
-        FOR_EACH (k, bound)
-            if (shares_binding(global, bound.items[k]) && !are_harmless_aliases(effects, global, bound.items[k]))
-                refuse_binding(front, global, bound.items[k]);
-        /* Several entry points may each have a resource of their own at one register. */
-        for (size_t k = 0; is_one_shader(front) && !global->memory->twin && k < front->module->twinned.count; k++)
-            if (shares_binding(global, front->module->twinned.items[k]))
-                refuse_binding(front, global, front->module->twinned.items[k]);
-        PUSH(front->arena, bound, global);
-    }
-}
-
 void check_globals_in_use(Front *front, const Effects *effects, bool is_of_kernel)
 {
     FOR_EACH (i, effects->named)
         check_variable(front, effects->named.items[i], is_of_kernel);
-    check_bindings(front, effects);
 }
 
 static void check_request(Front *front, RequestSite request)
 {
     Function *primal = request.derivative->primal;
     size_t reported = front->context->diagnostics.count;
-    Effects effects = effects_of(front->arena, primal, EDGES_WITH_RULES);
+    Effects effects = effects_on_buffers(front, primal);
     check_parameters(front, request);
     check_globals_in_use(front, &effects, false);
     if (has_gradients(front, primal, request.derivative->kind) || primal->unread.reasons.count ||

@@ -4,10 +4,20 @@
 
 #include "kernel/state.h"
 
-/* words.c */
+/* word_twins.c */
+/* Whether it is a buffer of nothing but words, with a twin. */
 bool is_twinned_words(const Global *global);
-/* Whether it turns bits into floats. */
-bool decodes_bits(const Inst *inst);
+/* Once all pieces are known: gives the twins that dshade declares their floats for them. */
+void give_words_room(Kernels *kernels);
+
+/* word_marks.c */
+/* A float, or two as halves, as a word that may just as well be an integer. */
+Value *build_word_of(Kernels *kernels, Builder *builder, Value *numbers);
+/* The value of `known`, whose bits are followed as those of `carrier`. */
+Value *build_word_like(Kernels *kernels, Builder *builder, Value *known, Value *carrier);
+
+/* aliases.c */
+void redirect_aliases(Kernels *kernels, Function *function);
 
 /* formats.c */
 /* Puts the clamp that a store to a normalized format makes before that store. */

@@ -92,7 +92,9 @@ typedef struct SourceAccess {
 
 static bool has_gradient(const SourceAccess *use, Access access, const Type *type)
 {
-    return twin_of(access.global) && type_differential(use->exposer->kernels->module->types, type);
+    const Kernels *kernels = use->exposer->kernels;
+    return twin_of(access.global) && type_differential(kernels->module->types, type) &&
+           (type_is_texture(access.global->type) || type_of_cell(kernels, access));
 }
 
 /* A twin may hold a matrix by columns, so it goes number by number. */

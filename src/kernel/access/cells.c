@@ -1,24 +1,29 @@
 /* Reading, writing and adding to twins. */
 #include "kernel/access/cells.h"
 
-static void step_to_field(Builder *builder, Cell *cell, const Type **type, Name name)
+/* With no `name`, to the only field. Leaves NULL where there is none. */
+static void step_to_field(Module *module, Cell *cell, const Type **type, Name name)
 {
-    uint32_t index = 0;
-    while (index + 1 < (*type)->count && (*type)->fields[index].name != name)
-        index++;
-    PUSH(builder->module->arena, cell->path, constant_int(builder->module, index));
-    *type = (*type)->fields[index].type;
+    const Type *whole = *type;
+    *type = NULL;
+    for (uint32_t i = 0; whole->kind == TYPE_STRUCT && i < whole->count && !*type; i++) {
+        if (name && whole->fields[i].name != name)
+            continue;
+        PUSH(module->arena, cell->path, constant_int(module, i));
+        *type = whole->fields[i].type;
+    }
 }
 
-Cell cell_for(Builder *builder, Access access, const Type *type)
+/* Its type is that of the twin there, or NULL where the twin lacks the field. */
+static Cell find_cell(Module *module, Access access)
 {
     const Memory *memory = access.global->memory;
-    Cell cell = {memory->twin, {0}, type, NULL, {access.path.items, memory->rank, 0}};
+    Cell cell = {memory->twin, .descriptor = {access.path.items, memory->rank, 0}};
     const Type *own = bound_type(access.global), *twin = bound_type(cell.twin->global);
     access.path = values_from(access.path, memory->rank);
     bool is_bare = without_block(own) == own;
     if (is_bare && without_block(twin) != twin)
-        step_to_field(builder, &cell, &twin, NULL);
+        step_to_field(module, &cell, &twin, NULL);
     /* --wrt declares a bare array for a block that holds just one. */
     if (!is_bare && twin->kind != TYPE_STRUCT) {
         own = without_block(own);
@@ -27,23 +32,37 @@ Cell cell_for(Builder *builder, Access access, const Type *type)
     /* A uniform is element 0 of its twin, unless it is an array and the twin has its elements. */
     if (type_is_open(twin) && !type_is_open(own) &&
         (own->kind != TYPE_ARRAY || twin->element->kind == TYPE_ARRAY || memory->twin_field)) {
-        PUSH(builder->module->arena, cell.path, constant_int(builder->module, 0));
+        PUSH(module->arena, cell.path, constant_int(module, 0));
         twin = twin->element;
     }
     if (memory->twin_field)
-        step_to_field(builder, &cell, &twin, memory->twin_field);
-    FOR_EACH (i, access.path) {
+        step_to_field(module, &cell, &twin, memory->twin_field);
+    for (size_t i = 0; i < access.path.count && twin; i++) {
         Value *step = access.path.items[i];
         if (own->kind == TYPE_STRUCT) {
-            step_to_field(builder, &cell, &twin, own->fields[step->number.integer].name);
+            step_to_field(module, &cell, &twin,
+                          own->count == 1 && twin->count == 1 ? NULL : own->fields[step->number.integer].name);
             own = own->fields[step->number.integer].type;
         } else {
-            PUSH(builder->module->arena, cell.path, step);
+            PUSH(module->arena, cell.path, step);
             own = own->element;
             twin = twin->element;
         }
     }
+    cell.type = twin;
     return cell;
+}
+
+Cell cell_for(Builder *builder, Access access, const Type *type)
+{
+    Cell cell = find_cell(builder->module, access);
+    cell.type = type;
+    return cell;
+}
+
+const Type *type_of_cell(const Kernels *kernels, Access access)
+{
+    return find_cell(kernels->module, access).type;
 }
 
 void note_twin_use(Kernels *kernels, Twin *twin, bool has_atomics)

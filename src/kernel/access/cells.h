@@ -16,6 +16,8 @@ typedef struct Cell {
 
 /* The cell for a part of the twin's primal. */
 Cell cell_for(Builder *builder, Access access, const Type *type);
+/* What the twin has there; NULL where it has no such field. */
+const Type *type_of_cell(const Kernels *kernels, Access access);
 void note_twin_use(Kernels *kernels, Twin *twin, bool has_atomics);
 /* The twin as the output declares it. */
 Global *declared_global(Kernels *kernels, const Twin *twin);

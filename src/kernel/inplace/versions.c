@@ -2,10 +2,9 @@
 #include "analysis/live.h"
 #include "base/key.h"
 #include "kernel/access/access.h"
+#include "kernel/access/offsets.h"
 #include "kernel/accessors.h"
 #include "kernel/inplace/inplace.h"
-
-enum { WORD_BYTES = 4 };
 
 static Global *saved_copy(const Global *global)
 {
@@ -210,6 +209,9 @@ static const AccessorKind RELABEL = {give_known, pass_on, pass_on, .is_passive =
 Value *build_with_gradient_of(Kernels *kernels, Builder *builder, Value *known, Value *carrier)
 {
     const Type *type = known->type;
+    if (type_is_numeric(type) && type->kind != TYPE_MATRIX &&
+        (type->scalar == SCALAR_UINT || type->scalar == SCALAR_INT) && kernels->has_words)
+        return build_word_like(kernels, builder, known, carrier);
     if (type->kind == TYPE_SCALAR || type->kind == TYPE_VECTOR)
         return !type_is_float(type)
                    ? known

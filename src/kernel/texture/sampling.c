@@ -11,22 +11,6 @@ typedef struct Sampling {
     TexelFootprint footprint;
 } Sampling;
 
-/* The forward rule calls the accessor itself, so that a second derivative finds the slope of the value too. */
-static Value *run_slope(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
-{
-    return builder->region == accessor->function->body ? zero(kernels->module, accessor->result)
-                                                       : build_call(builder, accessor->function, inputs).items[0];
-}
-
-static Value *pass_on(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *derivative)
-{
-    (void)kernels, (void)builder, (void)accessor, (void)inputs;
-    return derivative;
-}
-
-/* It is 0, and has the derivatives of its input. */
-static const AccessorKind SLOPE = {run_slope, pass_on, pass_on, .is_passive = true};
-
 static Value *part_in(const Sampling *sampling, LookupPart part, Scalar scalar)
 {
     return cloned_part(sampling->cloner, part, scalar);
@@ -191,8 +175,7 @@ bool expose_sample(Exposer *exposer, Inst *inst)
     Value *model = build_convert(builder, result->type, build_model(&sampling, result));
     if (!kernels->options.is_interpreted) {
         name_value(model, intern(kernels->module->context, "filtered"), false);
-        Value *slope = call_accessor(kernels, builder, (Accessor){&SLOPE, .result = model->type}, VALUES(model));
-        model = build2(builder, OP_ADD, build1(builder, OP_DETACH, result), slope);
+        model = build_relabelled(kernels, builder, result, model);
     }
     bind_value(cloner, inst->results.items[0], model);
     return true;

@@ -1,13 +1,13 @@
 // The derivative is made from the substitute, so that is where the bits of a float must be watched for.
 // flags: --bwd main
-struct Cell { float weight; uint bits; };
+struct Cell { float weight; int bits; };
 StructuredBuffer<float> x;
 [DerivativeOf(x)] RWStructuredBuffer<float> d_x;
 RWStructuredBuffer<Cell> y;
 [DerivativeOf(y)] RWStructuredBuffer<Cell> d_y;
 void keep_bits(uint i, float value)
 {
-    y[i].bits = asuint(value); // <- error: bits
+    y[i].bits = asint(value); // <- error: bits
 }
 [PrimalSubstitute(keep_bits)] void keep(uint i, float value) {}
 [numthreads(64, 1, 1)]

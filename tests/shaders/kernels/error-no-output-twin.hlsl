@@ -1,5 +1,5 @@
 // flags: --bwd main
-// stderr: store floats to 'y'
+// stderr: give 'y' a twin
 StructuredBuffer<float> x;
 [DerivativeOf(x)] RWStructuredBuffer<float> d_x;
 RWStructuredBuffer<float> y;
