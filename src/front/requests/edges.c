@@ -20,6 +20,15 @@ static size_t find_pixel(Front *front, const Function *function, Name name, uint
     fail(front, token, "edges: '%s' has no input '%s' to be its pixel", function->name, name);
 }
 
+/* GLSL by itself would not widen a scalar. */
+static Value *read_side(Front *front, const Type *point)
+{
+    Operand side = lower(front, parse_assignment(front));
+    if (side.type->kind != TYPE_SCALAR)
+        return cast(front, side, point);
+    return build_splat(front->now.builder, point, cast(front, side, type_scalar(front->types, SCALAR_FLOAT)));
+}
+
 /* The expression at `at` sees the function's parameters. With no `at`, the side is 1. */
 static Function *lower_side(Front *front, const Decl *definition, const Type *point, uint32_t at)
 {
@@ -41,7 +50,7 @@ static Function *lower_side(Front *front, const Decl *definition, const Type *po
         decl->place = build_variable(&builder, param->type, param->name);
         build_store(&builder, decl->place, function->body->params.items[i]);
     }
-    Value *side = at ? cast(front, lower(front, parse_assignment(front)), point) : constant(front->module, point, 1);
+    Value *side = at ? read_side(front, point) : constant(front->module, point, 1);
     if (at)
         expect(front, W_CLOSE_PAREN, "')' after the pixel's side");
     if (constant_of(side) && !(constant_real(constant_of(side)) > 0))
