@@ -40,6 +40,8 @@ include contrib/local.mk
 include runtime/host/local.mk
 include runtime/check/local.mk
 include tests/host/local.mk
+include runtime/picture/local.mk
+include runtime/fit/local.mk
 include samples/local.mk
 include bench/local.mk
 include python/local.mk

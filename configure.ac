@@ -63,7 +63,7 @@ dnl Only the tests need these, so dshade itself builds without them.
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (Debian: check)])])
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.70], [], [AC_MSG_WARN([make check needs GLib (Debian: libglib2.0-dev)])])
 
-PKG_CHECK_MODULES([PNG], [libpng], [], [AC_MSG_WARN([the samples need libpng (Debian: libpng-dev)])])
+PKG_CHECK_MODULES([PNG], [libpng], [], [AC_MSG_WARN([--fit and the samples need libpng (Debian: libpng-dev)])])
 AM_CONDITIONAL([BUILD_SAMPLES], [test -n "$VULKAN_LIBS" && test -n "$JANSSON_LIBS" && test -n "$PNG_LIBS"])
 
 dnl Last, since the tests above link with LIBS.

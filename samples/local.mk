@@ -1,7 +1,7 @@
 # The samples, which `make` builds where it builds libdshade-run and configure found libpng.
 # They compile their shaders as they start, for the device that they find.
-sample_cppflags = $(run_cppflags) -I$(top_srcdir)/samples/common $(PNG_CFLAGS) -DSAMPLES_FOLDER='"$(abs_top_srcdir)/samples"'
-sample_libs = samples/common/libsample.a -L. -l:$(run_soname) -l:$(soname) $(PNG_LIBS) -lm
+sample_cppflags = $(picture_cppflags) -I$(top_srcdir)/samples/common -DSAMPLES_FOLDER='"$(abs_top_srcdir)/samples"'
+sample_libs = samples/common/libsample.a libpicture.a -L. -l:$(run_soname) -l:$(soname) $(PNG_LIBS) -lm
 sample_ldflags = -Wl,-rpath,'$$ORIGIN/../..'
 
 EXTRA_LIBRARIES += samples/common/libsample.a
@@ -9,9 +9,7 @@ CLEANFILES += samples/common/libsample.a
 samples_common_libsample_a_CPPFLAGS = $(sample_cppflags)
 samples_common_libsample_a_SOURCES = \
 	samples/common/fit.c samples/common/fit.h \
-	samples/common/picture.c samples/common/picture.h \
-	samples/common/sample.c samples/common/sample.h \
-	samples/common/sheet.c samples/common/sheet.h
+	samples/common/sample.c samples/common/sample.h
 
 samples_material_material_SOURCES = samples/material/material.c samples/material/shape.h
 samples_material_material_CPPFLAGS = $(sample_cppflags)

@@ -22,7 +22,7 @@ test_tools = DSHADE=dshade$(EXEEXT) JUDGE=tests/runner/judge$(EXEEXT)
 run_tests = $(test_tools) $(srcdir)/tests/run
 
 .PHONY: check-tools update-golden
-check-tools: dshade$(EXEEXT) dshade-vulkan$(EXEEXT) tests/runner/judge$(EXEEXT) tests/spirv/picture$(EXEEXT)
+check-tools: dshade$(EXEEXT) dshade-fit$(EXEEXT) dshade-vulkan$(EXEEXT) tests/runner/judge$(EXEEXT) tests/spirv/picture$(EXEEXT)
 
 check-local: check-TESTS check-tools check-runtime check-library check-running
 	@DSHADE=dshade$(EXEEXT) $(srcdir)/tests/cli

@@ -28,11 +28,6 @@ static const char *const finer_formats[] = {"-Drgba8=rgba16",
                                             "-Drgb10_a2=rgba16",
                                             "-Dr11f_g11f_b10f=rgba32f"};
 
-static void accept_crash(void *unused, const char *last_words)
-{
-    (void)unused, (void)last_words;
-}
-
 static dshade_kernel *compile(const Check *check)
 {
     const Order *order = &check->order;

@@ -1,6 +1,5 @@
 #include "process.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -23,11 +22,4 @@ double seconds_now(void)
     struct timespec now;
     timespec_get(&now, TIME_UTC);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-void end_process(void)
-{
-    puts("end");
-    fflush(stdout);
-    _Exit(EXIT_SUCCESS);
 }

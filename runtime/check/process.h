@@ -8,7 +8,5 @@ void prepare_process(void);
 /* No driver can stop a shader, so the process ends then. It takes the place of the deadline before. */
 void set_deadline(size_t seconds);
 double seconds_now(void);
-/* Says "end", and does not wait for the driver to tidy up. */
-_Noreturn void end_process(void);
 
 #endif

@@ -64,10 +64,20 @@ void must(dshade_run_status status)
     exit(EXIT_FAILURE);
 }
 
+static Picture read_over_white(const char *path)
+{
+    Fault fault;
+    Picture picture = picture_read(path, &fault);
+    if (!picture.pixels)
+        fprintf(stderr, "%s: cannot be read as a PNG picture: %s\n", path, fault.text);
+    picture_flatten(picture);
+    return picture;
+}
+
 static bool perform(const Sample *sample, Options options, Run *run)
 {
     if (sample->takes_picture) {
-        run->given = options.input ? picture_read(options.input) : picture_landscape(LANDSCAPE_SIDE);
+        run->given = options.input ? read_over_white(options.input) : picture_landscape(LANDSCAPE_SIDE);
         if (!run->given.pixels)
             return false;
     }

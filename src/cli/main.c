@@ -61,7 +61,7 @@ int main(int argc, char **argv)
     dshade_set_colour(job, wants_colour());
     dshade_set_guard(job, guard_against_crash, NULL);
     char *answer = NULL;
-    dshade_set_runner(job, run_on_vulkan, &answer);
+    dshade_set_runner(job, run_helper, &answer);
     dshade_status status = dshade_compile(job, argc ? (size_t)argc - 1 : 0, (const char *const *)argv + 1);
     show(job, DSHADE_IR);
     show(job, DSHADE_REPORT);

@@ -4,24 +4,10 @@
 #include <string.h>
 
 #include "base/diagnostic.h"
+#include "driver/orders.h"
 #include "pp/lex.h"
 
 enum { MOST_RUNS = 6 };
-
-static void add_field(Text *order, const char *key, const char *value)
-{
-    text_append(order, key, strlen(key) + 1);
-    text_append(order, value, strlen(value) + 1);
-}
-
-static void add_placement(Text *order, const Placement *placement)
-{
-    Text value = {.arena = order->arena};
-    text_add(&value, placement->name ? placement->name : "");
-    FOR_EACH (i, placement->numbers)
-        text_format(&value, "%c%.17g", i ? ',' : '=', placement->numbers.items[i]);
-    add_field(order, placement->is_range ? "range" : "at", text_string(&value));
-}
 
 static Text write_order(Arena *arena, const Options *options, Text source, const Function *entry)
 {
@@ -34,29 +20,8 @@ static Text write_order(Arena *arena, const Options *options, Text source, const
         add_field(&order, "source", text_string(&source));
     add_field(&order, "points", format_string(arena, "%zu", check->points));
     add_field(&order, "seconds", format_string(arena, "%zu", check->seconds));
-    add_field(&order, "seed", format_string(arena, "%llu", (unsigned long long)check->seed));
-    FOR_EACH (i, options->shader_flags)
-        add_field(&order, "flag", options->shader_flags.items[i]);
-    FOR_EACH (i, check->placements)
-        add_placement(&order, &check->placements.items[i]);
+    add_shared_fields(&order, options, options->shader_flags);
     return order;
-}
-
-static Strings lines_of(Context *context, const char *text)
-{
-    Strings lines = {0};
-    for (size_t length; *text; text += length + (text[length] != 0))
-        PUSH(context->arena, lines, intern_bytes(context, text, length = strcspn(text, "\n")));
-    return lines;
-}
-
-/* What follows the word, if the line starts with it; else NULL. */
-static const char *after(const char *line, const char *word)
-{
-    size_t length = strlen(word);
-    return strncmp(line, word, length) != 0 || (line[length] && line[length] != ' ')
-               ? NULL
-               : line + length + (line[length] != 0);
 }
 
 static void note_stopped_gradients(Context *context, const Options *options, const Preprocessed *file)
@@ -77,16 +42,16 @@ static const char *take_verdict(Context *context, const Options *options, const 
 {
     for (size_t i = 0; i + 1 < lines.count; i++) {
         const char *line = lines.items[i], *rest;
-        if ((rest = after(line, "say"))) {
+        if ((rest = after_word(line, "say"))) {
             text_format(verdicts, "%s\n", rest);
-        } else if ((rest = after(line, "error"))) {
+        } else if ((rest = after_word(line, "error"))) {
             report_error(context, entry->span, "%s", rest);
-        } else if ((rest = after(line, "refusal"))) {
+        } else if ((rest = after_word(line, "refusal"))) {
             return rest;
-        } else if (after(line, "disagrees")) {
+        } else if (after_word(line, "disagrees")) {
             note_stopped_gradients(context, options, file);
-        } else if (has_errors(context) && !after(line, "try")) {
-            report_note(context, NULL, "%s", after(line, "note") ? after(line, "note") : line);
+        } else if (has_errors(context) && !after_word(line, "try")) {
+            report_note(context, NULL, "%s", after_word(line, "note") ? after_word(line, "note") : line);
         }
     }
     return NULL;
@@ -113,12 +78,12 @@ const char *check_entry_point(Context *context, const Options *options, const Pr
         return NULL;
     Text order = write_order(context->arena, options, source, entry);
     for (size_t run = 0; run < MOST_RUNS; run++) {
-        const char *answer = options->runner.call(options->runner.data, order.bytes, order.length), *last_try = NULL;
-        Strings lines = lines_of(context, answer ? answer : "");
-        if (lines.count && after(LAST(lines), "end"))
+        Strings lines = run_order(context, options->runner, "dshade-vulkan", order);
+        const char *last_try = NULL;
+        if (lines.count && after_word(LAST(lines), "end"))
             return take_verdict(context, options, file, entry, lines, verdicts);
         FOR_EACH (i, lines)
-            last_try = after(lines.items[i], "try") ? after(lines.items[i], "try") : last_try;
+            last_try = after_word(lines.items[i], "try") ? after_word(lines.items[i], "try") : last_try;
         if (!last_try) {
             report_error(context, entry->span, "cannot run dshade-vulkan, which checks entry points");
             report_note(context, NULL,

@@ -1,14 +1,10 @@
-/* --check on an entry point, which the program dshade-vulkan does.
- *
- * That gets an order of keys and values, each ended by a NUL. It answers in lines, whose first word is:
+/* --check on an entry point, which the program dshade-vulkan does. Beside what driver/orders.h lists, it answers:
  *
  *     try        what it is about to do. If it dies then, it is run again, and told that this was `fatal`.
  *     say        a line of the verdict
- *     error      an error; lines after it that start with no such word are its notes
  *     note       a note
  *     refusal    the compiler's own message
- *     disagrees  the errors are of a wrong derivative
- *     end        it has finished */
+ *     disagrees  the errors are of a wrong derivative */
 #ifndef DSHADE_DRIVER_DEVICE_CHECK_H
 #define DSHADE_DRIVER_DEVICE_CHECK_H
 

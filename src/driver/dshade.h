@@ -45,11 +45,12 @@ typedef void dshade_guard(void *data, const char *last_words);
  * error unless the job has a guard. One that does nothing accepts the risk. */
 void dshade_set_guard(dshade_job *job, dshade_guard *guard, void *data);
 
-/* Runs `dshade-vulkan --order` with those bytes as its standard input, and gives its standard output, however it ends;
- * or NULL if it cannot. The answer is copied before the next call. */
-typedef const char *dshade_runner(void *data, const char *order, size_t length);
+/* Runs `PROGRAM --order` with those bytes as its standard input, and gives its standard output, however it ends; or
+ * NULL if it cannot. The program is dshade-vulkan or dshade-fit. The answer is copied before the next call. */
+typedef const char *dshade_runner(void *data, const char *program, const char *order, size_t length);
 
-/* --check on an entry point needs a device, and is an error without this. Includes are then read from disk. */
+/* --fit, and --check on an entry point, need a device, and are errors without this. That check reads includes from
+ * disk. */
 void dshade_set_runner(dshade_job *job, dshade_runner *runner, void *data);
 
 /* Needing more is an error. The default is 1,536 MiB. What glslang and SPIRV-Tools take is not counted. */

@@ -3,9 +3,13 @@ libcore_a_SOURCES += \
 	src/driver/dependencies.h \
 	src/driver/device_check.c \
 	src/driver/device_check.h \
+	src/driver/fitting.c \
+	src/driver/fitting.h \
 	src/driver/job.c \
 	src/driver/options.c \
 	src/driver/options.h \
+	src/driver/orders.c \
+	src/driver/orders.h \
 	src/driver/pipeline.c \
 	src/driver/pipeline.h \
 	src/driver/report/bindings_json.c \

@@ -36,11 +36,15 @@
     X(OVERDRAW, "--overdraw", NULL, "a fragment shader's derivative finds each pixel's last fragment")                 \
     X(VALIDATE, "--validate", NULL, "make kernels check their [WriteOnce] promises")                                   \
     X(CHECK, "--check", "NAME", "compare NAME's derivatives with finite differences")                                  \
-    X(AT, "--at", "[INPUT=]A,B", "check with an input, or all parameters, at these numbers")                           \
+    X(AT, "--at", "[INPUT=]A,B", "check, or fit, with an input or all parameters at these numbers")                    \
     X(RANGE, "--range", "[INPUT=]LOW:HIGH", "check with an input, or all floats, in this range")                       \
     X(POINTS, "--points", "N", "check at that many points")                                                            \
     X(SECONDS, "--seconds", "N", "check an entry point only where a dispatch ends so soon")                            \
-    X(SEED, "--seed", "N", "check at other points")                                                                    \
+    X(SEED, "--seed", "N", "check at other points, or fit with other restarts")                                        \
+    X(FIT, "--fit", "PICTURE.png", "tune the constants that --wrt names until FILE draws that")                        \
+    X(PLOT, "--plot", "OUT.png", "with --fit: draw the target, the start, the result and the loss")                    \
+    X(STEPS, "--steps", "N", "with --fit: take no more steps")                                                         \
+    X(NO_EDGES, "--no-edges", NULL, "with --fit: use only the plain derivative")                                       \
     X(ENTRY, "--entry", "NAME", "for SPIR-V: the entry point; main by default")                                        \
     X(STAGE, "--stage", "STAGE", "comp, vert, frag and so on, where FILE does not tell")                               \
     X(TARGET, "--target-env", "vulkan1.N", "for SPIR-V: the version of Vulkan; 1.1 by default")                        \
@@ -237,7 +241,11 @@ static void obey(Parser *parser, OptionKind kind, const char *value)
         dialect->language = choose(parser, kind, value, "hlsl", "glsl") ? LANGUAGE_GLSL : LANGUAGE_HLSL;
         break;
     case OPTION_HLSL_VERSION: dialect->version = choose(parser, kind, value, "2018", "2021") ? 2021 : 2018; break;
-    case OPTION_ENTRY: options->spirv.entry = value; break;
+    case OPTION_FIT: options->fit.target = value; break;
+    case OPTION_PLOT: options->fit.plot = value; break;
+    case OPTION_STEPS: options->fit.steps = whole_number(parser, kind, value, 1); break;
+    case OPTION_NO_EDGES: options->fit.has_no_edges = true; break;
+    case OPTION_ENTRY: options->fit.entry = options->spirv.entry = value; break;
     case OPTION_STAGE:
         if (!(options->spirv.stage = stage_named(value)))
             report_error(parser->context, NULL,
@@ -311,6 +319,11 @@ static bool is_shader_flag(OptionKind kind)
                       "--at --range --points --seconds --seed --entry -g -S -MD -MF -MT --dump-ir");
 }
 
+static bool is_fit_flag(OptionKind kind)
+{
+    return is_listed(table[kind].spelling, "--no-diff --sampler --edges --budget -HV -enable-16bit-types");
+}
+
 /* Gives how many of the `count` arguments it took. */
 static size_t take_option(Parser *parser, size_t count, const char *const *arguments)
 {
@@ -333,6 +346,8 @@ static size_t take_option(Parser *parser, size_t count, const char *const *argum
         obey(parser, kind, needed ? values[0] : "");
     for (size_t i = 0; i < taken && is_shader_flag(kind); i++)
         PUSH(parser->context->arena, parser->options.shader_flags, arguments[i]);
+    for (size_t i = 0; i < taken && is_fit_flag(kind); i++)
+        PUSH(parser->context->arena, parser->options.fit_flags, arguments[i]);
     return taken;
 }
 
@@ -425,10 +440,33 @@ static void settle_matrix_order(Parser *parser)
 static void settle_check(Parser *parser)
 {
     for (OptionKind kind = OPTION_AT; kind <= OPTION_SEED; kind++)
-        if (parser->given[kind] && !parser->given[OPTION_CHECK])
+        if (parser->given[kind] && !parser->given[OPTION_CHECK] && !parser->given[OPTION_FIT])
             report_error(parser->context, NULL, "%s needs --check NAME", table[kind].spelling);
     if (parser->given[OPTION_CHECK] && parser->given[OPTION_PREPROCESS])
         report_error(parser->context, NULL, "-E stops before --check could run; drop one of them");
+}
+
+static void settle_fit(Parser *parser)
+{
+    Context *context = parser->context;
+    const Options *options = &parser->options;
+    for (OptionKind kind = 0; kind < OPTION_COUNT; kind++) {
+        bool is_own = kind >= OPTION_FIT && kind <= OPTION_NO_EDGES;
+        if (parser->given[kind] && is_own && !options->fit.target)
+            report_error(context, NULL, "%s needs --fit PICTURE.png", table[kind].spelling);
+        if (parser->given[kind] && !is_own && options->fit.target && !is_fit_flag(kind) &&
+            !is_listed(table[kind].spelling, "-o --wrt --at --seed --entry --stage -x -I -D -U -include -MD -MF -MT"))
+            report_error(context, NULL, "%s has no meaning with --fit", table[kind].spelling);
+    }
+    if (!options->fit.target)
+        return;
+    if (!options->front.wrt.count)
+        report_error(context, NULL, "--fit needs --wrt, to name the constants to tune");
+    if (options->front.for_spirv && !parser->given[OPTION_DISASSEMBLE])
+        report_error(context, NULL, "--fit writes source, not SPIR-V");
+    FOR_EACH (i, options->check.placements)
+        if (!options->check.placements.items[i].name && !options->check.placements.items[i].is_range)
+            report_error(context, NULL, "with --fit, --at needs the name of a uniform, as in --at iTime=2");
 }
 
 static void settle_map(Parser *parser)
@@ -461,6 +499,7 @@ Options parse_options(Context *context, size_t count, const char *const *argumen
         settle_spirv(&parser);
         settle_matrix_order(&parser);
         settle_check(&parser);
+        settle_fit(&parser);
         options->kernel.may_go_to_direct3d =
             options->preprocess.dialect.language == LANGUAGE_HLSL && !options->front.for_spirv;
         options->kernel.is_interpreted = parser.given[OPTION_CHECK];

@@ -4,6 +4,7 @@
 
 #include "check/check.h"
 #include "driver/spirv/output.h"
+#include "front/fit/fit.h"
 #include "front/front.h"
 #include "front/interface/mapping.h"
 #include "kernel/kernel.h"
@@ -11,7 +12,7 @@
 
 /* What dshade_set_runner was given. */
 typedef struct Runner {
-    const char *(*call)(void *data, const char *order, size_t length); /* may be NULL */
+    const char *(*call)(void *data, const char *program, const char *order, size_t length); /* may be NULL */
     void *data;
 } Runner;
 
@@ -27,9 +28,11 @@ typedef struct Options {
     MapOptions map;
     KernelOptions kernel;
     CheckOptions check;
+    FitOptions fit;
     SpliceOptions splice;
     SpirvOptions spirv;
     Strings shader_flags; /* the arguments that say how to read and differentiate the file, and not what to write */
+    Strings fit_flags;    /* those that still count once it has been preprocessed */
     Runner runner;
 } Options;
 

@@ -7,6 +7,7 @@
 #include "diff/diff.h"
 #include "driver/dependencies.h"
 #include "driver/device_check.h"
+#include "driver/fitting.h"
 #include "driver/report/report.h"
 #include "edges/edges.h"
 #include "kernel/kernel.h"
@@ -176,6 +177,38 @@ static void add_library_folders(Arena *arena, PreprocessOptions *options)
          options->dialect.language == LANGUAGE_HLSL ? BUILT_IN_FOLDER "hlsl" : BUILT_IN_FOLDER "glsl");
 }
 
+static void compile_input(Context *context, Options *options, const Text *source, Products *products);
+
+/* dshade-fit would find the same errors, but could not give their places. */
+static void try_fitting_shader(Context *context, const Options *options, const Tuning *tuning, const char *flag)
+{
+    Strings flags = flags_for_fitting(context->arena, options);
+    PUSH(context->arena, flags, flag);
+    Options own = parse_options(context, flags.count, flags.items);
+    own.spirv.guard = options->spirv.guard;
+    size_t reported = context->diagnostics.count;
+    compile_input(context, &own, &tuning->shader, &(Products){0});
+    Diagnostics errors = withdraw_errors(context, reported);
+    FOR_EACH (i, errors)
+        PUSH(context->arena, context->diagnostics, errors.items[i]);
+}
+
+static Text fit_file(Context *context, const Options *options, const Preprocessed *file)
+{
+    static const char header[] = "#include <dshade/shadertoy.h>";
+    PreprocessOptions alone = {.dialect.language = LANGUAGE_GLSL};
+    add_library_folders(context->arena, &alone);
+    const Preprocessed *toy =
+        file->dialect.language == LANGUAGE_GLSL ? preprocess(context, "<--fit>", header, strlen(header), &alone) : NULL;
+    const Tuning *tuning = prepare_tuning(context, file, toy, &options->front, &options->fit);
+    if (!tuning)
+        return (Text){0};
+    try_fitting_shader(context, options, tuning, "-ofit.spv");
+    if (!has_errors(context))
+        try_fitting_shader(context, options, tuning, "--bwd=" FIT_PREFIX "shade");
+    return has_errors(context) ? (Text){0} : fit_to_picture(context, options, file, tuning);
+}
+
 static void compile_input(Context *context, Options *options, const Text *source, Products *products)
 {
     Text input = read_input(context, options->input, source);
@@ -190,8 +223,9 @@ static void compile_input(Context *context, Options *options, const Text *source
             PUSH(context->arena, products->includes, file->included_paths.items[i]);
     if (has_errors(context))
         return;
-    products->parts[DSHADE_OUTPUT] = options->preprocess_only
-                                         ? preprocessed_text(context, file)
+    products->parts[DSHADE_OUTPUT] = options->preprocess_only ? preprocessed_text(context, file)
+                                     : options->fit.target
+                                         ? fit_file(context, options, file)
                                          : translate(context, options, input, file, mapping, products);
     if (!has_errors(context) && options->dependency_file)
         products->parts[DSHADE_DEPENDENCIES] = dependency_rule(context, options, products->includes);

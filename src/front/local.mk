@@ -1,4 +1,8 @@
 libcore_a_SOURCES += \
+	src/front/fit/fit.h \
+	src/front/fit/numbers.c \
+	src/front/fit/numbers.h \
+	src/front/fit/shader.c \
 	src/front/front.c \
 	src/front/front.h \
 	src/front/interface/aliases.c \

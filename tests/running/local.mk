@@ -1,5 +1,5 @@
 # Tests of libdshade-run. docs/testing.md describes them.
-EXTRA_DIST += tests/running/check tests/running/run
+EXTRA_DIST += tests/running/check tests/running/fit.py tests/running/run
 
 check_PROGRAMS += tests/running/all.test
 tests_running_all_test_SOURCES = tests/running/buffers.c tests/running/drawing.c tests/running/faults.c \
@@ -13,3 +13,4 @@ tests_running_all_test_LDFLAGS = -Wl,--wrap=dlsym,--wrap=calloc,--wrap=realloc
 check-running: all-am tests/running/all.test$(EXEEXT)
 	@$(srcdir)/tests/running/run
 	@$(srcdir)/tests/running/check
+	@$(srcdir)/tests/running/fit.py

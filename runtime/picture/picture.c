@@ -1,14 +1,15 @@
-// Pictures: PNG through libpng's simplified interface, and the little drawing that the samples need.
+// Pictures: PNG through libpng, and the little drawing that a plot needs.
 #include "picture.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PIXELS = 1 << 26 };
+enum { LONGEST_SIDE = 8192 };
 
 Picture picture_new(int width, int height)
 {
@@ -18,37 +19,53 @@ Picture picture_new(int width, int height)
     return picture;
 }
 
-static Picture decode(png_image *png, const char *path)
+static void note_fault(png_struct *png, const char *cause)
 {
-    if ((double)png->width * png->height > MOST_PIXELS) {
-        fprintf(stderr, "%s: has more pixels than the limit of %d\n", path, MOST_PIXELS);
-        return (Picture){0};
-    }
-    png->format = PNG_FORMAT_RGB;
-    png->flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
-    png_color *bytes = malloc(PNG_IMAGE_SIZE(*png));
-    Picture picture = {0};
-    if (!bytes)
-        perror(path);
-    else if (!png_image_finish_read(png, &(png_color){255, 255, 255}, bytes, 0, NULL))
-        fprintf(stderr, "%s: cannot be read as a PNG picture: %s\n", path, png->message);
-    else
-        picture = picture_new((int)png->width, (int)png->height);
-    for (int i = 0; picture.pixels && i < picture.width * picture.height; i++)
-        picture.pixels[i] = (Colour){bytes[i].red / 255.0F, bytes[i].green / 255.0F, bytes[i].blue / 255.0F, 0};
-    free(bytes);
-    return picture;
+    Fault *fault = png_get_error_ptr(png);
+    snprintf(fault->text, sizeof fault->text, "%s", cause);
+    png_longjmp(png, 1);
 }
 
-Picture picture_read(const char *path)
+static void ignore_warning(png_struct *png, const char *warning)
 {
-    png_image png = {.version = PNG_IMAGE_VERSION};
-    if (!png_image_begin_read_from_file(&png, path)) {
-        fprintf(stderr, "%s: cannot be read as a PNG picture: %s\n", path, png.message);
+    (void)png, (void)warning;
+}
+
+// To 16 bits of red, green, blue and any alpha. libpng's simplified interface would apply the file's gamma.
+static bool decode(png_struct *png, png_info *info, FILE *file)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_init_io(png, file);
+    png_set_user_limits(png, LONGEST_SIDE, LONGEST_SIDE);
+    png_read_png(png, info, PNG_TRANSFORM_EXPAND | PNG_TRANSFORM_EXPAND_16 | PNG_TRANSFORM_GRAY_TO_RGB, NULL);
+    return true;
+}
+
+static float channel_at(const png_byte *row, size_t index)
+{
+    return (float)png_get_uint_16(row + 2 * index) / 65535;
+}
+
+Picture picture_read(const char *path, Fault *fault)
+{
+    FILE *file = fopen(path, "rb");
+    snprintf(fault->text, sizeof fault->text, "%s", strerror(file ? ENOMEM : errno));
+    if (!file)
         return (Picture){0};
+    png_struct *png = png_create_read_struct(PNG_LIBPNG_VER_STRING, fault, note_fault, ignore_warning);
+    png_info *info = png_create_info_struct(png);
+    Picture picture = {0};
+    if (info && decode(png, info, file))
+        picture = picture_new((int)png_get_image_width(png, info), (int)png_get_image_height(png, info));
+    for (int i = 0; picture.pixels && i < picture.width * picture.height; i++) {
+        const png_byte *row = png_get_rows(png, info)[i / picture.width];
+        size_t channels = png_get_channels(png, info), at = channels * (i % picture.width);
+        picture.pixels[i] = (Colour){channel_at(row, at), channel_at(row, at + 1), channel_at(row, at + 2),
+                                     channels == 4 ? channel_at(row, at + 3) : 1};
     }
-    Picture picture = decode(&png, path);
-    png_image_free(&png);
+    png_destroy_read_struct(&png, &info, NULL);
+    fclose(file);
     return picture;
 }
 
@@ -81,6 +98,12 @@ static Colour mix(Colour from, Colour to, float share)
 {
     float t = fminf(fmaxf(share, 0), 1);
     return (Colour){from.r + t * (to.r - from.r), from.g + t * (to.g - from.g), from.b + t * (to.b - from.b), 0};
+}
+
+void picture_flatten(Picture picture)
+{
+    for (int i = 0; picture.pixels && i < picture.width * picture.height; i++)
+        picture.pixels[i] = mix((Colour){1, 1, 1, 0}, picture.pixels[i], picture.pixels[i].alpha);
 }
 
 static Colour landscape_at(float x, float y)
@@ -133,6 +156,17 @@ void draw_picture(Picture canvas, int left, int top, int side, Picture source)
             canvas.pixels[(top + y) * canvas.width + left + x] =
                 average(source, x0 + x * kept / side, y0 + y * kept / side, x0 + (x + 1) * kept / side,
                         y0 + (y + 1) * kept / side);
+}
+
+void draw_whole_picture(Picture canvas, Picture source)
+{
+    int longer = source.width > source.height ? source.width : source.height, side = canvas.width;
+    int width = source.width * side / longer, height = source.height * side / longer;
+    draw_box(canvas, 0, 0, side, side, (Colour){1, 1, 1, 0});
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            canvas.pixels[(y + (side - height) / 2) * side + x + (side - width) / 2] =
+                average(source, x * longer / side, y * longer / side, (x + 1) * longer / side, (y + 1) * longer / side);
 }
 
 void draw_box(Picture canvas, int left, int top, int width, int height, Colour colour)

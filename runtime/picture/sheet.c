@@ -1,4 +1,4 @@
-// Lays out a sample's panels and plots its losses.
+// Lays out the panels and plots its losses.
 #include "sheet.h"
 
 #include <assert.h>

@@ -1,4 +1,5 @@
-// The picture that a sample writes: a row of labelled panels, then the loss of each step on a logarithmic scale.
+// The picture that a sample or --fit writes: a row of labelled panels, then the loss of each step on a logarithmic
+// scale.
 #ifndef DSHADE_SHEET_H
 #define DSHADE_SHEET_H
 

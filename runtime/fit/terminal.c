@@ -1,0 +1,46 @@
+/* What the user sees while dshade-fit runs, and how they stop it. */
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "search.h"
+
+static volatile sig_atomic_t was_interrupted;
+static pid_t parent;
+
+static void note_interrupt(int unused)
+{
+    (void)unused;
+    was_interrupted = 1;
+}
+
+void catch_interrupts(void)
+{
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
+    parent = getppid();
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+bool is_interrupted(void)
+{
+    return was_interrupted || getppid() != parent;
+}
+
+/* On a terminal each line takes the place of the last. A log gets one for each stage. */
+void show_progress(const Search *search, int blur, bool ends_stage)
+{
+    bool is_terminal = isatty(STDERR_FILENO);
+    if (is_terminal || ends_stage)
+        fprintf(stderr, "round %-2zu step %-4zu blur %-4zu error %-9.3g best %-9.3g%c", search->round + 1,
+                search->losses.count - 1, search->judge.painter.grid.stride << blur, sqrt((double)LAST(search->losses)),
+                sqrt(search->best_loss), is_terminal ? '\r' : '\n');
+}
+
+void show_result(const Search *search)
+{
+    fprintf(stderr, "%s%s after %zu steps: the error went from %.3g to %.3g\n", isatty(STDERR_FILENO) ? "\n" : "",
+            is_interrupted() ? "interrupted" : "finished", search->losses.count - 1, sqrt(search->start_loss),
+            sqrt(search->best_loss));
+}
