@@ -19,7 +19,7 @@ check_PROGRAMS =
 EXTRA_LIBRARIES =
 EXTRA_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md bootstrap docs tools samples/masking.hlsl
+EXTRA_DIST = CHANGELOG.md bootstrap docs tools samples/glow.hlsl samples/masking.hlsl
 
 include src/base/local.mk
 include src/pp/local.mk

@@ -187,3 +187,19 @@ bool is_found_at(CallSearch *search, const Inst *inst)
                 return true;
     return is_found_by(search, inst);
 }
+
+Functions callers_first(Arena *arena, Functions roots, Route route)
+{
+    Functions order = {0};
+    CallWalk walk = call_walk(arena, route);
+    FOR_EACH (i, roots)
+        FOR_STEPS (walk, roots.items[i])
+            if (walk.step == AT_END)
+                PUSH(arena, order, walk.function);
+    for (size_t i = 0; i < order.count / 2; i++) {
+        Function *moved = order.items[i];
+        order.items[i] = order.items[order.count - 1 - i];
+        order.items[order.count - 1 - i] = moved;
+    }
+    return order;
+}

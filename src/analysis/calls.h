@@ -57,6 +57,9 @@ bool was_reached(const CallWalk *walk, const Function *function);
 /* Whether the walk has come from that function to the one in hand, so that a call of it is recursion. */
 bool is_on_the_way(const CallWalk *walk, const Function *function);
 
+/* All that the roots lead to, each before those that it calls. */
+Functions callers_first(Arena *arena, Functions roots, Route route);
+
 typedef bool InstTest(const Inst *inst, const void *data);
 
 /* The first instruction that passes the test, at any depth, or NULL. */

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "ir/helper.h"
+
 enum { DEEPEST_LOOK = 6 };
 
 /* A Range, and whether it leaves out nothing. */
@@ -121,7 +123,7 @@ static Bounds binary_range(const Inst *inst, int depth)
     case OP_MUL: return x[0] == x[1] ? product(absolute(a), absolute(a)) : product(a, b);
     case OP_DOT: {
         Bounds term = x[0] == x[1] ? product(absolute(a), absolute(a)) : product(a, b);
-        return roughly(scaled(term, x[0]->type->count));
+        return roughly(scaled(term, (double)type_scalar_count(x[0]->type)));
     }
     case OP_DIV: return type_is_float(x[0]->type) ? roughly(product(a, reciprocal(b))) : ANYTHING;
     case OP_MIN: return least(a, b);
@@ -163,6 +165,7 @@ static Bounds result_range(const Value *value, int depth)
     case OP_SPLAT:
     case OP_SWIZZLE:
     case OP_DETACH: return look(x[0], depth);
+    case OP_COPY: return look(x[0], depth + 1);
     case OP_SQRT: {
         Bounds square = look(x[0], depth);
         return roughly((Bounds){sqrt(fmax(square.low, 0)), sqrt(fmax(square.high, 0)), false});
@@ -177,6 +180,12 @@ static Bounds result_range(const Value *value, int depth)
         for (size_t i = 1; i < inst->operands.count; i++)
             range = either(range, look(x[i], depth / 2));
         return range;
+    }
+    case OP_CALL: {
+        if (!helper_of(inst) || !helper_of(inst)->is_finite)
+            return ANYTHING;
+        double largest = float_format(value->type->scalar).largest;
+        return (Bounds){-largest, largest, true};
     }
     case OP_NORMALIZE:
     case OP_SIN:
@@ -242,6 +251,16 @@ Range range_of(const Value *value)
 bool is_always_finite(const Value *value)
 {
     return is_finite(look(value, DEEPEST_LOOK));
+}
+
+bool has_length(const Value *value)
+{
+    bool found = false;
+    for (size_t i = 0; defined_by(value, OP_CONSTRUCT) && i < value->inst->operands.count; i++) {
+        Range range = range_of(value->inst->operands.items[i]);
+        found = found || range.low > 0x1p-7 || range.high < -0x1p-7;
+    }
+    return found;
 }
 
 bool counter_may_wrap(const Inst *loop)

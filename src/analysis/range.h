@@ -12,6 +12,8 @@ typedef struct Range {
 Range range_of(const Value *value);
 /* Neither infinite nor a NaN, whatever the inputs. */
 bool is_always_finite(const Value *value);
+/* Of a vector: whether some lane is sure to be far enough from 0 for its square to be so too. */
+bool has_length(const Value *value);
 
 /* Whether the counter may pass the end of its type, and the loop still end. The loop must be complete. */
 bool counter_may_wrap(const Inst *loop);

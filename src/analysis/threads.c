@@ -47,7 +47,7 @@ Lane lane_source(Lane lane)
         Op op = value->kind == VALUE_RESULT ? value->inst->op : OP_COUNT;
         bool joins_lanes = op == OP_CONSTRUCT && value->type->kind == TYPE_VECTOR;
         bool keeps_bits = op == OP_CONVERT && is_word(value->type) && is_word(value->inst->operands.items[0]->type);
-        if (op != OP_SWIZZLE && op != OP_SPLAT && op != OP_DETACH && !keeps_bits && !joins_lanes)
+        if (op != OP_SWIZZLE && op != OP_SPLAT && op != OP_COPY && op != OP_DETACH && !keeps_bits && !joins_lanes)
             return lane;
         Value *const *x = value->inst->operands.items;
         if (op == OP_SWIZZLE)

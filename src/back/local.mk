@@ -2,7 +2,6 @@ libcore_a_SOURCES += \
 	src/back/layout/inlining.c \
 	src/back/layout/layout.c \
 	src/back/layout/layout.h \
-	src/back/layout/reorder.c \
 	src/back/layout/variables.c \
 	src/back/reflect/index.c \
 	src/back/reflect/index.h \
@@ -37,6 +36,7 @@ libcore_a_SOURCES += \
 	src/back/spirv/types.c \
 	src/back/spirv/writer.c \
 	src/back/spirv/writer.h \
+	src/back/text/arrange.c \
 	src/back/text/assignment.c \
 	src/back/text/assignment.h \
 	src/back/text/built_ins.c \
@@ -47,8 +47,18 @@ libcore_a_SOURCES += \
 	src/back/text/lengths.c \
 	src/back/text/names.c \
 	src/back/text/narrow.c \
+	src/back/text/part_arguments.c \
+	src/back/text/part_arguments.h \
+	src/back/text/placement.c \
+	src/back/text/placement.h \
 	src/back/text/printer.h \
+	src/back/text/repeats.c \
+	src/back/text/repeats.h \
 	src/back/text/scope.c \
 	src/back/text/scope.h \
+	src/back/text/stand_ins.c \
+	src/back/text/stand_ins.h \
 	src/back/text/statement.c \
+	src/back/text/wrap.c \
+	src/back/text/wrap.h \
 	src/back/text/zeros.c

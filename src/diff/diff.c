@@ -1,17 +1,8 @@
 #include "diff/diff.h"
 
-#include "diff/differ.h"
+#include "diff/calls.h"
 #include "diff/report.h"
-
-/* Points a call at the function that the output has. A variant that only took globals as parameters is the user's own
- * function, and a helper that was also asked for has the name that was asked for. */
-static void redirect_call(const Differ *differ, Inst *call)
-{
-    while (map_get(&differ->replacements, call->callee))
-        call->callee = map_get(&differ->replacements, call->callee);
-    while (call->operands.count && !function_input(call->callee, call->operands.count - 1))
-        call->operands.count--;
-}
+#include "ir/signature.h"
 
 /* Most of what was generated was only a step on the way. */
 static void free_unused_bodies(const Differ *differ)
@@ -27,16 +18,27 @@ static void free_unused_bodies(const Differ *differ)
         release_body(differ->held_bodies.items[i]);
 }
 
+static bool has_higher_orders(Arena *arena, Functions derivatives)
+{
+    CallWalk walk = call_walk(arena, (Route){.edges = EDGES_WITH_RULES});
+    FOR_EACH (i, derivatives)
+        FOR_STEPS (walk, derivatives.items[i]->primal)
+            if (walk.function->primal && kind_is_backward(walk.function->kind))
+                return true;
+    return false;
+}
+
 void differentiate(Module *module, const DiffOptions *options)
 {
     Arena *scratch = arena_create_under(module->arena);
     Map empty = {.arena = scratch};
     Differ differ = {module, scratch, options, {empty, empty}, .discarded = module->discarded};
-    differ.flows = differ.activities = differ.rule_linears = differ.transposes = differ.namesakes = empty;
-    differ.helpers = differ.linears = differ.replacements = differ.wrt = differ.deriving = empty;
+    differ.flows = differ.activities = differ.rule_linears = differ.transposed = differ.call_groups = empty;
+    differ.namesakes = differ.wrappers = differ.linears = differ.replacements = differ.wrt = differ.deriving = empty;
 
     Functions derivatives = module_derivatives(module);
     differ.makes_bits = effects_of_all(scratch, derivatives, (Route){.edges = EDGES_DIFFERENTIATED}).makes_bits;
+    differ.has_higher_orders = has_higher_orders(scratch, derivatives);
     FOR_EACH (i, derivatives) {
         Globals wrt = derivatives.items[i]->primal->wrt;
         FOR_EACH (k, wrt)
@@ -44,14 +46,10 @@ void differentiate(Module *module, const DiffOptions *options)
     }
     FOR_EACH (i, derivatives)
         derive(&differ, derivatives.items[i]);
-    CallWalk walk = call_walk(scratch, (Route){.visits = is_generated});
-    for (size_t i = 0; i < derivatives.count && !differ.failed; i++) {
-        FOR_STEPS (walk, derivatives.items[i])
-            if (walk.inst && walk.inst->op == OP_CALL)
-                redirect_call(&differ, walk.inst);
-        if (options->report)
-            report_derivative(options->report, derivatives.items[i]);
-    }
+    if (!differ.failed)
+        settle_calls(&differ, derivatives);
+    for (size_t i = 0; i < derivatives.count && !differ.failed && options->report; i++)
+        report_derivative(options->report, derivatives.items[i]);
     free_unused_bodies(&differ);
     arena_destroy(scratch);
 }

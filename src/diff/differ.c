@@ -1,5 +1,7 @@
 #include "diff/differ.h"
 
+#include <string.h>
+
 #include "base/diagnostic.h"
 #include "ir/compare.h"
 #include "ir/dump.h"
@@ -33,6 +35,14 @@ Function *generate_function(Differ *differ, const Function *source, const char *
     function->span = source->span;
     function->output.site = source->output.site;
     return function;
+}
+
+void add_detail(Differ *differ, Function *function, const char *detail)
+{
+    Name old = function->output.detail;
+    if (!old || !strstr(old, detail))
+        function->output.detail =
+            intern_format(differ->module->context, "%s%s%s", old ? old : "", old ? "_" : "", detail);
 }
 
 void finish_function(Differ *differ, Function *function, const char *stage)

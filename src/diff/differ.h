@@ -17,10 +17,14 @@ typedef struct Differ {
     Module *module;
     Arena *scratch; /* freed once all is differentiated, so it holds no part of a function */
     const DiffOptions *options;
-    Map prepared[2];                                            /* by Mode: function → Prepared */
-    Map flows, activities, rule_linears, transposes, namesakes; /* Key → what was made for it */
-    Map helpers;               /* for loops: array → the struct that holds it, and name → function */
-    Map linears;               /* function → its Linear, for those that are to be transposed */
+    Map prepared[2];                                /* by Mode: function → Prepared */
+    Map flows, activities, rule_linears, namesakes; /* Key → what was made for it */
+    Map wrappers;                                   /* for loops: array → the struct that holds it */
+    Map linears;                                    /* function → its Linear, for those that are to be transposed */
+    VEC(struct Linear *) transposable;              /* those that have a body, in the order that they were finished */
+    Map transposed;                                 /* number 1 for each backward form of one of those */
+    Map call_groups;                                /* these two are sharing.c's */
+    CallSearch specialized;
     Map replacements;          /* generated function → the one that calls of it end up going to */
     Map wrt;                   /* number 1 for each global that some derivative takes a gradient for */
     Map deriving;              /* number 1 for each derivative that has been started */
@@ -30,6 +34,7 @@ typedef struct Differ {
     Global *discarded;
     VEC(const Inst *) calls; /* that led to the function in hand */
     bool makes_bits;         /* some differentiated function does, so an integer in memory may stand for a float */
+    bool has_higher_orders;  /* a backward derivative may be differentiated again */
     bool failed;
 } Differ;
 
@@ -44,6 +49,9 @@ Function *rule_for(const Function *function, Mode mode);
 
 /* A function with no parameters yet, which the output declares after `source`. */
 Function *generate_function(Differ *differ, const Function *source, const char *suffix);
+
+/* Adds to what tells it from other functions with its stem, unless that is there already. */
+void add_detail(Differ *differ, Function *function, const char *detail);
 
 /* Simplifies and dumps it. */
 void finish_function(Differ *differ, Function *function, const char *stage);

@@ -1,11 +1,20 @@
 libcore_a_SOURCES += \
 	src/diff/backward/adjoint.c \
 	src/diff/backward/adjoint.h \
+	src/diff/backward/branches.c \
+	src/diff/backward/collect.c \
 	src/diff/backward/linearity.c \
 	src/diff/backward/primal.c \
+	src/diff/backward/shown.c \
+	src/diff/backward/shown.h \
+	src/diff/backward/sweep.c \
+	src/diff/backward/term.c \
+	src/diff/backward/term.h \
 	src/diff/backward/transpose.c \
 	src/diff/backward/transpose.h \
 	src/diff/backward/transpose_operation.c \
+	src/diff/calls.c \
+	src/diff/calls.h \
 	src/diff/diff.c \
 	src/diff/diff.h \
 	src/diff/differ.c \
@@ -23,6 +32,8 @@ libcore_a_SOURCES += \
 	src/diff/forward/rule.h \
 	src/diff/forward/rules.c \
 	src/diff/forward/rules.h \
+	src/diff/forward/sharing.c \
+	src/diff/forward/sharing.h \
 	src/diff/forward/user_rules.c \
 	src/diff/loops/binomial.c \
 	src/diff/loops/checkpoints.h \
@@ -30,6 +41,7 @@ libcore_a_SOURCES += \
 	src/diff/loops/loop_parts.c \
 	src/diff/loops/loops.c \
 	src/diff/loops/loops.h \
+	src/diff/loops/steps.c \
 	src/diff/loops/storage.c \
 	src/diff/loops/tape.c \
 	src/diff/loops/tape.h \

@@ -24,8 +24,8 @@ static void report_inst(Reporter *reporter, const Inst *inst)
     if (inst->op == OP_LOOP && inst->hints && inst->hints->comment)
         add_line(reporter, inst->span, "the loop", inst->hints->comment);
     const Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
-    if (!callee || !is_reported(callee) || !callee->is_derived || callee->access.is_accessor || !callee->span ||
-        map_number(&reporter->recomputed, callee->span))
+    if (!callee || !is_reported(callee) || !callee->is_derived || callee->access.is_accessor || callee->is_step ||
+        !callee->span || map_number(&reporter->recomputed, callee->span))
         return;
     map_put_number(&reporter->recomputed, callee->span, 1);
     add_line(reporter, callee->span, callee->stem, "computes its own values again");

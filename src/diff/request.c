@@ -3,6 +3,7 @@
 #include "analysis/live.h"
 #include "base/diagnostic.h"
 #include "diff/backward/transpose.h"
+#include "diff/forward/sharing.h"
 #include "diff/prepare/prepare.h"
 #include "ir/signature.h"
 
@@ -198,6 +199,7 @@ static Function *build_plain(const Request *request)
 {
     Differ *differ = request->differ;
     Activity *activity = find_activity(request);
+    survey_calls(differ, activity);
     Linear *linear = linearize(differ, activity);
     if (differ->failed)
         return NULL;

@@ -26,7 +26,9 @@ static Text write_output(Context *context, const Options *options, Translation *
     Edits edits = plan_edits(made->source.map, file->dialect, options->splice.only_derivatives);
     if (has_errors(context))
         return (Text){0};
-    Text output = made->source.text = splice(context, file, edits, made->source.map->reached, options->splice);
+    SpliceOptions splicing = options->splice;
+    splicing.kept_macros = &made->source.map->module->kept_macros;
+    Text output = made->source.text = splice(context, file, edits, made->source.map->reached, splicing);
     if (!has_errors(context) && options->front.for_spirv) {
         made->module = compile_to_spirv(context, &made->source, &options->spirv);
         output = made->module.output;
@@ -35,8 +37,9 @@ static Text write_output(Context *context, const Options *options, Translation *
         return output;
     if (!options->front.for_spirv) {
         size_t reported = context->diagnostics.count;
-        made->source.text = splice(context, file, edits, made->source.map->reached,
-                                   (SpliceOptions){.line_directives = true, .is_read_again = true});
+        made->source.text = splice(
+            context, file, edits, made->source.map->reached,
+            (SpliceOptions){.line_directives = true, .is_read_again = true, .kept_macros = splicing.kept_macros});
         withdraw_errors(context, reported); /* what matters of it has been said */
     }
     products->parts[DSHADE_REPORT_JSON] = report_as_json(context, options, made);

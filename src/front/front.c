@@ -110,6 +110,7 @@ Front *open_front(Context *context, const Preprocessed *file, const FrontOptions
 SourceMap *read_module(Context *context, const Preprocessed *file, const FrontOptions *options, Functions *checked)
 {
     Front *front = open_front(context, file, options);
+    front->module->keeps_statements = true;
     attempt(front, read_all, checked);
     FOR_EACH (i, front->map->mentions)
         if (front->map->mentions.items[i].function)

@@ -57,6 +57,8 @@ libcore_a_SOURCES += \
 	src/front/lower/operators.c \
 	src/front/lower/pairs.c \
 	src/front/lower/precise.c \
+	src/front/lower/quotes.c \
+	src/front/lower/quotes.h \
 	src/front/lower/reach.c \
 	src/front/lower/reach.h \
 	src/front/lower/statements.c \

@@ -20,7 +20,16 @@ Values values_copy(Arena *arena, Values values)
 
 Builder builder_at(Module *module, Region *region, Inst *before)
 {
-    return (Builder){.module = module, .region = region, .before = before, .span = before ? before->span : NULL};
+    Builder builder = {.module = module, .region = region, .before = before};
+    if (before)
+        builder_follow(&builder, before);
+    return builder;
+}
+
+void builder_follow(Builder *builder, const Inst *inst)
+{
+    builder->span = inst->span;
+    builder->statement = inst->statement ? inst->statement : builder->statement;
 }
 
 Builder builder_for(Module *module, Function *function)
@@ -63,6 +72,16 @@ Value *name_value(Value *value, Name name, bool by_user)
     return value;
 }
 
+Value *name_or_copy(Builder *builder, Value *value, Name name)
+{
+    bool has_name = value->named_by_user && value->name == name;
+    bool is_free = !value->named_by_user && value->kind == VALUE_RESULT &&
+                   (value->inst->statement == builder->statement || value->inst->regions[0]);
+    if (!has_name && !is_free && value->kind != VALUE_UNDEFINED)
+        value = add_result(builder->module, build_inst(builder, OP_COPY, VALUES(value)), value->type);
+    return name_value(value, name, true);
+}
+
 static Value *append_value(Module *module, Arena *arena, Values *values, Value draft)
 {
     Value *value = NEW(arena, Value);
@@ -93,7 +112,8 @@ Inst *build_inst(Builder *builder, Op op, Values operands)
                    .is_precise = builder->is_precise,
                    .serial = next_serial(builder->module),
                    .operands = values_copy(arena, operands),
-                   .span = builder->span};
+                   .span = builder->span,
+                   .statement = builder->statement};
     int regions = op == OP_IF || op == OP_REPEAT ? 2 : op == OP_LOOP || op == OP_BLOCK;
     for (int i = 0; i < regions; i++) {
         inst->regions[i] = region_create(builder->module, arena);
@@ -106,7 +126,8 @@ Inst *build_inst(Builder *builder, Op op, Values operands)
 /* An equal instruction that the cursor can see, or a new one with no results yet. */
 static Inst *share(Builder *builder, const Inst *draft, const void *subject)
 {
-    Inst **entry = is_pure(draft) ? find_shared(builder_scratch(builder), &builder->shared, draft, subject) : NULL;
+    bool may_share = is_pure(draft) && draft->op != OP_COPY;
+    Inst **entry = may_share ? find_shared(builder_scratch(builder), &builder->shared, draft, subject) : NULL;
     if (entry && *entry && region_within(builder->region, (*entry)->parent)) {
         (*entry)->is_precise |= builder->is_precise;
         return *entry;
@@ -140,7 +161,10 @@ Value *build_op(Builder *builder, Op op, const Type *type, Values operands, Lane
 
 Value *build_verbatim(Builder *builder, Op op, const Type *type, Values operands, Lanes lanes)
 {
-    return only_result(builder, share(builder, &(Inst){.op = op, .lanes = lanes, .operands = operands}, type), type);
+    Inst draft = {.op = op, .lanes = lanes, .operands = operands};
+    if (builder->statement && belongs_to_statement(op, type))
+        draft.statement = builder->statement;
+    return only_result(builder, share(builder, &draft, type), type);
 }
 
 static Value *build_typed(Builder *builder, Op op, Values operands);
@@ -150,7 +174,8 @@ static bool works_on_matrices(Module *module, Op op, Values x)
 {
     if (x.count == 2 && (op == OP_MUL || op == OP_DIV))
         return uniform_scalar(module, x.items[1]) || (op == OP_MUL && uniform_scalar(module, x.items[0]));
-    return op == OP_ADD || op == OP_SUB || op == OP_NEG;
+    return op == OP_ADD || op == OP_SUB || op == OP_NEG || op == OP_CAP ||
+           (op == OP_GUARD && uniform_scalar(module, x.items[0]));
 }
 
 static Value *build_by_rows(Builder *builder, Op op, Values operands, const Type *shape)
@@ -204,7 +229,7 @@ static Value *build_typed(Builder *builder, Op op, Values operands)
     Shape shape = op_info(op)->shape;
     if (op == OP_SELECT && type->kind == TYPE_SCALAR && last == operands.items[1]->type)
         type = last;
-    else if (shape == SHAPE_LANEWISE || shape == SHAPE_TEST || op == OP_SELECT || op == OP_SHARE)
+    else if (shape == SHAPE_LANEWISE || shape == SHAPE_TEST || op == OP_SELECT)
         return build_lanewise(builder, op, operands);
     else if (shape == SHAPE_REDUCE || op == OP_DETERMINANT)
         type = type_scalar(types, type->scalar);

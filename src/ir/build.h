@@ -8,11 +8,14 @@
 typedef struct Builder {
     Module *module;
     Region *region;
-    Inst *before;        /* NULL for the end of the region */
-    const Span *span;    /* given to each new instruction; must outlive it */
-    bool is_precise;     /* likewise */
-    bool verbatim;       /* no folding */
-    bool splits_structs; /* a changed struct is built anew from its fields, so that each has its own activity */
+    Inst *before;         /* NULL for the end of the region */
+    const Span *span;     /* given to each new instruction; must outlive it */
+    Statement *statement; /* likewise; may be NULL */
+    bool is_precise;      /* likewise */
+    bool verbatim;        /* no folding */
+    bool splits_structs;  /* a changed struct is built anew from its fields, unless it is kept whole */
+    bool opens_variables; /* it folds through those that are kept whole too */
+    bool opens_arrays;    /* or only through the user's arrays */
     struct SharedTable *shared;
     Arena *scratch; /* NULL where the pass has none of its own; see builder_scratch */
 } Builder;
@@ -20,10 +23,12 @@ typedef struct Builder {
 Builder builder_at(Module *module, Region *region, Inst *before);
 /* At the start of a new body for `function`, which has one parameter for each input. An old one is not released. */
 Builder builder_for(Module *module, Function *function);
+/* What is built next comes from where `inst` does. Code that has no statement joins the one in hand. */
+void builder_follow(Builder *builder, const Inst *inst);
 /* For what is needed only while the builder is: the pass's own scratch memory, or else that of the body. */
 Arena *builder_scratch(const Builder *builder);
 
-/* Any operation whose shape is not SHAPE_OWN, and DETACH, SELECT, SHARE and the matrix operations. Operands must agree
+/* Any operation whose shape is not SHAPE_OWN, and COPY, DETACH, SELECT and the matrix operations. Operands must agree
  * in their scalar. A lanewise operation spreads scalar operands, and takes matrices. */
 Value *build1(Builder *builder, Op op, Value *a);
 Value *build2(Builder *builder, Op op, Value *a, Value *b);
@@ -77,6 +82,9 @@ Value *carried_result(const Value *carried);
 
 /* Names `value`, unless it is a constant or has as good a name already. */
 Value *name_value(Value *value, Name name, bool by_user);
+
+/* `value` as the variable `name`: itself if it can take that name, and else a COPY. */
+Value *name_or_copy(Builder *builder, Value *value, Name name);
 
 /* A list that lives as long as the enclosing block: whoever keeps one copies it. */
 #define VALUES(...) ((Values){(Value *[]){__VA_ARGS__}, COUNT_OF(((Value *[]){__VA_ARGS__})), 0})

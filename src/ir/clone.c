@@ -26,7 +26,10 @@ void bind_unnamed(Cloner *cloner, const Value *original, Value *copy)
 
 void bind_value(Cloner *cloner, const Value *original, Value *copy)
 {
-    bind_unnamed(cloner, original, name_value(copy, original->name, original->named_by_user));
+    /* A struct that has been split into its fields is no longer a variable. */
+    bool is_split =
+        copy->type->kind == TYPE_STRUCT && defined_by(copy, OP_CONSTRUCT) && !defined_by(original, OP_CONSTRUCT);
+    bind_unnamed(cloner, original, name_value(copy, original->name, original->named_by_user && !is_split));
 }
 
 void bind_values(Cloner *cloner, Values originals, Values copies)
@@ -40,13 +43,20 @@ Values clone_region(Cloner *cloner, const Region *region, Values arguments)
     FOR_EACH (i, arguments)
         bind_value(cloner, region->params.items[i], arguments.items[i]);
     FOR_INSTS (inst, region) {
-        cloner->builder->span = inst->span;
+        builder_follow(cloner->builder, inst);
         if (cloner->visit)
             cloner->visit(cloner, inst);
         else
             clone_inst(cloner, inst);
     }
     return cloned_all(cloner, region->yields);
+}
+
+Inst *clone_if_head(Builder *builder, const Inst *branch, Value *condition)
+{
+    Inst *copy = build_inst(builder, OP_IF, VALUES(condition));
+    copy->branching = branch->branching;
+    return copy;
 }
 
 static void clone_if(Cloner *cloner, Inst *inst)
@@ -57,7 +67,7 @@ static void clone_if(Cloner *cloner, Inst *inst)
         bind_values(cloner, inst->results, clone_region(cloner, inst->regions[!condition->number.integer], NO_VALUES));
         return;
     }
-    Inst *branch = build_inst(builder, OP_IF, VALUES(condition));
+    Inst *branch = clone_if_head(builder, inst, condition);
     Values yields[2];
     for (int side = 0; side < 2; side++) {
         builder_enter(builder, branch->regions[side]);
@@ -77,6 +87,7 @@ Inst *clone_loop_head(Cloner *cloner, const Inst *loop)
                             cloned(cloner, loop->operands.items[LOOP_END]));
     copy->hints = loop->hints;
     copy->span = loop->span;
+    copy->statement = loop->statement;
     bind_value(cloner, loop->regions[0]->params.items[0], copy->regions[0]->params.items[0]);
     return copy;
 }
@@ -109,7 +120,7 @@ void clone_inst(Cloner *cloner, Inst *inst)
 {
     Builder *builder = cloner->builder;
     const Value *result = inst->results.count ? inst->results.items[0] : NULL;
-    builder->span = inst->span;
+    builder_follow(builder, inst);
     if (inst->regions[0]) {
         (inst->op == OP_IF ? clone_if : clone_loop)(cloner, inst);
         return;
@@ -144,11 +155,11 @@ static Values inline_with(Builder *builder, const Region *region, Values argumen
 {
     Arena *scratch = arena_create_under(builder->module->arena);
     Cloner cloner = {.builder = builder, .copies = table_in(scratch)};
-    const Span *span = builder->span;
+    const Inst place = {.span = builder->span, .statement = builder->statement};
     FOR_EACH (i, arguments)
         bind(&cloner, region->params.items[i], arguments.items[i]);
     Values yields = clone_region(&cloner, region, NO_VALUES);
-    builder->span = span;
+    builder_follow(builder, &place);
     arena_destroy(scratch);
     return yields;
 }

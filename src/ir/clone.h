@@ -28,6 +28,8 @@ void bind_unnamed(Cloner *cloner, const Value *original, Value *copy);
 void clone_inst(Cloner *cloner, Inst *inst);
 /* Copies the region's instructions to the cursor, with `arguments` for its parameters, and gives its yields. */
 Values clone_region(Cloner *cloner, const Region *region, Values arguments);
+/* An empty IF on that condition, which reads as `branch` does. */
+Inst *clone_if_head(Builder *builder, const Inst *branch, Value *condition);
 /* An empty loop that counts as `loop` does. Its counter is bound. */
 Inst *clone_loop_head(Cloner *cloner, const Inst *loop);
 

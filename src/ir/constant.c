@@ -73,6 +73,8 @@ Value *undefined(Module *module, const Type *type)
 
 const Value *constant_of(const Value *value)
 {
+    while (defined_by(value, OP_COPY))
+        value = value->inst->operands.items[0];
     const Inst *load = defined_by(value, OP_LOAD);
     if (load && defined_by(load->operands.items[0], OP_GLOBAL))
         return load->operands.items[0]->inst->global->constant;

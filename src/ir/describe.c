@@ -2,111 +2,139 @@
 
 #include <string.h>
 
+#include "base/key.h"
 #include "ir/build.h"
 
-enum { LONGEST_DESCRIPTION = 24, SHORT_NAME = 8 };
+enum { LONGEST_DESCRIPTION = 28, DEEPEST_DESCRIPTION = 2 };
 
 static const char *noun(const Inst *inst)
 {
+    const char *const *functions = op_info(inst->op)->function;
+    if (inst->op == OP_CALL)
+        return inst->callee->stem;
+    const Type *type = inst->results.items[0]->type;
     switch (inst->op) {
     case OP_ADD:
     case OP_SUM: return "sum";
     case OP_SUB: return "difference";
     case OP_MUL:
-    case OP_DOT:
     case OP_MATMUL:
     case OP_OUTER: return "product";
-    case OP_DIV: return "ratio";
+    case OP_DIV: return "quotient";
     case OP_NEG: return "negated";
-    case OP_SQRT: return "root";
-    case OP_POW: return "power";
-    case OP_MIN: return "smaller";
-    case OP_MAX: return "larger";
-    case OP_LERP: return "blend";
-    case OP_NORMALIZE: return "unit";
-    case OP_LENGTH:
-    case OP_DISTANCE: return "norm";
-    case OP_EXP:
-    case OP_EXP2: return "exponential";
-    case OP_SIN: return "sine";
-    case OP_COS: return "cosine";
-    case OP_RSQRT: return "inverse_root";
-    case OP_TRANSPOSE: return "transposed";
-    case OP_CONVERT: return "converted";
-    case OP_CLAMP:
-    case OP_SATURATE: return "clamped";
     case OP_IF:
-    case OP_SELECT: return "chosen";
-    case OP_EXTRACT:
-    case OP_SWIZZLE: return "part";
-    case OP_CONSTRUCT: return "joined";
-    default: return "value";
+    case OP_SELECT: return "choice";
+    case OP_CONSTRUCT: return type->kind == TYPE_MATRIX ? "matrix" : type->kind == TYPE_VECTOR ? "vector" : "parts";
+    default:
+        if (type_is_bool(type))
+            return "condition";
+        return functions[LANGUAGE_HLSL]   ? functions[LANGUAGE_HLSL]
+               : functions[LANGUAGE_GLSL] ? functions[LANGUAGE_GLSL]
+                                          : "part";
     }
 }
 
-static Name describe_part(Module *module, const Inst *inst)
+static Name spelt_out(Module *module, const Value *value, int depth);
+
+static Name spell_part(Module *module, const Inst *inst, int depth)
 {
-    const Value *whole = inst->operands.items[0], *step = LAST(inst->operands);
-    if (inst->op == OP_SWIZZLE) {
-        char letters[5] = {0};
-        for (int i = 0; i < inst->lanes.count; i++)
-            letters[i] = "xyzw"[inst->lanes.at[i]];
-        return intern_format(module->context, "%s_%s", describe_value(module, whole), letters);
+    const Type *type = inst->operands.items[0]->type;
+    Name name = spelt_out(module, inst->operands.items[0], depth);
+    char letters[5] = {0};
+    for (int i = 0; i < inst->lanes.count; i++)
+        letters[i] =
+            (inst->statement && inst->statement->letters ? inst->statement->letters : "xyzw")[inst->lanes.at[i]];
+    if (name && *letters)
+        return intern_format(module->context, "%s_%s", name, letters);
+    for (size_t i = inst->op == OP_INSERT ? 2 : 1; name && i < inst->operands.count; i++) {
+        const Value *step = inst->operands.items[i];
+        uint32_t index = step->kind == VALUE_CONSTANT ? (uint32_t)step->number.integer : 0;
+        Name part = type->kind == TYPE_STRUCT ? type->fields[index].name : spelt_out(module, step, 0);
+        if (step->kind == VALUE_CONSTANT && type->kind != TYPE_STRUCT)
+            name = intern_format(module->context, "%s_at%u", name, index);
+        else if (!type->is_reference)
+            name = intern_format(module->context, "%s_%s", name, part ? part : "element");
+        type = type_part(type, index);
     }
-    if (whole->type->kind == TYPE_STRUCT)
-        return whole->type->fields[inst->operands.items[1]->number.integer].name;
-    return intern_format(module->context, "%s_%s", describe_value(module, whole), step->name ? step->name : "cell");
+    return name;
 }
 
-/* The name that the user gave it, or the value that it is a part of; else NULL. */
-static Name users_name(Module *module, const Value *value)
+static Name spell_operator(Module *module, const Inst *inst, int depth)
 {
-    if (defined_by(value, OP_SPLAT))
-        return users_name(module, value->inst->operands.items[0]);
-    bool is_part = defined_by(value, OP_SWIZZLE) || defined_by(value, OP_EXTRACT);
-    return value->named_by_user || (is_part && value->inst->operands.items[0]->named_by_user)
-               ? describe_value(module, value)
-               : NULL;
+    static const char *const words[] = {"plus", "minus", "times", "over"};
+    const Value *first = inst->operands.items[0], *second = inst->operands.items[1];
+    const Value *scalar = defined_by(second, OP_SPLAT) ? second->inst->operands.items[0] : second;
+    Name left = is_number(first, 1) ? "one" : spelt_out(module, first, depth);
+    Name right = is_number(scalar, 1) ? "one" : spelt_out(module, second, depth);
+    if (!left || !right)
+        return NULL;
+    if (inst->op == OP_MUL && first == second)
+        return intern_format(module->context, "%s_squared", left);
+    return intern_format(module->context, "%s_%s_%s", left, words[inst->op - OP_ADD], right);
 }
 
-static Name describe_result(Module *module, const Value *value)
+/* `dot_n_l`. A constant is left out, and so is all after the first argument that has no short name. */
+static Name spell_call(Module *module, const Inst *inst, int depth)
 {
-    Context *context = module->context;
+    Name name = noun(inst);
+    size_t count = 0;
+    FOR_EACH (i, inst->operands) {
+        Name argument = constant_of(inst->operands.items[i]) ? "" : spelt_out(module, inst->operands.items[i], depth);
+        if (!argument || (count && strlen(name) + strlen(argument) >= LONGEST_DESCRIPTION))
+            return count && inst->op == OP_CALL ? name : NULL;
+        count += *argument != '\0';
+        name = *argument ? intern_format(module->context, "%s_%s", name, argument) : name;
+    }
+    return count ? name : NULL;
+}
+
+/* The expression itself in words, if it is short and made of what has names; else NULL. */
+static Name spelt_out(Module *module, const Value *value, int depth)
+{
+    if (value->named_by_user || value->kind != VALUE_RESULT)
+        return value->name;
     const Inst *inst = value->inst;
-    const Value *first = inst->operands.count ? inst->operands.items[0] : NULL;
-    switch (inst->op) {
-    case OP_GLOBAL: return inst->global->stem;
-    case OP_CALL: {
-        const Param *param = function_output(inst->callee, value->index);
-        if (param)
-            return param->name;
-        return intern_format(context, "%s_%s", inst->callee->stem,
-                             first && first->named_by_user && strlen(first->name) <= SHORT_NAME ? first->name
-                                                                                                : "value");
+    const Param *output = inst->op == OP_CALL ? function_output(inst->callee, value->index) : NULL;
+    Name name = NULL;
+    if (inst->op == OP_GLOBAL || output)
+        return output ? output->name : inst->global->stem;
+    if (inst->op == OP_LOAD || inst->op == OP_SPLAT || inst->op == OP_COPY || inst->op == OP_DETACH ||
+        inst->op == OP_CONVERT)
+        return spelt_out(module, inst->operands.items[0], depth);
+    if (inst->op == OP_CALL && inst->callee->access.is_accessor)
+        return value->name;
+    if (inst->op == OP_SWIZZLE || inst->op == OP_EXTRACT || inst->op == OP_ELEMENT)
+        return spell_part(module, inst, depth);
+    if (depth && inst->op >= OP_ADD && inst->op <= OP_DIV)
+        name = spell_operator(module, inst, 0);
+    else if (depth && (inst->op == OP_CALL || (inst->op > OP_DIV && !op_info(inst->op)->symbol)))
+        name = spell_call(module, inst, depth - 1);
+    return name && strlen(name) <= LONGEST_DESCRIPTION ? name : NULL;
+}
+
+Name describe_access(Module *module, const Inst *call)
+{
+    Name name = call->callee->stem;
+    FOR_EACH (i, call->operands) {
+        const Value *index = call->operands.items[i];
+        if (!type_is_numeric(index->type) || type_is_float(index->type) || !value_region(index))
+            continue;
+        Name part = spelt_out(module, index, 1);
+        if (!part || strlen(name) + strlen(part) >= LONGEST_DESCRIPTION / 2 + strlen(call->callee->stem))
+            return intern_format(module->context, "%s_value", call->callee->stem);
+        name = intern_format(module->context, "%s_%s", name, part);
     }
-    case OP_LOAD:
-    case OP_SPLAT:
-    case OP_DETACH: return describe_value(module, first);
-    case OP_INSERT:
-    case OP_SET_LANES: return first->name;
-    case OP_SWIZZLE:
-    case OP_EXTRACT:
-    case OP_ELEMENT: return describe_part(module, inst);
-    default: break;
-    }
-    if (!first || inst->regions[0])
-        return NULL;
-    Name left = users_name(module, first), right = users_name(module, LAST(inst->operands));
-    const char *function = op_info(inst->op)->function[LANGUAGE_HLSL];
-    if (inst->op == OP_SUB && is_number(first, 1) && right)
-        return intern_format(context, "one_minus_%s", right);
-    if (!left)
-        return NULL;
-    if ((inst->op == OP_MUL || inst->op == OP_DOT) && first == inst->operands.items[1])
-        return intern_format(context, "%s_squared", left);
-    if (inst->op == OP_MUL && right)
-        return intern_format(context, "%s_%s", left, right);
-    return function ? intern_format(context, "%s_%s", function, left) : NULL;
+    return name == call->callee->stem ? intern_format(module->context, "%s_value", name) : name;
+}
+
+/* `word`, as a part of what the instruction's statement assigns. */
+static Name in_statement(Module *module, const Inst *inst, const char *word)
+{
+    const Statement *statement = inst->statement;
+    if (!statement)
+        return intern(module->context, word);
+    return intern_format(module->context, "%s%s_%s", statement->is_reversed && statement->target ? "d_" : "",
+                         statement->target ? statement->target : "tested", word);
 }
 
 Name describe_value(Module *module, const Value *value)
@@ -115,17 +143,29 @@ Name describe_value(Module *module, const Value *value)
         return value->name;
     if (value->kind != VALUE_RESULT)
         return intern(module->context, "value");
-    Name name = describe_result(module, value);
-    if (name && strlen(name) <= LONGEST_DESCRIPTION)
-        return name;
-    return intern(module->context, type_is_bool(value->type) ? "holds" : noun(value->inst));
+    const Inst *inst = value->inst;
+    if ((inst->op == OP_INSERT || inst->op == OP_SET_LANES) && inst->operands.items[0]->name)
+        return inst->operands.items[0]->name;
+    Name name = spelt_out(module, value, DEEPEST_DESCRIPTION);
+    return name ? intern(module->context, name) : in_statement(module, inst, noun(inst));
+}
+
+Name ordinal_name(Module *module, Name name, size_t index)
+{
+    static const char *const ordinals[] = {"first", "second",  "third",  "fourth", "fifth",
+                                           "sixth", "seventh", "eighth", "ninth",  "tenth"};
+    if (index < COUNT_OF(ordinals))
+        return intern_format(module->context, "%s_%s", ordinals[index], name);
+    return intern_format(module->context, "%s_value%zu", name, index + 1);
 }
 
 static const char *role(const Inst *inst, size_t operand)
 {
+    static const char *const blended[] = {"from", "to", "weight"};
     switch (inst->op) {
     case OP_SQRT:
     case OP_RSQRT: return "radicand";
+    case OP_RCP: return "denominator";
     case OP_DIV: return operand ? "denominator" : "numerator";
     case OP_POW: return operand ? "exponent" : "base";
     case OP_EXP:
@@ -138,26 +178,86 @@ static const char *role(const Inst *inst, size_t operand)
     case OP_NORMALIZE: return "unnormalized";
     case OP_LENGTH: return "offset";
     case OP_MIN:
-    case OP_MAX: return "candidate";
+    case OP_MAX: return constant_of(inst->operands.items[!operand]) ? "unclamped" : operand ? "second" : "first";
+    case OP_LERP: return blended[operand];
     case OP_EXTRACT:
     case OP_ELEMENT: return operand ? "index" : NULL;
-    case OP_CALL: return function_input(inst->callee, operand)->name;
-    default: return NULL;
+    default:
+        return inst->op > OP_DIV && inst->operands.count == 1 && op_info(inst->op)->function[LANGUAGE_HLSL] ? "input"
+                                                                                                            : NULL;
     }
 }
 
-static void offer_name(Module *module, Value *value, const char *name)
+typedef struct Namer {
+    Module *module;
+    Map taken;
+} Namer;
+
+/* Those that would have the same name are counted. */
+static void take_name(Namer *namer, Value *value, Name name)
 {
-    bool names_itself = defined_by(value, OP_LOAD) || defined_by(value, OP_SWIZZLE) || defined_by(value, OP_EXTRACT);
-    if (name && !names_itself)
-        name_value(value, intern(module->context, name), false);
+    Key key = KEY(namer->module->context, name, value->inst->statement);
+    size_t count = map_number(&namer->taken, key);
+    map_put_number(&namer->taken, key, count + 1);
+    name_value(value, count ? ordinal_name(namer->module, name, count) : name, false);
+}
+
+/* No two values of a statement get the same name, so that `d_` and a name is the gradient of one value. */
+static void name_operand(Namer *namer, const Inst *inst, size_t operand)
+{
+    Module *module = namer->module;
+    Value *value = inst->operands.items[operand];
+    if (defined_by(value, OP_SPLAT))
+        value = value->inst->operands.items[0];
+    const char *word = role(inst, operand);
+    Name cell = inst->op == OP_INSERT && operand == 1 && inst->statement ? spell_part(module, inst, 1) : NULL;
+    if (cell && value->kind == VALUE_RESULT && value->inst->statement == inst->statement)
+        name_value(value, intern_format(module->context, "new_%s", cell), false);
+    bool is_stored = inst->op == OP_CALL && inst->callee->access.is_accessor && !inst->results.count &&
+                     operand + 1 == inst->operands.count && type_is_float(value->type);
+    if (is_stored && value->kind == VALUE_RESULT && !value->name)
+        take_name(namer, value, describe_access(module, inst));
+    bool is_argument = inst->op == OP_CALL && !inst->callee->access.is_accessor && !inst->callee->is_built_in;
+    if (value->kind != VALUE_RESULT || value->name || (!word && !is_argument))
+        return;
+    if (spelt_out(module, value, DEEPEST_DESCRIPTION))
+        return;
+    if (is_argument || !strcmp(word, "input"))
+        take_name(namer, value,
+                  intern_format(module->context, "%s_%s", noun(inst),
+                                is_argument ? function_input(inst->callee, operand)->name : word));
+    else
+        take_name(namer, value, in_statement(module, inst, word));
+}
+
+static void name_result(Value *value, Name result)
+{
+    if (!value_region(value) || value->named_by_user)
+        return;
+    name_value(value, result, true);
+    for (int side = 0; side < 2 && defined_by(value, OP_IF); side++)
+        if (value->inst->branching != BRANCH_CHOICE &&
+            value_region(value->inst->regions[side]->yields.items[value->index]) == value->inst->regions[side])
+            name_result(value->inst->regions[side]->yields.items[value->index], result);
 }
 
 void name_by_role(Module *module, const Function *function)
 {
-    if (function_returns(function))
-        offer_name(module, function->body->yields.items[0], "result");
-    FOR_NESTED (inst, function->body)
+    Arena *scratch = arena_create_under(module->arena);
+    Namer namer = {module, {.arena = scratch}};
+    if (function_returns(function) && !function->helper && !function->access.is_accessor)
+        name_result(function->body->yields.items[0], intern(module->context, "result"));
+    FOR_NESTED (inst, function->body) {
         FOR_EACH (i, inst->operands)
-            offer_name(module, inst->operands.items[i], role(inst, i));
+            name_operand(&namer, inst, i);
+        Value *loaded = inst->op == OP_CALL && inst->callee->access.is_accessor && inst->results.count
+                            ? inst->results.items[0]
+                            : NULL;
+        Name name = loaded && !loaded->named_by_user ? loaded->name : NULL;
+        if (name) {
+            loaded->name = NULL;
+            take_name(&namer, loaded, name);
+        }
+    }
+    arena_destroy(scratch);
 }

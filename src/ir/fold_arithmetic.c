@@ -11,7 +11,7 @@ Value *uniform_scalar(Module *module, Value *value)
         return value;
     if (value->kind == VALUE_CONSTANT && type_is_numeric(value->type))
         return constant_number(module, type_scalar(module->types, value->type->scalar), value->number);
-    return defined_by(value, OP_SPLAT) ? value->inst->operands.items[0] : NULL;
+    return defined_by(value, OP_SPLAT) && !is_kept_whole(value) ? value->inst->operands.items[0] : NULL;
 }
 
 Op opposite_test(Op op)
@@ -29,13 +29,13 @@ Op opposite_test(Op op)
 
 static Value *operand_of(const Value *value, Op op, size_t index)
 {
-    return defined_by(value, op) ? value->inst->operands.items[index] : NULL;
+    return defined_by(value, op) && !is_kept_whole(value) ? value->inst->operands.items[index] : NULL;
 }
 
-/* A value that has a name is kept whole, so that the output still shows it. */
+/* A variable stays as it is, so that the output still shows it. */
 static Value *negated(const Value *value)
 {
-    return value->name ? NULL : operand_of(value, OP_NEG, 0);
+    return value->named_by_user ? NULL : operand_of(value, OP_NEG, 0);
 }
 
 /* Whether every target's form of the type holds the number, neither as an infinity nor as 0. */
@@ -248,9 +248,11 @@ static Value *fold_lane_sum(Builder *builder, Value *a)
     Module *module = builder->module;
     Value *scalar = uniform_scalar(module, a);
     if (scalar)
-        return build2(builder, OP_MUL, constant(module, scalar->type, a->type->count), scalar);
+        return build2(builder, OP_MUL, constant(module, scalar->type, (double)type_scalar_count(a->type)), scalar);
     if (negated(a))
         return build1(builder, OP_NEG, build1(builder, OP_SUM, negated(a)));
+    if (is_kept_whole(a))
+        return NULL;
     if (defined_by(a, OP_CONSTRUCT))
         return sum_of_parts(builder, a->inst);
     if (!defined_by(a, OP_MUL) && !defined_by(a, OP_DIV))
@@ -304,11 +306,11 @@ static Value *fold_identities(Builder *builder, Op op, const Type *type, Value *
     case OP_OUTER: return fold_bilinear(builder, op, type, x[0], x[1]);
     case OP_LENGTH: return x[0]->type == type ? build1(builder, OP_ABS, x[0]) : NULL;
     case OP_TRANSPOSE: return is_number(x[0], 0) ? zero(builder->module, type) : operand_of(x[0], OP_TRANSPOSE, 0);
+    case OP_COPY: return builder->opens_variables ? x[0] : NULL;
     case OP_DETACH:
         return !value_region(x[0]) || defined_by(x[0], OP_DETACH) || type->kind == TYPE_RESOURCE ? x[0] : NULL;
     case OP_GUARD: return is_number(x[0], 0) ? x[0] : x[0]->kind == VALUE_CONSTANT || x[0] == x[1] ? x[1] : NULL;
     case OP_CAP: return x[0]->kind == VALUE_CONSTANT ? x[0] : NULL;
-    case OP_SHARE: return is_number(x[0], 0) ? x[0] : NULL;
     default: return NULL;
     }
 }

@@ -3,8 +3,9 @@
  * No rewrite here reads from an older version of a value that is changed in place: that would keep the old version
  * alive, and cost a copy. */
 #include "ir/fold.h"
+#include "ir/parts.h"
 
-enum { MOST_INSERTS_SEARCHED = 64 };
+enum { MOST_INSERTS_SEARCHED = 64, LONGEST_LIST = 8 };
 
 /* LaneSource `index` of a vector, or a scalar. */
 typedef struct LaneSource {
@@ -18,26 +19,41 @@ bool is_split_struct(const Type *type)
            (type->pair_of || (!type_contains(type, TYPE_ARRAY) && !type_contains(type, TYPE_RESOURCE)));
 }
 
-static bool is_literal(const Value *value)
+static bool is_closed(const Builder *builder, const Value *value)
 {
-    return !value_region(value) || defined_by(value, OP_CONSTRUCT) || defined_by(value, OP_SPLAT);
+    if (builder->opens_variables || !is_kept_whole(value))
+        return false;
+    return !builder->opens_arrays || !type_contains(value->type, TYPE_ARRAY) || value->inst->statement->is_reversed;
 }
 
-static LaneSource trace_lane(Module *module, Value *value, uint32_t index)
+/* Its instruction, if that is an `op` which folding may look into; else NULL. */
+static const Inst *opened(const Builder *builder, const Value *value, Op op)
 {
+    return defined_by(value, op) && !is_closed(builder, value) ? value->inst : NULL;
+}
+
+static bool is_literal(const Builder *builder, const Value *value)
+{
+    return !value_region(value) || opened(builder, value, OP_CONSTRUCT) || opened(builder, value, OP_SPLAT);
+}
+
+static LaneSource trace_lane(const Builder *builder, Value *value, uint32_t index)
+{
+    if (is_closed(builder, value))
+        return (LaneSource){value, (uint8_t)index};
     if (defined_by(value, OP_SWIZZLE))
-        return trace_lane(module, value->inst->operands.items[0], value->inst->lanes.at[index]);
-    Value *scalar = uniform_scalar(module, value);
+        return trace_lane(builder, value->inst->operands.items[0], value->inst->lanes.at[index]);
+    Value *scalar = uniform_scalar(builder->module, value);
     if (scalar)
-        return scalar == value ? (LaneSource){scalar, 0} : trace_lane(module, scalar, 0);
+        return scalar == value ? (LaneSource){scalar, 0} : trace_lane(builder, scalar, 0);
     if (defined_by(value, OP_CONSTRUCT))
         for (Value **part = value->inst->operands.items;; index -= (*part++)->type->count)
             if (index < (*part)->type->count)
-                return trace_lane(module, *part, index);
+                return trace_lane(builder, *part, index);
     if (defined_by(value, OP_SET_LANES))
         for (uint32_t i = 0; i < value->inst->lanes.count; i++)
             if (value->inst->lanes.at[i] == index)
-                return trace_lane(module, value->inst->operands.items[1], i);
+                return trace_lane(builder, value->inst->operands.items[1], i);
     return (LaneSource){value, (uint8_t)index};
 }
 
@@ -77,7 +93,7 @@ static Value *fold_vector(Builder *builder, const Type *type, Values parts)
     uint32_t count = 0;
     FOR_EACH (i, parts)
         for (uint32_t k = 0; k < parts.items[i]->type->count; k++)
-            lanes[count++] = trace_lane(builder->module, parts.items[i], k);
+            lanes[count++] = trace_lane(builder, parts.items[i], k);
     return gather(builder, type, lanes);
 }
 
@@ -86,23 +102,23 @@ static Value *fold_swizzle(Builder *builder, const Type *type, Value *value, Lan
     LaneSource lanes[4] = {0};
     bool mixed = false;
     for (int i = 0; i < picked.count; i++) {
-        lanes[i] = trace_lane(builder->module, value, picked.at[i]);
+        lanes[i] = trace_lane(builder, value, picked.at[i]);
         mixed = mixed || lanes[i].source != lanes[0].source;
     }
     return mixed && defined_by(value, OP_SET_LANES) ? pick(builder, value, picked) : gather(builder, type, lanes);
 }
 
 /* Whether the changes that made `whole` have set each lane that `changed` lacks. Those then go into `lanes`. */
-static bool sets_the_rest(Module *module, const Value *whole, Lanes changed, LaneSource *lanes)
+static bool sets_the_rest(const Builder *builder, const Value *whole, Lanes changed, LaneSource *lanes)
 {
     unsigned unset = (1U << whole->type->count) - 1;
     for (int i = 0; i < changed.count; i++)
         unset &= ~(1U << changed.at[i]);
-    for (size_t step = 0; step < COUNT_OF(changed.at) && defined_by(whole, OP_SET_LANES); step++) {
+    for (size_t step = 0; step < COUNT_OF(changed.at) && opened(builder, whole, OP_SET_LANES); step++) {
         const Inst *change = whole->inst;
         for (uint32_t i = 0; i < change->lanes.count; i++) {
             if (unset >> change->lanes.at[i] & 1)
-                lanes[change->lanes.at[i]] = trace_lane(module, change->operands.items[1], i);
+                lanes[change->lanes.at[i]] = trace_lane(builder, change->operands.items[1], i);
             unset &= ~(1U << change->lanes.at[i]);
         }
         whole = change->operands.items[0];
@@ -115,20 +131,20 @@ static Value *fold_set_lanes(Builder *builder, Value *whole, Value *part, Lanes 
     LaneSource lanes[4] = {0};
     bool differs = false;
     for (uint32_t i = 0; i < whole->type->count; i++)
-        lanes[i] = trace_lane(builder->module, whole, i);
+        lanes[i] = trace_lane(builder, whole, i);
     for (uint32_t i = 0; i < changed.count; i++) {
-        LaneSource lane = trace_lane(builder->module, part, i), *old = &lanes[changed.at[i]];
+        LaneSource lane = trace_lane(builder, part, i), *old = &lanes[changed.at[i]];
         differs = differs || lane.source != old->source || lane.index != old->index;
         *old = lane;
     }
     if (!differs)
         return whole;
-    if (is_literal(whole) || changed.count == whole->type->count)
+    if (is_literal(builder, whole) || changed.count == whole->type->count)
         return gather(builder, whole->type, lanes);
-    if (sets_the_rest(builder->module, whole, changed, lanes))
+    if (sets_the_rest(builder, whole, changed, lanes))
         return gather(builder, whole->type, lanes);
-    const Inst *earlier = defined_by(whole, OP_SET_LANES);
-    bool overwrites = earlier && earlier->lanes.count == changed.count;
+    const Inst *earlier = opened(builder, whole, OP_SET_LANES);
+    bool overwrites = earlier && earlier->parent == builder->region && earlier->lanes.count == changed.count;
     for (int i = 0; overwrites && i < changed.count; i++)
         overwrites = earlier->lanes.at[i] == changed.at[i];
     return overwrites ? build_set_lanes(builder, earlier->operands.items[0], changed, part) : NULL;
@@ -137,7 +153,7 @@ static Value *fold_set_lanes(Builder *builder, Value *whole, Value *part, Lanes 
 /* The composite that `part` is part number `index` of, or NULL. */
 static Value *whole_of(const Value *part, size_t index)
 {
-    const Inst *extract = defined_by(part, OP_EXTRACT);
+    const Inst *extract = is_kept_whole(part) ? NULL : defined_by(part, OP_EXTRACT);
     bool matches = extract && extract->operands.count == 2 && is_number(extract->operands.items[1], (double)index);
     return matches ? extract->operands.items[0] : NULL;
 }
@@ -195,7 +211,14 @@ static Value *fold_extract(Builder *builder, const Type *type, Value *whole, Val
 {
     Module *module = builder->module;
     Value *older = whole;
-    for (int i = 0; i < MOST_INSERTS_SEARCHED && defined_by(older, OP_INSERT); i++) {
+    bool is_float = belongs_to_statement(OP_EXTRACT, type);
+    for (int i = 0; i < MOST_INSERTS_SEARCHED && !(is_float && is_closed(builder, older)); i++) {
+        if (defined_by(older, OP_COPY)) {
+            older = older->inst->operands.items[0];
+            continue;
+        }
+        if (!defined_by(older, OP_INSERT))
+            break;
         Values x = older->inst->operands, inserted = values_from(x, 2);
         PathOverlap found = overlap(path, inserted);
         if (found == OVERLAP_INSIDE)
@@ -208,15 +231,17 @@ static Value *fold_extract(Builder *builder, const Type *type, Value *whole, Val
         return undefined(module, type);
     if (older->kind == VALUE_CONSTANT)
         return type_is_numeric(older->type) ? constant_number(module, type, older->number) : zero(module, type);
-    if (defined_by(older, OP_SPLAT))
+    bool is_open = !is_float || !is_closed(builder, older);
+    if (is_open && defined_by(older, OP_SPLAT))
         return build_splat(builder, type, older->inst->operands.items[0]);
     if (path.items[0]->kind != VALUE_CONSTANT)
         return NULL;
     uint32_t index = (uint32_t)path.items[0]->number.integer;
-    if (whole->type->kind != TYPE_VECTOR && defined_by(older, OP_CONSTRUCT))
+    if (whole->type->kind != TYPE_VECTOR && is_open && defined_by(older, OP_CONSTRUCT))
         return build_extract(builder, older->inst->operands.items[index], values_from(path, 1));
     bool steps = whole->type->kind == TYPE_VECTOR ||
-                 (path.count > 1 && (is_split_struct(whole->type) || whole->type->kind == TYPE_MATRIX));
+                 (path.count > 1 && ((is_split_struct(whole->type) && (is_float || !is_closed(builder, whole))) ||
+                                     whole->type->kind == TYPE_MATRIX));
     return steps ? build_extract(builder, build_part(builder, whole, index), values_from(path, 1)) : NULL;
 }
 
@@ -226,6 +251,8 @@ static Value *rebuild_with(Builder *builder, Value *whole, Value *part, Values p
     for (uint32_t i = 0; i < whole->type->count; i++) {
         Value *old = build_part(builder, whole, i);
         Value *new = is_number(path.items[0], i) ? build_insert(builder, old, values_from(path, 1), part) : old;
+        if (new != old && builder->splits_structs && old->named_by_user &&value_region(new))
+            new = name_or_copy(builder, new, old->name);
         PUSH(builder_scratch(builder), parts, new);
     }
     return build_construct(builder, whole->type, parts);
@@ -234,18 +261,24 @@ static Value *rebuild_with(Builder *builder, Value *whole, Value *part, Values p
 static Value *fold_insert(Builder *builder, Value *whole, Value *part, Values path)
 {
     const Type *type = whole->type;
-    const Inst *extract = defined_by(part, OP_EXTRACT), *earlier = defined_by(whole, OP_INSERT);
+    const Inst *extract = defined_by(part, OP_EXTRACT), *earlier = opened(builder, whole, OP_INSERT);
     if (out_of_range(type, path) || (is_all_zeros(whole) && is_all_zeros(part)) ||
         (extract && extract->operands.items[0] == whole && same_path(path, values_from(extract->operands, 1))))
         return whole;
-    if (earlier && same_path(path, values_from(earlier->operands, 2)))
+    if (earlier && earlier->parent == builder->region && same_path(path, values_from(earlier->operands, 2)))
         return build_insert(builder, earlier->operands.items[0], path, part);
     if (path.items[0]->kind != VALUE_CONSTANT)
         return NULL;
     if (type->kind == TYPE_VECTOR)
         return build_set_lanes(builder, whole, (Lanes){1, {(uint8_t)path.items[0]->number.integer}}, part);
-    bool rebuilds = is_literal(whole) ? is_split_struct(type) || type->kind == TYPE_MATRIX
-                                      : is_split_struct(type) && builder->splits_structs;
+    /* In a statement of the user's, a struct changes in place unless it has been split already. */
+    bool splits = is_split_struct(type) && (!builder->statement || builder->opens_variables || type->pair_of ||
+                                            !has_few_parts(type) || opened(builder, whole, OP_CONSTRUCT));
+    bool is_short_list = type->kind == TYPE_ARRAY && type_is_numeric(type->element) && type->count <= LONGEST_LIST &&
+                         !type->length && builder->statement && builder->statement->is_reversed &&
+                         whole->kind != VALUE_UNDEFINED;
+    bool rebuilds = is_literal(builder, whole) ? splits || type->kind == TYPE_MATRIX || is_short_list
+                                               : splits && builder->splits_structs;
     return rebuilds ? rebuild_with(builder, whole, part, path) : NULL;
 }
 

@@ -2,6 +2,7 @@
 #include "ir/ir.h"
 
 #include "ir/kernel.h"
+#include "ir/parts.h"
 
 Module *module_create(Context *context)
 {
@@ -12,8 +13,10 @@ Module *module_create(Context *context)
                        NEW(arena, Types),
                        .derivatives = {.arena = arena},
                        .built_ins = {.arena = arena},
+                       .helpers = {.arena = arena},
                        .used_names = {.arena = arena},
-                       .global_names = {.arena = arena}};
+                       .global_names = {.arena = arena},
+                       .kept_macros = {.arena = arena}};
     module->types->context = context;
     Name flag = intern(context, "discarded");
     module->discarded = NEW(module->arena, Global);
@@ -188,6 +191,28 @@ unsigned inst_effects(const Inst *inst)
         return EFFECT_READS | EFFECT_WRITES;
     default: return 0;
     }
+}
+
+static bool holds_floats(const Type *type)
+{
+    bool found = type->kind == TYPE_ARRAY ? holds_floats(type->element) : type_is_float(type);
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count && !found; i++)
+        found = holds_floats(type->fields[i].type);
+    return found;
+}
+
+bool belongs_to_statement(Op op, const Type *type)
+{
+    return op == OP_COPY || ((op <= OP_SELECT || op >= OP_ADD) && holds_floats(type));
+}
+
+bool is_kept_whole(const Value *value)
+{
+    const Type *type = value->type;
+    /* An analysis cannot tell the fields of a large struct apart, and a pair is two values. */
+    bool is_split = type->kind == TYPE_STRUCT && (type->pair_of || !has_few_parts(type));
+    return value->named_by_user && value->kind == VALUE_RESULT && value->inst->statement && !is_split &&
+           holds_floats(type);
 }
 
 bool is_pure(const Inst *inst)

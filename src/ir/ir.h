@@ -16,6 +16,7 @@
 #include "ir/built_in.h"
 #include "ir/ops.h"
 #include "ir/serials.h"
+#include "ir/statement.h"
 #include "ir/type.h"
 
 typedef struct Value Value;
@@ -24,6 +25,7 @@ typedef struct Region Region;
 typedef struct Function Function;
 typedef struct Global Global;
 typedef struct Formula Formula;
+typedef struct Helper Helper;
 typedef struct Memory Memory; /* these two are in ir/kernel.h */
 typedef struct Kernel Kernel;
 typedef struct SamplerMode SamplerMode;
@@ -54,7 +56,7 @@ struct Value {
     };
     Serial serial;
     unsigned index : 29, kind : 2;
-    bool named_by_user : 1; /* so the printer keeps it as a variable */
+    bool named_by_user : 1; /* it is a variable of the user's, or that of its derivative, and the output keeps it */
 };
 
 typedef struct Lanes {
@@ -81,6 +83,14 @@ typedef struct LoopHints {
     size_t stored_bytes;
 } LoopHints;
 
+/* How the user wrote an IF. */
+typedef enum Branching {
+    BRANCH_PLAIN,
+    BRANCH_CHOICE,      /* as `?:`, `&&` or `||` */
+    BRANCH_THEN_LEAVES, /* that side ends in a jump, and the other one has taken in all that followed */
+    BRANCH_ELSE_LEAVES,
+} Branching;
+
 struct Inst {
     Op op;
     Lanes lanes;
@@ -94,9 +104,11 @@ struct Inst {
         Inst *target;
         const char *note;
         Counter counter;
+        Branching branching;
     };
     const LoopHints *hints; /* may be NULL */
     const Span *span;
+    Statement *statement; /* NULL in code that no statement of the user's led to */
     Region *parent;
     Inst *previous, *next;
 };
@@ -203,8 +215,9 @@ struct Function {
     /* This is NULL for a built-in that has no operation of its own, for a function that could not be read, and for a
      * derivative until diff/ has made it. */
     Region *body;
-    bool is_method; /* the first parameter is the object */
-    bool generated; /* the file does not define it, so the output must, under a free name like `stem` */
+    bool is_method;       /* the first parameter is the object */
+    bool generated;       /* the file does not define it, so the output must, under a free name like `stem` */
+    const Helper *helper; /* what it was made from, if it is one of those in ir/helper.h; else NULL */
 
     bool is_built_in;
     BuiltIn built_in;        /* of one with no operation of its own; else BUILT_IN_NONE */
@@ -223,6 +236,7 @@ struct Function {
     /* Differentiation has made the calls of rules explicit in its body, so any call whose results are unused and that
      * writes nothing can be removed. */
     bool is_derived;
+    bool is_step;                 /* it is one trip of a loop, or the backward step of one */
     bool no_diff, no_diff_result; /* all of its outputs are constants, or only its result is */
     Globals wrt;                  /* the globals that its plain derivatives take gradients for */
 
@@ -277,6 +291,8 @@ typedef struct Edges {
     Function *substitute; /* that edges/ gave the function; NULL if it needs none */
 } Edges;
 
+enum { ONLY_A_MACRO = 2 };
+
 typedef struct Module {
     Context *context;
     Arena *arena;
@@ -287,7 +303,8 @@ typedef struct Module {
     Functions mentioned;  /* generated functions that the file's own text is to name */
     Map derivatives;      /* by primal and kind */
     Map built_ins;        /* the functions that build_built_in has made */
-    Map used_names;       /* number 1 for each identifier and macro name in the file */
+    Map helpers;          /* and those that call_helper has */
+    Map used_names;       /* number 1 for each identifier in the file, and ONLY_A_MACRO for its other names */
     Map global_names;     /* number 1 for each name that the file declares outside functions and structs */
     VEC(Name) extensions; /* of GLSL, which the output must ask for */
     VEC(Kernel *) kernels;
@@ -297,6 +314,8 @@ typedef struct Module {
     const SamplerMode *common_mode; /* that every sampler has, where --sampler says so; else NULL */
     DerivativeGroup quads;
     bool has_derivative_group;
+    bool keeps_statements;          /* the output is text, which is to follow them */
+    Map kept_macros;                /* number 1 for each macro that generated code may name */
     bool declares_derivative_group; /* the file does not, in words that its compiler knows, so the output must */
     bool cannot_measure_textures;   /* GLSL before 1.30 and ES 1.00 have no textureSize */
     bool has_nonuniform_indices;    /* the file says so of some index among descriptors, so all are taken to be */
@@ -368,6 +387,11 @@ Value *place_root(Value *place);
 
 /* The block behind a buffer reference, where that is plainly one that the host sets; else NULL. */
 Global *referent_of(const Value *value);
+
+/* Whether each statement has its own instructions of that kind: those that compute with floats, or move them. */
+bool belongs_to_statement(Op op, const Type *type);
+/* Whether it is a variable whose floats are read out of it, however it was put together. */
+bool is_kept_whole(const Value *value);
 
 /* Whether it gives the same results wherever it stands and does nothing else; never so for control. */
 bool is_pure(const Inst *inst);

@@ -22,6 +22,8 @@ libcore_a_SOURCES += \
 	src/ir/fold.h \
 	src/ir/fold_arithmetic.c \
 	src/ir/fold_composite.c \
+	src/ir/helper.c \
+	src/ir/helper.h \
 	src/ir/formats.c \
 	src/ir/formats.h \
 	src/ir/formula.c \
@@ -45,6 +47,8 @@ libcore_a_SOURCES += \
 	src/ir/ops.h \
 	src/ir/packing.c \
 	src/ir/packing.h \
+	src/ir/parts.c \
+	src/ir/parts.h \
 	src/ir/promote.c \
 	src/ir/resource.c \
 	src/ir/resource.h \
@@ -57,6 +61,8 @@ libcore_a_SOURCES += \
 	src/ir/signature.c \
 	src/ir/signature.h \
 	src/ir/source_form.h \
+	src/ir/statement.c \
+	src/ir/statement.h \
 	src/ir/structure.c \
 	src/ir/type.c \
 	src/ir/type.h \

@@ -38,6 +38,7 @@ enum {
     X(SET_LANES,   NULL, NULL, NULL,  2, OWN, 0) /* (whole, part) gives the whole with `lanes` changed */ \
     X(CONVERT,     NULL, NULL, NULL,  1, OWN, 0) /* to another scalar, in the same shape */ \
     X(BITCAST,     NULL, NULL, NULL,  1, OWN, 0) /* likewise, between float, int and uint */ \
+    X(COPY,        NULL, NULL, NULL,  1, OWN, 0) /* the same value, in another of the user's variables */ \
     X(DETACH,      NULL, NULL, NULL,  1, OWN, 0) /* the same value, with no gradient */ \
     X(SELECT,      NULL, NULL, NULL,  3, OWN, 0) /* (one bool or one for each lane, if true, if false) */
 
@@ -132,13 +133,12 @@ enum {
     /* Only derivatives have these. */ \
     X(GUARD,       NULL, NULL, NULL, 2, LANEWISE, 0) /* (g, x), x being g times something: 0 where g is, even if x is NaN */ \
     X(WITH_SLOPE,  NULL, NULL, NULL, 2, LANEWISE, FLOATS) /* (x, y): the value of x, with the derivative of y */ \
-    X(CAP,         NULL, NULL, NULL, 1, LANEWISE, FLOATS) /* the largest finite number in place of an infinity */ \
-    X(SHARE,       NULL, NULL, NULL, 3, OWN,      0) /* (x, wins, ties): ties ? x / 2 : wins ? x : 0 */
+    X(CAP,         NULL, NULL, NULL, 1, LANEWISE, FLOATS) /* the largest finite number in place of an infinity */
 
 #define VECTOR_OPERATIONS(X) \
     X(ANY,         "any",         "any",          NULL, 1, REDUCE,   0) /* of bools */ \
     X(ALL,         "all",         "all",          NULL, 1, REDUCE,   0) \
-    X(DOT,         "dot",         "dot",          NULL, 2, REDUCE,   COMMUTES) \
+    X(DOT,         "dot",         "dot",          NULL, 2, REDUCE,   COMMUTES) /* in a derivative, of matrices too */ \
     X(LENGTH,      "length",      "length",       NULL, 1, REDUCE,   FLOATS) \
     X(DISTANCE,    "distance",    "distance",     NULL, 2, REDUCE,   FLOATS) \
     X(CROSS,       "cross",       "cross",        NULL, 2, VECTOR,   FLOATS) \
@@ -147,7 +147,7 @@ enum {
     X(REFRACT,     "refract",     "refract",      NULL, 3, VECTOR,   FLOATS) /* the last operand is a scalar */ \
     X(FACEFORWARD, "faceforward", "faceforward",  NULL, 3, VECTOR,   FLOATS) \
     /* Only derivatives have this. */ \
-    X(SUM,         NULL, NULL, NULL, 1, REDUCE,   0) /* of a vector's lanes */
+    X(SUM,         NULL, NULL, NULL, 1, REDUCE,   0) /* of all numbers of a vector or a matrix */
 
 #define MATRIX_OPERATIONS(X) \
     X(MATMUL,      "mul",         NULL,           NULL, 2, OWN,      0) /* two matrices, or a matrix and a vector */ \

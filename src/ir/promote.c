@@ -6,6 +6,7 @@ typedef struct Promoter {
     Cloner cloner;
     Arena *scratch;
     Table contents; /* of each variable that is in scope */
+    Table stores;   /* how many there are to each variable */
 } Promoter;
 
 static Value *variable_of(Value *place)
@@ -39,9 +40,38 @@ static Value *load(Promoter *promoter, Value *place)
     return build_extract(promoter->cloner.builder, whole, path_to(promoter, place));
 }
 
+/* An integer that a variable is only ever set to is a constant to all passes, and the output spells it by that name. */
+static Value *noted(Promoter *promoter, const Value *place, Value *value)
+{
+    Builder *builder = promoter->cloner.builder;
+    if (builder->statement && value->kind == VALUE_CONSTANT && place->named_by_user &&
+        value->type->kind == TYPE_SCALAR && !type_is_float(value->type) && !type_is_bool(value->type) &&
+        !value->type->name && table_number(&promoter->stores, place->serial) == 1)
+        note_literal(builder->module->arena, builder->statement, (Literal){value, place->name, GRIP_OF_NAME, true});
+    return value;
+}
+
 static void assign(Promoter *promoter, const Value *variable, Value *value)
 {
     table_put(&promoter->contents, variable->serial, name_value(value, variable->name, variable->named_by_user));
+}
+
+/* What `value` becomes once the user has assigned it to the whole of `variable`. */
+static Value *as_assigned(Promoter *promoter, const Value *variable, Value *value)
+{
+    Builder *builder = promoter->cloner.builder;
+    bool is_only_store = table_number(&promoter->stores, variable->serial) == 1;
+    if (!builder->statement || !variable->name || value->type->pair_of || !belongs_to_statement(OP_ADD, value->type) ||
+        type_contains(value->type, TYPE_RESOURCE))
+        return value;
+    /* A number that a variable only starts from gets its name from what follows. */
+    if (!value_region(value) && !(is_only_store && variable->named_by_user && type_is_numeric(value->type)))
+        return value;
+    if (variable->named_by_user)
+        return name_or_copy(builder, value, variable->name);
+    bool is_returned =
+        builder->statement->target == variable->name && value->named_by_user && value->name != variable->name;
+    return is_returned ? build1(builder, OP_COPY, value) : value;
 }
 
 static void store(Promoter *promoter, const Inst *inst)
@@ -51,7 +81,15 @@ static void store(Promoter *promoter, const Inst *inst)
     Value *value = cloned(&promoter->cloner, inst->operands.items[1]);
     if (inst->lanes.count)
         value = build_set_lanes(builder, load(promoter, place), inst->lanes, value);
-    assign(promoter, variable, build_insert(builder, contents_of(promoter, variable), path_to(promoter, place), value));
+    value = build_insert(builder, contents_of(promoter, variable), path_to(promoter, place), value);
+    value = as_assigned(promoter, variable, value);
+    /* The step of a counter may be an index that the body has used, and that is no new value of the counter. */
+    bool is_older = value->kind == VALUE_RESULT && value->inst->statement != builder->statement &&
+                    table_number(&promoter->stores, variable->serial) > 1 && !type_is_float(value->type);
+    if (is_older)
+        table_put(&promoter->contents, variable->serial, value);
+    else
+        assign(promoter, variable, value);
 }
 
 /* Variables that are declared inside have no contents yet. */
@@ -87,7 +125,7 @@ static void promote_if(Promoter *promoter, const Inst *inst)
     Cloner *cloner = &promoter->cloner;
     Builder *builder = cloner->builder;
     Values variables = stored_variables(promoter, inst), before = append_contents(promoter, NO_VALUES, variables);
-    Inst *branch = build_inst(builder, OP_IF, cloned_all(cloner, inst->operands));
+    Inst *branch = clone_if_head(builder, inst, cloned(cloner, inst->operands.items[0]));
     Values yields[2];
     for (int side = 0; side < 2; side++) {
         assign_all(promoter, variables, before);
@@ -135,7 +173,7 @@ static void promote(Cloner *cloner, Inst *inst)
     else if (!place)
         clone_inst(cloner, inst);
     else if (inst->op == OP_LOAD)
-        bind_value(cloner, result, load(promoter, place));
+        bind_value(cloner, result, noted(promoter, place, load(promoter, place)));
     else if (inst->op == OP_STORE)
         store(promoter, inst);
     else if (!variable_of(result))
@@ -146,7 +184,12 @@ static void promote(Cloner *cloner, Inst *inst)
 void promote_variables(Module *module, Function *function)
 {
     Arena *scratch = arena_create_under(module->arena);
-    Promoter promoter = {{.visit = promote}, scratch, table_in(scratch)};
+    Promoter promoter = {{.visit = promote}, scratch, table_in(scratch), table_in(scratch)};
+    FOR_NESTED (inst, function->body) {
+        const Value *variable = inst->op == OP_STORE ? variable_of(inst->operands.items[0]) : NULL;
+        if (variable)
+            table_put_number(&promoter.stores, variable->serial, table_number(&promoter.stores, variable->serial) + 1);
+    }
     rewrite_body(module, function, &promoter.cloner);
     arena_destroy(scratch);
 }

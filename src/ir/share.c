@@ -28,7 +28,7 @@ static bool commutes(const Inst *inst)
 
 static uint64_t hash_of(const Inst *inst, const void *subject)
 {
-    uint64_t hash = mixed((uintptr_t)subject + inst->op);
+    uint64_t hash = mixed(mixed((uintptr_t)inst->statement) + (uintptr_t)subject + inst->op);
     for (int i = 0; i < inst->lanes.count; i++)
         hash = mixed(hash + inst->lanes.at[i] + 1);
     FOR_EACH (i, inst->operands)
@@ -41,6 +41,8 @@ static bool is_like(const Inst *inst, const Inst *draft, const void *subject)
     const void *own = inst->op == OP_CALL     ? (const void *)inst->callee
                       : inst->op == OP_GLOBAL ? (const void *)inst->global
                                               : inst->results.items[0]->type;
+    if (draft->statement && inst->statement != draft->statement)
+        return false;
     if (inst->op != draft->op || own != subject || inst->operands.count != draft->operands.count ||
         inst->lanes.count != draft->lanes.count || memcmp(inst->lanes.at, draft->lanes.at, inst->lanes.count) != 0)
         return false;

@@ -80,6 +80,7 @@ static Inst *guard(Module *module, Region *region, Inst *rest, const Target *tar
 {
     Builder builder = builder_at(module, region, rest);
     Inst *branch = build_inst(&builder, OP_IF, VALUES(build_load(&builder, target->running)));
+    branch->branching = BRANCH_ELSE_LEAVES;
     move_rest(rest, branch->regions[0], NULL);
     return branch;
 }
@@ -126,8 +127,10 @@ static size_t structure_loop(Structurer *structurer, Inst *repeat, const Target 
 static size_t structure_if(Structurer *structurer, Inst *branch, const Target *target)
 {
     bool then_jumps = always_jumps(branch->regions[0]);
-    if (then_jumps || always_jumps(branch->regions[1]))
+    if (branch->branching != BRANCH_ELSE_LEAVES && (then_jumps || always_jumps(branch->regions[1]))) {
         move_rest(branch->next, branch->regions[then_jumps], NULL);
+        branch->branching = then_jumps ? BRANCH_THEN_LEAVES : BRANCH_ELSE_LEAVES;
+    }
     structurer->branches++;
     size_t leaves = structure(structurer, branch->regions[0], target);
     leaves = least(leaves, structure(structurer, branch->regions[1], target));

@@ -1,4 +1,5 @@
 #include "kernel/accessors.h"
+#include "ir/describe.h"
 #include "ir/signature.h"
 
 static bool is_parameter(const Kernels *kernels, const Value *input)
@@ -42,7 +43,7 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
     *LAST(kernels->accessors) = accessor;
     Values outputs = build_call(builder, accessor.function, arguments);
     if (outputs.count && accessor.global)
-        name_value(outputs.items[0], intern_format(kernels->module->context, "%s_value", stem), false);
+        name_value(outputs.items[0], describe_access(kernels->module, outputs.items[0]->inst), false);
     return outputs.count ? outputs.items[0] : NULL;
 }
 

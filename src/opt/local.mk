@@ -1,3 +1,7 @@
 libcore_a_SOURCES += \
+	src/opt/hoist.c \
+	src/opt/hoist.h \
 	src/opt/simplify.c \
-	src/opt/simplify.h
+	src/opt/simplify.h \
+	src/opt/unread_parts.c \
+	src/opt/unread_parts.h

@@ -6,63 +6,87 @@
 #include "analysis/range.h"
 #include "ir/clone.h"
 #include "ir/fold.h"
+#include "ir/parts.h"
 #include "ir/validate.h"
+#include "opt/hoist.h"
+#include "opt/unread_parts.h"
 
 enum { MOST_ROUNDS = 4 };
 
 typedef struct Simplifier {
     Cloner cloner;
-    bool splits_structs; /* not in a derivative, whose gradients are best added to in place */
-    bool reshaped;       /* a construct changed, so another round may find more */
+    bool is_derived; /* then no struct is split: gradients are best added to in place */
+    int split_loops; /* how many of the open loops carry a struct field by field */
+    bool reshaped;   /* a construct changed, so another round may find more */
 } Simplifier;
 
-/* Appends the fields of a split struct, at any depth, or else the value. */
-static void split(Builder *builder, Value *value, Values *leaves)
+static bool holds_only_floats(const Type *type)
 {
-    if (!builder->splits_structs || !is_split_struct(value->type)) {
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+        if (!holds_only_floats(type->fields[i].type))
+            return false;
+    return type->kind == TYPE_STRUCT || type_is_float(type);
+}
+
+/* Whether a value of that type passes through `construct` field by field. A loop then carries and saves only the fields
+ * that change, and an integer stays known. Otherwise the user's struct reads better as it is. */
+static bool splits(const Simplifier *simplifier, const Inst *construct, const Type *type)
+{
+    return !simplifier->is_derived && is_split_struct(type) &&
+           (construct->op == OP_LOOP || simplifier->split_loops || !construct->statement || type->pair_of ||
+            !has_few_parts(type) || !holds_only_floats(type));
+}
+
+/* Appends the fields of a split struct, at any depth, or else the value. */
+static void split(Simplifier *simplifier, const Inst *construct, Value *value, Values *leaves)
+{
+    Builder *builder = simplifier->cloner.builder;
+    if (!splits(simplifier, construct, value->type)) {
         PUSH(builder_scratch(builder), *leaves, value);
         return;
     }
-    for (uint32_t i = 0; i < value->type->count; i++)
-        split(builder, build_part(builder, value, i), leaves);
+    for (uint32_t i = 0; i < value->type->count; i++) {
+        builder->opens_variables = true;
+        Value *field = build_part(builder, value, i);
+        builder->opens_variables = false;
+        split(simplifier, construct, field, leaves);
+    }
 }
 
-static Values split_all(Builder *builder, Values values)
+static Values split_all(Simplifier *simplifier, const Inst *construct, Values values)
 {
     Values leaves = {0};
     FOR_EACH (i, values)
-        split(builder, values.items[i], &leaves);
+        split(simplifier, construct, values.items[i], &leaves);
     return leaves;
 }
 
-static Value *join(Builder *builder, const Type *type, Name name, Values *leaves)
+/* `model` has the type and the name. */
+static Value *join(Simplifier *simplifier, const Inst *construct, Value model, Values *leaves)
 {
-    if (!builder->splits_structs || !is_split_struct(type)) {
+    Builder *builder = simplifier->cloner.builder;
+    const Type *type = model.type;
+    if (!splits(simplifier, construct, type)) {
         Value *leaf = leaves->items[0];
         *leaves = values_from(*leaves, 1);
-        return name_value(leaf, name, false);
+        bool is_merged = leaf->kind == VALUE_PARAM || (leaf->kind == VALUE_RESULT && leaf->inst->regions[0]);
+        return name_value(leaf, model.name, model.named_by_user && is_merged);
     }
     Values parts = {0};
     for (uint32_t i = 0; i < type->count; i++) {
-        Name field = type->fields[i].name;
-        Value *part = join(builder, type->fields[i].type,
-                           name ? intern_format(builder->module->context, "%s_%s", name, field) : field, leaves);
+        Value field = {type->fields[i].type, type->fields[i].name, .named_by_user = model.named_by_user};
+        if (model.name)
+            field.name = intern_format(builder->module->context, "%s_%s", model.name, field.name);
+        Value *part = join(simplifier, construct, field, leaves);
         PUSH(builder_scratch(builder), parts, part);
     }
     return build_construct(builder, type, parts);
 }
 
-static void bind_joined(Cloner *cloner, Values originals, Values leaves)
+static void bind_joined(Simplifier *simplifier, const Inst *construct, Values originals, Values leaves)
 {
-    FOR_EACH (i, originals) {
-        const Value *original = originals.items[i];
-        bind_value(cloner, original, join(cloner->builder, original->type, original->name, &leaves));
-    }
-}
-
-static bool is_outside(const Value *value, const Inst *construct)
-{
-    return !value_region(value) || value_region(value)->owner != construct;
+    FOR_EACH (i, originals)
+        bind_value(&simplifier->cloner, originals.items[i], join(simplifier, construct, *originals.items[i], &leaves));
 }
 
 static Value *merge(Simplifier *simplifier, Inst *branch, Value *then, Value *otherwise)
@@ -90,58 +114,24 @@ static void simplify_if(Simplifier *simplifier, Inst *inst)
         return;
     }
     bool swapped = defined_by(condition, OP_NOT);
-    Inst *branch = build_inst(builder, OP_IF, swapped ? condition->inst->operands : VALUES(condition));
+    Inst *branch = clone_if_head(builder, inst, swapped ? condition->inst->operands.items[0] : condition);
+    if (swapped && inst->branching >= BRANCH_THEN_LEAVES)
+        branch->branching = inst->branching == BRANCH_THEN_LEAVES ? BRANCH_ELSE_LEAVES : BRANCH_THEN_LEAVES;
     Values yields[2], results = {0};
     for (int side = 0; side < 2; side++) {
         bind_unnamed(cloner, original, constant_bool(builder->module, side == swapped));
         builder_enter(builder, branch->regions[side]);
-        yields[side] = split_all(builder, clone_region(cloner, inst->regions[side != swapped], NO_VALUES));
+        yields[side] = split_all(simplifier, inst, clone_region(cloner, inst->regions[side != swapped], NO_VALUES));
         builder_leave(builder);
     }
     bind_unnamed(cloner, original, condition);
+    builder_follow(builder, inst);
     FOR_EACH (i, yields[0]) {
         Value *merged = merge(simplifier, branch, yields[0].items[i], yields[1].items[i]);
         PUSH(builder_scratch(builder), results, merged);
     }
     simplifier->reshaped |= results.count != inst->results.count;
-    bind_joined(cloner, inst->results, results);
-}
-
-/* Whether it does no harm where the loop would not have run it. */
-static bool can_hoist(const Inst *inst)
-{
-    bool divides_integers = (inst->op == OP_DIV || inst->op == OP_REM) && !type_is_float(inst->results.items[0]->type);
-    if (!is_pure(inst) || inst->op == OP_CALL || inst->op == OP_INSERT || inst->op == OP_SPLAT || divides_integers)
-        return false;
-    FOR_EACH (i, inst->operands) {
-        const Value *operand = inst->operands.items[i];
-        bool is_step = inst->op == OP_EXTRACT || inst->op == OP_ELEMENT;
-        bool may_lead_nowhere = is_step && (i ? operand->kind != VALUE_CONSTANT : operand->type->is_reference);
-        if (defined_by(operand, OP_SPLAT))
-            operand = operand->inst->operands.items[0];
-        if (!is_outside(operand, inst->parent->owner) || (may_lead_nowhere && !runs_at_least_once(inst->parent->owner)))
-            return false;
-    }
-    return true;
-}
-
-/* A spread scalar comes along only when it must: as a scalar, its gradient is cheaper to carry. */
-static void hoist(Inst *inst, Inst *loop)
-{
-    FOR_EACH (i, inst->operands)
-        if (!is_outside(inst->operands.items[i], loop))
-            hoist(inst->operands.items[i]->inst, loop);
-    inst_unlink(inst);
-    inst_link(inst, loop->parent, loop);
-}
-
-static void hoist_invariants(Inst *loop)
-{
-    for (Inst *inst = loop->regions[0]->first, *next; inst; inst = next) {
-        next = inst->next;
-        if (can_hoist(inst))
-            hoist(inst, loop);
-    }
+    bind_joined(simplifier, inst, inst->results, results);
 }
 
 static bool never_changes(const Value *carried)
@@ -163,7 +153,7 @@ static void simplify_loop(Simplifier *simplifier, const Inst *inst)
             bind_unnamed(cloner, carried_result(param), first);
             continue;
         }
-        split(builder, first, &firsts);
+        split(simplifier, inst, first, &firsts);
         PUSH(builder_scratch(builder), carried, param);
         PUSH(builder_scratch(builder), nexts, carried_next(param));
         PUSH(builder_scratch(builder), results, carried_result(param));
@@ -174,20 +164,26 @@ static void simplify_loop(Simplifier *simplifier, const Inst *inst)
     FOR_EACH (i, firsts)
         add_carried(module, loop, firsts.items[i]);
     builder_enter(builder, copy);
-    bind_joined(cloner, carried, values_from(copy->params, 1));
+    bind_joined(simplifier, inst, carried, values_from(copy->params, 1));
+    bool has_split = false;
+    FOR_EACH (i, carried)
+        has_split |= splits(simplifier, inst, carried.items[i]->type);
+    simplifier->split_loops += has_split;
     copy->yields.items[0] = clone_region(cloner, body, NO_VALUES).items[0];
-    nexts = split_all(builder, cloned_all(cloner, nexts));
+    nexts = split_all(simplifier, inst, cloned_all(cloner, nexts));
+    simplifier->split_loops -= has_split;
     builder_leave(builder);
+    builder_follow(builder, inst);
     FOR_EACH (i, nexts)
         set_next(copy->params.items[i + 1], nexts.items[i]);
-    hoist_invariants(loop);
-    bind_joined(cloner, results, loop->results);
+    hoist_invariants(builder_scratch(builder), loop, !simplifier->is_derived);
+    bind_joined(simplifier, inst, results, loop->results);
 }
 
 static void simplify_inst(Cloner *cloner, Inst *inst)
 {
     Simplifier *simplifier = (Simplifier *)cloner;
-    cloner->builder->splits_structs = simplifier->splits_structs;
+    cloner->builder->splits_structs = !simplifier->is_derived;
     if (inst->op == OP_IF) {
         simplify_if(simplifier, inst);
     } else if (inst->op != OP_LOOP) {
@@ -216,9 +212,10 @@ void simplify(Module *module, Function *function, const char *pass)
 {
     unsigned kept = function->is_derived ? EFFECT_WRITES : EFFECT_WRITES | EFFECT_RULES;
     validate(module, function, pass);
+    bypass_unread_parts(module, function->body, kept);
     size_t count = remove_dead(module, function->body, kept);
     for (int round = 0; round < MOST_ROUNDS && has_structure(function->body); round++) {
-        Simplifier simplifier = {{.visit = simplify_inst}, !function->is_derived, false};
+        Simplifier simplifier = {{.visit = simplify_inst}, function->is_derived, 0, false};
         rewrite_body(module, function, &simplifier.cloner);
         size_t before = count;
         count = remove_dead(module, function->body, kept);

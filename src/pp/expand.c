@@ -4,6 +4,7 @@
  * read while its macro is off stays a name for good. That is what hide sets do, at no cost for each token. */
 #include <string.h>
 
+#include "base/search.h"
 #include "pp/state.h"
 
 enum { SCRATCH_TOKENS = 1 << 13 };
@@ -205,4 +206,10 @@ void pp_expand_call(Preprocessor *pp, Token name)
         PUSH(pp->arena, *tokens, name);
     }
     pp->call = NULL;
+}
+
+const MacroCall *call_of_token(const Preprocessed *file, uint32_t token)
+{
+    size_t next = COUNT_UP_TO_BY(file->calls, end, token);
+    return next < file->calls.count && file->calls.items[next].first <= token ? &file->calls.items[next] : NULL;
 }

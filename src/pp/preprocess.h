@@ -133,6 +133,9 @@ Preprocessed *preprocess(Context *context, const char *path, const char *text, s
 /* What the file or -D has made `name` after that many directives, or NULL. */
 const Macro *macro_at(const Preprocessed *file, Name name, size_t directives);
 
+/* The call that a token came of, or NULL. */
+const MacroCall *call_of_token(const Preprocessed *file, uint32_t token);
+
 /* The tokens as text, with the #version, #extension and #pragma lines among them. */
 Text preprocessed_text(Context *context, const Preprocessed *file);
 

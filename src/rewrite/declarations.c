@@ -64,6 +64,8 @@ static void find_site(Placer *placer, Function *function, Site *site)
     FOR_NESTED (inst, function->body) {
         FOR_EACH (i, inst->results)
             follow_type(site, inst->results.items[i]->type);
+        if (inst->statement && inst->statement->literals)
+            follow(site, *inst->statement->site);
         if (inst->op == OP_GLOBAL)
             follow(site, inst->global->site);
         else if (inst->op == OP_CALL && inst->callee->generated)

@@ -2,12 +2,6 @@
 #include "base/search.h"
 #include "rewrite/state.h"
 
-const MacroCall *call_of_token(const Preprocessed *file, uint32_t token)
-{
-    size_t next = COUNT_UP_TO_BY(file->calls, end, token);
-    return next < file->calls.count && file->calls.items[next].first <= token ? &file->calls.items[next] : NULL;
-}
-
 const MacroCall *call_around(const Preprocessed *file, uint32_t token)
 {
     const MacroCall *call = call_of_token(file, token);

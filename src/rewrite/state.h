@@ -41,8 +41,6 @@ typedef struct Splicer {
 } Splicer;
 
 /* place.c: where tokens are in the text. */
-/* The call that a token came of, or NULL. */
-const MacroCall *call_of_token(const Preprocessed *file, uint32_t token);
 /* The call that gave both `token` and the one before it, or NULL. */
 const MacroCall *call_around(const Preprocessed *file, uint32_t token);
 /* The text that a token came of: its own, or its call's. */

@@ -201,7 +201,8 @@ static Macros find_shields(const Splicer *splicer, const Patch *patch)
     for (Token token = lex(&lexer), next; token.kind != TOKEN_END; token = next) {
         next = lex(&lexer);
         const Macro *macro = macro_at(splicer->file, token.text, patch->directives);
-        if (!macro || map_number(&seen, macro) ||
+        const Map *kept = splicer->options.kept_macros;
+        if (!macro || map_number(&seen, macro) || (kept && map_number(kept, token.text)) ||
             (macro->takes_arguments && next.kind != TOKEN_END && !token_spells(&next, "(")))
             continue;
         map_put_number(&seen, macro, 1);

@@ -10,25 +10,26 @@ float falloff(vec3 to_light, float radius)
     return (1.0 - reach) * (1.0 - reach);
 }
 
-// Backward derivative of falloff (branch-and-loop.glsl:5).
-float falloff_bwd(vec3 to_light, inout vec3 d_to_light, float radius, inout float d_radius, float d_result)
+// The gradient of length(x), and 0 where it has none.
+vec3 length_slope(vec3 x)
 {
-    float numerator = length(to_light);
-    float reach = numerator / radius;
+    float norm = length(x);
+    return norm > 0.0 && norm <= 3.4028235e38 ? x / norm : vec3(0.0);
+}
+
+// Backward derivative of falloff (branch-and-loop.glsl:5).
+void falloff_bwd(vec3 to_light, inout vec3 d_to_light, float radius, inout float d_radius, float d_result)
+{
+    float reach = length(to_light) / radius;
+    if (reach >= 1.0) return;
 
     // Backward sweep.
-    float result = 0.0;
-    float d_reach = 0.0;
-    if (!(reach >= 1.0)) {
-        float one_minus_reach = 1.0 - reach;
-        result = one_minus_reach * one_minus_reach;
-        d_reach = -2.0 * d_result * one_minus_reach;
-    }
-    float d_numerator = d_reach / radius;
-    vec3 product = d_numerator * (numerator > 0.0 ? 1.0 / numerator : 0.0) * to_light;
-    d_to_light += d_reach == 0.0 ? vec3(0.0) : product;
-    d_radius += d_reach == 0.0 ? 0.0 : -d_numerator * reach;
-    return result;
+    // return (1.0 - reach) * (1.0 - reach);
+    float d_reach = -2.0 * d_result * (1.0 - reach);
+
+    // reach = length(to_light) / radius;
+    d_to_light += d_reach / radius * length_slope(to_light);
+    d_radius -= d_reach / radius * reach;
 }
 
 float lighting(vec3 position, float radius, int count)
@@ -42,16 +43,18 @@ float lighting(vec3 position, float radius, int count)
 // Backward derivative of lighting (branch-and-loop.glsl:13).
 float lighting_bwd(vec3 position, inout vec3 d_position, float radius, inout float d_radius, int count, float d_result)
 {
+    // return total;
+    float d_total = d_result;
+
     float total = 0.0;
-    vec3 d_to_light = vec3(0.0);
     // The loop at branch-and-loop.glsl:16 runs forward again, because it only sums; stores nothing.
     for (int i = 0; i < count; i++) {
-        vec4 lights_i = lights[i];
-        vec3 to_light = lights_i.xyz - position;
+        total += lights[i].w * falloff(lights[i].xyz - position, radius);
 
-        float falloff_value = falloff_bwd(to_light, d_to_light, radius, d_radius, d_result * lights_i.w);
-        total += lights_i.w * falloff_value;
+        // total += lights[i].w * falloff(lights[i].xyz - position, radius);
+        vec3 d_lights_i_xyz_minus_position = vec3(0.0);
+        falloff_bwd(lights[i].xyz - position, d_lights_i_xyz_minus_position, radius, d_radius, d_total * lights[i].w);
+        d_position -= d_lights_i_xyz_minus_position;
     }
-    d_position -= d_to_light;
     return total;
 }

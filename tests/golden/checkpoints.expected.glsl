@@ -12,12 +12,25 @@ vec3 settle(vec3 position, int steps)
     return position;
 }
 
-// How many of `trips` to run before the next checkpoint, for the fewest replays in all.
-int checkpoint_stride(int trips, int free_slots)
+// One trip of the loop at checkpoints.glsl:5.
+void settle_step(inout vec3 position)
 {
-    float earlier = 0.0;
-    float before = 0.0;
-    float reach = 1.0;
+    position = sin(position.yzx);
+}
+
+// Backward derivative of one trip of the loop at checkpoints.glsl:5.
+void settle_step_bwd(vec3 position, inout vec3 d_new_position)
+{
+    // position = sin(position.yzx);
+    d_new_position = (d_new_position * cos(position.yzx)).zxy;
+}
+
+// Where to leave the next checkpoint on the way to `goal`, for the fewest replays in all; -1 for nowhere.
+int next_checkpoint(int trip, int goal, int stretch, int free_slots)
+{
+    if (free_slots <= 0) return -1;
+    int stretches = (goal - trip) / stretch + 1;
+    float earlier = 0.0, before = 0.0, reach = 1.0;
     #ifdef GL_EXT_control_flow_attributes
     [[dont_unroll]]
     #endif
@@ -26,18 +39,16 @@ int checkpoint_stride(int trips, int free_slots)
         earlier = before;
         before = reach;
         reach = grown;
-        if (grown >= float(trips)) break;
+        if (grown >= float(stretches)) break;
     }
-    int stride = int(max(float(trips) - (reach - before), earlier) + 0.5);
-    return max(min(stride, trips - 1), 1);
+    int stride = int(max(float(stretches) - (reach - before), earlier) + 0.5);
+    return trip + stretch * max(min(stride, stretches - 1), 1);
 }
 
 // Backward derivative of settle (checkpoints.glsl:3).
 vec3 settle_bwd(vec3 position, inout vec3 d_position, int steps, vec3 d_result)
 {
-    int difference = max(steps, 0) - 1;
-    int stop = 0;
-    int top = 0;
+    int stop = 0, top = 0;
     vec3 checkpoint_position[64];
     int checkpoint_trip[64];
     for (int i = 0; i < steps; i++) {
@@ -45,39 +56,39 @@ vec3 settle_bwd(vec3 position, inout vec3 d_position, int steps, vec3 d_result)
             top += int(i > 0);
             checkpoint_position[top] = position;
             checkpoint_trip[top] = i;
-            int difference_2 = 63 - top;
-            int checkpoint_stride_value = checkpoint_stride(difference - i + 1, difference_2);
-            stop = difference_2 > 0 ? i + checkpoint_stride_value : -1;
+            stop = next_checkpoint(i, max(steps, 0) - 1, 1, 63 - top);
         }
-        position = sin(position.yzx);
+        settle_step(position);
     }
+
+    // Backward sweep.
+    // return position;
+    vec3 d_new_position = d_result;
+
     // The loop at checkpoints.glsl:5 runs backward from 64 binomial checkpoints, because its trips have no proven
     // bound; stores 1024 bytes, and replays each of 1000 trips 0.9 times.
     #ifdef GL_EXT_control_flow_attributes
     [[dont_unroll]]
     #endif
-    for (int i = difference; i >= 0; i--) {
+    for (int trip = max(steps, 0) - 1; trip >= 0; trip--) {
         int from = checkpoint_trip[top];
-        vec3 position_2 = checkpoint_position[top];
+        vec3 position = checkpoint_position[top];
         stop = from;
         #ifdef GL_EXT_control_flow_attributes
         [[dont_unroll]]
         #endif
-        for (int i_2 = from; i_2 < i; i_2++) {
-            if (i_2 == stop) {
-                top += int(i_2 > from);
-                checkpoint_position[top] = position_2;
-                checkpoint_trip[top] = i_2;
-                int difference_2 = 63 - top;
-                int checkpoint_stride_value = checkpoint_stride(i - i_2 + 1, difference_2);
-                stop = difference_2 > 0 ? i_2 + checkpoint_stride_value : -1;
+        for (int replayed = from; replayed < trip; replayed++) {
+            if (replayed == stop) {
+                top += int(replayed > from);
+                checkpoint_position[top] = position;
+                checkpoint_trip[top] = replayed;
+                stop = next_checkpoint(replayed, trip, 1, 63 - top);
             }
-            position_2 = sin(position_2.yzx);
+            settle_step(position);
         }
-        top -= int(from == i);
-
-        d_result = (d_result * cos(position_2.yzx)).zxy;
+        top -= int(from == trip);
+        settle_step_bwd(position, d_new_position);
     }
-    d_position += d_result;
+    d_position += d_new_position;
     return position;
 }

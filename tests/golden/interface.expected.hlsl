@@ -11,13 +11,10 @@ float Disc_area(Disc self)
 }
 
 // Backward derivative of Disc_area (interface.hlsl:3).
-float Disc_area_bwd(Disc self, inout Disc d_self, float d_result)
+void Disc_area_bwd(Disc self, inout Disc d_self, float d_result)
 {
-    float product = 3.0 * self.radius;
-
-    // Backward sweep.
-    d_self.radius += 2.0 * d_result * product;
-    return product * self.radius;
+    // return 3.0 * radius * radius;
+    d_self.radius += 2.0 * d_result * (3.0 * self.radius);
 }
 
 struct Strip
@@ -47,10 +44,10 @@ float IShape_area(IShape self)
 }
 
 // Backward derivative of Strip_area (interface.hlsl:4).
-float Strip_area_bwd(Strip self, inout Strip d_self, float d_result)
+void Strip_area_bwd(Strip self, inout Strip d_self, float d_result)
 {
+    // return 2.0 * width;
     d_self.width += 2.0 * d_result;
-    return 2.0 * self.width;
 }
 
 struct IShape_Differential
@@ -59,20 +56,19 @@ struct IShape_Differential
 };
 
 // Backward derivative of IShape_area (interface.hlsl:2).
-float IShape_area_bwd(IShape self, inout IShape_Differential d_self, float d_result)
+void IShape_area_bwd(IShape self, inout IShape_Differential d_self, float d_result)
 {
     if (self.kind == 0u) {
         Disc as_Disc = {self.slot_0};
         Disc d_as_Disc = (Disc)0;
-        float result = Disc_area_bwd(as_Disc, d_as_Disc, d_result);
+        Disc_area_bwd(as_Disc, d_as_Disc, d_result);
         d_self.slot_0 += d_as_Disc.radius;
-        return result;
+        return;
     }
     Strip as_Strip = {self.slot_0};
     Strip d_as_Strip = (Strip)0;
-    float result = Strip_area_bwd(as_Strip, d_as_Strip, d_result);
+    Strip_area_bwd(as_Strip, d_as_Strip, d_result);
     d_self.slot_0 += d_as_Strip.width;
-    return result;
 }
 
 float covered(IShape shape, float opacity)
@@ -84,9 +80,11 @@ float covered(IShape shape, float opacity)
 float covered_bwd(IShape shape, inout IShape_Differential d_shape, float opacity, inout float d_opacity, float d_result)
 {
     float IShape_area_shape = IShape_area(shape);
+    float result = opacity * IShape_area_shape;
 
     // Backward sweep.
-    d_opacity += d_result * IShape_area_shape;
+    // return opacity * shape.area();
     IShape_area_bwd(shape, d_shape, d_result * opacity);
-    return opacity * IShape_area_shape;
+    d_opacity += d_result * IShape_area_shape;
+    return result;
 }

@@ -10,8 +10,7 @@ RWStructuredBuffer<float> y : register(u2);
 
 void add_to_d_x(uint index, float gradient)
 {
-    uint size;
-    uint stride;
+    uint size, stride;
     d_x.GetDimensions(size, stride);
     if (gradient != 0.0 && index < size) {
         uint expected = d_x[index];
@@ -20,9 +19,8 @@ void add_to_d_x(uint index, float gradient)
             uint sum = asuint(asfloat(expected) + gradient);
             uint seen;
             InterlockedCompareExchange(d_x[index], expected, sum, seen);
-            bool holds = seen != expected;
+            if (seen == expected) break;
             expected = seen;
-            if (!holds) break;
         }
     }
 }
@@ -30,18 +28,18 @@ void add_to_d_x(uint index, float gradient)
 // Backward derivative of main (kernel.hlsl:7).
 void main_bwd(uint3 id)
 {
-    uint partner_cell = partner[id.x];
-
-    // Backward sweep.
-    float d_y_2 = d_y[id.x];
+    // y[id.x] = x[id.x] * x[partner[id.x]];
+    float d_y_id_x = d_y[id.x];
     d_y[id.x] = 0.0;
-    float d_x_value = d_y_2 * x[id.x];
-    if (WaveActiveAllEqual(partner_cell)) {
-        float wave_sum = WaveActiveSum(d_x_value);
-        d_x_value = WaveIsFirstLane() ? wave_sum : 0.0;
+    float d_x_partner_id_x;
+    if (WaveActiveAllEqual(partner[id.x])) {
+        float wave_sum = WaveActiveSum(d_y_id_x * x[id.x]);
+        d_x_partner_id_x = WaveIsFirstLane() ? wave_sum : 0.0;
+    } else {
+        d_x_partner_id_x = d_y_id_x * x[id.x];
     }
-    add_to_d_x(partner_cell, d_x_value);
-    add_to_d_x(id.x, d_y_2 * x[partner_cell]);
+    add_to_d_x(partner[id.x], d_x_partner_id_x);
+    add_to_d_x(id.x, d_y_id_x * x[partner[id.x]]);
 }
 
 [numthreads(64, 1, 1)]

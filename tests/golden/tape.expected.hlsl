@@ -14,17 +14,21 @@ float3 relax_bwd(float3 position, inout float3 d_position, float rate, inout flo
         saved_position[i] = position;
         position -= rate * position.yzx * position;
     }
+
+    // Backward sweep.
+    // return position;
+    float3 d_new_position = d_result;
+
     // The loop at tape.hlsl:4 runs backward from a tape of at most 8 trips; stores 96 bytes.
     for (int i = 7; i >= 0; i--) {
-        float3 position_2 = saved_position[i];
+        float3 position = saved_position[i];
 
-        float3 d_product = -d_result;
-        d_result += rate * position_2.yzx * d_product;
-        float3 d_rate_position_yzx = d_product * position_2;
-        d_rate += dot(d_rate_position_yzx, position_2.yzx);
-        d_result += (d_rate_position_yzx * rate).zxy;
+        // position -= rate * position.yzx * position;
+        d_rate -= dot(d_new_position * position, position.yzx);
+        d_new_position = d_new_position * (1.0 - rate * position.yzx) - (d_new_position * position * rate).zxy;
     }
-    d_position += d_result;
+
+    d_position += d_new_position;
     return position;
 }
 
@@ -38,29 +42,30 @@ float scatter(float cells[16], int stride)
 // Backward derivative of scatter (tape.hlsl:9).
 float scatter_bwd(float cells[16], inout float d_cells[16], int stride, float d_result)
 {
-    float d_cells_2[16];
-    for (int i = 0; i < 16; i++) d_cells_2[i] = 0.0;
-    d_cells_2[0] = d_result;
     float old_cells[7];
     for (int i = 1; i < 8; i++) {
-        int index = (i * stride) & 15;
-        float cells_index = cells[index];
-        old_cells[i - 1] = cells_index;
-        cells[index] = cells_index * cells[i];
+        old_cells[i - 1] = cells[(i * stride) & 15];
+        cells[(i * stride) & 15] *= cells[i];
     }
-    float cells_2[16] = cells;
-    // The loop at tape.hlsl:11 runs backward from an undo log of at most 7 trips; stores 28 bytes.
-    for (int trip = 6; trip >= 0; trip--) {
-        int i = trip + 1;
-        int index = (i * stride) & 15;
-        float old_cells_trip = old_cells[trip];
-        cells_2[index] = old_cells_trip;
 
-        float d_cells_index_cells_i = d_cells_2[index];
-        d_cells_2[index] = 0.0;
-        d_cells_2[i] += d_cells_index_cells_i * old_cells_trip;
-        d_cells_2[index] += d_cells_index_cells_i * cells_2[i];
+    // Backward sweep.
+    // return cells[0];
+    float d_new_cells[16];
+    for (int i = 0; i < 16; i++) d_new_cells[i] = 0.0;
+    d_new_cells[0] = d_result;
+
+    float other_old_cells[16] = cells;
+    // The loop at tape.hlsl:11 runs backward from an undo log of at most 7 trips; stores 28 bytes.
+    for (int i = 7; i >= 1; i--) {
+        cells[(i * stride) & 15] = old_cells[i - 1];
+
+        // cells[(i * stride) & 15] *= cells[i];
+        float d_new_cells_element = d_new_cells[(i * stride) & 15];
+        d_new_cells[(i * stride) & 15] = 0.0;
+        d_new_cells[i] += d_new_cells_element * old_cells[i - 1];
+        d_new_cells[(i * stride) & 15] += d_new_cells_element * cells[i];
     }
-    for (int i = 0; i < 16; i++) d_cells[i] += d_cells_2[i];
-    return cells[0];
+
+    for (int i = 0; i < 16; i++) d_cells[i] += d_new_cells[i];
+    return other_old_cells[0];
 }

@@ -115,11 +115,8 @@ static Value *use_composite(Op op, Size size)
     case OP_BITCAST:
         return as_factor(build_bitcast(&builder, shaped(SCALAR_UINT, 1, 1), any_input(SCALAR_INT, sizes[0])));
     case OP_DETACH: return times(x, build1(&builder, op, x));
-    case OP_SELECT: return build3(&builder, op, any_input(SCALAR_BOOL, size), x, times(x, scalar));
-    default: {
-        Value *wins = any_input(SCALAR_BOOL, size);
-        return build3(&builder, OP_SHARE, x, wins, any_input(SCALAR_BOOL, size));
-    }
+    case OP_COPY: return times(x, build1(&builder, op, x));
+    default: return build3(&builder, OP_SELECT, any_input(SCALAR_BOOL, size), x, times(x, scalar));
     }
 }
 
@@ -177,7 +174,7 @@ static Value *use(Op op, Size size)
         return use_by_shape(op, size);
     if (op >= OP_MATMUL && op <= OP_INVERSE)
         return use_matrix_operation(op, size);
-    if (op <= OP_SELECT || op == OP_SHARE)
+    if (op <= OP_SELECT)
         return use_composite(op, size);
     switch (op) {
     case OP_IF: return use_if(float_input(size));

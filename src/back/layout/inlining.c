@@ -1,11 +1,7 @@
-/* Decides which values get a statement of their own. One that is used once goes inline, up to a readable width; a
- * swizzle or a field goes inline however often it is used. Neither may pass a write to a variable that it reads. */
-#include <string.h>
-
+/* Decides which values get a statement of their own. One that is used once goes inline, and so does a
+ * swizzle or a field however often it is used. Neither may pass a write to a variable that it reads. */
 #include "back/layout/layout.h"
 #include "base/search.h"
-
-enum { WIDEST_EXPRESSION = 80, WIDTH_OF_A_NAME = 7 };
 
 static bool has_constant_operands(const Inst *inst, size_t first)
 {
@@ -65,14 +61,14 @@ static bool is_cheap(const Inst *inst)
     }
 }
 
-static bool is_expression(const Layout *layout, const Inst *inst)
+bool is_expression(Dialect dialect, const Inst *inst)
 {
     if (inst->results.count != 1 || inst->regions[0] || changed_operand(inst, 0) ||
         (inst_effects(inst) & EFFECT_WRITES))
         return false;
     if (inst->op == OP_CALL)
         return function_returns(inst->callee);
-    return !(layout->spelling.dialect.language == LANGUAGE_HLSL && inst->op == OP_CONSTRUCT &&
+    return !(dialect.language == LANGUAGE_HLSL && inst->op == OP_CONSTRUCT &&
              !type_is_numeric(inst->results.items[0]->type));
 }
 
@@ -83,47 +79,7 @@ static const Value *as_spelt(Layout *layout, const Value *value)
     return is_narrowed ? value->inst->operands.items[0] : value;
 }
 
-static size_t width_of(Layout *layout, const Value *value)
-{
-    if (!value_region(value))
-        return 3;
-    const Slot *slot = slot_of(layout, value);
-    if (value->kind == VALUE_RESULT && !slot->wants_statement)
-        return slot->width;
-    return value->name ? strlen(value->name) : WIDTH_OF_A_NAME;
-}
-
-static uint32_t measure(Layout *layout, const Inst *inst)
-{
-    const char *function = inst->op == OP_CALL            ? inst->callee->stem
-                           : layout->spelling.function_of ? layout->spelling.function_of(layout->spelling.dialect, inst)
-                                                          : NULL;
-    size_t width = function ? strlen(function) + 2 : inst->op == OP_CONSTRUCT || inst->op == OP_CONVERT ? 8 : 0;
-    if (inst->op == OP_GLOBAL)
-        return (uint32_t)strlen(inst->global->name);
-    FOR_EACH (i, inst->operands)
-        width += width_of(layout, as_spelt(layout, inst->operands.items[i])) + (i ? 3 : 0);
-    return (uint32_t)(width + inst->lanes.count);
-}
-
-/* Gives statements to its widest operands until it fits a line. */
-static void narrow(Layout *layout, const Inst *inst, Slot *slot)
-{
-    for (slot->width = measure(layout, inst); slot->width > WIDEST_EXPRESSION; slot->width = measure(layout, inst)) {
-        Slot *widest = NULL;
-        FOR_EACH (i, inst->operands) {
-            const Value *operand = as_spelt(layout, inst->operands.items[i]);
-            Slot *own = operand->kind == VALUE_RESULT && !is_place(operand) ? slot_of(layout, operand) : NULL;
-            if (own && !own->wants_statement && !is_integer_literal(operand->inst) &&
-                (!widest || own->width > widest->width))
-                widest = own;
-        }
-        if (!widest || widest->width < WIDEST_EXPRESSION / 4)
-            return;
-        widest->wants_statement = true;
-    }
-}
-
+/* The step of a counter may be an index too, and has the counter's name. */
 static bool needs_its_name(const Inst *inst)
 {
     const Value *result = inst->results.items[0];
@@ -191,14 +147,12 @@ void choose_statements(Layout *layout)
             const Value *result = inst->results.items[i];
             Slot *slot = slot_of(layout, result);
             bool is_shared = slot->uses.count > 1 || (slot->uses.count && slot->uses.items[0].region != inst->parent);
-            slot->wants_statement =
-                !is_place(result) && (!is_expression(layout, inst) || (is_shared && !is_cheap(inst)) ||
-                                      needs_its_name(inst) || ends_precise_expression(slot, result));
+            slot->wants_statement = !is_place(result) &&
+                                    (!is_expression(layout->spelling.dialect, inst) || (is_shared && !is_cheap(inst)) ||
+                                     needs_its_name(inst) || ends_precise_expression(slot, result));
         }
         if (layout->spelling.has_precisions && inst->op >= OP_ADD && op_info(inst->op)->shape != SHAPE_TEST)
             raise_precision(layout, inst);
-        if (inst->results.count && !inst->regions[0])
-            narrow(layout, inst, slot_of(layout, inst->results.items[0]));
     }
 }
 
@@ -209,10 +163,16 @@ static uint32_t first_after(Positions positions, uint32_t at)
     return next < positions.count ? positions.items[next] : UINT32_MAX;
 }
 
+/* Whether it stands for an IF, so that what its sides spell must not be computed before it. */
+static bool is_lazy(const Inst *inst)
+{
+    return (inst->op == OP_SELECT || inst->op == OP_AND || inst->op == OP_OR) && inst->branching == BRANCH_CHOICE;
+}
+
 static bool evaluates_lazily(const Use *use)
 {
     Op op = use->inst ? use->inst->op : OP_COUNT;
-    return (op == OP_SELECT || op == OP_AND || op == OP_OR) && use->index > 0;
+    return (op == OP_SELECT || op == OP_AND || op == OP_OR) && use->index > 0 && !is_lazy(use->inst);
 }
 
 /* Where, how often and how its expression would be evaluated. False if that would be in a loop's every trip. */
@@ -252,6 +212,16 @@ static bool reads_stay(Layout *layout, const Inst *inst, const Slot *slot)
     return true;
 }
 
+static bool all_reads_stay(Layout *layout, const Inst *inst, const Slot *slot)
+{
+    Values read = values_read(layout->arena, inst);
+    FOR_EACH (i, read)
+        if (read.items[i]->kind == VALUE_RESULT && !slot_of(layout, read.items[i])->wants_statement &&
+            !all_reads_stay(layout, read.items[i]->inst, slot))
+            return false;
+    return reads_stay(layout, inst, slot);
+}
+
 static void try_inlining(Layout *layout, const Inst *inst)
 {
     Slot *slot = slot_of(layout, inst->results.items[0]);
@@ -260,9 +230,10 @@ static void try_inlining(Layout *layout, const Inst *inst)
         return;
     bool stays = follow_uses(layout, inst, slot);
     /* A call may need all the lanes of a quad or a wave. */
-    bool may_move = is_cheap(inst) ||
-                    (stays && slot->uses.count && !slot->is_repeated && !(inst->op == OP_CALL && slot->is_conditional));
-    slot->is_inlined = may_move && reads_stay(layout, inst, slot);
+    bool is_bound = inst->op == OP_CALL && !inst->callee->helper && slot->is_conditional;
+    bool may_move = is_cheap(inst) || (stays && slot->uses.count && !slot->is_repeated && !is_bound);
+    slot->is_inlined = may_move && (is_lazy(inst) ? all_reads_stay : reads_stay)(layout, inst, slot) &&
+                       !(is_lazy(inst) && slot->is_conditional);
 }
 
 static void inline_in(Layout *layout, const Region *region)

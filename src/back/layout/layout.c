@@ -106,10 +106,18 @@ static bool move_to_end(Inst *branch)
     return true;
 }
 
+static bool is_early_exit(const Inst *inst)
+{
+    return inst && inst->op == OP_IF && inst->branching >= BRANCH_THEN_LEAVES;
+}
+
 /* Where an IF decides what is returned, or whether a loop goes on, each of its sides gets the `return` or `break`. */
 static void thread_exits(Layout *layout, Region *region)
 {
     Inst *branch = has_control_yield(layout, region) ? defined_by(region->yields.items[0], OP_IF) : NULL;
+    const Inst *owner = exit_region(layout, region)->owner;
+    if (layout->spelling.is_text && is_early_exit(region->last) && (!owner || owner->op == OP_LOOP))
+        branch = region->last;
     if (branch && branch->parent == region && move_to_end(branch)) {
         for (int side = 0; side < 2; side++) {
             Values yields = values_copy(region->arena, region->yields);
@@ -195,7 +203,6 @@ Layout lay_out(Arena *arena, Spelling spelling, Function *function)
 {
     Table empty = table_in(arena);
     Layout layout = {spelling, arena, function, empty, empty, empty, marks_in(arena), .preset = empty};
-    delay_updates(arena, function->body);
     thread_exits(&layout, function->body);
     number(&layout, function->body, 0);
     find_uses(&layout, function->body);

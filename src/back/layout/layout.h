@@ -22,6 +22,7 @@ typedef struct Variable {
     const Region *home; /* where it is declared */
     uint32_t taken_at;
     Name name;
+    Name users_name; /* of the first value in it that has one */
     bool is_counter, is_declared, is_precise;
 } Variable;
 
@@ -42,7 +43,6 @@ typedef struct Slot {
     uint32_t defined_at, last_use;
     Variable *variable;
     Web *web;
-    uint32_t width; /* of its expression, roughly */
     bool wants_statement, is_inlined;
     /* Of an inlined value. */
     bool is_conditional; /* it stands in a side of ?: or && */
@@ -56,8 +56,7 @@ typedef struct Slot {
 typedef struct Spelling {
     Dialect dialect;
     bool has_precisions; /* GLSL in which something may be mediump or lowp */
-    /* The function that an operation is written as, or NULL. This may be NULL where widths do not matter. */
-    const char *(*function_of)(Dialect dialect, const Inst *inst);
+    bool is_text;        /* so the user's variables stay apart, and early exits are jumps */
 } Spelling;
 
 typedef struct Layout {
@@ -75,8 +74,6 @@ typedef struct Layout {
 
 /* It changes the body. `arena` need last only as long as the Layout. */
 Layout lay_out(Arena *arena, Spelling spelling, Function *function);
-/* Moves each new value of a user's variable past the last use of the old one, so that they can share it. */
-void delay_updates(Arena *arena, Region *region);
 void assign_variables(Layout *layout);
 /* The first goes before assign_variables, the second after it. */
 void choose_statements(Layout *layout);
@@ -93,6 +90,9 @@ bool is_threaded(const Layout *layout, const Inst *inst);
 Values values_read(Arena *arena, const Inst *inst);
 /* The operand that result `index` overwrites where it can, or NULL. */
 Value *changed_operand(const Inst *inst, size_t index);
+
+/* Whether it can stand inside another expression. */
+bool is_expression(Dialect dialect, const Inst *inst);
 
 /* Whether it is a precise float that may have been rounded, so that it must end up in a precise variable. */
 bool needs_precise(const Value *value);

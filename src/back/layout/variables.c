@@ -88,6 +88,9 @@ static bool can_take(Layout *layout, Variable *variable, const Value *value, Wri
 {
     if (!variable || variable->type != value->type || variable->is_counter || variable->taken_at == write.written_at)
         return false;
+    bool is_anothers = value->named_by_user && variable->users_name && variable->users_name != value->name;
+    if (layout->spelling.is_text && is_anothers && !type_contains(value->type, TYPE_ARRAY))
+        return false;
     /* A parameter is declared already, so it cannot be made precise. */
     if (variable->is_declared && needs_precise(value))
         return false;
@@ -121,6 +124,8 @@ static void place_in(Assigner *assigner, Value *value, Variable *variable, Write
     Layout *layout = assigner->layout;
     Slot *slot = slot_of(layout, value);
     slot->variable = variable;
+    if (!variable->users_name && value->named_by_user)
+        variable->users_name = value->name;
     variable->is_precise = variable->is_precise || needs_precise(value);
     PUSH(layout->arena, variable->values, value);
     PUSH(layout->arena, variable->in_scope, value);
@@ -138,8 +143,9 @@ static Variable *choose_variable(Assigner *assigner, const Value *value, Write w
     const Slot *slot = slot_of(layout, value);
     if (slot->web && can_take(layout, slot->web->variable, value, write))
         return slot->web->variable;
-    Variable *namesake =
-        value->named_by_user && (slot->wants_statement || slot->web) ? map_get(&assigner->by_name, value->name) : NULL;
+    Variable *namesake = value->name && (slot->wants_statement || (slot->web && value->named_by_user))
+                             ? map_get(&assigner->by_name, value->name)
+                             : NULL;
     if (can_take(layout, namesake, value, write) && occupant(layout, namesake, write.region, write.written_at))
         return namesake;
     return new_variable(layout, value->type);
@@ -165,7 +171,8 @@ static void assign_result(Assigner *assigner, const Inst *inst, size_t index)
     Value *result = inst->results.items[index], *changed = changed_operand(inst, index);
     const Value *first = inst->operands.count ? inst->operands.items[0] : NULL;
     const Slot *slot = slot_of(layout, result);
-    bool updates = first && result->name && first->name == result->name && slot->wants_statement && !slot->web;
+    bool updates = first && result->name && first->name == result->name && slot->wants_statement && !slot->web &&
+                   (first->kind == VALUE_PARAM || slot_of(layout, first)->wants_statement);
     Variable *in_place = variable_of(layout, changed ? changed : updates && inst->op != OP_CALL ? first : NULL);
     Write write = {inst->parent, at, at};
     if (can_take(layout, in_place, result, write) && (inst->op != OP_CALL || times_passed(inst, changed) == 1)) {
@@ -290,7 +297,11 @@ void assign_variables(Layout *layout)
     FOR_EACH (i, function->params) {
         const Param *param = &function->params.items[i];
         Variable *variable = new_variable(layout, param->type);
-        *variable = (Variable){.type = param->type, .home = function->body, .name = param->name, .is_declared = true};
+        *variable = (Variable){.type = param->type,
+                               .home = function->body,
+                               .name = param->name,
+                               .users_name = param->name,
+                               .is_declared = true};
         map_put(&assigner.by_name, param->name, variable);
         if (param->direction & DIRECTION_IN)
             place_in(&assigner, *input++, variable, (Write){function->body, 0, 0});

@@ -202,6 +202,7 @@ static TypedId write_pure(SpirvWriter *writer, const Inst *inst)
     case OP_SET_LANES: return set_lanes(writer, x.at[0], inst->lanes, x.at[1]);
     case OP_CONVERT: return converted(writer, x.at[0], type);
     case OP_BITCAST: return bitcast(writer, x.at[0], type);
+    case OP_COPY:
     case OP_DETACH: return x.at[0];
     case OP_SELECT: return choose(writer, x.at[0], x.at[1], x.at[2]);
     default: return operate(writer, inst->op, type, x);
@@ -233,7 +234,7 @@ static void write_inst(SpirvWriter *writer, const Inst *inst)
     case OP_EXTRACT:
     case OP_INSERT: write_access(writer, inst); break;
     case OP_CONSTRUCT: case OP_SPLAT: case OP_SWIZZLE: case OP_SET_LANES: case OP_CONVERT: case OP_BITCAST:
-    case OP_DETACH: case OP_SELECT: CASES_OF(LANE) CASES_OF(VECTOR) CASES_OF(MATRIX)
+    case OP_COPY: case OP_DETACH: case OP_SELECT: CASES_OF(LANE) CASES_OF(VECTOR) CASES_OF(MATRIX)
         set_value(writer, inst->results.items[0], write_pure(writer, inst));
         break;
     case OP_VARIABLE: case OP_BLOCK: case OP_REPEAT: case OP_BREAK: case OP_CONTINUE: case OP_COUNT:

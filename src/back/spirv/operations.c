@@ -104,7 +104,7 @@ static Opcodes opcodes_of(Op op)
     case OP_SATURATE: case OP_RCP: case OP_LOG10: case OP_IS_FINITE: case OP_MATMUL: case OP_OUTER:
     case OP_TRANSPOSE:
     /* The writer reads printed text, which has none of these. */
-    case OP_SUM: case OP_GUARD: case OP_WITH_SLOPE: case OP_CAP: case OP_SHARE:
+    case OP_SUM: case OP_GUARD: case OP_WITH_SLOPE: case OP_CAP:
     CASES_OF(COMPOSITE) CASES_OF(CONTROL) case OP_COUNT: break;
     }
     /* clang-format on */

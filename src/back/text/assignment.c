@@ -16,14 +16,14 @@ static const char *right_side(Writer *writer, const Value *value, const Inst *in
 {
     Layout *layout = writer->layout;
     bool spreads = writer->emitter->is_hlsl && value->type->kind == TYPE_VECTOR;
-    if (inst && !(spreads && inst->op == OP_SPLAT))
+    if (inst && !(spreads && (inst->op == OP_SPLAT || (inst->op == OP_COPY && !value_region(inst->operands.items[0])))))
         return print_operation(layout, inst).text;
     return (spreads ? print_narrow : print_value)(layout, inst ? inst->operands.items[0] : value, PRECEDENCE_ANY);
 }
 
 static void write_update(Writer *writer, const char *target, const Value *value, const Inst *inst)
 {
-    for (size_t i = 0; inst && i < 2; i++) {
+    for (size_t i = 0; inst && i < inst->operands.count && i < 2; i++) {
         if (!is_compound(writer, target, inst, i))
             continue;
         const Value *other = inst->operands.items[1 - i];
@@ -35,16 +35,6 @@ static void write_update(Writer *writer, const char *target, const Value *value,
         return;
     }
     write_line(writer, "%s", print_assignment(writer->emitter, value->type, target, right_side(writer, value, inst)));
-}
-
-static void write_declaration(Writer *writer, Variable *variable, const char *value)
-{
-    if (has_assignment(writer->emitter, variable->type)) {
-        write_line(writer, "%s = %s;", declare_variable(writer, variable), value);
-        return;
-    }
-    write_line(writer, "%s;", declare_variable(writer, variable));
-    write_line(writer, "%s", print_assignment(writer->emitter, variable->type, variable->name, value));
 }
 
 static Variable *temporary(Writer *writer, const Variable *like)
@@ -66,8 +56,13 @@ static void write_assignment(Writer *writer, Variable *variable, const Value *va
             write_line(writer, "%s = %s;", variable->name, holder->name);
     } else if (variable->is_declared) {
         write_update(writer, variable->name, value, inst);
+    } else if (inst ? inst->op == OP_COPY && !value_region(inst->operands.items[0]) : !value_region(value)) {
+        write_plain_declaration(writer, variable, right_side(writer, value, inst));
     } else {
-        write_declaration(writer, variable, right_side(writer, value, inst));
+        const Statement *statement = inst ? inst->statement : NULL;
+        bool is_users = statement && !statement->is_reversed && statement->target == value->name;
+        write_declaration(writer, variable, right_side(writer, value, inst), is_users ? statement->follows : NULL,
+                          is_users ? statement : NULL);
     }
 }
 
@@ -91,7 +86,7 @@ static const Value *rescue(Writer *writer, const Region *region, const Variable 
                      .serial = next_serial(writer->emitter->module),
                      .kind = VALUE_PARAM};
     Variable *holder = slot_of(writer->layout, value)->variable = temporary(writer, variable);
-    write_declaration(writer, holder, variable->name);
+    write_declaration(writer, holder, variable->name, NULL, NULL);
     return value;
 }
 
@@ -103,16 +98,26 @@ static bool is_read(Layout *layout, Copies copies, const Variable *variable)
     return false;
 }
 
+/* The first copy that overwrites no other's source. Constants of one type go together, to share a line. */
+static size_t next_copy(Layout *layout, Copies copies, const Value *last)
+{
+    size_t next = 0;
+    while (next < copies.count && (copies.items[next].from != last || copies.items[next].to->is_declared))
+        next++;
+    if (next == copies.count)
+        for (next = 0; next < copies.count && is_read(layout, copies, copies.items[next].to);)
+            next++;
+    return next;
+}
+
 const Value *write_copies(Writer *writer, const Region *region, Copies copies, const Value *last)
 {
     Layout *layout = writer->layout;
     FOR_EACH (i, copies)
         if (source_of(layout, last) == copies.items[i].to)
             last = rescue(writer, region, copies.items[i].to);
-    while (copies.count) {
-        size_t next = 0;
-        while (next < copies.count && is_read(layout, copies, copies.items[next].to))
-            next++;
+    for (const Value *written = NULL; copies.count;) {
+        size_t next = next_copy(layout, copies, written);
         if (next == copies.count) {
             const Variable *cycle = copies.items[0].to;
             const Value *saved = rescue(writer, region, cycle);
@@ -122,6 +127,7 @@ const Value *write_copies(Writer *writer, const Region *region, Copies copies, c
             continue;
         }
         Copy copy = copies.items[next];
+        written = copy.from;
         write_assignment(writer, copy.to, copy.from, inlined_inst(layout, copy.from));
         memmove(copies.items + next, copies.items + next + 1, (--copies.count - next) * sizeof copy);
     }
@@ -140,7 +146,7 @@ static void prepare_results(Writer *writer, const Inst *inst)
     for (size_t i = inst->op == OP_CALL && function_returns(inst->callee); i < inst->results.count; i++) {
         Variable *variable = slot_of(layout, inst->results.items[i])->variable;
         if (!variable->is_declared)
-            write_line(writer, "%s;", declare_variable(writer, variable));
+            write_plain_declaration(writer, variable, NULL);
     }
 }
 
@@ -158,17 +164,16 @@ void write_simple_statement(Writer *writer, const Inst *inst)
     Variable *variable = result ? slot_of(layout, result)->variable : NULL;
     if (inst->op == OP_CALL || inst->op == OP_INSERT || inst->op == OP_SET_LANES)
         prepare_results(writer, inst);
+    text_of(layout)->is_in_operation = true;
     if (inst->op == OP_DISCARD)
         write_line(writer, "discard;");
     else if (inst->op == OP_STORE)
-        write_part(writer, print_value(layout, x[0], PRECEDENCE_POSTFIX), print_lanes(layout->arena, inst->lanes),
-                   x[1]);
-    else if (inst->op == OP_INSERT)
-        write_part(writer, variable->name, print_path(layout, x[0]->type, values_from(inst->operands, 2)), x[1]);
-    else if (inst->op == OP_SET_LANES)
-        write_part(writer, variable->name, print_lanes(layout->arena, inst->lanes), x[1]);
+        write_part(writer, print_value(layout, x[0], PRECEDENCE_POSTFIX), print_lanes(layout, inst), x[1]);
+    else if (inst->op == OP_INSERT || inst->op == OP_SET_LANES)
+        write_part(writer, print_changed_part(layout, inst), "", x[1]);
     else if (inst->op == OP_CALL && (!function_returns(inst->callee) || is_dropped_result(layout, inst, 0)))
         write_line(writer, "%s;", print_operation(layout, inst).text);
     else
         write_assignment(writer, variable, result, inst);
+    text_of(layout)->is_in_operation = false;
 }

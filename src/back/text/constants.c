@@ -60,27 +60,81 @@ static Expression integer_literal(Emitter *emitter, const Type *type, int64_t in
     return has_literals ? signed_literal(text) : converted(emitter, type, text);
 }
 
-static Expression listed(Emitter *emitter, const Type *type, Number number)
+Expression print_number(Emitter *emitter, const Type *type, Number number)
 {
-    Text text = {.arena = emitter->arena};
-    for (uint32_t i = 0; i < type->count; i++)
-        text_format(&text, "%s%s", i ? ", " : "", print_constant(emitter, type_part(type, i), number).text);
-    return converted(emitter, type, text_string(&text));
+    if (type->scalar == SCALAR_BOOL)
+        return signed_literal(number.integer ? "true" : "false");
+    return type_is_float(type) ? real_literal(emitter, type, number.real)
+                               : integer_literal(emitter, type, number.integer);
 }
 
-Expression print_constant(Emitter *emitter, const Type *type, Number number)
+/* Whether the function has that variable, or can have it. */
+static bool can_declare(TextLayout *text, const Literal *literal)
 {
-    if (type->kind == TYPE_SCALAR) {
-        if (type->scalar == SCALAR_BOOL)
-            return signed_literal(number.integer ? "true" : "false");
-        return type_is_float(type) ? real_literal(emitter, type, number.real)
-                                   : integer_literal(emitter, type, number.integer);
+    FOR_EACH (i, text->literals)
+        if (text->literals.items[i]->text == literal->text)
+            return text->literals.items[i]->value == literal->value;
+    if (map_number(&text->variable_names, literal->text) || is_global_name(text->emitter, literal->text))
+        return false;
+    PUSH(text->layout.arena, text->literals, literal);
+    return true;
+}
+
+/* How the user wrote that number, in whichever type; NULL for a plain number. */
+static const Literal *find_literal(TextLayout *text, const Type *type, Number number)
+{
+    static const Scalar written[] = {SCALAR_FLOAT, SCALAR_INT, SCALAR_UINT};
+    const Statement *statement = text->statement;
+    Module *module = text->emitter->module;
+    const Value *value = constant_number(module, type, number);
+    double real = constant_real(value);
+    /* Rules and schedules have such numbers of their own. */
+    bool is_common =
+        real == 0 || fabs(real) == 1 || (statement && statement->is_reversed && (fabs(real) == 2 || fabs(real) == 0.5));
+    if (!statement || type_is_bool(type) || type->name ||
+        (is_common && (statement->is_reversed || !text->is_in_operation)))
+        return NULL;
+    const Map *literals = text->is_in_operation ? statement->literals : statement->of_function;
+    const Literal *literal = literals ? literal_for(literals, value) : NULL;
+    for (size_t i = 0; i < COUNT_OF(written) && literals && !literal && type->scalar != SCALAR_DOUBLE; i++) {
+        const Value *same = constant(module, type_scalar(module->types, written[i]), real);
+        literal = constant_real(same) == real && (type_is_float(type) || i) ? literal_for(literals, same) : NULL;
     }
+    return literal && literal->text && (!literal->is_local || can_declare(text, literal)) ? literal : NULL;
+}
+
+static Expression print_scalar(Layout *layout, const Type *type, Number number)
+{
+    static const Precedence precedences[] = {PRECEDENCE_CHOICE, PRECEDENCE_PRODUCT, PRECEDENCE_PREFIX,
+                                             PRECEDENCE_POSTFIX};
+    Emitter *emitter = emitter_of(layout);
+    const Literal *literal = find_literal(text_of(layout), type, number);
+    if (!literal)
+        return print_number(emitter, type, number);
+    if (literal->value->type != type)
+        return converted(emitter, type, literal->text);
+    return (Expression){literal->text, precedences[literal->grip]};
+}
+
+static Expression listed(Layout *layout, const Type *type, Number number)
+{
+    Text text = {.arena = layout->arena};
+    for (uint32_t i = 0; i < type->count; i++)
+        text_format(&text, "%s%s", i ? ", " : "", print_constant(layout, type_part(type, i), number).text);
+    return converted(emitter_of(layout), type, text_string(&text));
+}
+
+Expression print_constant(Layout *layout, const Type *type, Number number)
+{
+    Emitter *emitter = emitter_of(layout);
+    if (type->kind == TYPE_SCALAR)
+        return print_scalar(layout, type, number);
     if (!type_is_numeric(type))
-        return emitter->is_hlsl ? converted(emitter, type, "0") : listed(emitter, type, number);
+        return emitter->is_hlsl ? converted(emitter, type, "0") : listed(layout, type, number);
     /* One number makes a diagonal matrix in GLSL, and no vector at all in HLSL. */
     if (emitter->is_hlsl ? type->kind == TYPE_VECTOR : type->kind == TYPE_MATRIX && number.integer)
-        return listed(emitter, type, number);
-    return converted(emitter, type,
-                     print_constant(emitter, type_scalar(emitter->module->types, type->scalar), number).text);
+        return listed(layout, type, number);
+    Expression scalar = print_scalar(layout, type_scalar(emitter->module->types, type->scalar), number);
+    bool is_cast = emitter->is_hlsl && scalar.precedence < PRECEDENCE_PREFIX;
+    return converted(emitter, type, is_cast ? format_string(layout->arena, "(%s)", scalar.text) : scalar.text);
 }

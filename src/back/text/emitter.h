@@ -12,7 +12,7 @@ typedef struct Emitter {
     bool is_hlsl;
     Map names;           /* generated function or type → its name */
     Map taken;           /* number 1 for each of those names */
-    Map helpers;         /* interned key → a function that legalizing made */
+    Map helpers;         /* the form of a built-in variable → its Global */
     Map prologue;        /* number 1 for each function that must come before the user's declarations */
     bool has_precisions; /* GLSL in which something may be mediump or lowp */
     bool can_mark_loops, has_marked_loops; /* in GLSL, which needs an #extension line for it */
@@ -28,9 +28,10 @@ typedef struct Emitter {
 /* Rewrites the body so that each instruction has a spelling in the language. */
 void legalize(Emitter *emitter, Function *function);
 
-/* Two of its steps. */
+/* Three of its steps. */
 void spell_built_ins(Emitter *emitter, Function *function);
 void fill_arrays(const Emitter *emitter, const Function *function, Region *region);
+void arrange(const Emitter *emitter, Function *function);
 
 /* The built-in function that `inst` is printed as, or NULL. */
 const char *built_in_name(Dialect dialect, const Inst *inst);

@@ -1,4 +1,6 @@
 /* Expressions, with the fewest parentheses that keep the order of evaluation. */
+#include <math.h>
+
 #include "back/text/printer.h"
 #include "ir/fold.h"
 #include "ir/kernel.h"
@@ -16,7 +18,7 @@ static const char *bracket(Arena *arena, Expression expression, Precedence least
 static Expression expression_of(Layout *layout, const Value *value)
 {
     if (!value_region(value))
-        return print_constant(emitter_of(layout), value->type, value->number);
+        return print_constant(layout, value->type, value->number);
     const Inst *inst = inlined_inst(layout, value);
     return inst ? print_operation(layout, inst)
                 : (Expression){slot_of(layout, value)->variable->name, PRECEDENCE_POSTFIX};
@@ -57,11 +59,12 @@ const char *print_list(Layout *layout, Values values)
     return text_string(&text);
 }
 
-const char *print_lanes(Arena *arena, Lanes lanes)
+const char *print_lanes(Layout *layout, const Inst *inst)
 {
-    Text text = {.arena = arena};
-    for (int i = 0; i < lanes.count; i++)
-        text_format(&text, "%s%c", i ? "" : ".", "xyzw"[lanes.at[i]]);
+    Text text = {.arena = layout->arena};
+    const char *letters = inst->statement && inst->statement->letters ? inst->statement->letters : "xyzw";
+    for (int i = 0; i < inst->lanes.count; i++)
+        text_format(&text, "%s%c", i ? "" : ".", letters[inst->lanes.at[i]]);
     return text_string(&text);
 }
 
@@ -80,6 +83,14 @@ const char *print_path(Layout *layout, const Type *type, Values path)
         type = type_part(type, index);
     }
     return text_string(&text);
+}
+
+const char *print_changed_part(Layout *layout, const Inst *change)
+{
+    const Value *whole = change->results.items[0];
+    return format_string(layout->arena, "%s%s%s", slot_of(layout, whole)->variable->name,
+                         print_path(layout, whole->type, values_from(change->operands, 2)),
+                         print_lanes(layout, change));
 }
 
 static Precedence precedence_of(Op op)
@@ -109,15 +120,28 @@ static Expression narrowed(Layout *layout, const Value *value, const Value *othe
     return expression_of(layout, scalar && !spread_scalar(layout, other) ? scalar : value);
 }
 
+/* Whether `factor * (a * b)` may be printed with no parentheses. Doubling and halving are exact wherever they are done,
+ * short of the ends of the range, which a half is near. In a backward step, no order is the user's. */
+static bool may_lead(const Value *factor, const Value *product, const Statement *statement)
+{
+    const Type *type = factor->type;
+    double size = factor->kind == VALUE_CONSTANT ? fabs(constant_real(factor)) : 0;
+    bool is_backward = statement && statement->is_reversed;
+    bool is_exact = size == 2 || size == 4 || size == 0.5 || size == 0.25;
+    while (defined_by(product, OP_SPLAT))
+        product = product->inst->operands.items[0];
+    return type_is_float(type) && !scalar_is_narrow(type->scalar) && type->kind != TYPE_MATRIX &&
+           (defined_by(product, OP_MUL) || (defined_by(product, OP_DIV) && is_backward)) &&
+           !product->inst->is_precise && (is_exact || (is_backward && size > 1e-4 && size < 1e4));
+}
+
 static Expression binary(Layout *layout, Op op, const Value *a, const Value *b)
 {
     Precedence own = precedence_of(op), least = own;
     bool is_shift = own == PRECEDENCE_SHIFT;
     Expression left = is_shift ? expression_of(layout, a) : narrowed(layout, a, b), right = narrowed(layout, b, a);
-    bool leads_better =
-        op == OP_MUL && ((b->kind == VALUE_CONSTANT && left.precedence > own) ||
-                         (right.precedence == own && left.precedence != own && a->kind != VALUE_CONSTANT));
-    if (leads_better || (op == OP_EQUAL && a->kind == VALUE_CONSTANT)) {
+    const Statement *statement = text_of(layout)->statement;
+    if (op == OP_EQUAL && a->kind == VALUE_CONSTANT) {
         Expression moved = left;
         left = right;
         right = moved;
@@ -128,9 +152,7 @@ static Expression binary(Layout *layout, Op op, const Value *a, const Value *b)
     else if (own == PRECEDENCE_TEST || (own == PRECEDENCE_OR && left.precedence == PRECEDENCE_AND))
         least = own == PRECEDENCE_TEST ? PRECEDENCE_SUM : PRECEDENCE_BITS;
     Precedence right_least = own == PRECEDENCE_OR ? PRECEDENCE_BITS : least > own ? least : own + 1;
-    /* Doubling and halving are exact wherever they are done, short of the ends of the range, which a half is near. */
-    if (op == OP_MUL && type_is_float(a->type) && !scalar_is_narrow(a->type->scalar) && a->type->kind != TYPE_MATRIX &&
-        (is_number(a, 2) || is_number(a, 0.5)) && defined_by(b, OP_MUL) && !b->inst->is_precise && *right.text != '-')
+    if (op == OP_MUL && may_lead(a, b, statement) && *right.text != '-')
         right_least = own;
     return (Expression){format_string(layout->arena, "%s %s %s", bracket(layout->arena, left, least),
                                       op_info(op)->symbol, bracket(layout->arena, right, right_least)),
@@ -235,7 +257,10 @@ static Expression user_call(Layout *layout, const Inst *inst)
         Direction direction = callee->params.items[i].direction;
         bool is_object = callee->is_method && i == 0;
         const Value *value = direction & DIRECTION_OUT ? inst->results.items[output++] : inst->operands.items[input];
-        const char *text = print_value(layout, value, is_object ? PRECEDENCE_POSTFIX : PRECEDENCE_CHOICE);
+        const Inst *change =
+            direction & DIRECTION_OUT ? table_get(&text_of(layout)->written_back, value->serial) : NULL;
+        const char *text = change ? print_changed_part(layout, change)
+                                  : print_value(layout, value, is_object ? PRECEDENCE_POSTFIX : PRECEDENCE_CHOICE);
         input += (direction & DIRECTION_IN) != 0;
         if (is_object)
             text_format(&object, "%s.", text);
@@ -276,7 +301,36 @@ static Expression marked_nonuniform(Layout *layout, const Inst *inst)
     return postfix(layout, inst->operands.items[0], format_string(layout->arena, "[%s(%s)]", mark, index));
 }
 
-Expression print_operation(Layout *layout, const Inst *inst)
+/* `m[0][1]`. */
+static Expression print_swizzle(Layout *layout, const Inst *inst)
+{
+    const Value *whole = inst->operands.items[0];
+    const Inst *row = inlined_inst(layout, whole);
+    bool is_cell = inst->lanes.count == 1 && row && row->op == OP_EXTRACT && row->operands.count == 2 &&
+                   row->operands.items[0]->type->kind == TYPE_MATRIX;
+    return postfix(layout, whole,
+                   is_cell ? format_string(layout->arena, "[%d]", inst->lanes.at[0]) : print_lanes(layout, inst));
+}
+
+/* A matrix whose rows are all spelt out lists its cells. */
+static const char *print_parts(Layout *layout, const Inst *inst)
+{
+    Values cells = {0};
+    const Type *type = inst->results.items[0]->type;
+    for (size_t i = 0; i < inst->operands.count && type->kind == TYPE_MATRIX; i++) {
+        Value *row = inst->operands.items[i];
+        const Inst *construct = inlined_inst(layout, row);
+        for (uint32_t k = 0; k < row->type->count && row->kind == VALUE_CONSTANT; k++)
+            PUSH(layout->arena, cells, uniform_scalar(emitter_of(layout)->module, row));
+        for (size_t k = 0; construct && construct->op == OP_CONSTRUCT && k < construct->operands.count; k++)
+            PUSH(layout->arena, cells, construct->operands.items[k]);
+        if (row->kind != VALUE_CONSTANT && (!construct || construct->op != OP_CONSTRUCT))
+            return print_list(layout, inst->operands);
+    }
+    return print_list(layout, cells.count ? cells : inst->operands);
+}
+
+static Expression spell_operation(Layout *layout, const Inst *inst)
 {
     Emitter *emitter = emitter_of(layout);
     Value *const *x = inst->operands.items;
@@ -290,11 +344,12 @@ Expression print_operation(Layout *layout, const Inst *inst)
     const Type *type = inst->results.items[0]->type;
     switch (inst->op) {
     case OP_GLOBAL: return (Expression){inst->global->name, PRECEDENCE_POSTFIX};
+    case OP_COPY:
     case OP_LOAD: return expression_of(layout, x[0]);
     case OP_ELEMENT:
     case OP_EXTRACT: return postfix(layout, x[0], print_path(layout, x[0]->type, values_from(inst->operands, 1)));
-    case OP_SWIZZLE: return postfix(layout, x[0], print_lanes(layout->arena, inst->lanes));
-    case OP_CONSTRUCT: return call(layout, type_name(emitter, type), print_list(layout, inst->operands));
+    case OP_SWIZZLE: return print_swizzle(layout, inst);
+    case OP_CONSTRUCT: return call(layout, type_name(emitter, type), print_parts(layout, inst));
     case OP_SPLAT:
         return type->kind == TYPE_MATRIX && !emitter->is_hlsl ? spread_matrix(layout, type, x[0])
                                                               : cast(layout, type, x[0]);
@@ -307,4 +362,17 @@ Expression print_operation(Layout *layout, const Inst *inst)
                             PRECEDENCE_PRODUCT};
     default: return inst->operands.count == 1 ? prefixed(layout, inst->op, x[0]) : binary(layout, inst->op, x[0], x[1]);
     }
+}
+
+Expression print_operation(Layout *layout, const Inst *inst)
+{
+    TextLayout *text = text_of(layout);
+    const Statement *outer = text->statement;
+    bool was_in_operation = text->is_in_operation;
+    text->statement = inst->statement;
+    text->is_in_operation = true;
+    Expression expression = spell_operation(layout, inst);
+    text->statement = outer;
+    text->is_in_operation = was_in_operation;
+    return expression;
 }

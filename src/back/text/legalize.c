@@ -1,16 +1,13 @@
 /* Leaves only what the language has, and what all of its compilers get right. */
 #include <float.h>
-#include <math.h>
-#include <string.h>
 
 #include "analysis/live.h"
 #include "back/text/emitter.h"
-#include "base/key.h"
+#include "back/text/repeats.h"
+#include "back/text/stand_ins.h"
 #include "ir/clone.h"
 #include "ir/fold.h"
 #include "ir/validate.h"
-
-enum { HIGHEST_EXPANDED_POWER = 16 };
 
 typedef struct Legalizer {
     Cloner cloner;
@@ -41,114 +38,27 @@ const char *built_in_name(Dialect dialect, const Inst *inst)
     return info->symbol && first->kind == TYPE_SCALAR ? NULL : info->function[dialect.language];
 }
 
-static Value *lane_by_lane(Builder *builder, Op op, const Type *type, Values x)
+static Value *build_hidden(Builder *builder, const Helper *helper, Value **x)
 {
-    Value *lanes[4] = {0}, *parts[3] = {0};
-    for (uint32_t lane = 0; lane < type->count; lane++) {
-        FOR_EACH (i, x)
-            parts[i] = build_part(builder, x.items[i], lane);
-        lanes[lane] = build_op(builder, op, type->element, (Values){parts, x.count, 0}, (Lanes){0});
-    }
-    return build_construct(builder, type, (Values){lanes, type->count, 0});
-}
-
-/* A function of no source whose body is still to be built if `*is_new`. */
-static Function *helper(Emitter *emitter, const char *stem, const Type *result, Values x, const char *names,
-                        bool *is_new)
-{
-    Module *module = emitter->module;
-    Key key = intern(module->context, stem);
-    FOR_EACH (i, x)
-        key = KEY(module->context, key, x.items[i]->type);
-    Function *function = map_get(&emitter->helpers, key);
-    *is_new = !function;
-    if (function)
-        return function;
-    function = function_create(module, intern(module->context, stem), result);
-    function->generated = function->summarized = true;
-    FOR_EACH (i, x) {
-        size_t length = strcspn(names, " ");
-        Name name = intern_bytes(module->context, names, length);
-        PUSH(module->arena, function->params,
-             (Param){.name = name, .type = x.items[i]->type, .direction = DIRECTION_IN});
-        names += length + (names[length] == ' ');
-    }
-    map_put(&emitter->helpers, key, function);
-    return function;
-}
-
-/* A call of a function that does `op` to one lane after another. */
-static Value *call_by_lanes(Legalizer *legalizer, Op op, Values x)
-{
-    bool is_new = false, guards = op == OP_GUARD;
-    const Type *type = x.items[1]->type;
-    Function *function = helper(legalizer->emitter, guards ? "gated" : "choose", type, x,
-                                guards ? "gradient product" : "condition a b", &is_new);
-    if (is_new) {
-        Builder builder = builder_for(legalizer->emitter->module, function);
-        Value *result = lane_by_lane(&builder, op, type, function->body->params);
-        PUSH(builder.module->arena, function->body->yields, result);
-        function->output.comment = guards ? "Keeps a NaN out of a product whose gradient is 0." : NULL;
-    }
-    return build_call(legalizer->cloner.builder, function, x).items[0];
-}
-
-static Value *call_capped(Legalizer *legalizer, Value *factor)
-{
-    bool is_new = false;
-    const Type *type = factor->type;
-    Function *function = helper(legalizer->emitter, "capped", type, VALUES(factor), "factor", &is_new);
-    if (is_new) {
-        Builder builder = builder_for(legalizer->emitter->module, function);
-        double largest = float_format(type->scalar).largest;
-        Value *result = build3(&builder, OP_CLAMP, function->body->params.items[0],
-                               constant(builder.module, type, -largest), constant(builder.module, type, largest));
-        PUSH(builder.module->arena, function->body->yields, result);
-        function->output.comment = "0 times this is 0, even if the factor has overflowed.";
-    }
-    return build_call(legalizer->cloner.builder, function, VALUES(factor)).items[0];
+    Op op = (Op)(helper->variant / SCALAR_COUNT);
+    size_t count = builder->region->params.count;
+    if (op == OP_BITCAST)
+        return build_bitcast(
+            builder, type_with_scalar(builder->module->types, x[0]->type, helper->variant % SCALAR_COUNT), x[0]);
+    return count == 1   ? build1(builder, op, x[0])
+           : count == 2 ? build2(builder, op, x[0], x[1])
+                        : build3(builder, op, x[0], x[1], x[2]);
 }
 
 /* Calls the built-in by way of a function that comes before the declaration that hides it. */
-static Value *call_hidden(Legalizer *legalizer, const Inst *inst, const char *name)
+static Value *call_hidden(Legalizer *legalizer, const Inst *inst, const char *name, Values x)
 {
     Emitter *emitter = legalizer->emitter;
-    const Type *type = inst->results.items[0]->type;
-    bool is_new = false;
-    Function *function =
-        helper(emitter, format_string(emitter->arena, "built_in_%s", name), type, inst->operands, "x y z", &is_new);
-    if (is_new) {
-        Builder builder = builder_for(emitter->module, function);
-        Value *value = build_verbatim(&builder, inst->op, type, function->body->params, (Lanes){0});
-        PUSH(emitter->arena, function->body->yields, value);
-        map_put_number(&emitter->prologue, function, 1);
-    }
-    return build_call(legalizer->cloner.builder, function, cloned_all(&legalizer->cloner, inst->operands)).items[0];
-}
-
-static Value *integer_power(Builder *builder, Value *base, int exponent)
-{
-    if (exponent <= 1)
-        return exponent ? base : constant(builder->module, base->type, 1);
-    Value *half = integer_power(builder, base, exponent / 2), *square = build2(builder, OP_MUL, half, half);
-    return exponent % 2 ? build2(builder, OP_MUL, square, base) : square;
-}
-
-static Value *expand_power(Builder *builder, Value *base, const Value *exponent)
-{
-    double power = exponent->kind == VALUE_CONSTANT ? constant_real(exponent) : NAN;
-    if (power != floor(power) || fabs(power) > HIGHEST_EXPANDED_POWER)
-        return NULL;
-    Value *product = integer_power(builder, base, (int)fabs(power));
-    return power < 0 ? build2(builder, OP_DIV, constant(builder->module, base->type, 1), product) : product;
-}
-
-static Value *outer_by_rows(Builder *builder, const Type *type, Value *a, Value *b)
-{
-    Value *rows[4] = {0};
-    for (uint32_t row = 0; row < type->count; row++)
-        rows[row] = build2(builder, OP_MUL, build_part(builder, a, row), b);
-    return build_construct(builder, type, (Values){rows, type->count, 0});
+    Helper hidden = {format_string(emitter->arena, "built_in_%s", name), "x y z", .build = build_hidden,
+                     .variant = (int)(inst->op * SCALAR_COUNT + inst->results.items[0]->type->scalar)};
+    Value *result = build_helper_call(legalizer->cloner.builder, &hidden, x);
+    map_put_number(&emitter->prologue, result->inst->callee, 1);
+    return result;
 }
 
 /* GLSL before 1.30 and ES 1.00 have no `round`, `isnan` or `isinf`, and no `mix` of bools. */
@@ -157,41 +67,41 @@ static bool is_early_glsl(const Emitter *emitter)
     return !emitter->is_hlsl && emitter->dialect.version && emitter->dialect.version < 130;
 }
 
-/* NULL where each lane has its own gate. */
 static Value *expand_guard(Builder *builder, Value *gate, Value *value)
 {
     Module *module = builder->module;
-    /* A gate that is a `step` is tested by its own comparison. */
+    /* A gate that is a `step` says whether a slope has underflowed. */
     const Inst *step = defined_by(defined_by(gate, OP_CONVERT) ? gate->inst->operands.items[0] : gate, OP_STEP);
-    if (step)
-        return build3(builder, OP_SELECT, build2(builder, OP_LESS, step->operands.items[1], step->operands.items[0]),
-                      zero(module, value->type), value);
-    gate = uniform_scalar(module, gate);
-    if (!gate)
-        return NULL;
+    Value *slope = step ? step->operands.items[1] : NULL;
+    if (slope && defined_by(slope, OP_ABS))
+        slope = slope->inst->operands.items[0];
+    if (slope)
+        return call_stand_in(builder, OP_STEP, VALUES(slope, value));
+    Value *scalar = uniform_scalar(module, gate);
+    if (!scalar)
+        return call_stand_in(builder, OP_GUARD, VALUES(gate, value));
     /* A gate for a whole vector is the sum of its magnitudes. */
-    const Inst *sum = defined_by(gate, OP_DOT);
-    if (sum && is_number(sum->operands.items[1], 1) && defined_by(sum->operands.items[0], OP_ABS))
-        gate = sum->operands.items[0]->inst->operands.items[0];
+    const Inst *sum =
+        scalar->kind == VALUE_RESULT && helper_of(scalar->inst) && helper_of(scalar->inst)->variant == OP_SUM
+            ? scalar->inst
+            : NULL;
+    gate = sum && defined_by(sum->operands.items[0], OP_ABS) ? sum->operands.items[0]->inst->operands.items[0] : scalar;
     Value *is_shut = build1(builder, OP_ALL, build2(builder, OP_EQUAL, gate, zero(module, gate->type)));
-    if (gate->name && gate->type->kind != TYPE_SCALAR)
-        name_value(is_shut, intern_format(module->context, "no_%s", gate->name), false);
     return build3(builder, OP_SELECT, is_shut, zero(module, value->type), value);
 }
 
 /* What only derivatives have, in terms of what shaders have; NULL for any other operation. */
-static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type *type, Value **x)
+static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type *type, Values operands)
 {
     Module *module = builder->module;
+    Value **x = operands.items;
     switch (op) {
     case OP_DETACH:
     case OP_WITH_SLOPE: return x[0];
     case OP_GUARD: return expand_guard(builder, x[0], x[1]);
-    case OP_SHARE: {
-        Value *alone = build3(builder, OP_SELECT, x[1], x[0], zero(module, type));
-        return build3(builder, OP_SELECT, x[2], build2(builder, OP_MUL, constant(module, type, 0.5), x[0]), alone);
-    }
-    case OP_SUM: return build2(builder, OP_DOT, x[0], constant(module, x[0]->type, 1));
+    case OP_SUM:
+    case OP_CAP: return call_stand_in(builder, op, operands);
+    case OP_DOT: return x[0]->type->kind == TYPE_MATRIX ? call_stand_in(builder, op, operands) : NULL;
     case OP_POW: return builder->is_precise ? NULL : expand_power(builder, x[0], x[1]);
     case OP_ROUND:
         return is_early_glsl(emitter)
@@ -204,7 +114,7 @@ static Value *expand(const Emitter *emitter, Builder *builder, Op op, const Type
                    : NULL;
     case OP_SATURATE:
         return emitter->is_hlsl ? NULL : build3(builder, OP_CLAMP, x[0], zero(module, type), constant(module, type, 1));
-    case OP_OUTER: return emitter->is_hlsl ? outer_by_rows(builder, type, x[0], x[1]) : NULL;
+    case OP_OUTER: return emitter->is_hlsl ? call_stand_in(builder, op, operands) : NULL;
     default: return NULL;
     }
 }
@@ -214,7 +124,7 @@ static void expand_inst(Cloner *cloner, Inst *inst)
     Value *result = inst->results.count == 1 && !inst->regions[0] ? inst->results.items[0] : NULL;
     cloner->builder->is_precise = inst->is_precise;
     Value *expanded = result ? expand(((Legalizer *)cloner)->emitter, cloner->builder, inst->op, result->type,
-                                      cloned_all(cloner, inst->operands).items)
+                                      cloned_all(cloner, inst->operands))
                              : NULL;
     if (expanded)
         bind_value(cloner, result, expanded);
@@ -268,17 +178,15 @@ static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, 
     bool by_lanes = x.items[0]->type->kind == TYPE_VECTOR;
     if (inst->op == OP_DETACH)
         return x.items[0];
-    if (inst->op == OP_GUARD)
-        return call_by_lanes(legalizer, inst->op, x);
-    if (inst->op == OP_CAP)
-        return call_capped(legalizer, x.items[0]);
     if ((inst->op == OP_AND || inst->op == OP_OR) && by_lanes)
         return lane_by_lane(builder, inst->op, type, x);
     /* HLSL 2021 has only `select` for this, which older compilers lack; HLSL 2018 has only `?:`. */
     if (inst->op == OP_SELECT && by_lanes && (emitter->is_hlsl || is_early_glsl(emitter) || !type_is_float(type)))
-        return call_by_lanes(legalizer, inst->op, x);
-    /* In DXC, `?:` turns enums into integers. */
-    if (inst->op == OP_SELECT && (!type_is_numeric(type) || type->name) && type->kind != TYPE_RESOURCE)
+        return call_stand_in(builder, inst->op, x);
+    /* In DXC, `?:` turns enums into integers, and version 1.6 crashes on a part of a choice between matrices. */
+    bool is_unsafe =
+        type->name || (emitter->is_hlsl && type->kind == TYPE_MATRIX && x.items[0]->type->kind == TYPE_SCALAR);
+    if (inst->op == OP_SELECT && (!type_is_numeric(type) || is_unsafe) && type->kind != TYPE_RESOURCE)
         return add_if_result(builder->module, build_inst(builder, OP_IF, VALUES(x.items[0])), x.items[1], x.items[2]);
     if (inst->op == OP_CONSTRUCT && has_base(type))
         return part_by_part(builder, type, x);
@@ -286,7 +194,7 @@ static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, 
         return as_changes(builder, type, x);
     const char *name = built_in_name(emitter->dialect, inst);
     bool is_hidden = name && map_number(&emitter->module->global_names, intern(builder->module->context, name));
-    return is_hidden ? call_hidden(legalizer, inst, name) : NULL;
+    return is_hidden ? call_hidden(legalizer, inst, name, x) : NULL;
 }
 
 static void respell_inst(Cloner *cloner, Inst *inst)
@@ -304,38 +212,18 @@ static void respell_inst(Cloner *cloner, Inst *inst)
     cloner->builder->verbatim = false;
 }
 
-static void count_uses(Table *uses, Values values)
-{
-    FOR_EACH (i, values)
-        table_put_number(uses, values.items[i]->serial, table_number(uses, values.items[i]->serial) + 1);
-}
-
-/* A negation keeps its name only if it will have a variable. The others fold into the sums that use them. */
-static void free_signs(const Region *body)
-{
-    Arena *scratch = arena_create_under(body->arena);
-    Table uses = table_in(scratch);
-    FOR_NESTED (inst, body)
-        count_uses(&uses, inst->operands);
-    FOR_NESTED (inst, body) {
-        Value *result = inst->op == OP_NEG ? inst->results.items[0] : NULL;
-        if (result && !result->named_by_user && table_number(&uses, result->serial) == 1)
-            result->name = NULL;
-    }
-    arena_destroy(scratch);
-}
-
 void legalize(Emitter *emitter, Function *function)
 {
     if (map_number(&emitter->prologue, function))
         return;
-    free_signs(function->body);
     rewrite_body(emitter->module, function, &(Legalizer){{.visit = expand_inst}, emitter}.cloner);
     spell_built_ins(emitter, function);
     remove_dead(emitter->module, function->body, EFFECT_WRITES);
     rewrite_body(emitter->module, function, &(Legalizer){{.visit = respell_inst}, emitter}.cloner);
+    repeat_in_backward_steps(emitter, function);
     remove_dead(emitter->module, function->body, EFFECT_WRITES);
     fill_arrays(emitter, function, function->body);
     spell_specialized_arrays(emitter, function);
     validate(emitter->module, function, "legalizing");
+    arrange(emitter, function);
 }

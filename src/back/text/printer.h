@@ -9,7 +9,18 @@
 typedef struct TextLayout {
     Layout layout;
     Emitter *emitter;
+    const Statement *statement; /* that the expression in hand belongs to; may be NULL */
+    bool is_in_operation;
+    Map variable_names;            /* number 1 for each that the user gave to a value */
+    VEC(const Literal *) literals; /* those that name a variable, which the function must declare */
+    Table written_back; /* an output of a call → the INSERT or SET_LANES whose place is that call's argument */
+    Marks unprinted;    /* each of those, and what reads that place */
 } TextLayout;
+
+static inline TextLayout *text_of(Layout *layout)
+{
+    return (TextLayout *)layout;
+}
 
 static inline Emitter *emitter_of(const Layout *layout)
 {
@@ -44,11 +55,16 @@ const char *print_negation(Layout *layout, const Value *condition);
 Expression print_operation(Layout *layout, const Inst *inst);
 /* `.field[i]`. */
 const char *print_path(Layout *layout, const Type *type, Values path);
-const char *print_lanes(Arena *arena, Lanes lanes);
+const char *print_lanes(Layout *layout, const Inst *inst);
+/* What an INSERT or a SET_LANES assigns to. */
+const char *print_changed_part(Layout *layout, const Inst *change);
 const char *print_list(Layout *layout, Values values);
 /* The instruction whose expression stands for `value`, or NULL. */
 const Inst *inlined_inst(Layout *layout, const Value *value);
 
-Expression print_constant(Emitter *emitter, const Type *type, Number number);
+/* As the user wrote it in the statement in hand, if that was more than a number. */
+Expression print_constant(Layout *layout, const Type *type, Number number);
+/* As a number. */
+Expression print_number(Emitter *emitter, const Type *type, Number number);
 
 #endif

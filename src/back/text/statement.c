@@ -3,13 +3,17 @@
 #include <string.h>
 
 #include "back/text/assignment.h"
+#include "back/text/part_arguments.h"
+#include "base/search.h"
 
 typedef VEC(Variable *) Variables;
 
 typedef struct Printer {
     Writer writer;
     Layout *layout;
-    Table early; /* IF or LOOP → the Variables that are first written inside it and live on after it */
+    Table early;             /* IF or LOOP → the Variables that are first written inside it and live on after it */
+    const Statement *quoted; /* the last one to have had a line */
+    bool has_heading;
 } Printer;
 
 static void write_region(Printer *printer, const Region *region);
@@ -27,7 +31,8 @@ static Copies exit_copies(Layout *layout, const Region *region)
 
 static bool has_statement(Layout *layout, const Inst *inst)
 {
-    return inst->op != OP_NOTE && !(inst->results.count && inlined_inst(layout, inst->results.items[0]));
+    return inst->op != OP_NOTE && !is_marked(&text_of(layout)->unprinted, inst->serial) &&
+           !(inst->results.count && inlined_inst(layout, inst->results.items[0]));
 }
 
 static const Inst *first_statement(Layout *layout, const Region *region)
@@ -64,7 +69,6 @@ static void write_exit(Printer *printer, const Region *region)
     Writer *writer = &printer->writer;
     const Value *control = has_control_yield(layout, region) ? region->yields.items[0] : NULL;
     control = write_copies(writer, region, exit_copies(layout, region), control);
-    writer->note = NULL;
     if (!control)
         return;
     if (!is_in_loop(layout, region))
@@ -87,7 +91,8 @@ static void leave_block(Printer *printer, size_t mark)
 {
     close_scope(&printer->writer, mark);
     printer->writer.depth--;
-    printer->writer.note = NULL;
+    printer->writer.wants_gap = false;
+    printer->writer.heading = printer->writer.comment = NULL;
 }
 
 /* Ends the block that `head` opened at offset `start`, and puts it on one line if it is one short statement. */
@@ -95,6 +100,7 @@ static void close_block(Printer *printer, size_t start, const char *head)
 {
     enum { LONGEST_ONE_LINER = 100 };
     Writer *writer = &printer->writer;
+    writer->declaration.group = NULL;
     char *opening = strstr(writer->text.bytes + start, " {\n"), *inside = opening + 3;
     const char *statement = inside + strspn(inside, " "), *end = strchr(inside, '\n');
     bool is_single = end && !end[1] && strncmp(statement, "if ", 3) != 0 && strncmp(statement, "for ", 4) != 0;
@@ -106,10 +112,21 @@ static void close_block(Printer *printer, size_t start, const char *head)
     writer->text.length = (size_t)(opening + 1 - writer->text.bytes) + strlen(opening + 1);
 }
 
-static void write_block(Printer *printer, const char *head, const Region *region)
+static void write_inside(Printer *printer, const Region *region)
+{
+    const Region *outer = printer->writer.block;
+    printer->writer.block = region;
+    write_region(printer, region);
+    printer->writer.block = outer;
+}
+
+static void write_block(Printer *printer, const char *head, const Region *region, bool is_exit)
 {
     size_t start = printer->writer.text.length, mark = open_block(printer, head);
-    write_region(printer, region);
+    write_inside(printer, region);
+    /* Where the region has nothing to say as it ends, the jump must still be said. */
+    if (is_exit && !always_leaves(printer->layout, region))
+        write_line(&printer->writer, is_in_loop(printer->layout, region) ? "continue;" : "return;");
     leave_block(printer, mark);
     close_block(printer, start, head);
 }
@@ -119,7 +136,7 @@ static void declare_early(Printer *printer, const Inst *construct)
     const Variables *variables = table_get(&printer->early, construct->serial);
     for (size_t i = 0; variables && i < variables->count; i++)
         if (!variables->items[i]->is_declared)
-            write_line(&printer->writer, "%s;", declare_variable(&printer->writer, variables->items[i]));
+            write_plain_declaration(&printer->writer, variables->items[i], NULL);
 }
 
 static const char *if_head(Printer *printer, const char *keyword, const Inst *branch, int side)
@@ -136,6 +153,33 @@ static bool is_idle(Printer *printer, const Inst *branch, int side)
            is_silent(printer->layout, branch->regions[side]);
 }
 
+/* Whether an IF around `branch` has given the variable that constant before it, and nothing has changed it since. */
+static bool holds_already(Layout *layout, const Inst *branch, Copy copy)
+{
+    for (const Inst *outer = branch->parent->owner; outer && outer->op == OP_IF && !value_region(copy.from);
+         outer = outer->parent->owner) {
+        const Region *preset = table_get(&layout->preset, outer->serial);
+        if (COUNT_UP_TO(copy.to->writes, start_of(layout, outer)) !=
+            COUNT_UP_TO(copy.to->writes, start_of(layout, branch) - POSITION_STEP))
+            return false;
+        for (size_t i = 0; preset && i < preset->yields.count; i++)
+            if (yield_variable(layout, preset, i) == copy.to)
+                return preset->yields.items[i] == copy.from;
+    }
+    return false;
+}
+
+/* The copies that go before the IF, in place of one of its sides. */
+static Copies preset_copies(Layout *layout, const Inst *branch)
+{
+    const Region *preset = table_get(&layout->preset, branch->serial);
+    Copies all = preset ? exit_copies(layout, preset) : (Copies){0}, needed = {0};
+    FOR_EACH (i, all)
+        if (!holds_already(layout, branch, all.items[i]))
+            PUSH(layout->arena, needed, all.items[i]);
+    return needed;
+}
+
 /* The IF that is all there is to `region`, with nothing to go before it; else NULL. */
 static const Inst *only_branch(Printer *printer, const Region *region)
 {
@@ -144,36 +188,42 @@ static const Inst *only_branch(Printer *printer, const Region *region)
     if (!branch || branch != region->last || branch->op != OP_IF || table_get(&printer->early, branch->serial) ||
         is_threaded(layout, branch))
         return NULL;
-    const Region *preset = table_get(&layout->preset, branch->serial);
     bool is_plain = !exit_copies(layout, region).count && !has_control_yield(layout, region);
-    return is_plain && (!preset || !exit_copies(layout, preset).count) ? branch : NULL;
+    return is_plain && !preset_copies(layout, branch).count ? branch : NULL;
 }
 
 static void write_chain(Printer *printer, const Inst *branch, const char *keyword)
 {
     int side = is_idle(printer, branch, 0);
     size_t mark = open_block(printer, if_head(printer, keyword, branch, side));
-    write_region(printer, branch->regions[side]);
+    write_inside(printer, branch->regions[side]);
     leave_block(printer, mark);
     const Inst *next = side ? NULL : only_branch(printer, branch->regions[1]);
     if (next) {
+        text_of(printer->layout)->statement = next->statement;
         write_chain(printer, next, "} else if");
         return;
     }
     if (!is_idle(printer, branch, !side)) {
         mark = open_block(printer, "} else");
-        write_region(printer, branch->regions[1]);
+        write_inside(printer, branch->regions[1]);
         leave_block(printer, mark);
     }
     write_line(&printer->writer, "}");
 }
 
 /* The side to print as `if (...) { ...; return; }`, with the other one after it; -1 if neither leaves. */
-static int leaving_side(const Layout *layout, const Inst *branch)
+static int leaving_side(Layout *layout, const Inst *branch)
 {
     const Region *const *sides = (const Region *const *)branch->regions;
     if (!is_threaded(layout, branch))
         return -1;
+    int written = branch->branching == BRANCH_ELSE_LEAVES;
+    if (branch->branching >= BRANCH_THEN_LEAVES &&
+        (always_leaves(layout, sides[written]) || !is_silent(layout, sides[!written])) &&
+        (always_leaves(layout, sides[written]) || !always_leaves(layout, sides[!written]) ||
+         first_statement(layout, sides[!written])))
+        return written;
     if (!always_leaves(layout, sides[0]) || !always_leaves(layout, sides[1]))
         return always_leaves(layout, sides[0]) ? 0 : always_leaves(layout, sides[1]) ? 1 : -1;
     return end_of(layout, sides[0]) - start_of(layout, sides[0]) >
@@ -183,19 +233,20 @@ static int leaving_side(const Layout *layout, const Inst *branch)
 static void write_if(Printer *printer, const Inst *branch)
 {
     Layout *layout = printer->layout;
-    const Region *preset = table_get(&layout->preset, branch->serial);
-    if (preset)
-        write_copies(&printer->writer, branch->parent, exit_copies(layout, preset), NULL);
+    write_copies(&printer->writer, branch->parent, preset_copies(layout, branch), NULL);
     declare_early(printer, branch);
     int side = leaving_side(layout, branch);
     if (side >= 0) {
-        write_block(printer, if_head(printer, "if", branch, side), branch->regions[side]);
+        write_block(printer, if_head(printer, "if", branch, side), branch->regions[side], true);
+        printer->writer.wants_gap |=
+            branch->regions[side]->first && branch->statement && branch->statement->is_reversed;
+        printer->quoted = NULL;
         write_region(printer, branch->regions[!side]);
     } else if (!is_idle(printer, branch, 0) && !is_idle(printer, branch, 1)) {
         write_chain(printer, branch, "if");
     } else if (!is_idle(printer, branch, 0) || !is_idle(printer, branch, 1)) {
         side = is_idle(printer, branch, 0);
-        write_block(printer, if_head(printer, "if", branch, side), branch->regions[side]);
+        write_block(printer, if_head(printer, "if", branch, side), branch->regions[side], false);
     }
 }
 
@@ -268,22 +319,48 @@ static void write_loop(Printer *printer, const Inst *loop)
     size_t mark = open_scope(&printer->writer);
     int side = while_side(printer, loop);
     if (loop->counter.test != OP_LOOP || counter->uses.count)
-        write_block(printer, for_head(printer, loop, counter->variable), body);
+        write_block(printer, for_head(printer, loop, counter->variable), body, false);
     else if (side >= 0)
-        write_block(printer, if_head(printer, "while", body->last, side), body->last->regions[side]);
+        write_block(printer, if_head(printer, "while", body->last, side), body->last->regions[side], false);
     else
-        write_block(printer, "while (true)", body);
+        write_block(printer, "while (true)", body, false);
     /* Before HLSL 2021, a counter outlives its loop. */
     if (!emitter_of(layout)->is_hlsl || emitter_of(layout)->dialect.version >= 2021)
         close_scope(&printer->writer, mark);
 }
 
+/* A backward step stands under the statement that it is for. */
+static void quote_statement(Printer *printer, const Inst *inst)
+{
+    Writer *writer = &printer->writer;
+    const Statement *statement = inst->statement, *last = printer->quoted;
+    text_of(printer->layout)->statement = statement ? statement : text_of(printer->layout)->statement;
+    if (!statement || statement == last)
+        return;
+    printer->quoted = statement;
+    if (!statement->is_reversed) {
+        writer->wants_gap |= last && last->is_reversed && last->text;
+        return;
+    }
+    /* The forward sweep goes on after an early exit. */
+    if (!statement->text && is_threaded(printer->layout, inst))
+        return;
+    writer->wants_gap |= statement->text || !last || !last->is_reversed || last->text || inst->op == OP_LOOP;
+    writer->comment = statement->text;
+    if (writer->depth == 1 && !printer->has_heading && !writer->starts_block)
+        writer->heading = "Backward sweep.";
+    printer->has_heading |= writer->depth == 1;
+}
+
 static void write_region(Printer *printer, const Region *region)
 {
     FOR_INSTS (inst, region) {
-        if (inst->op == OP_NOTE)
-            printer->writer.note = inst->note;
-        else if (inst->op == OP_IF)
+        if (has_statement(printer->layout, inst))
+            quote_statement(printer, inst);
+        if (inst->op == OP_NOTE) {
+            printer->writer.heading = *inst->note ? inst->note : NULL;
+            printer->writer.wants_gap = true;
+        } else if (inst->op == OP_IF)
             write_if(printer, inst);
         else if (inst->op == OP_LOOP)
             write_loop(printer, inst);
@@ -339,15 +416,34 @@ const char *print_prototype(Emitter *emitter, const Function *function)
     return format_string(emitter->arena, "%s;\n", signature(emitter, function, declarators));
 }
 
+/* Puts the user's constants that the body has named before it, at offset `start`. */
+static void declare_literals(Writer *writer, size_t start)
+{
+    TextLayout *text = text_of(writer->layout);
+    if (!text->literals.count)
+        return;
+    const char *body = format_string(writer->layout->arena, "%s", writer->text.bytes + start);
+    writer->text.length = start;
+    FOR_EACH (i, text->literals) {
+        const Literal *literal = text->literals.items[i];
+        text_format(&writer->text, "    const %s = %s;\n",
+                    declarator(writer->emitter, literal->value->type, literal->text),
+                    print_number(writer->emitter, literal->value->type, literal->value->number).text);
+    }
+    text_add(&writer->text, body);
+}
+
 /* With no `names`, the signature too. */
 static const char *print_definition(Emitter *emitter, Function *function, Name *names)
 {
     Arena *scratch = arena_create_under(emitter->arena);
-    TextLayout laid = {lay_out(scratch, (Spelling){emitter->dialect, emitter->has_precisions, built_in_name}, function),
-                       emitter};
+    TextLayout laid = {lay_out(scratch, (Spelling){emitter->dialect, emitter->has_precisions, true}, function), emitter,
+                       .variable_names = {.arena = scratch}, .written_back = table_in(scratch),
+                       .unprinted = marks_in(scratch)};
     Layout *layout = &laid.layout;
-    Printer printer = {writer_for(layout), layout, table_in(scratch)};
+    Printer printer = {writer_for(layout), layout, .early = table_in(scratch)};
     Writer *writer = &printer.writer;
+    find_part_arguments(&laid);
     find_early_declarations(&printer);
     note_arithmetic(emitter, function);
     const char **declarators = NEW_ARRAY(emitter->arena, const char *, function->params.count);
@@ -361,7 +457,9 @@ static const char *print_definition(Emitter *emitter, Function *function, Name *
         write_line(writer, "%s", signature(emitter, function, declarators));
     write_line(writer, "{");
     writer->depth++;
-    write_region(&printer, function->body);
+    size_t start = writer->text.length;
+    write_inside(&printer, function->body);
+    declare_literals(writer, start);
     leave_block(&printer, 0);
     write_line(writer, "}");
     /* A body alone ends at its brace. */

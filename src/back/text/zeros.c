@@ -14,7 +14,8 @@ static Value *build_zeros(const Emitter *emitter, Builder *builder, const Type *
                              undefined(module, type), undefined(module, type));
     if (type->kind != TYPE_ARRAY && (emitter->is_hlsl || undefined(module, type)->kind != VALUE_UNDEFINED))
         return zero(module, type);
-    if (type->kind == TYPE_STRUCT || (type->count <= LONGEST_LISTED_ZEROS && !type->length)) {
+    if (type->kind == TYPE_STRUCT ||
+        (type->count <= LONGEST_LISTED_ZEROS * (type->element->kind == TYPE_SCALAR ? 2 : 1) && !type->length)) {
         Values parts = {0};
         for (uint32_t i = 0; i < type->count; i++) {
             Value *part = build_zeros(emitter, builder, type_part(type, i));

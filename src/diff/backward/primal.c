@@ -50,7 +50,7 @@ static Function *value_function(Differ *differ, Linear *linear)
 static void clone_primal_if(PrimalCloner *primal, const Inst *inst)
 {
     Cloner *cloner = &primal->cloner;
-    Inst *branch = build_inst(cloner->builder, OP_IF, cloned_all(cloner, inst->operands));
+    Inst *branch = clone_if_head(cloner->builder, inst, cloned(cloner, inst->operands.items[0]));
     Values yields[2];
     for (int side = 0; side < 2; side++) {
         builder_enter(cloner->builder, branch->regions[side]);
@@ -86,14 +86,14 @@ static void clone_primal(Cloner *cloner, Inst *inst)
 {
     PrimalCloner *primal = (PrimalCloner *)cloner;
     Arena *arena = builder_scratch(cloner->builder);
-    cloner->builder->span = inst->span;
+    builder_follow(cloner->builder, inst);
     if (!is_linear(primal->linear, inst)) {
         clone_inst(cloner, inst);
     } else if (inst->op == OP_IF) {
         clone_primal_if(primal, inst);
     } else if (inst->op == OP_LOOP) {
         clone_primal_loop(primal, inst);
-    } else if (inst->op == OP_CALL) {
+    } else if (inst->op == OP_CALL && !helper_of(inst)) {
         Function *callee = value_function(primal->differ, map_get(&primal->differ->linears, inst->callee));
         Values inputs = cloned_all(cloner, without_tangents(arena, inst->callee, DIRECTION_IN, inst->operands));
         bind_values(cloner, without_tangents(arena, inst->callee, DIRECTION_OUT, inst->results),

@@ -1,157 +1,15 @@
+/* Whole functions, and calls of them. */
 #include "diff/backward/transpose.h"
 
 #include <string.h>
 
 #include "ir/signature.h"
 
-Builder *builder_of(const Transposer *transposer)
-{
-    return transposer->primal.cloner.builder;
-}
-
-Value *primal_of(const Transposer *transposer, Value *value)
-{
-    return cloned(&transposer->primal.cloner, value);
-}
-
-void contribute(Transposer *transposer, const Value *tangent, Term term)
-{
-    if (is_linear(transposer->linear, tangent))
-        add_term(&transposer->adjoints, tangent, term);
-}
-
-static void copy_primal(Transposer *transposer, Inst *inst)
-{
-    transposer->primal.cloner.visit(&transposer->primal.cloner, inst);
-}
-
-static bool any_marked(const Marks *marks, Values values)
-{
-    FOR_EACH (i, values)
-        if (is_marked(marks, values.items[i]->serial))
-            return true;
-    return false;
-}
-
-static void mark_all(Marks *marks, Values values)
-{
-    FOR_EACH (i, values)
-        set_mark(marks, values.items[i]->serial);
-}
-
-static Values used_values(Arena *arena, const Inst *inst)
-{
-    return inst->regions[0] ? free_values(arena, inst) : inst->operands;
-}
-
-/* Whether its backward form gives all the values that it does. */
-static bool gives_values_again(const Transposer *transposer, const Inst *inst)
-{
-    if (inst->op != OP_CALL)
-        return inst->regions[0];
-    return select_values(&transposer->primal, inst->results, false).count == function_returns(inst->callee);
-}
-
-/* An IF, LOOP or call whose values no factor needs is left out of the forward sweep, and so is what uses them. */
-static void find_late(Transposer *transposer, const Region *region)
-{
-    Arena *arena = transposer->scratch;
-    Marks early = marks_in(arena), delayed = marks_in(arena);
-    FOR_INSTS_REVERSED (inst, region) {
-        bool is_mixed = is_linear(transposer->linear, inst), is_early = any_marked(&early, inst->results);
-        if (is_mixed || is_early)
-            mark_all(&early, select_values(&transposer->primal, used_values(arena, inst), false));
-        if (is_mixed && !is_early && gives_values_again(transposer, inst))
-            set_mark(&transposer->late, inst->serial);
-        for (int i = 0; i < 2 && is_mixed && inst->regions[i]; i++)
-            find_late(transposer, inst->regions[i]);
-    }
-    FOR_INSTS (inst, region) {
-        if (!is_linear(transposer->linear, inst) && delayed.count && any_marked(&delayed, used_values(arena, inst)))
-            set_mark(&transposer->late, inst->serial);
-        if (is_marked(&transposer->late, inst->serial))
-            mark_all(&delayed, inst->results);
-    }
-}
-
-static bool is_late(const Transposer *transposer, const Inst *inst)
-{
-    return is_marked(&transposer->late, inst->serial);
-}
-
-void sweep_forward(Transposer *transposer, const Region *region)
-{
-    FOR_INSTS (inst, region) {
-        if (!is_late(transposer, inst))
-            copy_primal(transposer, inst);
-        if (inst->op == OP_LOOP)
-            table_put(&transposer->forward, inst->serial,
-                      is_late(transposer, inst) ? NULL : builder_of(transposer)->region->last);
-    }
-}
-
-/* What one side of an IF leaves in the gradients of `outer`, which start from `accumulators`. */
-static Terms transpose_side(Transposer *transposer, const Region *side, Terms seeds, Values outer, Terms accumulators)
-{
-    Adjoints saved = transposer->adjoints;
-    transposer->adjoints = adjoints_for(builder_of(transposer));
-    sweep_forward(transposer, side);
-    FOR_EACH (i, outer)
-        contribute(transposer, outer.items[i], (Term){.value = accumulators.items[i].value, .mask = MASK_ABSENT});
-    FOR_EACH (i, seeds)
-        contribute(transposer, side->yields.items[i], seeds.items[i]);
-    sweep_backward(transposer, side);
-    Terms sums = {0};
-    FOR_EACH (i, outer) {
-        Term sum = take_whole(&transposer->adjoints, outer.items[i], MASK_BRANCH);
-        PUSH(transposer->scratch, sums, sum);
-    }
-    transposer->adjoints = saved;
-    return sums;
-}
-
-static void transpose_if(Transposer *transposer, const Inst *inst)
-{
-    Builder *builder = builder_of(transposer);
-    Module *module = builder->module;
-    Values outer = select_values(&transposer->primal, free_values(transposer->scratch, inst), true);
-    Terms seeds = {0}, accumulators = {0}, sums[2];
-    FOR_EACH (i, inst->results) {
-        Term seed = without_gate(builder, take_sum(&transposer->adjoints, inst->results.items[i]));
-        PUSH(transposer->scratch, seeds, seed);
-    }
-    FOR_EACH (i, outer)
-        PUSH(transposer->scratch, accumulators, take_accumulator(&transposer->adjoints, outer.items[i]));
-    Inst *branch = build_inst(builder, OP_IF, VALUES(primal_of(transposer, inst->operands.items[0])));
-    Values yields[2];
-    for (int side = 0; side < 2; side++) {
-        builder_enter(builder, branch->regions[side]);
-        sums[side] = transpose_side(transposer, inst->regions[side], seeds, outer, accumulators);
-        yields[side] = cloned_all(&transposer->primal.cloner, inst->regions[side]->yields);
-        builder_leave(builder);
-    }
-    for (size_t i = 0; i < inst->results.count && is_late(transposer, inst); i++)
-        if (!is_linear(transposer->linear, inst->results.items[i]))
-            bind_value(&transposer->primal.cloner, inst->results.items[i],
-                       add_if_result(module, branch, yields[0].items[i], yields[1].items[i]));
-    FOR_EACH (i, outer) {
-        Term then = sums[0].items[i], otherwise = sums[1].items[i];
-        Mask added = stronger_mask(then.mask, otherwise.mask);
-        if (added == MASK_ABSENT && then.mask != otherwise.mask)
-            added = MASK_BRANCH;
-        Value *sum =
-            then.value == otherwise.value ? then.value : add_if_result(module, branch, then.value, otherwise.value);
-        name_value(sum, outer.items[i]->name, outer.items[i]->named_by_user);
-        contribute(transposer, outer.items[i],
-                   (Term){.value = sum, .mask = sum_mask(sum->type, accumulators.items[i].mask, added)});
-    }
-}
-
 /* What is made from a user's rule serves all calls, so it does not know whether its inputs are finite. */
 static Mask mask_for_callee(const Transposer *transposer, const Inst *call, Mask mask)
 {
     const Linear *callee = map_get(&transposer->differ->linears, call->callee);
-    if (callee->taints || mask == MASK_NONE || mask == MASK_BRANCH)
+    if (callee->taints || mask == MASK_NONE || (mask >= MASK_BRANCH && mask != MASK_ABSENT))
         return mask == MASK_ABSENT ? MASK_UNUSED : mask;
     unsigned taint = 0;
     FOR_EACH (i, call->operands)
@@ -159,7 +17,49 @@ static Mask mask_for_callee(const Transposer *transposer, const Inst *call, Mask
     FOR_EACH (i, call->results)
         taint |= taint_of(transposer->flow, call->results.items[i]);
     bool is_exposed = (taint & TAINT_NOT_FINITE) || ((taint & TAINT_PRODUCT) && (mask & MASK_ABSORBED));
-    return is_exposed ? MASK_BRANCH : mask == MASK_ABSENT ? MASK_UNUSED : stronger_mask(mask, MASK_UNUSED);
+    return is_exposed            ? MASK_BRANCH | (mask & MASK_UNEVEN)
+           : mask == MASK_ABSENT ? MASK_UNUSED
+                                 : stronger_mask(mask, MASK_UNUSED);
+}
+
+/* The SWIZZLE or EXTRACT behind operand `index`, if the callee can add to that part of a variable's gradient where it
+ * is; else NULL. */
+static const Inst *part_passed(const Transposer *transposer, const Inst *call, size_t index)
+{
+    const Value *operand = call->operands.items[index];
+    const Inst *read = defined_by(operand, OP_SWIZZLE) ? operand->inst : defined_by(operand, OP_EXTRACT);
+    const Value *whole = read ? read->operands.items[0] : NULL;
+    if (!read || !call->statement || !call->callee->body || operand->named_by_user || !whole->named_by_user ||
+        !is_linear(transposer->linear, operand) || function_input(call->callee, index)->direction != DIRECTION_IN ||
+        lanes_in(lane_set(read->lanes)).count != read->lanes.count ||
+        (read->op == OP_EXTRACT && whole->type->kind == TYPE_VECTOR) || !is_swept_with(read, call))
+        return NULL;
+    FOR_EACH (i, call->operands) {
+        const Value *other = call->operands.items[i];
+        const Inst *rival = i < index ? defined_by(other, read->op) : NULL;
+        bool is_apart = rival && read->op == OP_EXTRACT && rival->operands.items[1] != read->operands.items[1] &&
+                        !value_region(rival->operands.items[1]) && !value_region(read->operands.items[1]);
+        if (other == whole || (rival && rival->operands.items[0] == whole && !is_apart))
+            return NULL;
+    }
+    return read;
+}
+
+/* What the callee adds the gradient of operand `index` to. */
+static Term lend_accumulator(Transposer *transposer, const Inst *call, size_t index)
+{
+    Adjoints *adjoints = &transposer->adjoints;
+    const Value *operand = call->operands.items[index];
+    const Inst *read = part_passed(transposer, call, index);
+    Value *unused =
+        is_linear(transposer->linear, operand) ? NULL : map_get(&adjoints->unused, function_input(call->callee, index));
+    if (!read)
+        return unused ? (Term){.value = unused} : take_accumulator(adjoints, operand);
+    const Value *whole = read->operands.items[0];
+    Term sum = take_accumulator(adjoints, whole);
+    sum.value = name_or_copy(adjoints->builder, sum.value, whole->name);
+    put_accumulator(adjoints, whole, sum);
+    return (Term){.value = part_of_gradient(transposer, read, sum.value)};
 }
 
 /* The arguments of the transposed callee. Each gradient that it gives back goes with one entry of `held`. */
@@ -174,11 +74,11 @@ static Values backward_arguments(Transposer *transposer, const Inst *call, uint8
         Value *operand = param->direction & DIRECTION_IN ? call->operands.items[input++] : NULL;
         Term term = {.value = operand ? primal_of(transposer, operand) : NULL};
         if (param->is_tangent && (param->direction & DIRECTION_OUT)) {
-            term = take_whole(&transposer->adjoints, call->results.items[output], MASK_LANES);
+            term = take_filled(&transposer->adjoints, call->results.items[output]);
             masks[output] = (uint8_t)mask_for_callee(transposer, call, term.mask);
             term.mask = MASK_ABSENT;
         } else if (param->is_tangent) {
-            term = take_accumulator(&transposer->adjoints, operand);
+            term = lend_accumulator(transposer, call, input - 1);
         }
         output += (param->direction & DIRECTION_OUT) != 0;
         if (term.value)
@@ -189,7 +89,27 @@ static Values backward_arguments(Transposer *transposer, const Inst *call, uint8
     return arguments;
 }
 
-static void transpose_call(Transposer *transposer, const Inst *call)
+/* The variable that the callee adds the gradient of operand `index` to. */
+static void name_accumulator(Transposer *transposer, const Inst *call, size_t index, Value *sum)
+{
+    const Value *operand = call->operands.items[index];
+    bool is_repeated = false;
+    for (size_t i = 0; i < index; i++)
+        is_repeated |= call->operands.items[i] == operand;
+    if (is_linear(transposer->linear, operand) && !is_repeated) {
+        name_value(sum, operand->name, true);
+        return;
+    }
+    const Linear *callee = map_get(&transposer->differ->linears, call->callee);
+    Name param = function_input(call->callee, index - 1)->name;
+    Context *context = transposer->differ->module->context;
+    name_value(sum,
+               is_repeated ? intern_format(context, "d_%s_%s", callee->source->stem, param)
+                           : intern_format(context, "unused_d_%s", param),
+               true);
+}
+
+void transpose_call(Transposer *transposer, const Inst *call)
 {
     Differ *differ = transposer->differ;
     Builder *builder = builder_of(transposer);
@@ -208,30 +128,23 @@ static void transpose_call(Transposer *transposer, const Inst *call)
         const Value *operand = call->operands.items[i];
         if (!function_input(call->callee, i)->is_tangent)
             continue;
-        Value *sum = name_value(outputs.items[returns + taken], operand->name, operand->named_by_user);
-        Mask mask = sum_mask(sum->type, held.items[taken++].mask, transposed->masks[i]);
-        contribute(transposer, operand, (Term){.value = sum, .mask = mask});
-    }
-}
-
-void sweep_backward(Transposer *transposer, const Region *region)
-{
-    FOR_INSTS_REVERSED (inst, region) {
-        if (!is_linear(transposer->linear, inst))
+        Value *sum = outputs.items[returns + taken];
+        Term held_term = held.items[taken++];
+        Term added = {sum, .mask = sum->type->kind == TYPE_SCALAR ? lanewise_mask(sum->type, transposed->masks[i])
+                                                                  : transposed->masks[i]};
+        const Inst *read = part_passed(transposer, call, i);
+        if (read) {
+            put_part_of_gradient(transposer, read, take_accumulator(&transposer->adjoints, read->operands.items[0]),
+                                 added);
             continue;
-        builder_of(transposer)->span = inst->span;
-        if (inst->op == OP_IF)
-            transpose_if(transposer, inst);
-        else if (inst->op == OP_LOOP)
-            transpose_loop(transposer, inst);
-        else if (inst->op == OP_CALL)
-            transpose_call(transposer, inst);
-        else
-            transpose_operation(transposer, inst);
+        }
+        if (!callee->backward_rule)
+            name_accumulator(transposer, call, i, sum);
+        if (is_linear(transposer->linear, operand))
+            put_accumulator(&transposer->adjoints, operand, summed_term(sum, held_term, added));
+        else if (!callee->backward_rule && call->statement)
+            map_put(&transposer->adjoints.unused, function_input(call->callee, i), sum);
     }
-    FOR_INSTS (inst, region)
-        if (is_late(transposer, inst) && !is_linear(transposer->linear, inst))
-            copy_primal(transposer, inst);
 }
 
 Function *declare_transposed(Differ *differ, const Linear *linear)
@@ -263,11 +176,25 @@ static void take_parameters(Transposer *transposer, Values given, const uint8_t 
         if (!param->is_tangent && inside && !seeding)
             bind_value(&transposer->primal.cloner, inside, argument);
         else if (param->is_tangent && param->direction == DIRECTION_IN && !seeding)
-            contribute(transposer, inside, (Term){.value = argument, .mask = MASK_ABSENT});
+            put_accumulator(&transposer->adjoints, inside, (Term){.value = argument, .mask = MASK_ABSENT});
         else if (param->is_tangent && param->direction != DIRECTION_IN && seeding)
-            contribute(transposer, dual->body->yields.items[output], (Term){.value = argument, .mask = masks[output]});
+            seed_gradient(transposer, dual->body->yields.items[output],
+                          (Term){.value = argument, .mask = masks[output]});
         output += (param->direction & DIRECTION_OUT) != 0;
     }
+}
+
+/* The values that go with the gradients that nothing masks. */
+static Values unmasked_outputs(Arena *arena, const Linear *linear, const uint8_t *masks)
+{
+    Values yields = linear->function->body->yields, outputs = {0};
+    FOR_EACH (i, yields) {
+        const Param *param = function_output(linear->function, i);
+        bool is_of_result = i + 1 == yields.count && linear->paired[linear->source->params.count];
+        if (param && param->is_tangent && masks[i] == MASK_NONE)
+            PUSH(arena, outputs, yields.items[is_of_result ? 0 : i - 1]);
+    }
+    return outputs;
 }
 
 static void transpose_body(Differ *differ, const Linear *linear, const uint8_t *masks, bool in_loop,
@@ -283,50 +210,56 @@ static void transpose_body(Differ *differ, const Linear *linear, const uint8_t *
                              linear,
                              flow_of(differ, dual, MODE_BACKWARD, taints),
                              scratch,
-                             adjoints_for(&builder),
-                             marks_in(scratch),
-                             table_in(scratch),
-                             table_in(scratch),
-                             0,
-                             in_loop};
-    find_late(&transposer, dual->body);
+                             .late = marks_in(scratch),
+                             .forward = table_in(scratch),
+                             .masks = table_in(scratch),
+                             .scattered = marks_in(scratch),
+                             .tapes = {.arena = scratch},
+                             .shown = find_shown(scratch, dual->body, unmasked_outputs(scratch, linear, masks)),
+                             .loop_depth = in_loop};
+    transposer.adjoints = adjoints_for(&builder, &transposer.scattered);
+    survey_body(&transposer);
     take_parameters(&transposer, function->body->params, masks, false);
     sweep_forward(&transposer, dual->body);
-    build_inst(&builder, OP_NOTE, NO_VALUES)->note = "Backward sweep.";
     take_parameters(&transposer, function->body->params, masks, true);
-    sweep_backward(&transposer, dual->body);
+    sweep_backward(&transposer, dual->body, (Steps){0});
     if (function_returns(function))
         PUSH(function->body->arena, function->body->yields, primal_of(&transposer, dual->body->yields.items[0]));
     FOR_EACH (i, dual->body->params) {
         if (!function_input(dual, i)->is_tangent)
             continue;
-        Term sum = take_whole(&transposer.adjoints, dual->body->params.items[i], MASK_LANES);
+        Term sum = take_filled(&transposer.adjoints, dual->body->params.items[i]);
         transposed->masks[i] = (uint8_t)sum.mask;
         PUSH(function->body->arena, function->body->yields, sum.value);
     }
+    check_nothing_is_left(&transposer);
     transposed->stored_bytes = transposer.stored_bytes;
     arena_destroy(scratch);
     finish_function(differ, function, "transposing");
     transposed->function = unique_function(differ, function);
+    map_put_number(&differ->transposed, transposed->function, 1);
 }
 
 const Transposed *transpose(Differ *differ, Linear *linear, const uint8_t *masks, bool in_loop)
 {
     const Function *dual = linear->function;
-    Context *context = differ->module->context;
-    Key key = key_with_number(context, linear, in_loop);
-    for (size_t i = function_returns(dual); function_output(dual, i); i++)
-        key = key_with_number(context, key, masks[i]);
-    Transposed *transposed = map_get(&differ->transposes, key);
-    if (transposed)
-        return transposed;
-    transposed = NEW(differ->scratch, Transposed);
-    transposed->masks = NEW_ARRAY(differ->scratch, uint8_t, dual->params.count);
-    map_put(&differ->transposes, key, transposed);
+    size_t count = function_returns(dual);
+    while (function_output(dual, count))
+        count++;
+    in_loop = in_loop && linear->has_loops;
+    for (const Transposed *form = linear->forms; form; form = form->next)
+        if (form->in_loop == in_loop && !memcmp(form->given_masks, masks, count))
+            return form;
+    Transposed *transposed = NEW(differ->scratch, Transposed);
+    *transposed = (Transposed){.masks = NEW_ARRAY(differ->scratch, uint8_t, dual->params.count),
+                               .given_masks = memcpy(NEW_ARRAY(differ->scratch, uint8_t, count), masks, count),
+                               .in_loop = in_loop,
+                               .next = linear->forms};
+    linear->forms = transposed;
     if (linear->backward_rule) {
         transposed->function = adapt_backward_rule(differ, linear, masks);
         bool is_from_memory = linear->source->access.is_accessor && !linear->source->access.has_passive_rules;
-        memset(transposed->masks, is_from_memory ? MASK_UNUSED : MASK_BRANCH, dual->params.count);
+        memset(transposed->masks, (is_from_memory ? MASK_UNUSED : MASK_BRANCH) | MASK_UNEVEN, dual->params.count);
     } else {
         transpose_body(differ, linear, masks, in_loop, transposed);
     }

@@ -19,6 +19,7 @@ Linearity operation_linearity(Op op)
     case OP_SWIZZLE:
     case OP_SET_LANES:
     case OP_CONVERT:
+    case OP_COPY:
     case OP_DETACH:
     case OP_SELECT:
     case OP_ADD:
@@ -27,49 +28,96 @@ Linearity operation_linearity(Op op)
     case OP_TRANSPOSE:
     case OP_SUM:
     case OP_GUARD:
-    case OP_CAP:
-    case OP_SHARE: return LINEAR_IN_ALL;
+    case OP_CAP: return LINEAR_IN_ALL;
     default: return LINEAR_NEVER;
     }
 }
 
-static bool needs_guard(const Transposer *transposer, Mask mask, Op op, const Value *factor)
+static bool is_finite(const Transposer *transposer, const Value *factor)
 {
-    if (mask <= MASK_ABSORBED)
-        return false;
-    Range range = range_of(factor);
-    bool is_safe = op == OP_DIV ? range.low > 0 || range.high < 0 : true;
-    if (is_safe && is_always_finite(factor))
+    return is_always_finite(factor) || is_shown(&transposer->shown, factor, transposer->region);
+}
+
+/* `is_safe` says that a finite factor does no harm. */
+static bool is_risk(const Transposer *transposer, Mask mask, const Value *factor, bool is_safe)
+{
+    if (mask < MASK_LANES || (is_safe && is_finite(transposer, factor)))
         return false;
     return mask >= MASK_BRANCH || !is_safe || (taint_of(transposer->flow, factor) & TAINT_NOT_FINITE);
 }
 
-/* The `copy` of a factor that no guard follows, such that 0 times it is 0 even if a plain product has overflowed. */
+static bool is_risky_factor(const Transposer *transposer, Mask mask, Op op, const Value *factor)
+{
+    Range range = op == OP_DIV && mask >= MASK_LANES ? range_of(factor) : (Range){1, 1};
+    return is_risk(transposer, mask, factor, range.low > 0 || range.high < 0);
+}
+
+/* A helper that does more than select may divide by its first argument. */
+static bool is_risky_helper(const Transposer *transposer, Mask mask, const Inst *call)
+{
+    const Value *first = call->operands.items[0];
+    bool is_safe = call->operands.count == 2 && (has_length(first) || range_of(first).low > 0);
+    return !helper_of(call)->selects && is_risk(transposer, mask, first, is_safe);
+}
+
+static bool needs_cap(const Transposer *transposer, Mask mask, const Value *factor)
+{
+    unsigned overflows = scalar_is_narrow(factor->type->scalar) ? 0 : TAINT_PRODUCT | TAINT_OVERFLOW;
+    /* A rule caps an exponential itself where it divides that by something larger. */
+    bool is_ratio = (defined_by(factor, OP_MUL) || defined_by(factor, OP_DIV)) &&
+                    defined_by(factor->inst->operands.items[0], OP_CAP);
+    return (mask & MASK_ABSORBED) && (taint_of(transposer->flow, factor) & overflows) && !is_ratio &&
+           !is_finite(transposer, factor);
+}
+
+size_t count_guards(Transposer *transposer, const Inst *inst, Mask mask)
+{
+    transposer->region = inst->parent;
+    if (helper_of(inst))
+        return is_risky_helper(transposer, mask, inst) ? WORTH_AN_IF : 0;
+    if (operation_linearity(inst->op) != LINEAR_IN_ONE)
+        return 0;
+    const Value *factor = inst->operands.items[is_linear(transposer->linear, inst->operands.items[0])];
+    return is_risky_factor(transposer, mask, inst->op, factor)
+               ? WORTH_AN_IF
+               : inst->op != OP_DIV && needs_cap(transposer, mask, factor);
+}
+
+bool masks_gradient(const Inst *inst)
+{
+    return inst->op == OP_GUARD || (helper_of(inst) && helper_of(inst)->selects);
+}
+
+/* The `copy` of a factor that no guard follows, such that 0 times it is 0 even if it has overflowed. */
 static Value *capped(const Transposer *transposer, Mask mask, const Value *factor, Value *copy)
 {
-    Builder *builder = builder_of(transposer);
-    if (!(mask & MASK_ABSORBED) || !(taint_of(transposer->flow, factor) & TAINT_PRODUCT) || is_always_finite(factor))
-        return copy;
-    return build1(builder, OP_CAP, copy);
+    return needs_cap(transposer, mask, factor) ? build1(builder_of(transposer), OP_CAP, copy) : copy;
+}
+
+/* Gives it a gate, before a product with what may not be finite. Where a factor `is_all_or_nothing`, none of its lanes
+ * is finite unless all are. */
+static Term with_gate(Builder *builder, Term term, bool is_all_or_nothing)
+{
+    if (term.is_coarse && !(is_all_or_nothing && term.value->type->kind != TYPE_SCALAR))
+        term = without_gate(builder, term);
+    if (term.gate)
+        return term;
+    term.gate = uniform_scalar(builder->module, term.value);
+    term.is_coarse = !term.gate && (is_all_or_nothing || !(term.mask & MASK_UNEVEN));
+    if (!term.gate)
+        term.gate = term.is_coarse ? build_magnitude(builder, term.value) : term.value;
+    term.is_coarse &= term.mask & MASK_UNEVEN;
+    return term;
 }
 
 Term scale_term(Transposer *transposer, Term term, Op op, const Value *factor, Value *copy)
 {
     Builder *builder = builder_of(transposer);
-    /* Where such a factor is not finite, none of its lanes is. */
-    bool is_all_or_nothing = uniform_scalar(builder->module, copy) || defined_by(copy, OP_NORMALIZE);
-    bool is_guarded = needs_guard(transposer, term.mask, op, factor);
-    if (is_guarded && term.is_coarse && !(is_all_or_nothing && term.value->type->kind != TYPE_SCALAR))
-        term = without_gate(builder, term);
-    if (is_guarded && !term.gate) {
-        term.gate = uniform_scalar(builder->module, term.value);
-        term.is_coarse = !term.gate && is_all_or_nothing;
-        if (!term.gate)
-            term.gate = term.is_coarse ? build_magnitude(builder, term.value) : term.value;
-    }
-    if (!is_guarded && op == OP_MUL)
+    if (is_risky_factor(transposer, term.mask, op, factor))
+        term = with_gate(builder, term, uniform_scalar(builder->module, copy) || defined_by(copy, OP_NORMALIZE));
+    else if (op == OP_MUL)
         copy = capped(transposer, term.mask, factor, copy);
-    term.value = build2(builder, op, term.value, copy);
+    term.value = build_scaled(builder, op, term.value, copy);
     return term;
 }
 
@@ -113,31 +161,30 @@ static void transpose_swizzle(Transposer *transposer, const Inst *inst, Term ter
     }
 }
 
-static void transpose_set_lanes(Transposer *transposer, const Inst *inst, Term term)
+/* The lanes that were not set keep their gradient where it is. */
+static void transpose_set_lanes(Transposer *transposer, const Inst *inst, Term whole)
 {
     Builder *builder = builder_of(transposer);
-    Lanes kept = {0};
-    for (uint8_t lane = 0; lane < inst->results.items[0]->type->count; lane++) {
-        bool is_set = false;
-        for (int i = 0; i < inst->lanes.count; i++)
-            is_set |= inst->lanes.at[i] == lane;
-        if (!is_set)
-            kept.at[kept.count++] = lane;
+    unsigned set = lane_set(inst->lanes), stale = set & ~whole.empty;
+    Term part = whole;
+    part.empty = 0;
+    part.lanes = lanes_in(stale);
+    if (stale) {
+        part.value = build_swizzle(builder, whole.value, part.lanes);
+        contribute(transposer, inst->operands.items[1], term_in_lanes(builder, part, inst->lanes));
     }
-    contribute(transposer, inst->operands.items[1], term_in_lanes(builder, term, inst->lanes));
-    Term rest = term_in_lanes(builder, term, kept);
-    for (int i = 0; i < rest.lanes.count; i++)
-        rest.lanes.at[i] = kept.at[rest.lanes.at[i]];
-    contribute(transposer, inst->operands.items[0], rest);
+    whole.empty |= (uint8_t)set;
+    if (whole.empty != (1U << whole.value->type->count) - 1 && is_linear(transposer->linear, inst->operands.items[0]))
+        hand_over(&transposer->adjoints, inst->operands.items[0], whole, stale);
 }
 
 static void transpose_vector(Transposer *transposer, const Inst *inst, Term term)
 {
-    uint8_t next = 0;
-    FOR_EACH (i, inst->operands) {
-        Lanes lanes = {0};
-        while (lanes.count < inst->operands.items[i]->type->count)
-            lanes.at[lanes.count++] = next++;
+    uint32_t first = inst->results.items[0]->type->count;
+    for (size_t i = inst->operands.count; i--;) {
+        uint32_t count = inst->operands.items[i]->type->count;
+        first -= count;
+        Lanes lanes = lanes_in(((1U << count) - 1) << first);
         contribute(transposer, inst->operands.items[i], term_in_lanes(builder_of(transposer), term, lanes));
     }
 }
@@ -148,13 +195,11 @@ static void transpose_select(Transposer *transposer, const Inst *inst, Term term
     Value *const *x = inst->operands.items;
     term = without_gate(builder, term);
     Value *gradient = term.value, *nothing = zero(builder->module, gradient->type);
-    term.mask = inst->op == OP_GUARD ? stronger_mask(term.mask, MASK_SKIPPED) : MASK_BRANCH;
+    Mask own = inst->op == OP_GUARD ? MASK_SKIPPED : MASK_BRANCH;
+    term.mask = stronger_mask(term.mask, uniform_scalar(builder->module, x[0]) ? own : own | MASK_UNEVEN);
+    term.is_checked = false;
     if (inst->op == OP_GUARD) {
         contribute(transposer, x[1], term);
-    } else if (inst->op == OP_SHARE) {
-        Value *wins = beside(transposer, term, x[1]);
-        term.value = build3(builder, OP_SHARE, gradient, wins, beside(transposer, term, x[2]));
-        contribute(transposer, x[0], term);
     } else {
         Value *condition = beside(transposer, term, x[0]);
         for (int side = 1; side < 3; side++) {
@@ -165,6 +210,51 @@ static void transpose_select(Transposer *transposer, const Inst *inst, Term term
     }
 }
 
+static void transpose_extract(Transposer *transposer, const Inst *inst, Term term);
+
+static void transpose_helper(Transposer *transposer, const Inst *call, Term term)
+{
+    Builder *builder = builder_of(transposer);
+    const Helper *helper = helper_of(call);
+    const Value *tangent = LAST(call->operands);
+    bool mixes_lanes = helper->mixes_lanes;
+    Values arguments = values_copy(builder_scratch(builder), call->operands);
+    if (mixes_lanes)
+        term = widened_term(builder, tangent->type, with_scalar_gate(builder, term));
+    if (helper->selects)
+        term = without_gate(builder, term);
+    else if (is_risky_helper(transposer, term.mask, call))
+        term = with_gate(builder, term, mixes_lanes);
+    FOR_EACH (i, arguments)
+        arguments.items[i] = i + 1 < arguments.count ? beside(transposer, term, arguments.items[i]) : term.value;
+    term.value = build_helper_call(builder, helper->transposed, arguments);
+    term.empty = 0;
+    if (helper->selects) {
+        term.mask = lanewise_mask(term.value->type, MASK_BRANCH);
+        term.is_checked = false;
+    }
+    contribute(transposer, tangent, term);
+}
+
+/* Of a matrix times the scalar `tangent`. */
+static void transpose_scaled_matrix(Transposer *transposer, const Value *tangent, Value *matrix, Term term)
+{
+    Builder *builder = builder_of(transposer);
+    Value *copy = primal_of(transposer, matrix);
+    if (is_risky_factor(transposer, term.mask, OP_MUL, matrix) && (term.mask & MASK_UNEVEN)) {
+        term = with_scalar_gate(builder, scale_term(transposer, term, OP_MUL, matrix, copy));
+        term.value = build1(builder, OP_SUM, term.value);
+    } else {
+        term = with_scalar_gate(builder, term);
+        if (is_risky_factor(transposer, term.mask, OP_MUL, matrix))
+            term = with_gate(builder, term, true);
+        term.value =
+            build2(builder, OP_DOT, term.value, term.gate ? copy : capped(transposer, term.mask, matrix, copy));
+    }
+    term.is_coarse = false;
+    contribute(transposer, tangent, term);
+}
+
 /* Operations that treat each lane by itself, so that they can take a term for some lanes. */
 static void transpose_by_lanes(Transposer *transposer, const Inst *inst, Term term)
 {
@@ -172,29 +262,40 @@ static void transpose_by_lanes(Transposer *transposer, const Inst *inst, Term te
     Value *const *x = inst->operands.items;
     size_t own = !is_linear(transposer->linear, x[0]);
     switch (inst->op) {
+    case OP_CALL: transpose_helper(transposer, inst, term); return;
+    case OP_EXTRACT: transpose_extract(transposer, inst, term); return;
     case OP_CONSTRUCT: transpose_vector(transposer, inst, term); return;
     case OP_SWIZZLE: transpose_swizzle(transposer, inst, term); return;
-    case OP_SET_LANES: transpose_set_lanes(transposer, inst, term); return;
     case OP_SELECT:
-    case OP_SHARE:
     case OP_GUARD: transpose_select(transposer, inst, term); return;
     case OP_ADD:
     case OP_SUB:
-        contribute(transposer, x[0], term);
         contribute(transposer, x[1], inst->op == OP_SUB ? negated(builder, term) : term);
+        contribute(transposer, x[0], term);
         return;
-    case OP_CAP: term.mask = stronger_mask(term.mask, MASK_ABSORBED); break;
+    case OP_CAP:
+        /* The gradient may have become 0 since it got its gate. */
+        term = without_gate(builder, term);
+        term.mask = stronger_mask(term.mask, lanewise_mask(x[0]->type, MASK_ABSORBED));
+        break;
     case OP_NEG: term = negated(builder, term); break;
     case OP_MUL:
-    case OP_DIV: term = scale_term(transposer, term, inst->op, x[!own], beside(transposer, term, x[!own])); break;
+    case OP_DIV:
+        if (defined_by(x[own], OP_SPLAT) && x[own]->type->kind == TYPE_MATRIX && inst->op == OP_MUL &&
+            is_swept_with(x[own]->inst, inst)) {
+            transpose_scaled_matrix(transposer, x[own]->inst->operands.items[0], x[!own], term);
+            return;
+        }
+        term = scale_term(transposer, term, inst->op, x[!own], beside(transposer, term, x[!own]));
+        break;
     case OP_DOT:
-        term.value = build_splat(builder, x[0]->type, term.value);
+        term.value = build_spread(builder, x[0]->type, term.value);
         term = scale_term(transposer, term, OP_MUL, x[!own], primal_of(transposer, x[!own]));
         break;
-    case OP_SUM: term.value = build_splat(builder, x[0]->type, term.value); break;
+    case OP_SUM: term.value = build_spread(builder, x[0]->type, term.value); break;
     case OP_SPLAT:
         term = with_scalar_gate(builder, term);
-        term.value = build_sum_of_places(builder, term.value);
+        term.value = build_lane_sum(builder, term.value);
         term.lanes = (Lanes){0};
         term.is_coarse = false;
         break;
@@ -218,13 +319,18 @@ static Value *matrix_product_gradient(Builder *builder, Value *gradient, Value *
     return is_left ? build2(builder, OP_MATMUL, gradient, other) : build2(builder, OP_MATMUL, other, gradient);
 }
 
-/* With 0 for each NaN or infinity. The lanes of a product that those spoil have no gradient if the result is finite. */
-static Value *finite_part(Builder *builder, Value *value)
+/* The lanes of a product that a NaN or an infinity spoils have no gradient if the result is finite. */
+static Value *build_finite_part(Builder *builder, const Helper *helper, Value **x)
 {
+    (void)helper;
+    Value *value = x[0];
     Value *largest = constant(builder->module, value->type, float_format(value->type->scalar).largest);
     Value *is_finite = build2(builder, OP_LESS_EQUAL, build1(builder, OP_ABS, value), largest);
     return build3(builder, OP_SELECT, is_finite, value, zero(builder->module, value->type));
 }
+
+static const Helper FINITE_PART = {"finite_part", "x", "x, with 0 for each NaN or infinity.",
+                                   .build = build_finite_part};
 
 static void transpose_product(Transposer *transposer, const Inst *inst, Term term)
 {
@@ -233,14 +339,16 @@ static void transpose_product(Transposer *transposer, const Inst *inst, Term ter
     Value *own = inst->operands.items[!is_left], *factor = inst->operands.items[is_left];
     Value *gradient = term.value, *other = primal_of(transposer, factor);
     bool spoils_all_lanes = inst->op == OP_MATMUL && other->type->kind == TYPE_VECTOR;
-    bool is_cleaned =
-        term.mask >= MASK_BRANCH && !spoils_all_lanes && (taint_of(transposer->flow, factor) & TAINT_NOT_FINITE);
+    bool is_cleaned = term.mask >= MASK_BRANCH && (term.mask & MASK_UNEVEN) && !spoils_all_lanes &&
+                      (taint_of(transposer->flow, factor) & TAINT_NOT_FINITE) && !is_finite(transposer, factor);
+    /* Lanes that nothing reads are mixed with the others here. */
+    if (term.mask < MASK_UNUSED)
+        term.mask = term.mask & MASK_ABSORBED ? MASK_ABSORBED | MASK_UNEVEN : MASK_NONE;
     if (is_cleaned)
-        other = finite_part(builder, other);
-    term.is_coarse = !is_cleaned && term.mask >= MASK_UNUSED && needs_guard(transposer, term.mask, OP_MUL, factor);
-    if (term.is_coarse)
-        term.gate = build_magnitude(builder, gradient);
-    else if (!is_cleaned)
+        other = build_helper_call(builder, &FINITE_PART, VALUES(other));
+    else if (is_risky_factor(transposer, term.mask, OP_MUL, factor))
+        term = with_gate(builder, term, true);
+    else
         other = capped(transposer, term.mask, factor, other);
     if (inst->op == OP_MATMUL)
         term.value = matrix_product_gradient(builder, gradient, other, own->type, is_left);
@@ -257,22 +365,46 @@ static Mask mask_of_whole(Mask mask, const Value *whole, Values path)
     bool is_known = !type_contains(whole->type, TYPE_ARRAY);
     FOR_EACH (i, path)
         is_known = is_known && path.items[i]->kind == VALUE_CONSTANT;
-    return is_known ? mask : stronger_mask(mask, MASK_UNUSED);
+    return lanewise_mask(whole->type, is_known ? mask : stronger_mask(mask, MASK_UNUSED));
+}
+
+Value *part_of_gradient(Transposer *transposer, const Inst *read, Value *whole)
+{
+    Builder *builder = builder_of(transposer);
+    if (read->op == OP_SWIZZLE)
+        return build_swizzle(builder, whole, read->lanes);
+    return build_extract(builder, whole, cloned_all(&transposer->primal.cloner, values_from(read->operands, 1)));
 }
 
 static void transpose_extract(Transposer *transposer, const Inst *inst, Term term)
 {
     Builder *builder = builder_of(transposer);
-    const Value *whole = inst->operands.items[0];
-    Values path = cloned_all(&transposer->primal.cloner, values_from(inst->operands, 1));
-    Term sum = take_accumulator(&transposer->adjoints, whole);
-    Value *cell = build_whole_sum(builder, build_extract(builder, sum.value, path), term.value);
-    sum.value = name_value(build_insert(builder, sum.value, path, cell), whole->name, whole->named_by_user);
-    Mask mask = mask_of_whole(term.mask, whole, path);
+    Term sum = take_accumulator(&transposer->adjoints, inst->operands.items[0]);
+    term.value = add_to_whole(builder, part_of_gradient(transposer, inst, sum.value), without_gate(builder, term));
+    put_part_of_gradient(transposer, inst, sum, term);
+}
+
+void put_part_of_gradient(Transposer *transposer, const Inst *read, Term sum, Term term)
+{
+    Builder *builder = builder_of(transposer);
+    const Value *whole = read->operands.items[0];
+    if (read->op == OP_SWIZZLE) {
+        Value *changed = name_value(build_set_lanes(builder, sum.value, read->lanes, term.value), whole->name, false);
+        term.empty = (uint8_t)(((1U << whole->type->count) - 1) & ~lane_set(read->lanes));
+        put_accumulator(&transposer->adjoints, whole, summed_term(changed, sum, term));
+        return;
+    }
+    Values path = cloned_all(&transposer->primal.cloner, values_from(read->operands, 1));
+    sum.value = name_value(build_insert(builder, sum.value, path, term.value), whole->name, false);
+    bool has_empty_lanes = term.lanes.count && whole->type->kind != TYPE_MATRIX;
+    Mask mask = mask_of_whole(has_empty_lanes ? stronger_mask(term.mask, MASK_LANES) : term.mask, whole, path);
+    if (sum.empty && sum.mask != MASK_ABSENT)
+        sum.mask = stronger_mask(sum.mask, MASK_LANES | MASK_UNEVEN);
+    sum.empty = 0;
     sum.mask = sum.mask == MASK_ABSENT                                     ? mask
                : whole->type->kind == TYPE_VECTOR && sum.mask == MASK_NONE ? MASK_NONE
                                                                            : stronger_mask(sum.mask, mask);
-    contribute(transposer, whole, sum);
+    put_accumulator(&transposer->adjoints, whole, sum);
 }
 
 /* Whether `insert` is all that its loop does to an array that starts with no gradient, and each trip has its own cell.
@@ -295,18 +427,47 @@ static bool only_fills(const Transposer *transposer, const Inst *insert)
     return uses == 2;
 }
 
+/* The ADD or SUB of `whole[path] += y`, or NULL. */
+static const Inst *sum_in_place(const Inst *insert)
+{
+    const Value *part = insert->operands.items[1];
+    const Inst *sum = defined_by(part, OP_ADD) ? part->inst : defined_by(part, OP_SUB);
+    const Inst *read = sum && !part->named_by_user ? defined_by(sum->operands.items[0], OP_EXTRACT) : NULL;
+    if (!read || read->operands.count + 1 != insert->operands.count ||
+        read->operands.items[0] != insert->operands.items[0] || !is_swept_with(sum, insert))
+        return NULL;
+    for (size_t i = 1; i < read->operands.count; i++)
+        if (read->operands.items[i] != insert->operands.items[i + 1])
+            return NULL;
+    return sum;
+}
+
 static void transpose_insert(Transposer *transposer, const Inst *inst, Term term)
 {
     Builder *builder = builder_of(transposer);
     Value *whole = inst->operands.items[0], *part = inst->operands.items[1];
     Values path = cloned_all(&transposer->primal.cloner, values_from(inst->operands, 2));
-    contribute(transposer, part, (Term){.value = build_extract(builder, term.value, path), .mask = term.mask});
-    if (!only_fills(transposer, inst)) {
+    Term cell = {.value = build_extract(builder, term.value, path), .mask = term.mask};
+    const Inst *sum = sum_in_place(inst);
+    contribute(transposer, sum ? sum->operands.items[1] : part,
+               sum && sum->op == OP_SUB ? negated(builder, cell) : cell);
+    if (!sum && !only_fills(transposer, inst)) {
         term.value = build_insert(builder, term.value, path, zero(builder->module, part->type));
-        name_value(term.value, whole->name, whole->named_by_user);
+        name_value(term.value, whole->name, false);
         term.mask = mask_of_whole(term.mask, whole, path);
     }
-    contribute(transposer, whole, term);
+    seed_gradient(transposer, whole, term);
+}
+
+/* A product with a transposed factor is turned round instead. */
+static Value *transposed_matrix(Builder *builder, Value *matrix)
+{
+    const Inst *product = matrix->named_by_user ? NULL : defined_by(matrix, OP_MATMUL);
+    Value *const *x = product ? product->operands.items : NULL;
+    if (!x || (!defined_by(x[0], OP_TRANSPOSE) && !defined_by(x[1], OP_TRANSPOSE)))
+        return build1(builder, OP_TRANSPOSE, matrix);
+    Value *left = build1(builder, OP_TRANSPOSE, x[1]);
+    return build2(builder, OP_MATMUL, left, build1(builder, OP_TRANSPOSE, x[0]));
 }
 
 static void transpose_whole(Transposer *transposer, const Inst *inst, Term term)
@@ -314,37 +475,45 @@ static void transpose_whole(Transposer *transposer, const Inst *inst, Term term)
     Builder *builder = builder_of(transposer);
     Value *gradient = term.value;
     switch (inst->op) {
-    case OP_EXTRACT: transpose_extract(transposer, inst, term); break;
     case OP_INSERT: transpose_insert(transposer, inst, term); break;
     case OP_CONSTRUCT:
-        FOR_EACH (i, inst->operands) {
+        for (size_t i = inst->operands.count; i--;) {
             term.value = build_part(builder, gradient, (uint32_t)i);
             contribute(transposer, inst->operands.items[i], term);
         }
         break;
     case OP_TRANSPOSE:
-        term.value = build1(builder, OP_TRANSPOSE, gradient);
+        term.value = transposed_matrix(builder, gradient);
         contribute(transposer, inst->operands.items[0], term);
         break;
     default: transpose_product(transposer, inst, term); break;
     }
 }
 
+bool only_routes(const Inst *inst)
+{
+    return inst->op == OP_SWIZZLE || (inst->op == OP_CONSTRUCT && inst->results.items[0]->type->kind == TYPE_VECTOR);
+}
+
 void transpose_operation(Transposer *transposer, const Inst *inst)
 {
+    Adjoints *adjoints = &transposer->adjoints;
     const Value *result = inst->results.items[0];
     Op op = inst->op;
-    bool needs_whole = op == OP_EXTRACT || op == OP_INSERT || op == OP_TRANSPOSE || op == OP_CROSS || op == OP_MATMUL ||
-                       op == OP_OUTER || (op == OP_CONSTRUCT && result->type->kind != TYPE_VECTOR);
-    bool only_routes = !needs_whole && (op == OP_CONSTRUCT || op == OP_SWIZZLE || op == OP_SET_LANES);
-    if (only_routes) {
-        Terms terms = take_terms(&transposer->adjoints, result);
-        FOR_EACH (i, terms)
-            transpose_by_lanes(transposer, inst, terms.items[i]);
+    transposer->region = inst->parent;
+    if (only_routes(inst)) {
+        Terms terms = take_terms(adjoints, result);
+        for (size_t i = terms.count; i--;)
+            if (terms.items[i].value)
+                transpose_by_lanes(transposer, inst, terms.items[i]);
         return;
     }
-    Term term =
-        needs_whole ? take_whole(&transposer->adjoints, result, MASK_LANES) : take_sum(&transposer->adjoints, result);
+    bool needs_whole = op == OP_INSERT || op == OP_CROSS || op == OP_CONSTRUCT || op >= OP_MATMUL;
+    Term term = op == OP_SET_LANES ? take_whole(adjoints, result)
+                : needs_whole      ? take_filled(adjoints, result)
+                                   : take_sum(adjoints, result);
     if (term.value && !is_number(term.value, 0))
-        (needs_whole ? transpose_whole : transpose_by_lanes)(transposer, inst, term);
+        (op == OP_SET_LANES ? transpose_set_lanes
+         : needs_whole      ? transpose_whole
+                            : transpose_by_lanes)(transposer, inst, term);
 }

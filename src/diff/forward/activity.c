@@ -3,24 +3,46 @@
 typedef struct ActivityWalk {
     Differ *differ;
     Activity *activity;
+    size_t changes;
 } ActivityWalk;
+
+static Parts active_parts(const Activity *activity, const Value *value)
+{
+    return table_number(&activity->active, value->serial);
+}
 
 bool is_active(const Activity *activity, const Value *value)
 {
-    return is_marked(&activity->active, value->serial);
+    return active_parts(activity, value) != 0;
 }
 
-static void activate(ActivityWalk *walk, const Value *value)
+bool has_active_result(const Activity *activity, const Inst *inst)
 {
-    if (taint_of(walk->activity->flow, value) & TAINT_VARIED)
-        set_mark(&walk->activity->active, value->serial);
+    FOR_EACH (i, inst->results)
+        if (is_active(activity, inst->results.items[i]))
+            return true;
+    return false;
+}
+
+bool needs_derivative(Differ *differ, const Activity *activity, const Inst *call)
+{
+    return has_active_result(activity, call) || calls_rules(differ, activity->flow, call);
+}
+
+static void activate(ActivityWalk *walk, const Value *value, Parts parts)
+{
+    Parts old = active_parts(walk->activity, value);
+    parts &= varied_parts(walk->activity->flow, value);
+    if (parts & ~old) {
+        table_put_number(&walk->activity->active, value->serial, old | parts);
+        walk->changes++;
+    }
 }
 
 static void pass_back(ActivityWalk *walk, Values from, Values to)
 {
     FOR_EACH (i, from)
-        if (is_active(walk->activity, from.items[i]))
-            activate(walk, to.items[i]);
+        activate(walk, to.items[i], active_parts(walk->activity, from.items[i]));
 }
 
 Activity *callee_activity(Differ *differ, const Activity *activity, const Inst *call)
@@ -35,13 +57,11 @@ Activity *callee_activity(Differ *differ, const Activity *activity, const Inst *
 static void walk_call(ActivityWalk *walk, const Inst *call)
 {
     const Activity *inner = callee_activity(walk->differ, walk->activity, call);
-    bool takes_all = !inner && calls_rules(walk->differ, walk->activity->flow, call);
-    FOR_EACH (i, call->results)
-        takes_all |= !inner && is_active(walk->activity, call->results.items[i]);
+    bool takes_all = !inner && needs_derivative(walk->differ, walk->activity, call);
     FOR_EACH (i, call->operands)
         if (inner ? is_active(inner, call->callee->body->params.items[i])
                   : takes_all && !function_input(call->callee, i)->no_diff)
-            activate(walk, call->operands.items[i]);
+            activate(walk, call->operands.items[i], ALL_PARTS);
 }
 
 static void walk_region(ActivityWalk *walk, const Region *region);
@@ -55,9 +75,9 @@ static void walk_loop(ActivityWalk *walk, const Inst *loop)
     size_t before = 0;
     do {
         walk_region(walk, body);
-        before = walk->activity->active.count;
+        before = walk->changes;
         pass_back(walk, carried, nexts);
-    } while (walk->activity->active.count != before);
+    } while (walk->changes != before);
     pass_back(walk, carried, values_from(loop->operands, LOOP_CARRIED));
 }
 
@@ -76,7 +96,8 @@ static void walk_region(ActivityWalk *walk, const Region *region)
         } else if (inst->results.count && is_active(walk->activity, inst->results.items[0])) {
             FOR_EACH (i, inst->operands)
                 if (is_data_operand(inst, i))
-                    activate(walk, inst->operands.items[i]);
+                    activate(walk, inst->operands.items[i],
+                             parts_taken(inst, i, active_parts(walk->activity, inst->results.items[0])));
         }
     }
 }
@@ -93,12 +114,12 @@ Activity *activity_of(Differ *differ, const Flow *flow, const bool *wanted)
     if (activity)
         return activity;
     activity = NEW(differ->scratch, Activity);
-    *activity = (Activity){flow, outputs, marks_in(differ->scratch), NULL};
+    *activity = (Activity){flow, outputs, table_in(differ->scratch), NULL};
     map_put(&differ->activities, key, activity);
-    ActivityWalk walk = {differ, activity};
+    ActivityWalk walk = {differ, activity, 0};
     FOR_EACH (i, body->yields)
         if (outputs[i])
-            activate(&walk, body->yields.items[i]);
+            activate(&walk, body->yields.items[i], ALL_PARTS);
     walk_region(&walk, body);
     return activity;
 }

@@ -6,8 +6,8 @@
 
 typedef struct Activity {
     const Flow *flow;
-    bool *outputs; /* whether each is both wanted and varied */
-    Marks active;
+    bool *outputs;         /* whether each is both wanted and varied */
+    Table active;          /* the Parts that are */
     struct Linear *linear; /* once it has been made */
 } Activity;
 
@@ -18,5 +18,8 @@ Activity *activity_of(Differ *differ, const Flow *flow, const bool *wanted);
 Activity *callee_activity(Differ *differ, const Activity *activity, const Inst *call);
 
 bool is_active(const Activity *activity, const Value *value);
+bool has_active_result(const Activity *activity, const Inst *inst);
+/* Whether the derivative calls a derivative of the callee in its place. */
+bool needs_derivative(Differ *differ, const Activity *activity, const Inst *call);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/range.h"
+#include "ir/helper.h"
 #include "ir/kernel.h"
 
 /* Up to these, a power grows like a plain product, and an exponential fits a half. */
@@ -19,11 +20,17 @@ unsigned taint_of(const Flow *flow, const Value *value)
     return (unsigned)table_number(&flow->taints, value->serial);
 }
 
+Parts varied_parts(const Flow *flow, const Value *value)
+{
+    if (!(taint_of(flow, value) & TAINT_VARIED))
+        return 0;
+    return value->type->kind == TYPE_SCALAR ? 1 : table_number(&flow->varied, value->serial);
+}
+
 bool is_data_operand(const Inst *inst, size_t operand)
 {
     switch (inst->op) {
-    case OP_EXTRACT:
-    case OP_SHARE: return operand == 0;
+    case OP_EXTRACT: return operand == 0;
     case OP_INSERT: return operand < 2;
     case OP_SELECT:
     case OP_GUARD: return operand > 0;
@@ -33,13 +40,21 @@ bool is_data_operand(const Inst *inst, size_t operand)
     }
 }
 
-static void add_taint(Walk *walk, const Value *value, unsigned taint)
+static void add_taint(Walk *walk, const Value *value, unsigned taint, Parts varied)
 {
+    varied &= parts_of(value->type);
+    if (!varied)
+        taint &= ~(unsigned)TAINT_VARIED;
     if (!type_differential(walk->differ->module->types, value->type))
         taint &= type_is_bool(value->type) ? 0 : TAINT_BITS | TAINT_WORD;
     else if (type_is_float(value->type))
         taint &= ~(unsigned)(TAINT_BITS | TAINT_WORD);
     unsigned old = taint_of(walk->flow, value);
+    Parts old_parts = varied_parts(walk->flow, value);
+    if ((taint & TAINT_VARIED) && (varied & ~old_parts) && value->type->kind != TYPE_SCALAR) {
+        table_put_number(&walk->flow->varied, value->serial, old_parts | varied);
+        walk->changes++;
+    }
     if (taint & ~old) {
         table_put_number(&walk->flow->taints, value->serial, old | taint);
         walk->changes++;
@@ -72,6 +87,7 @@ static unsigned risks(const Inst *inst)
     case OP_RCP:
     case OP_MOD:
     case OP_FMOD: return last.low > 0 || last.high < 0 ? flags & ABSORBS : flags;
+    case OP_NORMALIZE: return has_length(inst->operands.items[0]) ? 0 : flags;
     case OP_SQRT: return first.low >= 0 ? 0 : flags;
     case OP_RSQRT:
     case OP_LOG:
@@ -107,7 +123,7 @@ static double growth(const Inst *inst)
     case OP_OUTER: return magnitude(x[0]) * magnitude(x[1]);
     case OP_DOT:
     case OP_CROSS:
-    case OP_MATMUL: return magnitude(x[0]) * magnitude(x[1]) * x[1]->type->count;
+    case OP_MATMUL: return magnitude(x[0]) * magnitude(x[1]) * (double)type_scalar_count(x[1]->type);
     case OP_DIV: {
         Range divisor = range_of(x[1]);
         double least = fmax(divisor.low, -divisor.high);
@@ -164,6 +180,8 @@ static unsigned operation_taint(const Flow *flow, const Inst *inst)
         taint |= TAINT_VARIED;
     if (inst->op == OP_DETACH || (flags & FLAT))
         taint &= TAINT_OF_VALUE;
+    if (inst->op == OP_CAP)
+        taint &= ~(unsigned)TAINT_INFINITE;
     if (flags & BOUNDED)
         taint &= ~(unsigned)TAINT_OF_VALUE;
     if ((flags & ABSORBS) && !(flags & OVERFLOWS)) {
@@ -225,16 +243,27 @@ static unsigned opaque_taint(const Flow *flow, const Inst *call, size_t output)
 static void walk_call(Walk *walk, const Inst *call)
 {
     const Flow *inner = callee_flow(walk->differ, walk->flow, call);
+    unsigned kept = helper_of(call) && helper_of(call)->is_finite ? ~(unsigned)TAINT_OF_VALUE : ~0U;
     walk->flow->has_rules |= calls_rules(walk->differ, walk->flow, call);
     FOR_EACH (i, call->results)
         add_taint(walk, call->results.items[i],
-                  inner ? taint_of(inner, inner->function->body->yields.items[i]) : opaque_taint(walk->flow, call, i));
+                  inner ? taint_of(inner, inner->function->body->yields.items[i]) & kept
+                        : opaque_taint(walk->flow, call, i),
+                  ALL_PARTS);
 }
 
 static void pass_on(Walk *walk, Values to, Values from)
 {
     FOR_EACH (i, to)
-        add_taint(walk, to.items[i], taint_of(walk->flow, from.items[i]));
+        add_taint(walk, to.items[i], taint_of(walk->flow, from.items[i]), varied_parts(walk->flow, from.items[i]));
+}
+
+static void walk_operation(Walk *walk, const Inst *inst)
+{
+    Parts varied = moves_parts(inst) ? 0 : ALL_PARTS;
+    for (size_t i = 0; i < inst->operands.count && varied != ALL_PARTS; i++)
+        varied |= parts_given(inst, i, varied_parts(walk->flow, inst->operands.items[i]));
+    add_taint(walk, inst->results.items[0], operation_taint(walk->flow, inst), varied);
 }
 
 static void walk_region(Walk *walk, const Region *region);
@@ -261,7 +290,7 @@ static void walk_region(Walk *walk, const Region *region)
         else if (inst->op == OP_LOOP)
             walk_loop(walk, inst);
         else if (inst->op != OP_IF && inst->results.count)
-            add_taint(walk, inst->results.items[0], operation_taint(walk->flow, inst));
+            walk_operation(walk, inst);
         for (int side = 0; side < 2 && inst->op == OP_IF; side++) {
             walk_region(walk, inst->regions[side]);
             pass_on(walk, inst->results, inst->regions[side]->yields);
@@ -279,11 +308,11 @@ Flow *flow_of(Differ *differ, Function *function, Mode mode, const uint8_t *inpu
     if (flow)
         return flow;
     flow = NEW(differ->scratch, Flow);
-    *flow = (Flow){function, mode, table_in(differ->scratch), false};
+    *flow = (Flow){function, mode, table_in(differ->scratch), table_in(differ->scratch), false};
     map_put(&differ->flows, key, flow);
     Walk walk = {differ, flow, 0};
     FOR_EACH (i, params)
-        add_taint(&walk, params.items[i], inputs[i]);
+        add_taint(&walk, params.items[i], inputs[i], ALL_PARTS);
     walk_region(&walk, function->body);
     return flow;
 }

@@ -3,6 +3,7 @@
 #define DSHADE_DIFF_FORWARD_FLOW_H
 
 #include "diff/differ.h"
+#include "ir/parts.h"
 
 typedef enum Taint {
     TAINT_VARIED = 1 << 0, /* depends on something that carries a gradient */
@@ -22,6 +23,7 @@ typedef struct Flow {
     Function *function;
     Mode mode;
     Table taints;
+    Table varied;   /* the Parts that have TAINT_VARIED */
     bool has_rules; /* it calls, at any depth, a function that has a rule for this mode */
 } Flow;
 
@@ -32,6 +34,7 @@ Flow *flow_of(Differ *differ, Function *function, Mode mode, const uint8_t *inpu
 Flow *callee_flow(Differ *differ, const Flow *flow, const Inst *call);
 
 unsigned taint_of(const Flow *flow, const Value *value);
+Parts varied_parts(const Flow *flow, const Value *value);
 
 /* Whether the derivative must make this call, whatever its arguments. */
 bool calls_rules(Differ *differ, const Flow *flow, const Inst *call);

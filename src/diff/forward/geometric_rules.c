@@ -1,17 +1,33 @@
 /* The rules of the operations that mix lanes. */
 #include "diff/forward/rule.h"
 
-static Value *length_of(const Rule *rule, Value *vector, Value *tangent)
+static Value *build_length_slope(Builder *builder, const Helper *helper, Value **x)
 {
-    Value *along = BINARY(DOT, tangent, vector);
-    return MUL(along, where_positive(rule, R, DIV(rule_number(rule, 1), R)));
+    const Rule *rule = HELPER_RULE;
+    Value *norm = as_factor(rule, UNARY(LENGTH, x[0]), "norm"), *positive = BINARY(GREATER, norm, rule_number(rule, 0));
+    Value *finite = BINARY(LESS_EQUAL, norm, rule_number(rule, float_format(norm->type->scalar).largest));
+    return where(rule, BINARY(AND, positive, finite), DIV(x[0], norm));
 }
 
-static Value *normalized(const Rule *rule)
+static Value *length_of(const Rule *rule, Value *vector, Value *tangent)
 {
-    Value *across = SUB(D(0), MUL(R, BINARY(DOT, R, D(0))));
-    return MUL(across, UNARY(RSQRT, BINARY(DOT, X(0), X(0))));
+    static const Helper slope = {"length_slope", "x", "The gradient of length(x), and 0 where it has none.",
+                                 build_length_slope, .is_finite = true};
+    return BINARY(DOT, tangent, CALL(slope, vector));
 }
+
+static Value *build_normalized(Builder *builder, const Helper *helper, Value **x)
+{
+    const Rule *rule = HELPER_RULE;
+    Value *unit = as_factor(rule, UNARY(NORMALIZE, x[0]), "result");
+    Value *across = SUB(x[1], MUL(BINARY(DOT, x[1], unit), unit));
+    return MUL(across, UNARY(RSQRT, BINARY(DOT, x[0], x[0])));
+}
+
+static const Helper NORMALIZE_BACKWARD = {"normalize_bwd", "x d_result", .build = build_normalized,
+                                          .transposed = &NORMALIZE_BACKWARD, .mixes_lanes = true};
+static const Helper NORMALIZE_FORWARD = {"normalize_fwd", "x d_x", .build = build_normalized,
+                                         .transposed = &NORMALIZE_BACKWARD, .mixes_lanes = true};
 
 /* For rules that are best written as the function itself is defined. */
 static Dual combine(const Rule *rule, Op op, Dual a, Dual b)
@@ -33,12 +49,22 @@ static Value *reflected(const Rule *rule)
     return SUB(D(0), combine(rule, OP_MUL, twice, rule->x[1]).tangent);
 }
 
+static void name_part(const Rule *rule, Dual part, const char *name)
+{
+    Context *context = rule->builder->module->context;
+    name_value(part.value, intern(context, name), false);
+    name_value(part.tangent, intern_format(context, "d_%s", name), false);
+}
+
 static Value *refracted(const Rule *rule)
 {
     Dual one = fixed(rule, 1), ratio = rule->x[2], cosine = combine(rule, OP_DOT, rule->x[1], rule->x[0]);
     Dual sine_squared = combine(rule, OP_SUB, one, combine(rule, OP_MUL, cosine, cosine));
     Dual k = combine(rule, OP_SUB, one, combine(rule, OP_MUL, combine(rule, OP_MUL, ratio, ratio), sine_squared));
     Dual root = combine(rule, OP_SQRT, k, k), bend = combine(rule, OP_ADD, combine(rule, OP_MUL, ratio, cosine), root);
+    name_part(rule, cosine, "refract_cosine");
+    name_part(rule, k, "refract_k");
+    name_part(rule, bend, "refract_bend");
     Value *straight = combine(rule, OP_MUL, ratio, rule->x[0]).tangent;
     Value *tangent = SUB(straight, combine(rule, OP_MUL, bend, rule->x[1]).tangent);
     return where(rule, BINARY(GREATER_EQUAL, k.value, rule_number(rule, 0)), tangent);
@@ -57,13 +83,13 @@ static Value *minor_of(const Rule *rule, Value *const *rows, uint32_t size, uint
     return size == 2 ? cut[0] : BINARY(DOT, cut[0], BINARY(CROSS, cut[1], cut[2]));
 }
 
-static Value *cofactors(const Rule *rule, uint32_t row)
+static Value *cofactors(const Rule *rule, Value *matrix, uint32_t row)
 {
-    uint32_t size = X(0)->type->count, count = 0;
+    uint32_t size = matrix->type->count, count = 0;
     Value *others[3] = {0}, *lanes[4] = {0};
     for (uint32_t i = 0; i < size; i++)
         if (i != row)
-            others[count++] = build_part(rule->builder, X(0), i);
+            others[count++] = build_part(rule->builder, matrix, i);
     if (size == 1)
         return rule_number(rule, 1);
     if (size == 3)
@@ -72,19 +98,20 @@ static Value *cofactors(const Rule *rule, uint32_t row)
         Value *minor = minor_of(rule, others, size, column);
         lanes[column] = (row + column) % 2 ? UNARY(NEG, minor) : minor;
     }
-    return build_construct(rule->builder, X(0)->type->element, (Values){lanes, size, 0});
+    return build_construct(rule->builder, matrix->type->element, (Values){lanes, size, 0});
 }
 
 /* By cofactors, and not by the inverse, so that it is right for a singular matrix. */
-static Value *determinant(const Rule *rule)
+static Value *build_determinant_slope(Builder *builder, const Helper *helper, Value **x)
 {
-    Value *tangent = rule_number(rule, 0);
-    for (uint32_t row = 0; row < X(0)->type->count; row++) {
-        Value *factors = cofactors(rule, row);
-        tangent = ADD(tangent, BINARY(DOT, build_part(rule->builder, D(0), row), factors));
-    }
-    return tangent;
+    Value *rows[4] = {0};
+    for (uint32_t row = 0; row < x[0]->type->count; row++)
+        rows[row] = cofactors(HELPER_RULE, x[0], row);
+    return build_construct(builder, x[0]->type, (Values){rows, x[0]->type->count, 0});
 }
+
+static const Helper DETERMINANT_SLOPE = {
+    "determinant_slope", "m", "The gradient of determinant(m): the cofactors of m.", .build = build_determinant_slope};
 
 static Value *tangent_in_own_type(const Rule *rule, Op op)
 {
@@ -94,10 +121,10 @@ static Value *tangent_in_own_type(const Rule *rule, Op op)
         Dual difference = combine(rule, OP_SUB, rule->x[0], rule->x[1]);
         return length_of(rule, difference.value, difference.tangent);
     }
-    case OP_NORMALIZE: return normalized(rule);
+    case OP_NORMALIZE: return CALL(NORMALIZE_FORWARD, X(0), D(0));
     case OP_REFLECT: return reflected(rule);
     case OP_REFRACT: return refracted(rule);
-    case OP_DETERMINANT: return determinant(rule);
+    case OP_DETERMINANT: return BINARY(DOT, D(0), CALL(DETERMINANT_SLOPE, X(0)));
     case OP_INVERSE: return UNARY(NEG, BINARY(MATMUL, BINARY(MATMUL, R, D(0)), R));
     default: return NULL;
     }

@@ -19,7 +19,7 @@ static void describe(Differ *differ, Linear *linear)
     FOR_EACH (i, source->params) {
         const Param *param = &source->params.items[i];
         if (linear->paired[i]) {
-            text_format(&detail, "%s%s", detail.length ? "_" : "", param->name);
+            text_format(&detail, "%s_%s", detail.length ? "" : "by", param->name);
             text_format(&list, "%s%s", list.length ? ", " : "", param->name);
         } else {
             is_partial |= !param->no_diff && type_differential(differ->module->types, param->type);
@@ -27,9 +27,10 @@ static void describe(Differ *differ, Linear *linear)
     }
     is_partial = is_partial && list.length;
     linear->function->output.detail = is_partial ? intern(differ->module->context, text_string(&detail)) : NULL;
-    linear->function->output.comment = format_string(differ->module->arena, "Forward derivative of %s (%s)%s%s.",
-                                                     source->stem, span_label(differ->scratch, source->span),
-                                                     is_partial ? ", by " : "", is_partial ? list.bytes : "");
+    linear->function->output.comment =
+        format_string(differ->module->arena, "Forward derivative of %s (%s)%s%s.", source->stem,
+                      source->span ? span_label(differ->scratch, source->span) : "a helper", is_partial ? ", by " : "",
+                      is_partial ? list.bytes : "");
 }
 
 Linear *declare_linear(Differ *differ, Function *source, const bool *paired)
@@ -143,19 +144,21 @@ static bool mark_inst(const Differ *differ, Linear *linear, const Inst *inst)
     bool found = false;
     if (inst->op == OP_LOOP) {
         found = mark_loop(differ, linear, inst);
+        linear->has_loops |= found;
     } else if (inst->op == OP_IF) {
         for (int side = 0; side < 2; side++) {
             found |= mark_region(differ, linear, inst->regions[side]);
             pass_on(linear, inst->results, inst->regions[side]->yields);
         }
     } else {
-        bool calls_linear = inst->op == OP_CALL && map_get(&differ->linears, inst->callee);
-        found = calls_linear;
+        const Linear *callee = inst->op == OP_CALL ? map_get(&differ->linears, inst->callee) : NULL;
+        found = callee;
+        linear->has_loops |= callee && callee->has_loops;
         FOR_EACH (i, inst->operands)
             found |= is_linear(linear, inst->operands.items[i]);
         for (size_t i = 0; i < inst->results.count && found; i++) {
-            const Param *param = calls_linear ? function_output(inst->callee, i) : NULL;
-            if (!calls_linear || (param && param->is_tangent))
+            const Param *param = callee ? function_output(inst->callee, i) : NULL;
+            if (!callee || (param && param->is_tangent))
                 set_mark(&linear->linear, inst->results.items[i]->serial);
         }
     }
@@ -194,5 +197,6 @@ void close_linear(Differ *differ, Linear *linear, Mode mode, Duals outputs)
     if (mode == MODE_FORWARD)
         return;
     map_put(&differ->linears, function, linear);
+    PUSH(differ->scratch, differ->transposable, linear);
     mark_linear(differ, linear);
 }

@@ -11,11 +11,13 @@ typedef struct Linear {
     Function *source;
     const bool *paired; /* for each parameter of the source, and then its result: whether it has a tangent */
     Function *backward_rule;
-    bool is_adapter;      /* it only calls a forward rule, so its calls are inlined */
-    bool has_rule_values; /* some value comes from a forward rule, and not from the source */
-    Function *values;     /* see value_function */
-    uint8_t *taints;      /* of each input of `function`; may be NULL */
-    Marks linear;         /* each value that depends on a tangent, and each instruction that has one */
+    bool is_adapter;                /* it only calls a forward rule, so its calls are inlined */
+    bool has_rule_values;           /* some value comes from a forward rule, and not from the source */
+    bool has_loops;                 /* with tangents, at any depth of calls */
+    const struct Transposed *forms; /* a list of its backward ones */
+    Function *values;               /* see value_function */
+    uint8_t *taints;                /* of each input of `function`; may be NULL */
+    Marks linear;                   /* each value that depends on a tangent, and each instruction that has one */
 } Linear;
 
 Linear *declare_linear(Differ *differ, Function *source, const bool *paired);

@@ -1,6 +1,10 @@
 /* Copies a prepared function, and gives each active value its tangent. */
+#include <string.h>
+
 #include "diff/forward/linear.h"
+#include "diff/forward/sharing.h"
 #include "ir/describe.h"
+#include "ir/helper.h"
 
 typedef struct Linearizer {
     Cloner cloner;
@@ -9,6 +13,7 @@ typedef struct Linearizer {
     Linear *linear;
     Table tangents;
     Map calls;        /* how many there are of each callee */
+    Map inputs;       /* going backward: each `in` parameter that has a gradient, by its name */
     Marks used_calls; /* each call whose results are computed with */
 } Linearizer;
 
@@ -29,13 +34,28 @@ static Duals duals_of(const Linearizer *linearizer, Values values)
     return duals;
 }
 
-static void bind_tangent(Linearizer *linearizer, const Value *value, Value *tangent)
+/* Going backward, a parameter's own gradient is added to, so that of a later value of it needs another name. */
+static Name tangent_name(const Linearizer *linearizer, const Value *value)
 {
     Module *module = linearizer->differ->module;
+    const Value *input = value->name ? map_get(&linearizer->inputs, value->name) : NULL;
+    Name name = describe_value(module, value);
+    return intern_format(module->context, input && input != value ? "d_new_%s" : "d_%s", name);
+}
+
+static void bind_tangent(Linearizer *linearizer, const Value *value, Value *tangent)
+{
+    Builder *builder = linearizer->cloner.builder;
     if (!tangent)
         return;
-    name_value(tangent, intern_format(module->context, "d_%s", describe_value(module, value)), value->named_by_user);
-    table_put(&linearizer->tangents, value->serial, tangent);
+    Name name = tangent_name(linearizer, value);
+    if (value->named_by_user && value->kind == VALUE_RESULT && builder->statement && value_region(tangent))
+        tangent = name_or_copy(builder, tangent, name);
+    /* Where a sum or a copy passes a tangent on, the outer value's role says more than the inner one's operation. */
+    if (value->name && tangent->kind == VALUE_RESULT && !tangent->named_by_user &&
+        tangent->inst->statement == builder->statement)
+        tangent->name = NULL;
+    table_put(&linearizer->tangents, value->serial, name_value(tangent, name, value->named_by_user));
 }
 
 static void bind_duals(Linearizer *linearizer, Values values, Duals duals)
@@ -50,12 +70,13 @@ static void linearize_if(Linearizer *linearizer, const Inst *inst)
 {
     Cloner *cloner = &linearizer->cloner;
     Module *module = cloner->builder->module;
-    Inst *branch = build_inst(cloner->builder, OP_IF, cloned_all(cloner, inst->operands));
+    Inst *branch = clone_if_head(cloner->builder, inst, cloned(cloner, inst->operands.items[0]));
     for (int side = 0; side < 2; side++) {
         builder_enter(cloner->builder, branch->regions[side]);
         clone_region(cloner, inst->regions[side], NO_VALUES);
         builder_leave(cloner->builder);
     }
+    builder_follow(cloner->builder, inst);
     FOR_EACH (i, inst->results) {
         Value *result = inst->results.items[i];
         Dual then = dual_of(linearizer, inst->regions[0]->yields.items[i]);
@@ -97,6 +118,19 @@ static Value *tangent_after(Linearizer *linearizer, const Value *carried, Value 
     return build2(builder, OP_ADD, dual_of(linearizer, carried_first(carried)).tangent, gained);
 }
 
+/* It stands under the statement that adds, and has a name that the first value's tangent does not. */
+static Value *tangent_in_trip(Linearizer *linearizer, const Value *carried, Value *trip)
+{
+    Builder *builder = linearizer->cloner.builder;
+    Statement *statement = builder->statement;
+    builder_follow(builder, carried_next(carried)->inst);
+    Value *tangent = tangent_after(linearizer, carried, trip);
+    builder->statement = statement;
+    return name_value(tangent,
+                      intern_format(builder->module->context, "d_current_%s", describe_value(builder->module, carried)),
+                      true);
+}
+
 static void linearize_loop(Linearizer *linearizer, const Inst *inst)
 {
     Cloner *cloner = &linearizer->cloner;
@@ -116,13 +150,14 @@ static void linearize_loop(Linearizer *linearizer, const Inst *inst)
         Dual param = {add_carried(module, loop, firsts.items[i].value), NULL, 0};
         if (is_active(linearizer->activity, carried.items[i]))
             param.tangent = constant_increment(linearizer, carried.items[i])
-                                ? tangent_after(linearizer, carried.items[i], trip)
+                                ? tangent_in_trip(linearizer, carried.items[i], trip)
                                 : add_carried(module, loop, firsts.items[i].tangent);
         params.items[i] = param;
     }
     bind_duals(linearizer, carried, params);
     body->yields.items[0] = clone_region(cloner, inst->regions[0], NO_VALUES).items[0];
     builder_leave(builder);
+    builder_follow(builder, inst);
     FOR_EACH (i, carried) {
         Dual param = params.items[i], next = dual_of(linearizer, carried_next(carried.items[i]));
         set_next(param.value, next.value);
@@ -135,14 +170,6 @@ static void linearize_loop(Linearizer *linearizer, const Inst *inst)
         }
     }
     bind_duals(linearizer, inst->results, params);
-}
-
-static bool has_active_result(const Activity *activity, const Inst *inst)
-{
-    FOR_EACH (i, inst->results)
-        if (is_active(activity, inst->results.items[i]))
-            return true;
-    return false;
 }
 
 static void check_rule_takes(Linearizer *linearizer, const Inst *call, const Linear *rule)
@@ -188,13 +215,23 @@ static bool would_rerun_a_loop(const Linearizer *linearizer, const Inst *call, c
            is_marked(&linearizer->used_calls, call->serial) && has_active_loop(callee);
 }
 
+/* What an inlined callee returns takes the caller's name for it. Values after number `first` are the callee's. */
+static void forget_result_name(Value *value, Serial first)
+{
+    if (value && value->serial > first && value->name &&
+        (!strcmp(value->name, "result") || !strcmp(value->name, "d_result"))) {
+        value->name = NULL;
+        value->named_by_user = false;
+    }
+}
+
 static void linearize_call(Linearizer *linearizer, Inst *call)
 {
     Differ *differ = linearizer->differ;
     const Flow *flow = linearizer->activity->flow;
     check_stored_bits(differ, flow, call);
     call->callee->access.has_active_call |= has_active_result(linearizer->activity, call);
-    if (!has_active_result(linearizer->activity, call) && !calls_rules(differ, flow, call)) {
+    if (!needs_derivative(differ, linearizer->activity, call)) {
         clone_inst(&linearizer->cloner, call);
         return;
     }
@@ -204,6 +241,8 @@ static void linearize_call(Linearizer *linearizer, Inst *call)
         clone_inst(&linearizer->cloner, call);
         return;
     }
+    if (inner && !helper_of(call))
+        inner = shared_activity(differ, inner);
     PUSH(differ->scratch, differ->calls, call);
     const Linear *callee = inner ? linearize(differ, inner) : linear_from_rule(differ, call->callee, flow->mode);
     differ->calls.count--;
@@ -211,8 +250,14 @@ static void linearize_call(Linearizer *linearizer, Inst *call)
         check_rule_takes(linearizer, call, callee);
     linearizer->linear->has_rule_values |= callee->has_rule_values;
     Duals inputs = duals_of(linearizer, call->operands);
-    bool inlined = callee->is_adapter || would_rerun_a_loop(linearizer, call, callee);
-    bind_duals(linearizer, call->results, call_linear(linearizer->cloner.builder, callee, inputs, inlined));
+    bool inlined = callee->is_adapter || helper_of(call) || would_rerun_a_loop(linearizer, call, callee);
+    Serial first = differ->module->last_serial;
+    Duals outputs = call_linear(linearizer->cloner.builder, callee, inputs, inlined);
+    if (inlined && function_returns(call->callee)) {
+        forget_result_name(outputs.items[0].value, first);
+        forget_result_name(outputs.items[0].tangent, first);
+    }
+    bind_duals(linearizer, call->results, outputs);
     FOR_EACH (i, call->results)
         name_value(cloned(&linearizer->cloner, call->results.items[i]),
                    describe_value(differ->module, call->results.items[i]), false);
@@ -231,6 +276,49 @@ static Value *scaled_square_tangent(Linearizer *linearizer, const Inst *inst)
     return build2(builder, OP_ADD, by_k, twice_product(builder, OP_MUL, x.tangent, cloned(&linearizer->cloner, left)));
 }
 
+enum { MOST_FACTORS = 4 };
+
+/* The sum of the tangents of the factors of `product`, each over its factor; NULL if there are too many. */
+static Value *relative_to_factors(Linearizer *linearizer, Value *product, int *count)
+{
+    Builder *builder = linearizer->cloner.builder;
+    const Inst *inst = product->named_by_user || product->kind != VALUE_RESULT ? NULL : product->inst;
+    if (!is_active(linearizer->activity, product))
+        return zero(builder->module, type_scalar(builder->module->types, product->type->scalar));
+    if (inst && inst->op == OP_SPLAT)
+        return relative_to_factors(linearizer, inst->operands.items[0], count);
+    if (!inst || inst->op != OP_MUL) {
+        Dual factor = dual_of(linearizer, product);
+        return ++*count > MOST_FACTORS ? NULL : build2(builder, OP_DIV, factor.tangent, factor.value);
+    }
+    Value *left = relative_to_factors(linearizer, inst->operands.items[0], count);
+    Value *right = left ? relative_to_factors(linearizer, inst->operands.items[1], count) : NULL;
+    return right ? build2(builder, OP_ADD, left, right) : NULL;
+}
+
+/* Going backward through `n / (a * b)`, `a` gets the result over `a`. That is shorter than by way of the product, and
+ * is 0 as it is where `a` has overflowed. */
+static Value *quotient_by_product_tangent(Linearizer *linearizer, const Inst *inst)
+{
+    Builder *builder = linearizer->cloner.builder;
+    Value *result = inst->results.items[0], *divisor = LAST(inst->operands);
+    if (inst->op != OP_DIV || linearizer->activity->flow->mode != MODE_BACKWARD || result->type->kind == TYPE_MATRIX ||
+        (taint_of(linearizer->activity->flow, divisor) & (TAINT_OVERFLOW | TAINT_POLE)) ||
+        scalar_is_narrow(result->type->scalar))
+        return NULL;
+    Value *product = defined_by(divisor, OP_SPLAT) ? divisor->inst->operands.items[0] : divisor;
+    int count = 0;
+    Value *relative = defined_by(product, OP_MUL) && !product->named_by_user
+                          ? relative_to_factors(linearizer, product, &count)
+                          : NULL;
+    if (!relative || !count)
+        return NULL;
+    Value *direct = build2(builder, OP_DIV, dual_of(linearizer, inst->operands.items[0]).tangent,
+                           cloned(&linearizer->cloner, divisor));
+    return build2(builder, OP_SUB, direct,
+                  build2(builder, OP_MUL, build1(builder, OP_CAP, relative), cloned(&linearizer->cloner, result)));
+}
+
 static void linearize_operation(Linearizer *linearizer, Inst *inst)
 {
     const Flow *flow = linearizer->activity->flow;
@@ -238,6 +326,7 @@ static void linearize_operation(Linearizer *linearizer, Inst *inst)
     if (!has_active_result(linearizer->activity, inst))
         return;
     Value *result = inst->results.items[0], *tangent = scaled_square_tangent(linearizer, inst);
+    tangent = tangent ? tangent : quotient_by_product_tangent(linearizer, inst);
     Duals x = duals_of(linearizer, inst->operands);
     bool from_bits = inst->op == OP_CONVERT && !x.items[0].tangent;
     if (!tangent && !from_bits)
@@ -286,13 +375,18 @@ Linear *linearize(Differ *differ, Activity *activity)
     Builder builder;
     Duals inputs = open_linear(&builder, differ->module, linear);
     Arena *scratch = builder_scratch(&builder);
-    Linearizer linearizer = {cloner_for(&builder), differ,           activity, linear, table_in(scratch),
-                             {.arena = scratch},   marks_in(scratch)};
+    Linearizer linearizer = {
+        cloner_for(&builder), differ,           activity, linear, table_in(scratch), {.arena = scratch},
+        {.arena = scratch},   marks_in(scratch)};
     count_calls(&linearizer, body);
     linearizer.cloner.visit = linearize_inst;
     linear->taints = NEW_ARRAY(differ->scratch, uint8_t, linear->function->body->params.count);
     FOR_EACH (i, inputs)
         linear->taints[inputs.items[i].value->index] = taint_of(flow, body->params.items[i]) & TAINT_OF_VALUE;
+    FOR_EACH (i, inputs)
+        if (flow->mode == MODE_BACKWARD && inputs.items[i].tangent &&
+            function_input(flow->function, i)->direction == DIRECTION_IN)
+            map_put(&linearizer.inputs, body->params.items[i]->name, body->params.items[i]);
     bind_duals(&linearizer, body->params, inputs);
     clone_region(&linearizer.cloner, body, NO_VALUES);
     close_linear(differ, linear, flow->mode, duals_of(&linearizer, body->yields));

@@ -3,6 +3,8 @@
  * A tangent is made from the operands' tangents by the few linear operations that diff/backward/transpose_operation.c
  * knows. Everything else goes into factors that depend on no tangent.
  *
+ * A rule that is long is a call of a helper: either of a slope, or of a linear one, which says what its transpose is.
+ *
  * Where a value is finite and its slope is not, the slope is selected to be 0. No rule adds an epsilon. Where a slope
  * fits its type, nothing on the way to it overflows or cancels; tests/unit/extremes.c holds each rule to that.
  *
@@ -13,6 +15,7 @@
 
 #include "analysis/range.h"
 #include "diff/forward/rules.h"
+#include "ir/helper.h"
 
 typedef struct Rule {
     Builder *builder;
@@ -31,6 +34,9 @@ typedef struct Rule {
 #define X(i) (rule->x[i].value)
 #define D(i) (rule->x[i].tangent)
 #define R (rule->result)
+#define CALL(helper, ...) build_helper_call(rule->builder, &(helper), VALUES(__VA_ARGS__))
+/* In the function that builds a helper: a rule for those macros to build with. */
+#define HELPER_RULE ((void)helper, &(Rule){builder, .result = x[0]})
 
 /* NULL for an operation that has no rule. */
 Value *apply_rule(const Rule *rule, Op op);
@@ -40,6 +46,8 @@ Value *apply_geometric_rule(const Rule *rule, Op op);
 
 /* A scalar of the result's kind. */
 Value *rule_number(const Rule *rule, double real);
+/* `value`, as a variable of a helper. */
+Value *as_factor(const Rule *rule, Value *value, const char *name);
 /* `value`, and 0 elsewhere. */
 Value *where(const Rule *rule, Value *condition, Value *value);
 Value *where_positive(const Rule *rule, Value *tested, Value *value);

@@ -1,5 +1,6 @@
 /* The rules of sums, products and the operations with kinks. */
 #include "diff/forward/rule.h"
+#include "ir/fold.h"
 
 static const double PI = 3.14159265358979323846;
 
@@ -7,6 +8,11 @@ Value *rule_number(const Rule *rule, double real)
 {
     Module *module = rule->builder->module;
     return constant(module, type_scalar(module->types, R->type->scalar), real);
+}
+
+Value *as_factor(const Rule *rule, Value *value, const char *name)
+{
+    return name_value(value, intern(rule->builder->module->context, name), true);
 }
 
 Value *where(const Rule *rule, Value *condition, Value *value)
@@ -48,18 +54,53 @@ static Value *product(const Rule *rule, Op op)
     return X(0) == X(1) && D(0) == D(1) ? twice_product(rule->builder, op, D(0), X(0)) : bilinear(rule, op);
 }
 
-/* The share of one operand of `min` or `max`. An operand wins over a NaN, where no comparison of the two holds. */
-static Value *share(const Rule *rule, Op better, size_t own)
+/* A spread scalar is passed to a helper as the scalar. */
+static Value *narrowed(const Rule *rule, Value *value)
 {
-    bool faces_nan = rule->x[1 - own].taint & TAINT_OF_VALUE;
-    Value *wins = faces_nan ? BINARY(EQUAL, R, X(own)) : build2(rule->builder, better, X(own), X(1 - own));
-    return build3(rule->builder, OP_SHARE, D(own), wins, BINARY(EQUAL, X(0), X(1)));
+    Value *scalar = uniform_scalar(rule->builder->module, value);
+    return scalar ? scalar : value;
 }
 
-static Value *extreme(const Rule *rule, Op better)
+/* Lane by lane, as neither language has one `?:` for vectors. `share` gets one lane of each parameter. */
+static Value *build_share(Builder *builder, const Helper *helper, Value **x, size_t count,
+                          Value *share(const Rule *, Op, Value **))
 {
-    Value *first = share(rule, better, 0);
-    return ADD(first, share(rule, better, 1));
+    const Type *type = x[count - 1]->type;
+    Value *parts[4] = {0}, *lane[4] = {0};
+    for (uint32_t i = 0; i < type->count; i++) {
+        for (size_t k = 0; k < count; k++)
+            lane[k] = x[k]->type->kind == TYPE_SCALAR ? x[k] : build_part(builder, x[k], i);
+        parts[i] = type->kind == TYPE_SCALAR ? share(HELPER_RULE, (Op)helper->variant, lane)
+                                             : build_helper_call(builder, helper, (Values){lane, count, 0});
+    }
+    return type->kind == TYPE_SCALAR ? parts[0] : build_construct(builder, type, (Values){parts, type->count, 0});
+}
+
+/* An operand wins over a NaN, where no comparison of the two holds. */
+static Value *extreme_share(const Rule *rule, Op op, Value **x)
+{
+    Value *ties = BINARY(EQUAL, x[0], x[1]), *half = MUL(rule_number(rule, 0.5), x[2]);
+    return SELECT(ties, half, where(rule, BINARY(EQUAL, build2(rule->builder, op, x[0], x[1]), x[0]), x[2]));
+}
+
+static Value *build_extreme_share(Builder *builder, const Helper *helper, Value **x)
+{
+    return build_share(builder, helper, x, 3, extreme_share);
+}
+
+static const Helper MIN_SHARE = {
+    "min_share",         "x other d", "What x gets of the derivative d of min(x, other): all, none, or half at a tie.",
+    build_extreme_share, OP_MIN,      .transposed = &MIN_SHARE,
+    .selects = true};
+static const Helper MAX_SHARE = {
+    "max_share",         "x other d", "What x gets of the derivative d of max(x, other): all, none, or half at a tie.",
+    build_extreme_share, OP_MAX,      .transposed = &MAX_SHARE,
+    .selects = true};
+
+static Value *extreme(const Rule *rule, const Helper *share)
+{
+    Value *first = is_number(D(0), 0) ? D(0) : CALL(*share, X(0), narrowed(rule, X(1)), D(0));
+    return is_number(D(1), 0) ? first : ADD(first, CALL(*share, X(1), narrowed(rule, X(0)), D(1)));
 }
 
 /* Neither language has one `&&` for vectors that all its compilers take. */
@@ -68,10 +109,25 @@ static Value *where_both(const Rule *rule, Value *a, Value *b, Value *value)
     return a->type->kind == TYPE_SCALAR ? where(rule, BINARY(AND, a, b), value) : where(rule, a, where(rule, b, value));
 }
 
+static Value *clamp_share(const Rule *rule, Op op, Value **x)
+{
+    (void)op;
+    Value *above = BINARY(GREATER_EQUAL, x[0], x[1]);
+    return where(rule, BINARY(AND, above, BINARY(LESS_EQUAL, x[0], x[2])), x[3]);
+}
+
+static Value *build_clamp_share(Builder *builder, const Helper *helper, Value **x)
+{
+    return build_share(builder, helper, x, 4, clamp_share);
+}
+
 static Value *within(const Rule *rule, Value *low, Value *high)
 {
-    Value *above = BINARY(GREATER_EQUAL, X(0), low);
-    return where_both(rule, above, BINARY(LESS_EQUAL, X(0), high), D(0));
+    static const Helper share = {
+        "clamp_share",     "x low high d",       "What x gets of the derivative d of clamp(x, low, high).",
+        build_clamp_share, .transposed = &share, .selects = true};
+    Value *x[] = {X(0), narrowed(rule, low), narrowed(rule, high), D(0)};
+    return R->type->kind == TYPE_SCALAR ? clamp_share(rule, OP_CLAMP, x) : CALL(share, x[0], x[1], x[2], x[3]);
 }
 
 static Value *clamped(const Rule *rule)
@@ -82,18 +138,31 @@ static Value *clamped(const Rule *rule)
     return ADD(tangent, where(rule, BINARY(GREATER, BINARY(MAX, X(0), X(1)), X(2)), D(2)));
 }
 
+/* How far `x[2]` has come from the lower edge; or, with `is_rest`, how far it has to go. The second is not 1 minus the
+ * first, which has few digits left near the upper edge. */
+static Value *ramp(const Rule *rule, Value *const *x, bool is_rest)
+{
+    Value *width = SUB(x[1], x[0]);
+    return UNARY(SATURATE, DIV(is_rest ? SUB(x[1], x[2]) : SUB(x[2], x[0]), width));
+}
+
+static Value *build_smoothstep_slope(Builder *builder, const Helper *helper, Value **x)
+{
+    const Rule *rule = HELPER_RULE;
+    Value *t = as_factor(rule, ramp(rule, x, false), "t"), *rest = as_factor(rule, ramp(rule, x, true), "rest");
+    Value *bump = as_factor(rule, MUL(MUL(rule_number(rule, 6), t), rest), "bump");
+    return where_positive(rule, bump, DIV(bump, SUB(x[1], x[0])));
+}
+
 static Value *smooth_step(const Rule *rule)
 {
-    Value *width = SUB(X(1), X(0));
-    Value *t = UNARY(SATURATE, DIV(SUB(X(2), X(0)), width));
-    name_value(t, intern(rule->builder->module->context, "ramp"), false);
-    /* Not 1 - t, which has few digits left near the upper edge. */
-    Value *rest = UNARY(SATURATE, DIV(SUB(X(1), X(2)), width)), *bump = MUL(MUL(rule_number(rule, 6), t), rest);
-    Value *slope = DIV(bump, width), *moved = SUB(D(2), MUL(D(0), rest));
-    moved = SUB(moved, MUL(D(1), t));
-    if (width->kind != VALUE_CONSTANT || is_number(width, 0))
-        slope = where_positive(rule, bump, slope);
-    return absorbing(rule, (rule->x[0].taint | rule->x[1].taint | rule->x[2].taint) & TAINT_OF_VALUE, moved, slope);
+    static const Helper slope = {"smoothstep_slope", "low high x", "The slope of smoothstep in x.",
+                                 .build = build_smoothstep_slope};
+    Value *x[] = {narrowed(rule, X(0)), narrowed(rule, X(1)), narrowed(rule, X(2))};
+    Value *moved = SUB(D(2), MUL(D(0), ramp(rule, x, true)));
+    moved = SUB(moved, MUL(D(1), ramp(rule, x, false)));
+    return absorbing(rule, (rule->x[0].taint | rule->x[1].taint | rule->x[2].taint) & TAINT_OF_VALUE, moved,
+                     CALL(slope, x[0], x[1], x[2]));
 }
 
 static Value *interpolation(const Rule *rule)
@@ -124,6 +193,7 @@ Value *apply_rule(const Rule *rule, Op op)
     case OP_ADD:
     case OP_SUB: return build2(builder, op, D(0), D(1));
     case OP_NEG:
+    case OP_COPY:
     case OP_SUM:
     case OP_TRANSPOSE: return build1(builder, op, D(0));
     case OP_MUL:
@@ -134,7 +204,6 @@ Value *apply_rule(const Rule *rule, Op op)
     case OP_MAD: return ADD(bilinear(rule, OP_MUL), D(2));
     case OP_CONVERT: return build_convert(builder, R->type, D(0));
     case OP_SELECT: return build3(builder, op, X(0), D(1), D(2));
-    case OP_SHARE: return build3(builder, op, D(0), X(1), X(2));
     /* The product's own rule, except where the guard had a NaN to remove. */
     case OP_GUARD: return where(rule, BINARY(EQUAL, R, X(1)), D(1));
     case OP_WITH_SLOPE: return D(1);
@@ -143,8 +212,8 @@ Value *apply_rule(const Rule *rule, Op op)
     case OP_FRAC: return D(0);
     case OP_FMOD:
     case OP_MOD: return remainder_of(rule);
-    case OP_MIN: return extreme(rule, OP_LESS);
-    case OP_MAX: return extreme(rule, OP_GREATER);
+    case OP_MIN: return extreme(rule, &MIN_SHARE);
+    case OP_MAX: return extreme(rule, &MAX_SHARE);
     case OP_CLAMP: return clamped(rule);
     case OP_SATURATE: return within(rule, rule_number(rule, 0), rule_number(rule, 1));
     case OP_SMOOTHSTEP: return smooth_step(rule);

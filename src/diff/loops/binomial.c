@@ -49,28 +49,25 @@ static Value *build_stride(Builder *builder, Value *trips, Value *spare)
     return build2(builder, OP_MAX, build2(builder, OP_MIN, stride, build2(builder, OP_SUB, trips, one)), one);
 }
 
-static Function *stride_function(Differ *differ)
+/* From the parameters (trip, goal, stretch, free_slots). */
+static Value *build_next_checkpoint(Builder *builder, const Helper *helper, Value **x)
 {
-    Module *module = differ->module;
-    Name name = intern(module->context, "checkpoint_stride");
-    Function *function = map_get(&differ->helpers, name);
-    if (function)
-        return function;
-    const Type *integer = type_scalar(module->types, SCALAR_INT);
-    function = function_create(module, name, integer);
-    function->generated = function->is_derived = true;
-    function->output.comment = "How many of `trips` to run before the next checkpoint, for the fewest replays in all.";
-    PUSH(module->arena, function->params,
-         (Param){.name = intern(module->context, "trips"), .type = integer, .direction = DIRECTION_IN});
-    PUSH(module->arena, function->params,
-         (Param){.name = intern(module->context, "free_slots"), .type = integer, .direction = DIRECTION_IN});
-    Builder builder = builder_for(module, function);
-    Value *stride = build_stride(&builder, function->body->params.items[0], function->body->params.items[1]);
-    PUSH(function->body->arena, function->body->yields, stride);
-    finish_function(differ, function, "building");
-    map_put(&differ->helpers, name, function);
-    return function;
+    (void)helper;
+    Module *module = builder->module;
+    Inst *branch = build_inst(builder, OP_IF, VALUES(build2(builder, OP_LESS_EQUAL, x[3], constant_int(module, 0))));
+    branch->branching = BRANCH_THEN_LEAVES;
+    builder_enter(builder, branch->regions[1]);
+    Value *left = build2(builder, OP_DIV, build2(builder, OP_SUB, x[1], x[0]), x[2]);
+    left = named(module, build2(builder, OP_ADD, left, constant_int(module, 1)), "stretches");
+    Value *stop = build2(builder, OP_ADD, x[0], build2(builder, OP_MUL, x[2], build_stride(builder, left, x[3])));
+    builder_leave(builder);
+    return add_if_result(module, branch, constant_int(module, -1), stop);
 }
+
+static const Helper NEXT_CHECKPOINT = {
+    "next_checkpoint", "trip goal stretch free_slots",
+    "Where to leave the next checkpoint on the way to `goal`, for the fewest replays in all; -1 for nowhere.",
+    .build = build_next_checkpoint};
 
 typedef struct Stack {
     Values slots;
@@ -110,15 +107,11 @@ static Value *next_stop(const Schedule *schedule, Value *top, Value *from, Value
     const Reversal *reversal = schedule->checkpoints->reversal;
     Builder *builder = reversal->builder;
     Module *module = reversal->module;
-    Value *stride = constant_int(module, schedule->stretch), *one = constant_int(module, 1);
+    Value *stretch = constant_int(module, schedule->stretch);
     Value *spare = build2(builder, OP_SUB, constant_int(module, (goal ? schedule->slots : schedule->filled) - 1), top);
-    if (goal) {
-        Value *left =
-            build2(builder, OP_ADD, build2(builder, OP_DIV, build2(builder, OP_SUB, goal, from), stride), one);
-        Values outputs = build_call(builder, stride_function(reversal->transposer->differ), VALUES(left, spare));
-        stride = build2(builder, OP_MUL, stride, outputs.items[0]);
-    }
-    Value *stop = build2(builder, OP_ADD, from, stride),
+    if (goal)
+        return named(module, build_helper_call(builder, &NEXT_CHECKPOINT, VALUES(from, goal, stretch, spare)), "stop");
+    Value *stop = build2(builder, OP_ADD, from, stretch),
           *has_room = build2(builder, OP_GREATER, spare, constant_int(module, 0));
     return named(module, build3(builder, OP_SELECT, has_room, stop, constant_int(module, -1)), "stop");
 }
@@ -145,11 +138,6 @@ static Stack leave_checkpoints(const Schedule *schedule, Inst *loop, Stack first
     return pass_stack(checkpoints, carried, stack_after_if(checkpoints, branch, pushed, carried));
 }
 
-static Values step(Reversal *reversal, Inst *loop, Value *trip, Value *counter, Values state)
-{
-    return record_trip(&(Tape){.reversal = reversal}, loop, 0, trip, counter, state);
-}
-
 /* The first trip of the last stretch; below 0 if there are no trips. */
 static Value *last_stretch(const Schedule *schedule, Value *trips)
 {
@@ -174,7 +162,7 @@ static Value *sweep_with_checkpoints(const Schedule *schedule, Stack *stack)
     Stack empty = {make_checkpoints(schedule->checkpoints, schedule->slots),
                    make_slots(reversal, none, schedule->slots), none};
     *stack = leave_checkpoints(schedule, forward.loop, empty, none, trip, goal, forward.state);
-    close_forward(reversal, &forward, step(reversal, forward.loop, trip, forward.counter, forward.state));
+    close_forward(reversal, &forward, take_step_forward(schedule->checkpoints, forward.counter, forward.state, false));
     return trips;
 }
 
@@ -190,7 +178,7 @@ static Values replay(const Schedule *schedule, Stack *stack, Value *goal)
     Value *trip = loop->regions[0]->params.items[0];
     state = carry(reversal, loop, state, reversal->state);
     *stack = leave_checkpoints(schedule, loop, *stack, from, trip, goal, state);
-    Values yields = step(reversal, loop, trip, counter_at(reversal, trip), state);
+    Values yields = take_step_forward(schedule->checkpoints, counter_at(reversal, trip), state, true);
     builder_leave(builder);
     Value *is_spent = build_convert(builder, goal->type, build2(builder, OP_EQUAL, from, goal));
     stack->top = named(reversal->module, build2(builder, OP_SUB, stack->top, is_spent), "top");

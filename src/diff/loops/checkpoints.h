@@ -9,9 +9,15 @@ typedef struct Checkpoints {
     Reversal *reversal;
     bool *kept; /* for each of the state */
     size_t bytes;
+    const Step *step;    /* NULL where trips stay in line */
+    bool step_gives_all; /* and not only what is kept */
 } Checkpoints;
 
 Checkpoints plan_checkpoints(Reversal *reversal);
+/* Gives it its step, and the Reversal its backward step, where it can. */
+void outline_steps(Checkpoints *checkpoints);
+/* One trip, forward. Gives (whether to go on, state...); a replay only has the state that is kept. */
+Values take_step_forward(const Checkpoints *checkpoints, Value *counter, Values state, bool is_replay);
 /* `state`, with NULL for what is not kept. */
 Values kept_state(const Checkpoints *checkpoints, Values state);
 

@@ -1,4 +1,5 @@
 /* The pieces that every backward form of a loop is built from. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/range.h"
@@ -119,6 +120,44 @@ static Value *distance_to(const Reversal *reversal, Value *value)
     return build2(reversal->builder, OP_SUB, rises ? value : start, rises ? start : value);
 }
 
+/* Whether its end is never before its start. */
+static bool has_ordered_bounds(const Inst *loop)
+{
+    Range start = range_of(loop->operands.items[LOOP_START]), end = range_of(loop->operands.items[LOOP_END]);
+    return runs_at_least_once(loop) || (loop->counter.step > 0 ? start.high <= end.low : start.low >= end.high);
+}
+
+/* Whether a loop can count the other way, from next to the end to the start, with no overflow. */
+static bool can_count_back(const Reversal *reversal)
+{
+    const Inst *loop = reversal->loop;
+    Range start = range_of(loop->operands.items[LOOP_START]), end = range_of(loop->operands.items[LOOP_END]);
+    return abs(loop->counter.step) == 1 && loop->operands.items[LOOP_START]->type->scalar == SCALAR_INT &&
+           exact_trips(reversal) &&
+           (loop->counter.step > 0 ? fmin(start.low, end.low) > INT32_MIN : fmax(start.high, end.high) < INT32_MAX);
+}
+
+Inst *open_reversed(const Reversal *reversal, Value *first, Value *count, Value **index, Value **counter)
+{
+    Builder *builder = reversal->builder;
+    Value *none = constant_int(reversal->module, 0), *one = constant_int(reversal->module, 1);
+    if (first || !can_count_back(reversal)) {
+        Inst *loop =
+            open_loop(reversal, build2(builder, OP_SUB, count, one), (Counter){OP_GREATER_EQUAL, -1}, none, NULL);
+        *index = loop->regions[0]->params.items[0];
+        *counter = counter_at(reversal, build2(builder, OP_ADD, first ? first : none, *index));
+        return loop;
+    }
+    Counter own = reversal->loop->counter, back = {own.step > 0 ? OP_GREATER_EQUAL : OP_LESS_EQUAL, -own.step};
+    Value *last = bound_of(reversal, LOOP_END);
+    if (own.test == OP_LESS || own.test == OP_GREATER)
+        last = build2(builder, own.step > 0 ? OP_SUB : OP_ADD, last, one);
+    Inst *loop = open_loop(reversal, last, back, bound_of(reversal, LOOP_START), NULL);
+    *counter = loop->regions[0]->params.items[0];
+    *index = distance_to(reversal, *counter);
+    return loop;
+}
+
 Value *exact_trips(const Reversal *reversal)
 {
     const Inst *loop = reversal->loop;
@@ -129,7 +168,7 @@ Value *exact_trips(const Reversal *reversal)
     bool is_strict = loop->counter.test == OP_LESS || loop->counter.test == OP_GREATER;
     Value *start = bound_of(reversal, LOOP_START), *end = bound_of(reversal, LOOP_END);
     if (is_strict && step == 1) {
-        if (!runs_at_least_once(loop))
+        if (!has_ordered_bounds(loop))
             end = build2(builder, loop->counter.step > 0 ? OP_MAX : OP_MIN, end, start);
         return as_scalar(reversal, SCALAR_INT, distance_to(reversal, end));
     }
@@ -166,7 +205,7 @@ static ForwardLoop enter_forward(Reversal *reversal, Inst *loop)
     bind_values(cloner, reversal->state, forward.state);
     /* What the builder has made since the loop must not be shared inside it. */
     *reversal->builder = builder_at(reversal->module, body, NULL);
-    reversal->builder->span = loop->span;
+    builder_follow(reversal->builder, loop);
     return forward;
 }
 
@@ -175,6 +214,7 @@ ForwardLoop repeat_forward(Reversal *reversal)
     Transposer *transposer = reversal->transposer;
     Cloner *cloner = &transposer->primal.cloner;
     Inst *loop = clone_loop_head(cloner, reversal->loop);
+    loop->statement = reversed_statement(reversal->module->arena, loop->statement);
     FOR_EACH (i, reversal->state) {
         add_carried(reversal->module, loop, cloned(cloner, carried_first(reversal->state.items[i])));
         if (is_marked(&transposer->late, reversal->loop->serial))

@@ -6,7 +6,7 @@
 #include "analysis/live.h"
 #include "analysis/range.h"
 
-Values run_trip(const Reversal *reversal, Value *counter, Values state, Values gradients)
+Values trip_arguments(const Reversal *reversal, Value *counter, Values state, Values gradients)
 {
     Values arguments = {0};
     PUSH(reversal->scratch, arguments, counter);
@@ -16,7 +16,14 @@ Values run_trip(const Reversal *reversal, Value *counter, Values state, Values g
     }
     FOR_EACH (i, gradients)
         PUSH(reversal->scratch, arguments, gradients.items[i]);
-    return inline_region(reversal->builder, reversal->trip, arguments);
+    return arguments;
+}
+
+Values run_trip(const Reversal *reversal, Value *counter, Values state, Values gradients)
+{
+    Values arguments = trip_arguments(reversal, counter, state, gradients);
+    return reversal->backward_step ? call_step(reversal, reversal->backward_step, arguments)
+                                   : inline_region(reversal->builder, reversal->trip, arguments);
 }
 
 Values state_after(const Reversal *reversal, Values yields)
@@ -51,30 +58,32 @@ static bool try_trip(Reversal *reversal)
     Region *trip = reversal->trip = region_create(module, reversal->scratch);
     Cloner *cloner = &transposer->primal.cloner;
     builder_enter(reversal->builder, trip);
-    transposer->adjoints = adjoints_for(reversal->builder);
+    transposer->adjoints = adjoints_for(reversal->builder, &transposer->scattered);
     bind_value(cloner, body->params.items[0], add_param(module, trip, body->params.items[0]->type));
     FOR_EACH (i, reversal->state)
         bind_value(cloner, reversal->state.items[i], add_param(module, trip, reversal->state.items[i]->type));
     sweep_forward(transposer, body);
-    build_inst(reversal->builder, OP_NOTE, NO_VALUES)->note = "";
     FOR_EACH (i, reversal->tangents) {
         const Value *tangent = reversal->tangents.items[i];
-        name_value(add_param(module, trip, tangent->type), tangent->name, tangent->named_by_user);
+        name_value(add_param(module, trip, tangent->type), tangent->name, true);
     }
     Values gradients = gradients_after(reversal, trip->params);
     for (size_t i = reversal->tangents.count; i--;) {
         Value *tangent = reversal->tangents.items[i];
         bool is_carried = i < reversal->carried;
-        contribute(transposer, is_carried ? carried_next(tangent) : tangent,
-                   (Term){.value = gradients.items[i], .mask = is_carried ? assumed_mask(reversal, i) : MASK_ABSENT});
+        seed_gradient(
+            transposer, is_carried ? carried_next(tangent) : tangent,
+            (Term){.value = gradients.items[i], .mask = is_carried ? assumed_mask(reversal, i) : MASK_ABSENT});
     }
-    sweep_backward(transposer, body);
+    sweep_backward(transposer, body, (Steps){0});
     trip->yields = copied_yields(reversal);
     bool holds = true;
     FOR_EACH (i, reversal->tangents) {
-        Term sum = take_whole(&transposer->adjoints, reversal->tangents.items[i], MASK_LANES);
+        Term sum =
+            (i < reversal->carried ? take_filled : take_whole)(&transposer->adjoints, reversal->tangents.items[i]);
         PUSH(trip->arena, trip->yields, sum.value);
         reversal->masks[i] = sum.mask;
+        reversal->empty[i] = sum.empty;
         if (i >= reversal->carried)
             continue;
         reversal->masks[i] =
@@ -82,6 +91,7 @@ static bool try_trip(Reversal *reversal)
         holds = holds && reversal->masks[i] == assumed_mask(reversal, i);
         table_put_number(&transposer->masks, reversal->tangents.items[i]->serial, reversal->masks[i]);
     }
+    check_nothing_is_left(transposer);
     return holds;
 }
 
@@ -181,7 +191,7 @@ void transpose_loop(Transposer *transposer, Inst *loop)
                          .tangents = select_values(primal, params, true)};
     reversal.carried = reversal.tangents.count;
     FOR_EACH (i, reversal.tangents) {
-        Term seed = take_whole(&transposer->adjoints, carried_result(reversal.tangents.items[i]), MASK_LANES);
+        Term seed = take_filled(&transposer->adjoints, carried_result(reversal.tangents.items[i]));
         PUSH(arena, reversal.gradients, seed);
     }
     Inst inside = *loop;
@@ -192,6 +202,7 @@ void transpose_loop(Transposer *transposer, Inst *loop)
         PUSH(arena, reversal.gradients, take_accumulator(&transposer->adjoints, outer.items[i]));
     }
     reversal.masks = NEW_ARRAY(arena, Mask, reversal.tangents.count);
+    reversal.empty = NEW_ARRAY(arena, uint8_t, reversal.tangents.count);
     reversal.needed = NEW_ARRAY(arena, bool, reversal.state.count);
 
     size_t stored = transposer->stored_bytes;
@@ -202,8 +213,12 @@ void transpose_loop(Transposer *transposer, Inst *loop)
         Value *tangent = reversal.tangents.items[i];
         Term gradient = reversal.gradients.items[i];
         Mask added = runs_at_least_once(loop) ? reversal.masks[i] : stronger_mask(reversal.masks[i], MASK_SKIPPED);
-        gradient.mask = i < reversal.carried ? reversal.masks[i] : sum_mask(tangent->type, gradient.mask, added);
-        contribute(transposer, i < reversal.carried ? carried_first(tangent) : tangent, gradient);
+        if (i < reversal.carried)
+            seed_gradient(transposer, carried_first(tangent),
+                          (Term){.value = gradient.value, .mask = reversal.masks[i]});
+        else
+            put_accumulator(&transposer->adjoints, tangent,
+                            summed_term(gradient.value, gradient, (Term){.mask = added, .empty = reversal.empty[i]}));
     }
     arena_destroy(arena);
 }

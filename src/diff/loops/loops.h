@@ -4,6 +4,9 @@
 
 #include "diff/backward/transpose.h"
 
+/* A trip as a function. */
+typedef struct Step Step;
+
 typedef struct Reversal {
     Transposer *transposer;
     Builder *builder;
@@ -15,12 +18,18 @@ typedef struct Reversal {
     size_t carried;  /* how many of `tangents` are carried */
     Terms gradients; /* of `tangents`: before the backward form is built, those that it starts from */
     Mask *masks;     /* of what it leaves in, or adds to, each of those */
+    uint8_t *empty;  /* and the lanes that it adds nothing to */
     /* One trip, backward: from (counter, state..., gradients...) to (whether to go on, state..., gradients...). */
     Region *trip;
-    bool *needed; /* for each of `state`: whether the gradients depend on it */
+    bool *needed;              /* for each of `state`: whether the gradients depend on it */
+    const Step *backward_step; /* `trip`, where a schedule calls that; else NULL */
 } Reversal;
 
-/* Inlines one trip, with zeros for missing state. */
+/* (counter, state..., gradients...), with zeros for missing state. */
+Values trip_arguments(const Reversal *reversal, Value *counter, Values state, Values gradients);
+/* From those to what the trip yields. */
+Values call_step(const Reversal *reversal, const Step *step, Values arguments);
+/* One trip, backward. */
 Values run_trip(const Reversal *reversal, Value *counter, Values state, Values gradients);
 /* Of what run_trip gave. */
 Values state_after(const Reversal *reversal, Values yields);
@@ -36,6 +45,9 @@ Values pass_to_next_trip(const Reversal *reversal, Values carried, Values nexts)
 Values gradient_values(const Reversal *reversal);
 void set_gradients(Reversal *reversal, Values values);
 Value *counter_at(const Reversal *reversal, Value *trip);
+/* A loop that goes backward over `count` trips from number `first`, or over all where that is NULL. It sets the number
+ * of the trip in hand among those, and the user's counter. */
+Inst *open_reversed(const Reversal *reversal, Value *first, Value *count, Value **index, Value **counter);
 /* With constant bounds, a compiler may unroll a schedule of replays into a thousand times the code. */
 const LoopHints *rolled_hints(void);
 void explain(const Reversal *reversal, Inst *loop, size_t bytes, bool stays_rolled, const char *format, ...)

@@ -12,7 +12,7 @@ enum { FEWEST_CHECKPOINTS = 3, SPARE_CHECKPOINTS = 6, MOST_CHECKPOINTS = 64, LON
 Checkpoints plan_checkpoints(Reversal *reversal)
 {
     Arena *arena = reversal->scratch;
-    Checkpoints checkpoints = {reversal, NEW_ARRAY(arena, bool, reversal->state.count), 0};
+    Checkpoints checkpoints = {reversal, NEW_ARRAY(arena, bool, reversal->state.count), .bytes = 0};
     const Region *trip = reversal->trip;
     Liveness liveness = liveness_in(arena, trip);
     for (bool grew = true; grew;) {
@@ -25,6 +25,14 @@ Checkpoints plan_checkpoints(Reversal *reversal)
             }
     }
     return checkpoints;
+}
+
+Values take_step_forward(const Checkpoints *checkpoints, Value *counter, Values state, bool is_replay)
+{
+    const Reversal *reversal = checkpoints->reversal;
+    if (checkpoints->step && (is_replay || checkpoints->step_gives_all))
+        return call_step(reversal, checkpoints->step, trip_arguments(reversal, counter, state, NO_VALUES));
+    return record_trip(&(Tape){.reversal = reversal}, NULL, 0, NULL, counter, state);
 }
 
 Values kept_state(const Checkpoints *checkpoints, Values state)
@@ -89,17 +97,14 @@ static void reverse_with_tape(Reversal *reversal, Tape *tape, uint32_t length)
     Value *index = number_trips(reversal, &forward, &trips);
     close_forward(reversal, &forward, record_trip(tape, forward.loop, length, index, forward.counter, forward.state));
     Values gradients = gradient_values(reversal), last = {forward.loop->results.items, reversal->state.count, 0};
-    Inst *loop = play_back(tape, constant_int(reversal->module, 0), trips, last, &gradients);
+    Inst *loop = play_back(tape, NULL, trips, last, &gradients);
     set_gradients(reversal, gradients);
     size_t bytes = length * tape->bytes_per_trip;
-    bool has_log = false;
-    FOR_EACH (i, reversal->state)
-        has_log |= tape->undone[i];
     if (!bytes)
         explain(reversal, loop, 0, false, "runs backward, because its gradients need no carried value; stores nothing");
     else
         explain(reversal, loop, bytes, false, "runs backward from %s of at most %s trips; stores %zu bytes%s",
-                has_log ? "an undo log" : "a tape",
+                has_undo_log(tape) ? "an undo log" : "a tape",
                 tape->length ? tape->length->name : format_string(reversal->scratch, "%u", length), bytes,
                 tape->length ? " by default" : "");
 }
@@ -112,7 +117,7 @@ static bool fits_registers(const Tape *tape, uint32_t length)
     enum { MOST_BYTES = 256, MOST_OPERATIONS = 1600 };
     size_t operations = 0;
     FOR_NESTED (inst, tape->reversal->trip) {
-        if (inst->op == OP_LOOP || inst->op == OP_CALL || inst->op == OP_INSERT)
+        if (inst->op == OP_LOOP || (inst->op == OP_CALL && !helper_of(inst)) || inst->op == OP_INSERT)
             return false;
         operations++;
     }
@@ -146,7 +151,6 @@ static void reverse_in_stretches(const Checkpoints *checkpoints, Tape *tape, uin
     Module *module = reversal->module;
     uint32_t stretches = (most + length - 1) / length;
     Value *trips = exact_trips(reversal), *size = constant_int(module, length), *one = constant_int(module, 1);
-    Tape nothing = {.reversal = reversal};
 
     ForwardLoop forward = reopen_forward(reversal);
     Value *trip = number_trips(reversal, &forward, &trips);
@@ -159,7 +163,7 @@ static void reverse_in_stretches(const Checkpoints *checkpoints, Tape *tape, uin
         forward.state);
     builder_leave(builder);
     slots = pass_to_next_trip(reversal, slots, merge_checkpoints(checkpoints, branch, changed, slots));
-    close_forward(reversal, &forward, record_trip(&nothing, forward.loop, 0, trip, forward.counter, forward.state));
+    close_forward(reversal, &forward, take_step_forward(checkpoints, forward.counter, forward.state, false));
 
     Value *last = build2(builder, OP_DIV, build2(builder, OP_ADD, trips, constant_int(module, length - 1)), size);
     last = build2(builder, OP_SUB, last, one);
@@ -254,6 +258,8 @@ void reverse_with_storage(Reversal *reversal, size_t allowance)
         return;
     }
     Checkpoints checkpoints = plan_checkpoints(reversal);
+    outline_steps(&checkpoints);
+    tape.step = has_undo_log(&tape) ? NULL : checkpoints.step;
     uint32_t length = best_stretch(&checkpoints, &tape, most, allowance);
     if (length) {
         reverse_in_stretches(&checkpoints, &tape, (uint32_t)most, length);

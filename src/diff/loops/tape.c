@@ -7,7 +7,7 @@ static const Type *slot_type(const Reversal *reversal, const Type *type)
 {
     if (type->kind != TYPE_ARRAY)
         return type;
-    Map *wrappers = &reversal->transposer->differ->helpers;
+    Map *wrappers = &reversal->transposer->differ->wrappers;
     if (!map_get(wrappers, type)) {
         Context *context = reversal->module->context;
         Field *field = NEW(context->arena, Field);
@@ -35,6 +35,11 @@ Value *carry_slots(const Reversal *reversal, Inst *loop, Value *slots, const cha
 {
     Module *module = reversal->module;
     Name name = intern_format(module->context, "%s_%s", prefix, describe_value(module, model));
+    const Span *span = reversal->loop->span;
+    if (!map_get(&reversal->transposer->tapes, name))
+        map_put(&reversal->transposer->tapes, name, span);
+    if (span && map_get(&reversal->transposer->tapes, name) != span)
+        name = intern_format(module->context, "%s_line%u", name, span_location(span).line);
     Value *carried = name_value(add_carried(module, loop, slots), name, true);
     name_value(carried_result(carried), name, true);
     return carried;
@@ -122,6 +127,14 @@ Tape plan_tape(const Reversal *reversal)
     return tape;
 }
 
+bool has_undo_log(const Tape *tape)
+{
+    bool found = false;
+    FOR_EACH (i, tape->reversal->state)
+        found |= tape->undone[i];
+    return found;
+}
+
 static void save(Tape *tape, const Value *saved, Value *index, Value *value)
 {
     size_t at = place_of(tape, saved);
@@ -146,13 +159,17 @@ Values record_trip(Tape *tape, Inst *loop, uint32_t length, Value *index, Value 
         PUSH(reversal->scratch, tape->slots,
              carry_slots(reversal, loop, slots, model_of(saved) == saved ? "saved" : "old", saved));
     }
-    bind_value(cloner, body->params.items[0], counter);
     FOR_EACH (i, state) {
         const Value *param = reversal->state.items[i];
         bind_value(cloner, param, state.items[i] ? state.items[i] : undefined(reversal->module, param->type));
         save(tape, param, index, cloned(cloner, reversal->state.items[i]));
     }
+    if (tape->step)
+        return call_step(reversal, tape->step, trip_arguments(reversal, counter, state, NO_VALUES));
+    bind_value(cloner, body->params.items[0], counter);
+    Statement *statement = reversal->builder->statement;
     FOR_INSTS (inst, body) {
+        builder_follow(reversal->builder, inst);
         if (inst->op == OP_INSERT && place_of(tape, inst->results.items[0]) < tape->saved.count) {
             Values x = cloned_all(cloner, inst->operands);
             save(tape, inst->results.items[0], index, build_extract(reversal->builder, x.items[0], values_from(x, 2)));
@@ -161,6 +178,7 @@ Values record_trip(Tape *tape, Inst *loop, uint32_t length, Value *index, Value 
         for (size_t i = 0; i < inst->results.count && inst->op != OP_INSERT; i++)
             save(tape, inst->results.items[i], index, cloned(cloner, inst->results.items[i]));
     }
+    reversal->builder->statement = statement;
     return copied_yields(reversal);
 }
 
@@ -203,21 +221,24 @@ Inst *play_back(const Tape *tape, Value *first, Value *count, Values last, Value
     Values arrays = values_copy(reversal->scratch, last), state = values_copy(reversal->scratch, last);
     FOR_EACH (i, arrays)
         arrays.items[i] = tape->undone[i] ? arrays.items[i] : NULL;
-    Value *start = build2(builder, OP_SUB, count, constant_int(module, 1));
-    Inst *loop = open_loop(reversal, start, (Counter){OP_GREATER_EQUAL, -1}, constant_int(module, 0), NULL);
-    Value *index = loop->regions[0]->params.items[0];
+    Value *index = NULL, *counter = NULL;
+    Inst *loop = open_reversed(reversal, first, count, &index, &counter);
     arrays = carry(reversal, loop, arrays, reversal->state);
     Values carried = carry(reversal, loop, *gradients, reversal->tangents);
     Cloner cloner = cloner_for(builder);
-    bind_value(&cloner, original, counter_at(reversal, build2(builder, OP_ADD, first, index)));
-    name_value(index, intern(module->context, "trip"), false);
+    bind_value(&cloner, original, counter);
+    if (index->kind == VALUE_PARAM)
+        name_value(index, intern(module->context, "trip"), false);
     FOR_EACH (i, state) {
         Value *param = reversal->state.items[i];
         state.items[i] = tape->undone[i]       ? undo(tape, &cloner, index, param, arrays.items[i])
                          : reversal->needed[i] ? recall(tape, &cloner, index, param)
                                                : NULL;
     }
+    /* To read a cell back, the trip would have to change a copy of the array that has just been undone. */
+    builder->opens_arrays = has_undo_log(tape);
     Values yields = run_trip(reversal, cloned(&cloner, (Value *)original), state, carried);
+    builder->opens_arrays = false;
     pass_to_next_trip(reversal, arrays, state);
     *gradients = pass_to_next_trip(reversal, carried, gradients_after(reversal, yields));
     builder_leave(builder);

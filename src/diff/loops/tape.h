@@ -18,15 +18,18 @@ typedef struct Tape {
     bool *undone; /* for each of the state */
     size_t bytes_per_trip;
     Values slots;
-    Global *length; /* where the host sets that; else NULL */
+    Global *length;   /* where the host sets that; else NULL */
+    const Step *step; /* for record_trip to call; may be NULL */
 } Tape;
 
 Tape plan_tape(const Reversal *reversal);
+bool has_undo_log(const Tape *tape);
 
 /* Inside `loop`: copies one forward trip and saves it as number `index`. Gives (whether to go on, state...). */
 Values record_trip(Tape *tape, Inst *loop, uint32_t length, Value *index, Value *counter, Values state);
 
-/* Runs the `count` trips from number `first` backward. `last` is the state after them. */
+/* Runs the `count` trips from number `first` backward, or all trips where that is NULL. `last` is the state after them.
+ */
 Inst *play_back(const Tape *tape, Value *first, Value *count, Values last, Values *gradients);
 
 #endif

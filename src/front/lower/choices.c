@@ -62,6 +62,7 @@ static Operand join_sides(Front *front, Inst *branch, const Type *type, const Op
 {
     Builder *builder = builder_on(front, token), before = builder_at(front->module, branch->parent, branch);
     Value *variable = build_variable(&before, type, NULL);
+    branch->branching = BRANCH_CHOICE;
     for (int side = 0; side < 2; side++) {
         builder_enter(builder, branch->regions[side]);
         build_store(builder, variable, convert(front, sides[side], type));

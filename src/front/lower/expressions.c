@@ -4,6 +4,7 @@
 #include "front/lower/calls.h"
 #include "front/lower/intrinsics.h"
 #include "front/lower/operands.h"
+#include "front/lower/quotes.h"
 #include "front/lower/reach.h"
 #include "front/sema/definitions.h"
 #include "front/sema/scopes.h"
@@ -162,6 +163,8 @@ static Operand lower_binary(Front *front, const Expr *expr)
         left = expr->word == W_AND || expr->word == W_OR
                    ? lower_logic(front, expr, left)
                    : apply_binary(front, expr->word, left, lower(front, expr->right), expr->token);
+        if (spine.count)
+            note_spelling(front, expr, left);
     }
     return left;
 }
@@ -220,6 +223,7 @@ Operand lower(Front *front, const Expr *expr)
 {
     descend(front);
     Operand operand = lower_kind(front, expr);
+    note_spelling(front, expr, operand);
     ascend(front);
     return operand;
 }

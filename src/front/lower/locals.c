@@ -1,5 +1,6 @@
 /* Declarations inside functions. */
 #include "front/lower/operands.h"
+#include "front/lower/quotes.h"
 #include "front/sema/definitions.h"
 #include "front/sema/scopes.h"
 #include "front/sema/types.h"
@@ -114,6 +115,7 @@ static void lower_variable_declaration(Front *front, Decl *decl)
     const Type *type = decl->is_inferred ? NULL : decl_type(front, decl);
     uint32_t assign = find_initializer(front, decl->name_at);
     Value *value = NULL;
+    start_statement(front, decl->name_at, decl->visible_from, decl->name);
     front->now.at = skip_attributes(front, decl->name_at + 1);
     if (assign && (assign == front->now.at || peek(front) == W_COLON)) {
         front->now.at = assign + 1;
@@ -149,7 +151,10 @@ void lower_declaration(Front *front)
     FOR_EACH (i, decls)
         decls.items[i]->unreadable = true;
     FOR_EACH (i, decls) {
+        const Statement *previous = front->now.builder->statement;
         lower_variable_declaration(front, decls.items[i]);
+        if (i && front->now.builder->statement != previous)
+            front->now.builder->statement->follows = previous;
         decls.items[i]->unreadable = false;
     }
     front->now.at = end;

@@ -1,5 +1,6 @@
 /* Loops and switches. */
 #include "front/lower/operands.h"
+#include "front/lower/quotes.h"
 #include "front/sema/scopes.h"
 #include "front/syntax/skip.h"
 
@@ -62,7 +63,7 @@ static void lower_for_header(Front *front, Inst *loop)
     expect(front, W_SEMICOLON, "';' after the loop's condition");
     builder_enter(front->now.builder, loop->regions[1]);
     if (peek(front) != W_CLOSE_PAREN)
-        lower(front, parse_expression(front));
+        lower_expression_statement(front);
     expect(front, W_CLOSE_PAREN, "')' after the loop's step");
 }
 
@@ -79,6 +80,7 @@ void lower_loop(Front *front, uint32_t attributes)
         expect(front, W_PAREN, "'(' after 'for'");
         lower_simple_statement(front);
     }
+    start_statement(front, token, token, NULL);
     Builder *builder = builder_on(front, token);
     Inst *loop = build_inst(builder, OP_REPEAT, NO_VALUES);
     loop->hints = hints;
@@ -91,6 +93,7 @@ void lower_loop(Front *front, uint32_t attributes)
     if (word == W_DO) {
         expect(front, W_WHILE, "'while' after the body of 'do'");
         builder_enter(builder, loop->regions[1]);
+        start_statement(front, token, token, NULL);
         break_unless(front, parse_condition(front), loop);
         expect(front, W_SEMICOLON, "';' after the loop");
     }
@@ -141,6 +144,7 @@ static Value *lower_labels(Front *front, Value *selector, Value *runs)
 void lower_switch(Front *front)
 {
     uint32_t token = front->now.at++;
+    start_statement(front, token, token, NULL);
     Operand operand = lower(front, parse_condition(front));
     if (operand.type->kind != TYPE_SCALAR)
         fail(front, operand.token, "expected an integer to switch on, found '%s'", spell(front, operand.type));
@@ -154,6 +158,7 @@ void lower_switch(Front *front)
     builder_enter(builder, block->regions[0]);
     expect(front, W_BRACE, "'{' before the cases");
     for (Value *falls = constant_bool(front->module, false); peek(front) != W_CLOSE_BRACE && peek(front) != W_END;) {
+        start_statement(front, token, token, NULL);
         Value *runs = lower_labels(front, selector, falls);
         Region *region = build_inst(builder, OP_IF, VALUES(runs))->regions[0];
         builder_enter(builder, region);

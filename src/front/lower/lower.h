@@ -51,8 +51,9 @@ struct Expr {
     ExprKind kind;
     Word word;
     uint32_t token;
-    bool may_write; /* it holds an assignment or a call */
-    bool no_diff;   /* a call whose outputs are constants */
+    uint32_t first, end; /* all of its tokens, with any parentheses; 0 for a part of a postfix chain */
+    bool may_write;      /* it holds an assignment or a call */
+    bool no_diff;        /* a call whose outputs are constants */
     Expr *left, *right;
     Exprs items;
     const Type *type;
@@ -67,6 +68,7 @@ struct Body {
     Operand object;
     bool writes_object;
     unsigned failures;
+    Map *literals; /* see Statement */
 };
 
 /* parse.c, numbers.c */

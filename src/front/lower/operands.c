@@ -3,6 +3,7 @@
 
 #include "front/lower/calls.h"
 #include "front/lower/operands.h"
+#include "front/lower/quotes.h"
 #include "front/sema/scopes.h"
 #include "front/sema/types.h"
 #include "front/slang/slang.h"
@@ -162,7 +163,7 @@ static Operand swizzle(Front *front, Operand whole, Lanes lanes)
     return part;
 }
 
-static bool read_lanes(const Front *front, const char *name, uint32_t count, Lanes *lanes)
+static bool read_lanes(Front *front, const char *name, uint32_t count, Lanes *lanes)
 {
     static const char *const sets[] = {"xyzw", "rgba", "stpq"};
     size_t length = strlen(name);
@@ -172,6 +173,7 @@ static bool read_lanes(const Front *front, const char *name, uint32_t count, Lan
         for (; *name; name++)
             if ((lanes->at[lanes->count++] = (uint8_t)(strchr(sets[set], *name) - sets[set])) >= count)
                 return false;
+        note_letters(front, sets[set]);
         return true;
     }
     return false;

@@ -1,6 +1,7 @@
 /* Lowers a function's body, statement by statement. After a statement that fails it goes on, to find more faults. */
 #include "front/lower/limits.h"
 #include "front/lower/operands.h"
+#include "front/lower/quotes.h"
 #include "front/lower/reach.h"
 #include "front/sema/scopes.h"
 #include "front/slang/slang.h"
@@ -48,6 +49,7 @@ void lower_scoped_statement(Front *front)
 static void lower_if(Front *front)
 {
     uint32_t token = front->now.at++;
+    start_statement(front, token, token, NULL);
     Value *condition = as_condition(front, lower(front, parse_condition(front)));
     Builder *builder = builder_on(front, token);
     Inst *branch = build_inst(builder, OP_IF, VALUES(condition));
@@ -76,6 +78,7 @@ static void lower_return(Front *front)
     const Expr *expr = peek(front) == W_SEMICOLON ? NULL
                        : peek(front) == W_BRACE   ? parse_initializer(front)
                                                   : parse_expression(front);
+    start_statement(front, token, front->now.at, body->result ? body->result->name : NULL);
     if (body->result && expr) {
         Value *value = lower_initializer(front, body->result->type, expr);
         build_store(builder_on(front, token), body->result, value);
@@ -107,7 +110,7 @@ void lower_simple_statement(Front *front)
     if (!front->hlsl && peek(front) == W_IDLE_QUALIFIER)
         front->now.at = skip_qualifiers(front, front->now.at, NULL);
     if (peek(front) != W_SEMICOLON)
-        lower(front, parse_expression(front));
+        lower_expression_statement(front);
     expect(front, W_SEMICOLON, "';' after the expression");
 }
 

@@ -247,6 +247,14 @@ static bool starts_cast(Front *front, uint32_t at)
     return skip_type(front, type_at) == front->partner[at] && is_whole_type(front, type_at);
 }
 
+/* It has been parsed from `first` up to the cursor. */
+static Expr *spanning(const Front *front, uint32_t first, Expr *expr)
+{
+    expr->first = first;
+    expr->end = front->now.at;
+    return expr;
+}
+
 static Expr *parse_unary(Front *front)
 {
     uint32_t token = front->now.at;
@@ -267,7 +275,7 @@ static Expr *parse_unary(Front *front)
         expr = parse_postfix(front);
     }
     ascend(front);
-    return expr;
+    return spanning(front, token, expr);
 }
 
 /* `value is Type`. */
@@ -288,6 +296,7 @@ static Expr *parse_type_test(Front *front, Expr *value)
 
 static Expr *parse_binary(Front *front, int least)
 {
+    uint32_t first = front->now.at;
     Expr *left = parse_type_test(front, parse_unary(front));
     for (;;) {
         Word word = peek(front);
@@ -295,6 +304,7 @@ static Expr *parse_binary(Front *front, int least)
             return left;
         uint32_t token = front->now.at++;
         left = node(front, EXPR_BINARY, token, left, parse_binary(front, binaries[word].precedence + 1));
+        spanning(front, first, left);
     }
 }
 

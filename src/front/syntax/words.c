@@ -176,5 +176,6 @@ void classify_tokens(Front *front, const Preprocessed *file)
     }
     match_brackets(front);
     FOR_EACH (i, file->symbols)
-        map_put_number(&front->module->used_names, file->symbols.items[i]->name, 1);
+        if (!map_number(&front->module->used_names, file->symbols.items[i]->name))
+            map_put_number(&front->module->used_names, file->symbols.items[i]->name, ONLY_A_MACRO);
 }

@@ -186,7 +186,6 @@ static Number lane(const Operation *operation, Number x, Number y, Number z)
     case OP_ATAN2: side(operation, b > 0 ? 1 : a, 0); return real(atan2(a, b));
     case OP_WITH_SLOPE: return real(a);
     case OP_CAP: return real(capped(operation, a));
-    case OP_SHARE: return real(z.integer ? a / 2 : y.integer ? a : 0);
     case OP_IS_NAN: return truth(isnan(a));
     case OP_IS_INF: return truth(isinf(a));
     case OP_IS_FINITE: return truth(isfinite(a));
@@ -351,7 +350,7 @@ static void jitter(Number *cells, size_t count, uint64_t seed)
 static bool may_round(Op op)
 {
     return op != OP_CONVERT && op != OP_NEG && op != OP_ABS && op != OP_MIN && op != OP_MAX && op != OP_CLAMP &&
-           op != OP_SATURATE && op != OP_TRANSPOSE && op != OP_GUARD && op != OP_CAP && op != OP_SHARE;
+           op != OP_SATURATE && op != OP_TRANSPOSE && op != OP_GUARD && op != OP_CAP;
 }
 
 static void compute_arithmetic(const Step *step)

@@ -148,6 +148,7 @@ static void run_composite(Interpreter *interpreter, const Step *step)
         for (int i = 0; i < inst->lanes.count; i++)
             result.at[inst->lanes.at[i]] = x[1].at[i];
         break;
+    case OP_COPY: copy_cells(interpreter, result.at, x->at, result.count); break;
     case OP_DETACH:
         copy_cells(interpreter, result.at, x->at, result.count);
         hold(interpreter, inst->results.items[0]);

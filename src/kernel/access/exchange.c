@@ -175,9 +175,13 @@ static void build_exchange_loop(Exchanger *exchanger, Value *gradient, bool adds
     Value *real = adds ? build2(builder, OP_ADD, real_in(exchanger, expected), gradient) : gradient;
     Value *seen = atomic(exchanger, BUILT_IN_ATOMIC_COMPARE_EXCHANGE, expected,
                          named(exchanger, word_with(exchanger, expected, real), "sum"));
-    loop->regions[0]->yields.items[0] = build2(builder, OP_AND, build2(builder, OP_NOT_EQUAL, seen, expected),
-                                               may_try_again(exchanger, loop->regions[0]->params.items[0]));
-    set_next(expected, seen);
+    Value *may_try = may_try_again(exchanger, loop->regions[0]->params.items[0]);
+    Value *is_done =
+        build2(builder, OP_OR, build2(builder, OP_EQUAL, seen, expected), build1(builder, OP_NOT, may_try));
+    Inst *done = build_inst(builder, OP_IF, VALUES(is_done));
+    loop->regions[0]->yields.items[0] =
+        add_if_result(module, done, constant_bool(module, false), constant_bool(module, true));
+    set_next(expected, add_if_result(module, done, expected, seen));
 }
 
 static void build_taking(Exchanger *exchanger)

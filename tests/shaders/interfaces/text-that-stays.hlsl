@@ -2,7 +2,7 @@
 // compiles: frag
 // contains: float   untouched(float x) { return x * x; /* as it was */ }
 // contains: nointerpolation float2 uv : TEXCOORD0;
-// contains: float4 main(Varyings input, float gain_2 : GAIN) : SV_Target
+// contains: float4 main(Varyings input, float local_gain : GAIN) : SV_Target
 float   untouched(float x) { return x * x; /* as it was */ }
 
 static const float gain = 2.0;

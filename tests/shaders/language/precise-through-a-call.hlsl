@@ -1,7 +1,7 @@
 // DXC follows a precise value into the function that computes it, so that one's derivative is precise too.
 // The product with 0 stays, since it makes a NaN of an infinity.
 // at: 2.3 0 0 0 3 0 0 0 => 3 0 0 0 2 0 0 0
-// contains: + 0.0 * a
+// contains: .y * 0.0
 float scaled_whole(float x, float k) { return ((x + 12582912.0) - 12582912.0) * k; }
 
 float4 f(float4 a, float4 b)

@@ -1,8 +1,8 @@
 #version 300 es
-// The source squares a mediump uniform and scales a lowp texel in highp, by way of variables that a derivative folds.
+// The source scales a mediump uniform in highp, by way of a constant that a derivative must not fold.
 // flags: --bwd f
 // compiles: frag
-// contains: highp float level_2 = level;
+// contains: d_x += 2.0 * d_result * (gain * level * x);
 // contains: highp float f_bwd(highp float x, inout highp float d_x
 // lacks: 1000.0 * level *
 precision mediump float;
