@@ -79,14 +79,24 @@ static bool expose_tangents(Differ *differ, Linear *linear, bool takes_all)
     return false;
 }
 
+static bool writes_by_itself(const Inst *inst)
+{
+    const Reach *reach = inst->op == OP_CALL && !inst->callee->body ? inst->callee->unread.reach : NULL;
+    if (!reach)
+        return (inst->op != OP_CALL || is_external(inst)) && (inst_effects(inst) & EFFECT_WRITES);
+    bool writes = reach->written.count || reach->has_other_effects;
+    FOR_EACH (i, inst->operands)
+        writes |= inst->operands.items[i]->type->writable;
+    return writes;
+}
+
 /* The first write that a call of `function` may make. Where there is none, its effects are now summed up. */
 static const Inst *find_write(Arena *arena, const Function *function)
 {
     CallWalk walk = call_walk(arena, (Route){0});
     FOR_STEPS (walk, function) {
-        const Inst *inst = walk.inst;
-        if (inst && (inst->op != OP_CALL || is_external(inst)) && (inst_effects(inst) & EFFECT_WRITES))
-            return inst;
+        if (walk.inst && writes_by_itself(walk.inst))
+            return walk.inst;
         if (walk.step == AT_END && walk.function->body)
             summarize_effects(walk.function);
     }
