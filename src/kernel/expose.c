@@ -4,6 +4,7 @@
 #include "kernel/access/access.h"
 #include "kernel/access/cells.h"
 #include "kernel/access/words.h"
+#include "kernel/atomics/atomics.h"
 #include "kernel/checks.h"
 #include "kernel/fragment/fragment.h"
 #include "kernel/group/group.h"
@@ -58,6 +59,9 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
         check_stores_are_known(kernels, function);
         widen_wave_barriers(kernels, kernel);
     }
+    replace_exchange_loops(kernels, function);
+    if (kernel && !kernel->fragment)
+        settle_group_extrema(kernels, kernel);
     note_twinned_reads(kernels, function);
     clamp_to_formats(kernels, function);
     forward_own_stores(kernels, function);
@@ -67,6 +71,7 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
     if (may_work_in_place) {
         recall_group_stores(kernels, kernel);
         recall_overwritten(kernels, kernel);
+        settle_extrema(kernels, kernel);
     }
     keep_lanes_together(kernels, function);
     Exposer exposer = {{.visit = expose_inst}, kernels, .addresses = study_addresses(kernels, kernel, function)};
@@ -180,7 +185,7 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
                          .has_neighbours = is_hlsl || module->stage != STAGE_COMPUTE || module->has_derivative_group};
     kernels->made = kernels->stores = kernels->used_in_callees = empty;
     kernels->accessor_of = kernels->markers = kernels->groups = kernels->needed = empty;
-    kernels->first_reads = empty;
+    kernels->first_reads = kernels->settled = empty;
     kernels->packer = (Packer){module->types, module->placings, is_hlsl, true, empty};
     kernels->waves = search_for_waves(arena);
     FOR_EACH (i, module->kernels)

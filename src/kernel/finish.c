@@ -1,4 +1,5 @@
 /* After differentiation: inlines the accessors, and turns snapshots back into group memory. */
+#include "kernel/atomics/atomics.h"
 #include "kernel/checks.h"
 #include "kernel/fragment/fragment.h"
 #include "kernel/group/group.h"
@@ -10,8 +11,20 @@ static bool is_accessor_call(const Inst *inst)
     return inst->op == OP_CALL && inst->callee->access.is_accessor;
 }
 
+typedef struct AccessorInliner {
+    Cloner cloner;
+    Kernels *kernels;
+} AccessorInliner;
+
 static void inline_accessor(Cloner *cloner, Inst *inst)
 {
+    if (inst->op == OP_CALL && is_word_sum(inst->callee)) {
+        Access word = cell_of_atomic(builder_scratch(cloner->builder), inst);
+        word.path = cloned_all(cloner, word.path);
+        build_sum_by_exchange(((AccessorInliner *)cloner)->kernels, cloner->builder, word,
+                              cloned(cloner, LAST(inst->operands)));
+        return;
+    }
     if (inst->op == OP_CALL && inst->callee->access.only_adds && is_number(cloned(cloner, LAST(inst->operands)), 0))
         return;
     if (!is_accessor_call(inst)) {
@@ -29,14 +42,14 @@ static void inline_accessors(Kernels *kernels, Function *function, Stage stage)
 {
     bool has_accessor = false;
     FOR_NESTED (inst, function->body)
-        has_accessor |= is_accessor_call(inst);
+        has_accessor |= is_accessor_call(inst) || (inst->op == OP_CALL && is_word_sum(inst->callee));
     if (!has_accessor)
         return;
     if (stage == STAGE_COMPUTE)
         sum_across_waves(kernels, function);
     else if (stage == STAGE_FRAGMENT)
         sum_across_pixels(kernels, function);
-    rewrite_body(kernels->module, function, &(Cloner){.visit = inline_accessor});
+    rewrite_body(kernels->module, function, &(AccessorInliner){{.visit = inline_accessor}, kernels}.cloner);
 
     function->is_derived = true;
     simplify(kernels->module, function, "inlining accessors");

@@ -21,6 +21,11 @@ libcore_a_SOURCES += \
 	src/kernel/access/words.h \
 	src/kernel/accessors.c \
 	src/kernel/accessors.h \
+	src/kernel/atomics/atomics.c \
+	src/kernel/atomics/atomics.h \
+	src/kernel/atomics/exchange_loops.c \
+	src/kernel/atomics/extrema.c \
+	src/kernel/atomics/words.c \
 	src/kernel/built_ins.c \
 	src/kernel/checks.h \
 	src/kernel/expose.c \

@@ -1,5 +1,4 @@
 /* The uses of twinned resources that no accessor stands for. */
-#include "kernel/access/access.h"
 #include "kernel/checks.h"
 #include "kernel/inlining.h"
 
@@ -64,9 +63,6 @@ void check_other_use(Exposer *exposer, const Inst *inst)
     const Global *touched = inst->op == OP_CALL ? NULL : touched_global(kernels->arena, inst);
     if (touched && type_is_texture(bound_type(touched)))
         refuse_twinned(kernels, inst, touched);
-    const Global *changed = family_of(built_in_of(inst)) == FAMILY_ATOMIC ? written_global(kernels->arena, inst) : NULL;
-    if (is_twinned_words(changed) && built_in_of(inst) != BUILT_IN_ATOMIC_ADD)
-        refuse_twinned(kernels, inst, changed);
     if (inst->op == OP_LOAD || may_take_resource(inst))
         return;
     refuse_twinned_among(kernels, inst, inst->operands);

@@ -27,6 +27,7 @@ struct Kernels {
     CallWalk exposing; /* comes to each function once, to make its accessors */
     CallSearch waves;  /* for wave operations. It remembers them once they have become accessors. */
     Map used_in_callees;
+    Map settled;     /* number 1 for the callee of each minimum or maximum in group memory whose winners store again */
     Map first_reads; /* twinned global → the Span of a read of it that matters */
 
     Map accessor_of;             /* backward rule → its Accessor */

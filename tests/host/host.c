@@ -56,6 +56,8 @@ static bool create_device(Host *host)
     } wanted[] = {
         {"VK_EXT_shader_atomic_float", &features->atomics,
          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT},
+        {"VK_EXT_shader_atomic_float2", &features->extrema,
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT},
         {host_has_extension(host, derivatives) ? derivatives : "VK_NV_compute_shader_derivatives",
          &features->derivatives, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COMPUTE_SHADER_DERIVATIVES_FEATURES_NV},
         {"VK_KHR_pipeline_executable_properties", &features->statistics,

@@ -14,6 +14,7 @@ typedef struct {
     VkPhysicalDeviceVulkan11Features v11;
     VkPhysicalDeviceVulkan12Features v12;
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics;
+    VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT extrema;
     VkPhysicalDeviceComputeShaderDerivativesFeaturesNV derivatives;
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics;
 } Features;

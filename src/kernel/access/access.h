@@ -5,8 +5,6 @@
 #include "kernel/state.h"
 
 /* word_twins.c */
-/* Whether it is a buffer of nothing but words, with a twin. */
-bool is_twinned_words(const Global *global);
 /* Once all pieces are known: gives the twins that dshade declares their floats for them. */
 void give_words_room(Kernels *kernels);
 

@@ -4,6 +4,7 @@
  * there and leaves 0, and an atomic sum only reads it. */
 #include "ir/formula.h"
 #include "kernel/access/cells.h"
+#include "kernel/atomics/atomics.h"
 #include "kernel/group/group.h"
 
 /* The inputs are a snapshot or chain where there is a Group, then the path, then any value. */
@@ -49,10 +50,15 @@ static Value *run_store(Kernels *kernels, Builder *builder, const Accessor *acce
     return NULL;
 }
 
+static bool is_sum(const Function *atomic)
+{
+    return atomic && atomic->built_in == BUILT_IN_ATOMIC_ADD;
+}
+
 static Value *store_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
 {
     Cell cell = cell_for(builder, access_in(accessor, inputs, true), tangent->type);
-    if (accessor->callee)
+    if (is_sum(accessor->callee))
         add_to_cell(kernels, builder, cell, tangent, SHARING_SOME);
     else
         write_cell(kernels, builder, cell, tangent);
@@ -64,8 +70,8 @@ static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor 
 {
     (void)gradient;
     Cell cell = cell_for(builder, access_in(accessor, inputs, true), LAST(inputs)->type);
-    return accessor->callee ? read_cell(kernels, builder, cell)
-                            : take_from_cell(kernels, builder, cell, accessor->sharing);
+    return is_sum(accessor->callee) ? read_cell(kernels, builder, cell)
+                                    : take_from_cell(kernels, builder, cell, accessor->sharing);
 }
 
 static const AccessorKind LOAD = {run_load, load_tangent, load_gradient, .only_adds = true};
@@ -165,7 +171,7 @@ static void store_leaf(const SourceAccess *use, Access access, Value *value, boo
         if (narrowing && narrowing->operands.items[0]->type->scalar == SCALAR_FLOAT)
             value = narrowing->operands.items[0];
         note_twin_use(kernels, twin_of(access.global),
-                      atomic ? kernels->has_forward : kernels->has_backward && use->sharing != SHARING_NONE);
+                      is_sum(atomic) ? kernels->has_forward : kernels->has_backward && use->sharing != SHARING_NONE);
         chain = call_accessor(kernels, builder,
                               (Accessor){&STORE, access.global, atomic, use->sharing, .group = use->group,
                                          .result = chain ? chain->type : NULL},
@@ -207,39 +213,19 @@ static bool is_in_matrix(const Value *place)
     return defined_by(place, OP_ELEMENT) && place->inst->operands.items[0]->type->kind == TYPE_MATRIX;
 }
 
-static bool is_used(const Value *value, const Region *body)
-{
-    FOR_NESTED (inst, body) {
-        for (int side = 0; side < 3; side++) {
-            Values used = !side                     ? inst->operands
-                          : inst->regions[side - 1] ? inst->regions[side - 1]->yields
-                                                    : NO_VALUES;
-            FOR_EACH (i, used)
-                if (used.items[i] == value)
-                    return true;
-        }
-    }
-    FOR_EACH (i, body->yields)
-        if (body->yields.items[i] == value)
-            return true;
-    return false;
-}
-
 static void expose_atomic(const SourceAccess *use, Access access)
 {
     Exposer *exposer = use->exposer;
     const Inst *inst = use->inst;
-    bool carries = has_gradient(use, access, inst->operands.items[0]->type);
-    bool has_result = inst->results.count && is_used(inst->results.items[0], inst->parent);
-    if (inst->operands.count != 2 || has_result || (carries && built_in_rule(inst) != RULE_ATOMIC_SUM)) {
-        refuse_use(
-            exposer->kernels, inst->span,
-            format_string(exposer->kernels->arena,
-                          has_result ? "a derivative cannot have the result of '%s' on '%s'"
-                                     : "'%s' on '%s' has no rule: not supported",
-                          inst->callee->name, access.global->name),
-            "only an atomic sum whose result is not used carries a gradient; do the rest in a kernel of its own");
+    bool carries = has_gradient(use, access, inst->operands.items[0]->type) && !is_in_no_diff_field(access) &&
+                   !is_settled(exposer->kernels, inst);
+    if (!carries && !use->group) {
+        clone_inst(&exposer->cloner, (Inst *)inst);
+        return;
     }
+    bool has_rule = is_sum(inst->callee) || built_in_of(inst) == BUILT_IN_ATOMIC_EXCHANGE;
+    if (inst->operands.count != 2 || has_used_result(inst) || (carries && !has_rule))
+        refuse_atomic(exposer->kernels, exposer->addresses.uniformity.kernel, inst);
     store_leaf(use, access, cloned(&exposer->cloner, inst->operands.items[1]), carries);
     FOR_EACH (i, inst->results)
         bind_value(&exposer->cloner, inst->results.items[i],
@@ -284,8 +270,8 @@ bool expose_access(Exposer *exposer, const Inst *inst)
     Builder *builder = exposer->cloner.builder;
     if (inst->op == OP_CONVERT)
         return expose_widening(exposer, inst);
-    bool is_atomic = inst->op == OP_CALL && inst->callee->params.count > 1 && inst->callee->params.items[0].is_place;
-    if (inst->op != OP_LOAD && inst->op != OP_STORE && !is_atomic)
+    bool is_on_place = is_atomic(inst) && inst->callee->params.items[0].is_place;
+    if (inst->op != OP_LOAD && inst->op != OP_STORE && !is_on_place)
         return false;
     Access original = access_of(kernels->arena, inst->operands.items[0]);
     const Type *type = inst->operands.items[0]->type;
@@ -298,7 +284,7 @@ bool expose_access(Exposer *exposer, const Inst *inst)
     bool in_matrix = is_in_matrix(inst->operands.items[0]), no_diff = is_in_no_diff_field(access);
     use.sharing = inst->op == OP_LOAD ? load_sharing(&exposer->addresses, inst, original.path)
                                       : store_sharing(&exposer->addresses, inst);
-    if (is_atomic) {
+    if (is_on_place) {
         expose_atomic(&use, access);
     } else if (inst->op == OP_LOAD) {
         bind_value(&exposer->cloner, inst->results.items[0], load_parts(&use, access, type, in_matrix, no_diff));

@@ -287,7 +287,7 @@ Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Exchange 
     if (!is_viewed_as_words(kernels, cell.twin, call.leaf, call.holder))
         return zero(kernels->module, scalar_type(kernels, SCALAR_FLOAT));
     if (value)
-        add_argument(kernels, &call, "gradient", value);
+        add_argument(kernels, &call, cell.twin->global->memory->is_twin ? "gradient" : "amount", value);
     Key key = key_with_number(kernels->module->context, call.key, exchange);
     Function *function = map_get(&kernels->made, key);
     if (!function) {

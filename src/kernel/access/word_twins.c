@@ -27,12 +27,6 @@ bool has_followed_words(const Global *global)
     return twin_of(global) && !type_is_texture(innermost(global->type)) && contains_words(global, global->type);
 }
 
-bool is_twinned_words(const Global *global)
-{
-    const Type *type = twin_of(global) && !is_shared(global) ? without_block(bound_type(global)) : NULL;
-    return type && (type_is_by_bytes(type) || (type->element && is_word(global, type->element)));
-}
-
 uint32_t room_for(Piece piece)
 {
     if (piece.is_unsigned) /* R11G11B10, in either order */
@@ -259,6 +253,19 @@ static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor 
     return build_construct(builder, type, (Values){lanes, type->count, 0});
 }
 
+static Value *sum_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
+{
+    inputs.count--;
+    return term_gradient(kernels, builder, accessor, inputs, tangent);
+}
+
+static Value *sum_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+{
+    inputs.count--;
+    return term_tangent(kernels, builder, accessor, inputs, gradient);
+}
+
+static const AccessorKind SUM = {run_term, sum_tangent, sum_gradient, .only_adds = false};
 static const AccessorKind TERM = {run_term, term_tangent, term_gradient, .only_adds = true};
 static const AccessorKind STORE = {run_term, store_tangent, store_gradient, .only_adds = false};
 
@@ -272,7 +279,9 @@ static Value *call_on_word(Kernels *kernels, Builder *builder, Accessor accessor
     accessor.words.memory = word_memory(kernels, word);
     accessor.words.pieces = kept;
     accessor.words.count = (uint32_t)pieces.count;
-    note_twin_use(kernels, twin_of(word.global), kernels->has_backward && accessor.sharing != SHARING_NONE);
+    note_twin_use(kernels, twin_of(word.global),
+                  accessor.kind == &SUM ? kernels->has_forward
+                                        : kernels->has_backward && accessor.sharing != SHARING_NONE);
     Values inputs = values_copy(kernels->arena, word.path);
     if (numbers)
         PUSH(kernels->arena, inputs, numbers);
@@ -290,4 +299,10 @@ void build_word_store(Kernels *kernels, Builder *builder, Access word, Pieces pi
     const Type *type = type_vector(kernels->module->types, SCALAR_FLOAT, numbers.count ? (uint32_t)numbers.count : 1);
     call_on_word(kernels, builder, (Accessor){&STORE, .sharing = sharing}, word, pieces,
                  numbers.count ? build_construct(builder, type, numbers) : zero(kernels->module, type));
+}
+
+void build_word_sum(Kernels *kernels, Builder *builder, Access word, Value *amount)
+{
+    call_on_word(kernels, builder, (Accessor){&SUM, .sharing = SHARING_SOME}, word,
+                 (Pieces){(Piece *)&WHOLE_FLOAT, 1, 0}, amount);
 }

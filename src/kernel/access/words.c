@@ -7,8 +7,7 @@
 #include "base/key.h"
 #include "kernel/access/access.h"
 #include "kernel/access/offsets.h"
-#include "kernel/exposer.h"
-#include "kernel/inplace/inplace.h"
+#include "kernel/atomics/atomics.h"
 
 enum { MOST_OUTCOMES = 64 };
 
@@ -19,7 +18,7 @@ typedef struct StoredWord {
     Inst *inst;
     Component leaf;
     Access access;
-    WordMemory *memory; /* NULL where the twin has no place for it, or the store is an atomic */
+    WordMemory *memory; /* NULL where the twin has no place for it, or it is an atomic but no exchange */
     Outcomes outcomes;  /* what it may be, with no choice left in it */
 } StoredWord;
 
@@ -28,7 +27,7 @@ typedef struct Follower {
     Kernels *kernels;
     Arena *arena;
     BitTracer tracer;
-    VEC(Inst *) decodes, loads;
+    VEC(Inst *) decodes, loads, atomics;
     VEC(StoredWord) stores;
     Map seen, carriers; /* both by source and piece */
     bool has_news;
@@ -68,7 +67,8 @@ static bool is_made_of_words(const Type *type)
 /* Where a part of what `inst` loads or stores lies. */
 static Access access_to_leaf(Follower *follower, Inst *inst, Component leaf)
 {
-    Access access = access_of(follower->arena, inst->operands.items[0]);
+    Access access =
+        is_atomic(inst) ? cell_of_atomic(follower->arena, inst) : access_of(follower->arena, inst->operands.items[0]);
     if (moves_bytes(inst)) {
         Builder builder = builder_before(follower, inst);
         ByteOffset offset = {0};
@@ -158,20 +158,29 @@ static void list_outcomes(Follower *follower, const WordBits *bits, const Chosen
 
 static void note_store(Follower *follower, Inst *inst)
 {
-    bool is_plain = inst->op == OP_STORE || moves_bytes(inst);
-    if (!is_plain && !inst->callee->params.items[0].is_place)
+    bool is_plain = inst->op == OP_STORE || moves_bytes(inst) ||
+                    (built_in_of(inst) == BUILT_IN_ATOMIC_EXCHANGE && !has_used_result(inst));
+    if (!is_plain && !is_atomic(inst))
         return;
-    for (size_t i = is_plain ? inst->operands.count - 1 : 1; i < inst->operands.count; i++) {
-        Components leaves = {0};
-        list_leaves(follower, (Component){.value = inst->operands.items[i]}, moves_bytes(inst), &leaves);
-        FOR_EACH (k, leaves) {
-            StoredWord word = {inst, leaves.items[k], .access = access_to_leaf(follower, inst, leaves.items[k])};
-            word.memory = is_plain ? word_memory(follower->kernels, word.access) : NULL;
-            if (word.memory)
-                list_outcomes(follower, trace_bits(&follower->tracer, word.leaf), NULL, &word.outcomes);
-            if (word.memory || !is_in_no_diff_field(access_of(follower->arena, inst->operands.items[0])))
-                PUSH(follower->arena, follower->stores, word);
-        }
+    WordMemory *changed =
+        is_atomic(inst) ? word_memory(follower->kernels, cell_of_atomic(follower->arena, inst)) : NULL;
+    if (changed)
+        set_mark(&follower->exposer->words.followed, inst->serial);
+    if (changed && !is_plain && !is_settled(follower->kernels, inst))
+        PUSH(follower->arena, follower->atomics, inst);
+    if (changed && is_word_sum(inst->callee)) {
+        add_piece(follower->kernels, changed, WHOLE_FLOAT);
+        changed->is_sure = changed->holds_bits = true;
+    }
+    Components leaves = {0};
+    list_leaves(follower, (Component){.value = LAST(inst->operands)}, moves_bytes(inst), &leaves);
+    FOR_EACH (k, leaves) {
+        StoredWord word = {inst, leaves.items[k], .access = access_to_leaf(follower, inst, leaves.items[k])};
+        word.memory = is_plain ? word_memory(follower->kernels, word.access) : NULL;
+        if (word.memory)
+            list_outcomes(follower, trace_bits(&follower->tracer, word.leaf), NULL, &word.outcomes);
+        if (word.memory || !is_in_no_diff_field(access_of(follower->arena, inst->operands.items[0])))
+            PUSH(follower->arena, follower->stores, word);
     }
 }
 
@@ -253,6 +262,11 @@ static bool is_needed(const WordMemory *memory)
     if (is_shared(memory->global))
         return memory->is_read;
     return !is_tentative(memory) || memory->pieces.count || memory->holds_bits;
+}
+
+bool holds_floats(const WordMemory *memory)
+{
+    return is_needed(memory) && (memory->is_sure || (!memory->field && !is_tentative(memory)));
 }
 
 /* A word of which nothing is known may be a float. */
@@ -697,6 +711,8 @@ void follow_words(Exposer *exposer, const Kernel *kernel, Function *function)
         follow_load(&follower, follower.loads.items[i]);
     FOR_EACH (i, follower.stores)
         follow_store(&follower, &follower.stores.items[i]);
+    FOR_EACH (i, follower.atomics)
+        follow_word_atomic(exposer, follower.atomics.items[i]);
     arena_destroy(arena);
 }
 

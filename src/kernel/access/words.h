@@ -26,6 +26,10 @@ struct WordMemory {
     bool holds_bits;  /* a store may put bits of floats there */
 };
 
+/* words.c */
+/* Whether its words may be floats whose gradients matter, as far as the function in hand has shown. */
+bool holds_floats(const WordMemory *memory);
+
 /* word_twins.c */
 /* Whether it has a twin, and words that may hold floats. */
 bool has_followed_words(const Global *global);
@@ -42,6 +46,8 @@ bool add_piece(Kernels *kernels, WordMemory *memory, Piece piece);
 Value *build_word_term(Kernels *kernels, Builder *builder, Access word, Piece piece, Sharing sharing);
 /* The word's twin gets the gradient of each of `numbers` for its piece, and 0 for the rest. */
 void build_word_store(Kernels *kernels, Builder *builder, Access word, Pieces pieces, Values numbers, Sharing sharing);
+/* The word holds a float, to which `amount` is added. This does only the twin's part of that. */
+void build_word_sum(Kernels *kernels, Builder *builder, Access word, Value *amount);
 
 /* word_marks.c */
 /* The same integer, which diff/ is to take for the bits of a float that has a gradient. */

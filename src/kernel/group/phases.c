@@ -1,5 +1,6 @@
 /* Turns the markers of group.c back into loads, stores and barriers. It follows which snapshot the memory holds, and
  * where the backward sweep needs an earlier one, has the threads put their shares of that back. */
+#include "kernel/atomics/atomics.h"
 #include "kernel/group/group.h"
 
 typedef struct Lowerer {
@@ -97,7 +98,9 @@ static Value *lower_marker(Lowerer *lowerer, const Marker *marker, Values x)
     if (marker->kind == MARKER_STORE) {
         access.path.count--;
         Value *place = build_place(builder, access);
-        if (marker->callee)
+        if (marker->callee && is_word_sum(marker->callee))
+            build_sum_by_exchange(lowerer->kernels, builder, access, LAST(x));
+        else if (marker->callee)
             build_call(builder, marker->callee, VALUES(place, LAST(x)));
         else
             build_store(builder, place, LAST(x));

@@ -27,7 +27,9 @@ typedef struct Version {
 /* In a backward kernel: gives each load of a resource that it writes a source for its value, where there is one. */
 void recall_overwritten(Kernels *kernels, const Kernel *kernel);
 Version *version_of(Kernels *kernels, const Kernel *kernel, Global *global, Age age);
-/* Makes that load or atomic of a resource again, as a load of the version. */
+/* The first operand of that use, in the version. */
+Value *build_place_in(Builder *builder, const Version *version, const CellUse *use);
+/* Makes that load of a resource again, as a load of the version. */
 Value *build_load_of(Builder *builder, const Version *version, const CellUse *use);
 
 /* The value of `known`, which must carry no gradient, with the gradient of `carrier`. */

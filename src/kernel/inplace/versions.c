@@ -38,8 +38,8 @@ Version *version_of(Kernels *kernels, const Kernel *kernel, Global *global, Age 
     return version;
 }
 
-/* The first operand of a use, in the version. A copy may be a bare array where its resource is a block of one. */
-static Value *build_place_in(Builder *builder, const Version *version, const CellUse *use)
+/* A copy may be a bare array where its resource is a block of one. */
+Value *build_place_in(Builder *builder, const Version *version, const CellUse *use)
 {
     Arena *arena = builder_scratch(builder);
     Values steps = access_of(arena, use->inst->operands.items[0]).path, path = {0};
@@ -331,8 +331,7 @@ static CellUses choose_versions(UseStudy *study, const Kernel *kernel, Table *re
         if (history.is_unknown || (history.earlier && may_lose_gradient(kernels, load)))
             continue;
         if (history.earlier && history.later) {
-            if (!is_twinned_words(load->global))
-                PUSH(study->arena, between, *load);
+            PUSH(study->arena, between, *load);
         } else if (history.later) {
             Version *old = version_of(kernels, kernel, load->global, AGE_OLD);
             old->overwritten_at = old->overwritten_at ? old->overwritten_at : history.later->inst->span;

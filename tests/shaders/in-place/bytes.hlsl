@@ -11,5 +11,5 @@ void main(uint3 id : SV_DispatchThreadID)
 {
     y.Store4(16 * id.x, asuint(sin(asfloat(y.Load4(16 * id.x))) * x[id.x]));
     float2 middle = asfloat(y.Load2(16 * id.x + 4));
-    y.Store(16 * id.x + 12, asuint(middle.x * middle.y));
+    y.Store2(16 * id.x + 8, asuint(middle * middle.yx));
 }

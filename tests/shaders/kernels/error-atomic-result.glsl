@@ -8,6 +8,6 @@ layout(binding = 2) buffer Y { float y[]; };
 layout(local_size_x = 64) in;
 void main()
 {
-    y[1] = atomicAdd(y[0], x[0]); // <- error: the result of 'atomicAdd'
-    atomicExchange(y[2], x[1]); // <- error: has no rule
+    y[1] = atomicAdd(y[0], x[0]); // <- error: gives a result
+    y[3] = atomicExchange(y[2], x[1]); // <- error: gives a result
 }
