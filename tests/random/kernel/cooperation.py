@@ -6,7 +6,7 @@ from expressions import Variable
 from kernel.layouts import TILES
 from kernel.loads import stage
 from kernel.spelling import named
-from kernel.stores import Stores
+from kernel.stores import ROW, Stores
 from tree import FLOAT, INT, Node, fill, fixed, statement
 
 BARRIER = "GroupMemoryBarrierWithGroupSync();\n"
@@ -156,13 +156,30 @@ class Cooperation(Stores):
         name, value = self.global_name("common"), self.bounded(FLOAT, 1)
         forms = {
             ("uint", "if ($0 > 0.317) InterlockedAdd(CELL, 1u);", "0.03 * float(CELL)"): 2,
-            ("uint", "InterlockedMax(CELL, asuint(1.0 + 0.5 * $0));", "asfloat(CELL) - 0.5"): 0.6,
+            ("uint", "InterlockedMax(CELL, asuint(1.0 + 0.5 * $0));", "asfloat(CELL) - 0.5"): 3,
             ("float", "InterlockedAdd(CELL, 0.05 * $0);", "CELL"): 3 * (not self.hlsl),
         }
         kind, update, result = (named(part, CELL=name) for part in self.weighted(forms))
         self.define(f"groupshared {kind} {name};")
         lines = f"{BARRIER * (self.trips > 1)}if (lane == 0) {name} = 0;\n{BARRIER}{update}\n{BARRIER}$1"
         return stage(lines, value, self.keep(Node(FLOAT, result)))
+
+    def work_between_barriers(self):
+        """One lane works on a row, or each on its own. lavapipe takes minutes over a thread's copy of many rows."""
+        lanes, slot = self.grid.lanes, self.name(["slot"])
+        is_alone = lanes > 8 or self.maybe(0.3)
+        index, length = ("PLACE", ROW) if is_alone else (f"{ROW} * lane + (PLACE)", ROW * lanes)
+        access, wait = self.open_tile(length)
+        first = self.set_cell(access, named(index, PLACE=slot), self.tame(access.kind, 1))
+        work = self.passes_over_row(
+            access.kind,
+            lambda place: self.cell(access, named(index, PLACE=place)),
+            lambda place, value: self.set_cell(access, named(index, PLACE=place), value),
+        )
+        chosen = f"if (lane == {self.chance.randrange(lanes)}) " * is_alone
+        filling = f"{wait}{chosen}for (uint {slot} = 0; {slot} < {ROW}; {slot}++) $0{BARRIER * self.maybe(0.5)}"
+        result = self.keep(self.cell(access, f"(lane * 3) % {length}"))
+        return stage(f"{filling}{chosen}{{\n$1}}\n{BARRIER}$2", first, work, result)
 
     def exchange_in_wave(self):
         """Lanes of one quad need only a barrier of the wave."""
@@ -206,7 +223,8 @@ class Cooperation(Stores):
             self.reduction: 3,
             self.scan: 1.5,
             self.broadcast: 1,
-            self.atomic_in_group: 1,
+            self.atomic_in_group: 1.5,
+            self.work_between_barriers: 3,
             self.rounds: 2.5 * (self.trips == 1),
             self.sum_of_waves: 3 * self.uses_waves,
             self.shuffle: 4 * self.uses_waves * self.grid.has_whole_quads(),

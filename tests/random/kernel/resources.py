@@ -1,10 +1,10 @@
 """The declarations of `source` and `target`, of their twins, and of the sizes that a kernel reads as it runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kernel.layouts import IMAGE_WIDTH, Layout
 
-SOURCE_BINDING, TARGET_BINDING = 0, 2
+SOURCE_BINDING, TARGET_BINDING, SAVED_BINDING = 0, 2, 5
 # The judge fills these from `// constants:`. The last three are 0, 1 and 0.
 SIZES = "{ uint row_width; uint item_count; uint first_item; uint item_stride; uint broadcast_stride; };"
 
@@ -51,6 +51,11 @@ class Buffer:
         layout = Layout(element, self.layout.floats, (), resource=resource)
         twin = Buffer("d_" + self.name, self.binding + 1, layout, self.hlsl, has_instance=self.has_instance)
         return f"[DerivativeOf({self.name})] {twin.declaration()}"
+
+    def saved_declaration(self):
+        qualifier = "" if self.hlsl and self.layout.port == "image" else "readonly"
+        copy = replace(self, name="old_" + self.name, binding=SAVED_BINDING, qualifier=qualifier)
+        return f"[Saved({self.name})] {copy.declaration()}"
 
     def port(self):
         """What the judge is told of it."""

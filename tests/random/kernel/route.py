@@ -2,6 +2,7 @@
 
 import re
 
+from kernel.resources import SAVED_BINDING
 from routes import Routes, without_names
 
 GENERATOR_BYTE, GLSLANG = 10, 8  # where a SPIR-V module names the tool that made it
@@ -34,6 +35,11 @@ def twin_directives(said):
     return quiet | {f"twins: {twins.get('source', 1)} {twins.get('target', 3)}"}
 
 
+def saved_directives(text, said):
+    bindings = [SAVED_BINDING] * ("[Saved(" in text) + re.findall(r"'old_target', at binding (\d+)", said)
+    return {f"saved: {binding}" for binding in bindings}
+
+
 class KernelRoutes(Routes):
     def directives(self, kernel):
         """Those that tell the judge what dshade makes of the kernel, and the causes of all that it refuses."""
@@ -45,7 +51,7 @@ class KernelRoutes(Routes):
                 directives.add(f"without: {flag}")
                 causes.append(cause)
                 continue
-            directives |= twin_directives(done.stderr)
+            directives |= twin_directives(done.stderr) | saved_directives(kernel.text, done.stderr)
             done = self.attempt(*command, "output.spv")
             if cause := cause_of_refusal(done):
                 writers.add("none")

@@ -44,6 +44,20 @@ MERGED_LOOPS = [
     ("for (uint AT = own; AT < COUNT; AT += COUNT / 2) {\n$0}", 1),
     ("for (uint STEP = 0; STEP < 3; STEP++) {\nuint AT = 2 * own + STEP;\n$0}", 2),
 ]
+# Each runs `$0` for some places AT in a row of ROW, which is the size at run time as LONG.
+ROW = 4
+PASSES = [
+    *["for (uint AT = 0; AT < ROW; AT++) {\n$0}"] * 3,
+    "for (uint AT = first_item; AT < LONG; AT += item_stride) {\n$0}",
+    "for (int AT = int(LONG) - 1; AT >= 0; AT--) {\n$0}",
+    "for (uint AT = 1; AT < ROW; AT += 2) {\n$0}",
+    "for (uint AT = 0; AT < ROW; AT++) {\nif (AT == uint(own) % 5) break;\n$0}",
+    "for (uint AT = 0; AT < LONG; AT++) {\nif (AT != uint(own) % 3) {\n$0}\n}",
+    "for (uint AT = 0; AT < ROW; AT += broadcast_stride + 1) {\n$0}",
+    "{\nuint AT = uint(own) % ROW;\n$0}",
+    "if (own % 2 == 0) {\nuint AT = item_stride;\n$0}",
+]
+PLACES_IN_ROW = [*["AT"] * 6, "ROW - 1 - AT", "AT / 2", "(AT + 1) % ROW", "AT * broadcast_stride", "0"]
 EXCHANGE_LOOP = """void add_float(uint index, float value) {
 uint seen = 0u, expected;
 do {
@@ -149,6 +163,28 @@ class Stores(Loads):
         kept = self.declare(access.kind, fixed(str(stored))) if first and self.maybe(0.5) else ""
         return stage("$0$1$2", first, update, kept)
 
+    def passes_over_row(self, kind, load, store):
+        """Loops that store to a row and read it. The last two arguments make those from a place in it."""
+        passes = []
+        for _ in range(self.pick(1, 2, 2, 3)):
+            words = {"AT": self.name(["item"]), "ROW": ROW, "LONG": f"({ROW} * item_stride)"}
+            to, other = (named(self.chance.choice(PLACES_IN_ROW), **words) for _ in range(2))
+            fresh = self.node(kind, f"($0 + 0.1 * float({words['AT']}))", self.bounded(kind, 1))
+            mix = self.pick("sin($0 + $1)", "(0.7 * $0 * $1)", "(0.5 * $0 + 0.3 * $1)", "$1")
+            value = self.node(kind, mix, load(self.pick(to, to, other)), fresh) if mix != "$1" else fresh
+            passes.append(stage(named(self.chance.choice(PASSES), **words), store(to, value)))
+        return fixed(*passes)
+
+    def own_row(self):
+        access, count = self.target_access(), self.grid.count
+        index = self.pick(f"{ROW} * own + (PLACE)", f"own + {count} * (PLACE)", "own + item_count * (PLACE)")
+        index = self.reserve(index, ROW * count + MARGIN)
+        return self.passes_over_row(
+            access.kind,
+            lambda place: self.node(access.kind, self.reach(self.output, access, "load"), named(index, PLACE=place)),
+            lambda place, value: self.put(access, named(index, PLACE=place), value),
+        )
+
     def can_add(self):
         layout = self.output.layout
         has_float_atomic = not self.hlsl and any(access.add for access in layout.accesses)
@@ -163,8 +199,8 @@ class Stores(Loads):
         if self.output.layout != WORDS:
             access = self.chance.choice([access for access in self.output.layout.accesses if access.add])
             pattern = self.reach(self.output, access, "add")
-        elif self.maybe(0.5):
-            pattern = f"InterlockedMax({cells}[$0], asuint(0.5 + abs($1)));"
+        elif self.maybe(0.4):
+            pattern = f"InterlockedMax({cells}[$0], asuint(0.5 + abs({self.pick('$1', '$1', '0.1')})));"
         else:
             self.define(named(named(EXCHANGE_LOOP, EXCHANGE=EXCHANGES[self.language]), CELLS=cells))
             pattern = "add_float($0, $1);"
@@ -187,7 +223,8 @@ class Stores(Loads):
             self.store_loop: 2,
             self.equal_stores: 4,
             self.read_back: 3 * (self.is_alone() and self.can_read_target()),
-            self.atomic: (1.5 if self.output.layout == WORDS else 12) * self.can_add(),
+            self.own_row: 5 * (self.is_alone() and self.can_read_target()),
+            self.atomic: (6 if self.output.layout == WORDS else 12) * self.can_add(),
             self.store_of_halves: 1.5,
         }
         return self.weighted(forms)()

@@ -174,6 +174,7 @@ class Kernels(Objects):
         lines = [view.declaration() for view in (*self.views, self.output)]
         for buffer in (self.input, self.output) * declares_twins:
             lines.append(buffer.twin_declaration(self.chance.choice(buffer.layout.twins or [buffer.layout.element])))
+        lines += [self.output.saved_declaration()] * (declares_twins and self.can_read_target() and self.maybe(0.9))
         # A kernel that a shrinker had robbed of a twin would rightly lose its gradient.
         return fixed(*(line + "\n" for line in lines), statement(sizes_block(self.hlsl)))
 
