@@ -53,6 +53,8 @@ int main(int argc, char **argv)
         return DSHADE_WRONG_CALL;
     }
     catch_interrupts();
+    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
+    puts("start");
     read_fields(take_field, &order);
     if (!order.source || !order.target || !order.numbers.count)
         give_up("the order is not dshade's");
@@ -63,6 +65,7 @@ int main(int argc, char **argv)
     if (!judge->target.pixels)
         give_up("cannot read '%s' as a PNG picture: %s", order.target, fault.text);
     judge->painter = open_painter(&order, (size_t)judge->target.width, (size_t)judge->target.height);
+    show_start(&judge->painter);
     run_search(&search);
     show_result(&search);
     for (size_t i = 0; i < search.count; i++)

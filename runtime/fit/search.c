@@ -42,16 +42,27 @@ static void keep_as_best(Search *search, const double *numbers, double loss)
     for (size_t i = 0; i < search->count; i++)
         printf(" %.9g", numbers[i]);
     puts(" ;");
-    fflush(stdout);
+}
+
+/* Roughly the part of the blurred loss that the numbers have a hold on. The rest may be beyond the shader. */
+static double loss_in_reach(const Descent *descent)
+{
+    size_t count = descent->search->count;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        double gradient = descent->model.gradient[i], curvature = descent->model.curvature[i * count + i];
+        sum += curvature > 0 ? gradient * gradient / curvature : 0;
+    }
+    return fmin(sum, descent->loss.blurred);
 }
 
 /* Damping each number by its own curvature makes the step independent of its unit. One that hardly shows would then
- * leap, so a change as large as its name's numbers also costs some of the loss. */
+ * leap, so a change as large as its name's numbers also costs the loss that is in reach. */
 static double stiffness(const Descent *descent, size_t i)
 {
     const Search *search = descent->search;
     return descent->model.curvature[i * search->count + i] +
-           descent->loss.blurred / (search->sizes[i] * search->sizes[i]);
+           loss_in_reach(descent) / (search->sizes[i] * search->sizes[i]);
 }
 
 /* By Cholesky's factorization. */
@@ -111,7 +122,7 @@ static bool rescue_numbers(Descent *descent, double share)
     return any;
 }
 
-/* Gives the share of the blurred loss that it removed. A blurred picture says little about most numbers, so there the
+/* Gives the blurred loss that it removed. A blurred picture says little about most numbers, so there the
  * damping stays high enough to keep those where they are. */
 static double take_step(Descent *descent, int blur)
 {
@@ -122,9 +133,9 @@ static double take_step(Descent *descent, int blur)
     do
         descent->loss = linearize(&search->judge, descent->numbers, blur, &descent->model);
     while (rescue_numbers(descent, blur ? shares[rescues++] : 0));
-    Loss before = descent->loss;
+    double before = descent->loss.blurred;
     bool has_moved = false;
-    for (int i = 0; i < TRIES_FOR_A_STEP && !has_moved && before.blurred > 0; i++) {
+    for (int i = 0; i < TRIES_FOR_A_STEP && !has_moved && loss_in_reach(descent) > 0; i++) {
         descent->damping = fmax(descent->damping, blur > 1 ? 0.01 : 1e-6);
         solve_for_step(descent);
         has_moved = try_step(descent, blur);
@@ -134,7 +145,13 @@ static double take_step(Descent *descent, int blur)
     for (int i = 0; has_moved && i < REPEATS_OF_A_STEP && try_step(descent, blur); i++)
         continue;
     MUST(PUSH(search->losses, (float)descent->loss.sharp));
-    return has_moved ? 1 - descent->loss.blurred / before.blurred : 0;
+    return before - descent->loss.blurred;
+}
+
+/* Beside the loss that is left, which the shader may never remove, and also beside all that has been gained. */
+static bool is_slight(double gain, double share, double gained, double left)
+{
+    return gain <= share * fmin(gained, left);
 }
 
 static void descend(Descent *descent, int first_blur)
@@ -143,10 +160,12 @@ static void descend(Descent *descent, int first_blur)
     for (int blur = first_blur; blur >= 0 && !must_stop(search); blur--) {
         descent->damping = blur > 1 ? 0.3 : 0.01;
         bool is_done = false;
+        double gained = 0;
         for (int step = 1; !is_done; step++) {
             double gain = take_step(descent, blur);
-            is_done = gain < (blur ? 0.05 : 0.005) || step == (blur ? STEPS_WHEN_BLURRED : STEPS_WHEN_SHARP) ||
-                      must_stop(search);
+            gained += gain;
+            is_done = is_slight(gain, blur ? 0.05 : 0.005, gained, descent->loss.blurred) ||
+                      step == (blur ? STEPS_WHEN_BLURRED : STEPS_WHEN_SHARP) || must_stop(search);
             show_progress(search, blur, is_done);
         }
     }
@@ -185,15 +204,19 @@ static void search_in_rounds(Descent *descent)
         descend(descent, start_round(descent));
         if (must_stop(search) || draws_target(&search->judge, search->best))
             break;
-        fruitless = search->best_loss < 0.9 * before ? 0 : fruitless + 1;
+        bool is_fruitless =
+            is_slight(before - search->best_loss, 0.1, search->start_loss - search->best_loss, search->best_loss);
+        fruitless = is_fruitless ? fruitless + 1 : 0;
     }
 }
 
-/* Gives each number the fewest digits that cost next to nothing. */
+/* Gives each number the fewest digits that cost next to nothing. A share of the loss alone would be no measure: where
+ * the shader cannot draw all of the target, that may be worth a whole small shape. */
 static void round_numbers(Descent *descent)
 {
+    const double noise_of_8_bits = 1.0 / (12 * 255 * 255);
     Search *search = descent->search;
-    double allowed = fmin(search->best_loss * 1.01, search->start_loss);
+    double allowed = fmin(search->best_loss + fmin(search->best_loss, noise_of_8_bits) / 100, search->start_loss);
     for (size_t i = 0; i < search->count && !is_interrupted(); i++) {
         copy_numbers(search, descent->trial, search->best);
         double loss = INFINITY;

@@ -28,6 +28,12 @@ bool is_interrupted(void)
     return was_interrupted || getppid() != parent;
 }
 
+void show_start(const Painter *painter)
+{
+    fprintf(stderr, "fitting to %zu by %zu pixels on %s\n", painter->width, painter->height,
+            dshade_device_name(painter->device));
+}
+
 /* On a terminal each line takes the place of the last. A log gets one for each stage. */
 void show_progress(const Search *search, int blur, bool ends_stage)
 {
@@ -40,7 +46,7 @@ void show_progress(const Search *search, int blur, bool ends_stage)
 
 void show_result(const Search *search)
 {
-    fprintf(stderr, "%s%s after %zu steps: the error went from %.3g to %.3g\n", isatty(STDERR_FILENO) ? "\n" : "",
+    fprintf(stderr, "%s%s at step %zu: the error went from %.3g to %.3g\n", isatty(STDERR_FILENO) ? "\n" : "",
             is_interrupted() ? "interrupted" : "finished", search->losses.count - 1, sqrt(search->start_loss),
             sqrt(search->best_loss));
 }

@@ -1,5 +1,6 @@
 /* --fit, which the program dshade-fit does. Beside what driver/orders.h lists, it answers:
  *
+ *     start      it has begun, so silence after this is a crash
  *     best       the best numbers so far. The last of these counts, however the program ends.
  *     idle       the place of a number that no pixel ever moved with
  *     warning    a warning */

@@ -446,6 +446,14 @@ static void settle_check(Parser *parser)
         report_error(parser->context, NULL, "-E stops before --check could run; drop one of them");
 }
 
+static bool mentions_macro(const Options *options, const char *name)
+{
+    FOR_EACH (i, options->preprocess.macros)
+        if (!strncmp(options->preprocess.macros.items[i].text, name, strlen(name)))
+            return true;
+    return false;
+}
+
 static void settle_fit(Parser *parser)
 {
     Context *context = parser->context;
@@ -460,6 +468,8 @@ static void settle_fit(Parser *parser)
     }
     if (!options->fit.target)
         return;
+    if (options->preprocess.dialect.language == LANGUAGE_GLSL && !mentions_macro(options, "HW_PERFORMANCE"))
+        add_macro(parser, OPTION_DEFINE, "HW_PERFORMANCE"); /* as dshade/shadertoy.h has it */
     if (!options->front.wrt.count)
         report_error(context, NULL, "--fit needs --wrt, to name the constants to tune");
     if (options->front.for_spirv && !parser->given[OPTION_DISASSEMBLE])

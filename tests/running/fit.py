@@ -89,7 +89,9 @@ class Fit(unittest.TestCase):
         write_png(lambda x, y: [0.5 + 0.01 * x, 0.25 + 0.02 * (HEIGHT - y), 0.6], depth=16)
         source = """const vec2 TINY = vec2(3e-6, -1e-6);
 const vec2 SLOPES[] = vec2[](1e4 * TINY, vec2(0));
+#if HW_PERFORMANCE
 #define HUGE 20000
+#endif
 float level = HUGE / 1e5;
 void mainImage(out vec4 colour, vec2 at)
 {
@@ -107,6 +109,13 @@ void mainImage(out vec4 colour, vec2 at)
         source = """#define LEVEL 0.9
 void mainImage(out vec4 c, vec2 at) { c = vec4(distance(at, vec2(16, 12)) < 9.0 ? sqrt(max(LEVEL, 0.0)) : 0.1); }"""
         self.holds(self.fit(source, "LEVEL"), "LEVEL", [0.15**2], 0.001)
+
+    def test_a_faint_shape_is_placed_though_most_of_the_picture_cannot_be_drawn(self):
+        write_png(lambda x, y: [0.05 * disc(x, y)[0], 1, 1])
+        source = DISC.replace(
+            "vec4(distance(at, CENTRE) < RADIUS)", "vec4(0.05 * step(distance(at, CENTRE), 5.0), 0, 0, 1)"
+        )
+        self.holds(self.fit(source, "CENTRE"), "CENTRE", [19.2, 15.3], 0.25)
 
     def test_a_fragment_shader_of_glsl(self):
         source = """#version 450
@@ -160,11 +169,18 @@ float4 shade(Input input) : SV_Target
 
     def test_an_interrupt_leaves_the_best_result(self):
         write_png(lambda x, y: [0.6 + 0.4 * math.sin(x * y)], size=(400, 300), kind=0)
-        source = "#define GREY 0.1\nvoid mainImage(out vec4 c, vec2 at) { c = vec4(GREY); }"
+        source = """#define GREY 0.1
+void mainImage(out vec4 c, vec2 at)
+{
+    float slow = at.x;
+    for (int i = 0; i < 200; i++) slow = sin(slow);
+    c = vec4(GREY + 1e-3 * slow);
+}"""
         with subprocess.Popen(self.command(source, "GREY"), stderr=subprocess.PIPE, text=True) as run:
+            self.assertIn("400 by 300 pixels", run.stderr.readline())
             self.assertIn("round 1", run.stderr.readline())
             run.send_signal(signal.SIGINT)
-            self.assertIn("interrupted after", run.stderr.read())
+            self.assertIn("interrupted at step", run.stderr.read())
         self.assertEqual(run.returncode, 0)
         self.holds(Path("out").read_text(), "GREY", [0.6], 0.1)
 
