@@ -164,6 +164,14 @@ static void note_bits(Effects *effects, const Inst *inst)
     effects->makes_floats |= may_cast && inst->results.count && type_is_float(inst->results.items[0]->type);
 }
 
+static void note_members(EffectSearch *survey, const Global *whole, const Span *span)
+{
+    for (uint32_t i = 0; whole->members && i < whole->type->count; i++) {
+        note_read(survey, whole->members[i], span);
+        note_members(survey, whole->members[i], span);
+    }
+}
+
 static void note_inst(EffectSearch *survey, const Inst *inst)
 {
     Effects *effects = &survey->effects;
@@ -175,6 +183,8 @@ static void note_inst(EffectSearch *survey, const Inst *inst)
         effects->discard = inst;
     if (inst->op == OP_GLOBAL)
         note_named(survey, memory_named(inst));
+    if (inst->op == OP_GLOBAL)
+        note_members(survey, inst->global, inst->span);
     if (inst->op == OP_GLOBAL && inst->global->reach)
         note_reach(survey, inst->global->reach, true, inst->span);
 }

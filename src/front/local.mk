@@ -80,6 +80,7 @@ libcore_a_SOURCES += \
 	src/front/sema/lengths.c \
 	src/front/sema/overloads.c \
 	src/front/sema/references.c \
+	src/front/sema/split_uniforms.c \
 	src/front/sema/resources.c \
 	src/front/sema/rules.c \
 	src/front/sema/scopes.c \

@@ -168,6 +168,8 @@ struct Global {
     Memory *memory; /* of a resource, a uniform or group memory; else NULL */
     /* A buffer reference that the host sets, and the block behind it, which has the same name. */
     Global *referent, *reference;
+    /* A uniform struct that holds samplers has no Memory, but a global for each field. Both are NULL for others. */
+    Global **members, *whole;
 };
 
 typedef enum Direction {

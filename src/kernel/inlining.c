@@ -11,6 +11,9 @@ bool has_rules(const Function *function)
 
 bool is_followed(const Global *global)
 {
+    for (uint32_t i = 0; global && global->members && i < global->type->count; i++)
+        if (is_followed(global->members[i]))
+            return true;
     return twin_of(global) || (global && global->memory &&
                                (global->memory->mode.filter || global->memory->marks || global->memory->aliased.count));
 }
@@ -39,8 +42,9 @@ typedef struct CallInliner {
 
 const Global *resource_behind(Kernels *kernels, Value *value)
 {
+    const Inst *root = defined_by(value, OP_LOAD) ? defined_by(value->inst->operands.items[0], OP_GLOBAL) : NULL;
     if (value->type->kind != TYPE_RESOURCE)
-        return NULL;
+        return root && root->global->members ? root->global : NULL;
     return access_of(kernels->arena, bare_texture(value)).global;
 }
 

@@ -4,6 +4,8 @@
 
 static void refuse_twinned(Kernels *kernels, const Inst *inst, const Global *global)
 {
+    for (uint32_t i = 0; global && global->members && i < global->type->count; i++)
+        refuse_twinned(kernels, inst, global->members[i]);
     if (!twin_of(global) || refuse_sampling(kernels->module, inst))
         return;
     refuse_use(

@@ -201,6 +201,27 @@ START_TEST(a_buffer_becomes_a_texture_with_levels)
     expect_derivatives(store_and_sample, &passes, passes.x, passes.y, 2e-3);
 }
 
+static void dispatch(void *kernel)
+{
+    OK(dshade_dispatch(kernel, 1, 1, 1));
+}
+
+START_TEST(members_of_a_struct_with_samplers_go_by_their_paths)
+{
+    dshade_kernel *kernel = kernel_of(
+        "a.comp",
+        GLSL("struct Material { sampler2D diffuse; float gain; sampler2D specular; }; uniform Material material;\n"
+             "layout(binding = 9) buffer Y { vec4 y[]; };\n"
+             "vec4 shine(Material own, vec2 at) { return own.gain * textureLod(own.specular, at, 0); }\n"
+             "void main() { y[0] = 16 * textureLod(material.diffuse, vec2(0.375), 0) * shine(material, vec2(1.125, "
+             "0.5)); }"),
+        "--sampler material=bilinear,clamp --sampler material.specular=bilinear,repeat");
+    dshade_array *inputs[] = {noise(SHAPE(2, 2, 4)), noise(SHAPE(1)), noise(SHAPE(2, 2, 4))}, *y = zeros(SHAPE(4));
+    BIND(kernel, "material.diffuse", inputs[0], "material.gain", inputs[1], "material.specular", inputs[2], "y", y);
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        expect_derivatives(dispatch, kernel, inputs[i], y, 4e-3);
+}
+
 TCase *texture_tests(void)
 {
     TCase *tests = create_case("textures");
@@ -211,5 +232,6 @@ TCase *texture_tests(void)
     tcase_add_test(tests, bytes_are_fractions_to_a_texture_of_floats);
     tcase_add_loop_test(tests, gradients_go_from_a_texture_to_the_image_that_it_was, 0, 4);
     tcase_add_test(tests, a_buffer_becomes_a_texture_with_levels);
+    tcase_add_test(tests, members_of_a_struct_with_samplers_go_by_their_paths);
     return tests;
 }

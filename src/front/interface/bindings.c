@@ -6,6 +6,7 @@
 
 #include "front/interface/bindings.h"
 #include "front/sema/definitions.h"
+#include "front/sema/types.h"
 #include "front/syntax/skip.h"
 
 static void add_globals(Front *front, const Scope *scope, Decls *globals)
@@ -203,6 +204,10 @@ static void assign_numbers(FileBindings *file)
     FOR_EACH (i, file->all) {
         Binding *binding = &file->all.items[i]->binding;
         read_numbers(front, file->all.items[i]);
+        /* The members of a uniform struct count on from the number that it has. */
+        if (i && binding->number != UNSAID &&
+            file->all.items[i]->members.items[0]->name_at == file->all.items[i - 1]->members.items[0]->name_at)
+            binding->number = file->all.items[i - 1]->binding.number + 1;
         take_number(front, &taken, binding->set, binding->number);
         take_number(front, &taken, binding->set, binding->counter_number);
     }
@@ -226,7 +231,7 @@ FileBindings *file_bindings(Front *front)
     front->module->placings = &file->placings;
     State saved = front->now;
     front->now.scope = front->top;
-    Decls globals = all_globals(front);
+    Decls globals = with_uniforms_split(front, all_globals(front));
     FOR_EACH (i, globals)
         if (is_bound(front, globals.items[i]))
             declare_binding(file, globals.items[i]);

@@ -65,7 +65,7 @@ static uint32_t rank_of(Front *front, Decl *decl)
 Memory *memory_of(Front *front, Decl *decl)
 {
     Global *global = decl->global;
-    if (!global || global->memory)
+    if (!global || global->memory || global->members)
         return global ? global->memory : NULL;
     bool is_shared = decl->kind == DECL_GLOBAL && is_qualified(decl, W_SHARED);
     if (!is_shared && (decl->kind != DECL_GLOBAL || !is_bound(front, decl)))

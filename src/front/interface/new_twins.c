@@ -211,10 +211,27 @@ static void declare_reference_twin(Front *front, const Decl *decl)
                 primal->name, twin->global->name);
 }
 
+static void declare_member_twins(Front *front, Decl *whole)
+{
+    Decls members = with_uniforms_split(front, (Decls){&whole, 1, 0});
+    bool carries = false;
+    FOR_EACH (i, members)
+        if (memory_of(front, members.items[i]) && wants_twin(members.items[i], false)) {
+            declare_twin(front, members.items[i]);
+            carries = true;
+        }
+    if (!carries)
+        fail(front, whole->name_at, "--wrt: '%s' carries no gradient", whole->name);
+}
+
 static void add_twin(Front *front, Decl *decl, bool is_tentative)
 {
     front->host.needs_bindings = true;
     Global *primal = global_of(front, decl);
+    if (primal->members) {
+        declare_member_twins(front, decl);
+        return;
+    }
     Memory *memory = memory_of(front, decl);
     if (!memory)
         fail(front, decl->name_at, "--wrt: '%s' is not a resource or a uniform", decl->name);
@@ -232,7 +249,7 @@ static void add_twin(Front *front, Decl *decl, bool is_tentative)
         declare_reference_twin(front, decl);
         return;
     }
-    Twin *twin = new_twin(front, decl, format_string(front->arena, "d_%s", decl->name), twin_type(front, decl));
+    Twin *twin = new_twin(front, decl, format_string(front->arena, "d_%s", primal->stem), twin_type(front, decl));
     give_twin(front, primal, twin);
     twin->is_tentative = is_tentative;
     twin->place = memory->is_shared ? NULL : twin_place(front, twin);

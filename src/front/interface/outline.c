@@ -5,6 +5,7 @@
 #include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
 #include "front/sema/definitions.h"
+#include "front/sema/types.h"
 #include "front/syntax/skip.h"
 
 /* Whether its name stands anywhere but in the declarations of functions. */
@@ -52,7 +53,7 @@ Outline outline_file(const SourceMap *map, const char *entry, Stage stage)
     Front *front = map->front;
     Outline outline = {0};
     find_entry_points(front, &outline, entry, stage);
-    Decls globals = all_globals(front);
+    Decls globals = with_uniforms_split(front, all_globals(front));
     FOR_EACH (i, globals) {
         Decl *decl = globals.items[i];
         bool is_supplied = front->hlsl ? !is_qualified(decl, W_STATIC) && !is_qualified(decl, W_SHARED)

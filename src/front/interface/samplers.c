@@ -1,8 +1,10 @@
 /* The modes of samplers, from --sampler and from [SamplerMode]. */
 #include <string.h>
 
+#include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
 #include "front/sema/definitions.h"
+#include "front/sema/types.h"
 
 static SamplerMode read_attribute(Front *front, uint32_t at)
 {
@@ -35,7 +37,11 @@ static bool may_filter(const Type *type)
 
 SamplerMode sampler_mode_of(Front *front, const Decl *decl)
 {
-    const SamplerMode *named = option_for(front, decl->global->name), *others = option_for(front, "*");
+    const SamplerMode *named = NULL, *others = option_for(front, "*");
+    if (decl->global->whole && !may_filter(decl->global->type))
+        return (SamplerMode){0};
+    for (const Global *global = decl->global; global && !named; global = global->whole)
+        named = option_for(front, global->name);
     uint32_t attribute = find_before_name(front, decl, "SamplerMode");
     if (named || attribute)
         return named ? *named : read_attribute(front, attribute);
@@ -45,11 +51,12 @@ SamplerMode sampler_mode_of(Front *front, const Decl *decl)
 static void check_option(Front *front, void *data)
 {
     const char *name = ((const SamplerOption *)data)->name, *colon = strrchr(name, ':');
-    for (Decl *decl = map_get(&front->namesakes, intern(front->context, colon ? colon + 1 : name)); decl;
-         decl = decl->namesake) {
+    Decl *member = uniform_member_named(front, name);
+    for (Decl *decl = member ? member : map_get(&front->namesakes, intern(front->context, colon ? colon + 1 : name));
+         decl; decl = decl->namesake) {
         if (decl->kind != DECL_GLOBAL || strcmp(global_of(front, decl)->name, name) != 0)
             continue;
-        if (!type_has_sampler(decl->global->type) || !memory_of(front, decl))
+        if (!type_has_sampler(decl->global->type) || !is_bound(front, decl))
             fail(front, decl->name_at, "--sampler: '%s' is not a sampler that the host binds", name);
         return;
     }

@@ -93,7 +93,9 @@ void check_twin_is_possible(Front *front, const Decl *decl, uint32_t token)
         unsupported(front, token, format_string(front->arena, "a twin for the buffer references in '%s'", decl->name),
                     "make each a member of the push constants or of a uniform block, and name that member");
     if (type->kind != TYPE_RESOURCE && type_contains(type, TYPE_RESOURCE))
-        unsupported(front, token, "a twin for resources in a struct", "declare them outside it");
+        unsupported(front, token,
+                    front->hlsl ? "a twin for resources in a struct" : "a twin for samplers in an array of structs",
+                    "declare them outside it");
     bool has_texels =
         type_is_texture(type) && !type->resource.is_shadow && type->resource.kind != RESOURCE_SUBPASS_INPUT;
     if (type->kind == TYPE_RESOURCE && !type_is_buffer(type) && !has_texels)
@@ -117,6 +119,10 @@ static void attach(Front *front, Twin *twin, Decl *decl, Name field, uint32_t to
 {
     Global *global = global_of(front, decl);
     Memory *memory = memory_of(front, decl);
+    if (global->members)
+        unsupported(front, token,
+                    format_string(front->arena, "[DerivativeOf] for '%s', which holds samplers,", decl->name),
+                    "name it or its members with --wrt");
     if (!memory || memory->is_shared)
         fail(front, token, "'%s' is not a resource or a uniform, so it cannot have a twin", decl->name);
     if (memory->twin)

@@ -4,6 +4,7 @@
 #include "front/requests/requests.h"
 #include "front/sema/definitions.h"
 #include "front/sema/scopes.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
 
 static bool first_reach(Front *front, const void *thing)
@@ -23,8 +24,10 @@ void reach_function(Front *front, Function *function)
 
 void reach_global(Front *front, Decl *decl)
 {
-    if (first_reach(front, decl))
-        PUSH(front->arena, front->reach.globals, decl);
+    Decls reached = first_reach(front, decl) ? with_uniforms_split(front, (Decls){&decl, 1, 0}) : (Decls){0};
+    FOR_EACH (i, reached)
+        if (reached.items[i] == decl || first_reach(front, reached.items[i]))
+            PUSH(front->arena, front->reach.globals, reached.items[i]);
 }
 
 static void try_body(Front *front, void *data)

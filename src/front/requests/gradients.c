@@ -72,7 +72,7 @@ static void check_parameters(Front *front, RequestSite request)
 static void check_variable(Front *front, const Global *global, bool is_in_kernel)
 {
     const Decl *decl = map_get(&front->decl_of, global);
-    if (!decl || global->memory || global->referent || is_qualified(decl, W_NO_DIFF))
+    if (!decl || global->memory || global->referent || global->members || is_qualified(decl, W_NO_DIFF))
         return;
     const Global *resource = twinned_like(front, global->type, false);
     if (resource) {

@@ -28,7 +28,8 @@ static bool choose_parameter(Front *front, Function *primal, Name name)
 
 static bool is_in_memory(Front *front, Decl *decl)
 {
-    return type_contains(global_of(front, decl)->type, TYPE_RESOURCE) || is_qualified(decl, W_BUFFER);
+    return type_contains(global_of(front, decl)->type, TYPE_RESOURCE) || decl->global->whole ||
+           is_qualified(decl, W_BUFFER);
 }
 
 static Global *choose_global(Front *front, Decl *decl)
@@ -71,6 +72,7 @@ static void choose_input(Front *front, void *data)
     const Input *input = data;
     Decl *decl = lookup(front, input->name, NO_TOKEN);
     decl = decl ? decl : map_get(&front->namesakes, input->name);
+    decl = decl ? decl : uniform_member_named(front, input->name);
     if (!decl || referent_decl(front, decl))
         decl = referent_named(front, input->name);
     const Decl *member = decl && decl->kind == DECL_GLOBAL ? NULL : member_of_block(front, input->name);

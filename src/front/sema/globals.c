@@ -127,6 +127,7 @@ Global *global_of(Front *front, Decl *decl)
         global->constant = decl->constant;
     map_put(&front->decl_of, global, decl);
     decl->global = global;
+    split_uniform(front, decl);
     if (type->kind == TYPE_SCALAR && !global->constant)
         quietly(front, find_formula, decl);
     return global;

@@ -56,4 +56,12 @@ Decl *referent_decl(Front *front, Decl *member);
 /* That of the first such member of that name, or NULL. */
 Decl *referent_named(Front *front, Name name);
 
+/* split_uniforms.c */
+/* Gives the global its members, if it is a uniform struct of OpenGL's that holds samplers. */
+void split_uniform(Front *front, const Decl *decl);
+/* With its members, at any depth, in place of each such struct. */
+Decls with_uniforms_split(Front *front, Decls decls);
+/* The member that a path such as `material.diffuse` names, or NULL. */
+Decl *uniform_member_named(Front *front, const char *path);
+
 #endif

@@ -25,7 +25,9 @@ TokenRange initializer_of(const Front *front, const Decl *decl)
 static void add_use(ReachSearch *search, uint32_t token, Decl *decl)
 {
     Front *front = search->front;
-    PUSH(front->arena, search->uses, (NameUse){token, decl});
+    Decls named = decl ? with_uniforms_split(front, (Decls){&decl, 1, 0}) : (Decls){&decl, 1, 0};
+    FOR_EACH (i, named)
+        PUSH(front->arena, search->uses, (NameUse){token, named.items[i]});
     if (!decl || map_number(&search->seen, decl))
         return;
     map_put_number(&search->seen, decl, 1);

@@ -104,6 +104,9 @@ static uint64_t start_global(Interpreter *interpreter, const Global *global)
 {
     if (global->reference)
         return mix_bits(start_global(interpreter, global->reference), 0);
+    for (uint32_t i = 0; global->whole && i < global->whole->type->count; i++)
+        if (global->whole->members[i] == global)
+            return mix_bits(start_global(interpreter, global->whole), i);
     uint64_t address = mix_bits(hash_name(global->name), global->span ? global->span->start : 0);
     if (map_number(&interpreter->started_in, global) == interpreter->run_number)
         return address;
