@@ -122,8 +122,8 @@ static bool rescue_numbers(Descent *descent, double share)
     return any;
 }
 
-/* Gives the blurred loss that it removed. A blurred picture says little about most numbers, so there the
- * damping stays high enough to keep those where they are. */
+/* Gives the blurred loss that it removed. A blurred picture says little about most numbers, so there the damping stays
+ * high enough to keep those where they are. */
 static double take_step(Descent *descent, int blur)
 {
     Search *search = descent->search;

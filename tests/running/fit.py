@@ -119,14 +119,14 @@ void mainImage(out vec4 c, vec2 at) { c = vec4(distance(at, vec2(16, 12)) < 9.0 
 
     def test_a_fragment_shader_of_glsl(self):
         source = """#version 450
-layout(location = 0) in vec2 uv;
+layout(location = 0) in Inputs { noperspective vec2 uv; flat int id; } inputs;
 layout(location = 0) out vec4 colour;
 uniform vec2 centre = vec2(14, 12), resolution;
 uniform float radius = 4.0, gain;
 layout(binding = 0) uniform Settings { float offset; } settings;
 void main()
 {
-    if (distance(vec2(uv.x * resolution.x, gl_FragCoord.y), centre) > radius) discard;
+    if (distance(vec2(inputs.uv.x * resolution.x, gl_FragCoord.y), centre) > radius) discard;
     colour = vec4(gain + settings.offset);
 }
 """

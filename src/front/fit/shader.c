@@ -332,6 +332,9 @@ static void adapt_interface(FitWriter *writer, Decl *decl)
         if (!strncmp(decl->name, "gl_", strlen("gl_")))
             unsupported(front, decl->name_at, "--fit with a built-in that is declared again", "drop the declaration");
         set_head(writer, decl, is_instance ? "struct " : "");
+        for (uint32_t at = decl->type_at; is_instance && at < decl->name_at; at++)
+            if (is_listed(text_at(front, at), "{ ;"))
+                drop_tokens(writer, at + 1, skip_qualifiers(front, at + 1, &(Qualifiers){0}));
     } else if (is_qualified(decl, W_UNIFORM) && !is_instance && !is_block_member(decl) &&
                !find_initializer(front, decl->name_at) && try_variable_type(front, decl) &&
                !type_contains(decl->type, TYPE_RESOURCE)) {
