@@ -6,10 +6,14 @@
 
 typedef enum Language { LANGUAGE_HLSL, LANGUAGE_GLSL } Language;
 
+/* Those whose files are not just the language. */
+typedef enum Engine { ENGINE_NONE, ENGINE_SHADERLAB, ENGINE_GODOT, ENGINE_SLANG } Engine;
+
 typedef struct Dialect {
     Language language;
     int version; /* HLSL: 2018 or 2021. GLSL: as in #version, or 0 where the file has none. */
     bool es;
+    Engine engine;
 } Dialect;
 
 #endif

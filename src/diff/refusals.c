@@ -1,4 +1,6 @@
 /* The errors for a gradient that would otherwise be lost in silence. */
+#include <string.h>
+
 #include "base/diagnostic.h"
 #include "diff/forward/linear.h"
 #include "ir/sampler.h"
@@ -62,7 +64,9 @@ void refuse_lost_gradient(Differ *differ, const Flow *flow, const Inst *inst)
         PUSH(differ->module->arena, context->diagnostics, callee->unread.reasons.items[i]);
     if (callee->unread.reasons.count) {
         report_note(context, inst->span, "a gradient passes through this call of '%s'", name);
-        report_note(context, NULL, "%s", way_out);
+        /* A missing declaration calls for a header, and not for a rule. */
+        if (!strstr(callee->unread.reasons.items[0]->message, "undeclared "))
+            report_note(context, NULL, "%s", way_out);
         differ->failed = true;
         return;
     }

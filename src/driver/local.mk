@@ -12,6 +12,10 @@ libcore_a_SOURCES += \
 	src/driver/orders.h \
 	src/driver/pipeline.c \
 	src/driver/pipeline.h \
+	src/driver/program_options.c \
+	src/driver/program_options.h \
+	src/driver/programs.c \
+	src/driver/programs.h \
 	src/driver/report/bindings_json.c \
 	src/driver/report/mapping_json.c \
 	src/driver/report/report.c \

@@ -60,7 +60,7 @@
     X(T_SHIFT, "-fvk-t-shift", SHIFT, "likewise for tK")                                                               \
     X(U_SHIFT, "-fvk-u-shift", SHIFT, "likewise for uK")                                                               \
     X(HLSL_VERSION, "-HV", "2018|2021", "the version of HLSL; 2021 by default")                                        \
-    X(FOLDER, "-I", "FOLDER", "look for included files there too")                                                     \
+    X(FOLDER, "-I", "[ROOT=]FOLDER", "look for included files there too, or for those under ROOT")                     \
     X(DEFINE, "-D", "NAME[=BODY]", "define a macro")                                                                   \
     X(UNDEFINE, "-U", "NAME", "undefine a macro")                                                                      \
     X(INCLUDE, "-include", "FILE", "include that file first")                                                          \
@@ -87,11 +87,20 @@ static const struct {
 #undef X
 };
 
-static const char *const extensions[][16] = {
-    [LANGUAGE_HLSL] = {".hlsl", ".hlsli", ".fx", ".fxh"},
-    [LANGUAGE_GLSL] = {".glsl", ".comp", ".frag", ".vert", ".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen",
-                       ".rint", ".rahit", ".rchit", ".rmiss", ".rcall"},
+static const struct {
+    const char *extensions;
+    Dialect dialect;
+} kinds_of_file[] = {
+    {".hlsl .hlsli .fx .fxh .usf .ush", {LANGUAGE_HLSL, 2021, false, ENGINE_NONE}},
+    {".glsl .comp .frag .vert .geom .tesc .tese .mesh .task .rgen .rint .rahit .rchit .rmiss .rcall",
+     {LANGUAGE_GLSL, 0, false, ENGINE_NONE}},
+    {".compute .cginc", {LANGUAGE_HLSL, 2018, false, ENGINE_NONE}},
+    {".shader", {LANGUAGE_HLSL, 2018, false, ENGINE_SHADERLAB}},
+    {".gdshader .gdshaderinc", {LANGUAGE_GLSL, 300, true, ENGINE_GODOT}},
+    {".slang", {LANGUAGE_HLSL, 2021, false, ENGINE_SLANG}},
 };
+
+static const char foreign_extensions[] = ".wgsl .metal .msl .air .cu .ptx .cl .c .cc .cpp .dxil .dxbc .cso";
 
 typedef struct Parser {
     Context *context;
@@ -358,17 +367,56 @@ static const char *extension_of(const char *path)
     return dot && !strchr(dot, '/') ? dot : path + strlen(path);
 }
 
-static void infer_language(Parser *parser)
+static const char *lower_extension(Arena *arena, const char *path)
+{
+    Text text = {.arena = arena};
+    for (const char *at = path ? extension_of(path) : ""; *at; at++)
+        text_format(&text, "%c", *at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+    return text_string(&text);
+}
+
+/* NULL where its extension tells nothing. */
+static const Dialect *dialect_of_path(Arena *arena, const char *path)
+{
+    const char *extension = lower_extension(arena, path);
+    for (size_t i = 0; i < COUNT_OF(kinds_of_file) && *extension; i++)
+        if (is_listed(extension, kinds_of_file[i].extensions))
+            return &kinds_of_file[i].dialect;
+    return NULL;
+}
+
+static void settle_dialect(Parser *parser)
 {
     const char *input = parser->options.input;
-    for (Language language = 0; input && language < COUNT_OF(extensions); language++)
-        for (const char *const *extension = extensions[language]; *extension; extension++)
-            if (!strcasecmp(extension_of(input), *extension)) {
-                parser->options.preprocess.dialect.language = language;
-                return;
-            }
-    report_error(parser->context, NULL, "cannot tell the language of '%s'; pass -x hlsl or -x glsl",
-                 input ? input : "<stdin>");
+    Dialect *dialect = &parser->options.preprocess.dialect;
+    const Dialect *named = dialect_of_path(parser->context->arena, input);
+    int version = dialect->version;
+    if (named && (!parser->given[OPTION_LANGUAGE] || named->language == dialect->language))
+        *dialect = *named;
+    else if (!parser->given[OPTION_LANGUAGE])
+        report_error(parser->context, NULL, "cannot tell the language of '%s'; pass -x hlsl or -x glsl",
+                     input ? input : "<stdin>");
+    else if (dialect->language == LANGUAGE_GLSL)
+        dialect->version = 0;
+    if (dialect->language == LANGUAGE_HLSL && parser->given[OPTION_HLSL_VERSION])
+        dialect->version = version;
+}
+
+/* dshade writes the input's language, so a name that promises another would mislead the next tool. */
+static void refuse_foreign_output(Parser *parser)
+{
+    const Options *options = &parser->options;
+    Arena *arena = parser->context->arena;
+    Language language = options->preprocess.dialect.language;
+    const char *extension = lower_extension(arena, options->output);
+    const Dialect *named = dialect_of_path(arena, options->output);
+    bool keeps_extension = !strcmp(extension, lower_extension(arena, options->input));
+    if (!*extension || keeps_extension || options->spirv.disassembles || has_errors(parser->context) ||
+        (named ? named->language == language : !is_listed(extension, foreign_extensions)))
+        return;
+    report_error(parser->context, NULL, "'%s' names another language, but the output is %s, as the input is",
+                 options->output, language == LANGUAGE_HLSL ? "HLSL" : "GLSL");
+    report_note(parser->context, NULL, "write SPIR-V to a .spv file, and translate that with naga or SPIRV-Cross");
 }
 
 static void settle_input(Parser *parser)
@@ -384,10 +432,8 @@ static void settle_input(Parser *parser)
         return;
     }
     parser->options.input = files.count && strcmp(files.items[0], "-") != 0 ? files.items[0] : NULL;
-    if (!parser->given[OPTION_LANGUAGE])
-        infer_language(parser);
-    if (parser->options.preprocess.dialect.language == LANGUAGE_GLSL)
-        parser->options.preprocess.dialect.version = 0;
+    settle_dialect(parser);
+    refuse_foreign_output(parser);
 }
 
 static void settle_outputs(Parser *parser)

@@ -8,6 +8,7 @@
 #include "driver/dependencies.h"
 #include "driver/device_check.h"
 #include "driver/fitting.h"
+#include "driver/program_options.h"
 #include "driver/report/report.h"
 #include "edges/edges.h"
 #include "kernel/kernel.h"
@@ -26,6 +27,7 @@ static Text write_output(Context *context, const Options *options, Translation *
     Edits edits = plan_edits(made->source.map, file->dialect, options->splice.only_derivatives);
     if (has_errors(context))
         return (Text){0};
+    products->changes_text = edits.count;
     SpliceOptions splicing = options->splice;
     splicing.kept_macros = &made->source.map->module->kept_macros;
     Text output = made->source.text = splice(context, file, edits, made->source.map->reached, splicing);
@@ -212,24 +214,75 @@ static Text fit_file(Context *context, const Options *options, const Preprocesse
     return has_errors(context) ? (Text){0} : fit_to_picture(context, options, file, tuning);
 }
 
+static void add_includes(Context *context, const Preprocessed *file, Products *products)
+{
+    FOR_EACH (i, file->included_paths) {
+        const char *path = file->included_paths.items[i];
+        size_t known = 0;
+        while (known < products->includes.count && products->includes.items[known] != path)
+            known++;
+        if (known == products->includes.count && !is_built_in_path(path))
+            PUSH(context->arena, products->includes, path);
+    }
+}
+
+static Text compile_tokens(Context *context, Options *options, Text input, Preprocessed *file, Products *products)
+{
+    const Mapping *mapping =
+        options->map.function && !has_errors(context) ? add_mapping(context, options, input, &file) : NULL;
+    add_includes(context, file, products);
+    if (has_errors(context))
+        return (Text){0};
+    return options->preprocess_only ? preprocessed_text(context, file)
+           : options->fit.target    ? fit_file(context, options, file)
+                                    : translate(context, options, input, file, mapping, products);
+}
+
+/* Whether the output is the file itself with changes, and not something made of one program. */
+static bool gives_file_back(const Options *options)
+{
+    return !options->front.for_spirv && !options->preprocess_only && !options->splice.only_derivatives &&
+           !options->map.function && (options->output || !options->front.checked.count);
+}
+
+static Text compile_programs(Context *context, const Options *options, const Container *container, Products *products)
+{
+    size_t count = container->programs.count;
+    Options *shares = NEW_ARRAY(context->arena, Options, count);
+    Preprocessed **files = NEW_ARRAY(context->arena, Preprocessed *, count);
+    for (size_t i = 0; i < count && !has_errors(context); i++) {
+        shares[i] = options_for_program(options, &container->programs.items[i]);
+        files[i] = read_tokens(context, &shares[i], container->programs.items[i].text);
+        add_includes(context, files[i], products);
+    }
+    size_t chief = has_errors(context) ? 0 : share_out_names(context, options, container, files, shares);
+    for (size_t i = 0; i < count && !has_errors(context); i++) {
+        if (i != chief && !gives_file_back(options))
+            continue;
+        Products aside = {0}, *made = i == chief ? products : &aside;
+        Text output = compile_tokens(context, &shares[i], container->programs.items[i].text, files[i], made);
+        if (!gives_file_back(options))
+            return output;
+        if (made->changes_text && !has_errors(context))
+            put_back(context, &container->programs.items[i], output);
+    }
+    return has_errors(context) ? (Text){0} : container_text(context->arena, container);
+}
+
 static void compile_input(Context *context, Options *options, const Text *source, Products *products)
 {
     Text input = read_input(context, options->input, source);
     if (has_errors(context))
         return;
     add_library_folders(context->arena, &options->preprocess);
-    Preprocessed *file = read_tokens(context, options, input);
-    const Mapping *mapping =
-        options->map.function && !has_errors(context) ? add_mapping(context, options, input, &file) : NULL;
-    FOR_EACH (i, file->included_paths)
-        if (!is_built_in_path(file->included_paths.items[i]))
-            PUSH(context->arena, products->includes, file->included_paths.items[i]);
+    Container container =
+        find_programs(context, options->input ? options->input : "<stdin>", input, options->preprocess.dialect);
     if (has_errors(context))
         return;
-    products->parts[DSHADE_OUTPUT] = options->preprocess_only ? preprocessed_text(context, file)
-                                     : options->fit.target
-                                         ? fit_file(context, options, file)
-                                         : translate(context, options, input, file, mapping, products);
+    products->parts[DSHADE_OUTPUT] =
+        container.programs.count && !options->fit.target
+            ? compile_programs(context, options, &container, products)
+            : compile_tokens(context, options, input, read_tokens(context, options, input), products);
     if (!has_errors(context) && options->dependency_file)
         products->parts[DSHADE_DEPENDENCIES] = dependency_rule(context, options, products->includes);
 }

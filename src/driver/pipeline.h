@@ -11,6 +11,7 @@ typedef struct Products {
     Text parts[PART_COUNT]; /* one that is not made has no arena */
     const char *paths[PART_COUNT];
     Strings includes;
+    bool changes_text; /* beyond putting included files in their places */
 } Products;
 
 /* `source` is NULL where the input is to be read. Adds to `products` as it goes, all but the messages. */

@@ -29,24 +29,44 @@ static const char *folder_of(Arena *arena, const char *path)
     return format_string(arena, "%.*s", slash ? (int)(slash - path) + 1 : 0, path);
 }
 
+/* For `-I ROOT=FOLDER`, the rest of a name that starts with ROOT; else NULL. */
+static const char *under_root(const char *option, const char *name)
+{
+    size_t length = strcspn(option, "=");
+    if (!length || !option[length] || strncmp(option, name, length) != 0)
+        return NULL;
+    return strchr("/\\", option[length - 1]) || strchr("/\\", name[length])
+               ? name + length + strspn(name + length, "/\\")
+               : NULL;
+}
+
+static const char *with_slash(Arena *arena, const char *folder)
+{
+    return format_string(arena, "%s%s", folder, *folder && folder[strlen(folder) - 1] != '/' ? "/" : "");
+}
+
+typedef struct HeaderPlace {
+    const char *folder, *name;
+} HeaderPlace;
+
 /* "x" is looked for beside its includer first. Then come the -I folders and, as in DXC, those of all open files. */
 static const char *find_header(Preprocessor *pp, HeaderName header)
 {
     Arena *arena = pp->scratch;
-    VEC(const char *) folders = {0};
+    VEC(HeaderPlace) places = {0};
     if (!header.angled)
-        PUSH(arena, folders, folder_of(arena, pp->reader->source->path));
+        PUSH(arena, places, (HeaderPlace){folder_of(arena, pp->reader->source->path), header.name});
     FOR_EACH (i, pp->options->include_folders) {
-        const char *folder = pp->options->include_folders.items[i];
-        PUSH(arena, folders,
-             format_string(arena, "%s%s", folder, *folder && folder[strlen(folder) - 1] != '/' ? "/" : ""));
+        const char *option = pp->options->include_folders.items[i], *rest = under_root(option, header.name);
+        PUSH(arena, places,
+             (HeaderPlace){with_slash(arena, rest ? strchr(option, '=') + 1 : option), rest ? rest : header.name});
     }
     for (const Reader *reader = pp->reader; reader; reader = reader->includer)
-        PUSH(arena, folders, folder_of(arena, reader->source->path));
-    pp->scratch_work += 4 * folders.count;
+        PUSH(arena, places, (HeaderPlace){folder_of(arena, reader->source->path), header.name});
+    pp->scratch_work += 4 * places.count;
     for (int any_case = 0; any_case < 2; any_case++)
-        FOR_EACH (i, folders) {
-            const char *path = find_in(pp, folders.items[i], header.name, any_case);
+        FOR_EACH (i, places) {
+            const char *path = find_in(pp, places.items[i].folder, places.items[i].name, any_case);
             if (path)
                 return intern(pp->context, path);
         }
@@ -93,12 +113,28 @@ static bool within_limits(Preprocessor *pp, const IncludedFile *file, const Span
     return !pp->stopped;
 }
 
+/* The length of the start of `name` that an engine maps to a folder, or 0. */
+static int root_length(const char *name)
+{
+    static const char *const starts[] = {"Packages/", "/Plugin/", "res://", "/"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        size_t length = strlen(starts[i]);
+        if (!strncmp(name, starts[i], length))
+            return (int)(length + (strchr(starts[i], ':') ? 0 : strcspn(name + length, "/")));
+    }
+    return 0;
+}
+
 static void include_file(Preprocessor *pp, DirectiveKind kind, const char *name, const char *path, Span place)
 {
     const Span *span = kind == DIRECTIVE_INCLUDE ? &place : NULL;
     if (!path && !pp->stopped) {
         pp_stop(pp, span, "cannot find the included file '%s'", name);
-        report_note(pp->context, NULL, "name its folder with -I");
+        if (root_length(name))
+            report_note(pp->context, NULL, "say which folder it stands for, with -I %.*s=FOLDER", root_length(name),
+                        name);
+        else
+            report_note(pp->context, NULL, "name its folder with -I");
     }
     IncludedFile *file = path && !pp->stopped ? load(pp, path, span) : NULL;
     if (!file)
@@ -154,6 +190,64 @@ void pp_include(Preprocessor *pp, Span *directive)
     HeaderName header = read_header(pp, directive);
     if (header.name)
         include_file(pp, DIRECTIVE_INCLUDE, header.name, find_header(pp, header), *directive);
+}
+
+/* Reads `a.b_c;` or `"a/b_c";`, and gives the name of its file. NULL if something else follows. */
+static char *read_module_name(Preprocessor *pp, Lexer *lexer, Span *declaration)
+{
+    Text name = {.arena = pp->arena};
+    Token token = lex(lexer);
+    if (token.kind == TOKEN_STRING) {
+        text_append(&name, token.text + 1, strlen(token.text) - 2);
+        token = lex(lexer);
+    }
+    for (bool goes_on = !name.length; goes_on && token.kind == TOKEN_IDENTIFIER;) {
+        text_format(&name, "%s%s", name.length ? "/" : "", token.text);
+        token = lex(lexer);
+        if ((goes_on = token_spells(&token, ".")))
+            token = lex(lexer);
+    }
+    if (!name.length || !token_spells(&token, ";"))
+        return NULL;
+    if (!strstr(name.bytes, ".slang"))
+        text_add(&name, ".slang");
+    declaration->end = token.span.end;
+    return name.bytes;
+}
+
+/* Slang finds `my_module` in my_module.slang or my-module.slang. */
+static const char *find_module(Preprocessor *pp, const char *name)
+{
+    Text dashed = {.arena = pp->scratch};
+    for (const char *at = name; *at; at++)
+        text_append(&dashed, *at == '_' ? "-" : at, 1);
+    const char *path = find_header(pp, (HeaderName){name, false});
+    return path ? path : find_header(pp, (HeaderName){text_string(&dashed), false});
+}
+
+/* A module becomes text that is included once. */
+bool pp_import(Preprocessor *pp, Token word)
+{
+    Lexer ahead = pp->reader->lexer;
+    Span declaration = word.span;
+    if (token_spells(&word, "__exported"))
+        word = lex(&ahead);
+    if (word.kind != TOKEN_IDENTIFIER || !is_listed(word.text, "import __import __include module implementing"))
+        return false;
+    const char *name = read_module_name(pp, &ahead, &declaration);
+    if (!name)
+        return false;
+    pp->reader->lexer = ahead;
+    pp->reader->file->once = true;
+    if (is_listed(word.text, "module implementing")) {
+        pp_record(pp, DIRECTIVE_INCLUDE, declaration);
+        return true;
+    }
+    const char *path = find_module(pp, name);
+    include_file(pp, DIRECTIVE_INCLUDE, name, path, declaration);
+    if (path && !pp->stopped)
+        load(pp, path, &declaration)->once = true;
+    return true;
 }
 
 void pp_force_include(Preprocessor *pp, const char *name, Span place)

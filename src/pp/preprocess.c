@@ -136,7 +136,7 @@ static DirectiveKind obey_simple(Preprocessor *pp, const Span *directive, const 
         report_error(pp->context, directive, "%s", directive_text(pp, directive));
     else if (token_spells(word, "warning"))
         report_warning(pp->context, directive, "%s", directive_text(pp, directive));
-    else if (word->kind != TOKEN_END)
+    else if (word->kind != TOKEN_END && !token_spells(word, "VERSION_DEFINES")) /* where Godot puts its macros */
         report_error(pp->context, &word->span, "the directive #%s is not supported", word->text);
     return DIRECTIVE_OTHER;
 }
@@ -158,7 +158,7 @@ static void obey_directive(Preprocessor *pp, Span directive)
         pp_define(pp, &directive);
     else if (token_spells(&word, "undef"))
         pp_undefine(pp, &directive);
-    else if (token_spells(&word, "include"))
+    else if (is_listed(word.text, "include include_with_pragmas"))
         pp_include(pp, &directive);
     else
         pp_record(pp, obey_simple(pp, &directive, &word, pp_line(pp)), directive);
@@ -169,6 +169,8 @@ Token pp_file_token(Preprocessor *pp)
 {
     while (!pp->stopped) {
         Token token = lex(&pp->reader->lexer);
+        if (pp->out->dialect.engine == ENGINE_SLANG && !pp->call && pp_import(pp, token))
+            continue;
         if (!token.starts_line || !token_spells(&token, "#"))
             return token;
         if (!pp->call)
@@ -262,6 +264,8 @@ Preprocessed *preprocess(Context *context, const char *path, const char *text, s
     Arena *arena = context->arena;
     Map empty = {.arena = arena};
     Source *source = source_create(arena, path, text, length);
+    if (options->lines_before)
+        PUSH(arena, source->marks, (LineMark){1, (uint32_t)(1 + options->lines_before), path});
     Preprocessed *out = NEW(arena, Preprocessed);
     *out = (Preprocessed){
         .dialect = options->dialect, .macro_names = empty, .source = source, .symbol_of_name = empty, .glued = empty};

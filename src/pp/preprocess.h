@@ -22,6 +22,7 @@ typedef struct PreprocessOptions {
     VEC(const char *) forced_includes;
     VEC(MacroOption) macros;
     VEC(CompilerMacro) of_compiler; /* all that it defines beyond the language's; none where it is not known */
+    int lines_before;               /* the text, in the file that it is a part of */
 } PreprocessOptions;
 
 typedef struct Symbol Symbol;

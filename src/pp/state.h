@@ -111,6 +111,8 @@ bool pp_evaluate(Preprocessor *pp, const Span *directive, Tokens line);
 
 /* include.c */
 void pp_include(Preprocessor *pp, Span *directive);
+/* Obeys Slang's `import`, `__include`, `module` or `implementing`, if such a declaration starts with `word`. */
+bool pp_import(Preprocessor *pp, Token word);
 void pp_force_include(Preprocessor *pp, const char *name, Span place);
 /* Whether the file that `tokens` name, as "x" or <x>, can be found. */
 bool pp_has_include(Preprocessor *pp, const Span *span, Tokens tokens);

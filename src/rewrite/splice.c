@@ -131,19 +131,32 @@ static const char *in_namespaces(const Splicer *splicer, OpenScopes *scopes, con
     return text;
 }
 
+/* One of our headers that -include names declares what the user's own compiler has already, as Shadertoy's does. */
+static bool stands_for_host(const Source *source)
+{
+    return is_built_in_path(source->path) && !source->included_at.source;
+}
+
 static Text write_only_derivatives(Splicer *splicer, TokenRanges reached)
 {
     const Preprocessed *file = splicer->file;
-    if (splicer->replacements.count) {
-        const Token *token = &file->tokens.items[splicer->replacements.items[0].first];
+    FOR_EACH (i, splicer->replacements) {
+        const Token *token = &file->tokens.items[splicer->replacements.items[i].first];
+        if (stands_for_host(token->span.source))
+            continue;
         report_error(splicer->context, &token->span,
                      "--only-derivatives needs plain source, but no other compiler could read this as it stands");
         report_note(splicer->context, NULL,
                     "drop --only-derivatives, or take dshade's words out and name the functions with --fwd and --bwd");
+        break;
     }
     Span place = {.source = source_create(splicer->arena, "", "", 0)};
     OpenScopes scopes = {0};
-    add_directives(splicer, place, preamble(splicer, reached));
+    TokenRanges own = {0};
+    FOR_EACH (i, reached)
+        if (!stands_for_host(text_of_token(file, reached.items[i].first).source))
+            PUSH(splicer->arena, own, reached.items[i]);
+    add_directives(splicer, place, preamble(splicer, own));
     FOR_EACH (i, splicer->declarations) {
         const Edit *edit = &splicer->declarations.items[i];
         add_patch(splicer, (Patch){PATCH_LINES, place, in_namespaces(splicer, &scopes, edit), file->directives.count,

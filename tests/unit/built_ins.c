@@ -234,7 +234,7 @@ START_TEST(spells_a_call)
     finish_function(
         build_built_in(&builder, calls[_i].built_in, shaped(calls[_i].scalar, 1, calls[_i].lanes), operands));
     Map empty = {.arena = context->arena};
-    Dialect dialect = {options.dialect.language, 460, false};
+    Dialect dialect = {options.dialect.language, .version = 460};
     Emitter emitter = {module, context->arena, dialect, dialect.language == LANGUAGE_HLSL,
                        empty,  empty,          empty,   .prologue = empty};
     legalize(&emitter, function);

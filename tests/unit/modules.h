@@ -12,7 +12,7 @@ static FrontOptions flags;
 static inline Module *read_source(const char *text)
 {
     if (!strncmp(text, "#version", strlen("#version")))
-        options.dialect = (Dialect){LANGUAGE_GLSL, 0, false};
+        options.dialect = (Dialect){.language = LANGUAGE_GLSL};
     Module *module = read_module(context, read_text(text), &flags, &(Functions){0})->module;
     flags = (FrontOptions){0};
     FOR_EACH (i, module->requested) {

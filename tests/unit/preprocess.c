@@ -96,7 +96,7 @@ END_TEST
 
 START_TEST(reads_the_glsl_version)
 {
-    options.dialect = (Dialect){LANGUAGE_GLSL, 0, false};
+    options.dialect = (Dialect){.language = LANGUAGE_GLSL};
     save("first.h", "__VERSION__");
     PUSH(context->arena, options.forced_includes, "first.h");
     const char *text = "#version 300 es\n#extension GL_A : enable\n#extension GL_B : disable\nGL_ES GL_A GL_B";

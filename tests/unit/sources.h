@@ -29,7 +29,7 @@ static inline void set_up(void)
 {
     memory = (Allowance){SIZE_MAX / 2, .run_out = run_out};
     context = context_create(arena_create(&memory));
-    options = (PreprocessOptions){.dialect = {LANGUAGE_HLSL, 2021, false}};
+    options = (PreprocessOptions){.dialect = {LANGUAGE_HLSL, .version = 2021}};
     made.count = made.capacity = 0;
 }
 

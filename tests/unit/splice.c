@@ -143,7 +143,7 @@ END_TEST
 
 START_TEST(stands_alone)
 {
-    options.dialect = (Dialect){LANGUAGE_GLSL, 0, false};
+    options.dialect = (Dialect){.language = LANGUAGE_GLSL};
     save("once.h", "\xEF\xBB\xBF#pragma once\nonce;");
     save("forced.h", "#version 450\nforced;\n");
     PUSH(context->arena, options.forced_includes, "forced.h");
@@ -200,7 +200,7 @@ START_TEST(numbers_lines_as_the_glsl_version_does)
                                "#line 2 \"a?b?.glsl\"\na;\n"},
         {"#version 300 es\na;\n", "#version 300 es\n#line 2 0\na;\n"},
     };
-    options.dialect = (Dialect){LANGUAGE_GLSL, 0, false};
+    options.dialect = (Dialect){.language = LANGUAGE_GLSL};
     start("");
     file = preprocess(context, "a\"b\n.glsl", cases[_i][0], strlen(cases[_i][0]), &options);
     mode.line_directives = true;

@@ -105,9 +105,11 @@ static void check_request(Front *front, RequestSite request)
     Effects effects = effects_on_buffers(front, primal);
     check_parameters(front, request);
     check_globals_in_use(front, &effects, false);
-    if (has_gradients(front, primal, request.derivative->kind) || primal->unread.reasons.count ||
-        may_send_gradients(&effects) || front->context->diagnostics.count > reported)
+    if (has_gradients(front, primal, request.derivative->kind) || may_send_gradients(&effects) ||
+        front->context->diagnostics.count > reported)
         return;
+    FOR_EACH (i, primal->unread.reasons)
+        PUSH(front->arena, front->context->diagnostics, primal->unread.reasons.items[i]);
     report_error(front->context, span_at(front, request.token), "'%s' has nothing to differentiate", primal->name);
     report_note(front->context, NULL,
                 has_gradients(front, primal, FORWARD_PLAIN) && kind_is_paired(request.derivative->kind)

@@ -111,7 +111,7 @@ static void refuse_slang(Front *front, const Passage *passage)
         unsupported(front, at,
                     format_string(front->arena, word_at(front, at) == W_IMPORT ? "'%s'" : "this form of '%s'",
                                   text_at(front, at)),
-                    word_at(front, at) == W_IMPORT ? "use #include" : NULL);
+                    word_at(front, at) == W_IMPORT ? "give the file the extension .slang, or use #include" : NULL);
 }
 
 static void survey_passage(Front *front, void *data)

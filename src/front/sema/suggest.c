@@ -21,6 +21,10 @@ static const struct {
      "Emit*Vertex End*Primitive noise[1-4] ftransform demote shadow[12]D* *[pP]ack* *Invocation*"},
 };
 
+static const char shadertoy_names[] =
+    "iResolution iTime iMouse iDate iTimeDelta iFrameRate iSampleRate iFrame iChannelTime "
+    "iChannelResolution iChannel0 iChannel1 iChannel2 iChannel3";
+
 static bool is_foreign(Front *front, Name name)
 {
     for (size_t i = 0; i < COUNT_OF(foreign); i++) {
@@ -118,6 +122,8 @@ void fail_undeclared(Front *front, const Path *path, const char *what)
     const Decl *later = path->within ? NULL : lookup(front, path->name, path->token);
     if (later && later->name_at > path->token)
         report_note(front->context, span_at(front, later->name_at), "it is declared only here, further down");
+    else if (speaks(front, GLSL) && is_listed(path->name, shadertoy_names))
+        report_note(front->context, NULL, "Shadertoy declares that; so does -include dshade/shadertoy.h");
     else
         suggest(front, path->name, names);
     give_up(front);

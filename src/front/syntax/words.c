@@ -44,6 +44,7 @@ static const struct {
     {W_IDLE_QUALIFIER, HLSL, "inline export extern shared row_major column_major snorm unorm linear nointerpolation "
                              "globallycoherent point line lineadj triangle triangleadj vertices indices primitives "
                              "payload"},
+    {W_IDLE_QUALIFIER, GLSL, "global instance"}, /* Godot's */
     {W_IDLE_QUALIFIER, GLSL, "highp mediump lowp flat smooth patch invariant coherent restrict writeonly nonuniformEXT "
                              "devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent nonprivate "
                              "perprimitiveEXT pervertexEXT"},
