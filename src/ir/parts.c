@@ -31,6 +31,20 @@ Parts parts_of(const Type *type)
     return count < MOST_PARTS ? ((Parts)1 << count) - 1 : ALL_PARTS;
 }
 
+Parts whole_fields(const Type *type, Parts parts)
+{
+    if (type->kind != TYPE_STRUCT || !has_few_parts(type))
+        return parts ? parts_of(type) : 0;
+    Parts whole = 0;
+    size_t offset = 0;
+    for (uint32_t i = 0; i < type->count; i++) {
+        const Type *field = type->fields[i].type;
+        whole |= whole_fields(field, parts >> offset & parts_of(field)) << offset;
+        offset += count_parts(field);
+    }
+    return whole;
+}
+
 bool moves_parts(const Inst *inst)
 {
     return inst->op <= OP_SET_LANES || inst->op == OP_COPY;

@@ -11,6 +11,8 @@ typedef size_t Parts;
 
 bool has_few_parts(const Type *type);
 Parts parts_of(const Type *type);
+/* All of each innermost field that has one of `parts`. What is no struct counts as one field. */
+Parts whole_fields(const Type *type, Parts parts);
 
 /* Whether it only puts together, takes apart, or copies. */
 bool moves_parts(const Inst *inst);

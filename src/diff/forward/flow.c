@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "analysis/effects.h"
 #include "analysis/range.h"
+#include "diff/prepare/unread.h"
 #include "ir/helper.h"
 #include "ir/kernel.h"
 
@@ -192,15 +194,25 @@ static unsigned operation_taint(const Flow *flow, const Inst *inst)
            (flags & OVERFLOWS ? TAINT_OVERFLOW : 0);
 }
 
+/* A helper has a Flow for each set of varied fields that it is called with. Lanes are not told apart there, since that
+ * would make many more of those, and save little. */
+static Parts varied_fields(const Flow *flow, const Value *value)
+{
+    return whole_fields(value->type, varied_parts(flow, value));
+}
+
 Flow *callee_flow(Differ *differ, const Flow *flow, const Inst *call)
 {
     Function *callee = call->callee;
     if (!callee->body || callee->no_diff || rule_for(callee, flow->mode))
         return NULL;
     uint8_t *inputs = NEW_ARRAY(differ->scratch, uint8_t, call->operands.count);
-    FOR_EACH (i, call->operands)
+    Parts *varied = NEW_ARRAY(differ->scratch, Parts, call->operands.count);
+    FOR_EACH (i, call->operands) {
         inputs[i] = (uint8_t)taint_of(flow, call->operands.items[i]);
-    return flow_of(differ, callee, flow->mode, inputs);
+        varied[i] = varied_fields(flow, call->operands.items[i]);
+    }
+    return flow_of_parts(differ, callee, flow->mode, inputs, varied);
 }
 
 bool calls_rules(Differ *differ, const Flow *flow, const Inst *call)
@@ -235,8 +247,7 @@ static unsigned opaque_taint(const Flow *flow, const Inst *call, size_t output)
         return not_finite | (param && param->global ? 0 : TAINT_VARIED);
     if (has_trait(callee->built_in, TRAIT_REINTERPRETS) || !callee->is_built_in)
         return not_finite | crossed_to_bits(taint);
-    return looks_up ? (taint & TAINT_VARIED) |
-                          (has_trait(callee->built_in, TRAIT_FETCHES) && is_from_twinned(flow, call) ? TAINT_WORD : 0)
+    return looks_up ? (taint & TAINT_VARIED) | (!is_size_query(call) && is_from_twinned(flow, call) ? TAINT_WORD : 0)
                     : taint;
 }
 
@@ -245,11 +256,12 @@ static void walk_call(Walk *walk, const Inst *call)
     const Flow *inner = callee_flow(walk->differ, walk->flow, call);
     unsigned kept = helper_of(call) && helper_of(call)->is_finite ? ~(unsigned)TAINT_OF_VALUE : ~0U;
     walk->flow->has_rules |= calls_rules(walk->differ, walk->flow, call);
+    unsigned unseen = reads_gradients_unseen(walk->differ, call->callee) ? TAINT_BITS : 0;
     FOR_EACH (i, call->results)
         add_taint(walk, call->results.items[i],
                   inner ? taint_of(inner, inner->function->body->yields.items[i]) & kept
-                        : opaque_taint(walk->flow, call, i),
-                  ALL_PARTS);
+                        : unseen | opaque_taint(walk->flow, call, i),
+                  inner ? varied_fields(inner, inner->function->body->yields.items[i]) : ALL_PARTS);
 }
 
 static void pass_on(Walk *walk, Values to, Values from)
@@ -298,12 +310,13 @@ static void walk_region(Walk *walk, const Region *region)
     }
 }
 
-Flow *flow_of(Differ *differ, Function *function, Mode mode, const uint8_t *inputs)
+Flow *flow_of_parts(Differ *differ, Function *function, Mode mode, const uint8_t *inputs, const Parts *varied)
 {
     Values params = function->body->params;
     Context *context = differ->module->context;
     Key key = key_with_number(context, key_of_bytes(context, inputs, params.count), function->body->serial);
-    key = key_with_number(context, key, mode);
+    key =
+        KEY(context, key_with_number(context, key, mode), key_of_bytes(context, varied, params.count * sizeof *varied));
     Flow *flow = map_get(&differ->flows, key);
     if (flow)
         return flow;
@@ -312,7 +325,16 @@ Flow *flow_of(Differ *differ, Function *function, Mode mode, const uint8_t *inpu
     map_put(&differ->flows, key, flow);
     Walk walk = {differ, flow, 0};
     FOR_EACH (i, params)
-        add_taint(&walk, params.items[i], inputs[i], ALL_PARTS);
+        add_taint(&walk, params.items[i], inputs[i], varied[i]);
     walk_region(&walk, function->body);
     return flow;
+}
+
+Flow *flow_of(Differ *differ, Function *function, Mode mode, const uint8_t *inputs)
+{
+    Values params = function->body->params;
+    Parts *varied = NEW_ARRAY(differ->scratch, Parts, params.count);
+    FOR_EACH (i, params)
+        varied[i] = inputs[i] & TAINT_VARIED ? parts_of(params.items[i]->type) : 0;
+    return flow_of_parts(differ, function, mode, inputs, varied);
 }

@@ -29,6 +29,8 @@ typedef struct Flow {
 
 /* `inputs` has the taints of each input. The same question gets the same Flow. */
 Flow *flow_of(Differ *differ, Function *function, Mode mode, const uint8_t *inputs);
+/* Likewise, where only those parts of each input are varied. */
+Flow *flow_of_parts(Differ *differ, Function *function, Mode mode, const uint8_t *inputs, const Parts *varied);
 
 /* NULL where the callee's body does not decide its derivative. */
 Flow *callee_flow(Differ *differ, const Flow *flow, const Inst *call);

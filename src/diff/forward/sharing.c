@@ -5,6 +5,7 @@ typedef struct CallGroup {
     Mode mode;
     const bool *outputs;
     uint8_t *taints; /* that any of them gives to each input */
+    Parts *varied;   /* likewise */
     const struct CallGroup *next;
 } CallGroup;
 
@@ -41,18 +42,21 @@ static const CallGroup *join_group(Differ *differ, const Activity *activity)
     if (!group) {
         group = NEW(differ->scratch, CallGroup);
         *group = (CallGroup){activity->flow->mode, activity->outputs, NEW_ARRAY(differ->scratch, uint8_t, inputs.count),
-                             map_get(&differ->call_groups, function)};
+                             NEW_ARRAY(differ->scratch, Parts, inputs.count), map_get(&differ->call_groups, function)};
         map_put(&differ->call_groups, key, group);
         map_put(&differ->call_groups, function, group);
     }
-    FOR_EACH (i, inputs)
+    FOR_EACH (i, inputs) {
         group->taints[i] |= (uint8_t)taint_of(activity->flow, inputs.items[i]);
+        group->varied[i] |= varied_parts(activity->flow, inputs.items[i]);
+    }
     return group;
 }
 
 static Activity *activity_of_group(Differ *differ, Function *function, const CallGroup *group)
 {
-    return activity_of(differ, flow_of(differ, function, group->mode, group->taints), group->outputs);
+    return activity_of(differ, flow_of_parts(differ, function, group->mode, group->taints, group->varied),
+                       group->outputs);
 }
 
 Activity *shared_activity(Differ *differ, const Activity *own)

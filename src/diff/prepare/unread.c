@@ -32,11 +32,35 @@ static bool carries_gradients(const Differ *differ, const Global *global)
     return (global->memory && global->memory->twin) || has_twin_behind(global) || map_number(&differ->wrt, global);
 }
 
+bool reads_gradients_unseen(const Differ *differ, const Function *function)
+{
+    const Reach *reach = function->no_diff ? NULL : function->unread.reach;
+    for (size_t i = 0; reach && i < reach->named.count; i++)
+        if (carries_gradients(differ, reach->named.items[i]))
+            return true;
+    return false;
+}
+
+/* As a test for a shadow does. Its integers are then taken for the bits of what it may read. */
+static bool gives_only_integers(const Differ *differ, const Inst *call)
+{
+    FOR_EACH (i, call->results)
+        if (type_differential(differ->module->types, call->results.items[i]->type) ||
+            type_contains(call->results.items[i]->type, TYPE_RESOURCE))
+            return false;
+    FOR_EACH (i, call->operands)
+        if (call->operands.items[i]->type->writable)
+            return false;
+    return call->results.count && !call->callee->unread.reach->written.count &&
+           !call->callee->unread.reach->has_other_effects;
+}
+
 static bool loses_gradients(Differ *differ, const Inst *call)
 {
     const Function *callee = call->callee;
     const Reach *reach = callee->unread.reach;
-    FOR_EACH (i, reach->named) {
+    for (size_t i = 0; i < reach->named.count && !(callee->unread.reasons.count && gives_only_integers(differ, call));
+         i++) {
         const Global *global = reach->named.items[i];
         if (!carries_gradients(differ, global) || (callee->no_diff && !is_among(reach->written, global)))
             continue;

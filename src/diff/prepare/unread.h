@@ -9,4 +9,7 @@ void check_unread_call(Differ *differ, const Inst *call, Mode mode, bool is_need
 /* `global` is one of which the derivative keeps its own copy. */
 void check_unread_global(Differ *differ, const Inst *call, const Global *global);
 
+/* Whether it was not read, and may read something that carries gradients. */
+bool reads_gradients_unseen(const Differ *differ, const Function *function);
+
 #endif
