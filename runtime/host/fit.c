@@ -208,13 +208,33 @@ bool settle_stand_in(const Bound *bound)
                       MIN(bound->channels, binding->twin_lanes), only_gains(binding));
 }
 
+/* The word in a texel of an integer image may hold several numbers. Its derivative then has a channel for each. */
+static bool widen_for_words(const Binding *primal, Bound *bound)
+{
+    Shape *shape = &bound->array->shape;
+    size_t lanes = bound->binding->twin_lanes, numbers = primal->texels.channels == 1 ? lanes : bound->channels;
+    if (!text_at(json_object_get(sole_array(bound->binding->type), "element"), "scalar"))
+        return fail(DSHADE_RUN_UNSUPPORTED, "its texels have several words, each of several numbers");
+    if (numbers == bound->channels)
+        return true;
+    if (bound->channels > 1 || shape->rank == MOST_AXES || !is_zero(bound->array))
+        return fail(DSHADE_RUN_WRONG_SHAPE, "its words hold %zu numbers each, and its derivative has %zu channels",
+                    numbers, bound->channels);
+    shape->rank += shape->rank == primal->texels.dimensions + primal->texels.is_arrayed + primal->texels.is_cube +
+                                      primal->texels.is_multisampled;
+    shape->axes[shape->rank - 1] = bound->channels = numbers;
+    shape->count *= numbers;
+    return true;
+}
+
 /* A texel of the twin has as many floats as the shader sees, which may be more or fewer than the array has. So passes
  * that share an image may each have another twin, and then all but one get a stand-in. */
 static bool fit_twin_of_texels(const Binding *primal, Bound *bound)
 {
     const Binding *binding = bound->binding;
     dshade_array *array = bound->array;
-    if (!measure(&primal->texels, array, &(Form){0}, &bound->channels))
+    if (!measure(&primal->texels, array, &(Form){0}, &bound->channels) ||
+        (primal->texels.coding != FLOAT && !widen_for_words(primal, bound)))
         return false;
     size_t channels = bound->channels, lanes = binding->twin_lanes;
     bool can_hold = lanes == channels || (lanes > channels && !primal->writes),

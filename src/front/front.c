@@ -25,7 +25,8 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
                      .options = options,
                      .file = file};
     *front->map = (SourceMap){.module = module, .file = file, .front = front, .derivative_groups = {.arena = arena}};
-    front->static_locals = marks_in(arena);
+    front->statics.locals = table_in(arena);
+    front->statics.moved = (Map){.arena = arena};
     Map *const maps[] = {&front->flag_starts,
                          &front->namesakes,
                          &front->language.types,
@@ -111,6 +112,7 @@ SourceMap *read_module(Context *context, const Preprocessed *file, const FrontOp
 {
     Front *front = open_front(context, file, options);
     front->module->keeps_statements = true;
+    front->statics.may_move = true;
     attempt(front, read_all, checked);
     FOR_EACH (i, front->map->mentions)
         if (front->map->mentions.items[i].function)

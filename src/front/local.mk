@@ -6,6 +6,7 @@ libcore_a_SOURCES += \
 	src/front/front.c \
 	src/front/front.h \
 	src/front/interface/aliases.c \
+	src/front/interface/appends.c \
 	src/front/interface/attributes.c \
 	src/front/interface/bindings.c \
 	src/front/interface/bindings.h \
@@ -61,11 +62,13 @@ libcore_a_SOURCES += \
 	src/front/lower/quotes.h \
 	src/front/lower/reach.c \
 	src/front/lower/reach.h \
+	src/front/lower/statics.c \
 	src/front/lower/statements.c \
 	src/front/reader.h \
 	src/front/requests/edges.c \
 	src/front/requests/flags.c \
 	src/front/requests/gradients.c \
+	src/front/requests/members.c \
 	src/front/requests/requests.c \
 	src/front/requests/requests.h \
 	src/front/requests/survey.c \

@@ -74,9 +74,14 @@ typedef struct Front {
     Map namesakes;   /* from a name to its last function or global */
     Map made;        /* from a signature's text to a built-in's or helper's Function, or from a name to its Global */
     Map decl_of;     /* from a Type, a Function or a Global */
-    Marks static_locals; /* the VARIABLE of each */
-    Map rules_of;        /* from a function's bare name to the Decls of rules that name it */
-    Map operand_types;   /* from the Span of a `*` or `%` to the type of its operands; a scalar's, if one is that */
+    struct {
+        Table locals; /* the VARIABLE of each static local → its Decl */
+        Map moved;    /* the token of its name → the global that it has become */
+        size_t moves;
+        bool may_move; /* the output is the file's text, edited */
+    } statics;
+    Map rules_of;      /* from a function's bare name to the Decls of rules that name it */
+    Map operand_types; /* from the Span of a `*` or `%` to the type of its operands; a scalar's, if one is that */
     VEC(GlobalObject) global_objects; /* that are yet to be checked */
     Map precise_names; /* number 1 for the name of each precise global and field, and of such a field's struct */
 

@@ -23,6 +23,7 @@ typedef struct Value Value;
 typedef struct Inst Inst;
 typedef struct Region Region;
 typedef struct Function Function;
+typedef VEC(Name) Names;
 typedef struct Global Global;
 typedef struct Formula Formula;
 typedef struct Helper Helper;

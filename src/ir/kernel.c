@@ -130,10 +130,29 @@ bool shares_binding(const Global *a, const Global *b)
            left->set == right->set && left->number == right->number;
 }
 
-bool is_in_no_diff_field(Access access)
+/* Whether it is in the field at the end of that path of names, or holds it. */
+static bool meets_field(Access access, Names path)
 {
     const Type *type = access.global->type;
-    FOR_EACH (i, access.path) {
+    for (size_t i = 0, depth = 0; i < access.path.count && depth < path.count; i++) {
+        uint32_t field = type->kind == TYPE_STRUCT ? (uint32_t)access.path.items[i]->number.integer : 0;
+        if (type->kind == TYPE_STRUCT && type->fields[field].name != path.items[depth++])
+            return false;
+        type = type_part(type, field);
+    }
+    return true;
+}
+
+bool is_in_no_diff_field(Access access)
+{
+    const Memory *memory = access.global->memory;
+    bool is_chosen = !memory || !memory->chosen.count;
+    for (size_t i = 0; !is_chosen && i < memory->chosen.count; i++)
+        is_chosen = meets_field(access, memory->chosen.items[i]);
+    if (!is_chosen)
+        return true;
+    const Type *type = access.global->type;
+    for (size_t i = 0; i < access.path.count && !type_is_texture(type) && !type_is_by_bytes(type); i++) {
         uint32_t field = type->kind == TYPE_STRUCT ? (uint32_t)access.path.items[i]->number.integer : 0;
         if (type->kind == TYPE_STRUCT && type->fields[field].no_diff)
             return true;

@@ -27,7 +27,8 @@ typedef struct Twin {
     Map transposed;    /* number 1 for each Field of the view, or for the twin itself, that holds matrices by columns */
     bool is_wrapped;   /* each element of the view is a struct around an array that stands for a matrix */
     bool pairs_halves; /* the view is an array of words, with two halves in each */
-    bool is_raw;       /* the view is a byte-address buffer, in place of one of floats or vectors */
+    bool is_raw;       /* the view is a byte-address buffer */
+    const struct Packed *in_raw_view; /* how its own type lies in that */
 } Twin;
 
 /* Its view, or else its own type. Like the view, it is the type of one descriptor. */
@@ -51,10 +52,12 @@ struct Memory {
     uint32_t rank; /* of an array of descriptors: how many indices choose one of them; else 0 */
     /* NULL for group memory and behind a buffer reference, and in a run that has neither twins nor kernels. */
     const Binding *binding;
-    Globals aliased;        /* of a second declaration of a buffer: the main one, or each member of its block */
-    bool is_restricted;     /* no other binding is the same buffer */
-    double lowest, highest; /* what a store to its format clamps to; both 0 where it does not */
-    Global *marks;          /* --validate: which elements have been read */
+    Globals aliased;         /* of a second declaration of a buffer: the main one, or each member of its block */
+    bool is_restricted;      /* no other binding is the same buffer */
+    double lowest, highest;  /* what a store to its format clamps to; both 0 where it does not */
+    Global *marks;           /* --validate: which elements have been read */
+    const Span *appended_at; /* of one with no twin: a store whose place depends on the order of threads; or NULL */
+    VEC(Names) chosen;       /* by --wrt: the paths of the fields that carry gradients. With none, all do. */
     Saved *saved;
     Global *original; /* of a saved copy, or of a version that kernel/ has made: the resource itself */
 };
@@ -103,6 +106,7 @@ typedef struct Access {
 
 /* With no global where the place, or resource, is not in one. */
 Access access_of(Arena *arena, Value *place);
+/* One that --wrt has left out counts too. */
 bool is_in_no_diff_field(Access access);
 /* Whether it calls a built-in that is no operation of the IR. */
 bool is_external(const Inst *inst);

@@ -17,7 +17,7 @@ typedef struct Exposer {
     Addresses addresses;
     Group *group; /* in a backward kernel with group memory; else NULL */
     struct {
-        Marks followed; /* the loads and stores of bytes that follow_words has seen to */
+        Marks followed; /* the uses of bytes and of texels that follow_words has seen to */
         Table mendings; /* instruction → its first Mending */
     } words;
 } Exposer;

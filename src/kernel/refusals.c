@@ -32,8 +32,15 @@ static bool may_take_resource(const Inst *inst)
 
 void check_stores_are_known(Kernels *kernels, const Function *entry)
 {
-    const Inst *store = effects_of(kernels->arena, entry, EDGES_DIFFERENTIATED).nameless_store;
-    if (!store)
+    Effects effects = effects_of(kernels->arena, entry, EDGES_DIFFERENTIATED);
+    const Inst *store = effects.nameless_store;
+    /* With no gradient to send, a backward kernel reads nothing that the store could have overwritten. */
+    bool has_gradients = effects.has_rules || effects.stores_nameless_floats || effects.makes_bits;
+    FOR_EACH (i, effects.named) {
+        const Global *global = effects.named.items[i];
+        has_gradients |= twin_of(global) && !is_shared(global) && use_of(&effects, global).writing;
+    }
+    if (!store || !has_gradients)
         return;
     bool is_reference = place_root(store->operands.items[0])->type->is_reference;
     refuse_use(

@@ -7,9 +7,8 @@ typedef struct MappingWriter {
     bool has_narrow_types;
 } MappingWriter;
 
-static const char *scalar_name(const MappingWriter *writer, Scalar scalar)
+const char *host_scalar_name(Scalar scalar, bool is_narrow)
 {
-    bool is_narrow = writer->has_narrow_types;
     switch (scalar) {
     case SCALAR_BOOL: return "bool";
     case SCALAR_INT8: return "int8";
@@ -40,7 +39,7 @@ static void write_type(const MappingWriter *writer, const char *key, const Type 
     json_open(json, key, '{', ON_ONE_LINE);
     json_string(json, "kind", kinds[type->kind]);
     if (type_is_numeric(type))
-        json_string(json, "scalar", scalar_name(writer, type->scalar));
+        json_string(json, "scalar", host_scalar_name(type->scalar, writer->has_narrow_types));
     if (type->kind == TYPE_VECTOR || type->kind == TYPE_ARRAY)
         json_integer(json, "length", type->count);
     if (type->kind == TYPE_ARRAY)
@@ -69,7 +68,7 @@ static void write_buffers(const MappingWriter *writer, const char *key, const Na
     json_open(writer->json, key, '{', ON_ONE_LINE);
     for (Carrier carrier = 0; carrier < CARRIER_COUNT; carrier++)
         if (buffers[carrier])
-            json_string(writer->json, scalar_name(writer, scalar_of_carrier(carrier)), buffers[carrier]);
+            json_string(writer->json, host_scalar_name(scalar_of_carrier(carrier), writer->has_narrow_types), buffers[carrier]);
     json_close(writer->json, '}');
 }
 

@@ -40,6 +40,10 @@ void list_supplies(Arena *arena, const Translation *translation, const Outline *
 /* NULL where there is none. */
 Supply *find_supply(Supplies supplies, const char *name);
 
+/* mapping_json.c */
+/* Unless it `is_narrow`, HLSL's halves and its min16 types have 32 bits. */
+const char *host_scalar_name(Scalar scalar, bool is_narrow);
+
 /* views.c */
 /* The floats that lie in a twin which is declared as integers. */
 const HostShape *shape_behind_view(Arena *arena, const Twin *twin, const HostShape *declared, Language language);

@@ -1,6 +1,7 @@
 /* Where floats are added by compare-and-exchange, a twin is declared as integers, with its matrices as arrays and its
  * halves in words. The host still finds floats there, so this works out where each lies. */
 #include "driver/report/state.h"
+#include "ir/packing.h"
 
 typedef struct Viewer {
     Arena *arena;
@@ -49,6 +50,39 @@ static const HostShape *numbers_behind(const Viewer *viewer, const Type *element
     return array;
 }
 
+/* Only HLSL has raw views. */
+static const HostShape *packed_shape(const Viewer *viewer, const Packed *packed)
+{
+    const Type *type = packed->type;
+    HostShape *shape = NEW(viewer->arena, HostShape);
+    *shape = (HostShape){HOST_ARRAY, .size = packed->size, .length = type_is_open(type) ? UNSAID : (int64_t)type->count,
+                         .length_id = UNSAID};
+    if (type->kind == TYPE_STRUCT) {
+        shape->kind = HOST_STRUCT;
+        shape->name = type->name;
+        for (uint32_t i = 0; i < type->count; i++) {
+            HostMember member = {type->fields[i].name, packed_shape(viewer, packed->parts[i]),
+                                 (uint32_t)packed->offsets[i], UNSAID};
+            PUSH(viewer->arena, shape->members, member);
+        }
+    } else if (!type_is_numeric(type)) {
+        shape->stride = (uint32_t)packed->stride;
+        shape->element = packed_shape(viewer, packed->parts[0]);
+    } else {
+        Scalar scalar = stored_scalar(type->scalar, true);
+        shape->kind = type->kind == TYPE_MATRIX ? HOST_MATRIX : type->kind == TYPE_VECTOR ? HOST_VECTOR : HOST_SCALAR;
+        shape->scalar = host_scalar_name(scalar, true);
+        shape->scalar_size = scalar_bytes(scalar);
+    }
+    if (type->kind == TYPE_MATRIX) {
+        shape->rows = type->count;
+        shape->columns = type->element->count;
+        shape->row_stride = (uint32_t)packed->stride;
+        shape->column_stride = (uint32_t)packed->parts[0]->stride;
+    }
+    return shape;
+}
+
 /* `view` is the twin's type as it is declared, and `key` is what Twin.transposed knows a matrix here by. */
 static const HostShape *behind(const Viewer *viewer, const Type *type, const Type *view, const HostShape *declared,
                                const void *key)
@@ -83,6 +117,5 @@ const HostShape *shape_behind_view(Arena *arena, const Twin *twin, const HostSha
 {
     Viewer viewer = {arena, twin, language == LANGUAGE_HLSL};
     const Type *type = bound_type(twin->global);
-    return twin->is_raw ? numbers_behind(&viewer, type->element, declared)
-                        : behind(&viewer, type, twin->view, declared, twin);
+    return twin->is_raw ? packed_shape(&viewer, twin->in_raw_view) : behind(&viewer, type, twin->view, declared, twin);
 }

@@ -217,8 +217,12 @@ static void declare_missing_twins(Front *front, const Kernel *kernel, const Effe
     bool takes_inputs = !front->module->twinned.count && !front->options->wrt.count;
     if ((!takes_inputs && !front->options->wrt.count) || has_twinned_output(kernel, effects))
         return;
+    find_appends(front, kernel);
     FOR_EACH (i, kernel->bound) {
         Decl *decl = map_get(&front->decl_of, kernel->bound.items[i]);
+        if (decl->global->memory->appended_at && !is_qualified(decl, W_NO_DIFF) &&
+            can_carry_gradients(decl->global->type, effects->makes_bits))
+            warn_of_append(front, decl->global);
         if (!(takes_inputs || use_of(effects, decl->global).writing) || !wants_twin(decl, false))
             continue;
         const Declared *declared = binding_of(front, decl);
@@ -234,6 +238,20 @@ static void declare_missing_twins(Front *front, const Kernel *kernel, const Effe
             wants_twin(decl, effects->casts_bits))
             declare_tentative_twin(front, decl);
     }
+}
+
+/* Generated code copies the elements of group memory, so their struct needs a name. */
+static void name_shared_struct(Front *front, const Decl *decl)
+{
+    Type *type = (Type *)innermost(decl->global->type);
+    uint32_t brace = decl->type_at + 1;
+    if (type->kind != TYPE_STRUCT || !type->generated || word_at(front, decl->type_at) != W_STRUCT ||
+        word_at(front, brace) != W_BRACE)
+        return;
+    type->name = type->stem = unused_name(front->module, format_string(front->arena, "%s_element", decl->name));
+    type->generated = false;
+    PUSH(front->arena, front->map->mentions,
+         (Mention){decl->type_at, brace, decl->site, .text = format_string(front->arena, "struct %s", type->name)});
 }
 
 static void check_group_memory(Front *front, const Decl *decl)
@@ -300,6 +318,7 @@ static void prepare_derivative(Front *front, Kernel *kernel, const Effects *effe
             continue;
         has_group_memory = true;
         check_group_memory(front, map_get(&front->decl_of, global));
+        name_shared_struct(front, map_get(&front->decl_of, global));
         declare_group_twin(front, map_get(&front->decl_of, global));
     }
     check_initializers(front);

@@ -38,6 +38,11 @@ Effects effects_on_buffers(Front *front, const Function *function);
 /* Another declaration at its binding that has a twin, or NULL. */
 const Global *twinned_alias(Front *front, const Global *global);
 
+/* appends.c */
+/* Sets Memory.appended_at. */
+void find_appends(Front *front, const Kernel *kernel);
+void warn_of_append(Front *front, const Global *global);
+
 /* gradients.c */
 /* Whether it has a twin or a user's rule in it. */
 bool may_send_gradients(const Effects *effects);
@@ -73,6 +78,8 @@ bool holds_words(const Type *element);
 void declare_twin(Front *front, Decl *decl);
 /* One for all the floats of the cbuffer, or the block with no instance, that `member` is in. */
 void declare_block_twin(Front *front, const Decl *member);
+/* Whether it holds floats; or, if it `takes_words`, integers that may hold them. */
+bool can_carry_gradients(const Type *type, bool takes_words);
 /* Whether dshade would give it a twin unasked. Words get one only in a kernel that `casts_bits`. */
 bool wants_twin(const Decl *decl, bool casts_bits);
 /* For a resource of integers: see Twin.is_tentative. */

@@ -64,6 +64,8 @@ static const Type *widened(Front *front, const Type *type)
 static const Type *twin_texel(Front *front, const Decl *decl)
 {
     const Memory *memory = decl->global->memory;
+    if (holds_words(bound_type(decl->global)->resource.texel))
+        return type_vector(front->types, SCALAR_UINT, memory->channels);
     bool is_dense = front->hlsl && memory->rank && memory->channels == 3;
     return type_vector(front->types, SCALAR_FLOAT, is_dense ? 1 : memory->channels);
 }
@@ -94,11 +96,10 @@ static const Type *twin_type(Front *front, const Decl *decl)
     return buffer_of(front, widened(front, type_is_open(type) || type->kind == TYPE_ARRAY ? type->element : type));
 }
 
-/* Whether it holds floats; or, if it `takes_words`, integers that may hold them. */
-static bool can_carry_gradients(const Type *type, bool takes_words)
+bool can_carry_gradients(const Type *type, bool takes_words)
 {
     if (type_is_texture(type))
-        return type_is_float(type->resource.texel) && !type->resource.is_shadow;
+        return can_carry_gradients(type->resource.texel, takes_words) && !type->resource.is_shadow;
     for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
         if (!type->fields[i].no_diff && can_carry_gradients(type->fields[i].type, takes_words))
             return true;
@@ -112,7 +113,7 @@ static bool can_carry_gradients(const Type *type, bool takes_words)
 bool wants_twin(const Decl *decl, bool casts_bits)
 {
     const Memory *memory = decl->global->memory;
-    if (memory->is_twin || memory->aliased.count || is_qualified(decl, W_NO_DIFF))
+    if (memory->is_twin || memory->aliased.count || memory->appended_at || is_qualified(decl, W_NO_DIFF))
         return false;
     bool is_uniform =
         memory->binding && memory->binding->kind != BINDS_HANDLE && memory->binding->kind != BINDS_STORAGE;
@@ -143,6 +144,14 @@ static const Binding *binding_beside(Front *front, const Binding *primal, const 
     return binding;
 }
 
+static bool has_doubles(const Type *type)
+{
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+        if (has_doubles(type->fields[i].type))
+            return true;
+    return type->kind == TYPE_ARRAY ? has_doubles(type->element) : type_is_float(type) && type->scalar == SCALAR_DOUBLE;
+}
+
 static Twin *new_twin(Front *front, const Decl *beside, const char *stem, const Type *type)
 {
     const Memory *primal = beside->global->memory;
@@ -166,6 +175,8 @@ static Twin *new_twin(Front *front, const Decl *beside, const char *stem, const 
     /* Before 1.8, DXC has no arrays of writable structured buffers in SPIR-V. */
     twin->is_raw = front->hlsl && primal->rank && element && type_is_float(element) &&
                    element->scalar == SCALAR_FLOAT && element->kind != TYPE_MATRIX && element->count != 3;
+    twin->is_raw |=
+        front->hlsl && primal->binding && element && type_bytes(element) > MOST_ELEMENT_BYTES && !has_doubles(element);
     twin->is_new = add_twin_site(front, twin, beside)->is_new = true;
     return twin;
 }
@@ -274,7 +285,8 @@ void declare_tentative_twin(Front *front, Decl *decl)
 {
     const Type *type = bound_type(decl->global);
     bool holds_resources = type->kind != TYPE_RESOURCE && type_contains(type, TYPE_RESOURCE);
-    if (!holds_resources && !decl->global->reference && !decl->site.scope && type->resource.kind != RESOURCE_APPEND)
+    if (!holds_resources && !decl->global->reference && !decl->site.scope && type->resource.kind != RESOURCE_APPEND &&
+        type->resource.kind != RESOURCE_SUBPASS_INPUT)
         add_twin(front, decl, true);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/calls.h"
+#include "front/interface/kernels.h"
 #include "front/interface/qualifiers.h"
 #include "front/lower/operands.h"
 #include "front/lower/reach.h"
@@ -174,6 +175,17 @@ static void check_tokens(PitfallSearch *search, TokenRange range)
     }
 }
 
+/* To DXC such a global is a uniform, and to glslang the constant 0. */
+static void check_constant(Front *front, Decl *decl)
+{
+    if (decl->kind != DECL_GLOBAL || !is_qualified(decl, W_CONST) || is_qualified(decl, W_STATIC) ||
+        is_qualified(decl, W_UNIFORM) || is_block_member(decl) || find_initializer(front, decl->name_at))
+        return;
+    const Type *type = try_variable_type(front, decl);
+    if (type && !type_contains(type, TYPE_RESOURCE))
+        refuse(front, decl->name_at, "a global that is 'const' and has no initializer", "remove 'const'");
+}
+
 static void lower_quietly(Front *front, void *decl)
 {
     reach_function(front, function_of(front, decl));
@@ -192,6 +204,9 @@ void report_glslang_pitfalls(const Shader *shader)
         if (!front->functions.items[i]->template_at)
             quietly(front, lower_quietly, front->functions.items[i]);
     check_tokens(&search, source->entry);
-    FOR_EACH (i, search.mentioned)
-        check_tokens(&search, (TokenRange){search.mentioned.items[i]->first, search.mentioned.items[i]->end});
+    FOR_EACH (i, search.mentioned) {
+        Decl *decl = search.mentioned.items[i];
+        check_constant(front, decl);
+        check_tokens(&search, (TokenRange){decl->first, decl->end});
+    }
 }

@@ -28,14 +28,14 @@ bool holds_words(const Type *element)
     return (element->kind == TYPE_SCALAR || element->kind == TYPE_VECTOR) && element->scalar == SCALAR_UINT;
 }
 
-/* A word's gradient is a word, a float, or two floats for its two halves. */
+/* A word's gradient is a word, or a float for each number in it. */
 static bool fits_words(const Type *twin, const Type *words)
 {
     if (twin->kind != TYPE_SCALAR && twin->kind != TYPE_VECTOR)
         return false;
     if (twin->scalar != SCALAR_FLOAT)
         return twin == words;
-    return twin->count == words->count || (twin->count == 2 && words->count == 1);
+    return twin->count == words->count || words->count == 1;
 }
 
 static const Field *field_named(const Type *type, Name name)
@@ -78,12 +78,15 @@ static bool holds_gradients(Front *front, const Type *twin, const Type *type)
            holds_gradients(front, twin->element, type->element);
 }
 
-static bool fits_texture(const Type *twin, const Type *texture)
+static bool fits_texture(Front *front, const Type *twin, const Global *texture)
 {
-    const Type *texel = texture->resource.texel;
-    if (!type_is_open(twin) || type_is_texture(twin) || !twin->element || !type_is_float(texel))
+    const Type *texel = bound_type(texture)->resource.texel;
+    if (!type_is_open(twin) || type_is_texture(twin) || !twin->element)
         return false;
-    return type_is_float(twin->element) && twin->element->kind != TYPE_MATRIX && twin->element->count <= texel->count;
+    if (holds_words(texel))
+        return fits_words(twin->element, type_vector(front->types, SCALAR_UINT, texture->memory->channels));
+    return type_is_float(texel) && type_is_float(twin->element) && twin->element->kind != TYPE_MATRIX &&
+           twin->element->count <= texel->count;
 }
 
 void check_twin_is_possible(Front *front, const Decl *decl, uint32_t token)
@@ -136,7 +139,7 @@ static void attach(Front *front, Twin *twin, Decl *decl, Name field, uint32_t to
         fail(front, token, "'%s' has no field for the gradient of '%s'; add one, or mark '%s' no_diff",
              twin->global->stem, field, field);
     bool is_texture = type_is_texture(own);
-    if (is_texture ? !fits_texture(type, own) : !holds_gradients(front, type, own))
+    if (is_texture ? !fits_texture(front, type, global) : !holds_gradients(front, type, own))
         fail(front, token, "'%s' cannot hold the gradients of '%s': expected %s '%s', found '%s'", twin->global->stem,
              decl->name, is_texture ? "a buffer with the texels of" : "the layout of", spell(front, global->type),
              spell(front, twin->global->type));
@@ -236,6 +239,11 @@ void read_twins(Front *front)
         if (!is_variable(decl) || !find_before_name(front, decl, "DerivativeOf"))
             continue;
         front->host.needs_bindings = true;
-        attempt(front, read_twin, decl);
+        /* A passage knows only the last variable of its declaration. */
+        FOR_EACH (k, decl->scope->decls) {
+            Decl *other = decl->scope->decls.items[k];
+            if (is_variable(other) && other->first == decl->first)
+                attempt(front, read_twin, other);
+        }
     }
 }

@@ -65,6 +65,8 @@ static Operand lower_variable(Front *front, Decl *decl, uint32_t token)
 {
     if (decl->unreadable)
         give_up(front);
+    if (decl->kind == DECL_LOCAL && is_qualified(decl, W_STATIC) && moved_static(front, decl))
+        decl = moved_static(front, decl);
     Value *known = front->now.wants_constant ? constant_value(front, decl) : NULL;
     /* One that follows from specialization constants keeps its name, by which GLSL tells the types of arrays. */
     if (known && (known->kind == VALUE_CONSTANT || decl->kind == DECL_LOCAL || !global_of(front, decl)->formula))

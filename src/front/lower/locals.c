@@ -98,7 +98,8 @@ static bool may_change(Front *front, Decl *used, uint32_t token)
     }
 }
 
-/* A static local is read as a plain one, which is right while every call finds the same value in it. */
+/* A static local is read as a plain one, which is right while every call finds the same value in it. One that
+ * changes is left to statics.c. */
 static void refuse_changing_start(Front *front, const Decl *decl)
 {
     for (uint32_t at = decl->name_at + 1; at < decl->visible_from; at++) {
@@ -134,7 +135,7 @@ static void lower_variable_declaration(Front *front, Decl *decl)
     decl->place = create_variable(front, decl);
     if (is_qualified(decl, W_STATIC)) {
         refuse_changing_start(front, decl);
-        set_mark(&front->static_locals, decl->place->serial);
+        table_put(&front->statics.locals, decl->place->serial, decl);
         value = value ? value : zero(front->module, type);
     }
     if (value)

@@ -83,6 +83,12 @@ void read_number(Front *front, Expr *literal, const char **rest);
 Operand integer_literal(Front *front, const Value *wide, uint32_t token);
 Op binary_op(Word word);
 
+/* statics.c */
+/* Makes a global of it, if that can be done. */
+void move_static(Front *front, const Decl *local);
+/* That global, or NULL. */
+Decl *moved_static(const Front *front, const Decl *local);
+
 /* expressions.c */
 Operand lower(Front *front, const Expr *expr);
 Operands lower_all(Front *front, Exprs exprs);

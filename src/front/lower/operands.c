@@ -107,8 +107,11 @@ void note_write(Front *front, Operand target)
     if (!is_assignable(target))
         fail(front, target.token, "this cannot be assigned to");
     Value *root = place_root(target.place);
-    if (is_marked(&front->static_locals, root->serial))
+    const Decl *local = table_get(&front->statics.locals, root->serial);
+    if (local) {
+        move_static(front, local); /* if it can be moved, the function is read again and this message is dropped */
         unsupported(front, target.token, "a static local that changes", "declare it outside the function");
+    }
     if (root == front->now.body->object.place)
         front->now.body->writes_object = true;
     if (defined_by(root, OP_GLOBAL) && !front->now.typing_only)

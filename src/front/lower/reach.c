@@ -60,9 +60,13 @@ static void lower_function(Front *front, Function *function)
             report_error(front->context, function->span, "'%s' is called, but has no definition", function->name);
         return;
     }
-    if (attempt(front, try_body, definition))
-        return;
-    drop_body(function);
+    for (size_t moves = SIZE_MAX; moves != front->statics.moves;) {
+        moves = front->statics.moves;
+        diagnostics->count = reported;
+        if (attempt(front, try_body, definition))
+            return;
+        drop_body(function);
+    }
     if (function->generated || definition->slang.reprinted)
         return; /* the output cannot do without it */
     for (size_t i = reported; i < diagnostics->count; i++)

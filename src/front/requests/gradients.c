@@ -94,8 +94,10 @@ static void check_variable(Front *front, const Global *global, bool is_in_kernel
 
 void check_globals_in_use(Front *front, const Effects *effects, bool is_of_kernel)
 {
-    FOR_EACH (i, effects->named)
+    FOR_EACH (i, effects->named) {
         check_variable(front, effects->named.items[i], is_of_kernel);
+        check_chosen_fields(front, effects->named.items[i], use_of(effects, effects->named.items[i]));
+    }
 }
 
 static void check_request(Front *front, RequestSite request)

@@ -2,6 +2,7 @@
 #ifndef DSHADE_FRONT_REQUESTS_REQUESTS_H
 #define DSHADE_FRONT_REQUESTS_REQUESTS_H
 
+#include "analysis/effects.h"
 #include "front/lower/lower.h"
 
 /* flags.c */
@@ -51,5 +52,12 @@ void edit_vocabulary(Front *front, void *data);
 void mention_type(Front *front, Survey *survey, uint32_t first, uint32_t end, const Type *type);
 void edit_untyped_pairs(Front *front, void *data);
 void mention_text(Front *front, const Survey *survey, uint32_t first, uint32_t end, const char *text);
+
+/* members.c */
+/* The bound variable that a name of --wrt is in, or NULL; and the fields that lead from there to what it names. */
+Decl *variable_with_member(Front *front, Name name, Names *fields);
+/* With no `fields`, all of it. */
+void choose_fields(Front *front, Decl *variable, Names fields);
+void check_chosen_fields(Front *front, const Global *global, GlobalUse use);
 
 #endif

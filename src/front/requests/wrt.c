@@ -67,6 +67,21 @@ static void choose_block(Front *front, Function *primal, const Decl *member)
         declare_block_twin(front, member);
 }
 
+static void choose_variable(Front *front, Function *primal, Decl *decl, Names fields)
+{
+    if (is_entry_point(front, primal) || is_in_memory(front, decl)) {
+        declare_twin(front, decl);
+        choose_fields(front, decl, fields);
+    } else if (fields.count) {
+        unsupported(
+            front, decl->name_at,
+            format_string(front->arena, "--wrt on a field of '%s', for a function that is no entry point,", decl->name),
+            format_string(front->arena, "name all of '%s'", decl->name));
+    } else {
+        PUSH(front->arena, primal->wrt, choose_global(front, decl));
+    }
+}
+
 static void choose_input(Front *front, void *data)
 {
     const Input *input = data;
@@ -77,16 +92,16 @@ static void choose_input(Front *front, void *data)
         decl = referent_named(front, input->name);
     const Decl *member = decl && decl->kind == DECL_GLOBAL ? NULL : member_of_block(front, input->name);
     bool found = false;
-    Names names = {0};
+    Names names = {0}, fields = {0};
     FOR_EACH (i, input->primals) {
         Function *primal = input->primals.items[i];
         bool is_drawn = is_entry_point(front, primal) && is_fragment_entry(front, primal);
         bool is_parameter = (is_drawn ? choose_stage_values : choose_parameter)(front, primal, input->name);
+        if (!is_parameter && !member && !(decl && decl->kind == DECL_GLOBAL))
+            decl = variable_with_member(front, input->name, &fields);
         bool is_global = decl && decl->kind == DECL_GLOBAL;
-        if (!is_parameter && is_global && (is_entry_point(front, primal) || is_in_memory(front, decl)))
-            declare_twin(front, decl);
-        else if (!is_parameter && is_global)
-            PUSH(front->arena, primal->wrt, choose_global(front, decl));
+        if (!is_parameter && is_global)
+            choose_variable(front, primal, decl, fields);
         else if (!is_parameter && member)
             choose_block(front, primal, member);
         found = found || is_parameter || is_global || member;

@@ -8,7 +8,6 @@
 typedef struct Scope Scope;
 typedef struct Decl Decl;
 typedef VEC(Decl *) Decls;
-typedef VEC(Name) Names;
 typedef VEC(uint32_t) TokenList;
 
 enum { MAX_DEPTH = 1000, MAX_ARRAY_SCALARS = 1 << 24, MAX_INSTANCES = 2000 };

@@ -187,6 +187,9 @@ static void reach_static_local(Front *front, Reach *reach, uint32_t at)
         word_at(front, name_at + 1) == W_PAREN)
         return;
     const Token *key = &front->tokens[at];
+    Decl *moved = map_get(&front->statics.moved, &front->tokens[name_at]);
+    if (moved)
+        map_put(&front->made, key, global_of(front, moved));
     if (!map_get(&front->made, key)) {
         Global *local = NEW(front->arena, Global);
         Name name = text_at(front, name_at);

@@ -100,7 +100,7 @@ static bool has_gradient(const SourceAccess *use, Access access, const Type *typ
 {
     const Kernels *kernels = use->exposer->kernels;
     return twin_of(access.global) && type_differential(kernels->module->types, type) &&
-           (type_is_texture(access.global->type) || type_of_cell(kernels, access));
+           (type_is_texture(access.global->type) || type_of_cell(kernels, access)) && !is_in_no_diff_field(access);
 }
 
 /* A twin may hold a matrix by columns, so it goes number by number. */

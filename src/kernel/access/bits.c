@@ -398,7 +398,8 @@ static const WordBits *trace_result(BitTracer *tracer, const Inst *inst, Compone
         return trace_regrouping(tracer, inst->operands.items[0], leaf);
     if (built_in == BUILT_IN_EXTRACT_BITS || built_in == BUILT_IN_INSERT_BITS)
         return trace_bit_field(tracer, inst, leaf, built_in == BUILT_IN_INSERT_BITS);
-    return !leaf.value->index && read_global(tracer->arena, inst) ? bits_of_source(tracer, SOURCE_LOAD, leaf) : NULL;
+    bool loads = read_global(tracer->arena, inst) || has_trait(built_in, TRAIT_FETCHES);
+    return !leaf.value->index && loads ? bits_of_source(tracer, SOURCE_LOAD, leaf) : NULL;
 }
 
 static const WordBits *trace_leaf(BitTracer *tracer, Component leaf)

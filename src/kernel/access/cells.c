@@ -1,5 +1,6 @@
 /* Reading, writing and adding to twins. */
 #include "kernel/access/cells.h"
+#include "kernel/access/offsets.h"
 
 /* With no `name`, to the only field. Leaves NULL where there is none. */
 static void step_to_field(Module *module, Cell *cell, const Type **type, Name name)
@@ -14,6 +15,12 @@ static void step_to_field(Module *module, Cell *cell, const Type **type, Name na
     }
 }
 
+const Type *texels_in_a_row(Types *types, const Global *texture)
+{
+    return type_array(types, type_vector(types, bound_type(texture)->resource.texel->scalar, texture->memory->channels),
+                      0);
+}
+
 /* Its type is that of the twin there, or NULL where the twin lacks the field. */
 static Cell find_cell(Module *module, Access access)
 {
@@ -21,6 +28,8 @@ static Cell find_cell(Module *module, Access access)
     Cell cell = {memory->twin, .descriptor = {access.path.items, memory->rank, 0}};
     const Type *own = bound_type(access.global), *twin = bound_type(cell.twin->global);
     access.path = values_from(access.path, memory->rank);
+    if (type_is_texture(own))
+        own = texels_in_a_row(module->types, access.global);
     bool is_bare = without_block(own) == own;
     if (is_bare && without_block(twin) != twin)
         step_to_field(module, &cell, &twin, NULL);
@@ -119,15 +128,9 @@ static Cell in_half_view(Builder *builder, Cell cell)
 
 static Cell in_raw_view(Builder *builder, Cell cell)
 {
-    Module *module = builder->module;
-    const Type *word = type_scalar(module->types, SCALAR_UINT), *element = bound_type(cell.twin->global)->element;
-    Value *offset = build2(builder, OP_MUL, constant(module, word, (double)type_bytes(element)),
-                           as_scalar(builder, SCALAR_UINT, cell.path.items[0]));
-    if (cell.path.count > 1)
-        offset = build2(builder, OP_ADD, offset,
-                        build2(builder, OP_MUL, constant(module, word, sizeof(float)),
-                               as_scalar(builder, SCALAR_UINT, cell.path.items[1])));
-    cell.path = values_copy(module->arena, VALUES(offset));
+    ByteOffset offset = {0};
+    offset_of_path(builder, cell.twin->in_raw_view, cell.path, &offset);
+    cell.path = values_copy(builder->module->arena, VALUES(build_offset(builder, offset, 1)));
     return cell;
 }
 

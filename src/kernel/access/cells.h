@@ -14,7 +14,9 @@ typedef struct Cell {
     Values descriptor; /* the indices of its buffer, in an array of them; the path starts after these */
 } Cell;
 
-/* The cell for a part of the twin's primal. */
+/* The buffer that a texture's twin is like. */
+const Type *texels_in_a_row(Types *types, const Global *texture);
+/* The cell for a part of the twin's primal; of a texture, as if it were that buffer. */
 Cell cell_for(Builder *builder, Access access, const Type *type);
 /* What the twin has there; NULL where it has no such field. */
 const Type *type_of_cell(const Kernels *kernels, Access access);

@@ -134,6 +134,8 @@ void choose_views(Kernels *kernels)
         const Type *type = bound_type(twin->global);
         check_version(kernels, twin);
         if (twin->is_raw) {
+            twin->in_raw_view = packed_as(&kernels->packer, type, PACKING_SCALAR,
+                                          twin->order == ORDER_OF_COMPILER ? ORDER_COLUMNS : twin->order);
             twin->view = type_resource(kernels->module->types, intern(kernels->module->context, "RWByteAddressBuffer"),
                                        NULL, (ResourceType){RESOURCE_BYTES, .access = RESOURCE_IS_WRITTEN});
             continue;

@@ -4,6 +4,7 @@
 #include "base/key.h"
 #include "kernel/access/access.h"
 #include "kernel/access/words.h"
+#include "kernel/texture/texture.h"
 
 enum { HALF_BITS = 16 };
 
@@ -24,7 +25,27 @@ static bool contains_words(const Global *global, const Type *type)
 
 bool has_followed_words(const Global *global)
 {
-    return twin_of(global) && !type_is_texture(innermost(global->type)) && contains_words(global, global->type);
+    const Type *type = twin_of(global) ? bound_type(global) : NULL;
+    return type && contains_words(global, type_is_texture(type) ? type->resource.texel : type);
+}
+
+/* The type of one descriptor's memory, with a texture as a buffer. */
+static const Type *type_as_buffer(const Kernels *kernels, const Global *global)
+{
+    const Type *type = bound_type(global);
+    return type_is_texture(type) ? texels_in_a_row(kernels->module->types, global) : type;
+}
+
+/* The path in that buffer to a channel of the texel with that number. */
+static Values path_by_number(Kernels *kernels, Access word, Value *number)
+{
+    const Memory *memory = word.global->memory;
+    Values path = values_copy(kernels->arena, (Values){word.path.items, memory->rank, 0});
+    PUSH(kernels->arena, path, number);
+    if (memory->channels > 1)
+        PUSH(kernels->arena, path,
+             word.path.count == memory->rank + TEXEL_STEPS ? LAST(word.path) : constant_int(kernels->module, 0));
+    return path;
 }
 
 uint32_t room_for(Piece piece)
@@ -48,7 +69,8 @@ bool has_room(const WordMemory *memory, Piece piece)
 
 static uint32_t room_in(const WordMemory *memory)
 {
-    bool needs_floats = is_shared(memory->global);
+    /* A host adds up the gradients of textures, so those are never packed. */
+    bool needs_floats = is_shared(memory->global) || type_is_texture(bound_type(memory->global));
     uint32_t room = 1;
     FOR_EACH (i, memory->pieces) {
         needs_floats |= !fits_a_word(memory->pieces.items[i]);
@@ -96,7 +118,8 @@ static void add_usual_pieces(Kernels *kernels, WordMemory *memory)
 /* An element of HLSL's buffers cannot be an array, as that for a vector of words would have to be. */
 static bool can_get_floats(const Kernels *kernels, const Global *global)
 {
-    return twin_of(global)->is_new && !global->memory->rank && (!kernels->is_hlsl || global->type->element->count == 1);
+    return twin_of(global)->is_new && !global->memory->rank &&
+           (!kernels->is_hlsl || type_as_buffer(kernels, global)->element->count == 1);
 }
 
 WordMemory *word_memory(Kernels *kernels, Access access)
@@ -104,7 +127,9 @@ WordMemory *word_memory(Kernels *kernels, Access access)
     Global *global = access.global;
     if (!has_followed_words(global) || is_in_no_diff_field(access))
         return NULL;
-    const Type *type = bound_type(global), *whole = type;
+    if (type_is_texture(bound_type(global)))
+        access.path = path_by_number(kernels, access, constant_int(kernels->module, 0));
+    const Type *type = type_as_buffer(kernels, global), *whole = type;
     bool is_by_bytes = type_is_by_bytes(type);
     const Field *field = NULL;
     for (size_t i = global->memory->rank; i < access.path.count && !is_by_bytes; i++) {
@@ -112,7 +137,7 @@ WordMemory *word_memory(Kernels *kernels, Access access)
         field = type->kind == TYPE_STRUCT ? &type->fields[access.path.items[i]->number.integer] : field;
         type = type->kind == TYPE_STRUCT ? field->type : type->element;
     }
-    bool is_plain = !is_by_bytes && type_is_open(whole) && whole == without_block(bound_type(global));
+    bool is_plain = !is_by_bytes && type_is_open(whole) && whole == without_block(type_as_buffer(kernels, global));
     field = is_plain ? NULL : field;
     Key key = KEY(kernels->module->context, &kernels->word_memories, twin_of(global),
                   intern(kernels->module->context, global->stem), field);
@@ -176,13 +201,38 @@ void give_words_room(Kernels *kernels)
     FOR_EACH (i, kernels->word_memories) {
         const WordMemory *memory = kernels->word_memories.items[i];
         Twin *twin = twin_of(memory->global);
-        if (twin && memory->is_flexible && memory->pieces.count && !is_packed(memory))
-            twin->global->type =
-                with_room(kernels, memory, twin->global->type, without_block(memory->global->type), !memory->field);
+        if (twin && memory->is_flexible && (memory->pieces.count || !is_shared(memory->global)) && !is_packed(memory))
+            twin->global->type = with_room(kernels, memory, twin->global->type,
+                                           without_block(type_as_buffer(kernels, memory->global)), !memory->field);
     }
 }
 
-/* The inputs are the word's path, and for a store then its numbers. */
+/* A texel outside its texture has no gradient. For a texture this enters an IF that tests that, and gives it; the path
+ * then becomes that in the twin. */
+static Inst *enter_word(Kernels *kernels, Builder *builder, const Accessor *accessor, Values *path)
+{
+    Access word = {accessor->global, *path};
+    if (!type_is_texture(bound_type(word.global)))
+        return NULL;
+    Value *const *steps = path->items + word.global->memory->rank;
+    Texture texture = {kernels, builder, .handle = build_descriptor(builder, word)};
+    Texel texel = {steps[STEP_POSITION], is_number(steps[STEP_LEVEL], 0) ? NULL : steps[STEP_LEVEL],
+                   is_number(steps[STEP_SAMPLE], 0) ? NULL : steps[STEP_SAMPLE]};
+    Inst *test = build_inst(builder, OP_IF, VALUES(build_texel_exists(texture, texel)));
+    builder_enter(builder, test->regions[0]);
+    *path = path_by_number(kernels, word, build_texel_number(texture, texel));
+    return test;
+}
+
+/* `test` and `result` may each be NULL. */
+static Value *leave_word(Builder *builder, Inst *test, Value *result)
+{
+    if (test)
+        builder_leave(builder);
+    return test && result ? add_if_result(builder->module, test, result, zero(builder->module, result->type)) : result;
+}
+
+/* An accessor's inputs are the word's path, and for a store then its numbers. */
 static Cell cell_of(Kernels *kernels, Builder *builder, const Accessor *accessor, Values path, uint32_t part)
 {
     const Type *real = scalar_type(kernels, SCALAR_FLOAT);
@@ -215,27 +265,32 @@ static Value *run_term(Kernels *kernels, Builder *builder, const Accessor *acces
 static Value *term_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
 {
     (void)tangent;
-    return read_cell(kernels, builder, cell_of(kernels, builder, accessor, inputs, part_of_piece(accessor, 0)));
+    Inst *test = enter_word(kernels, builder, accessor, &inputs);
+    return leave_word(
+        builder, test,
+        read_cell(kernels, builder, cell_of(kernels, builder, accessor, inputs, part_of_piece(accessor, 0))));
 }
 
 static Value *term_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
                             Value *gradient)
 {
+    Inst *test = enter_word(kernels, builder, accessor, &inputs);
     add_to_cell(kernels, builder, cell_of(kernels, builder, accessor, inputs, part_of_piece(accessor, 0)), gradient,
                 accessor->sharing);
-    return NULL;
+    return leave_word(builder, test, NULL);
 }
 
 static Value *store_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
 {
     inputs.count--;
+    Inst *test = enter_word(kernels, builder, accessor, &inputs);
     for (uint32_t part = 0; part < part_count(accessor); part++) {
         Value *stored = zero(kernels->module, scalar_type(kernels, SCALAR_FLOAT));
         for (uint32_t i = 0; i < accessor->words.count; i++)
             stored = part_of_piece(accessor, i) == part ? build_part(builder, tangent, i) : stored;
         write_cell(kernels, builder, cell_of(kernels, builder, accessor, inputs, part), stored);
     }
-    return NULL;
+    return leave_word(builder, test, NULL);
 }
 
 static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
@@ -244,13 +299,14 @@ static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor 
     const Type *type = inputs.items[--inputs.count]->type;
     Value *lanes[MOST_PIECES] = {zero(kernels->module, scalar_type(kernels, SCALAR_FLOAT))};
     (void)gradient;
+    Inst *test = enter_word(kernels, builder, accessor, &inputs);
     for (uint32_t part = 0; part < part_count(accessor); part++) {
         Value *taken =
             take_from_cell(kernels, builder, cell_of(kernels, builder, accessor, inputs, part), accessor->sharing);
         for (uint32_t i = 0; i < accessor->words.count; i++)
             lanes[i] = part_of_piece(accessor, i) == part ? taken : lanes[i];
     }
-    return build_construct(builder, type, (Values){lanes, type->count, 0});
+    return leave_word(builder, test, build_construct(builder, type, (Values){lanes, type->count, 0}));
 }
 
 static Value *sum_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)

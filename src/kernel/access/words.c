@@ -8,6 +8,7 @@
 #include "kernel/access/access.h"
 #include "kernel/access/offsets.h"
 #include "kernel/atomics/atomics.h"
+#include "kernel/texture/texture.h"
 
 enum { MOST_OUTCOMES = 64 };
 
@@ -64,11 +65,38 @@ static bool is_made_of_words(const Type *type)
            ((type->kind == TYPE_VECTOR || type->kind == TYPE_ARRAY) && is_made_of_words(type->element));
 }
 
+static bool moves_texel(const Follower *follower, const Inst *inst)
+{
+    return integer_texel_use(follower->kernels, inst).handle;
+}
+
+/* With no global for a channel that the format lacks. */
+static Access access_to_channel(Follower *follower, Inst *inst, Component leaf)
+{
+    Kernels *kernels = follower->kernels;
+    TexelUse use = integer_texel_use(kernels, inst);
+    Builder builder = builder_before(follower, inst);
+    Cloner in_place = cloner_for(&builder);
+    Texel texel = cloned_texel(cloned_texture(kernels, &in_place, use.handle), &in_place, use);
+    Value *none = constant_int(kernels->module, 0);
+    Value *steps[TEXEL_STEPS] = {texel.position, texel.level, texel.sample,
+                                 leaf.path.count ? leaf.path.items[0] : use.lane};
+    Access access = texture_access(kernels, use.handle);
+    access.path = values_copy(follower->arena, access.path);
+    for (int i = 0; i < TEXEL_STEPS; i++)
+        PUSH(follower->arena, access.path, steps[i] ? steps[i] : none);
+    const Value *channel = constant_of(LAST(access.path));
+    return access.global && !(channel && channel->number.integer >= access.global->memory->channels) ? access
+                                                                                                     : (Access){0};
+}
+
 /* Where a part of what `inst` loads or stores lies. */
 static Access access_to_leaf(Follower *follower, Inst *inst, Component leaf)
 {
-    Access access =
-        is_atomic(inst) ? cell_of_atomic(follower->arena, inst) : access_of(follower->arena, inst->operands.items[0]);
+    if (moves_texel(follower, inst))
+        return access_to_channel(follower, inst, leaf);
+    Access access = is_atomic(inst) ? cell_of_atomic(follower->arena, inst) : (Access){0};
+    access = access.global ? access : access_of(follower->arena, inst->operands.items[0]);
     if (moves_bytes(inst)) {
         Builder builder = builder_before(follower, inst);
         ByteOffset offset = {0};
@@ -90,7 +118,10 @@ static Access access_to_leaf(Follower *follower, Inst *inst, Component leaf)
 static WordMemory *memory_of_load(Follower *follower, Component leaf)
 {
     Inst *inst = leaf.value->inst;
-    if (inst->op != OP_LOAD && !(moves_bytes(inst) && is_made_of_words(leaf.value->type)))
+    const Global *global = read_global(follower->arena, inst);
+    bool is_of_buffer = global && !type_is_texture(bound_type(global));
+    if (!moves_texel(follower, inst) &&
+        !(is_of_buffer && (inst->op == OP_LOAD || (moves_bytes(inst) && is_made_of_words(leaf.value->type)))))
         return NULL;
     return word_memory(follower->kernels, access_to_leaf(follower, inst, leaf));
 }
@@ -158,9 +189,11 @@ static void list_outcomes(Follower *follower, const WordBits *bits, const Chosen
 
 static void note_store(Follower *follower, Inst *inst)
 {
-    bool is_plain = inst->op == OP_STORE || moves_bytes(inst) ||
-                    (built_in_of(inst) == BUILT_IN_ATOMIC_EXCHANGE && !has_used_result(inst));
-    if (!is_plain && !is_atomic(inst))
+    bool stores = inst->op == OP_STORE || moves_bytes(inst) ||
+                  (built_in_of(inst) == BUILT_IN_ATOMIC_EXCHANGE && !has_used_result(inst));
+    bool is_of_texture = type_is_texture(bound_type(written_global(follower->arena, inst)));
+    bool is_plain = is_of_texture ? moves_texel(follower, inst) : stores;
+    if (!is_plain && !stores && !is_atomic(inst))
         return;
     WordMemory *changed =
         is_atomic(inst) ? word_memory(follower->kernels, cell_of_atomic(follower->arena, inst)) : NULL;
@@ -176,6 +209,8 @@ static void note_store(Follower *follower, Inst *inst)
     list_leaves(follower, (Component){.value = LAST(inst->operands)}, moves_bytes(inst), &leaves);
     FOR_EACH (k, leaves) {
         StoredWord word = {inst, leaves.items[k], .access = access_to_leaf(follower, inst, leaves.items[k])};
+        if (!word.access.global)
+            continue;
         word.memory = is_plain ? word_memory(follower->kernels, word.access) : NULL;
         if (word.memory)
             list_outcomes(follower, trace_bits(&follower->tracer, word.leaf), NULL, &word.outcomes);
@@ -186,13 +221,18 @@ static void note_store(Follower *follower, Inst *inst)
 
 static void note_inst(Follower *follower, Inst *inst)
 {
-    const Global *global = touched_global(follower->arena, inst);
+    Value *texture = integer_texel_use(follower->kernels, inst).handle;
+    const Global *global =
+        texture ? texture_access(follower->kernels, texture).global : touched_global(follower->arena, inst);
     bool is_followed =
         is_shared(global) ? follower->exposer->addresses.uniformity.kernel != NULL : twin_of(global) != NULL;
     if (decodes_bits(inst))
         PUSH(follower->arena, follower->decodes, inst);
-    if (!is_followed || type_is_texture(innermost(global->type)))
+    if (!is_followed || (type_is_texture(bound_type(global)) && !has_followed_words(global)))
         return;
+    /* diff/ refuses to make floats of what any other lookup gives. */
+    if (texture || (type_is_texture(bound_type(global)) && !written_global(follower->arena, inst)))
+        set_mark(&follower->exposer->words.followed, inst->serial);
     if (moves_bytes(inst)) {
         const Type *type = (inst->results.count ? inst->results.items[0] : LAST(inst->operands))->type;
         if (!is_made_of_words(type))
@@ -393,8 +433,9 @@ static Value *load_carrier(Follower *follower, const BitSource *source, Piece pi
     Inst *load = source->leaf.value->inst;
     Builder builder = builder_before(follower, load);
     Access access = access_to_leaf(follower, load, source->leaf);
-    return build_word_term(follower->kernels, &builder, access, piece,
-                           load_sharing(&follower->exposer->addresses, load, access.path));
+    Sharing sharing =
+        moves_texel(follower, load) ? SHARING_SOME : load_sharing(&follower->exposer->addresses, load, access.path);
+    return build_word_term(follower->kernels, &builder, access, piece, sharing);
 }
 
 static Value *carrier_at_end(Follower *follower, Region *region, const BitSource *choice, int side, Piece piece,

@@ -33,6 +33,8 @@ bool holds_floats(const WordMemory *memory);
 /* word_twins.c */
 /* Whether it has a twin, and words that may hold floats. */
 bool has_followed_words(const Global *global);
+/* After any descriptor's indices, the path to a word of a texture has these steps. */
+enum { STEP_POSITION, STEP_LEVEL, STEP_SAMPLE, STEP_CHANNEL, TEXEL_STEPS };
 /* That of the scalar there; NULL where that is no such word. */
 WordMemory *word_memory(Kernels *kernels, Access access);
 /* How many floats a word must have in its twin for the piece to have one; 0 where no word can hold it. */

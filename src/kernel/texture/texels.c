@@ -186,12 +186,22 @@ static TexelUse called_use(Kernels *kernels, const Inst *inst)
                       lookup.level,   lookup.sample,      .stored = lookup.stored};
 }
 
-TexelUse texel_use(Kernels *kernels, const Inst *inst)
+static TexelUse use_of_kind(Kernels *kernels, const Inst *inst, bool has_floats)
 {
     TexelUse use = inst->op == OP_LOAD || inst->op == OP_STORE ? indexed_use(inst) : called_use(kernels, inst);
-    bool has_floats =
-        use.handle && type_is_texture(use.handle->type) && type_is_float(use.handle->type->resource.texel);
-    return has_floats ? use : (TexelUse){0};
+    bool is_of_kind = use.handle && type_is_texture(use.handle->type) &&
+                      type_is_float(use.handle->type->resource.texel) == has_floats;
+    return is_of_kind ? use : (TexelUse){0};
+}
+
+TexelUse texel_use(Kernels *kernels, const Inst *inst)
+{
+    return use_of_kind(kernels, inst, true);
+}
+
+TexelUse integer_texel_use(Kernels *kernels, const Inst *inst)
+{
+    return use_of_kind(kernels, inst, false);
 }
 
 Texture cloned_texture(Kernels *kernels, const Cloner *cloner, Value *handle)

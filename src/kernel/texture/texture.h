@@ -78,7 +78,9 @@ typedef struct TexelUse {
     Value *lane, *stored; /* each may be NULL */
 } TexelUse;
 
+/* Of a texture of floats; and of one of integers. */
 TexelUse texel_use(Kernels *kernels, const Inst *inst);
+TexelUse integer_texel_use(Kernels *kernels, const Inst *inst);
 Texture cloned_texture(Kernels *kernels, const Cloner *cloner, Value *handle);
 Texel cloned_texel(Texture texture, const Cloner *cloner, TexelUse use);
 

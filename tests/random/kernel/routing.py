@@ -27,7 +27,7 @@ HLSL_WAYS = {"argument": 3, "alias": 0.5, "global alias": 0.2, "template": 0.7, 
 # What dshade cannot read, as a declaration and statements. None of them changes what its function does.
 UNREADABLE = {
     "hlsl": [
-        ("", "static int calls = 0;\ncalls++;"),
+        ("", "static int calls = 0, spare;\ncalls++;"),
         ("struct Flags { uint low : 4; uint high : 28; };", "Flags flags = (Flags)0;"),
         (
             "template<typename T, int N> struct Steps { static int count() { return N; } };\n"

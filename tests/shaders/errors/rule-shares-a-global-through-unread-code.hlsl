@@ -1,14 +1,13 @@
 // flags: --bwd f
 static float scale;
-float counted_scale()
+float unread_scale()
 {
-    static int calls = 0;
-    calls++;
+    RayQuery<RAY_FLAG_NONE> query;
     return scale;
 }
 DifferentialPair<float> rule(DifferentialPair<float> x)
 {
-    return diffPair(x.p, x.d * counted_scale()); // <- error: shares the global
+    return diffPair(x.p, x.d * unread_scale()); // <- error: shares the global
 }
 [ForwardDerivative(rule)] float g(float x) { return x; }
 float f(float x)

@@ -9,7 +9,7 @@ RWStructuredBuffer<float> scratch;
 static float kept;
 float indirect(uint i) { return x[i]; }
 float reads_twinned(uint i) { Bits b; return indirect(i); }
-float counts() { static uint calls = 0; calls++; return calls; }
+float counts() { Bits b; static uint calls = 0; calls++; return calls; }
 void keeps(float v) { Bits b; kept = v; }
 void stages(float v) { Bits b; scratch[0] = v; }
 void waits() { Bits b; GroupMemoryBarrierWithGroupSync(); }
