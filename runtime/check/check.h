@@ -120,6 +120,9 @@ typedef struct Estimate {
 
 Estimate estimate_slope(const Samples *samples);
 Verdict judge_slope(const Samples *samples, Estimate estimate, double slope, double tolerance);
+/* Whether the largest steps bear the slope out on one side. Then rounding may have made a staircase of some term, and
+ * the small steps stay on one tread of it. */
+bool may_be_on_tread(const Samples *samples, Estimate estimate, double slope);
 
 /* reference.c */
 /* The untouched shader, in which each thread does the work of the one opposite it in the dispatch. */
@@ -127,6 +130,7 @@ dshade_kernel *create_mirror(const Check *check);
 /* The untouched shader, in which a local variable that is read before it is set is 0, as it is in the derivatives. */
 dshade_kernel *create_initialized(const Check *check);
 bool packs_halves(const Module *module);
+bool has_atomics(const Module *module);
 bool asks_lengths(const Module *module);
 
 /* verdicts.c */

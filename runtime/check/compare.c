@@ -30,6 +30,7 @@ typedef struct Trial {
     Verdict *verdicts;
     Gap *gaps;
     size_t step_count;
+    size_t disagreeing, on_treads; /* how many slopes disagree, and how many of those may lie on a staircase */
     bool is_sum_right;
 } Trial;
 
@@ -234,6 +235,8 @@ static void judge_output(Trial *trial, const Resource *output, size_t number, Su
     if (verdict == SLOPE_DISAGREES && has_excuse(trial, output, &samples, slope, estimate.slope))
         verdict = SLOPE_LEFT_OUT;
     trial->gaps[OTHER_GAPS + trial->count + at] = (Gap){slope, estimate.slope, verdict == SLOPE_DISAGREES};
+    trial->disagreeing += verdict == SLOPE_DISAGREES;
+    trial->on_treads += verdict == SLOPE_DISAGREES && may_be_on_tread(&samples, estimate, slope);
     if (is_racing || !isfinite(slope) || (!has_forward && !estimate.is_settled))
         return;
     /* No output may drown the others. A weight has few bits, since a twin may be of halves. */
@@ -283,9 +286,13 @@ static void measure(Trial *trial)
     if (!trial->check->forward_refusal)
         run_forward(trial);
     Sum wanted = {0};
+    trial->disagreeing = trial->on_treads = 0;
     FOR_OUTPUTS (output, trial->check)
         for (size_t i = 0; i < output->shape.count; i++)
             judge_output(trial, output, i, &wanted);
+    /* Jumps hide some staircases from the large steps, and a few wrong slopes look like one by chance. */
+    for (size_t i = 0; i < trial->count && 3 * trial->on_treads >= trial->disagreeing; i++)
+        trial->gaps[OTHER_GAPS + trial->count + i].is_open = false;
     run_backward(trial);
     judge_sum(trial, wanted);
 }
@@ -345,6 +352,28 @@ static void confirm(Trial *trial, Gap *gaps)
     }
 }
 
+/* Two groups that make the same update of one element give the same result in either order. They show in that the
+ * element has changed, but not to its last value, when only some of the groups have run. */
+static void find_repeated_updates(Trial *trial)
+{
+    enum { MOST_PARTS = 4 };
+    Check *check = trial->check;
+    run(check, check->reference, NULL, trial->centre);
+    for (size_t axis = 0; axis < COUNT_OF(check->groups); axis++) {
+        size_t all = check->groups[axis];
+        for (size_t some = 1; some < all; some += MAX(all / MOST_PARTS, 1)) {
+            check->groups[axis] = some;
+            run(check, check->reference, NULL, trial->values);
+            FOR_OUTPUTS (output, check)
+                for (size_t i = 0, at = output->first_output; output->binding->reads && i < output->shape.count;
+                     i++, at++)
+                    trial->is_racing[at] |=
+                        differ(trial->values[at], output->numbers[i]) && differ(trial->values[at], trial->centre[at]);
+        }
+        check->groups[axis] = all;
+    }
+}
+
 static void find_races(Trial *trial)
 {
     Check *check = trial->check;
@@ -367,6 +396,8 @@ static void find_races(Trial *trial)
         }
     }
     load(trial->input, NULL, 0);
+    if (check->updates_outputs && !has_atomics(check->reference->passes[DSHADE_PLAIN]))
+        find_repeated_updates(trial);
 }
 
 static const char *label_of_output(const Check *check, size_t at)

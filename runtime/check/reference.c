@@ -151,6 +151,16 @@ bool packs_halves(const Module *module)
     return false;
 }
 
+bool has_atomics(const Module *module)
+{
+    const uint32_t *at;
+    FOR_INSTRUCTIONS (at, module->words, module->word_count)
+        if ((OPCODE(at) >= SpvOpAtomicLoad && OPCODE(at) <= SpvOpAtomicXor) || OPCODE(at) == SpvOpAtomicFAddEXT ||
+            OPCODE(at) == SpvOpAtomicFMinEXT || OPCODE(at) == SpvOpAtomicFMaxEXT)
+            return true;
+    return false;
+}
+
 bool asks_lengths(const Module *module)
 {
     const uint32_t *at;

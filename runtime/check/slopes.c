@@ -70,3 +70,15 @@ Verdict judge_slope(const Samples *samples, Estimate estimate, double slope, dou
         return gap <= 8 * estimate.error + 4 * tolerance * size ? SLOPE_LEFT_OUT : SLOPE_DISAGREES;
     return fabs(slope) + size <= 8 * noise(samples, 2) ? SLOPE_ZERO : SLOPE_LEFT_OUT;
 }
+
+bool may_be_on_tread(const Samples *samples, Estimate estimate, double slope)
+{
+    for (int side = 0; side < 2; side++) {
+        const double *values = side ? samples->below : samples->above;
+        double wide = (values[1] - samples->centre) / steps[1], narrow = (values[2] - samples->centre) / steps[2];
+        double without_curvature = (side ? -1 : 1) * (2 * narrow - wide);
+        if (fabs(without_curvature - slope) < 0.25 * fabs(estimate.slope - slope))
+            return true;
+    }
+    return false;
+}
