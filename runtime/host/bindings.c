@@ -139,6 +139,12 @@ static bool add_parameter(dshade_kernel *kernel, const char *name)
            PUSH(kernel->parameters, (Parameter){.name = name});
 }
 
+static bool are_alike(const Texels *a, const Texels *b)
+{
+    return a->dimensions == b->dimensions && a->is_cube == b->is_cube && a->is_arrayed == b->is_arrayed &&
+           a->is_multisampled == b->is_multisampled && (!a->dimensions || (a->coding == FLOAT) == (b->coding == FLOAT));
+}
+
 /* Blocks of GLSL at one binding are views of one buffer. */
 static const Binding *aliased_by(const Module *module, const Binding *binding)
 {
@@ -149,7 +155,8 @@ static const Binding *aliased_by(const Module *module, const Binding *binding)
         const Binding *other = &module->bindings.items[i];
         const Descriptor *its = other->descriptor == NONE ? own : &module->descriptors.items[other->descriptor];
         if (its != own && its->set == own->set && its->number == own->number && other->is_active &&
-            other->kind == binding->kind && other->offset == binding->offset)
+            other->kind == binding->kind && other->offset == binding->offset &&
+            are_alike(&other->texels, &binding->texels))
             return other;
     }
     return NULL;

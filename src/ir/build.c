@@ -148,28 +148,27 @@ static Value *only_result(Builder *builder, Inst *inst, const Type *type)
     return inst->results.count ? inst->results.items[0] : add_result(builder->module, inst, type);
 }
 
-/* The member that an ELEMENT or an EXTRACT first steps to, if it starts from a global that has members; else NULL. */
-static Global *member_chosen(Op op, Values operands)
+/* A part of a global that holds descriptors is loaded from its own place, which shows what resource it is. */
+static Value *load_from_descriptors(Builder *builder, Values operands)
 {
-    if (op != OP_ELEMENT && (op != OP_EXTRACT || !defined_by(operands.items[0], OP_LOAD)))
+    const Inst *load = defined_by(operands.items[0], OP_LOAD);
+    const Inst *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
+    if (!root || !(root->global->members || holds_descriptors(load->operands.items[0])))
         return NULL;
-    const Inst *root =
-        defined_by(op == OP_ELEMENT ? operands.items[0] : operands.items[0]->inst->operands.items[0], OP_GLOBAL);
-    return root && root->global->members ? root->global->members[operands.items[1]->number.integer] : NULL;
+    Value *place = build_global(builder, root->global);
+    for (size_t i = 1; i < operands.count; i++)
+        place = build_element(builder, place, operands.items[i]);
+    return build_load(builder, place);
 }
 
 Value *build_op(Builder *builder, Op op, const Type *type, Values operands, Lanes lanes)
 {
-    Value *folded = NULL;
-    Global *member = member_chosen(op, operands);
-    if (member && op == OP_ELEMENT)
-        return build_global(builder, member);
-    if (member) {
-        Value *place = build_global(builder, member);
-        for (size_t i = 2; i < operands.count; i++)
-            place = build_element(builder, place, operands.items[i]);
-        return build_load(builder, place);
-    }
+    Value *folded = op == OP_EXTRACT ? load_from_descriptors(builder, operands) : NULL;
+    if (folded)
+        return folded;
+    const Inst *root = op == OP_ELEMENT ? defined_by(operands.items[0], OP_GLOBAL) : NULL;
+    if (root && root->global->members)
+        return build_global(builder, root->global->members[operands.items[1]->number.integer]);
     if (op == OP_ELEMENT && referent_of(operands.items[0]))
         return build_global(builder, referent_of(operands.items[0]));
     if (!builder->verbatim)

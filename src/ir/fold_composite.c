@@ -211,7 +211,8 @@ static Value *fold_extract(Builder *builder, const Type *type, Value *whole, Val
 {
     Module *module = builder->module;
     Value *older = whole;
-    bool is_float = belongs_to_statement(OP_EXTRACT, type);
+    /* A struct that holds a resource comes apart, so that each use of that shows which resource it is. */
+    bool is_float = belongs_to_statement(OP_EXTRACT, type) && !type_contains(whole->type, TYPE_RESOURCE);
     for (int i = 0; i < MOST_INSERTS_SEARCHED && !(is_float && is_closed(builder, older)); i++) {
         if (defined_by(older, OP_COPY)) {
             older = older->inst->operands.items[0];

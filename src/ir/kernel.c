@@ -116,8 +116,19 @@ bool has_twin_behind(const Global *global)
     return false;
 }
 
+/* Bindless tables declare one array under several such types, but each descriptor in it has only one. */
+static bool are_unlike_textures(const Type *a, const Type *b)
+{
+    const ResourceType *one = &a->resource, *other = &b->resource;
+    return type_is_texture(a) && type_is_texture(b) &&
+           (one->dimension != other->dimension || one->is_arrayed != other->is_arrayed ||
+            one->is_multisampled != other->is_multisampled || type_is_float(one->texel) != type_is_float(other->texel));
+}
+
 bool shares_binding(const Global *a, const Global *b)
 {
+    if (a->memory->rank && b->memory->rank && are_unlike_textures(bound_type(a), bound_type(b)))
+        return false;
     const Binding *left = a->memory->binding, *right = b->memory->binding;
     if (!left || !right || left == right || left->kind == BINDS_PUSH_CONSTANTS || right->kind == BINDS_PUSH_CONSTANTS)
         return false;

@@ -36,16 +36,17 @@ typedef struct CallInliner {
     Cloner cloner;
     Kernels *kernels;
     bool is_kernel;
-    CallSearch changes, encodes, decodes;
+    CallSearch changes, encodes, decodes, followed;
     Map in_hand;
+    bool has_met_followed; /* so a struct or an array may hold such a resource by now */
 } CallInliner;
 
 const Global *resource_behind(Kernels *kernels, Value *value)
 {
-    const Inst *root = defined_by(value, OP_LOAD) ? defined_by(value->inst->operands.items[0], OP_GLOBAL) : NULL;
-    if (value->type->kind != TYPE_RESOURCE)
-        return root && root->global->members ? root->global : NULL;
-    return access_of(kernels->arena, bare_texture(value)).global;
+    if (value->type->kind == TYPE_RESOURCE)
+        return access_of(kernels->arena, bare_texture(value)).global;
+    bool loads_several = defined_by(value, OP_LOAD) && type_contains(value->type, TYPE_RESOURCE);
+    return loads_several ? access_of(kernels->arena, value->inst->operands.items[0]).global : NULL;
 }
 
 /* A short function from integers to one: in line, it shows how an address depends on the thread. */
@@ -97,6 +98,25 @@ static bool passes_words(CallInliner *inliner, const Function *function)
                                            (gives_words && is_found_in(&inliner->encodes, function)));
 }
 
+static bool names_followed(const Inst *inst, const void *unused)
+{
+    (void)unused;
+    return inst->op == OP_GLOBAL && is_followed(memory_named(inst));
+}
+
+/* Whether it may give back a resource that is followed, or take one inside a struct or an array. */
+static bool passes_handles(CallInliner *inliner, const Function *function)
+{
+    bool takes = false, gives = type_contains(function->result, TYPE_RESOURCE);
+    FOR_EACH (i, function->params) {
+        const Param *param = &function->params.items[i];
+        bool has_handles = type_contains(param->type, TYPE_RESOURCE);
+        takes |= has_handles && param->type->kind != TYPE_RESOURCE;
+        gives |= has_handles && (param->direction & DIRECTION_OUT);
+    }
+    return (takes && inliner->has_met_followed) || (gives && is_found_in(&inliner->followed, function));
+}
+
 static bool is_to_inline(CallInliner *inliner, const Function *callee, Values arguments)
 {
     if (!callee->body || has_rules(callee) || callee->access.is_accessor || map_number(&inliner->in_hand, callee))
@@ -106,7 +126,7 @@ static bool is_to_inline(CallInliner *inliner, const Function *callee, Values ar
         if (is_followed(global) || (global && inliner->is_kernel && arguments.items[i]->type->writable))
             return true;
     }
-    if (passes_words(inliner, callee))
+    if (passes_words(inliner, callee) || passes_handles(inliner, callee))
         return true;
     return inliner->is_kernel && (makes_index(callee) || is_found_in(&inliner->changes, callee));
 }
@@ -115,6 +135,7 @@ static void inline_call(Cloner *cloner, Inst *inst)
 {
     CallInliner *inliner = (CallInliner *)cloner;
     Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
+    inliner->has_met_followed |= names_followed(inst, NULL);
     Values arguments = callee ? cloned_all(cloner, inst->operands) : NO_VALUES;
     if (!callee || !is_to_inline(inliner, callee, arguments)) {
         clone_inst(cloner, inst);
@@ -134,9 +155,10 @@ static void inline_call(Cloner *cloner, Inst *inst)
 static bool may_have_calls_to_inline(CallInliner *inliner, const Function *function)
 {
     FOR_NESTED (inst, function->body) {
-        if (inst->op == OP_GLOBAL && is_followed(memory_named(inst)))
+        if (names_followed(inst, NULL))
             return true;
-        if (inst->op == OP_CALL && inst->callee->body && passes_words(inliner, inst->callee))
+        if (inst->op == OP_CALL && inst->callee->body &&
+            (passes_words(inliner, inst->callee) || passes_handles(inliner, inst->callee)))
             return true;
     }
     return false;
@@ -151,7 +173,8 @@ void inline_calls(Kernels *kernels, Function *function, bool is_kernel)
                            search_for_changes(kernels, arena),
                            call_search(arena, (Route){0}, gives_bits, NULL),
                            call_search(arena, (Route){0}, takes_bits, NULL),
-                           {.arena = arena}};
+                           call_search(arena, (Route){0}, names_followed, NULL),
+                           .in_hand = {.arena = arena}};
     if (!is_kernel && !may_have_calls_to_inline(&inliner, function))
         return;
     map_put_number(&inliner.in_hand, function, 1);

@@ -11,7 +11,10 @@ static void refuse_twinned(Kernels *kernels, const Inst *inst, const Global *glo
     refuse_use(
         kernels, inst->span,
         format_string(kernels->arena, "'%s' has a twin, and this use of it has no rule: not supported", global->name),
-        "use plain loads and stores, on the resource itself");
+        inst->op == OP_CALL || inst->op == OP_LOAD || inst->op == OP_STORE
+            ? "use plain loads and stores, on the resource itself"
+            : "choose among the values that resources give, or an index into an array of them, and not among the "
+              "resources");
 }
 
 static void refuse_twinned_among(Kernels *kernels, const Inst *inst, Values values)

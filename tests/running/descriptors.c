@@ -22,6 +22,27 @@ static const struct {
      "{ float3 t = x[NonUniformResourceIndex(i % 3)].SampleLevel(s, float2(0.25 + i / 8.0, 0.5), 0);\n"
      "    y[i] = t.x * t.y + t.z; }",
      3, "shaderSampledImageArrayNonUniformIndexing"},
+    {"tables.comp",
+     NONUNIFORM_GLSL(
+         "layout(binding = 0) uniform sampler2D x[]; layout(binding = 0) uniform sampler1DArray rows[];\n"
+         "layout(binding = 1) buffer Y { float y[]; };\n"
+         "void main() { uint i = gl_LocalInvocationIndex;\n"
+         "    y[i] = length(texelFetch(x[nonuniformEXT(i % 3)], ivec2(1), 0)) * texelFetch(rows[0], ivec2(1), 0).y; }"),
+     4, "shaderSampledImageArrayNonUniformIndexing"},
+    {"helpers.hlsl",
+     "Texture2D<float2> x[3]; SamplerState s; struct Layer { Texture2D<float2> image; SamplerState state; float gain; "
+     "};\n"
+     "Texture2D<float2> texture_at(uint index) { return x[index]; }\n"
+     "float shade(Layer layer, float2 at) { return layer.gain * layer.image.SampleLevel(layer.state, at, 0).x; }\n"
+     "float corner(Texture2D<float2> all[3], uint k) { return all[k][uint2(1, 1)].y; }\n" HLSL_MAIN
+     "{ Layer layer = {texture_at(1), s, texture_at(0)[uint2(i % 2, 0)].y};\n"
+     "    y[i] = shade(layer, float2(0.25 + i / 8.0, 0.5)) + corner(x, 2) * corner(x, 1); }",
+     2, "shaderSampledImageArrayDynamicIndexing"},
+    {"whole.hlsl",
+     "StructuredBuffer<float> x[3];\n"
+     "float product(StructuredBuffer<float> all[3], uint i) { return all[0][i % 4] * all[1][i] + all[2][0]; "
+     "}\n" HLSL_MAIN "{ y[i] = product(x, i); }",
+     0, "shaderStorageBufferArrayDynamicIndexing"},
     {"images.comp",
      GLSL("layout(binding = 0, rgba32f) readonly uniform image2D x[3]; layout(binding = 1) buffer Y { float y[]; };\n"
           "void main() { for (int i = 0; i < 6; i++) y[i] = length(imageLoad(x[i % 3], ivec2(i % 2, 1))); }"),
@@ -55,6 +76,8 @@ START_TEST(each_descriptor_gets_its_gradient)
     dshade_array *twice = channels ? noise(SHAPE(2, 2, channels)) : noise(SHAPE(4)),
                  *once = channels ? noise(SHAPE(2, 4, channels)) : noise(SHAPE(6)), *y = zeros(SHAPE(6));
     BIND(kernel, "x[0]", twice, "x[1]", once, "x[2]", twice, "y", y);
+    if (strstr(readers[_i].source, "rows[]"))
+        BIND(kernel, "rows[0]", counting(SHAPE(2, 3, 4)));
     expect_derivatives(dispatch, kernel, twice, y, 4e-3);
     expect_derivatives(dispatch, kernel, once, y, 4e-3);
 }

@@ -102,9 +102,8 @@ static Operand lower_name(Front *front, const Path *path)
     }
 }
 
-static Operand lower_member(Front *front, const Expr *expr)
+static Operand lower_member(Front *front, Operand whole, const Expr *expr)
 {
-    Operand whole = lower(front, expr->left);
     Decl *member = find_member(front, whole.type, expr->path.name);
     if (member && member->kind == DECL_GLOBAL)
         return lower_variable(front, member, expr->token);
@@ -188,12 +187,38 @@ static Operand lower_literal(const Expr *expr)
     return operand;
 }
 
+static Operand index_into(Front *front, Operand whole, const Expr *index)
+{
+    if (has_accessor(front, whole.type, "[]"))
+        return subscript_of(front, whole, index);
+    return element_of(front, whole, lower(front, index));
+}
+
+/* HLSL's `texture.mips[level][position]` and `texture.sample[number][position]` are other spellings of Load. */
+static Operand load_by_subscripts(Front *front, Operand texture, const Expr *expr)
+{
+    uint32_t lanes = size_lanes(texture.type), token = expr->token;
+    Value *which = convert(front, lower(front, expr->left->right), type_scalar(front->types, SCALAR_INT));
+    Value *position = convert(front, lower(front, expr->right), type_vector(front->types, SCALAR_INT, lanes));
+    bool has_samples = texture.type->resource.is_multisampled;
+    if (!has_samples)
+        position = build_construct(builder_on(front, token), type_vector(front->types, SCALAR_INT, lanes + 1),
+                                   VALUES(position, which));
+    Operand arguments[] = {texture, of_value(position, token), of_value(which, token)};
+    return call_resource_method(front, &(Path){.name = intern(front->context, "Load"), .token = token},
+                                (Operands){arguments, 2 + has_samples, 0}, false);
+}
+
 static Operand lower_index(Front *front, const Expr *expr)
 {
-    Operand whole = lower(front, expr->left);
-    if (has_accessor(front, whole.type, "[]"))
-        return subscript_of(front, whole, expr->right);
-    return element_of(front, whole, lower(front, expr->right));
+    const Expr *member = expr->left->kind == EXPR_INDEX ? expr->left->left : NULL;
+    if (!front->hlsl || !member || member->kind != EXPR_MEMBER || !is_listed(member->path.name, "mips sample"))
+        return index_into(front, lower(front, expr->left), expr->right);
+    Operand object = lower(front, member->left);
+    if (type_is_texture(object.type) &&
+        (*member->path.name == 'm' ? type_has_levels(object.type) : object.type->resource.is_multisampled))
+        return load_by_subscripts(front, object, expr);
+    return index_into(front, index_into(front, lower_member(front, object, member), expr->left->right), expr->right);
 }
 
 static Operand lower_kind(Front *front, const Expr *expr)
@@ -214,7 +239,7 @@ static Operand lower_kind(Front *front, const Expr *expr)
     case EXPR_CONSTRUCT: return construct(front, expr->type, lower_all(front, expr->items), expr->token);
     case EXPR_IS: return test_type(front, lower(front, expr->left), expr->type, expr->token);
     case EXPR_CALL: return lower_call(front, expr);
-    case EXPR_MEMBER: return lower_member(front, expr);
+    case EXPR_MEMBER: return lower_member(front, lower(front, expr->left), expr);
     case EXPR_INDEX: return lower_index(front, expr);
     case EXPR_LIST: return (Operand){.type = type_void(front->types), .list = expr, .token = expr->token};
     default: fail(front, expr->token, "expected a call of '%s', with its arguments", text_at(front, expr->token));
