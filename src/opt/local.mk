@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+	src/opt/exits.c \
+	src/opt/exits.h \
 	src/opt/hoist.c \
 	src/opt/hoist.h \
 	src/opt/simplify.c \

@@ -1,6 +1,7 @@
 #include "diff/forward/linear.h"
 
 #include "ir/signature.h"
+#include "opt/exits.h"
 
 bool *paired_by(Differ *differ, const Function *source, DerivativeKind kind)
 {
@@ -193,6 +194,8 @@ void close_linear(Differ *differ, Linear *linear, Mode mode, Duals outputs)
     Function *function = linear->function;
     function->body->yields = flatten(differ->module, function->body->arena, linear, DIRECTION_OUT, outputs);
     function->is_derived = mode == MODE_FORWARD;
+    if (mode == MODE_BACKWARD)
+        cut_chains_of_exits(differ->module, function);
     finish_function(differ, function, "linearizing");
     if (mode == MODE_FORWARD)
         return;
