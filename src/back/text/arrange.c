@@ -166,6 +166,26 @@ static void define(Arranger *arranger, const Value *value, Value *copy)
 
 static void arrange_region(Arranger *arranger, const Region *region, Region *copy);
 
+/* Whether the part that `insert` changes has had some lanes set, and after that all of it. If single writes then come
+ * to cover each lane, the optimizer in glslang 12 forgets the whole write between them. */
+static bool was_set_by_lanes_then_whole(const Inst *insert)
+{
+    enum { MOST_WRITES_FOLLOWED = 256 };
+    bool has_whole_write = false;
+    const Value *step = insert->operands.items[2];
+    const Inst *earlier = defined_by(insert->operands.items[0], OP_INSERT);
+    for (int i = 0; earlier && i < MOST_WRITES_FOLLOWED; i++) {
+        const Value *other = earlier->operands.items[2];
+        bool is_apart = other != step && !value_region(other) && !value_region(step);
+        bool sets_lanes = defined_by(earlier->operands.items[1], OP_SET_LANES);
+        if (!is_apart && sets_lanes && has_whole_write)
+            return true;
+        has_whole_write |= !is_apart && !sets_lanes && earlier->operands.count <= insert->operands.count;
+        earlier = defined_by(earlier->operands.items[0], OP_INSERT);
+    }
+    return false;
+}
+
 /* A change to a part of a part is one assignment: `m[1].x = y`. Gives the inner change, or NULL. */
 static const Inst *inner_change(Arranger *arranger, const Inst *insert)
 {
@@ -178,7 +198,7 @@ static const Inst *inner_change(Arranger *arranger, const Inst *insert)
     for (size_t i = 1; i < read->operands.count; i++)
         if (read->operands.items[i] != insert->operands.items[i + 1])
             return NULL;
-    return change;
+    return was_set_by_lanes_then_whole(insert) ? NULL : change;
 }
 
 static Inst *place_head(Arranger *arranger, const Inst *inst, const Value *const *olds)

@@ -88,9 +88,11 @@ const char *print_path(Layout *layout, const Type *type, Values path)
 const char *print_changed_part(Layout *layout, const Inst *change)
 {
     const Value *whole = change->results.items[0];
+    bool is_cell = whole->type->kind == TYPE_MATRIX && change->lanes.count == 1;
     return format_string(layout->arena, "%s%s%s", slot_of(layout, whole)->variable->name,
                          print_path(layout, whole->type, values_from(change->operands, 2)),
-                         print_lanes(layout, change));
+                         is_cell ? format_string(layout->arena, "[%d]", change->lanes.at[0])
+                                 : print_lanes(layout, change));
 }
 
 static Precedence precedence_of(Op op)
