@@ -50,7 +50,9 @@ static Name spell_part(Module *module, const Inst *inst, int depth)
         const Value *step = inst->operands.items[i];
         uint32_t index = step->kind == VALUE_CONSTANT ? (uint32_t)step->number.integer : 0;
         Name part = type->kind == TYPE_STRUCT ? type->fields[index].name : spelt_out(module, step, 0);
-        if (step->kind == VALUE_CONSTANT && type->kind != TYPE_STRUCT)
+        if (step->kind == VALUE_CONSTANT && type->kind == TYPE_VECTOR && index < type->count)
+            name = intern_format(module->context, "%s_%c", name, "xyzw"[index]);
+        else if (step->kind == VALUE_CONSTANT && type->kind != TYPE_STRUCT)
             name = intern_format(module->context, "%s_at%u", name, index);
         else if (!type->is_reference)
             name = intern_format(module->context, "%s_%s", name, part ? part : "element");
@@ -133,7 +135,9 @@ static Name in_statement(Module *module, const Inst *inst, const char *word)
     const Statement *statement = inst->statement;
     if (!statement)
         return intern(module->context, word);
-    return intern_format(module->context, "%s%s_%s", statement->is_reversed && statement->target ? "d_" : "",
+    bool is_gradient = statement->is_reversed && statement->target &&
+                       !(inst->results.count && type_is_bool(inst->results.items[0]->type));
+    return intern_format(module->context, "%s%s_%s", is_gradient ? "d_" : "",
                          statement->target ? statement->target : "tested", word);
 }
 
@@ -202,6 +206,30 @@ static void take_name(Namer *namer, Value *value, Name name)
     name_value(value, count ? ordinal_name(namer->module, name, count) : name, false);
 }
 
+/* What an accessor stores is named after its element: `y_i`, or `new_y_i` where the statement loads that too. */
+static void name_stored(Namer *namer, const Inst *call)
+{
+    Value *value = call->operands.count ? LAST(call->operands) : NULL;
+    if (!value || !type_is_float(value->type) || value->kind != VALUE_RESULT || value->name ||
+        (call->results.count && type_is_numeric(call->results.items[0]->type)))
+        return;
+    Context *context = namer->module->context;
+    Name name = describe_access(namer->module, call);
+    bool is_loaded = map_number(&namer->taken, KEY(context, name, value->inst->statement));
+    take_name(namer, value, is_loaded ? intern_format(context, "new_%s", name) : name);
+}
+
+/* A load has its name already, but another in the statement may have the same. */
+static void name_loaded(Namer *namer, const Inst *call)
+{
+    Value *value = call->results.count ? call->results.items[0] : NULL;
+    Name name = value && !value->named_by_user ? value->name : NULL;
+    if (!name)
+        return;
+    value->name = NULL;
+    take_name(namer, value, name);
+}
+
 /* No two values of a statement get the same name, so that `d_` and a name is the gradient of one value. */
 static void name_operand(Namer *namer, const Inst *inst, size_t operand)
 {
@@ -213,10 +241,6 @@ static void name_operand(Namer *namer, const Inst *inst, size_t operand)
     Name cell = inst->op == OP_INSERT && operand == 1 && inst->statement ? spell_part(module, inst, 1) : NULL;
     if (cell && value->kind == VALUE_RESULT && value->inst->statement == inst->statement)
         name_value(value, intern_format(module->context, "new_%s", cell), false);
-    bool is_stored = inst->op == OP_CALL && inst->callee->access.is_accessor && !inst->results.count &&
-                     operand + 1 == inst->operands.count && type_is_float(value->type);
-    if (is_stored && value->kind == VALUE_RESULT && !value->name)
-        take_name(namer, value, describe_access(module, inst));
     bool is_argument = inst->op == OP_CALL && !inst->callee->access.is_accessor && !inst->callee->is_built_in;
     if (value->kind != VALUE_RESULT || value->name || (!word && !is_argument))
         return;
@@ -250,13 +274,9 @@ void name_by_role(Module *module, const Function *function)
     FOR_NESTED (inst, function->body) {
         FOR_EACH (i, inst->operands)
             name_operand(&namer, inst, i);
-        Value *loaded = inst->op == OP_CALL && inst->callee->access.is_accessor && inst->results.count
-                            ? inst->results.items[0]
-                            : NULL;
-        Name name = loaded && !loaded->named_by_user ? loaded->name : NULL;
-        if (name) {
-            loaded->name = NULL;
-            take_name(&namer, loaded, name);
+        if (inst->op == OP_CALL && inst->callee->access.is_accessor) {
+            name_stored(&namer, inst);
+            name_loaded(&namer, inst);
         }
     }
     arena_destroy(scratch);

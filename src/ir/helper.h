@@ -13,10 +13,10 @@ struct Helper {
     Value *(*build)(Builder *builder, const Helper *helper, Value **x);
     int variant;    /* for `build` to tell helpers apart by */
     bool is_finite; /* its result is, whatever the arguments */
-    /* Of one that is linear in its last parameter: what takes a gradient back through it, from the same arguments. */
-    const Helper *transposed;
+    /* The rest is about one that is linear in its last parameter. */
     bool mixes_lanes;
-    bool selects; /* a linear one that only passes some of that parameter on, and multiplies it by nothing */
+    bool selects;             /* it only passes some of that parameter on, and multiplies it by nothing */
+    const Helper *transposed; /* what takes a gradient back through it, from the same arguments */
 };
 
 /* Helpers with the same stem are the same one. */

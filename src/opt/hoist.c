@@ -51,6 +51,9 @@ static void hoist(const InvariantSearch *search, Inst *inst)
     FOR_EACH (i, inst->operands)
         if (is_inside(search, inst->operands.items[i]))
             hoist(search, inst->operands.items[i]->inst);
+    /* Each statement reads a field for itself. Before the loop they become one, with one gradient to carry. */
+    if (inst->op == OP_EXTRACT && inst->statement && !inst->results.items[0]->named_by_user)
+        inst->statement = search->loop->statement;
     inst_unlink(inst);
     inst_link(inst, search->loop->parent, search->loop);
 }

@@ -15,6 +15,7 @@ static Parts parts_read(const Reads *reads, const Value *value)
 
 static void read_parts(Reads *reads, const Value *value, Parts parts)
 {
+    parts &= parts_of(value->type);
     if (parts && value_region(value))
         table_put_number(&reads->parts, value->serial, parts_read(reads, value) | parts);
 }

@@ -64,7 +64,8 @@ static void find_site(Placer *placer, Function *function, Site *site)
     FOR_NESTED (inst, function->body) {
         FOR_EACH (i, inst->results)
             follow_type(site, inst->results.items[i]->type);
-        if (inst->statement && inst->statement->literals)
+        /* A macro that it names may be defined just before its statement's function, or in it. */
+        if (inst->statement && placer->emitter.module->kept_macros.count)
             follow(site, *inst->statement->site);
         if (inst->op == OP_GLOBAL)
             follow(site, inst->global->site);

@@ -9,13 +9,6 @@ layout(binding = 1) buffer Y { float y[]; };
 
 layout(std430, binding = 2) buffer d_y_block { float d_y[]; };
 
-void main_fwd();
-
-void main()
-{
-    main_fwd();
-}
-
 // Forward derivative of main (forward-kernel.glsl:7).
 void main_fwd()
 {
@@ -24,4 +17,9 @@ void main_fwd()
     float d_x_i_plus_one = d_x[i + 1u];
     y[i] = x[i] * x[i + 1u];
     d_y[i] = d_x_i * x[i + 1u] + x[i] * d_x_i_plus_one;
+}
+
+void main()
+{
+    main_fwd();
 }

@@ -16,15 +16,6 @@ shared float tile[64];
 
 shared float d_tile[64];
 
-void main_bwd();
-
-void main()
-{
-    // These groups would only repeat the work of others.
-    if (gl_WorkGroupID.y > 0u || gl_WorkGroupID.z > 0u) return;
-    main_bwd();
-}
-
 // Backward derivative of main (group-memory.glsl:8).
 void main_bwd()
 {
@@ -47,4 +38,11 @@ void main_bwd()
     d_tile[lane] = 0.0;
     float d_x_value = d_exp_x_value != 0.0 ? d_exp_x_value * exp(x[gl_GlobalInvocationID.x]) : 0.0;
     d_x[gl_GlobalInvocationID.x] += d_x_value;
+}
+
+void main()
+{
+    // These groups would only repeat the work of others.
+    if (gl_WorkGroupID.y > 0u || gl_WorkGroupID.z > 0u) return;
+    main_bwd();
 }

@@ -31,6 +31,7 @@ layout(binding = 5) readonly buffer X { float16_t x[]; };
 float scaled(float v) { return v * float(x[0]); }
 """
 HALF_SUMS_HOST = """#version 450
+#extension GL_EXT_control_flow_attributes : enable
 layout(binding = 3, rgba32f) uniform writeonly image2D picture;
 layout(local_size_x = 8, local_size_y = 8) in;
 shared uint d_x[64];
@@ -83,7 +84,7 @@ class OtherGpus(Case):
         return self.run_tool(DSHADE, self.save(name, text), *flags).stdout
 
     def function(self, text, name):
-        return re.search(rf"^void {name}\(.*?^}}", text, re.S | re.M)[0]
+        return re.search(rf"^\w+ {name}\(.*?^}}", text, re.S | re.M)[0]
 
     def test_quads_that_start_at_odd_coordinates(self):
         """As in an OpenGL window of odd height, or at a coarse shading rate."""
@@ -111,6 +112,7 @@ class OtherGpus(Case):
         """The columns store from -1.75 to 1.75."""
         for layout, passing in (("rgba8", (4, 5)), ("rgba16_snorm", (2, 3, 4, 5)), ("rgba16f", range(8))):
             source = self.derived("a.comp", CLAMPED % layout, "--bwd", "main")
-            source = re.sub(r"atomicExchange\((.*?), 0.0\)", r"\1", self.function(source, "main_bwd"))
+            source = self.function(source, "sum_of_lanes") + self.function(source, "main_bwd")
+            source = re.sub(r"atomicExchange\((.*?), 0.0\)", r"\1", source)
             picture = self.picture(self.glslang("b.comp", CLAMPED_HOST % source))
             self.assert_picture(picture, lambda x, y, passing=passing: [float(x in passing)] * 4)

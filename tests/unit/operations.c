@@ -114,7 +114,7 @@ static Value *use_composite(Op op, Size size)
     case OP_CONVERT: return build_convert(&builder, type_with_scalar(module->types, x->type, SCALAR_DOUBLE), x);
     case OP_BITCAST:
         return as_factor(build_bitcast(&builder, shaped(SCALAR_UINT, 1, 1), any_input(SCALAR_INT, sizes[0])));
-    case OP_DETACH: return times(x, build1(&builder, op, x));
+    case OP_DETACH:
     case OP_COPY: return times(x, build1(&builder, op, x));
     default: return build3(&builder, OP_SELECT, any_input(SCALAR_BOOL, size), x, times(x, scalar));
     }

@@ -77,6 +77,8 @@ static Value *expand_guard(Builder *builder, Value *gate, Value *value)
         slope = slope->inst->operands.items[0];
     if (slope)
         return call_stand_in(builder, OP_STEP, VALUES(slope, value));
+    if (defined_by(gate, OP_NEG) && !gate->named_by_user)
+        gate = gate->inst->operands.items[0];
     Value *scalar = uniform_scalar(module, gate);
     if (!scalar)
         return call_stand_in(builder, OP_GUARD, VALUES(gate, value));

@@ -6,7 +6,7 @@
 #include "diff/backward/transpose.h"
 #include "ir/fold.h"
 
-enum { DEEPEST_CHOICE = 8, DEEPEST_GUARD = 2, LONGEST_SEARCH = 16 };
+enum { DEEPEST_CHOICE = 8, DEEPEST_GUARD = 2, LONGEST_SEARCH = 16, MOST_TAKEN_ALONG = 2 };
 
 typedef struct SweptSide {
     const Region *region; /* of the user's IF; else NULL */
@@ -28,6 +28,7 @@ typedef struct Plan {
     Mask mask;
     Marks exposed; /* the tangents that the masked gradient gets to with no other guard on the way */
     size_t needed; /* how many steps it must look at to have all that need it */
+    size_t extent; /* and a few statements more, whose gradients then need not start at 0 outside it */
     size_t guards; /* that it saves */
 } Plan;
 
@@ -144,6 +145,7 @@ static void take_steps(Plan *plan, Steps steps, size_t first, size_t limit)
         if (!take_statement(plan, steps, plan->taken, end))
             return;
         idle = plan->mask && plan->needed != end ? idle + 1 : 0;
+        plan->extent = idle <= MOST_TAKEN_ALONG ? end : plan->extent;
     }
 }
 
@@ -197,6 +199,15 @@ static void give_late_values(Transposer *transposer, const Inst *inst, Inst *bra
                        add_if_result(builder_of(transposer)->module, branch, yields[0].items[i], yields[1].items[i]));
 }
 
+/* The gradient that a guard tests, if that is the variable of `tangent`; else NULL. It is 0 where the guard is shut. */
+static Value *tested_variable(const Plan *plan, const Value *tangent)
+{
+    Term seed = plan->mask ? plan->sides[0].seeds.items[0] : (Term){0};
+    bool is_same = seed.value && !seed.empty && seed.value->type == tangent->type && tangent->named_by_user &&
+                   seed.value->name == tangent->name;
+    return is_same ? seed.value : NULL;
+}
+
 /* `inst` is the step that the IF is for. Gives the number of steps that are done. */
 static size_t carry_out(Plan *plan, const Inst *inst, Value *condition, Steps steps)
 {
@@ -225,6 +236,8 @@ static size_t carry_out(Plan *plan, const Inst *inst, Value *condition, Steps st
     FOR_EACH (i, outer) {
         Term then = sums[0].items[i], otherwise = sums[1].items[i];
         Value *sum = then.value;
+        if (!is_number(sum, 0) && is_number(otherwise.value, 0) && tested_variable(plan, outer.items[i]))
+            otherwise.value = tested_variable(plan, outer.items[i]);
         if (then.value != otherwise.value)
             sum = name_value(add_if_result(builder->module, branch, then.value, otherwise.value), outer.items[i]->name,
                              true);
@@ -291,7 +304,7 @@ static Plan plan_guard(Transposer *transposer, Steps steps, Term term, size_t li
 
 static Value *is_nonzero(Builder *builder, Value *gradient)
 {
-    if (defined_by(gradient, OP_NEG) && !gradient->named_by_user)
+    if (defined_by(gradient, OP_NEG) && !gradient->named_by_user && gradient->inst->operands.items[0]->named_by_user)
         gradient = gradient->inst->operands.items[0];
     Value *scalar = gradient->type->kind == TYPE_MATRIX ? build_magnitude(builder, gradient)
                                                         : uniform_scalar(builder->module, gradient);
@@ -327,7 +340,7 @@ size_t guard_steps(Transposer *transposer, Steps steps)
         gradient->is_checked = true;
         return 0;
     }
-    Plan plan = plan_guard(transposer, steps, term, trial.needed);
+    Plan plan = plan_guard(transposer, steps, term, trial.extent > trial.needed ? trial.extent : trial.needed);
     plan.taken += !plan.taken;
     Builder *builder = builder_of(transposer);
     transposer->guard_depth++;

@@ -2,6 +2,7 @@
 
 #include "ir/formula.h"
 #include "ir/helper.h"
+#include "ir/parts.h"
 
 enum { JOINING_BITS = MASK_UNEVEN | MASK_ABSORBED };
 
@@ -29,21 +30,32 @@ Mask sum_mask(const Type *type, Mask a, Mask b)
     return weaker == MASK_NONE ? weaker : weaker | ((a | b) & JOINING_BITS);
 }
 
+static Value *build_sum_of_fields(Builder *builder, const Helper *helper, Value **x)
+{
+    (void)helper;
+    Value *sum = x[0];
+    for (uint32_t i = 0; i < sum->type->count; i++) {
+        Value *field = build_part(builder, sum, i);
+        field = build_whole_sum(builder, field, build_part(builder, x[1], i));
+        sum = build_insert(builder, sum, VALUES(constant_int(builder->module, i)), field);
+    }
+    return sum;
+}
+
 Value *build_whole_sum(Builder *builder, Value *a, Value *b)
 {
+    static const Helper of_fields = {"sum_of_fields", "a b", "a + b, field by field.", .build = build_sum_of_fields};
     Module *module = builder->module;
     const Type *type = a->type;
     if (is_number(a, 0) || is_number(b, 0))
         return is_number(a, 0) ? b : a;
     if (type_is_numeric(type))
         return build2(builder, OP_ADD, a, b);
-    if (type->kind == TYPE_STRUCT) {
-        for (uint32_t i = 0; i < type->count; i++) {
-            Value *field = build_part(builder, a, i), *sum = build_whole_sum(builder, field, build_part(builder, b, i));
-            a = build_insert(builder, a, VALUES(constant_int(module, i)), sum);
-        }
-        return a;
-    }
+    /* Loops over its arrays would bury the statement, but a call would copy a large one. */
+    if (type->kind == TYPE_STRUCT && builder->statement && type_contains(type, TYPE_ARRAY) && has_few_parts(type))
+        return build_helper_call(builder, &of_fields, VALUES(a, b));
+    if (type->kind == TYPE_STRUCT)
+        return build_sum_of_fields(builder, NULL, (Value *[]){a, b});
     Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, build_length(builder, type));
     Values index = VALUES(loop->regions[0]->params.items[0]);
     Value *sums = add_carried(module, loop, a);
@@ -104,7 +116,8 @@ Value *build_magnitude(Builder *builder, Value *value)
 Term without_gate(Builder *builder, Term term)
 {
     if (term.gate)
-        term.value = build2(builder, OP_GUARD, term.gate, term.value);
+        term.value = name_value(build2(builder, OP_GUARD, term.gate, term.value),
+                                term.value->named_by_user ? NULL : term.value->name, false);
     term.gate = NULL;
     term.is_coarse = false;
     return term;
@@ -143,12 +156,30 @@ static Lanes positions_in(Lanes all, Lanes lanes)
     return positions;
 }
 
+static bool is_plain_factor(const Value *value)
+{
+    bool is_part = defined_by(value, OP_SWIZZLE) || defined_by(value, OP_SPLAT) || defined_by(value, OP_EXTRACT);
+    return value->kind != VALUE_RESULT || value->named_by_user ||
+           (is_part && is_plain_factor(value->inst->operands.items[0]));
+}
+
+/* `-a.x` and `a.x * b.x` read better than `(-a).x` and `(a * b).x`. */
+static Value *picked_lanes(Builder *builder, Value *value, Lanes positions)
+{
+    const Inst *inst = value->kind == VALUE_RESULT && !value->named_by_user ? value->inst : NULL;
+    Value *const *x = inst ? inst->operands.items : NULL;
+    if (inst && inst->op == OP_NEG)
+        return build1(builder, OP_NEG, picked_lanes(builder, x[0], positions));
+    if (!inst || inst->op != OP_MUL || value->type->kind != TYPE_VECTOR || positions.count > 1 ||
+        !is_plain_factor(x[0]) || !is_plain_factor(x[1]))
+        return build_swizzle(builder, value, positions);
+    Value *left = build_swizzle(builder, x[0], positions);
+    return build2(builder, OP_MUL, left, build_swizzle(builder, x[1], positions));
+}
+
 static Term picked(Builder *builder, Term term, Lanes positions)
 {
-    const Inst *negation = term.value->named_by_user ? NULL : defined_by(term.value, OP_NEG);
-    term.value = build_swizzle(builder, negation ? negation->operands.items[0] : term.value, positions);
-    if (negation)
-        term.value = build1(builder, OP_NEG, term.value);
+    term.value = picked_lanes(builder, term.value, positions);
     if (term.gate && term.gate->type->kind != TYPE_SCALAR)
         term.gate = build_swizzle(builder, term.gate, positions);
     return term;

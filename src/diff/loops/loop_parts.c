@@ -142,8 +142,9 @@ Inst *open_reversed(const Reversal *reversal, Value *first, Value *count, Value 
     Builder *builder = reversal->builder;
     Value *none = constant_int(reversal->module, 0), *one = constant_int(reversal->module, 1);
     if (first || !can_count_back(reversal)) {
-        Inst *loop =
-            open_loop(reversal, build2(builder, OP_SUB, count, one), (Counter){OP_GREATER_EQUAL, -1}, none, NULL);
+        Value *last =
+            name_value(build2(builder, OP_SUB, count, one), intern(reversal->module->context, "last_trip"), false);
+        Inst *loop = open_loop(reversal, last, (Counter){OP_GREATER_EQUAL, -1}, none, NULL);
         *index = loop->regions[0]->params.items[0];
         *counter = counter_at(reversal, build2(builder, OP_ADD, first ? first : none, *index));
         return loop;

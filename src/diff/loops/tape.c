@@ -234,6 +234,8 @@ Inst *play_back(const Tape *tape, Value *first, Value *count, Values last, Value
         state.items[i] = tape->undone[i]       ? undo(tape, &cloner, index, param, arrays.items[i])
                          : reversal->needed[i] ? recall(tape, &cloner, index, param)
                                                : NULL;
+        if (reversal->backward_step && state.items[i] && defined_by(state.items[i], OP_EXTRACT))
+            state.items[i]->named_by_user = false; /* it is only an argument of the step */
     }
     /* To read a cell back, the trip would have to change a copy of the array that has just been undone. */
     builder->opens_arrays = has_undo_log(tape);

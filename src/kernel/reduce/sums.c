@@ -77,7 +77,7 @@ Value *build_sum_if(Kernels *kernels, Builder *builder, Value *agree, Value *val
     if (branch)
         builder_leave(builder);
     return name_value(branch ? add_if_result(module, branch, sum, value) : sum, intern(module->context, "gradient"),
-                      false);
+                      !branch);
 }
 
 Value *zeroed_variable(Builder *builder, const Type *type, const char *name)
