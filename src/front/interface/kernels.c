@@ -286,7 +286,7 @@ static void check_initializers(Front *front)
 static void check_outputs(Front *front, const Kernel *kernel, const Effects *effects)
 {
     const Global *output = NULL;
-    bool has_output = effects->nameless_store;
+    bool has_output = effects->nameless_store, may_hide_floats = false;
     FOR_EACH (i, kernel->bound) {
         const Global *global = kernel->bound.items[i];
         if (!use_of(effects, global).writing)
@@ -294,16 +294,19 @@ static void check_outputs(Front *front, const Kernel *kernel, const Effects *eff
         if (global->memory->twin)
             return;
         has_output = true;
+        may_hide_floats |= effects->makes_bits && !global->memory->appended_at;
         output = !output && wants_twin(map_get(&front->decl_of, global), effects->makes_bits) ? global : output;
     }
-    bool gives_only_integers = has_output && !output && !effects->stores_nameless_floats;
+    bool gives_only_integers = has_output && !output && !may_hide_floats && !effects->stores_nameless_floats;
     if (gives_only_integers || effects->has_rules || has_errors(front->context))
         return;
     report_error(front->context, kernel->entry->span,
                  "'%s' writes to no resource that has a twin, so its derivative would do nothing", kernel->entry->name);
     report_note(front->context, NULL, "%s",
                 output ? format_string(front->arena, "give '%s' a twin with [DerivativeOf] or --wrt", output->name)
-                       : "store its results to a buffer");
+                : has_output && may_hide_floats
+                    ? "only 'uint' can hold the bits of a float with their gradient: store those, or floats"
+                    : "store its results to a buffer");
 }
 
 static void prepare_derivative(Front *front, Kernel *kernel, const Effects *effects)

@@ -97,18 +97,19 @@ static void choose_input(Front *front, void *data)
         Function *primal = input->primals.items[i];
         bool is_drawn = is_entry_point(front, primal) && is_fragment_entry(front, primal);
         bool is_parameter = (is_drawn ? choose_stage_values : choose_parameter)(front, primal, input->name);
-        if (!is_parameter && !member && !(decl && decl->kind == DECL_GLOBAL))
-            decl = variable_with_member(front, input->name, &fields);
         bool is_global = decl && decl->kind == DECL_GLOBAL;
         if (!is_parameter && is_global)
-            choose_variable(front, primal, decl, fields);
+            choose_variable(front, primal, decl, (Names){0});
         else if (!is_parameter && member)
             choose_block(front, primal, member);
         found = found || is_parameter || is_global || member;
         FOR_EACH (j, primal->params)
             PUSH(front->arena, names, primal->params.items[j].name);
     }
-    if (found)
+    Decl *whole = found ? NULL : variable_with_member(front, input->name, &fields);
+    for (size_t i = 0; whole && i < input->primals.count; i++)
+        choose_variable(front, input->primals.items[i], whole, fields);
+    if (found || whole)
         return;
     report_error(front->context, NULL,
                  "--wrt: '%s' is neither a global nor a parameter of a function that is asked for", input->name);

@@ -78,7 +78,7 @@ def texels(port, load, store=""):
 
 
 # Each with its weight.
-BUFFERS = {FLOATS: 12, VECTORS: 3, PAIRS: 1, PARTICLES: 3, JOINTS: 1, WORDS: 2, RECORDS: 0.25}
+BUFFERS = {FLOATS: 12, VECTORS: 3, PAIRS: 1, PARTICLES: 3, JOINTS: 1, WORDS: 2, RECORDS: 1}
 SOURCES = {
     "hlsl": BUFFERS
     | {BYTES: 3, HALVES: 1, UNIFORMS: 0.7, texels("texture", f"CELLS[{TEXEL}]"): 1}
@@ -111,5 +111,7 @@ TILES = {
     Tile("float2 CELLS[LENGTH]", place(FLOAT, ".y")): 1,
     Tile("Particle CELLS[LENGTH]", WHOLE_PARTICLE, PARTICLE): 1,
     Tile("Particle CELLS[LENGTH]", place(FLOAT, ".mass"), PARTICLE): 1,
-    Tile("uint CELLS[LENGTH]", bits()): 0.5,
+    Tile("uint CELLS[LENGTH]", bits()): 2,
+    Tile("uint2 CELLS[LENGTH]", bits(".y")): 1,
+    Tile("Record CELLS[LENGTH]", bits(".bits"), RECORDS.needs): 1,
 }
