@@ -142,7 +142,7 @@ static Linear *with_plain_signature(const Request *request, Linear *inner)
     Duals outputs = call_linear(&builder, inner, inputs, true);
     for (size_t i = 0; i < outputs.count && request->mode == MODE_FORWARD; i++) {
         const Param *param = function_output(request->prepared, i);
-        if (param && param->global && !param->global->is_moved_input)
+        if (param && param->global && (param->global->written || !param->global->is_stored_again))
             build_store(&builder, build_global(&builder, param->global), outputs.items[i].value);
     }
     close_linear(differ, outer, request->mode, outputs);

@@ -46,6 +46,7 @@ typedef struct Binding {
     Name name;
     const Type *type; /* a resource or a block's struct, or an array of those */
     int64_t set, number, counter_number;
+    int64_t attachment; /* of a subpass input */
     Numbering numbering;
     Register in_direct3d;
     Packing packing;

@@ -158,7 +158,7 @@ struct Global {
     Storage storage;
     BuiltIn built_in;       /* of a variable of the language; else BUILT_IN_NONE */
     bool written;           /* by any function that was lowered */
-    bool is_moved_input;    /* a stage's input with a twin: the entry point first stores it again, with its tangent */
+    bool is_stored_again;   /* by a kernel as it starts, since its first value has a tangent */
     Value *constant;        /* of a scalar that cannot change once compiled; else NULL */
     const Formula *formula; /* of an integer or a bool that follows from specialization constants; else NULL */
     bool generated;         /* the output is to declare it, by that formula */

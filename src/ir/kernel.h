@@ -81,6 +81,7 @@ struct Kernel {
     ThreadRole *roles;      /* for each parameter */
     unsigned skipped_axes;  /* a bit for each along which only the first group may run its replacement */
     Globals bound;          /* all that it reaches of what the host binds */
+    Globals initialized;    /* those whose initializers carry gradients, in the order in which they run */
     Fragment *fragment;     /* NULL for a compute shader */
 };
 

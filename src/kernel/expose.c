@@ -30,7 +30,7 @@ static void expose_inst(Cloner *cloner, Inst *inst)
     Exposer *exposer = (Exposer *)cloner;
     if (expose_phases(exposer, inst) || expose_texel(exposer, inst) || expose_sample(exposer, inst) ||
         expose_words(exposer, inst) || expose_access(exposer, inst) || expose_wave(exposer, inst) ||
-        expose_quad(exposer, inst))
+        expose_quad(exposer, inst) || expose_subpass_load(exposer, inst))
         return;
     check_other_use(exposer, inst);
     clone_inst(cloner, inst);
@@ -130,6 +130,17 @@ static void expose_from(Kernels *kernels, const Function *root, const Kernel *ke
     }
 }
 
+static void start_kernel(Kernels *kernels, Kernel *kernel)
+{
+    if (kernel->fragment) {
+        surround_shader(kernels, kernel);
+        return;
+    }
+    Builder builder = builder_at(kernels->module, kernel->entry->body, kernel->entry->body->first);
+    builder.span = kernel->entry->span;
+    inline_initializers(&builder, kernel);
+}
+
 static void expose_kernel(Kernels *kernels, Kernel *kernel)
 {
     inline_calls(kernels, kernel->entry, true);
@@ -189,8 +200,7 @@ Kernels *expose_memory(Module *module, Dialect dialect, KernelOptions options)
     kernels->packer = (Packer){module->types, module->placings, is_hlsl, true, empty};
     kernels->waves = search_for_waves(arena);
     FOR_EACH (i, module->kernels)
-        if (module->kernels.items[i]->fragment)
-            surround_shader(kernels, module->kernels.items[i]);
+        start_kernel(kernels, module->kernels.items[i]);
     Functions derivatives = module_derivatives(module);
     survey(kernels, derivatives);
     kernels->exposing = call_walk(arena, (Route){EDGES_DIFFERENTIATED, .visits = is_differentiated});

@@ -29,6 +29,7 @@ bool expose_wave(Exposer *exposer, const Inst *inst);   /* waves.c */
 bool expose_quad(Exposer *exposer, const Inst *inst);   /* quads.c */
 bool expose_texel(Exposer *exposer, Inst *inst);        /* texels.c */
 bool expose_sample(Exposer *exposer, Inst *inst);       /* sampling.c */
+bool expose_subpass_load(Exposer *exposer, Inst *inst); /* subpass.c */
 bool expose_phases(Exposer *exposer, Inst *inst);       /* group.c */
 
 /* words.c */

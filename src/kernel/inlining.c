@@ -18,13 +18,22 @@ bool is_followed(const Global *global)
                                (global->memory->mode.filter || global->memory->marks || global->memory->aliased.count));
 }
 
+void inline_initializers(Builder *builder, const Kernel *kernel)
+{
+    FOR_EACH (i, kernel->initialized) {
+        Global *global = kernel->initialized.items[i];
+        Value *first = inline_region(builder, global->initializer->body, NO_VALUES).items[0];
+        build_store(builder, build_global(builder, global), first);
+    }
+}
+
 static bool sees_changes(const Inst *inst, const void *data)
 {
     const Kernels *kernels = data;
     const Global *global = inst->op == OP_GLOBAL ? memory_named(inst) : NULL;
     if (global && global->memory)
         return is_shared(global) || global->memory->marks || map_number(&kernels->stores, global);
-    return synchronizes(inst) || inst->op == OP_DISCARD;
+    return synchronizes(inst) || inst->op == OP_DISCARD || built_in_of(inst) == BUILT_IN_LOAD_SUBPASS;
 }
 
 CallSearch search_for_changes(const Kernels *kernels, Arena *arena)

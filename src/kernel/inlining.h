@@ -14,4 +14,7 @@ CallSearch search_for_changes(const Kernels *kernels, Arena *arena);
 /* The global that a handle comes from, or NULL. */
 const Global *resource_behind(Kernels *kernels, Value *value);
 
+/* Gives kernel->initialized their first values again, where the derivative sees it. */
+void inline_initializers(Builder *builder, const Kernel *kernel);
+
 #endif

@@ -35,6 +35,7 @@ libcore_a_SOURCES += \
 	src/kernel/fragment/fragment.h \
 	src/kernel/fragment/frame.c \
 	src/kernel/fragment/helper_lanes.c \
+	src/kernel/fragment/subpass.c \
 	src/kernel/group/capacity.c \
 	src/kernel/group/group.c \
 	src/kernel/group/group.h \

@@ -117,6 +117,11 @@ static Place declare_bound(SpirvWriter *writer, Place place, Name name, int64_t 
         return place;
     decorate(&writer->out, place.root, WORDS(SpvDecorationDescriptorSet, (uint32_t)binding->set));
     decorate(&writer->out, place.root, WORDS(SpvDecorationBinding, (uint32_t)number));
+    if (place.handle && place.handle->type->resource.kind == RESOURCE_SUBPASS_INPUT) {
+        if (binding->attachment == UNSAID || binding->type->kind == TYPE_ARRAY)
+            decline(writer, "the subpass input '%s', which is an array or has no input_attachment_index,", name);
+        decorate(&writer->out, place.root, WORDS(SpvDecorationInputAttachmentIndex, (uint32_t)binding->attachment));
+    }
     for (unsigned bit = 1; bit <= binding->access && place.storage == SpvStorageClassUniformConstant; bit <<= 1)
         if (binding->access & bit)
             decorate(&writer->out, place.root, WORDS(access_decoration(bit)));

@@ -27,6 +27,10 @@ static Scalar texel_scalar(SpirvWriter *writer, const Type *type)
 static SpvDim dimension_of(SpirvWriter *writer, const Type *type)
 {
     bool stores = type->writable;
+    if (type->resource.kind == RESOURCE_SUBPASS_INPUT) {
+        require(&writer->out, SpvCapabilityInputAttachment);
+        return SpvDimSubpassData;
+    }
     switch (type->resource.dimension) {
     case DIMENSION_1D: require(&writer->out, stores ? SpvCapabilityImage1D : SpvCapabilitySampled1D); return SpvDim1D;
     case DIMENSION_2D: return SpvDim2D;
@@ -58,10 +62,10 @@ static void define_image(SpirvWriter *writer, Handle *handle, const ImageFormat 
     if (format && !format->is_basic)
         require(&writer->out, SpvCapabilityStorageImageExtendedFormats);
     SpvDim dimension = dimension_of(writer, type);
-    handle->id = handle->image_id =
-        define_once(&writer->out, SECTION_GLOBALS, SpvOpTypeImage, 0,
-                    WORDS(type_id(writer, handle->texel->element), dimension, resource->is_shadow, resource->is_arrayed,
-                          resource->is_multisampled, type->writable ? 2 : 1, handle->format));
+    handle->id = handle->image_id = define_once(
+        &writer->out, SECTION_GLOBALS, SpvOpTypeImage, 0,
+        WORDS(type_id(writer, handle->texel->element), dimension, resource->is_shadow, resource->is_arrayed,
+              resource->is_multisampled, type->writable || dimension == SpvDimSubpassData ? 2 : 1, handle->format));
     if (resource->kind == RESOURCE_COMBINED)
         handle->id = define_once(&writer->out, SECTION_GLOBALS, SpvOpTypeSampledImage, 0, WORDS(handle->image_id));
 }
@@ -78,12 +82,12 @@ const Handle *handle_for(SpirvWriter *writer, const Type *type, const ImageForma
     case RESOURCE_BYTES: break; /* these are blocks */
     case RESOURCE_TYPED_BUFFER:
     case RESOURCE_TEXTURE:
+    case RESOURCE_SUBPASS_INPUT:
     case RESOURCE_COMBINED: define_image(writer, handle, format); break;
     case RESOURCE_SAMPLER:
         handle->id = define_once(&writer->out, SECTION_GLOBALS, SpvOpTypeSampler, 0, NO_WORDS);
         break;
     case RESOURCE_NONE:
-    case RESOURCE_SUBPASS_INPUT:
     case RESOURCE_ACCELERATION_STRUCTURE:
     case RESOURCE_ATOMIC_COUNTER:
     case RESOURCE_REFERENCE: decline(writer, "'%s'", type->name);

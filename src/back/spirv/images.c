@@ -206,7 +206,14 @@ bool write_lookup_call(SpirvWriter *writer, const Inst *call)
         image.texel = write_part(writer, lookup.coordinates, SCALAR_INT);
         write_texel(writer, image, term_of(writer, lookup.stored));
         return true;
-    case BUILT_IN_LOAD_SUBPASS: break;
+    case BUILT_IN_LOAD_SUBPASS: {
+        access = write_parts(writer, &lookup, image);
+        Id here = term_of(writer, zero(writer->shader->module, vector_of(writer, SCALAR_INT, 2))).id;
+        set_value(writer, call->results.items[0],
+                  emit(writer, SpvOpImageRead, image.handle->texel,
+                       with_operands(writer, WORDS(load_image(writer, image), here), &access)));
+        return true;
+    }
     }
     return false;
 }

@@ -15,7 +15,7 @@ typedef struct Preparer {
 
 static bool is_threaded(const Differ *differ, const Global *global)
 {
-    return (global->storage == STORAGE_PRIVATE && global->written) || global->is_moved_input ||
+    return (global->storage == STORAGE_PRIVATE && global->written) || global->is_stored_again ||
            map_number(&differ->wrt, global);
 }
 

@@ -64,9 +64,9 @@ static void refuse_pragmas(Front *front)
 void refuse_unread(Front *front)
 {
     FOR_EACH (i, front->map->reached)
-        refuse_unknown_attributes(
-            front, front->map->reached.items[i],
-            "binding counter_binding constant_id image_format index location offset push_constant");
+        refuse_unknown_attributes(front, front->map->reached.items[i],
+                                  "binding counter_binding constant_id image_format index input_attachment_index "
+                                  "location offset push_constant");
     if (front->hlsl)
         return;
     refuse_pragmas(front);

@@ -169,6 +169,7 @@ static void read_numbers(Front *front, Declared *declared)
     binding->set =
         front->hlsl ? find_number(front, declared->head, "binding", 1) : find_number(front, declared->head, "set", 0);
     binding->counter_number = find_number(front, declared->head, "counter_binding", 0);
+    binding->attachment = find_number(front, declared->head, "input_attachment_index", 0);
     binding->numbering = binding->number != UNSAID ? NUMBERED_BY_BINDING
                          : place->number != UNSAID ? NUMBERED_BY_REGISTER
                                                    : NUMBERED_BY_COMPILER;

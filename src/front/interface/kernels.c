@@ -325,6 +325,7 @@ static void prepare_derivative(Front *front, Kernel *kernel, const Effects *effe
         declare_group_twin(front, map_get(&front->decl_of, global));
     }
     check_initializers(front);
+    choose_initializers(front, kernel, effects);
     check_globals_in_use(front, effects, true);
     if (has_target)
         return;

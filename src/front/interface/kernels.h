@@ -46,6 +46,8 @@ void warn_of_append(Front *front, const Global *global);
 /* gradients.c */
 /* Whether it has a twin or a user's rule in it. */
 bool may_send_gradients(const Effects *effects);
+/* Fills kernel->initialized. */
+void choose_initializers(Front *front, Kernel *kernel, const Effects *effects);
 /* Refuses the globals through which a gradient would pass unseen. */
 void check_globals_in_use(Front *front, const Effects *effects, bool is_of_kernel);
 

@@ -99,8 +99,10 @@ void check_twin_is_possible(Front *front, const Decl *decl, uint32_t token)
         unsupported(front, token,
                     front->hlsl ? "a twin for resources in a struct" : "a twin for samplers in an array of structs",
                     "declare them outside it");
-    bool has_texels =
-        type_is_texture(type) && !type->resource.is_shadow && type->resource.kind != RESOURCE_SUBPASS_INPUT;
+    bool has_texels = type_is_texture(type) && !type->resource.is_shadow;
+    if (has_texels && type->resource.kind == RESOURCE_SUBPASS_INPUT && type->resource.is_multisampled)
+        unsupported(front, token, "a twin for a multisampled subpass input, whose samples a shader cannot count,",
+                    "read it as a multisampled texture, or leave it out of --wrt");
     if (type->kind == TYPE_RESOURCE && !type_is_buffer(type) && !has_texels)
         unsupported(front, token, format_string(front->arena, "a twin for a '%s'", spell(front, type)),
                     type->resource.is_shadow ? "a comparison is flat in its texels, so leave it out"

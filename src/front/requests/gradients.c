@@ -1,5 +1,6 @@
 /* Whether a request has anything to differentiate, and the ways by which a gradient would leave its derivative unseen:
  * an initializer, and a resource under another name. */
+#include "front/interface/bindings.h"
 #include "front/interface/kernels.h"
 #include "front/requests/requests.h"
 #include "front/sema/definitions.h"
@@ -79,7 +80,8 @@ static void check_variable(Front *front, const Global *global, bool is_in_kernel
         refuse_alias(front, global->span, global->name, resource);
         return;
     }
-    for (size_t i = 0; global->reach && i < global->reach->named.count; i++) {
+    for (size_t i = 0; global->reach && i < global->reach->named.count && !(is_in_kernel && global->is_stored_again);
+         i++) {
         const Global *read = global->reach->named.items[i];
         /* A function takes what a mutable global holds on entry for a constant, but a kernel starts before that. */
         if (map_number(&front->asked.wrt, read) || (is_twinned(read) && (is_in_kernel || !global->written))) {
@@ -89,6 +91,41 @@ static void check_variable(Front *front, const Global *global, bool is_in_kernel
                         "it reads '%s', which carries gradients: compute it in a function instead", read->name);
             return;
         }
+    }
+}
+
+/* Whether it carries a gradient, and gives the same value when the kernel runs it once more. */
+static bool is_to_run_again(Front *front, const Global *global, const Effects *effects)
+{
+    bool carries = false;
+    FOR_EACH (i, global->reach->named) {
+        const Global *read = global->reach->named.items[i];
+        if (read->memory && use_of(effects, read).writing)
+            return false;
+        carries |= is_twinned(read) || map_number(&front->asked.wrt, read);
+    }
+    return carries && !global->reach->has_other_effects && !type_contains(global->type, TYPE_RESOURCE);
+}
+
+void choose_initializers(Front *front, Kernel *kernel, const Effects *effects)
+{
+    Decls globals = all_globals(front);
+    FOR_EACH (i, globals) {
+        const Reach *reach = initializer_reach(front, globals.items[i]);
+        if (reach && reach->written.count)
+            return;
+    }
+    FOR_EACH (i, globals) {
+        Global *global = globals.items[i]->global;
+        bool is_named = false;
+        FOR_EACH (k, effects->named)
+            is_named |= effects->named.items[k] == global;
+        if (!is_named || !global->initializer || !global->reach || global->memory ||
+            is_qualified(globals.items[i], W_NO_DIFF) || !is_to_run_again(front, global, effects))
+            continue;
+        global->storage = STORAGE_PRIVATE;
+        global->is_stored_again = true;
+        PUSH(front->arena, kernel->initialized, global);
     }
 }
 

@@ -13,6 +13,16 @@ static Value *read_value(Builder *builder, const StageValue *value, Values given
     return value->path.count ? build_extract(builder, whole, value->path) : whole;
 }
 
+/* As the frame keeps it. */
+static Value *read_output(Builder *builder, const StageValue *output, Values given)
+{
+    Value *value = read_value(builder, output, given);
+    if (output->role != STAGE_VALUE_DEPTH)
+        return value;
+    return build3(builder, OP_CLAMP, value, zero(builder->module, value->type),
+                  constant(builder->module, value->type, 1));
+}
+
 static Value *read_system_value(Kernels *kernels, Builder *builder, StageRole role, BuiltIn built_in, const Type *type)
 {
     const Region *body = builder->region;
@@ -46,7 +56,7 @@ static void move_inputs(Kernels *kernels, Builder *builder, const Kernel *kernel
             continue;
         if (input->global) {
             input->global->storage = STORAGE_PRIVATE;
-            input->global->is_moved_input = true;
+            input->global->is_stored_again = true;
         }
         Value *moved = build_moved_input(kernels, builder, kernel, i, read_value(builder, input, inputs));
         moved->name = intern(kernels->module->context, input->name);
@@ -88,9 +98,8 @@ static Value *build_depth_test(Kernels *kernels, Builder *builder, const Fragmen
     Module *module = kernels->module;
     const Type *real = scalar_type(kernels, SCALAR_FLOAT);
     const StageValue *given = stage_value_with(fragment, STAGE_VALUE_DEPTH, true);
-    Value *depth = given ? as_scalar(builder, SCALAR_FLOAT, read_value(builder, given, outputs))
+    Value *depth = given ? as_scalar(builder, SCALAR_FLOAT, read_output(builder, given, outputs))
                          : build_part(builder, build_position(kernels, builder), 2);
-    depth = build3(builder, OP_CLAMP, depth, zero(module, real), constant(module, real, 1));
     Global *texture = fragment->depth_left->global;
     fragment->depth_left->is_used = true;
     Value *left =
@@ -125,7 +134,7 @@ static void give_outputs(Kernels *kernels, Builder *builder, const Kernel *kerne
     Values twinned = {0};
     FOR_EACH (i, fragment->values)
         if (fragment->values.items[i].is_output && fragment->values.items[i].twin)
-            PUSH(kernels->arena, twinned, read_value(builder, &fragment->values.items[i], outputs));
+            PUSH(kernels->arena, twinned, read_output(builder, &fragment->values.items[i], outputs));
     if (!twinned.count)
         return;
     Value *primitive = fragment->owners ? read_system_value(kernels, builder, STAGE_VALUE_PRIMITIVE,
@@ -145,6 +154,7 @@ void surround_shader(Kernels *kernels, Kernel *kernel)
     builder.span = drawing->span;
     Values inputs = values_copy(kernels->arena, drawing->body->params);
     move_inputs(kernels, &builder, kernel, inputs);
+    inline_initializers(&builder, kernel);
     inputs.count = body->params.count;
     Values outputs = inline_region(&builder, body, inputs);
     give_outputs(kernels, &builder, kernel, outputs);

@@ -59,7 +59,7 @@ void localize_globals(Kernels *kernels, Function *entry)
         const Type *type = global->type;
         if (!is_plain_private(global))
             continue;
-        bool is_fixed = !global->written && !all.has_unread_code;
+        bool is_fixed = !global->written && !global->is_stored_again && !all.has_unread_code;
         if (is_fixed)
             global->storage = STORAGE_READ_ONLY;
         if (type_is_numeric(type) && !type_is_float(type) &&
