@@ -38,6 +38,7 @@ typedef struct Resource {
     bool may_be_halves;
     VEC(Field) fields;
     size_t fixed_count, element_count;
+    size_t vertex_count; /* of a fragment shader's input: the triangle's 3, or 1 that all share */
 
     /* At the point in hand. */
     Shape shape;
@@ -57,7 +58,8 @@ typedef struct Check {
     dshade_kernel *subject, *reference, *mirror;
     char *forward_refusal; /* NULL if there is a forward derivative */
     VEC(Resource) resources;
-    size_t group_size[3];
+    size_t group_size[3]; /* a fragment shader has one group, which is its frame */
+    bool is_drawn;        /* it is a fragment shader */
     bool has_waves, has_halves, computes_in_halves;
     bool asks_lengths; /* of buffers, and so may loop over all of one */
 

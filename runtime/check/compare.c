@@ -60,7 +60,8 @@ void run(Check *check, dshade_kernel *kernel, const Resource *loaded, double *va
     FOR_OUTPUTS (output, check)
         if (output != loaded)
             load(output, NULL, 0);
-    MUST(!dshade_dispatch(kernel, check->groups[0], check->groups[1], check->groups[2]));
+    MUST(!(check->is_drawn ? dshade_draw(kernel)
+                           : dshade_dispatch(kernel, check->groups[0], check->groups[1], check->groups[2])));
     FOR_OUTPUTS (output, check)
         read_array(output->array, values + output->first_output);
 }

@@ -108,6 +108,7 @@ static void compile_all(Check *check)
     compile_subject(check);
     compile_reference(check, seconds);
     const Module *plain = check->subject->passes[DSHADE_PLAIN];
+    check->is_drawn = plain->is_fragment;
     check->has_halves = packs_halves(plain);
     check->computes_in_halves = strstr(plain->report, "shaderFloat16");
     check->asks_lengths = asks_lengths(plain);
@@ -146,7 +147,8 @@ static bool try_point(Check *check)
     /* A driver may compile at the first dispatch, which must not count as running. */
     if (!attempt(order, COMPILING_FACTOR * order->seconds, "pipeline"))
         give_up("the driver crashed on the untouched shader, or did not finish compiling it");
-    MUST(!dshade_dispatch(check->reference, 0, 0, 0) && !dshade_device_wait(check->device));
+    MUST(!(check->is_drawn ? dshade_draw(check->reference) : dshade_dispatch(check->reference, 0, 0, 0)) &&
+         !dshade_device_wait(check->device));
     if (!attempt(order, order->seconds, "point %zu", check->point))
         return false;
     free(check->values);
@@ -172,7 +174,7 @@ static void compare_at_point(Check *check, bool is_early, size_t points)
     FOR_EACH (i, check->resources) {
         Resource *input = &check->resources.items[i];
         bool is_due = is_early && !(input->binding->kind == KIND_CONSTANT && input->tally.points);
-        if (input->has_twin && !input->fault &&
+        if (input->has_twin && !input->fault && input->binding->kind != KIND_DEPTH &&
             (is_due || ((!is_settled(input, points) || lacks_outputs) && (!input->is_output || input->binding->reads) &&
                         has_influence(check, input))))
             compare(check, input);

@@ -7,7 +7,14 @@
 
 #include "check.h"
 
-enum { ELEMENTS = 2048, FEW_ELEMENTS = 48, MOST_NUMBERS = 1 << 16, MOST_CHOSEN = 1 << 24, EXTENT = -1 };
+enum {
+    FRAME_SIDE = 16,
+    ELEMENTS = 2048,
+    FEW_ELEMENTS = 48,
+    MOST_NUMBERS = 1 << 16,
+    MOST_CHOSEN = 1 << 24,
+    EXTENT = -1
+};
 enum { VAST_NUMBERS = 1 << 18, VAST_INDICES = 1 << 16 };
 
 typedef enum Indices { INDICES_IN_ORDER, INDICES_RANDOM, INDICES_FEW, INDICES_RISING, INDEX_PATTERNS } Indices;
@@ -120,6 +127,15 @@ static void choose_groups(Check *check, const Plan *plan)
     take_sizes(check, "", "groups", check->groups, 3);
 }
 
+static void choose_frame(Check *check)
+{
+    for (size_t axis = 0; axis < 3; axis++) {
+        check->groups[axis] = 1;
+        check->group_size[axis] = axis < 2 ? FRAME_SIDE : 1;
+    }
+    take_sizes(check, "", "frame", check->group_size, 2);
+}
+
 /* The side of the images. The threads stay inside them. */
 static size_t side_of(const Check *check, size_t dimensions)
 {
@@ -154,6 +170,11 @@ static Shape shape_of_image(Check *check, const Resource *resource, const Plan *
 static Shape shape_of(Check *check, const Resource *resource, const Plan *plan)
 {
     size_t element = resource->element_count;
+    Kind kind = resource->binding->kind;
+    if (kind == KIND_TARGET || kind == KIND_DEPTH || kind == KIND_INPUT_ATTACHMENT)
+        return (Shape){3, {check->group_size[1], check->group_size[0], element}, .levels = 1};
+    if (kind == KIND_INPUT)
+        return (Shape){2, {resource->vertex_count, element}, .levels = 1};
     if (has_texels(resource->binding) && resource->binding->texels.dimensions)
         return shape_of_image(check, resource, plan);
     if (!element)
@@ -232,6 +253,8 @@ static double draw_number(const Check *check, const Resource *resource, const Pl
     bool is_uniform = number < resource->fixed_count;
     if (binding->kind == KIND_CONSTANT)
         return draw_constant(check, binding);
+    if (binding->kind == KIND_DEPTH)
+        return 1; /* so that every fragment passes */
     if (is_integer(field->scalar)) {
         double whole =
             is_uniform ? (resource->is_output ? 0 : draw_integer(check, plan, field, key))
@@ -351,7 +374,10 @@ void draw_point(Check *check)
     FOR_EACH (i, check->resources)
         if (check->resources.items[i].binding->kind == KIND_CONSTANT)
             draw_resource(check, &check->resources.items[i], &plan);
-    choose_groups(check, &plan);
+    if (check->is_drawn)
+        choose_frame(check);
+    else
+        choose_groups(check, &plan);
     FOR_EACH (i, check->resources) {
         Resource *resource = &check->resources.items[i];
         if (resource->binding->kind != KIND_CONSTANT)
@@ -372,7 +398,9 @@ char *spell_point(const Check *check)
     enum { MOST_SPELT = 24 };
     char *text = NULL;
     size_t count = 0;
-    MUST(append_text(&text, "--at groups=%zu,%zu,%zu", check->groups[0], check->groups[1], check->groups[2]));
+    MUST(check->is_drawn
+             ? append_text(&text, "--at frame=%zu,%zu", check->group_size[0], check->group_size[1])
+             : append_text(&text, "--at groups=%zu,%zu,%zu", check->groups[0], check->groups[1], check->groups[2]));
     FOR_EACH (i, check->resources) {
         const Resource *resource = &check->resources.items[i];
         for (size_t k = 0; k < resource->fixed_count; k++)

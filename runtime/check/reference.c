@@ -19,6 +19,7 @@ typedef struct Copier {
     IdFacts *facts;
     Words words;
     uint32_t bound;
+    bool is_in_functions;
 } Copier;
 
 static void emit(Copier *copier, SpvOp op, size_t count, const uint32_t *operands)
@@ -99,6 +100,12 @@ static void copy_initialized(Copier *copier, const uint32_t *at)
         EMIT(copier, SpvOpVariable, at[1], at[2], at[3], facts[at[1]].zero);
         return;
     }
+    /* An optimizer leaves this in place of such a variable. */
+    if (OPCODE(at) == SpvOpUndef && facts[at[1]].definition && !copier->is_in_functions) {
+        EMIT(copier, SpvOpConstantNull, at[1], at[2]);
+        return;
+    }
+    copier->is_in_functions |= OPCODE(at) == SpvOpFunction;
     emit(copier, OPCODE(at), LENGTH(at) - 1, at + 1);
     bool is_plain = (OPCODE(at) >= SpvOpTypeBool && OPCODE(at) <= SpvOpTypeMatrix) || OPCODE(at) == SpvOpTypeStruct ||
                     OPCODE(at) == SpvOpTypeArray;

@@ -79,6 +79,21 @@ static void add_typed_fields(Resource *resource, const Binding *twin)
     }
 }
 
+/* The library has no gradient for each vertex where gradients pass between pixels. */
+static void add_input_fields(Resource *resource, const Binding *twin)
+{
+    const json_t *type = json_object_get(resource->binding->item, "type");
+    resource->vertex_count = twin && truth_at(twin->item, "crosses_pixels") ? 1 : 3;
+    resource->element_count = count_in(type);
+    for (size_t i = 0; i < resource->element_count; i++) {
+        char path[MOST_PATH_BYTES];
+        const json_t *leaf;
+        size_t lane = spell_path(type, i, path, &leaf);
+        add_field(resource, (Field){NULL, lane, scalar_in(leaf), .has_twin = true}, path,
+                  has_text(leaf, "kind", "vector"));
+    }
+}
+
 static void add_fields(const Check *check, Resource *resource, const Binding *twin)
 {
     const Binding *binding = resource->binding;
@@ -86,6 +101,8 @@ static void add_fields(const Check *check, Resource *resource, const Binding *tw
     if (binding->kind == KIND_CONSTANT) {
         resource->fixed_count = 1;
         add_field(resource, (Field){.scalar = scalar_in(binding->type), .has_twin = true}, "", false);
+    } else if (binding->kind == KIND_INPUT) {
+        add_input_fields(resource, twin);
     } else if (has_texels(binding)) {
         resource->element_count = texels->compares ? 1 : texels->format ? texels->format->channels : texels->channels;
         for (size_t lane = 0; lane < resource->element_count; lane++)
@@ -113,10 +130,34 @@ static bool is_said_to_be_flat(const Check *check, const Binding *binding)
 
 static bool is_listed(const Check *check, const Binding *binding)
 {
-    FOR_EACH (i, check->resources)
-        if (is_same(check->resources.items[i].binding->name, binding->name))
+    FOR_EACH (i, check->resources) {
+        const Binding *other = check->resources.items[i].binding;
+        if (is_same(other->name, binding->name) && (other->kind == KIND_TARGET) == (binding->kind == KIND_TARGET) &&
+            (other->kind == KIND_INPUT) == (binding->kind == KIND_INPUT))
             return true;
+    }
     return false;
+}
+
+/* In HLSL a result has the entry point's name, and an input may have that of an output or of a uniform. */
+static const char *name_of(const Module *module, const Binding *binding)
+{
+    const char *semantic = text_at(binding->item, "semantic");
+    size_t namesakes = 0;
+    FOR_EACH (i, module->bindings)
+        namesakes += is_same(module->bindings.items[i].name, binding->name);
+    return semantic && (binding->kind == KIND_TARGET || namesakes > 1) ? semantic : binding->name;
+}
+
+/* A depth is of interest where the shader gives it, or where no target gives the frame's size. */
+static bool takes_numbers(const Module *plain, const Binding *binding, const Binding *twin)
+{
+    if (binding->kind != KIND_DEPTH)
+        return has_texels(binding) || binding->holding.layout || binding->kind == KIND_INPUT;
+    FOR_EACH (i, plain->bindings)
+        if (plain->bindings.items[i].kind == KIND_TARGET)
+            return twin;
+    return true;
 }
 
 static void add_resources(Check *check, const dshade_kernel *kernel)
@@ -124,12 +165,12 @@ static void add_resources(Check *check, const dshade_kernel *kernel)
     const Module *plain = kernel->passes[DSHADE_PLAIN], *backward = check->subject->passes[DSHADE_BACKWARD];
     FOR_EACH (i, plain->bindings) {
         const Binding *binding = &plain->bindings.items[i];
+        const Binding *twin = kernel == check->subject ? twin_of(backward, binding) : NULL;
         if (!binding->is_active || binding->is_alias || binding->kind == KIND_SAMPLER || is_listed(check, binding) ||
-            (!has_texels(binding) && !binding->holding.layout))
+            !takes_numbers(plain, binding, twin))
             continue;
         const Descriptor *descriptor =
             binding->descriptor == NONE ? NULL : &plain->descriptors.items[binding->descriptor];
-        const Binding *twin = kernel == check->subject ? twin_of(backward, binding) : NULL;
         size_t length = !descriptor ? 1 : descriptor->length == NONE ? UNBOUNDED_LENGTH : descriptor->length;
         for (size_t k = 0; k < length; k++) {
             Resource resource = {
@@ -138,7 +179,7 @@ static void add_resources(Check *check, const dshade_kernel *kernel)
                 resource.is_output |=
                     plain->bindings.items[other].parameter == binding->parameter && plain->bindings.items[other].writes;
             MUST(descriptor && descriptor->is_array ? append_text(&resource.name, "%s[%zu]", binding->name, k)
-                                                    : append_text(&resource.name, "%s", binding->name));
+                                                    : append_text(&resource.name, "%s", name_of(plain, binding)));
             add_fields(check, &resource, twin);
             check->updates_outputs |= resource.is_output && binding->reads;
             resource.is_twin_used &= !is_said_to_be_flat(check, binding);
