@@ -19,6 +19,10 @@ samples_network_network_SOURCES = samples/network/network.c samples/network/shap
 samples_network_network_CPPFLAGS = $(sample_cppflags)
 samples_network_network_LDADD = $(sample_libs)
 samples_network_network_LDFLAGS = $(sample_ldflags)
+samples_relight_relight_SOURCES = samples/relight/relight.c samples/relight/ring.c samples/relight/ring.h
+samples_relight_relight_CPPFLAGS = $(sample_cppflags)
+samples_relight_relight_LDADD = $(sample_libs)
+samples_relight_relight_LDFLAGS = $(sample_ldflags)
 samples_splats_splats_SOURCES = samples/splats/splats.c samples/splats/shape.h
 samples_splats_splats_CPPFLAGS = $(sample_cppflags)
 samples_splats_splats_LDADD = $(sample_libs)
@@ -30,9 +34,11 @@ samples_springs_springs_LDFLAGS = $(sample_ldflags)
 
 EXTRA_DIST += samples/common/adam.comp samples/common/fit.hlsli samples/material/material.hlsl \
 	samples/network/arrays.comp samples/network/coopvec.comp samples/network/kernel.glsl samples/splats/splats.hlsl \
+	samples/relight/compare.comp samples/relight/forward.frag samples/relight/map.comp \
 	samples/springs/miss.comp samples/springs/state.glsl samples/springs/tick.comp
 
 if BUILD_SAMPLES
-noinst_PROGRAMS = samples/material/material samples/network/network samples/splats/splats samples/springs/springs
+noinst_PROGRAMS = samples/material/material samples/network/network samples/relight/relight \
+	samples/splats/splats samples/springs/springs
 $(noinst_PROGRAMS): | $(run_soname)
 endif

@@ -120,19 +120,28 @@ dshade_kernel *load_kernel(Run *run, const char *path, const char *wrt)
 {
     char whole[PATH_MAX];
     snprintf(whole, sizeof whole, "%s/%s", SAMPLES_FOLDER, path);
-    const char *flags[] = {"-DDSHADE_SMALL_CODE", "--wrt", wrt};
-    dshade_kernel *kernel = dshade_kernel_compile(run->device, whole, NULL, NULL, wrt ? 3 : 1, flags);
+    const char *flags[] = {"-DDSHADE_SMALL_CODE", "--sampler", "*=bilinear,repeat", "--wrt", wrt};
+    dshade_kernel *kernel = dshade_kernel_compile(run->device, whole, NULL, NULL, wrt ? 5 : 3, flags);
     must(kernel ? DSHADE_RUN_DONE : dshade_last_status());
     assert(run->kernel_count < MOST_HANDLES);
     return run->kernels[run->kernel_count++] = kernel;
 }
 
-dshade_array *make_array(Run *run, dshade_type type, size_t count, const void *numbers)
+static dshade_array *keep(Run *run, dshade_array *array)
 {
-    dshade_array *array = dshade_array_create(run->device, type, 1, &count, numbers);
     must(array ? DSHADE_RUN_DONE : dshade_last_status());
     assert(run->array_count < MOST_HANDLES);
     return run->arrays[run->array_count++] = array;
+}
+
+dshade_array *make_array(Run *run, dshade_type type, size_t count, const void *numbers)
+{
+    return keep(run, dshade_array_create(run->device, type, 1, &count, numbers));
+}
+
+dshade_array *make_grid(Run *run, size_t rank, const size_t *shape)
+{
+    return keep(run, dshade_array_create(run->device, DSHADE_FLOAT32, rank, shape, NULL));
 }
 
 void read_floats(dshade_array *array, void *floats)

@@ -34,9 +34,12 @@ int sample_main(const Sample *sample, int argc, char **argv);
 // Ends the program with the library's message if a call has failed.
 void must(dshade_run_status status);
 // Of a file under samples/. Only what `wrt` names gets a gradient, or else what the file gives a twin.
+// Its samplers are bilinear, and repeat.
 dshade_kernel *load_kernel(Run *run, const char *path, const char *wrt);
 // Zeros, if `numbers` is NULL.
 dshade_array *make_array(Run *run, dshade_type type, size_t count, const void *numbers);
+// Floats that are 0, in the shape that a texture or a target needs.
+dshade_array *make_grid(Run *run, size_t rank, const size_t *shape);
 void read_floats(dshade_array *array, void *floats);
 double mean(dshade_array *array);
 // Seeded, so that every run is the same.
