@@ -7,7 +7,7 @@ tests_runner_judge_SOURCES = tests/runner/device.c tests/runner/function.c tests
 tests_runner_judge_CPPFLAGS = $(host_cppflags) $(VULKAN_CFLAGS) $(GLIB_CFLAGS)
 tests_runner_judge_LDADD = $(host_libs) $(GLIB_LIBS)
 
-EXTRA_DIST += tests/cli tests/dxc.c tests/golden tests/random tests/run tests/shaders tests/toolchain
+EXTRA_DIST += tests/cli tests/dxc.c tests/golden tests/platforms tests/random tests/run tests/shaders tests/toolchain
 EXTRA_DIST += tests/examples tests/examples.py tests/install tests/limits.py tests/reports.py
 
 EXTRA_DIST += tests/leaks.c

@@ -6,8 +6,8 @@
 
 typedef enum Language { LANGUAGE_HLSL, LANGUAGE_GLSL } Language;
 
-/* Those whose files are not just the language. */
-typedef enum Engine { ENGINE_NONE, ENGINE_SHADERLAB, ENGINE_GODOT, ENGINE_SLANG } Engine;
+/* Whose file it is, where that matters. ShaderLab is the form of Unity's .shader. */
+typedef enum Engine { ENGINE_NONE, ENGINE_UNITY, ENGINE_SHADERLAB, ENGINE_GODOT, ENGINE_SLANG } Engine;
 
 typedef struct Dialect {
     Language language;

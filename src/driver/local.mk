@@ -12,6 +12,8 @@ libcore_a_SOURCES += \
 	src/driver/orders.h \
 	src/driver/pipeline.c \
 	src/driver/pipeline.h \
+	src/driver/platforms.c \
+	src/driver/platforms.h \
 	src/driver/program_options.c \
 	src/driver/program_options.h \
 	src/driver/programs.c \

@@ -30,6 +30,7 @@
     X(LINE_DIRECTIVES, "--line-directives", NULL, "emit #line, so that later errors point at FILE")                    \
     X(REPORT, "--report", NULL, "tell what each derivative stores and recomputes")                                     \
     X(REPORT_JSON, "--report-json", "FILE", "write to FILE all that a host needs to run the output")                   \
+    X(PLATFORM, "--target", "KIND", "use only what all of vulkan, opengl, webgpu, d3d11 or d3d12 has")                 \
     X(ATOMICS, "--atomics", "native|exchange", "how kernels add floats; native by default in GLSL")                    \
     X(NO_WAVES, "--no-waves", NULL, "use no wave operations to save atomics")                                          \
     X(TWIN_SET, "--twin-set", "N", "put the buffers that dshade declares in that set, and space")                      \
@@ -94,7 +95,7 @@ static const struct {
     {".hlsl .hlsli .fx .fxh .usf .ush", {LANGUAGE_HLSL, 2021, false, ENGINE_NONE}},
     {".glsl .comp .frag .vert .geom .tesc .tese .mesh .task .rgen .rint .rahit .rchit .rmiss .rcall",
      {LANGUAGE_GLSL, 0, false, ENGINE_NONE}},
-    {".compute .cginc", {LANGUAGE_HLSL, 2018, false, ENGINE_NONE}},
+    {".compute .cginc", {LANGUAGE_HLSL, 2018, false, ENGINE_UNITY}},
     {".shader", {LANGUAGE_HLSL, 2018, false, ENGINE_SHADERLAB}},
     {".gdshader .gdshaderinc", {LANGUAGE_GLSL, 300, true, ENGINE_GODOT}},
     {".slang", {LANGUAGE_HLSL, 2021, false, ENGINE_SLANG}},
@@ -231,6 +232,11 @@ static void obey(Parser *parser, OptionKind kind, const char *value)
     case OPTION_SHARE: add_names(parser, kind, &options->map.shared, value); break;
     case OPTION_NO_DIFF: PUSH(arena, options->front.no_diff, value); break;
     case OPTION_REPORT_JSON: options->bindings_file = value; break;
+    case OPTION_PLATFORM:
+        if (!(options->platform = platform_named(value)))
+            report_error(parser->context, NULL,
+                         "expected vulkan, opengl, webgpu, d3d11 or d3d12 after --target, but found '%s'", value);
+        break;
     case OPTION_ATOMICS:
         options->kernel.atomics = choose(parser, kind, value, "native", "exchange") ? ATOMICS_EXCHANGE : ATOMICS_NATIVE;
         break;
@@ -477,6 +483,17 @@ static void settle_spirv(Parser *parser)
         report_error(parser->context, NULL, "--only-derivatives writes a header, which cannot be SPIR-V");
 }
 
+static void settle_platform(Parser *parser)
+{
+    Options *options = &parser->options;
+    Dialect *dialect = &options->preprocess.dialect;
+    check_platform(parser->context, options->platform, dialect->language, options->front.for_spirv);
+    if (options->platform && options->kernel.atomics == ATOMICS_NATIVE)
+        report_error(parser->context, NULL, "not every device of a --target has native atomics; drop one of the two");
+    if (options->platform == PLATFORM_D3D11 && !parser->given[OPTION_HLSL_VERSION])
+        dialect->version = 2018; /* which is nearest to what FXC reads */
+}
+
 static void settle_matrix_order(Parser *parser)
 {
     if (parser->given[OPTION_ROW_MAJOR] && parser->given[OPTION_COLUMN_MAJOR])
@@ -553,6 +570,7 @@ Options parse_options(Context *context, size_t count, const char *const *argumen
         settle_input(&parser);
         settle_outputs(&parser);
         settle_spirv(&parser);
+        settle_platform(&parser);
         settle_matrix_order(&parser);
         settle_check(&parser);
         settle_fit(&parser);

@@ -3,6 +3,7 @@
 #define DSHADE_DRIVER_OPTIONS_H
 
 #include "check/check.h"
+#include "driver/platforms.h"
 #include "driver/spirv/output.h"
 #include "front/fit/fit.h"
 #include "front/front.h"
@@ -23,6 +24,7 @@ typedef struct Options {
     Strings dependency_targets;
     bool help, version, preprocess_only, report, dump_ir;
     size_t budget;
+    Platform platform;
     PreprocessOptions preprocess;
     FrontOptions front;
     MapOptions map;

@@ -86,7 +86,8 @@ static Text translate(Context *context, const Options *options, Text input, cons
     add_edges(module, diff.report);
     if (has_errors(context))
         return nothing;
-    Kernels *kernels = expose_memory(module, file->dialect, options->kernel);
+    Platform platform = options->platform ? options->platform : platform_of_file(file, options->front.for_spirv);
+    Kernels *kernels = expose_memory(module, file->dialect, kernel_options_for(platform, options->kernel));
     if (!has_errors(context))
         differentiate(module, &diff);
     if (!has_errors(context))

@@ -18,6 +18,9 @@ Options options_for_program(const Options *options, const Program *program)
     Options share = *options;
     share.preprocess.lines_before = (int)program->first_line - 1;
     share.preprocess.macros.capacity = share.preprocess.macros.count; /* so that one which adds to it gets a copy */
+    /* Only Godot's sections have stages, and it turns on no optional feature for them. */
+    if (program->stage && !options->platform)
+        share.platform = PLATFORM_VULKAN;
     if (program->stage)
         share.front.stage = share.spirv.stage = program->stage;
     return share;

@@ -8,7 +8,8 @@
 
 #include "ir/fragment.h"
 
-typedef enum Atomics { ATOMICS_DEFAULT, ATOMICS_NATIVE, ATOMICS_EXCHANGE } Atomics;
+/* The last is a plain exchange, with no comparison. */
+typedef enum Atomics { ATOMICS_DEFAULT, ATOMICS_NATIVE, ATOMICS_EXCHANGE, ATOMICS_SWAP } Atomics;
 
 typedef struct KernelOptions {
     Atomics atomics;

@@ -1,4 +1,4 @@
-/* Atomic sums of floats and halves by compare-and-exchange. Neither language can pass a place in memory to a function,
+/* Atomic sums of floats and halves by exchanges of words. Neither language can pass a place in memory to a function,
  * so each part of each twin gets a function of its own. */
 #include <float.h>
 
@@ -184,6 +184,44 @@ static void build_exchange_loop(Exchanger *exchanger, Value *gradient, bool adds
     set_next(expected, add_if_result(module, done, expected, seen));
 }
 
+/* Takes the sum so far out, and puts it back with the gradient. What another thread left there meanwhile comes out in
+ * that second exchange, and is added in the next trip. */
+static void build_swap_loop(Exchanger *exchanger, Value *gradient)
+{
+    static const LoopHints rolled = {.unrolling = UNROLL_NEVER};
+    Builder *builder = &exchanger->builder;
+    Module *module = builder->module;
+    Value *nothing = zero(module, exchanger->real);
+    go_on_if(exchanger, build2(builder, OP_NOT_EQUAL, gradient, nothing));
+    Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LOOP, 1}, constant_int(module, 0));
+    loop->hints = &rolled;
+    Value *left = named(exchanger, add_carried(module, loop, gradient), "left");
+    builder_enter(builder, loop->regions[0]);
+    Value *taken = real_in(exchanger, atomic(exchanger, BUILT_IN_ATOMIC_EXCHANGE, word_of(exchanger, 0), NULL));
+    Value *sum = word_with(exchanger, NULL, named(exchanger, build2(builder, OP_ADD, taken, left), "sum"));
+    Value *displaced = real_in(exchanger, atomic(exchanger, BUILT_IN_ATOMIC_EXCHANGE, sum, NULL));
+    loop->regions[0]->yields.items[0] = build2(builder, OP_NOT_EQUAL, displaced, nothing);
+    set_next(left, displaced);
+}
+
+/* WebGPU has no vector of atomics. Nor can it tell a helper lane, in which a loop of atomics might never end. */
+static bool suits_webgpu(Kernels *kernels, Cell cell, bool is_in_vector)
+{
+    bool is_drawn = kernels->module->stage == STAGE_FRAGMENT;
+    if (!is_drawn && !cell.half_shift && !is_in_vector)
+        return true;
+    refuse_use(kernels, cell.twin->global->span,
+               format_string(kernels->arena,
+                             "the twin '%s' needs atomics, which are not supported for --target webgpu %s",
+                             cell.twin->global->stem,
+                             is_drawn          ? "in a fragment shader"
+                             : cell.half_shift ? "on halves"
+                                               : "on vectors"),
+               is_drawn ? "call the function's derivative from a compute shader"
+                        : "declare the resource as an array of floats, or leave it out of --wrt");
+    return false;
+}
+
 static void build_taking(Exchanger *exchanger)
 {
     Builder *builder = &exchanger->builder;
@@ -199,6 +237,7 @@ typedef struct ExchangeCall {
     Values arguments;
     VEC(const char *) names;
     const Type *leaf, *holder; /* the scalar that the path ends at, and the last whole before it that is no vector */
+    bool is_in_vector;
 } ExchangeCall;
 
 static void add_argument(Kernels *kernels, ExchangeCall *call, const char *name, Value *argument)
@@ -236,6 +275,7 @@ static ExchangeCall plan_call(Kernels *kernels, Builder *builder, Cell cell)
                          : before                  ? format_string(kernels->arena, "index_%zu", before + 1)
                                                    : "index",
                          as_scalar(builder, SCALAR_UINT, cell.path.items[i]));
+        call.is_in_vector = type->kind == TYPE_VECTOR;
         call.holder = type->kind == TYPE_VECTOR ? call.holder : type;
         type = type_is_by_bytes(type) ? scalar_type(kernels, SCALAR_UINT) : type_part(type, field);
     }
@@ -273,8 +313,12 @@ static Function *define_exchange(Kernels *kernels, Cell cell, Exchange exchange,
     exchanger.cell.half_shift = cell.half_shift ? params.items[used] : NULL;
     if (exchange == EXCHANGE_TAKE)
         build_taking(&exchanger);
-    else
+    else if (kernels->options.atomics != ATOMICS_SWAP)
         build_exchange_loop(&exchanger, LAST(params), exchange == EXCHANGE_ADD);
+    else if (exchange == EXCHANGE_ADD)
+        build_swap_loop(&exchanger, LAST(params));
+    else
+        atomic(&exchanger, BUILT_IN_ATOMIC_EXCHANGE, word_with(&exchanger, NULL, LAST(params)), NULL);
     function->output.has_exact_name = function->summarized = true;
     function->effects = EFFECT_READS | EFFECT_WRITES;
     function->access.only_adds = exchange == EXCHANGE_ADD;
@@ -284,7 +328,8 @@ static Function *define_exchange(Kernels *kernels, Cell cell, Exchange exchange,
 Value *exchange_in_cell(Kernels *kernels, Builder *builder, Cell cell, Exchange exchange, Value *value)
 {
     ExchangeCall call = plan_call(kernels, builder, cell);
-    if (!is_viewed_as_words(kernels, cell.twin, call.leaf, call.holder))
+    if (!is_viewed_as_words(kernels, cell.twin, call.leaf, call.holder) ||
+        (kernels->options.atomics == ATOMICS_SWAP && !suits_webgpu(kernels, cell, call.is_in_vector)))
         return zero(kernels->module, scalar_type(kernels, SCALAR_FLOAT));
     if (value)
         add_argument(kernels, &call, cell.twin->global->memory->is_twin ? "gradient" : "amount", value);
