@@ -128,13 +128,14 @@ static size_t count_stores(Check *check)
     return count;
 }
 
-/* Groups along an axis that the shader ignores would all update the same elements, which is a race in any order. */
+/* Groups along an axis that the shader ignores would all update the same elements, which is a race in any order. A
+ * second update may change a few more numbers than the first, but an axis that is used about doubles their count. */
 static void drop_idle_axes(Check *check)
 {
     for (size_t axis = 1; axis < 3 && check->updates_outputs && !check->are_groups_given; axis++) {
         size_t groups = check->groups[axis], stores = groups > 1 ? count_stores(check) : 0;
         check->groups[axis] = 1;
-        if (stores && count_stores(check) < stores)
+        if (stores && 3 * count_stores(check) <= 2 * stores)
             check->groups[axis] = groups;
     }
 }

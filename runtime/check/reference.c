@@ -7,7 +7,7 @@
 typedef VEC(uint32_t) Words;
 
 typedef struct IdFacts {
-    const uint32_t *definition; /* of a type, or of an access chain into a built-in */
+    const uint32_t *definition; /* of a type, a constant, group memory, or an access chain into a built-in */
     bool is_mirrored;
     SpvBuiltIn built_in;
     uint32_t last; /* the constant that is the greatest value of the built-in */
@@ -74,6 +74,30 @@ static void mirror_load(Copier *copier, const uint32_t *load)
     EMIT(copier, SpvOpISub, load[1], load[2], last, loaded);
 }
 
+static bool is_into_group_memory(const Copier *copier, const uint32_t *at)
+{
+    const uint32_t *base = OPCODE(at) == SpvOpAccessChain ? copier->facts[at[3]].definition : NULL;
+    return base && OPCODE(base) == SpvOpVariable;
+}
+
+/* An index past the end wraps around, so that the outputs of a point that has one change, and are left out. */
+static void wrap_indices(Copier *copier, const uint32_t *chain)
+{
+    const IdFacts *facts = copier->facts;
+    size_t count = LENGTH(chain) - 1;
+    uint32_t *operands = must_allocate(count, sizeof *operands);
+    memcpy(operands, chain + 1, count * sizeof *operands);
+    const uint32_t *type = facts[facts[facts[chain[3]].definition[1]].definition[3]].definition;
+    for (size_t i = 3; i < count && type && OPCODE(type) == SpvOpTypeArray; i++) {
+        const uint32_t *length = facts[type[3]].definition;
+        operands[i] = copier->bound++;
+        EMIT(copier, SpvOpSMod, length[1], operands[i], chain[i + 1], length[2]);
+        type = facts[type[2]].definition;
+    }
+    emit(copier, SpvOpAccessChain, count, operands);
+    free(operands);
+}
+
 static void copy_mirrored(Copier *copier, const uint32_t *at)
 {
     IdFacts *facts = copier->facts;
@@ -82,11 +106,18 @@ static void copy_mirrored(Copier *copier, const uint32_t *at)
         mirror_load(copier, at);
         return;
     }
+    if (is_into_group_memory(copier, at)) {
+        wrap_indices(copier, at);
+        return;
+    }
     emit(copier, op, LENGTH(at) - 1, at + 1);
     if (op == SpvOpDecorate && at[2] == SpvDecorationBuiltIn && count_along(copier->check, at[3], 0))
         facts[at[1]] = (IdFacts){.is_mirrored = true, .built_in = at[3]};
     else if (op >= SpvOpTypeVoid && op <= SpvOpTypePointer)
         facts[at[1]].definition = at;
+    else if ((op >= SpvOpConstant && op <= SpvOpSpecConstantOp) ||
+             (op == SpvOpVariable && at[3] == SpvStorageClassWorkgroup))
+        facts[at[2]].definition = at;
     else if (op == SpvOpVariable && facts[at[2]].is_mirrored)
         declare_last(copier, at);
     else if (op == SpvOpAccessChain && LENGTH(at) == 5 && facts[at[3]].is_mirrored)
