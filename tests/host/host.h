@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { HOST_BINDINGS = 12 };
+enum { HOST_BINDINGS = 13 };
 
 typedef struct Host Host;
 typedef struct HostPipeline HostPipeline;

@@ -224,12 +224,18 @@ static void expose_atomic(const SourceAccess *use, Access access)
         return;
     }
     bool has_rule = is_sum(inst->callee) || built_in_of(inst) == BUILT_IN_ATOMIC_EXCHANGE;
-    if (inst->operands.count != 2 || has_used_result(inst) || (carries && !has_rule))
-        refuse_atomic(exposer->kernels, exposer->addresses.uniformity.kernel, inst);
+    const Kernel *kernel = exposer->addresses.uniformity.kernel;
+    bool has_result = has_used_result(inst),
+         is_refused = inst->operands.count != 2 || (carries && !has_rule) ||
+                      (has_result && !(use->group && only_fills_group_memory(exposer->kernels->arena, inst)));
+    if (is_refused)
+        refuse_atomic(exposer->kernels, kernel, inst);
     store_leaf(use, access, cloned(&exposer->cloner, inst->operands.items[1]), carries);
     FOR_EACH (i, inst->results)
         bind_value(&exposer->cloner, inst->results.items[i],
-                   zero(exposer->kernels->module, inst->results.items[i]->type));
+                   has_result && !is_refused
+                       ? build_convert(exposer->cloner.builder, inst->results.items[i]->type, chain_for_store(exposer))
+                       : zero(exposer->kernels->module, inst->results.items[i]->type));
 }
 
 static const Inst *part_taken(const Value *value)

@@ -1,5 +1,7 @@
 #include "kernel/atomics/atomics.h"
 
+#include "analysis/live.h"
+
 bool is_atomic(const Inst *inst)
 {
     return family_of(built_in_of(inst)) == FAMILY_ATOMIC;
@@ -8,6 +10,12 @@ bool is_atomic(const Inst *inst)
 bool is_extremum(const Inst *inst)
 {
     return built_in_of(inst) == BUILT_IN_ATOMIC_MIN || built_in_of(inst) == BUILT_IN_ATOMIC_MAX;
+}
+
+bool adds_integers(const Inst *atomic)
+{
+    const Value *amount = LAST(atomic->operands);
+    return built_in_of(atomic) == BUILT_IN_ATOMIC_ADD && !type_is_float(amount->type) && !is_number(amount, 0);
 }
 
 Access cell_of_atomic(Arena *arena, const Inst *atomic)
@@ -39,6 +47,25 @@ bool has_used_result(const Inst *inst)
                 return true;
     }
     return result && is_among(inst->parent->yields, result);
+}
+
+bool only_fills_group_memory(Arena *arena, const Inst *atomic)
+{
+    const Inst *outermost = atomic;
+    while (outermost->parent->owner)
+        outermost = outermost->parent->owner;
+    const Type *type = atomic->results.items[0]->type;
+    if (type_is_float(type) || type_bytes(type) != sizeof(int32_t) || has_inside(outermost, is_barrier))
+        return false;
+    Liveness liveness = liveness_in(arena, outermost->parent);
+    FOR_NESTED (inst, outermost->parent) {
+        const Type *stored = inst->op == OP_STORE ? innermost(LAST(inst->operands)->type) : NULL;
+        bool fills =
+            stored && type_is_numeric(stored) && !type_is_float(stored) && is_shared(written_global(arena, inst));
+        if (!fills && (inst_effects(inst) & ~EFFECT_READS))
+            mark_inst(&liveness, inst);
+    }
+    return !is_live(&liveness, atomic->results.items[0]);
 }
 
 Value *float_of_bits(const Value *bits)

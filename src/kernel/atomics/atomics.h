@@ -11,9 +11,14 @@
 /* atomics.c */
 bool is_atomic(const Inst *inst);
 bool is_extremum(const Inst *inst);
+/* Arithmetic shows that a word is an integer, but a sum with 0 is how a float is loaded atomically. */
+bool adds_integers(const Inst *atomic);
 /* With a word's offset as its last step, for bytes. It has no global for a texel. */
 Access cell_of_atomic(Arena *arena, const Inst *atomic);
 bool has_used_result(const Inst *inst);
+/* Whether its result only chooses the places and the values of integers that go to group memory, as in a list that the
+ * group gathers, and no barrier is in a construct around it. A backward kernel then runs it just once. */
+bool only_fills_group_memory(Arena *arena, const Inst *atomic);
 /* The float that the integer is a plain cast of; else NULL. */
 Value *float_of_bits(const Value *bits);
 /* Says why it has no rule. `kernel` may be NULL. */

@@ -3,6 +3,7 @@
 #include "kernel/atomics/atomics.h"
 
 #include <float.h>
+#include <string.h>
 
 #include "ir/source_form.h"
 #include "kernel/access/access.h"
@@ -16,8 +17,11 @@ enum { ROUNDING_STEPS = 16 };
 static bool may_carry_gradient(Kernels *kernels, Arena *arena, const Inst *atomic)
 {
     Access cell = cell_of_atomic(arena, atomic);
-    return twin_of(cell.global) && !has_used_result(atomic) && !is_in_no_diff_field(cell) &&
-           (type_is_float(LAST(atomic->operands)->type) || word_memory(kernels, cell));
+    if (!twin_of(written_global(arena, atomic)) || has_used_result(atomic))
+        return false;
+    bool is_texel = !cell.global;
+    return is_texel ||
+           (!is_in_no_diff_field(cell) && (type_is_float(LAST(atomic->operands)->type) || word_memory(kernels, cell)));
 }
 
 static Value *build_detached(Builder *builder, Value *value)
@@ -164,6 +168,40 @@ static Value *build_is_held(Builder *builder, Value *value, Value *held)
     return build2(builder, OP_OR, is_equal, is_near);
 }
 
+/* As the source would spell it, so that the twins of images take it for the source's own. */
+static Values build_image_call(Builder *builder, BuiltIn built_in, const char *name, const Type *result,
+                               Values operands)
+{
+    const BuiltInForm *form = built_in_info(built_in)->forms;
+    while (strcmp(form->name, name) != 0)
+        form++;
+    return build_form(builder, built_in, form, result, operands, NULL, 0);
+}
+
+/* `whole` is a place, or else a buffer or an image with the cell `at` in it. */
+static Value *load_cell(Builder *builder, Value *whole, Value *at)
+{
+    if (whole->type->kind != TYPE_RESOURCE)
+        return build_load(builder, whole);
+    if (type_is_by_bytes(whole->type))
+        return build_built_in(builder, BUILT_IN_LOAD_BYTES, type_scalar(builder->module->types, SCALAR_UINT),
+                              VALUES(whole, at));
+    Values texel =
+        build_image_call(builder, BUILT_IN_FETCH, "imageLoad", whole->type->resource.texel, VALUES(whole, at));
+    return build_part(builder, texel.items[0], 0);
+}
+
+static void store_cell(Builder *builder, Value *whole, Value *at, Value *value)
+{
+    if (whole->type->kind != TYPE_RESOURCE)
+        build_store(builder, whole, value);
+    else if (type_is_by_bytes(whole->type))
+        build_built_in(builder, BUILT_IN_STORE_BYTES, NULL, VALUES(whole, at, as_scalar(builder, SCALAR_UINT, value)));
+    else
+        build_image_call(builder, BUILT_IN_STORE_TEXEL, "imageStore", NULL,
+                         VALUES(whole, at, build_splat(builder, whole->type->resource.texel, value)));
+}
+
 static void store_if_held(Kernels *kernels, const Kernel *kernel, const CellUse *use)
 {
     Inst *atomic = use->inst;
@@ -172,17 +210,9 @@ static void store_if_held(Kernels *kernels, const Kernel *kernel, const CellUse 
     Value *const *x = atomic->operands.items;
     Value *value = LAST(atomic->operands),
           *output = build_place_in(&builder, version_of(kernels, kernel, use->global, AGE_FINAL), use);
-    bool is_by_bytes = type_is_by_bytes(x[0]->type);
-    const Type *word = scalar_type(kernels, SCALAR_UINT);
-    Value *held = is_by_bytes ? build_built_in(&builder, BUILT_IN_LOAD_BYTES, word, VALUES(output, x[1]))
-                              : build_load(&builder, output);
-    held = name_value(build_convert(&builder, value->type, build1(&builder, OP_DETACH, held)),
-                      intern(kernels->module->context, "winner"), false);
+    Value *held = build_convert(&builder, value->type, build1(&builder, OP_DETACH, load_cell(&builder, output, x[1])));
     builder_enter(&builder, build_inst(&builder, OP_IF, VALUES(build_is_held(&builder, value, held)))->regions[0]);
-    if (is_by_bytes)
-        build_built_in(&builder, BUILT_IN_STORE_BYTES, NULL, VALUES(x[0], x[1], build_convert(&builder, word, value)));
-    else
-        build_store(&builder, x[0], value);
+    store_cell(&builder, x[0], x[1], value);
     inst_unlink(atomic);
 }
 

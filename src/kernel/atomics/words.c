@@ -26,12 +26,6 @@ void build_sum_by_exchange(Kernels *kernels, Builder *builder, Access word, Valu
     exchange_in_cell(kernels, builder, cell, EXCHANGE_ADD, amount);
 }
 
-/* Arithmetic shows that a word is an integer, but a sum with 0 is how a float is loaded atomically. */
-static bool adds_integers(const Inst *atomic)
-{
-    return built_in_of(atomic) == BUILT_IN_ATOMIC_ADD && !is_number(LAST(atomic->operands), 0);
-}
-
 void follow_word_atomic(Exposer *exposer, Inst *atomic)
 {
     Kernels *kernels = exposer->kernels;

@@ -14,7 +14,8 @@ struct Group {
     bool has_stores;        /* since the last barrier */
 };
 
-/* What a call stands for until lower_phases: the first operand of each is a snapshot or a chain of stores. */
+/* What a call stands for until lower_phases: the first operand of each is a snapshot or a chain of stores. The
+ * chain that an atomic on integers gives is also its result. */
 typedef enum MarkerKind { MARKER_BEGIN, MARKER_LOAD, MARKER_STORE, MARKER_SYNC } MarkerKind;
 
 typedef struct Marker {

@@ -98,12 +98,15 @@ static Value *lower_marker(Lowerer *lowerer, const Marker *marker, Values x)
     if (marker->kind == MARKER_STORE) {
         access.path.count--;
         Value *place = build_place(builder, access);
+        Values seen = NO_VALUES;
         if (marker->callee && is_word_sum(marker->callee))
             build_sum_by_exchange(lowerer->kernels, builder, access, LAST(x));
         else if (marker->callee)
-            build_call(builder, marker->callee, VALUES(place, LAST(x)));
+            seen = build_call(builder, marker->callee, VALUES(place, LAST(x)));
         else
             build_store(builder, place, LAST(x));
+        if (seen.count && !type_is_float(seen.items[0]->type))
+            return as_scalar(builder, SCALAR_INT, seen.items[0]);
     }
     return constant_int(builder->module, 0);
 }

@@ -2,7 +2,7 @@
  *
  * A load stays as it is, and gains a term that is 0 and has the gradient of its texel. */
 #include "kernel/access/cells.h"
-#include "kernel/exposer.h"
+#include "kernel/atomics/atomics.h"
 #include "kernel/texture/texture.h"
 
 Value *cloned_part(const Cloner *cloner, LookupPart part, Scalar scalar)
@@ -103,7 +103,7 @@ static Value *act_on_twin(TwinAction act, Action action, Value *value)
 static Value *run_term(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {
     (void)builder, (void)inputs;
-    return zero(kernels->module, accessor->result);
+    return accessor->result ? zero(kernels->module, accessor->result) : NULL;
 }
 
 static Value *term_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
@@ -138,6 +138,14 @@ static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor 
                          act_on_twin(twin_action(kernels, builder, accessor, inputs), ACTION_TAKE, gradient));
 }
 
+static Value *sum_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+{
+    return build_convert(builder, LAST(inputs)->type, term_tangent(kernels, builder, accessor, inputs, gradient));
+}
+
+/* These two do the twin's part of an atomic, which stays beside them. */
+static const AccessorKind SUM = {run_term, term_gradient, sum_gradient, .only_adds = false};
+static const AccessorKind EXCHANGE = {run_term, store_tangent, store_gradient, .only_adds = false};
 static const AccessorKind TERM = {run_term, term_tangent, term_gradient, .only_adds = true};
 static const AccessorKind STORE = {run_store, store_tangent, store_gradient, .only_adds = false};
 
@@ -148,7 +156,9 @@ static Value *call_on_texture(Texture texture, Accessor accessor, Values inputs)
     FOR_EACH (i, inputs)
         PUSH(kernels->arena, access.path, inputs.items[i] ? inputs.items[i] : constant_int(kernels->module, 0));
     accessor.global = access.global;
-    note_twin_use(kernels, twin_of(access.global), kernels->has_backward && accessor.sharing != SHARING_NONE);
+    note_twin_use(kernels, twin_of(access.global),
+                  accessor.kind == &SUM ? kernels->has_forward
+                                        : kernels->has_backward && accessor.sharing != SHARING_NONE);
     return call_accessor(kernels, texture.builder, accessor, access.path);
 }
 
@@ -234,10 +244,38 @@ static void expose_load(Texture texture, Cloner *cloner, Inst *inst, TexelUse us
                build2(builder, OP_ADD, loaded, build_convert(builder, loaded->type, term)));
 }
 
+static void expose_atomic(Exposer *exposer, Inst *inst)
+{
+    Cloner *cloner = &exposer->cloner;
+    Builder *builder = cloner->builder;
+    bool is_sum = built_in_of(inst) == BUILT_IN_ATOMIC_ADD, has_floats = type_is_float(LAST(inst->operands)->type);
+    const Inst *indexing = inst->callee->params.items[0].is_place ? inst->operands.items[0]->inst : inst;
+    Value *const *x = indexing->operands.items;
+    if (!has_floats || has_used_result(inst) || !type_is_texture(x[0]->type) || x[0]->type->resource.is_multisampled ||
+        (!is_sum && built_in_of(inst) != BUILT_IN_ATOMIC_EXCHANGE)) {
+        if (!adds_integers(inst))
+            refuse_atomic(exposer->kernels, exposer->addresses.uniformity.kernel, inst);
+        clone_inst(cloner, inst);
+        return;
+    }
+    Texture texture = cloned_texture(exposer->kernels, cloner, x[0]);
+    Values operands = cloned_all(cloner, inst->operands);
+    Value *texel = build_splat(builder, x[0]->type->resource.texel, LAST(operands));
+    call_on_texture(texture, (Accessor){is_sum ? &SUM : &EXCHANGE, .sharing = SHARING_SOME},
+                    VALUES(as_scalar(builder, SCALAR_INT, cloned(cloner, x[1])), NULL, NULL, texel));
+    LAST(operands) = build1(builder, OP_DETACH, LAST(operands));
+    bind_values(cloner, inst->results, build_call(builder, inst->callee, operands));
+}
+
 bool expose_texel(Exposer *exposer, Inst *inst)
 {
     Kernels *kernels = exposer->kernels;
     Cloner *cloner = &exposer->cloner;
+    const Global *changed = is_atomic(inst) ? written_global(kernels->arena, inst) : NULL;
+    if (twin_of(changed) && type_is_texture(bound_type(changed))) {
+        expose_atomic(exposer, inst);
+        return true;
+    }
     TexelUse use = texel_use(kernels, inst);
     if (!use.handle || !twin_of(texture_access(kernels, use.handle).global))
         return false;
