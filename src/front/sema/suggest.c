@@ -16,9 +16,9 @@ static const struct {
            "msad4 printf abort noise string tex?D* texCUBE* static_cast auto min10float* min12int* _Static_assert "
            "CheckAccessFullyMapped Optional Tuple makeTuple Ptr ParameterBlock CoopVec IDifferentiable* "
            "__target_switch reinterpret"},
-    {GLSL,
-     "gl_* *EXT *NV *ARB *KHR *AMD *OES *QCOM *INTEL subgroup* subroutine texture* image* sparse* atomic* coopmat* "
-     "Emit*Vertex End*Primitive noise[1-4] ftransform demote shadow[12]D* *[pP]ack* *Invocation*"},
+    {GLSL, "gl_* *EXT *NV *ARB *ARM *KHR *AMD *OES *QCOM *INTEL subgroup* subroutine texture* image* sparse* atomic* "
+           "coopmat* "
+           "Emit*Vertex End*Primitive noise[1-4] ftransform demote shadow[12]D* *[pP]ack* *Invocation*"},
 };
 
 static const char shadertoy_names[] =
