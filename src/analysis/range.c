@@ -280,6 +280,46 @@ double most_trips(const Inst *loop)
     return range.high < range.low ? 0 : floor((range.high - range.low) / abs(loop->counter.step)) + 1;
 }
 
+/* What `step` multiplies `value` by, or divides it by, if that is a constant of 2 or more; else 0. */
+static double scaling(const Value *step, const Value *value, Op by_factor, Op by_shift)
+{
+    const Inst *inst = defined_by(step, by_factor) ? step->inst : defined_by(step, by_shift);
+    bool is_swapped = inst && inst->op == OP_MUL && inst->operands.items[1] == value;
+    if (!inst || inst->operands.items[is_swapped] != value || inst->operands.items[!is_swapped]->kind != VALUE_CONSTANT)
+        return 0;
+    double amount = (double)inst->operands.items[!is_swapped]->number.integer;
+    if (inst->op == by_shift)
+        return amount >= 1 && amount < 32 ? exp2(amount) : 0;
+    return amount >= 2 ? amount : 0;
+}
+
+double most_halvings(const Inst *loop)
+{
+    const Region *body = loop->regions[0];
+    const Value *goes_on = body->yields.items[0];
+    const Inst *branch = defined_by(goes_on, OP_IF);
+    const Value *condition = branch ? branch->operands.items[0] : NULL;
+    if (!branch || !is_number(branch->regions[1]->yields.items[goes_on->index], 0) || condition->kind != VALUE_RESULT ||
+        condition->inst->operands.count != 2)
+        return INFINITY;
+    Op test = condition->inst->op;
+    const Value *carried = condition->inst->operands.items[0];
+    if (carried->kind != VALUE_PARAM || carried->region != body || !carried->index ||
+        (carried->type->scalar != SCALAR_INT && carried->type->scalar != SCALAR_UINT) ||
+        carried->type->kind != TYPE_SCALAR || defined_by(carried_next(carried), OP_IF) != branch)
+        return INFINITY;
+    const Value *next = branch->regions[0]->yields.items[carried_next(carried)->index];
+    Range first = range_of(carried_first(carried)), limit = range_of(condition->inst->operands.items[1]);
+    bool stops_at_zero = (test == OP_GREATER && limit.low >= 0) || (test == OP_GREATER_EQUAL && limit.low >= 1) ||
+                         (test == OP_NOT_EQUAL && limit.low == 0 && limit.high == 0 && first.low >= 0);
+    if (stops_at_zero && scaling(next, carried, OP_DIV, OP_SHIFT_RIGHT) > 0)
+        return floor(log2(fmax(fmin(first.high, UINT32_MAX), 1))) + 2;
+    double factor = scaling(next, carried, OP_MUL, OP_SHIFT_LEFT);
+    if ((test == OP_LESS || test == OP_LESS_EQUAL) && factor > 0 && first.low >= 1 && limit.high * factor <= INT32_MAX)
+        return floor(log2(fmax(limit.high, 1))) + 2;
+    return INFINITY;
+}
+
 bool runs_at_least_once(const Inst *loop)
 {
     Range start = range_of(loop->operands.items[LOOP_START]), end = range_of(loop->operands.items[LOOP_END]);

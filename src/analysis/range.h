@@ -19,6 +19,9 @@ bool has_length(const Value *value);
 bool counter_may_wrap(const Inst *loop);
 /* Infinite where there is no proven bound. */
 double most_trips(const Inst *loop);
+/* A bound on the trips of a loop that halves or doubles an integer until a test fails, as a reduction does; else
+ * INFINITY. The trip that only makes the test counts too. */
+double most_halvings(const Inst *loop);
 bool runs_at_least_once(const Inst *loop);
 
 #endif

@@ -66,7 +66,7 @@ vec3 settle_bwd(vec3 position, inout vec3 d_position, int steps, vec3 d_result)
     vec3 d_new_position = d_result;
 
     // The loop at checkpoints.glsl:5 runs backward from 64 binomial checkpoints, because its trips have no proven
-    // bound; stores 1024 bytes, and replays each of 1000 trips 0.9 times.
+    // bound; stores 1024 bytes, and would replay each of 1000 trips 0.9 times.
     #ifdef GL_EXT_control_flow_attributes
     [[dont_unroll]]
     #endif

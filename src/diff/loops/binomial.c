@@ -225,15 +225,16 @@ void reverse_with_binomial_checkpoints(const Schedule *schedule)
 
     const LoopHints *hints = reversal->loop->hints;
     uint32_t expected = hints && hints->max_iters ? hints->max_iters : TYPICAL_TRIPS;
-    uint32_t example = (uint32_t)fmin(expected, most_trips(reversal->loop));
+    uint32_t example = (uint32_t)fmin(expected, fmin(most_trips(reversal->loop), most_halvings(reversal->loop)));
     if (trips->kind == VALUE_CONSTANT)
         example = (uint32_t)trips->number.integer;
     size_t bytes = schedule->slots * (checkpoints->bytes + sizeof(int32_t));
     if (schedule->stretch > 1)
         bytes += schedule->stretch * schedule->tape->bytes_per_trip;
     explain(reversal, loop, bytes, true,
-            "runs backward from %u binomial checkpoints, because %s; stores %zu bytes, and replays each of %u trips "
+            "runs backward from %u binomial checkpoints, because %s; stores %zu bytes, and %s each of %u trips "
             "%.1f times",
             schedule->slots, schedule->is_bounded ? "a tape would not fit" : "its trips have no proven bound", bytes,
-            example, replays_per_trip(schedule, example, exact_trips(reversal)));
+            trips->kind == VALUE_CONSTANT ? "replays" : "would replay", example,
+            replays_per_trip(schedule, example, exact_trips(reversal)));
 }

@@ -247,7 +247,7 @@ static Global *specialized_bound(const Reversal *reversal, const Tape *tape)
 void reverse_with_storage(Reversal *reversal, size_t allowance)
 {
     Tape tape = plan_tape(reversal);
-    double most = most_trips(reversal->loop);
+    double most = fmin(most_trips(reversal->loop), most_halvings(reversal->loop));
     if (!tape.bytes_per_trip || most * (double)tape.bytes_per_trip <= (double)allowance) {
         reverse_with_tape(reversal, &tape, tape.bytes_per_trip ? (uint32_t)fmax(most, 1) : 0);
         return;
