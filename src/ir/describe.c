@@ -116,14 +116,16 @@ static Name spelt_out(Module *module, const Value *value, int depth)
 
 Name describe_access(Module *module, const Inst *call)
 {
-    Name name = call->callee->stem;
+    Name stem = call->callee->output.detail ? call->callee->output.detail : call->callee->stem, name = stem;
     FOR_EACH (i, call->operands) {
         const Value *index = call->operands.items[i];
         if (!type_is_numeric(index->type) || type_is_float(index->type) || !value_region(index))
             continue;
         Name part = spelt_out(module, index, 1);
-        if (!part || strlen(name) + strlen(part) >= LONGEST_DESCRIPTION / 2 + strlen(call->callee->stem))
-            return intern_format(module->context, "%s_value", call->callee->stem);
+        if (!part || strlen(name) + strlen(part) >= LONGEST_DESCRIPTION / 2 + strlen(stem)) {
+            name = stem;
+            break;
+        }
         name = intern_format(module->context, "%s_%s", name, part);
     }
     return name == call->callee->stem ? intern_format(module->context, "%s_value", name) : name;
@@ -133,7 +135,7 @@ Name describe_access(Module *module, const Inst *call)
 static Name in_statement(Module *module, const Inst *inst, const char *word)
 {
     const Statement *statement = inst->statement;
-    if (!statement)
+    if (!statement || (!statement->target && !strcmp(word, "condition")))
         return intern(module->context, word);
     bool is_gradient = statement->is_reversed && statement->target &&
                        !(inst->results.count && type_is_bool(inst->results.items[0]->type));

@@ -12,6 +12,25 @@ bool may_call_accessors(const Function *function)
     return function->body && function->generated && !function->access.is_accessor;
 }
 
+/* `params_gain`, where the inputs are a path that leads through a field; else NULL. */
+static Name field_name(const Kernels *kernels, const Global *global, Values inputs)
+{
+    Name field = NULL;
+    const Type *type = global->type;
+    for (size_t i = 0; i < inputs.count && type && !type_is_numeric(type) && !type_is_texture(type); i++) {
+        const Value *step = inputs.items[i];
+        if (!step || step->type->kind != TYPE_SCALAR || type_is_float(step->type))
+            continue;
+        if (type->kind != TYPE_STRUCT) {
+            type = type->element;
+        } else if (step->kind == VALUE_CONSTANT && (uint64_t)step->number.integer < type->count) {
+            field = type->fields[step->number.integer].name;
+            type = type->fields[step->number.integer].type;
+        }
+    }
+    return field ? intern_format(kernels->module->context, "%s_%s", global->stem, field) : NULL;
+}
+
 Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Values inputs)
 {
     Values arguments = {0};
@@ -32,6 +51,7 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
                                                           : intern(kernels->module->context, "index");
     for (size_t i = 0; i + 1 < arguments.count; i++)
         accessor.function->params.items[i].no_diff = type_is_float(arguments.items[i]->type);
+    accessor.function->output.detail = accessor.global ? field_name(kernels, accessor.global, inputs) : NULL;
     accessor.function->access.is_accessor = true;
     accessor.function->access.has_passive_rules = accessor.kind->is_passive;
     /* Functions with the same place, name and body are merged, and accessors may differ in their rules alone. */

@@ -244,7 +244,8 @@ static Function *declare_variant(Preparer *preparer, Function *source)
     Function *variant = generate_function(differ, source, ""), name = *variant;
     *variant = *source;
     variant->name = name.name;
-    variant->output.detail = intern(differ->module->context, "primal");
+    if (!source->access.is_accessor)
+        variant->output.detail = intern(differ->module->context, "primal");
     variant->generated = true;
     variant->output.has_exact_name = variant->is_method = false;
     variant->primal = NULL;
