@@ -36,6 +36,7 @@ typedef struct Resource {
     bool is_twin_used; /* by the backward derivative */
     bool is_bits;      /* it has words, which are given floats */
     bool may_be_halves;
+    bool is_spare; /* it is in an array of descriptors, of which the shader has used only others */
     VEC(Field) fields;
     size_t fixed_count, element_count;
     size_t vertex_count; /* of a fragment shader's input: the triangle's 3, or 1 that all share */
@@ -80,6 +81,8 @@ static inline const Field *field_of(const Resource *resource, size_t number)
 
 /* resources.c */
 void list_resources(Check *check);
+/* Gives each array of samplers that has no length as many as other such arrays get. */
+void fill_sampler_arrays(dshade_kernel *kernel);
 /* Such as "particles[3].place.x". It lasts until the second call after this. */
 const char *label_of(const Resource *resource, size_t number);
 
@@ -137,6 +140,7 @@ bool asks_lengths(const Module *module);
 
 /* verdicts.c */
 /* It has all the points that it needs, or needs none. */
+void find_spare_descriptors(Check *check);
 bool is_settled(const Resource *resource, size_t points);
 void give_verdicts(Check *check);
 

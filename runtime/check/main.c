@@ -206,6 +206,7 @@ static void visit_points(Check *check)
                     "%zu, with %s",
                     order->entry, check->point + 1, spell_point(check));
         compare_at_point(check, visited++ < points, needed);
+        find_spare_descriptors(check);
         deadline = fmin(deadline, seconds_now() + (double)(SEARCH_FACTOR * order->seconds));
     }
 }
@@ -222,6 +223,8 @@ int main(int argc, char **argv)
     compile_all(&check);
     list_resources(&check);
     check.reference = create_initialized(&check);
+    fill_sampler_arrays(check.subject);
+    fill_sampler_arrays(check.reference);
     visit_points(&check);
     give_verdicts(&check);
     end_process();

@@ -361,6 +361,7 @@ static void draw_resource(Check *check, Resource *resource, const Plan *plan)
 
 void bind_resources(const Check *check, dshade_kernel *kernel)
 {
+    fill_sampler_arrays(kernel);
     FOR_EACH (i, check->resources)
         bind_to(kernel, &check->resources.items[i]);
 }

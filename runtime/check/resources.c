@@ -191,6 +191,20 @@ static void add_resources(Check *check, const dshade_kernel *kernel)
     }
 }
 
+void fill_sampler_arrays(dshade_kernel *kernel)
+{
+    const Module *plain = kernel->passes[DSHADE_PLAIN];
+    FOR_EACH (i, plain->bindings) {
+        const Binding *binding = &plain->bindings.items[i];
+        if (binding->kind != KIND_SAMPLER || plain->descriptors.items[binding->descriptor].length != NONE)
+            continue;
+        char *last = NULL;
+        MUST(append_text(&last, "%s[%d]", binding->name, UNBOUNDED_LENGTH - 1) &&
+             !dshade_set_sampler(kernel, last, NULL, NULL, NULL));
+        free(last);
+    }
+}
+
 /* The two routes may differ in what they keep. */
 void list_resources(Check *check)
 {

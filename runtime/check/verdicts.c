@@ -10,10 +10,23 @@ static bool is_flat(const Resource *resource)
     return !resource->is_output && !resource->is_twin_used;
 }
 
+void find_spare_descriptors(Check *check)
+{
+    Resource *all = check->resources.items;
+    for (size_t first = 0, end = 0; first < check->resources.count; first = end) {
+        bool is_used = false;
+        for (; end < check->resources.count && all[end].binding == all[first].binding; end++)
+            is_used |= all[end].tally.points;
+        for (Resource *one = all + first; one < all + end; one++)
+            one->is_spare =
+                is_used && !one->tally.agreed && !one->tally.left_out && !one->tally.racing && !one->tally.not_finite;
+    }
+}
+
 bool is_settled(const Resource *resource, size_t points)
 {
     bool is_costly = resource->binding->kind == KIND_CONSTANT; /* each step makes a pipeline */
-    return !resource->has_twin || resource->fault || is_flat(resource) ||
+    return !resource->has_twin || resource->fault || is_flat(resource) || resource->is_spare ||
            resource->tally.points >= (is_costly ? 1 : points);
 }
 
@@ -21,7 +34,7 @@ bool is_settled(const Resource *resource, size_t points)
 static const char *shortfall_of(const Resource *resource)
 {
     const Tally *tally = &resource->tally;
-    if (tally->points)
+    if (tally->points || resource->is_spare)
         return NULL;
     if (is_flat(resource) || (!tally->agreed && tally->was_written && !tally->left_out && !tally->racing))
         return NULL;
@@ -51,6 +64,8 @@ static void print_row(const Resource *resource, int width)
         puts("has no twin");
     else if (resource->fault)
         puts("disagrees");
+    else if (resource->is_spare)
+        puts("was not used");
     else if (shortfall_of(resource))
         printf("too little could be compared: %s\n", shortfall_of(resource));
     else if (!tally->agreed)

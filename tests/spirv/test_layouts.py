@@ -83,6 +83,7 @@ class Hlsl(Case):
                 "stride of 's'",
             ),
             ("RWStructuredBuffer<float1x3> s;", "s[0] = 1;", "layout of 's'"),
+            ("RWTexture2D<float4> t[]; uint k;", "t[k][uint2(0, 0)] = 1;", "open length of 't'"),
         ]:
             text = through_glslang(f"{head} [numthreads(1, 1, 1)] void main() {{ {body} }}")
             self.assertIn(word, self.refusal("a.hlsl", text))

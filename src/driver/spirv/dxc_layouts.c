@@ -147,6 +147,9 @@ static void conform_variable(Conformer *conformer, const uint32_t *variable)
         set_number(conformer, id, UNSAID, SpvDecorationDescriptorSet, (uint32_t)binding->set);
         set_number(conformer, id, UNSAID, SpvDecorationBinding, (uint32_t)number);
     }
+    /* glslang gives it just the length that its constant indices need. */
+    if (binding->type && binding->type->kind == TYPE_ARRAY && !binding->type->count)
+        refuse(conformer, binding->span, "the open length", binding->name);
     if (!is_counter)
         conform_contents(conformer, binding, type);
 }
