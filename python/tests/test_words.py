@@ -21,13 +21,17 @@ BITS = """#version 450
 layout(local_size_x = 4, local_size_y = 2) in;
 layout(binding = 0) readonly buffer X { float x[]; };
 layout(binding = 1, r32ui) writeonly uniform uimage2D packed_bits;
-void main() { imageStore(packed_bits, ivec2(gl_LocalInvocationID), uvec4(floatBitsToUint(sin(x[gl_LocalInvocationIndex])))); }"""
+void main() {
+    imageStore(packed_bits, ivec2(gl_LocalInvocationID), uvec4(floatBitsToUint(sin(x[gl_LocalInvocationIndex]))));
+}"""
 
 FLOATS = """#version 450
 layout(local_size_x = 4, local_size_y = 2) in;
 layout(binding = 0, r32ui) readonly uniform uimage2D packed_bits;
 layout(binding = 1) writeonly buffer Y { float y[]; };
-void main() { y[gl_LocalInvocationIndex] = 3.0 * uintBitsToFloat(imageLoad(packed_bits, ivec2(gl_LocalInvocationID)).x); }"""
+void main() {
+    y[gl_LocalInvocationIndex] = 3.0 * uintBitsToFloat(imageLoad(packed_bits, ivec2(gl_LocalInvocationID)).x);
+}"""
 
 
 class Words(Case):

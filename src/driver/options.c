@@ -285,7 +285,7 @@ static void obey(Parser *parser, OptionKind kind, const char *value)
     case OPTION_VALIDATE: options->front.validate = true; break;
     case OPTION_NO_WAVES: options->kernel.no_waves = true; break;
     case OPTION_DUMP_IR: options->dump_ir = true; break;
-    case OPTION_ONLY_DERIVATIVES: options->splice.only_derivatives = true; break;
+    case OPTION_ONLY_DERIVATIVES: options->splice.only_derivatives = options->front.is_header = true; break;
     case OPTION_LINE_DIRECTIVES: options->splice.line_directives = true; break;
     case OPTION_DISASSEMBLE: options->spirv.disassembles = true; break;
     case OPTION_GLSLANG: options->spirv.prefers_glslang = true; break;

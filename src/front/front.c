@@ -112,7 +112,7 @@ SourceMap *read_module(Context *context, const Preprocessed *file, const FrontOp
 {
     Front *front = open_front(context, file, options);
     front->module->keeps_statements = true;
-    front->statics.may_move = true;
+    front->statics.may_move = !options->is_header;
     attempt(front, read_all, checked);
     FOR_EACH (i, front->map->mentions)
         if (front->map->mentions.items[i].function)
