@@ -68,7 +68,8 @@ static void write_buffers(const MappingWriter *writer, const char *key, const Na
     json_open(writer->json, key, '{', ON_ONE_LINE);
     for (Carrier carrier = 0; carrier < CARRIER_COUNT; carrier++)
         if (buffers[carrier])
-            json_string(writer->json, host_scalar_name(scalar_of_carrier(carrier), writer->has_narrow_types), buffers[carrier]);
+            json_string(writer->json, host_scalar_name(scalar_of_carrier(carrier), writer->has_narrow_types),
+                        buffers[carrier]);
     json_close(writer->json, '}');
 }
 

@@ -35,7 +35,8 @@ static const char *declaration_line(Front *front, const Decl *local)
 {
     Text text = {.arena = front->arena};
     for (uint32_t at = local->first; at < local->visible_from; at++) {
-        bool joins = !text.length || is_listed(text_at(front, at - 1), "( [") || is_listed(text_at(front, at), "( ) [ ] ,");
+        bool joins =
+            !text.length || is_listed(text_at(front, at - 1), "( [") || is_listed(text_at(front, at), "( ) [ ] ,");
         text_format(&text, "%s%s", joins ? "" : " ", text_at(front, at));
     }
     text_add(&text, ";\n");
