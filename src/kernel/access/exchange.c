@@ -36,11 +36,8 @@ static Value *atomic(Exchanger *exchanger, BuiltIn built_in, Value *first, Value
 {
     Values path = exchanger->cell.path;
     bool is_by_bytes = type_is_by_bytes(bound_type(exchanger->global));
-    Values operands = VALUES(place_after(exchanger, is_by_bytes ? 0 : path.count), LAST(path), first, second);
-    if (!is_by_bytes) {
-        operands.items[1] = operands.items[0];
-        operands = values_from(operands, 1);
-    }
+    Value *place = place_after(exchanger, is_by_bytes ? 0 : path.count);
+    Values operands = is_by_bytes ? VALUES(place, LAST(path), first, second) : VALUES(place, first, second);
     operands.count -= !second;
     return named(exchanger, build_built_in(&exchanger->builder, built_in, exchanger->word, operands), "seen");
 }
