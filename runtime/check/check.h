@@ -137,6 +137,8 @@ dshade_kernel *create_initialized(const Check *check);
 bool packs_halves(const Module *module);
 bool has_atomics(const Module *module);
 bool asks_lengths(const Module *module);
+/* If not, a derivative takes level 0 of a texture unless its filter is trilinear. */
+bool can_count_levels(const Module *module);
 
 /* verdicts.c */
 /* It has all the points that it needs, or needs none. */

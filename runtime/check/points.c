@@ -162,7 +162,9 @@ static Shape shape_of_image(Check *check, const Resource *resource, const Plan *
         shape.axes[shape.rank++] = 4;
     shape.axes[shape.rank++] = resource->element_count;
     bool is_sampled = binding->kind == KIND_COMBINED || binding->kind == KIND_SAMPLED_IMAGE;
-    while (plan->has_levels && is_sampled && !texels->is_multisampled && extent[0] >> shape.levels)
+    bool may_have_levels =
+        has_text(binding->item, "filter", "trilinear") || can_count_levels(check->subject->passes[DSHADE_PLAIN]);
+    while (plan->has_levels && may_have_levels && is_sampled && !texels->is_multisampled && extent[0] >> shape.levels)
         shape.levels++;
     return shape;
 }

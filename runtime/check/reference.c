@@ -199,6 +199,15 @@ bool has_atomics(const Module *module)
     return false;
 }
 
+bool can_count_levels(const Module *module)
+{
+    const uint32_t *at;
+    FOR_INSTRUCTIONS (at, module->words, module->word_count)
+        if (OPCODE(at) == SpvOpSource)
+            return at[1] != SpvSourceLanguageESSL && (at[1] != SpvSourceLanguageGLSL || at[2] >= 430);
+    return true;
+}
+
 bool asks_lengths(const Module *module)
 {
     const uint32_t *at;

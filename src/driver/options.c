@@ -477,7 +477,7 @@ static void settle_spirv(Parser *parser)
     options->front.stage = spirv->stage;
     if (!spirv->disassembles && !(options->output && !strcasecmp(extension_of(options->output), ".spv")))
         return;
-    options->front.for_spirv = true;
+    options->front.for_spirv = options->spirv.gathers_uniforms = true;
     options->splice.line_directives = options->splice.is_read_again = true;
     if (options->splice.only_derivatives)
         report_error(parser->context, NULL, "--only-derivatives writes a header, which cannot be SPIR-V");

@@ -162,7 +162,8 @@ static ToolStatus ask_glslang(const Job *job, const char *code, bool only_prepro
                               job->file->dialect.language == LANGUAGE_HLSL,
                               options->has_lines,
                               options->has_16_bit_types,
-                              only_preprocesses};
+                              only_preprocesses,
+                              options->gathers_uniforms};
     if (request.is_hlsl && request.spirv_version > SPIRV_VERSION(1, 3))
         request.spirv_version = SPIRV_VERSION(1, 3); /* it declares HLSL's buffers in a way that later versions lack */
     if (options->guard.call)

@@ -22,7 +22,8 @@ typedef struct SpirvOptions {
     Stage stage;
     const Target *target; /* NULL for the oldest that suits the stage and has wave operations */
     bool has_lines, disassembles, has_16_bit_types;
-    bool prefers_glslang; /* to the direct route, where both can write the module */
+    bool prefers_glslang;  /* to the direct route, where both can write the module */
+    bool gathers_uniforms; /* glslang makes a block of those of GLSL that stand outside one */
     CrashGuard guard;
 } SpirvOptions;
 

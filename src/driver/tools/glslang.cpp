@@ -67,6 +67,8 @@ static ToolAnswer compile(const GlslangRequest &request)
     shader.setEnvClient(glslang::EShClientVulkan,
                         glslang::EShTargetClientVersion(glslang::EShTargetVulkan_1_0 | request.vulkan_minor << 12));
     shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetLanguageVersion(request.spirv_version));
+    if (request.gathers_uniforms && !request.is_hlsl)
+        shader.setEnvInputVulkanRulesRelaxed();
     shader.setAutoMapBindings(true);
     shader.setAutoMapLocations(true);
     shader.setEntryPoint(request.entry);

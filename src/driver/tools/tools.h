@@ -30,6 +30,7 @@ typedef struct GlslangRequest {
     uint32_t vulkan_minor, spirv_version;
     bool is_hlsl, has_lines, has_16_bit_types;
     bool only_preprocesses; /* so the answer is text, and not a module */
+    bool gathers_uniforms;
 } GlslangRequest;
 
 extern const bool has_glslang;
