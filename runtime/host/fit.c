@@ -173,10 +173,14 @@ static bool fit_texels(Bound *bound)
                                       : place_texel_buffer(bound);
 }
 
+/* A derivative adds only to whole elements, so the last one needs its padding even where the array has none. */
 static bool place_twin(Bound *bound)
 {
+    size_t stride = MAX(bound->binding->twin_stride, 1);
     bound->format = bound->binding->frame_role ? NULL : bound->binding->texels.format;
-    return bound->format ? place_texel_buffer(bound) : place_in_buffer(bound, bound->binding->twin_stride);
+    return bound->format
+               ? place_texel_buffer(bound)
+               : place_in_buffer(bound, MAX(round_up(bytes_of(bound->array), stride), bound->binding->twin_stride));
 }
 
 static bool only_gains(const Binding *twin)
