@@ -30,7 +30,8 @@ GLSL_WORDS = GLSL_NAMES | {
     "WaveReadLaneAt": "subgroupShuffle",
     "WaveReadLaneFirst": "subgroupBroadcastFirst",
 }
-GLSL_WORDS |= {f"{scalar}{n}": f"{vector}{n}" for scalar, vector in [("float", "vec"), ("int", "ivec")] for n in "234"}
+GLSL_VECTORS = {"float": "vec", "int": "ivec", "uint": "uvec"}
+GLSL_WORDS |= {f"{scalar}{n}": f"{vector}{n}" for scalar, vector in GLSL_VECTORS.items() for n in "234"}
 # A kernel enables only what it uses, so that dshade must add what its derivative needs.
 EXTENSIONS = {
     "GL_EXT_control_flow_attributes": r"\[\[unroll",
