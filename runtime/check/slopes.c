@@ -36,6 +36,20 @@ static bool is_flat(const Samples *samples)
     return true;
 }
 
+/* Where larger terms cancel, an output moves in coarser steps than its size suggests. That shows if the smallest step
+ * does not move it: this is then the least that any other did, and else 0. */
+static double hidden_quantum(const Samples *samples)
+{
+    double least = 0;
+    for (size_t k = 0; k < samples->count; k++) {
+        double change = fmax(fabs(samples->above[k] - samples->centre), fabs(samples->below[k] - samples->centre));
+        if (change > 0 && k + 1 == samples->count)
+            return 0;
+        least = change > 0 && (least == 0 || change < least) ? change : least;
+    }
+    return least;
+}
+
 Estimate estimate_slope(const Samples *samples)
 {
     Estimate best = {.error = INFINITY};
@@ -66,6 +80,8 @@ Verdict judge_slope(const Samples *samples, Estimate estimate, double slope, dou
         if (fabs(central(samples, k) - slope) <= tolerance * fabs(slope) &&
             (slope == 0 || noise(samples, k) < fabs(slope)))
             return slope == 0 ? SLOPE_ZERO : SLOPE_AGREES;
+    if (estimate.is_settled && gap * steps[1] <= 2 * hidden_quantum(samples))
+        return SLOPE_LEFT_OUT;
     if (estimate.is_settled)
         return gap <= 8 * estimate.error + 4 * tolerance * size ? SLOPE_LEFT_OUT : SLOPE_DISAGREES;
     return fabs(slope) + size <= 8 * noise(samples, 2) ? SLOPE_ZERO : SLOPE_LEFT_OUT;
