@@ -11,7 +11,7 @@ typedef union MapValue {
     size_t number;
 } MapValue;
 
-/* Start one as `{.arena = arena}`. A key that was never put gives NULL or 0. */
+/* Start one as `{.arena = arena}`. A key that was never put gives NULL or 0. A set gives its members the number 1. */
 typedef struct Map {
     Arena *arena;
     MapSlot *slots;

@@ -22,12 +22,12 @@ typedef struct Differ {
     Map wrappers;                                   /* for loops: array → the struct that holds it */
     Map linears;                                    /* function → its Linear, for those that are to be transposed */
     VEC(struct Linear *) transposable;              /* those that have a body, in the order that they were finished */
-    Map transposed;                                 /* number 1 for each backward form of one of those */
+    Map transposed;                                 /* a set: each backward form of one of those */
     Map call_groups;                                /* these two are sharing.c's */
     CallSearch specialized;
     Map replacements;          /* generated function → the one that calls of it end up going to */
-    Map wrt;                   /* number 1 for each global that some derivative takes a gradient for */
-    Map deriving;              /* number 1 for each derivative that has been started */
+    Map wrt;                   /* a set: each global that some derivative takes a gradient for */
+    Map deriving;              /* a set: each derivative that has been started */
     Functions derivatives;     /* those, in order */
     Functions generated;       /* by generate_function */
     VEC(Region *) held_bodies; /* to be released once all is differentiated */

@@ -83,7 +83,7 @@ typedef struct Front {
     Map rules_of;      /* from a function's bare name to the Decls of rules that name it */
     Map operand_types; /* from the Span of a `*` or `%` to the type of its operands; a scalar's, if one is that */
     VEC(GlobalObject) global_objects; /* that are yet to be checked */
-    Map precise_names; /* number 1 for the name of each precise global and field, and of such a field's struct */
+    Map precise_names; /* a set: the name of each precise global and field, and of such a field's struct */
 
     /* What the language itself declares. */
     struct {
@@ -106,8 +106,8 @@ typedef struct Front {
     struct {
         VEC(RequestSite) requests;
         Map plain_names; /* from `f_fwd` to its Functions */
-        Map watched;     /* number 1 for the file's own names that stand for vocabulary */
-        Map wrt;         /* number 1 for each Global that --wrt names */
+        Map watched;     /* a set: the file's own names that stand for vocabulary */
+        Map wrt;         /* a set: each Global that --wrt names */
     } asked;
 
     /* What interface/ has read of the bindings. */
@@ -125,7 +125,7 @@ typedef struct Front {
         Map holders;          /* from a built-in type to the Decl that holds what extensions give it */
         Map stored_as;        /* from what a buffer holds to its interface's type */
         Map names;            /* from a name with no plain spelling to where it counts */
-        Map struct_templates; /* number 1 for the name of each */
+        Map struct_templates; /* a set: the name of each */
     } slang;
 } Front;
 

@@ -307,8 +307,8 @@ typedef struct Module {
     Map derivatives;      /* by primal and kind */
     Map built_ins;        /* the functions that build_built_in has made */
     Map helpers;          /* and those that call_helper has */
-    Map used_names;       /* number 1 for each identifier in the file, and ONLY_A_MACRO for its other names */
-    Map global_names;     /* number 1 for each name that the file declares outside functions and structs */
+    Map used_names;       /* a set: each identifier in the file, and ONLY_A_MACRO for its other names */
+    Map global_names;     /* a set: each name that the file declares outside functions and structs */
     VEC(Name) extensions; /* of GLSL, which the output must ask for */
     VEC(Kernel *) kernels;
     VEC(Edges) edges;
@@ -318,7 +318,7 @@ typedef struct Module {
     DerivativeGroup quads;
     bool has_derivative_group;
     bool keeps_statements;          /* the output is text, which is to follow them */
-    Map kept_macros;                /* number 1 for each macro that generated code may name */
+    Map kept_macros;                /* a set: each macro that generated code may name */
     bool declares_derivative_group; /* the file does not, in words that its compiler knows, so the output must */
     bool cannot_measure_textures;   /* GLSL before 1.30 and ES 1.00 have no textureSize */
     bool has_nonuniform_indices;    /* the file says so of some index among descriptors, so all are taken to be */

@@ -24,7 +24,7 @@ typedef struct Twin {
     /* kernel/ fills in the rest. */
     bool is_used, has_atomics;
     const Type *view;  /* integers of the same layout, as which it is declared; NULL where it needs none */
-    Map transposed;    /* number 1 for each Field of the view, or for the twin itself, that holds matrices by columns */
+    Map transposed;    /* a set: each Field of the view, or for the twin itself, that holds matrices by columns */
     bool is_wrapped;   /* each element of the view is a struct around an array that stands for a matrix */
     bool pairs_halves; /* the view is an array of words, with two halves in each */
     bool is_raw;       /* the view is a byte-address buffer */

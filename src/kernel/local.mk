@@ -15,7 +15,10 @@ libcore_a_SOURCES += \
 	src/kernel/access/offsets.h \
 	src/kernel/access/own_stores.c \
 	src/kernel/access/views.c \
+	src/kernel/access/word_follower.h \
 	src/kernel/access/word_marks.c \
+	src/kernel/access/word_survey.c \
+	src/kernel/access/word_uses.c \
 	src/kernel/access/word_twins.c \
 	src/kernel/access/words.c \
 	src/kernel/access/words.h \

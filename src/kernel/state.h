@@ -23,11 +23,11 @@ struct Kernels {
     bool has_neighbours; /* for the level of a sample; GLSL takes level 0 in a kernel with no derivative group */
     Packer packer;
     Map made;          /* Key → function or global */
-    Map stores;        /* number 1 for each global that differentiated code may write */
+    Map stores;        /* a set: each global that differentiated code may write */
     CallWalk exposing; /* comes to each function once, to make its accessors */
     CallSearch waves;  /* for wave operations. It remembers them once they have become accessors. */
     Map used_in_callees;
-    Map settled;     /* number 1 for the callee of each minimum or maximum in group memory whose winners store again */
+    Map settled;     /* a set: the callee of each minimum or maximum in group memory whose winners store again */
     Map first_reads; /* twinned global → the Span of a read of it that matters */
 
     Map accessor_of;             /* backward rule → its Accessor */

@@ -112,7 +112,7 @@ typedef struct Preprocessed {
     Tokens tokens;        /* the last is TOKEN_END; directives leave none */
     int assumed_version;  /* __VERSION__ in GLSL that has no #version; else 0 */
     VEC(Name) extensions; /* that #extension turns on */
-    Map macro_names;      /* number 1 for each name that is ever defined or tested */
+    Map macro_names;      /* a set: each name that is ever defined or tested */
 
     /* How the tokens came about, for writing the text back. Each list is in order of reading. */
     const Source *source;
@@ -124,7 +124,7 @@ typedef struct Preprocessed {
     VEC(Span) found_includes; /* each `__has_include(...)` that was true */
     Symbols symbols;
     Map symbol_of_name;
-    Map glued; /* number 1 for the first byte of each token that # or ## took */
+    Map glued; /* a set: the first byte of each token that # or ## took */
 } Preprocessed;
 
 /* `path` names `text` in messages, and is where its includes are looked for first. */

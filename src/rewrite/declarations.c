@@ -25,8 +25,8 @@ typedef struct Placer {
     Emitter emitter;
     bool is_header;
     Map sites;    /* generated function → the Site that it goes after, with no tokens where any will do */
-    Map declared; /* number 1 for each function that has a prototype or a definition */
-    Map defined;  /* number 1 for each type that has one */
+    Map declared; /* a set: each function that has a prototype or a definition */
+    Map defined;  /* a set: each type that has one */
     CallWalk placing, defining;
     VEC(Event) events;
     Edits edits;

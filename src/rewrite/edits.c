@@ -35,7 +35,7 @@ static bool can_wait(const Splicer *splicer, const MacroCall *call, uint32_t fir
     return !depth && (token_spells(&tokens[call->end - 1], "}") || token_spells(&tokens[call->end - 1], ";"));
 }
 
-/* Number 1 for each call that must be written out. */
+/* The set of the calls that must be written out. */
 static Map find_calls_to_expand(const Splicer *splicer)
 {
     const Preprocessed *file = splicer->file;

@@ -12,7 +12,7 @@ enum { LONGEST_LIST = 160 };
 typedef struct MacroSearch {
     Arena *arena;
     Map seen;    /* symbols and conditionals */
-    Map shaping; /* number 1 for each Symbol that a later -D, or the compiler, could change */
+    Map shaping; /* a set: each Symbol that a later -D, or the compiler, could change */
     Versions versions;
     Symbols queue;
 } MacroSearch;

@@ -9,7 +9,7 @@ typedef struct SpliceOptions {
     bool only_derivatives; /* just the whole lines, to be included after the file */
     bool line_directives;
     bool is_read_again; /* by dshade alone: each directive names its file, and new code stays at its source's line */
-    const Map *kept_macros; /* number 1 for each macro that new code means to use; may be NULL */
+    const Map *kept_macros; /* a set: each macro that new code means to use; may be NULL */
 } SpliceOptions;
 
 /* The macros that shaped the tokens in `reached` are guarded with an #error. */

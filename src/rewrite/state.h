@@ -34,8 +34,8 @@ typedef struct Splicer {
     Edits replacements;  /* in order, and none inside another */
     Edits declarations;  /* the whole-line edits, in order */
     Map edit_of_token;   /* the replacement that covers it */
-    Map made_in_macro;   /* number 1 for each replacement that a PATCH_IN_MACRO has made */
-    Map patched;         /* number 1 for the first byte of each token that such a patch covers */
+    Map made_in_macro;   /* a set: each replacement that a PATCH_IN_MACRO has made */
+    Map patched;         /* a set: the first byte of each token that such a patch covers */
     Map patches;         /* of each source */
     bool names_no_files; /* the line directives are only there for __LINE__ */
 } Splicer;

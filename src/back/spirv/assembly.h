@@ -49,7 +49,7 @@ typedef struct Assembly {
     Id last_id;
     Words sections[SECTION_COUNT];
     Map known;       /* from an instruction's interned bytes to its id */
-    Map constants;   /* number 1 for the interned bytes of each constant's id */
+    Map constants;   /* a set: the interned bytes of each constant's id */
     bool overflowed; /* an instruction was longer than SPIR-V allows */
 } Assembly;
 

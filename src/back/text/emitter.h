@@ -10,11 +10,11 @@ typedef struct Emitter {
     Arena *arena;
     Dialect dialect;
     bool is_hlsl;
-    Map names;           /* generated function or type → its name */
-    Map taken;           /* number 1 for each of those names */
-    Map helpers;         /* the form of a built-in variable → its Global */
-    Map prologue;        /* number 1 for each function that must come before the user's declarations */
-    bool has_precisions; /* GLSL in which something may be mediump or lowp */
+    Map names;                             /* generated function or type → its name */
+    Map taken;                             /* a set: each of those names */
+    Map helpers;                           /* the form of a built-in variable → its Global */
+    Map prologue;                          /* a set: each function that must come before the user's declarations */
+    bool has_precisions;                   /* GLSL in which something may be mediump or lowp */
     bool can_mark_loops, has_marked_loops; /* in GLSL, which needs an #extension line for it */
     Text copiers;              /* the definitions that print_assignment has made, for the function in hand to take */
     unsigned computed_scalars; /* a bit for each Scalar that generated code does more with than to move it */

@@ -11,7 +11,7 @@ typedef struct TextLayout {
     Emitter *emitter;
     const Statement *statement; /* that the expression in hand belongs to; may be NULL */
     bool is_in_operation;
-    Map variable_names;            /* number 1 for each that the user gave to a value */
+    Map variable_names;            /* a set: each that the user gave to a value */
     VEC(const Literal *) literals; /* those that name a variable, which the function must declare */
     Table written_back; /* an output of a call → the INSERT or SET_LANES whose place is that call's argument */
     Marks unprinted;    /* each of those, and what reads that place */

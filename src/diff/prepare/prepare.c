@@ -9,7 +9,7 @@ typedef struct Preparer {
     Mode mode;
     VEC(Param) globals;
     Map variables;   /* by global */
-    Map known_rules; /* number 1 for each that has been listed */
+    Map known_rules; /* a set: each that has been listed */
     bool differs;    /* from the user's function, by more than globals that it only reads */
 } Preparer;
 

@@ -11,7 +11,7 @@ typedef struct Conformer {
     const Job *job;
     SpirvWriter *writer; /* its own module is thrown away */
     IdFacts *facts;
-    Map settled; /* number 1 for each word that has its value; types may be shared, and cannot have two */
+    Map settled; /* a set: each word that has its value; types may be shared, and cannot have two */
     const Binding *binding;
 } Conformer;
 

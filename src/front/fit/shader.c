@@ -17,7 +17,7 @@ typedef struct FitWriter {
     Text *text;
     const char **edits; /* for each token, what it is to read; NULL to stay */
     Map live;           /* from the first byte of each tuned literal or sign to what it is to read */
-    Map recomputed;     /* number 1 for the names of globals whose values may depend on those */
+    Map recomputed;     /* a set: the names of globals whose values may depend on those */
     Text setup;         /* the statements that compute those values */
     Text drawing;       /* those that give dshade_fit_result, from dshade_fit_position */
 } FitWriter;

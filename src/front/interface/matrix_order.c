@@ -9,7 +9,7 @@
 
 typedef struct MatrixSearch {
     Front *front;
-    Map matrices; /* number 1 for the name of each typedef of a matrix */
+    Map matrices; /* a set: the name of each typedef of a matrix */
 } MatrixSearch;
 
 static bool names_matrix(const MatrixSearch *search, uint32_t at)

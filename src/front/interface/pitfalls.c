@@ -14,7 +14,7 @@
 typedef struct PitfallSearch {
     Front *front;
     Stage stage;
-    Map matrices; /* number 1 for each name that is declared as a matrix, anywhere, or is a matrix's type */
+    Map matrices; /* a set: each name that is declared as a matrix, anywhere, or is a matrix's type */
     Map seen;     /* names whose declarations are in `mentioned` */
     CallSearch writes;
     Decls mentioned;

@@ -12,7 +12,7 @@
 typedef struct ReachSearch {
     Front *front;
     TokenRanges ranges;
-    Map seen; /* number 1 for each Decl whose tokens are among the ranges */
+    Map seen; /* a set: each Decl whose tokens are among the ranges */
     NameUses uses;
 } ReachSearch;
 

@@ -35,7 +35,7 @@ struct Interpreter {
     Table cells;     /* of each Value: one row serves all calls, because none recurses */
     Table blocks;    /* of each Region */
     Map cell_counts; /* of structs */
-    Map running;     /* number 1 for each function that has yet to return */
+    Map running;     /* a set: each function that has yet to return */
 
     VEC(Number) recorded;
     size_t replayed;

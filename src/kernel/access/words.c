@@ -1,407 +1,7 @@
-/* First finds which pieces the words of each memory hold, from all that is decoded from them, stored to them and moved
- * between them. Then adds, in place, the floats that carry those pieces' gradients. */
-#include "kernel/access/words.h"
-
-#include "analysis/effects.h"
-#include "analysis/live.h"
-#include "base/key.h"
-#include "kernel/access/access.h"
-#include "kernel/access/offsets.h"
+/* Adds, in place, the carriers of words: floats that have the gradient of a piece, whatever their value. */
+#include "kernel/access/word_follower.h"
 #include "kernel/atomics/atomics.h"
 #include "kernel/texture/texture.h"
-
-enum { MOST_OUTCOMES = 64 };
-
-typedef VEC(const WordBits *) Outcomes;
-
-/* One word of a store. */
-typedef struct StoredWord {
-    Inst *inst;
-    Component leaf;
-    Access access;
-    WordMemory *memory; /* NULL where the twin has no place for it, or it is an atomic but no exchange */
-    Outcomes outcomes;  /* what it may be, with no choice left in it */
-} StoredWord;
-
-typedef struct Follower {
-    Exposer *exposer;
-    Kernels *kernels;
-    Arena *arena;
-    BitTracer tracer;
-    VEC(Inst *) decodes, loads, atomics;
-    VEC(StoredWord) stores;
-    Map seen, carriers; /* both by source and piece */
-    bool has_news;
-} Follower;
-
-static Key key_of(const Follower *follower, const BitSource *source, Piece piece)
-{
-    size_t number =
-        (((size_t)piece.top * WORD_BITS + (size_t)piece.width) * 4 + piece.encoding) * 2 + piece.is_unsigned;
-    return key_with_number(follower->kernels->module->context, source, number);
-}
-
-static Builder builder_before(const Follower *follower, Inst *inst)
-{
-    Builder builder = builder_at(follower->kernels->module, inst->parent, inst);
-    builder.span = inst->span;
-    return builder;
-}
-
-static bool moves_bytes(const Inst *inst)
-{
-    return built_in_rule(inst) == RULE_WORDS && inst->results.count < 2;
-}
-
-/* Whether a typed access to bytes moves only whole words, in an order that no option changes. */
-static bool is_made_of_words(const Type *type)
-{
-    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
-        if (!is_made_of_words(type->fields[i].type))
-            return false;
-    if (type->kind == TYPE_SCALAR)
-        return type->scalar == SCALAR_FLOAT || type->scalar == SCALAR_INT || type->scalar == SCALAR_UINT;
-    return type->kind == TYPE_STRUCT ||
-           ((type->kind == TYPE_VECTOR || type->kind == TYPE_ARRAY) && is_made_of_words(type->element));
-}
-
-static bool moves_texel(const Follower *follower, const Inst *inst)
-{
-    return integer_texel_use(follower->kernels, inst).handle;
-}
-
-/* With no global for a channel that the format lacks. */
-static Access access_to_channel(Follower *follower, Inst *inst, Component leaf)
-{
-    Kernels *kernels = follower->kernels;
-    TexelUse use = integer_texel_use(kernels, inst);
-    Builder builder = builder_before(follower, inst);
-    Cloner in_place = cloner_for(&builder);
-    Texel texel = cloned_texel(cloned_texture(kernels, &in_place, use.handle), &in_place, use);
-    Value *none = constant_int(kernels->module, 0);
-    Value *steps[TEXEL_STEPS] = {texel.position, texel.level, texel.sample,
-                                 leaf.path.count ? leaf.path.items[0] : use.lane};
-    Access access = texture_access(kernels, use.handle);
-    access.path = values_copy(follower->arena, access.path);
-    for (int i = 0; i < TEXEL_STEPS; i++)
-        PUSH(follower->arena, access.path, steps[i] ? steps[i] : none);
-    const Value *channel = constant_of(LAST(access.path));
-    return access.global && !(channel && channel->number.integer >= access.global->memory->channels) ? access
-                                                                                                     : (Access){0};
-}
-
-/* Where a part of what `inst` loads or stores lies. */
-static Access access_to_leaf(Follower *follower, Inst *inst, Component leaf)
-{
-    if (moves_texel(follower, inst))
-        return access_to_channel(follower, inst, leaf);
-    Access access = is_atomic(inst) ? cell_of_atomic(follower->arena, inst) : (Access){0};
-    access = access.global ? access : access_of(follower->arena, inst->operands.items[0]);
-    if (moves_bytes(inst)) {
-        Builder builder = builder_before(follower, inst);
-        ByteOffset offset = {0};
-        Value *start = inst->operands.items[1];
-        offset_of_path(&builder, packed_as(&follower->kernels->packer, leaf.value->type, PACKING_SCALAR, ORDER_ROWS),
-                       leaf.path, &offset);
-        PUSH(follower->arena, access.path,
-             build2(&builder, OP_ADD, start, constant(builder.module, start->type, (double)offset.fixed)));
-    } else if (inst->lanes.count && inst->operands.items[0]->type->kind == TYPE_VECTOR) {
-        size_t lane = leaf.path.count ? (size_t)leaf.path.items[0]->number.integer : 0;
-        PUSH(follower->arena, access.path, constant_int(follower->kernels->module, inst->lanes.at[lane]));
-    } else {
-        FOR_EACH (i, leaf.path)
-            PUSH(follower->arena, access.path, leaf.path.items[i]);
-    }
-    return access;
-}
-
-static WordMemory *memory_of_load(Follower *follower, Component leaf)
-{
-    Inst *inst = leaf.value->inst;
-    const Global *global = read_global(follower->arena, inst);
-    bool is_of_buffer = global && !type_is_texture(bound_type(global));
-    if (!moves_texel(follower, inst) &&
-        !(is_of_buffer && (inst->op == OP_LOAD || (moves_bytes(inst) && is_made_of_words(leaf.value->type)))))
-        return NULL;
-    return word_memory(follower->kernels, access_to_leaf(follower, inst, leaf));
-}
-
-/* Its integers; or all its scalars. */
-static void list_leaves(Follower *follower, Component leaf, bool takes_floats, Components *leaves)
-{
-    const Type *type = type_of_leaf(leaf);
-    if (type->kind == TYPE_RESOURCE || (type_is_numeric(innermost(type)) && !takes_floats &&
-                                        (type_is_float(innermost(type)) || type_is_bool(innermost(type)))))
-        return;
-    if (type->kind == TYPE_SCALAR)
-        PUSH(follower->arena, *leaves, leaf);
-    for (uint32_t i = 0; type->kind != TYPE_SCALAR && i < type->count; i++)
-        if (type->kind != TYPE_STRUCT || !type->fields[i].no_diff)
-            list_leaves(follower, leaf_inside(follower->kernels->module, follower->arena, leaf, i), takes_floats,
-                        leaves);
-}
-
-/* The choices that have been made on the way to an outcome. */
-typedef struct Chosen {
-    const BitSource *choice;
-    const WordBits *bits;
-    const struct Chosen *earlier;
-} Chosen;
-
-/* A loop's word that comes round to where it was adds nothing. One that has moved could be anywhere. */
-static const WordBits *bits_met_again(Follower *follower, const Chosen *chosen, const WordBits *bits)
-{
-    static const WordBits nothing;
-    for (int i = 0; i < WORD_BITS; i++)
-        if (bits->from[i] == chosen->choice &&
-            (chosen->bits->from[i] != chosen->choice || chosen->bits->at[i] != bits->at[i]))
-            return bits_of_source(&follower->tracer, SOURCE_OTHER, chosen->choice->leaf);
-    return &nothing;
-}
-
-static void list_outcomes(Follower *follower, const WordBits *bits, const Chosen *earlier, Outcomes *outcomes)
-{
-    const BitSource *choice = NULL;
-    for (int i = 0; i < WORD_BITS; i++)
-        choice = bits->from[i] && bits->from[i]->kind == SOURCE_CHOICE ? bits->from[i] : choice;
-    if (!choice) {
-        PUSH(follower->arena, *outcomes, bits);
-        return;
-    }
-    const Chosen *again = earlier;
-    size_t depth = outcomes->count;
-    for (; again && again->choice != choice; again = again->earlier)
-        depth++;
-    const WordBits *only = again                   ? bits_met_again(follower, again, bits)
-                           : depth > MOST_OUTCOMES ? bits_of_source(&follower->tracer, SOURCE_OTHER, choice->leaf)
-                                                   : NULL;
-    for (int side = 0; side < (only ? 1 : 2); side++) {
-        const WordBits *taken = only ? only : bits_of_side(&follower->tracer, choice, side);
-        WordBits *outcome = NEW(follower->arena, WordBits);
-        for (int i = 0; i < WORD_BITS; i++) {
-            bool is_chosen = bits->from[i] == choice;
-            outcome->from[i] = is_chosen ? taken->from[bits->at[i]] : bits->from[i];
-            outcome->at[i] = (int8_t)(is_chosen ? taken->at[bits->at[i]] : bits->at[i]);
-        }
-        list_outcomes(follower, outcome, &(Chosen){choice, bits, earlier}, outcomes);
-    }
-}
-
-static void note_store(Follower *follower, Inst *inst)
-{
-    bool stores = inst->op == OP_STORE || moves_bytes(inst) ||
-                  (built_in_of(inst) == BUILT_IN_ATOMIC_EXCHANGE && !has_used_result(inst));
-    bool is_of_texture = type_is_texture(bound_type(written_global(follower->arena, inst)));
-    bool is_plain = is_of_texture ? moves_texel(follower, inst) : stores;
-    if (!is_plain && !stores && !is_atomic(inst))
-        return;
-    WordMemory *changed =
-        is_atomic(inst) ? word_memory(follower->kernels, cell_of_atomic(follower->arena, inst)) : NULL;
-    if (changed)
-        set_mark(&follower->exposer->words.followed, inst->serial);
-    if (changed && !is_plain && !is_settled(follower->kernels, inst))
-        PUSH(follower->arena, follower->atomics, inst);
-    if (changed && is_word_sum(inst->callee)) {
-        add_piece(follower->kernels, changed, WHOLE_FLOAT);
-        changed->is_sure = changed->holds_bits = true;
-    }
-    Components leaves = {0};
-    list_leaves(follower, (Component){.value = LAST(inst->operands)}, moves_bytes(inst), &leaves);
-    FOR_EACH (k, leaves) {
-        StoredWord word = {inst, leaves.items[k], .access = access_to_leaf(follower, inst, leaves.items[k])};
-        if (!word.access.global)
-            continue;
-        word.memory = is_plain ? word_memory(follower->kernels, word.access) : NULL;
-        if (word.memory)
-            list_outcomes(follower, trace_bits(&follower->tracer, word.leaf), NULL, &word.outcomes);
-        if (word.memory || !is_in_no_diff_field(access_of(follower->arena, inst->operands.items[0])))
-            PUSH(follower->arena, follower->stores, word);
-    }
-}
-
-static void note_inst(Follower *follower, Inst *inst)
-{
-    Value *texture = integer_texel_use(follower->kernels, inst).handle;
-    const Global *global =
-        texture ? texture_access(follower->kernels, texture).global : touched_global(follower->arena, inst);
-    bool is_followed =
-        is_shared(global) ? follower->exposer->addresses.uniformity.kernel != NULL : twin_of(global) != NULL;
-    if (decodes_bits(inst))
-        PUSH(follower->arena, follower->decodes, inst);
-    if (!is_followed || (type_is_texture(bound_type(global)) && !has_followed_words(global)))
-        return;
-    /* diff/ refuses to make floats of what any other lookup gives. */
-    if (texture || (type_is_texture(bound_type(global)) && !written_global(follower->arena, inst)))
-        set_mark(&follower->exposer->words.followed, inst->serial);
-    if (moves_bytes(inst)) {
-        const Type *type = (inst->results.count ? inst->results.items[0] : LAST(inst->operands))->type;
-        if (!is_made_of_words(type))
-            return;
-        set_mark(&follower->exposer->words.followed, inst->serial);
-    }
-    if (written_global(follower->arena, inst))
-        note_store(follower, inst);
-    else if (has_followed_words(global) && (inst->op == OP_LOAD || moves_bytes(inst)))
-        PUSH(follower->arena, follower->loads, inst);
-}
-
-/* The survey. */
-
-static void add_news(Follower *follower, WordMemory *memory, Piece piece)
-{
-    follower->has_news |= add_piece(follower->kernels, memory, piece);
-}
-
-static void demand(Follower *follower, const WordBits *bits, Piece piece, bool is_sure)
-{
-    Piece own;
-    const BitSource *source = source_of_piece(bits, piece, &own);
-    if (!source || map_number(&follower->seen, key_of(follower, source, own)) > is_sure)
-        return;
-    map_put_number(&follower->seen, key_of(follower, source, own), 1U + is_sure);
-    for (int side = 0; side < 2 && source->kind == SOURCE_CHOICE; side++)
-        demand(follower, bits_of_side(&follower->tracer, source, side), own, is_sure);
-    WordMemory *memory = source->kind == SOURCE_LOAD ? memory_of_load(follower, source->leaf) : NULL;
-    if (!memory || !has_room(memory, own))
-        return;
-    follower->has_news |= !memory->is_read;
-    memory->is_read = true;
-    memory->is_sure |= is_sure;
-    add_news(follower, memory, own);
-}
-
-/* Notes the pieces that end at each bit of a stored word. */
-static void offer(Follower *follower, WordMemory *memory, const WordBits *bits)
-{
-    for (int top = 0; top < WORD_BITS; top++) {
-        const BitSource *source = bits->from[top];
-        const WordMemory *from = source && source->kind == SOURCE_LOAD ? memory_of_load(follower, source->leaf) : NULL;
-        Piece own, number = source ? source->piece : WHOLE_FLOAT;
-        bool keeps_sign = top + 1 < WORD_BITS && bits->from[top + 1] == source && bits->at[top + 1] == number.top;
-        if (number.encoding == ENCODING_HALF && bits->at[top] == number.top - 1 && !keeps_sign)
-            number = (Piece){ENCODING_HALF, number.top - 1, number.width - 1, true};
-        memory->is_sure |= source && source->kind == SOURCE_NUMBER;
-        Pieces pieces = from ? from->pieces : (Pieces){&number, source && source->kind == SOURCE_NUMBER, 0};
-        FOR_EACH (i, pieces) {
-            Piece piece = pieces.items[i];
-            piece.top = top;
-            if (pieces.items[i].top == bits->at[top] && source_of_piece(bits, piece, &own))
-                add_news(follower, memory, piece);
-        }
-    }
-}
-
-static bool is_tentative(const WordMemory *memory)
-{
-    return is_shared(memory->global) || twin_of(memory->global)->is_tentative;
-}
-
-/* Whether stores must give its twin their gradients. */
-static bool is_needed(const WordMemory *memory)
-{
-    if (is_shared(memory->global))
-        return memory->is_read;
-    return !is_tentative(memory) || memory->pieces.count || memory->holds_bits;
-}
-
-bool holds_floats(const WordMemory *memory)
-{
-    return is_needed(memory) && (memory->is_sure || (!memory->field && !is_tentative(memory)));
-}
-
-/* A word of which nothing is known may be a float. */
-static Pieces pieces_to_store(const WordMemory *memory)
-{
-    return memory->pieces.count ? memory->pieces : (Pieces){(Piece *)&WHOLE_FLOAT, 1, 0};
-}
-
-static const WordBits *bits_of_loaded_float(Follower *follower, Component leaf)
-{
-    return bits_of_source(&follower->tracer, SOURCE_LOAD, leaf);
-}
-
-/* The floats that a typed load takes from bytes. */
-static Components loaded_floats(Follower *follower, const Inst *load)
-{
-    Components all = {0}, floats = {0};
-    if (moves_bytes(load))
-        list_leaves(follower, (Component){.value = load->results.items[0]}, true, &all);
-    FOR_EACH (i, all)
-        if (type_is_float(type_of_leaf(all.items[i])))
-            PUSH(follower->arena, floats, all.items[i]);
-    return floats;
-}
-
-static bool makes_bits(Follower *follower, const Inst *inst)
-{
-    if (inst->op == OP_CALL && !inst->callee->is_built_in && !inst->callee->access.is_accessor) {
-        Effects effects = effects_of(follower->arena, inst->callee, EDGES_AS_WRITTEN);
-        return effects.makes_bits || effects.has_unread_code;
-    }
-    bool casts = inst->op == OP_BITCAST || has_trait(built_in_of(inst), TRAIT_REINTERPRETS) ||
-                 (inst->op == OP_CALL && inst->callee->access.gives_words);
-    return casts && type_is_float(inst->operands.items[0]->type);
-}
-
-/* Whether anything that is stored there comes from the bits of a float, in any way. */
-static bool may_hold_bits(Follower *follower, const Region *body, const WordMemory *memory)
-{
-    Liveness liveness = liveness_in(follower->arena, body);
-    FOR_EACH (i, follower->stores) {
-        const StoredWord *word = &follower->stores.items[i];
-        if (word->memory == memory || (!word->memory && word->access.global == memory->global))
-            mark_live(&liveness, VALUES(word->leaf.value));
-    }
-    FOR_NESTED (inst, body) {
-        const Global *read = is_live(&liveness, inst) ? read_global(follower->arena, inst) : NULL;
-        if (is_live(&liveness, inst) && makes_bits(follower, inst))
-            return true;
-        FOR_EACH (i, follower->kernels->word_memories) {
-            const WordMemory *other = follower->kernels->word_memories.items[i];
-            if (read && twin_of(other->global) == twin_of(read) && (other->holds_bits || other->pieces.count) &&
-                is_shared(memory->global))
-                return true;
-        }
-    }
-    return false;
-}
-
-static void survey(Follower *follower, const Region *body)
-{
-    Piece piece;
-    FOR_EACH (i, follower->decodes)
-        for (uint32_t lane = 0; lane < follower->decodes.items[i]->results.items[0]->type->count; lane++) {
-            const WordBits *bits = decoded_bits(&follower->tracer, follower->decodes.items[i], lane, &piece);
-            demand(follower, bits, piece, true);
-        }
-    FOR_EACH (i, follower->loads) {
-        Components floats = loaded_floats(follower, follower->loads.items[i]);
-        FOR_EACH (k, floats)
-            demand(follower, bits_of_loaded_float(follower, floats.items[k]), WHOLE_FLOAT, true);
-    }
-    FOR_EACH (i, follower->stores)
-        if (!follower->stores.items[i].memory) /* an atomic's word has a memory too */
-            word_memory(follower->kernels, follower->stores.items[i].access);
-    do {
-        follower->has_news = false;
-        FOR_EACH (i, follower->stores) {
-            const StoredWord *word = &follower->stores.items[i];
-            FOR_EACH (k, word->outcomes)
-                offer(follower, word->memory, word->outcomes.items[k]);
-            for (size_t k = 0; word->memory && is_needed(word->memory) && k < pieces_to_store(word->memory).count; k++)
-                demand(follower, trace_bits(&follower->tracer, word->leaf), pieces_to_store(word->memory).items[k],
-                       false);
-        }
-        FOR_EACH (i, follower->kernels->word_memories) {
-            WordMemory *memory = follower->kernels->word_memories.items[i];
-            if (twin_of(memory->global) && is_tentative(memory) && !memory->holds_bits &&
-                may_hold_bits(follower, body, memory))
-                follower->has_news = memory->holds_bits = true;
-        }
-    } while (follower->has_news);
-}
-
-/* The carriers: floats that have the gradient of a piece, whatever their value. */
 
 static Value *no_gradient(const Follower *follower)
 {
@@ -538,7 +138,7 @@ static Value *carrier_of(Follower *follower, Builder *builder, const WordBits *b
     if (source && source->kind == SOURCE_NUMBER) {
         carrier = number_carrier(builder, source, own);
     } else if (source) {
-        Key key = key_with_number(follower->kernels->module->context, key_of(follower, source, own),
+        Key key = key_with_number(follower->kernels->module->context, piece_key(follower, source, own),
                                   is_decoded && source->kind == SOURCE_CHOICE);
         if (!map_get(&follower->carriers, key))
             map_put(&follower->carriers, key,
@@ -599,7 +199,7 @@ static void follow_load(Follower *follower, Inst *load)
     Kernels *kernels = follower->kernels;
     Components floats = loaded_floats(follower, load), integers = {0};
     if (is_shared(read_global(follower->arena, load)))
-        list_leaves(follower, (Component){.value = load->results.items[0]}, false, &integers);
+        list_word_leaves(follower, (Component){.value = load->results.items[0]}, false, &integers);
     Mending *first = NULL;
     for (size_t i = 0; i < floats.count + integers.count; i++) {
         Component leaf = i < floats.count ? floats.items[i] : integers.items[i - floats.count];
@@ -694,7 +294,7 @@ static void follow_store(Follower *follower, const StoredWord *word)
                         is_shared(word->access.global) && kernels->decodes_bits);
         return;
     }
-    if (!twin_of(word->access.global) || !is_needed(word->memory))
+    if (!twin_of(word->access.global) || !twin_is_needed(word->memory))
         return;
     Pieces pieces = choose_pieces(follower, word);
     Values numbers = {0};
@@ -719,7 +319,8 @@ static void settle_twins(Kernels *kernels, const Kernel *kernel)
         Twin *twin = twin_of(global);
         bool stays = !twin->is_tentative || twin->is_used || module->kernels.count > 1;
         FOR_EACH (k, kernels->word_memories)
-            stays |= kernels->word_memories.items[k]->global == global && is_needed(kernels->word_memories.items[k]);
+            stays |=
+                kernels->word_memories.items[k]->global == global && twin_is_needed(kernels->word_memories.items[k]);
         if (stays && twin->is_tentative && kernel == module->kernels.items[0])
             report_note(module->context, NULL, "the twin of '%s' is %s", global->name, twin->place);
         global->memory->twin = stays ? twin : NULL;
@@ -742,8 +343,8 @@ void follow_words(Exposer *exposer, const Kernel *kernel, Function *function)
     exposer->words.followed = marks_in(kernels->arena);
     exposer->words.mendings = table_in(kernels->arena);
     FOR_NESTED (inst, function->body)
-        note_inst(&follower, inst);
-    survey(&follower, function->body);
+        note_word_use(&follower, inst);
+    survey_words(&follower, function->body);
     if (kernel)
         settle_twins(kernels, kernel);
     FOR_EACH (i, follower.decodes)

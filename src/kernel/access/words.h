@@ -2,7 +2,7 @@
  *
  * The loads and stores of such words stay as they are. Where a float is made of a piece of a loaded word, it gets the
  * gradient of a term that stands for that piece in the twin; and a store gives the twin the gradient of each number
- * that is in its word. WordBits that can be traced to no such piece are left to diff/, which refuses to lose a
+ * that is in its word. Bits that can be traced to no such piece are left to diff/, which refuses to lose a
  * gradient. */
 #ifndef DSHADE_KERNEL_ACCESS_WORDS_H
 #define DSHADE_KERNEL_ACCESS_WORDS_H
@@ -26,7 +26,7 @@ struct WordMemory {
     bool holds_bits;  /* a store may put bits of floats there */
 };
 
-/* words.c */
+/* word_survey.c */
 /* Whether its words may be floats whose gradients matter, as far as the function in hand has shown. */
 bool holds_floats(const WordMemory *memory);
 
