@@ -241,7 +241,7 @@ START_TEST(a_kernel_with_no_derivative_matters_only_in_the_way_of_one)
     dshade_kernel *kernel = kernel_of("a.hlsl", squaring, "");
     dshade_kernel *scramble = kernel_of("b.hlsl",
                                         "StructuredBuffer<float> x; RWStructuredBuffer<float> y;\n"
-                                        "[numthreads(1, 1, 1)] void main() { y[0] = asfloat(asuint(x[0]) + 77); }",
+                                        "[numthreads(1, 1, 1)] void main() { y[0] = asfloat(asuint(x[0]) * 3); }",
                                         "");
     dshade_array *x = counting(SHAPE(2)), *y = zeros(SHAPE(2)), *z = zeros(SHAPE(2));
     dshade_tape *tape = begin_tape(DSHADE_BACKWARD, 0);
