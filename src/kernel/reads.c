@@ -86,8 +86,7 @@ static void check_version(Kernels *kernels, const Version *version, const Effect
         report_note(context, NULL, "the gradient is right only if none does; else store to a second buffer");
     }
     if (version->age == AGE_OLD && !saved) {
-        bool can_be_saved = global->memory->binding && (global->type->kind != TYPE_ARRAY || !global->type->count ||
-                                                        global->type->element->kind != TYPE_RESOURCE);
+        bool can_be_saved = global->memory->binding;
         refuse_overwriting(kernels, global, version->overwritten_at, use.read_at,
                            !can_be_saved ? "store to another resource"
                                          : format_string(kernels->arena,

@@ -71,10 +71,12 @@ static void read_saved_copy(Front *front, void *data)
     Saved *saved = NEW(front->arena, Saved);
     FOR_EACH (i, copies) {
         Global *copy = global_of(front, copies.items[i]), *original = global_of(front, originals.items[i]);
-        if (!reads_alike(copy->type, original->type))
+        memory_of(front, copies.items[i]);
+        memory_of(front, originals.items[i]);
+        const Type *one = bound_type(original);
+        if (!reads_alike(bound_type(copy), one) || with_bound_type(front->types, copy, one) != original->type)
             fail(front, at, "'%s' cannot be a copy of '%s': expected '%s', found '%s'", copy->stem, original->stem,
                  spell(front, original->type), spell(front, copy->type));
-        memory_of(front, copies.items[i]);
         add_copy(front, saved, copy, originals.items[i]);
     }
 }

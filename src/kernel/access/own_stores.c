@@ -34,8 +34,8 @@ typedef VEC(Touch) Touches;
 /* How many steps of the path lead to an element: through blocks and arrays, to what the last array holds. */
 static size_t steps_to_element(Types *types, Access access)
 {
-    const Type *type = access.global->type;
-    size_t steps = 0;
+    const Type *type = bound_type(access.global);
+    size_t steps = access.global->memory ? access.global->memory->rank : 0;
     while (steps < access.path.count && !type_is_numeric(type)) {
         bool is_struct = type->kind == TYPE_STRUCT;
         if (is_struct && type_differential(types, type) && !type_contains(type, TYPE_ARRAY))

@@ -28,7 +28,7 @@ Version *version_of(Kernels *kernels, const Kernel *kernel, Global *global, Age 
     if (copy) {
         version->global->name = copy->name;
         version->global->site = copy->site;
-        version->global->type = copy->type->kind == TYPE_RESOURCE ? global->type : copy->type;
+        version->global->type = bound_type(copy)->kind == TYPE_RESOURCE ? global->type : copy->type;
     }
     version->global->memory = NEW(kernels->arena, Memory);
     *version->global->memory = *global->memory;

@@ -77,7 +77,9 @@ class Loads(Routing):
         self.needs_dxc |= layout.resource == "Texture2D" or layout == HALVES
         has_instance = not self.hlsl and layout.resource == "StructuredBuffer" and self.maybe(0.25)
         qualifier = "readonly" if layout.port == "texture" else qualifier
-        return Buffer(name, binding, layout, self.hlsl, qualifier=qualifier, has_instance=has_instance)
+        buffer = Buffer(name, binding, layout, self.hlsl, qualifier=qualifier, has_instance=has_instance)
+        buffer.is_in_array = has_instance and self.maybe(0.4)
+        return buffer
 
     def index_of(self, pattern, **words):
         pattern = named(pattern, C=self.chance.randrange(MARGIN), **words)

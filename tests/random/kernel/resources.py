@@ -22,9 +22,10 @@ class Buffer:
     length: int = 0  # in elements
     qualifier: str = ""  # in GLSL; in HLSL, all but "readonly" give RW
     has_instance: bool = False
+    is_in_array: bool = False  # its instance is an array of descriptors, of the one that the judge binds
 
     def cells(self):
-        return self.name + ".data" * self.has_instance
+        return self.name + "[0]" * self.is_in_array + ".data" * self.has_instance
 
     def type(self):
         """In HLSL."""
@@ -43,13 +44,14 @@ class Buffer:
         qualifier = self.qualifier + " " * bool(self.qualifier)
         if self.layout.port == "image":
             return f"layout({binding}, rgba32f) {qualifier}uniform image2D {self.name};"
-        members = f"data[]; }} {self.name}" if self.has_instance else f"{self.name}[]; }}"
+        instance = self.name + "[1]" * self.is_in_array
+        members = f"data[]; }} {instance}" if self.has_instance else f"{self.name}[]; }}"
         return f"layout({binding}) {qualifier}buffer {block} {{ {self.layout.element} {members};"
 
     def twin_declaration(self, element):
         resource = "StructuredBuffer" if element else self.layout.resource
         layout = Layout(element, self.layout.floats, (), resource=resource)
-        twin = Buffer("d_" + self.name, self.binding + 1, layout, self.hlsl, has_instance=self.has_instance)
+        twin = replace(self, name="d_" + self.name, binding=self.binding + 1, layout=layout, qualifier="")
         return f"[DerivativeOf({self.name})] {twin.declaration()}"
 
     def saved_declaration(self):
