@@ -246,6 +246,7 @@ static void judge_output(Trial *trial, const Resource *output, size_t number, Su
         ldexp(copysign(round(16 + 48 * fabs(random)), random) / 64, -MAX(ilogb(fmax(fabs(slope), 1)) - 2, 0));
     trial->verdicts[at] = verdict;
     add_term(sum, trial->weights[at] * slope);
+    sum->squares += pow(trial->weights[at] * samples.quantum, 2); /* a slope far below the last bit is rounding */
     sum->error += has_forward ? 0 : pow(trial->weights[at] * estimate.error, 2);
 }
 
