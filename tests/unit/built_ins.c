@@ -201,8 +201,7 @@ static const struct {
      "textureSize(a, 0); } GL_EXT_samplerless_texture_functions"},
     {BUILT_IN_TEXTURE_SIZE, SCALAR_INT, 2, GLSL TAKING(", image2D a"), "imageSize(a);"},
     {BUILT_IN_LANE_COUNT, SCALAR_UINT, 1, GLSL TAKING(""), "return gl_SubgroupSize; } GL_KHR_shader_subgroup_basic"},
-    {BUILT_IN_IS_HELPER_LANE, SCALAR_BOOL, 1, TAKING(""),
-     "if (IsHelperLane()) return true; #endif #endif return false;"},
+    {BUILT_IN_IS_HELPER_LANE, SCALAR_BOOL, 1, TAKING(""), "return IsHelperLane(); #else return false; #endif"},
     {BUILT_IN_IS_HELPER_LANE, SCALAR_BOOL, 1, GLSL TAKING(""),
      "#ifdef GL_FRAGMENT_SHADER return gl_HelperInvocation; #else"},
 };

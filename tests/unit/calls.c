@@ -124,7 +124,7 @@ START_TEST(effects_tell_how_sure_each_write_is)
     const Module *read =
         read_for("f", "RWBuffer<float> loaded, stored, passed, unseen, in_rule;"
                       "void put(RWBuffer<float> to) { to[0] = 1; }"
-                      "void unread() { static int calls; unseen[calls++] = 1; }"
+                      "void unread() { RayQuery<0> query; unseen[0] = 1; }"
                       "DifferentialPair<float> rule(DifferentialPair<float> x) { in_rule[0] = 1; return x; }"
                       "[ForwardDerivative(rule)] float g(float x) { return WaveActiveSum(x); }"
                       "float f(float x) { stored[0] = loaded[0]; put(passed); unread(); return g(x); }");

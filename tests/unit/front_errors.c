@@ -47,7 +47,7 @@ static const struct {
     {"void g(); struct S { float v; float m() { g(); return v; } }; static S s[2]; void g() { s[1].v *= 2; }"
      IN_F("s[1].v = x; return s[int(x)].m();"), REACHES_ITS_OBJECT},
     {"namespace N { float k() { return 2; } }" IN_F("return k() * x;") "using namespace N;", "undeclared function 'k'"},
-    {IN_F("static float sum; sum += x; return sum;"), "a static local that changes is not supported | declare it outside the function"},
+    {IN_F("static float sum, count; sum += x; return sum;"), "a static local that changes is not supported | declare it outside the function"},
     {IN_F("static const float first = x; return first;"),
      "a static local whose initializer can change is not supported | remove 'static', or declare it outside the function"},
     {IN_F("RayDesc ray; return x;"), "'RayDesc' is not supported | move it to a function of its own, whose arguments need no gradient"},

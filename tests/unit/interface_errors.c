@@ -56,7 +56,7 @@ static const struct {
      "this 'dzero' does not give zero in each field, as derivatives do | only the file's own calls use it"},
     {"struct S { property p : float { get { return 1; } } }; float f(float x) { S s; s.p = x; return x; }",
      "this cannot be assigned to, because it has no 'set'"},
-    {"import shapes; float f(float x) { return x; }", "'import' is not supported | use #include"},
+    {"import shapes; float f(float x) { return x; }", "'import' is not supported | give the file the extension .slang, or use #include"},
     {"float extension(float property) { float This = property, Array = 2, where = 3; return This * Array < where; }"
      "float f(float x) { return extension(x); }", ""},
 };
