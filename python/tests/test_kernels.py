@@ -147,7 +147,10 @@ class Fragments(Case):
             void main() { place = gain * gl_FragCoord.xy; }""",
         )
         place = dshade.zeros((2, 3, 2))
-        draw(place=place, gain=2.0)
+        with dshade.Tape() as tape:
+            draw(place=place, gain=(gain := dshade.array(2.0)))
+        tape.backward(place)
+        self.close(gain.grad, 15.0)
         self.close(place.numpy(), np.stack(np.meshgrid([1, 3, 5], [1, 3]), -1))
         with self.refuses(dshade.WrongTypeError, "takes no groups"):
             draw(groups=1, place=place, gain=2.0)
@@ -161,3 +164,12 @@ class Fragments(Case):
         draw(mesh=dshade.Mesh(positions, [0, 1, 2, 0, 2, 3], depth), shade=[0.0, 4, 4, 0], SV_Target=picture)
         self.close(picture.numpy(), [[1, 3, 0, 0], [0, 3, 0, 0]])
         self.close(depth.numpy(), [[0.5, 0.5, 1, 1], [0.25, 0.5, 1, 1]])
+
+    def test_a_gradient_over_a_mesh(self):
+        draw = kernel("a.hlsl", "float gain; float main(float shade : SHADE) : SV_Target { return gain * shade; }")
+        mesh = dshade.Mesh([[-1, -1], [0, -1], [0, 1], [-1, 1]], [0, 1, 2, 0, 2, 3])
+        picture, gain = dshade.zeros((2, 4)), dshade.array(2.0)
+        with dshade.Tape() as tape:
+            draw(mesh, shade=[0.0, 4, 4, 0], gain=gain, SV_Target=picture)
+        tape.backward(picture)
+        self.close(gain.grad, 8.0)

@@ -134,16 +134,16 @@ class Kernels(TorchCase):
     def test_a_fragment_shader_with_two_targets(self):
         source = """struct Targets { float a : SV_Target0; float b : SV_Target1; }; Texture2D<float> t;
             Targets main(float4 p : SV_Position) { Targets o; o.a = p.x; o.b = t[uint2(p.xy)] * 2; return o; }"""
-        t, a, b = torch.tensor(self.floats(1, 2)), torch.zeros(1, 2), torch.zeros(1, 2)
+        t, a, b = self.tensor(1, 2), torch.zeros(1, 2), torch.zeros(1, 2)
         kernel("a.hlsl", source)(t=t, SV_Target0=a, SV_Target1=b)
-        self.close(torch.cat([a, b]), torch.cat([torch.tensor([[0.5, 1.5]]), 2 * t]))
+        self.same_gradients(torch.cat([a, b]), torch.cat([torch.tensor([[0.5, 1.5]]), 2 * t]), (t,))
 
     def test_an_array_of_textures(self):
         source = """Texture2D<float> pair[2]; RWStructuredBuffer<float> y;
             [numthreads(1, 1, 1)] void main() { y[0] = pair[0][uint2(0, 0)] * pair[1][uint2(1, 0)]; }"""
-        pair, y = self.tensor(2, 1, 2).detach(), torch.zeros(1)
+        pair, y = self.tensor(2, 1, 2), torch.zeros(1)
         kernel("a.hlsl", source)(groups=1, pair=list(pair), y=y)
-        self.close(y, pair[0, :, 0] * pair[1, :, 1])
+        self.same_gradients(y, pair[0, :, 0] * pair[1, :, 1], (pair,))
 
     def test_no_gradient_is_lost_in_silence(self):
         mix, x = kernel("a.hlsl", MIX), self.tensor(4)
