@@ -48,13 +48,28 @@ static const Type *buffer_view(Kernels *kernels, Twin *twin, const Type *type, M
     return type_with_element(kernels->module->types, type, element);
 }
 
+/* The view of a matrix is an array. */
+static void check_arrays_of_arrays(Kernels *kernels, const Twin *twin)
+{
+    Dialect dialect = kernels->dialect;
+    if (kernels->is_hlsl || dialect.es || !dialect.version || dialect.version >= 430)
+        return;
+    refuse_use(kernels, twin->global->span,
+               format_string(kernels->arena, "the twin '%s' needs arrays of arrays, which #version %d does not have",
+                             twin->global->stem, dialect.version),
+               "use #version 430, or leave the matrix out of --wrt");
+}
+
 /* What cannot be viewed stays as it is, and is refused only if something is added to it. */
 static const Type *view_of(Kernels *kernels, Twin *twin, const Type *type, MatrixOrder order, const void *key)
 {
     Types *types = kernels->module->types;
     switch (type->kind) {
     case TYPE_RESOURCE: return buffer_view(kernels, twin, type, order);
-    case TYPE_ARRAY: return type_with_element(types, type, view_of(kernels, twin, type->element, order, key));
+    case TYPE_ARRAY:
+        if (type->element->kind == TYPE_MATRIX)
+            check_arrays_of_arrays(kernels, twin);
+        return type_with_element(types, type, view_of(kernels, twin, type->element, order, key));
     case TYPE_STRUCT: return struct_view(kernels, twin, type, order);
     case TYPE_MATRIX: break;
     default: return type->scalar == SCALAR_FLOAT ? type_with_scalar(types, type, SCALAR_UINT) : type;

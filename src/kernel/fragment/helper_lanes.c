@@ -167,9 +167,10 @@ static Function *adder_for(Kernels *kernels, const Inst *call)
     if (adder)
         return adder;
     Builder builder;
-    adder = open_function(kernels, &builder,
-                          format_string(kernels->arena, "add_quad_to_%s", twin_of(accessor->global)->global->stem),
-                          NULL, call->operands);
+    Name name = unused_name(kernels->module,
+                            format_string(kernels->arena, "add_quad_to_%s", twin_of(accessor->global)->global->stem));
+    adder = open_function(kernels, &builder, name, NULL, call->operands);
+    adder->output.has_exact_name = true;
     FOR_EACH (i, adder->params)
         adder->params.items[i].name = adder->body->params.items[i]->name =
             intern(context, i + 1 < adder->params.count ? "index" : "gradient");
