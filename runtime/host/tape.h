@@ -100,7 +100,7 @@ void drop_copy(Version *version);
 bool start_reversing(dshade_tape *tape);
 /* Makes sure that the versions which the step's backward pass reads are there, until finish_step. */
 bool restore_for(dshade_tape *tape, size_t step);
-void finish_step(dshade_tape *tape, size_t step);
+void finish_step(dshade_tape *tape, size_t index);
 void finish_reversing(dshade_tape *tape);
 
 #endif

@@ -24,7 +24,7 @@ struct Formula {
 };
 
 const Formula *formula_create(Module *module, Formula formula);
-const Formula *formula_uint(Module *module, uint32_t number);
+const Formula *formula_uint(Module *module, uint32_t usual);
 /* Of two uints. Numbers are folded. */
 const Formula *formula2(Module *module, Op op, const Formula *a, const Formula *b);
 /* NULL unless it follows from specialization constants and numbers alone. */

@@ -66,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     char *text = NEW_ARRAY(context->arena, char, length + 1);
     memcpy(text, bytes, length);
     bool glsl = strstr(text, "#version") || strstr(text, "vec4");
-    PreprocessOptions options = {.dialect = {glsl ? LANGUAGE_GLSL : LANGUAGE_HLSL, glsl ? 0 : 2021, false}};
+    PreprocessOptions options = {.dialect = {glsl ? LANGUAGE_GLSL : LANGUAGE_HLSL, .version = glsl ? 0 : 2021}};
     Preprocessed *file = preprocess(context, "input", text, length, &options);
     if (!has_errors(context)) {
         preprocessed_text(context, file);
