@@ -117,7 +117,7 @@ Value *build_pixel_step(Texture texture, Value *coordinates, int axis);
 /* Before it is clamped to the levels that there are. */
 Value *build_level(Texture texture, Value *coordinates, LevelChoice choice);
 Value *build_clamped_level(Texture texture, Value *level);
-/* The value of the filter, over the levels that it takes. `footprint` has no level. */
+/* The value of the filter, over the levels that it takes. `at` has no level. */
 Value *build_sample(Texture texture, TexelFootprint at, LevelChoice choice);
 
 #endif
