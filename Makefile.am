@@ -2,7 +2,8 @@
 
 AM_CPPFLAGS = -I$(top_srcdir)/src $(SPIRV_HEADERS_CFLAGS) $(TOOLS_CFLAGS) -D_POSIX_C_SOURCE=200809L
 common_flags = -Wall -Wextra -Werror=switch -fPIC -fno-semantic-interposition $(WERROR_CFLAGS)
-AM_CFLAGS = -std=c11 $(common_flags) $(SANITIZER_CFLAGS)
+plain_cflags = -std=c11 $(common_flags)
+AM_CFLAGS = $(plain_cflags) $(SANITIZER_CFLAGS)
 # glslang has no run-time types, which UBSan would otherwise ask for.
 AM_CXXFLAGS = -std=c++17 -fno-rtti $(common_flags) $(SANITIZER_CFLAGS)
 

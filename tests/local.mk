@@ -5,6 +5,8 @@ tests_runner_judge_SOURCES = tests/runner/device.c tests/runner/function.c tests
 	tests/runner/messages.c tests/runner/reports.c tests/runner/runner.h tests/runner/source.c tests/runner/spirv.c \
 	tests/runner/tools.c tests/runner/verdict.c
 tests_runner_judge_CPPFLAGS = $(host_cppflags) $(VULKAN_CFLAGS) $(GLIB_CFLAGS)
+# It has none of the product in it, and sanitizers would mostly slow the Vulkan driver that it loads.
+tests_runner_judge_CFLAGS = $(plain_cflags)
 tests_runner_judge_LDADD = $(host_libs) $(GLIB_LIBS)
 
 EXTRA_DIST += tests/cli tests/dxc.c tests/golden tests/platforms tests/random tests/run tests/shaders tests/toolchain
@@ -14,7 +16,7 @@ EXTRA_DIST += tests/leaks.c
 if SANITIZERS
 CLEANFILES += tests/leaks.o
 tests/leaks.o: tests/leaks.c
-	$(AM_V_CC)$(MKDIR_P) tests && $(COMPILE) -c $< -o $@
+	$(AM_V_CC)$(MKDIR_P) tests && $(CC) $(plain_cflags) $(CFLAGS) -c $< -o $@
 $(bin_PROGRAMS) $(noinst_PROGRAMS) $(check_PROGRAMS) $(EXTRA_PROGRAMS): | tests/leaks.o
 endif
 
