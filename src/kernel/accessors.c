@@ -74,14 +74,33 @@ static Value *run_slope(Kernels *kernels, Builder *builder, const Accessor *acce
                                                        : build_call(builder, accessor->function, inputs).items[0];
 }
 
-static Value *pass_on(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *derivative)
+Value *give_nothing(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
+{
+    (void)kernels, (void)builder, (void)accessor, (void)inputs;
+    return NULL;
+}
+
+Value *give_zero(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
+{
+    (void)builder, (void)inputs;
+    return accessor->result ? zero(kernels->module, accessor->result) : NULL;
+}
+
+Value *give_first_input(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
+{
+    (void)kernels, (void)builder, (void)accessor;
+    return inputs.items[0];
+}
+
+Value *pass_derivative_on(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
+                          Value *derivative)
 {
     (void)kernels, (void)builder, (void)accessor, (void)inputs;
     return derivative;
 }
 
 /* It is 0, and has the derivatives of its input. */
-static const AccessorKind SLOPE = {run_slope, pass_on, pass_on, .is_passive = true};
+static const AccessorKind SLOPE = {run_slope, pass_derivative_on, pass_derivative_on, .is_passive = true};
 
 Value *build_relabelled(Kernels *kernels, Builder *builder, Value *known, Value *carrier)
 {

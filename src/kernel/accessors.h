@@ -52,4 +52,11 @@ void define_accessors(Kernels *kernels);
 /* Gives them new bodies, if they have been defined before. */
 void define_rules(Kernels *kernels, const Accessor *accessor);
 
+/* Bodies and rules that several kinds of accessor share. */
+Value *give_nothing(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs);
+Value *give_zero(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs);
+Value *give_first_input(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs);
+Value *pass_derivative_on(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
+                          Value *derivative);
+
 #endif

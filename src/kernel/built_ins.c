@@ -83,3 +83,10 @@ Value *build_shuffle(Builder *builder, Value *value, Value *lane)
 {
     return build_built_in(builder, BUILT_IN_READ_LANE, value->type, VALUES(value, lane));
 }
+
+Value *build_zeroed_variable(Builder *builder, const Type *type, const char *name)
+{
+    Value *variable = build_variable(builder, type, intern(builder->module->context, name));
+    build_store(builder, variable, zero(builder->module, type));
+    return variable;
+}

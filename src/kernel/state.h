@@ -72,6 +72,7 @@ Value *build_lane_count(Builder *builder);
 Value *build_shuffle(Builder *builder, Value *value, Value *lane);
 /* A system value that is a uint. */
 Value *build_system_number(Builder *builder, BuiltIn built_in);
+Value *build_zeroed_variable(Builder *builder, const Type *type, const char *name);
 const Type *scalar_type(const Kernels *kernels, Scalar scalar);
 Value *as_scalar(Builder *builder, Scalar scalar, Value *value);
 void refuse_use(Kernels *kernels, const Span *span, const char *cause, const char *way_out);

@@ -3,18 +3,6 @@
 #include "kernel/access/access.h"
 #include "kernel/access/words.h"
 
-static Value *run_nothing(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
-{
-    (void)kernels, (void)builder, (void)accessor, (void)inputs;
-    return NULL;
-}
-
-static Value *run_first(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
-{
-    (void)kernels, (void)builder, (void)accessor;
-    return inputs.items[0];
-}
-
 static Value *run_packing(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {
     Value *numbers = inputs.items[0];
@@ -34,9 +22,9 @@ static Value *pass_nothing(Kernels *kernels, Builder *builder, const Accessor *a
     return zero(kernels->module, LAST(inputs)->type);
 }
 
-static const AccessorKind SAME = {run_first, pass_nothing, pass_nothing, .is_passive = true};
+static const AccessorKind SAME = {give_first_input, pass_nothing, pass_nothing, .is_passive = true};
 static const AccessorKind PACKING = {run_packing, pass_nothing, pass_nothing, .is_passive = true};
-static const AccessorKind WATCH = {run_nothing, pass_nothing, pass_nothing, .is_passive = false};
+static const AccessorKind WATCH = {give_nothing, pass_nothing, pass_nothing, .is_passive = false};
 
 Value *build_word_of(Kernels *kernels, Builder *builder, Value *numbers)
 {

@@ -256,12 +256,6 @@ static uint32_t part_of_piece(const Accessor *accessor, uint32_t index)
     return (uint32_t)accessor->words.pieces[index].top * part_count(accessor) / WORD_BITS;
 }
 
-static Value *run_term(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
-{
-    (void)builder, (void)inputs;
-    return accessor->result ? zero(kernels->module, accessor->result) : NULL;
-}
-
 static Value *term_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
 {
     (void)tangent;
@@ -321,9 +315,9 @@ static Value *sum_gradient(Kernels *kernels, Builder *builder, const Accessor *a
     return term_tangent(kernels, builder, accessor, inputs, gradient);
 }
 
-static const AccessorKind SUM = {run_term, sum_tangent, sum_gradient, .only_adds = false};
-static const AccessorKind TERM = {run_term, term_tangent, term_gradient, .only_adds = true};
-static const AccessorKind STORE = {run_term, store_tangent, store_gradient, .only_adds = false};
+static const AccessorKind SUM = {give_zero, sum_tangent, sum_gradient, .only_adds = false};
+static const AccessorKind TERM = {give_zero, term_tangent, term_gradient, .only_adds = true};
+static const AccessorKind STORE = {give_zero, store_tangent, store_gradient, .only_adds = false};
 
 static Value *call_on_word(Kernels *kernels, Builder *builder, Accessor accessor, Access word, Pieces pieces,
                            Value *numbers)

@@ -54,13 +54,6 @@ static bool keeps_its_index(const Inst *atomic, const Inst *holder)
     return true;
 }
 
-static Value *build_zeroed_variable(Builder *builder, const Type *type, const char *name)
-{
-    Value *variable = build_variable(builder, type, intern(builder->module->context, name));
-    build_store(builder, variable, zero(builder->module, type));
-    return variable;
-}
-
 static void settle_in_group(Kernels *kernels, Arena *arena, Inst *atomic, Inst *holder)
 {
     Module *module = kernels->module;

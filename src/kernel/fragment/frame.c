@@ -144,19 +144,13 @@ static Value *use_output_twins(Builder *builder, const Accessor *accessor, Value
     return tangents ? NULL : build_construct(builder, type, gradients);
 }
 
-static Value *run_outputs(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
-{
-    (void)kernels, (void)builder, (void)accessor, (void)inputs;
-    return NULL;
-}
-
 static Value *use_outputs(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangents)
 {
     (void)kernels;
     return use_output_twins(builder, accessor, inputs, tangents);
 }
 
-static const AccessorKind OUTPUTS = {run_outputs, use_outputs, use_outputs, .only_adds = false};
+static const AccessorKind OUTPUTS = {give_nothing, use_outputs, use_outputs, .only_adds = false};
 
 /* An accessor has a gradient for one input, so the outputs go to it as a struct. */
 void build_outputs(Kernels *kernels, Builder *builder, const Kernel *kernel, Value *primitive, Values outputs)

@@ -192,19 +192,7 @@ static void redirect(UseStudy *study, const CellUse *load, Version *version)
     load->inst->operands.items[0] = build_place_in(&builder, version, load);
 }
 
-static Value *give_known(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
-{
-    (void)kernels, (void)builder, (void)accessor;
-    return inputs.items[0];
-}
-
-static Value *pass_on(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *given)
-{
-    (void)kernels, (void)builder, (void)accessor, (void)inputs;
-    return given;
-}
-
-static const AccessorKind RELABEL = {give_known, pass_on, pass_on, .is_passive = false};
+static const AccessorKind RELABEL = {give_first_input, pass_derivative_on, pass_derivative_on, .is_passive = false};
 
 Value *build_with_gradient_of(Kernels *kernels, Builder *builder, Value *known, Value *carrier)
 {

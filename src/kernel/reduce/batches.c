@@ -26,10 +26,10 @@ static void make_variables(Summer *summer, Batch *batch, const Inst *loop, Held 
     FOR_EACH (i, indices) {
         Value *index = indices.items[i];
         if (is_defined_in(index, loop->regions[0]) && !table_get(&batch->variables, index->serial))
-            table_put(&batch->variables, index->serial, zeroed_variable(builder, index->type, "held_index"));
+            table_put(&batch->variables, index->serial, build_zeroed_variable(builder, index->type, "held_index"));
     }
     const char *name = format_string(arena, "held_d_%s", accessor_behind(summer->kernels, held->call)->global->stem);
-    held->gradient = zeroed_variable(builder, LAST(held->call->operands)->type, name);
+    held->gradient = build_zeroed_variable(builder, LAST(held->call->operands)->type, name);
 }
 
 static Census take_census(Kernels *kernels, Builder *builder)
@@ -54,7 +54,7 @@ Batch *open_batch(Summer *summer, const Inst *loop, Values conditions)
     batch->census = summer->census.lanes ? summer->census : take_census(kernels, builder);
     summer->census = batch->census;
     batch->agree = build_agreement(summer, conditions);
-    batch->turn = zeroed_variable(builder, batch->census.lanes->type, "turn");
+    batch->turn = build_zeroed_variable(builder, batch->census.lanes->type, "turn");
     FOR_EACH (i, batch->held)
         make_variables(summer, batch, loop, &batch->held.items[i]);
     return batch;

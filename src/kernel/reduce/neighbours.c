@@ -123,7 +123,7 @@ static Value *set_aside(Kernels *kernels, const NeighbourShare *share, Value *va
 {
     Builder before = builder_at(kernels->module, share->top->parent, share->top);
     Builder at_call = builder_at(kernels->module, share->call->parent, share->call);
-    Value *variable = zeroed_variable(&before, value->type, name);
+    Value *variable = build_zeroed_variable(&before, value->type, name);
     variable->named_by_user = false;
     build_store(&at_call, variable, value);
     return variable;

@@ -80,13 +80,6 @@ Value *build_sum_if(Kernels *kernels, Builder *builder, Value *agree, Value *val
                       !branch);
 }
 
-Value *zeroed_variable(Builder *builder, const Type *type, const char *name)
-{
-    Value *variable = build_variable(builder, type, intern(builder->module->context, name));
-    build_store(builder, variable, zero(builder->module, type));
-    return variable;
-}
-
 static void add_at_once(Summer *summer, const Inst *call)
 {
     Builder *builder = summer->cloner.builder;

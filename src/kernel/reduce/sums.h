@@ -38,7 +38,6 @@ bool must_follow(const Kernels *kernels, const Inst *inst, const Inst *call);
 bool can_wait(Summer *summer, const Inst *call, const Inst *loop, Values *conditions);
 /* The wave's sum where the lanes agree, in the first lane alone with `for_first`; else the lane's own value. */
 Value *build_sum_if(Kernels *kernels, Builder *builder, Value *agree, Value *value, bool for_first);
-Value *zeroed_variable(Builder *builder, const Type *type, const char *name);
 
 /* agreement.c */
 /* Whether all lanes have the same `value` in the loop, if they agree on the integers from outside it that this adds to

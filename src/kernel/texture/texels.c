@@ -100,12 +100,6 @@ static Value *act_on_twin(TwinAction act, Action action, Value *value)
     return add_if_result(builder->module, branch, result, zero(builder->module, result->type));
 }
 
-static Value *run_term(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
-{
-    (void)builder, (void)inputs;
-    return accessor->result ? zero(kernels->module, accessor->result) : NULL;
-}
-
 static Value *term_tangent(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent)
 {
     return act_on_twin(twin_action(kernels, builder, accessor, inputs), ACTION_READ, tangent);
@@ -144,9 +138,9 @@ static Value *sum_gradient(Kernels *kernels, Builder *builder, const Accessor *a
 }
 
 /* These two do the twin's part of an atomic, which stays beside them. */
-static const AccessorKind SUM = {run_term, term_gradient, sum_gradient, .only_adds = false};
-static const AccessorKind EXCHANGE = {run_term, store_tangent, store_gradient, .only_adds = false};
-static const AccessorKind TERM = {run_term, term_tangent, term_gradient, .only_adds = true};
+static const AccessorKind SUM = {give_zero, term_gradient, sum_gradient, .only_adds = false};
+static const AccessorKind EXCHANGE = {give_zero, store_tangent, store_gradient, .only_adds = false};
+static const AccessorKind TERM = {give_zero, term_tangent, term_gradient, .only_adds = true};
 static const AccessorKind STORE = {run_store, store_tangent, store_gradient, .only_adds = false};
 
 static Value *call_on_texture(Texture texture, Accessor accessor, Values inputs)
