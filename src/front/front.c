@@ -27,28 +27,13 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
     *front->map = (SourceMap){.module = module, .file = file, .front = front, .derivative_groups = {.arena = arena}};
     front->statics.locals = table_in(arena);
     front->statics.moved = (Map){.arena = arena};
-    Map *const maps[] = {&front->flag_starts,
-                         &front->namesakes,
-                         &front->language.types,
-                         &front->language.functions,
-                         &front->language.methods,
-                         &front->made,
-                         &front->decl_of,
-                         &front->rules_of,
-                         &front->asked.plain_names,
-                         &front->asked.watched,
-                         &front->language.no_diff,
-                         &front->reach.linked,
-                         &front->reach.seen,
-                         &front->asked.wrt,
-                         &front->operand_types,
-                         &front->slang.holders,
-                         &front->slang.stored_as,
-                         &front->slang.names,
-                         &front->slang.struct_templates,
-                         &front->precise_names,
-                         &front->host.fragments,
-                         &front->host.own_twins};
+    Map *const maps[] = {
+        &front->flag_starts,       &front->namesakes,      &front->language.types,   &front->language.functions,
+        &front->language.methods,  &front->made,           &front->decl_of,          &front->rules_of,
+        &front->asked.plain_names, &front->asked.watched,  &front->language.no_diff, &front->reach.linked,
+        &front->reach.seen,        &front->asked.wrt,      &front->operand_types,    &front->slang.holders,
+        &front->slang.stored_as,   &front->slang.names,    &front->slang.tuples,     &front->slang.struct_templates,
+        &front->precise_names,     &front->host.fragments, &front->host.own_twins};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         maps[i]->arena = arena;
     return front;
@@ -57,6 +42,7 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
 static void read_all(Front *front, void *checked)
 {
     pin_matrix_order(front);
+    rehearse_slang(front);
     mark_rewritten(front);
     watch_names(front);
     read_entry_points(front);

@@ -96,12 +96,15 @@ libcore_a_SOURCES += \
 	src/front/sema/unread.c \
 	src/front/sema/unread.h \
 	src/front/slang/accessors.c \
+	src/front/slang/apply.c \
 	src/front/slang/conformance.c \
 	src/front/slang/differentials.c \
 	src/front/slang/dispatch.c \
 	src/front/slang/forms.c \
+	src/front/slang/library.c \
 	src/front/slang/members.c \
 	src/front/slang/objects.c \
+	src/front/slang/rehearsal.c \
 	src/front/slang/reprint.c \
 	src/front/slang/rewritten.c \
 	src/front/slang/slang.h \

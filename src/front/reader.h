@@ -126,6 +126,9 @@ typedef struct Front {
         Map stored_as;        /* from what a buffer holds to its interface's type */
         Map names;            /* from a name with no plain spelling to where it counts */
         Map struct_templates; /* a set: the name of each */
+        Map tuples;           /* a set: each Type that is one */
+        Map *habits;          /* a set: each Token that a rehearsal found to need Slang's meaning; or NULL */
+        bool notes_habits;    /* this is that rehearsal */
     } slang;
 } Front;
 

@@ -56,7 +56,7 @@ static void check_output(const Test *test, const char *output, int status)
 
 const char *transpile(const Test *test, const char *source, const char *const *more_flags)
 {
-    const char *input = write_file(g_strconcat(test->name, ".", test->extension, NULL), source);
+    const char *input = write_file(test->input, source);
     const char *output = write_file(g_strconcat(test->name, ".out.", test->extension, NULL), untouched);
     Outcome outcome = run_dshade(test, more_flags, input, output);
     check_messages(test, input, outcome);

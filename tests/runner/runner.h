@@ -13,6 +13,7 @@ typedef struct {
     const char *folder;    // where the test's includes are
     const char *name;      // its file name, without the extension
     const char *extension; // "hlsl" or "glsl"
+    const char *input;     // the name under which dshade reads the test
     bool hlsl;
     const char *text; // with its directives
 } Test;

@@ -76,7 +76,9 @@ Test test_read(const char *dshade, const char *path, const char *extension)
                  .extension = extension,
                  .hlsl = !strcmp(extension, "hlsl"),
                  .text = read_file(path)};
-    if (!g_str_has_suffix(path, extension))
+    bool is_slang = g_str_has_suffix(path, ".slang");
+    test.input = g_strconcat(test.name, ".", is_slang ? "slang" : extension, NULL);
+    if (!is_slang && !g_str_has_suffix(path, extension))
         test.text = g_strconcat(glsl_header, in_language(&test, test.text), NULL);
 
     char **unknown =

@@ -17,9 +17,9 @@ static char *write_directly(const Test *test, const char *source, const char *co
     GStrvBuilder *flags = g_strv_builder_new();
     g_strv_builder_add_many(flags, "--stage", stage, NULL);
     g_strv_builder_addv(flags, (const char **)report.flags);
-    char *input = g_strconcat(test->name, ".", test->extension, NULL), *output = g_strconcat(input, ".spv", NULL);
+    char *output = g_strconcat(test->name, ".", test->extension, ".spv", NULL);
     Outcome outcome =
-        run_dshade(test, (const char *const *)g_strv_builder_end(flags), write_file(input, source), output);
+        run_dshade(test, (const char *const *)g_strv_builder_end(flags), write_file(test->input, source), output);
     if (outcome.status || matches("Sanitizer|runtime error:", outcome.err))
         fail("dshade does not write %s:\n%s", output, outcome.err);
     bool expected = directive_has_word(test, "route", "glslang") || (!test->hlsl && strcmp(stage, "comp") != 0);

@@ -228,6 +228,31 @@ static Operand call_bound(Front *front, const Expr *expr)
     return call_derivative(front, &call, expr->no_diff);
 }
 
+/* In Slang, `pow<float>` is `pow`. Its arguments choose the types here, so they must make the same choice. */
+static Operand held_to_arguments(Front *front, const Path *path, Operand result)
+{
+    if (!path->arguments.count || path->decl)
+        return result;
+    const Type *wanted = path->arguments.items[0].type;
+    if (!type_is_numeric(result.type) || !type_is_numeric(wanted) || result.type->scalar != wanted->scalar)
+        unsupported(front, path->token, "a built-in's type in angle brackets that its arguments do not have",
+                    "cast the arguments");
+    note_habit(front, path->token);
+    return result;
+}
+
+/* Slang chooses among all the overloads of a file, and HLSL among those above the call. */
+static void note_later_overload(Front *front, const Call *call, Candidate best)
+{
+    if (!front->slang.notes_habits || call->path.within || !call->path.decl || home_of(call->path.decl) != front->top)
+        return;
+    Call unordered = *call;
+    unordered.path.decl = map_get(&front->top->by_name, call->path.name);
+    Candidate other = choose_overload(front, &unordered);
+    if (other.decl && other.cost < best.cost)
+        note_habit(front, other.decl->name_at);
+}
+
 static Operand call_named(Front *front, const Expr *expr)
 {
     if (is_bound(expr->left))
@@ -249,11 +274,16 @@ static Operand call_named(Front *front, const Expr *expr)
         store(front, target, convert(front, call.arguments.items[1], target.type));
         return of_nothing(front, path->token);
     }
+    if (word == W_MAKE_TUPLE)
+        return make_tuple(front, call.arguments, path->token);
+    if (word == W_UNUSED && file_uses_slang(front))
+        return of_nothing(front, path->token);
     if (call.operators.count)
         return call_derivative(front, &call, expr->no_diff);
     Candidate best = choose_overload(front, &call);
     if (means_built_in(front, &call, best) || (!path->decl && !front->hlsl && names_resource(front, path->name)))
-        return call_built_in(front, path, call.arguments, expr->no_diff);
+        return held_to_arguments(front, path, call_built_in(front, path, call.arguments, expr->no_diff));
+    note_later_overload(front, &call, best);
     return call_chosen(front, &call, best, NULL, expr->no_diff);
 }
 

@@ -156,6 +156,8 @@ Operand construct(Front *front, const Type *type, Operands arguments, uint32_t t
     Builder *builder = builder_on(front, token);
     const Type *only = arguments.count == 1 ? arguments.items[0].type : NULL;
     Value *value = construct_object(front, type, arguments, token);
+    if (only && type_scalar_count(only) != type_scalar_count(type))
+        note_habit(front, token);
     if (value)
         return of_value(value, token);
     if (only && only != type && (type->is_reference || (only->is_reference && type_is_numeric(type))))

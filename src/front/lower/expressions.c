@@ -126,6 +126,8 @@ static Operand lower_assignment(Front *front, const Expr *expr)
 {
     Operand target = lower(front, expr->left);
     target.value = NULL;
+    if (expr->right->kind == EXPR_LIST)
+        note_habit(front, expr->token);
     if (expr->word == W_ASSIGN)
         return assign(front, target, of_value(lower_initializer(front, target.type, expr->right), expr->token));
     Operand right = lower(front, expr->right);

@@ -30,6 +30,18 @@ void reach_global(Front *front, Decl *decl)
             PUSH(front->arena, front->reach.globals, reached.items[i]);
 }
 
+void forget_reached(Front *front, size_t count)
+{
+    for (size_t i = count; i < front->reach.functions.count; i++) {
+        Function *function = front->reach.functions.items[i];
+        map_put_number(&front->reach.seen, function, 0);
+        map_put_number(&front->reach.linked, function, 0);
+        if (map_get(&front->decl_of, function))
+            drop_body(function);
+    }
+    front->reach.functions.count = front->reach.functions_lowered = count;
+}
+
 static void try_body(Front *front, void *data)
 {
     Decl *definition = data;

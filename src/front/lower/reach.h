@@ -7,6 +7,8 @@
 /* reach.c */
 void reach_function(Front *front, Function *function);
 void reach_global(Front *front, Decl *decl);
+/* As if only the first `count` functions had been reached. */
+void forget_reached(Front *front, size_t count);
 void lower_reached(Front *front);
 
 /* precise.c */

@@ -112,8 +112,9 @@ struct Decl {
         bool is_checked;  /* against its interfaces */
         Decls interfaces; /* all that its type conforms to */
         Decls views;      /* for each of those, its members as they are for this type */
-        TypeList implementations; /* of an interface, in the order of their numbers */
-        const Type *stored;       /* of an interface: what a buffer holds for it */
+        TypeList implementations;          /* of an interface, in the order of their numbers */
+        const struct Diagnostic *obstacle; /* why the output must do without it, if it must */
+        const Type *stored;                /* of an interface: what a buffer holds for it */
         TypeList known; /* of a function: for each parameter, the implementation that it is known to hold, or NULL */
     } slang;
 

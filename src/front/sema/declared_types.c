@@ -50,6 +50,17 @@ static size_t count_fields(const Type *type)
     return count;
 }
 
+void check_struct_size(Front *front, const Type *type, uint32_t token)
+{
+    if (count_fields(type) > MAX_FIELDS)
+        unsupported(front, token,
+                    format_string(front->arena, "a struct of more than %d fields, with those inside them,", MAX_FIELDS),
+                    "use arrays");
+    if (type_scalar_count(type) > MAX_ARRAY_SCALARS)
+        unsupported(front, token, format_string(front->arena, "a struct of more than %d numbers", MAX_ARRAY_SCALARS),
+                    NULL);
+}
+
 static Type *resolve_struct(Front *front, Decl *decl)
 {
     Fields fields = {0};
@@ -63,13 +74,7 @@ static Type *resolve_struct(Front *front, Decl *decl)
         PUSH(front->arena, fields, field);
     }
     Type *type = type_struct(front->types, qualified_name(front, decl), fields.items, (uint32_t)fields.count);
-    if (count_fields(type) > MAX_FIELDS)
-        unsupported(front, decl->name_at,
-                    format_string(front->arena, "a struct of more than %d fields, with those inside them,", MAX_FIELDS),
-                    "use arrays");
-    if (type_scalar_count(type) > MAX_ARRAY_SCALARS)
-        unsupported(front, decl->name_at,
-                    format_string(front->arena, "a struct of more than %d numbers", MAX_ARRAY_SCALARS), NULL);
+    check_struct_size(front, type, decl->name_at);
     type->stem = *decl->name ? decl->name : intern(front->context, "Record");
     type->site = decl->site;
     type->is_block = decl->is_block;

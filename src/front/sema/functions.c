@@ -191,8 +191,10 @@ static const char *own_stem(Front *front, const Decl *decl)
     case FORM_GETTER:
     case FORM_SETTER: return stem_for(front, "", decl->name);
     case FORM_RULE:
-        return format_string(front->arena, "%s_%s_rule", text_at(front, target_of(front, decl->name_at)),
-                             word_at(front, decl->name_at) == W_FWD_DIFF ? "fwd" : "bwd");
+        return format_string(front->arena, "%s_%s", text_at(front, target_of(front, decl->name_at)),
+                             word_at(front, decl->name_at) == W_FWD_DIFF   ? "fwd_rule"
+                             : word_at(front, decl->name_at) == W_BWD_DIFF ? "bwd_rule"
+                                                                           : "apply");
     default: return word_at(front, decl->name_at) == W_OPERATOR ? operator_stem(decl->name) : decl->name;
     }
 }
@@ -241,7 +243,11 @@ static bool changes_object(Front *front, Decl *definition)
         return definition->writes_object = true;
     if (dispatches(definition))
         return definition->form == FORM_SETTER;
-    return !definition->body_at || !quietly(front, try_method, definition) || definition->writes_object;
+    if (definition->body_at && quietly(front, try_method, definition))
+        return definition->writes_object;
+    /* One of Slang must say so. */
+    return front->dialect.engine != ENGINE_SLANG || definition->form == FORM_SETTER ||
+           function_attribute(front, definition, W_MUTATING);
 }
 
 Function *function_of(Front *front, Decl *decl)

@@ -21,7 +21,7 @@ typedef VEC(Link) Links;
 static Word role_at(const Front *front, uint32_t token)
 {
     Word word = word_at(front, token);
-    if (word == W_FWD_DIFF || word == W_BWD_DIFF)
+    if (word == W_FWD_DIFF || word == W_BWD_DIFF || word == W_APPLY)
         return word == W_FWD_DIFF ? W_FORWARD_RULE : W_BACKWARD_RULE;
     return word >= W_FORWARD_RULE_OF ? word - (W_FORWARD_RULE_OF - W_FORWARD_RULE) : word;
 }
@@ -57,17 +57,20 @@ static Function expected_rule(Front *front, Function *primal, Word role)
     return expected;
 }
 
+static bool same_params(const Function *a, const Function *b)
+{
+    for (size_t i = 0; i < a->params.count && i < b->params.count; i++)
+        if (a->params.items[i].type != b->params.items[i].type ||
+            a->params.items[i].direction != b->params.items[i].direction)
+            return false;
+    return a->params.count == b->params.count;
+}
+
 static bool rule_fits(Front *front, const Function *rule, Function *primal, Word role)
 {
     Function expected = expected_rule(front, primal, role);
-    if (rule->params.count != expected.params.count ||
-        (rule->result != expected.result && (role != W_BACKWARD_RULE || rule->result != primal->result)))
-        return false;
-    FOR_EACH (i, rule->params)
-        if (rule->params.items[i].type != expected.params.items[i].type ||
-            rule->params.items[i].direction != expected.params.items[i].direction)
-            return false;
-    return true;
+    return same_params(rule, &expected) &&
+           (rule->result == expected.result || (role == W_BACKWARD_RULE && rule->result == primal->result));
 }
 
 static void note_expected(Front *front, Function *primal, Name rule, Word role)
@@ -147,9 +150,26 @@ static void link_named_rule(Front *front, void *data)
     attach(front, primal, rule, link->token);
 }
 
+/* It takes what its function does. */
+static void link_apply(Front *front, const Link *link)
+{
+    Call call = named_call(front, link);
+    give_object(front, link->decl, call.path.decl);
+    Function *apply = function_of(front, link->decl);
+    call.arguments = arguments_for(front, apply, link->token);
+    Function *primal = choose_overload(front, &call).function;
+    if (!primal || !same_params(apply, primal))
+        fail(front, link->token, "this '__apply' does not have the parameters of '%s'", call.path.name);
+    attach(front, primal, rule_for_apply(front, apply, primal, link->token), link->token);
+}
+
 static void link_named_primal(Front *front, void *data)
 {
     const Link *link = data;
+    if (word_at(front, link->token) == W_APPLY) {
+        link_apply(front, link);
+        return;
+    }
     Word role = role_at(front, link->token);
     Function *rule = function_of(front, link->decl);
     Call call = named_call(front, link);
@@ -187,7 +207,8 @@ static void link_template_rule(Front *front, void *data)
 {
     const Link *link = data;
     Word role = role_at(front, link->token);
-    Function *primal = link->primal, expected = expected_rule(front, primal, role);
+    bool is_apply = word_at(front, link->token) == W_APPLY;
+    Function *primal = link->primal, expected = is_apply ? *primal : expected_rule(front, primal, role);
     const Decl *definition = map_get(&front->decl_of, primal);
     uint32_t target = target_of(front, link->token);
     visit(front, link->decl, target);
@@ -203,7 +224,7 @@ static void link_template_rule(Front *front, void *data)
         instance = instance_for(front, link->decl, &call);
     }
     Function *rule = instance ? function_of(front, instance) : NULL;
-    if (rule && rule_fits(front, rule, primal, role)) {
+    if (rule && (is_apply ? same_params(rule, primal) : rule_fits(front, rule, primal, role))) {
         link->decl->rule.fits = true;
         if (!*slot_of(primal, role) && instance->form == FORM_RULE)
             link_named_primal(front, &(Link){.decl = instance, .token = link->token});
@@ -280,9 +301,9 @@ void check_rules(Front *front)
 {
     FOR_EACH (i, front->functions) {
         Decl *decl = front->functions.items[i];
-        for (uint32_t at = decl->first; at < decl->type_at; at++) {
+        for (uint32_t at = decl->first; at < decl->type_at && !decl->slang.obstacle; at++) {
             if (is_attribute(front, at, W_FORWARD_RULE, W_SUBSTITUTE) && !is_pattern(decl) &&
-                try_signature(front, decl))
+                !is_imported(front, decl) && try_signature(front, decl))
                 attempt(front, link_declared, decl);
             bool names_primal = is_attribute(front, at, W_FORWARD_RULE_OF, W_SUBSTITUTE_OF) || at == decl->name_at;
             if (names_primal && decl->rule.misfit && !decl->rule.fits) {

@@ -14,8 +14,7 @@ static const struct {
            "HitObject ReportHit IgnoreHit AcceptHitAndEndSearch CallShader Evaluate* GetAttributeAtVertex "
            "GetRenderTarget* Process*TessFactors* Interlocked* Feedback* *Node*Record* *pack_*8* *8_t4_packed dot?add* "
            "msad4 printf abort noise string tex?D* texCUBE* static_cast auto min10float* min12int* _Static_assert "
-           "CheckAccessFullyMapped Optional Tuple makeTuple Ptr ParameterBlock CoopVec IDifferentiable* "
-           "__target_switch reinterpret"},
+           "CheckAccessFullyMapped IDifferentiable* DifferentialPtrPair __*"},
     {GLSL, "gl_* *EXT *NV *ARB *ARM *KHR *AMD *OES *QCOM *INTEL subgroup* subroutine texture* image* sparse* atomic* "
            "coopmat* "
            "Emit*Vertex End*Primitive noise[1-4] ftransform demote shadow[12]D* *[pP]ack* *Invocation*"},
@@ -114,7 +113,8 @@ void fail_undeclared(Front *front, const Path *path, const char *what)
                     format_string(front->arena, "a pair, an operator or a 'let' that depends on '%s'", path->name),
                     "write it in a function template, outside the struct");
     Names names = names_in_sight(front, path);
-    if (is_known || (is_foreign(front, path->name) && (!strcmp(what, "type") || !nearest(path->name, names))))
+    if (is_known || word_at(front, path->token) == W_SLANG_ONLY ||
+        (is_foreign(front, path->name) && (!strcmp(what, "type") || !nearest(path->name, names))))
         unsupported(front, path->token, format_string(front->arena, "'%s'", path->name),
                     "move it to a function of its own, whose arguments need no gradient");
     report_error(front->context, span_at(front, path->token), "undeclared %s '%s'", what, path->name);

@@ -28,7 +28,7 @@ static bool is_built_in_template(const Front *front, uint32_t at)
 {
     Word word = word_at(front, at);
     return word == W_VECTOR || word == W_MATRIX || word == W_PAIR || word == W_CONSTANT_BUFFER ||
-           (word == W_ARRAY && word_at(front, at + 1) == W_LESS);
+           ((word == W_ARRAY || word == W_TUPLE) && word_at(front, at + 1) == W_LESS);
 }
 
 bool names_type(const Decl *decl)
@@ -105,6 +105,12 @@ static const Type *parse_built_in_template(Front *front)
     Word word = word_at(front, token);
     TemplateArguments arguments = peek(front) == W_LESS ? parse_template_arguments(front) : (TemplateArguments){0};
     const Type *first = arguments.count && !arguments.items[0].value ? arguments.items[0].type : NULL;
+    if (word == W_TUPLE) {
+        TypeList elements = {0};
+        FOR_EACH (i, arguments)
+            PUSH(front->arena, elements, arguments.items[i].value ? NULL : arguments.items[i].type);
+        return tuple_type(front, elements, token);
+    }
     if (word == W_ARRAY) {
         const Value *length = arguments.count == 2 ? arguments.items[1].value : NULL;
         if (!first || !length || length->number.integer < 1)
@@ -207,6 +213,8 @@ const Type *parse_type_name(Front *front)
 const Type *parse_type(Front *front)
 {
     const Type *type = parse_type_name(front);
+    if (peek(front) == W_STAR)
+        unsupported(front, front->now.at, "a pointer", "pass the value as 'inout', or a buffer and an index");
     /* Slang's `float[2][3]` is three of `float[2]`; GLSL's is two of `float[3]`. */
     while (front->hlsl && peek(front) == W_BRACKET) {
         uint32_t token = front->now.at;

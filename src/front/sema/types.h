@@ -38,6 +38,7 @@ const Formula *formula_in_file(Front *front, const Value *value);
 /* Of a struct, enum or typedef; or of a variable, as it is declared. */
 const Type *decl_type(Front *front, Decl *decl);
 Value *enumerator_value(Front *front, Decl *decl);
+void check_struct_size(Front *front, const Type *type, uint32_t token);
 bool derives_from(const Front *front, const Type *derived, const Type *base);
 
 /* resources.c */

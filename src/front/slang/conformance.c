@@ -177,7 +177,9 @@ static const char *mismatch(Front *front, Decl *required, const Function *functi
 static void check_method(Front *front, const Requirement *requirement, Decl *member)
 {
     Decl *required = requirement->decl;
-    const Signature *signature = signature_of(front, required);
+    const Signature *signature = try_signature(front, required);
+    if (!signature)
+        return; /* a call of it is an error */
     Call call = {.path = {member, member->name, member->name_at, .within = member->scope}};
     FOR_EACH (i, signature->params)
         PUSH(front->arena, call.arguments,
@@ -206,7 +208,8 @@ static void check_requirement(Front *front, void *data)
     /* A field will do for a property, and a struct has a constructor of its fields. */
     const Decl *field =
         is_accessor ? find_member(front, type, intern(front->context, strchr(decl->name, ' ') + 1)) : NULL;
-    if (!member && !(field && field->kind == DECL_FIELD) && decl->form != FORM_CONSTRUCTOR)
+    bool is_built_in = is_accessor && type->kind != TYPE_STRUCT && strstr(decl->name, "[]");
+    if (!member && !is_built_in && !(field && field->kind == DECL_FIELD) && decl->form != FORM_CONSTRUCTOR)
         report_missing(front, requirement);
     else if (member && decl->kind == DECL_FUNCTION && decl->form == FORM_PLAIN && !decl->template_at)
         check_method(front, requirement, member);
@@ -251,7 +254,7 @@ void check_conformances(Front *front)
         Decl *decl = front->structs.items[i];
         if (!is_rewritten(decl) || decl->form == FORM_INTERFACE)
             continue;
-        if (!is_pattern(decl))
+        if (!is_pattern(decl) && (!is_imported(front, decl) || (decl->type && decl->form == FORM_PLAIN)))
             attempt(front, check_struct, decl);
         for (size_t j = 0; j < decl->instances.count; j++)
             if (decl->instances.items[j]->type)

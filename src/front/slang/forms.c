@@ -84,7 +84,7 @@ bool skim_slang(Skimmer *skimmer, Head *head, uint32_t at)
         skim_property(skimmer, head, next, brace);
     } else if (word == W_EXTENSION && skimmer->scope->kind == SCOPE_NAMESPACE && brace && after >= W_NAME) {
         skim_extension(skimmer, head, next, brace);
-    } else if (word == W_FUNC_EXTENSION && (after == W_FWD_DIFF || after == W_BWD_DIFF) &&
+    } else if (word == W_FUNC_EXTENSION && (after == W_FWD_DIFF || after == W_BWD_DIFF || after == W_APPLY) &&
                word_at(front, next + 1) == W_PAREN && word_at(front, skip_token(front, next + 1)) == W_PAREN) {
         skim_rule(skimmer, head, next);
     } else if ((word == W_TYPEALIAS || word == W_ASSOCIATED_TYPE) && after >= W_NAME) {

@@ -2,6 +2,7 @@
 #include "front/lower/calls.h"
 #include "front/lower/operands.h"
 #include "front/sema/definitions.h"
+#include "front/sema/types.h"
 #include "front/slang/slang.h"
 #include "front/syntax/skip.h"
 
@@ -141,7 +142,10 @@ Value *lower_slang_list(Front *front, const Type *type, const Expr *list)
         return convert(front, pieces.items[0], type);
     size_t scalars = 0;
     FOR_EACH (i, pieces)
-        scalars += type_scalar_count(pieces.items[i].type);
+        scalars += type_scalar_count(pieces.items[i].list && i < type->count ? type_part(type, (uint32_t)i)
+                                                                             : pieces.items[i].type);
+    if (scalars != type_scalar_count(type))
+        note_habit(front, list->token);
     if (!pieces.count ||
         (type->kind == TYPE_MATRIX ? is_nested && are_parts(front, type, pieces)
                                    : (is_nested || scalars != type_scalar_count(type) || pieces.count == type->count) &&
@@ -155,6 +159,7 @@ Value *lower_slang_list(Front *front, const Type *type, const Expr *list)
 
 Operand static_member(Front *front, Decl *decl, uint32_t token)
 {
+    decl_type(front, decl);
     if (!is_qualified(decl, W_CONST) || !find_initializer(front, decl->name_at))
         unsupported(front, token, "a static member that is no constant, in a struct that uses Slang's features,",
                     "declare it outside the struct");

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "front/interface/kernels.h"
+#include "front/interface/qualifiers.h"
 #include "front/lower/calls.h"
 #include "front/lower/reach.h"
 #include "front/requests/requests.h"
@@ -30,6 +31,31 @@ static void keep_globals(Front *front, const Passage *passage)
     }
 }
 
+/* Slang allows a comma after the last parameter, several attributes in one pair of brackets, and a compute shader with
+ * no [numthreads]. */
+static void respell_head(Front *front, const Survey *survey, const Decl *function)
+{
+    uint32_t close = front->partner[function->parameters_at];
+    if (word_at(front, close - 1) == W_COMMA)
+        mention_text(front, survey, close - 1, close, "");
+    for (uint32_t open = function->first; word_at(front, open) == W_BRACKET; open = skip_token(front, open))
+        for (uint32_t at = open + 1, end; word_at(front, end = skip_item(front, at)) == W_COMMA; at = end + 1)
+            if (word_at(front, at) < FIRST_ATTRIBUTE && word_at(front, end + 1) < FIRST_ATTRIBUTE)
+                mention_text(front, survey, end, end + 1, "][");
+    uint32_t shader = find_word(front, head_of(function), "shader");
+    if (shader != NO_TOKEN && !strcmp(text_at(front, shader + 2), "\"compute\"") &&
+        find_in_any_case(front, head_of(function), "numthreads") == NO_TOKEN)
+        mention_text(front, survey, shader + 3, shader + 4, ")] [numthreads(1, 1, 1)");
+}
+
+static void warn_of_absence(Front *front, const Decl *decl)
+{
+    const Diagnostic *obstacle = decl->slang.obstacle;
+    report_warning(front->context, span_at(front, decl->name_at),
+                   "the output lacks '%s', which cannot be written as HLSL", decl->name);
+    report_note(front->context, &obstacle->span, "%s", obstacle->message);
+}
+
 bool drop_passage(Front *front, const Passage *passage)
 {
     const Decl *decl = passage->decl;
@@ -38,12 +64,16 @@ bool drop_passage(Front *front, const Passage *passage)
     if (!is_rewritten(decl)) {
         if (decl && decl->kind == DECL_GLOBAL && file_uses_slang(front))
             keep_globals(front, passage);
+        if (decl && decl->kind == DECL_FUNCTION && file_uses_slang(front))
+            respell_head(front, &(Survey){.passage = passage}, decl);
         /* Slang needs no `;` after a struct. */
         if (decl && decl->body_at && decl->kind != DECL_FUNCTION && passage->first == decl->first &&
             file_uses_slang(front) && word_at(front, decl->end - 1) == W_CLOSE_BRACE)
             mention_text(front, &(Survey){.passage = passage}, decl->end - 1, decl->end, "};");
         return false;
     }
+    if (decl->slang.obstacle && !is_imported(front, decl))
+        warn_of_absence(front, decl);
     if (passage->first == decl->first)
         mention_text(front, &(Survey){.passage = passage}, decl->first, decl->end, "");
     return true;

@@ -29,7 +29,7 @@ bool is_rewritten(const Decl *decl)
 
 bool file_uses_slang(const Front *front)
 {
-    return front->slang.names.count;
+    return front->slang.names.count || front->dialect.engine == ENGINE_SLANG;
 }
 
 static bool is_undeclared(Front *front, uint32_t at)
@@ -61,7 +61,9 @@ static bool is_slang_word(Front *front, uint32_t at)
     switch (word_at(front, at)) {
     case W_THIS_TYPE: return enclosing_struct(front->now.scope) && after >= W_NAME && is_undeclared(front, at);
     case W_ARRAY:
+    case W_TUPLE:
     case W_CREATE_OBJECT: return after == W_LESS && is_undeclared(front, at);
+    case W_MAKE_TUPLE:
     case W_UPDATE_DIFF: return after == W_PAREN && is_undeclared(front, at);
     case W_TYPEALIAS: return after >= W_NAME && is_undeclared(front, at);
     case W_IDIFFERENTIABLE: return after == W_NAME && is_undeclared(front, at);
@@ -72,6 +74,15 @@ static bool is_slang_word(Front *front, uint32_t at)
     }
 }
 
+#define KEYWORDS_OF_HLSL_ALONE "matrix vector point line triangle linear shared"
+
+static bool ends_type(Front *front, uint32_t at)
+{
+    const Decl *decl = lookup(front, text_at(front, at), at);
+    return word_at(front, at - 1) != W_DOT &&
+           (decl ? decl->kind == DECL_STRUCT : map_get(&front->language.types, text_at(front, at)) != NULL);
+}
+
 /* `S(a, b)`, `S.member`, `float3(0)`, `float[2] a` and `return {a, b}`. In a file with nothing else of Slang's, they
  * are its compiler's affair. */
 static bool is_slang_habit(Front *front, uint32_t at)
@@ -79,6 +90,17 @@ static bool is_slang_habit(Front *front, uint32_t at)
     Word after = word_at(front, at + 1);
     if (word_at(front, at) == W_FWD_DIFF || word_at(front, at) == W_BWD_DIFF)
         return word_at(front, at + 3) == W_DOT;
+    if (front->slang.habits && map_number(front->slang.habits, &front->tokens[at]))
+        return true;
+    if (word_at(front, at) == W_UNUSED || word_at(front, at) == W_SLANG_ONLY)
+        return word_at(front, at - 1) != W_DOT && (after == W_PAREN || after == W_LESS || after == W_BRACE) &&
+               is_undeclared(front, at);
+    if (word_at(front, at) == W_COMMA)
+        return after == W_CLOSE_PAREN;
+    if (word_at(front, at) == W_STAR)
+        return ends_type(front, at - 1);
+    if (declares_variable(front, at) && after < W_NAME && is_listed(text_at(front, at), KEYWORDS_OF_HLSL_ALONE))
+        return true;
     if (word_at(front, at) == W_RETURN)
         return after == W_BRACE;
     if (word_at(front, at) != W_NAME || word_at(front, at - 1) == W_DOT ||
@@ -92,7 +114,7 @@ static bool is_slang_habit(Front *front, uint32_t at)
         return (built_in || (decl && names_type(decl))) && is_name(front, skip_attributes(front, at + 1));
     if (after == W_PAREN)
         return decl && decl->kind == DECL_STRUCT;
-    return decl && decl->members && word_at(front, at + 2) < FIRST_VOCABULARY;
+    return (built_in || (decl && decl->members)) && word_at(front, at + 2) < FIRST_VOCABULARY;
 }
 
 static bool is_slang_name(const Front *front, uint32_t at)
@@ -213,11 +235,12 @@ static bool is_root(RewriteSearch *marker, const Decl *function)
     for (uint32_t at = function->first; at < function->type_at; at++) {
         if (word_at(front, at) >= W_FORWARD_RULE && word_at(front, at) <= W_SUBSTITUTE_OF)
             return false;
-        if (!strcmp(text_at(front, at), "numthreads"))
+        if (is_listed(text_at(front, at), "numthreads shader"))
             return true;
     }
     return word_at(front, skip_token(front, function->parameters_at)) == W_COLON ||
-           (!is_operator(front, function) && map_number(&marker->uses, function->name) <= declarations);
+           (!is_operator(front, function) && !is_imported(front, function) &&
+            map_number(&marker->uses, function->name) <= declarations);
 }
 
 static void mark_function(RewriteSearch *marker, Decl *decl)
@@ -227,7 +250,7 @@ static void mark_function(RewriteSearch *marker, Decl *decl)
     bool in_signature = holds_slang(front, decl->type_at, body);
     if (!in_signature && (decl->slang.reprinted || !holds_slang(front, body, decl->end)))
         return;
-    if (is_pattern(decl) || (in_signature && !is_root(marker, decl)))
+    if (is_pattern(decl) || ((in_signature || is_imported(front, decl)) && !is_root(marker, decl)))
         rewrite(marker, decl);
     else if (decl->body_at)
         mark_reprinted(marker, decl);
@@ -288,7 +311,8 @@ static void mark_passage(RewriteSearch *marker, const Passage *passage)
     front->now.scope = decl->scope;
     if (file_uses_slang(front) && decl->kind != DECL_ENUM)
         mark_early_uses(marker, passage);
-    if (is_slang_form(front, decl) || (decl->form == FORM_INTERFACE && is_slang_interface(marker, decl))) {
+    if (decl->slang.obstacle || is_slang_form(front, decl) ||
+        (decl->form == FORM_INTERFACE && is_slang_interface(marker, decl))) {
         rewrite(marker, decl);
     } else if (outermost(decl)->kind == DECL_STRUCT || decl->kind == DECL_TYPEDEF) {
         if (holds_slang(front, passage->first, decl->name_at) || holds_slang(front, decl->name_at + 1, passage->end))
@@ -326,6 +350,10 @@ void mark_rewritten(Front *front)
             mark_passage(&marker, &front->passages.items[i]);
     }
     front->now.scope = front->top;
+    /* The printer keeps the file's own names, unless it takes them for no one's. */
+    const char *keywords = front->dialect.engine == ENGINE_SLANG ? KEYWORDS_OF_HLSL_ALONE : "";
+    for (Name name; (name = next_name(front, &keywords));)
+        map_put_number(&front->module->used_names, name, 0);
     FOR_EACH (i, front->functions)
         if (front->functions.items[i]->slang.rewritten)
             free_name(front, front->functions.items[i]->name);

@@ -18,6 +18,14 @@ bool file_uses_slang(const Front *front);
 /* Whether any of these tokens has no plain spelling. */
 bool holds_slang(Front *front, uint32_t first, uint32_t end);
 
+/* rehearsal.c */
+/* Before mark_rewritten. */
+void rehearse_slang(Front *front);
+/* That what starts at `token` is no HLSL, or means something else there. */
+void note_habit(Front *front, uint32_t token);
+/* Whether it is in a module that a .slang file reads. */
+bool is_imported(const Front *front, const Decl *decl);
+
 /* reprint.c */
 /* Whether the output lacks the passage. */
 bool drop_passage(Front *front, const Passage *passage);
@@ -116,6 +124,18 @@ Value *implicit_value(Front *front, const Type *type, uint32_t token);
 /* Never NULL: the fields' initializers, and zero elsewhere. */
 Value *field_defaults(Front *front, const Type *type, uint32_t token);
 Operand static_member(Front *front, Decl *decl, uint32_t token);
+
+/* library.c */
+const Type *tuple_type(Front *front, TypeList elements, uint32_t token);
+bool is_tuple(const Front *front, const Type *type);
+Operand make_tuple(Front *front, Operands elements, uint32_t token);
+/* `float.maxValue` and the like, or what `float.getPi()` gives; or NULL. */
+Value *constant_of_type(Front *front, const Type *type, Name name);
+
+/* apply.c */
+/* Where `method` takes an object, `apply` does too. This comes before its signature is read. */
+void give_object(Front *front, Decl *apply, const Decl *method);
+Function *rule_for_apply(Front *front, Function *apply, Function *primal, uint32_t token);
 
 /* accessors.c */
 /* The name of the accessor that `property::get` or `__subscript::set` spells there, or NULL. */

@@ -58,7 +58,8 @@ static Expr *parse_arguments(Front *front, Expr *expr)
     expect(front, W_PAREN, "'('");
     if (!strcmp(text_at(front, front->now.at), "void") && word_at(front, front->now.at + 1) == W_CLOSE_PAREN)
         front->now.at++;
-    for (bool more = peek(front) != W_CLOSE_PAREN; more; more = take(front, W_COMMA))
+    for (bool more = peek(front) != W_CLOSE_PAREN; more;
+         more = take(front, W_COMMA) && !(file_uses_slang(front) && peek(front) == W_CLOSE_PAREN))
         add_item(front, expr, parse_enclosed(front, parse_initializer));
     expect(front, W_CLOSE_PAREN, "',' or ')' after the argument");
     return expr;
@@ -114,6 +115,13 @@ static Expr *parse_type_member(Front *front, const Type *type)
     uint32_t token = front->now.at;
     Name name = expect_name(front, "the name of a member");
     Decl *decl = find_member(front, type, name);
+    Value *known = decl || !file_uses_slang(front) ? NULL : constant_of_type(front, type, name);
+    if (known) {
+        note_habit(front, token);
+        if (!strcmp(name, "getPi") && !(take(front, W_PAREN) && take(front, W_CLOSE_PAREN)))
+            fail_expected(front, "'()' after 'getPi'");
+        return literal(front, token, known);
+    }
     Expr *expr = node(front, decl ? EXPR_NAME : EXPR_TYPE_MEMBER, token, NULL, NULL);
     if (!decl && expr->word != W_DZERO && expr->word != W_DADD)
         fail(front, token, "'%s' has no member '%s'", spell(front, type), name);
@@ -141,8 +149,12 @@ static Expr *parse_name(Front *front)
 {
     bool takes_types = is_keyword(front, W_DIFF_PAIR) || is_keyword(front, W_CREATE_OBJECT);
     Path path = parse_path(front);
+    takes_types |= !path.decl && file_uses_slang(front) && map_get(&front->language.functions, path.name);
     if (takes_types && peek(front) == W_LESS)
         path.arguments = parse_template_arguments(front);
+    else if (!path.decl && front->hlsl && peek(front) == W_LESS && starts_type(front, front->now.at + 1) &&
+             skip_angles(front, front->now.at) > front->now.at)
+        fail_undeclared(front, &path, "name");
     Expr *expr = node(front, EXPR_NAME, path.token, NULL, NULL);
     expr->path = path;
     return expr;

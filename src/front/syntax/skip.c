@@ -89,7 +89,8 @@ static bool opens_arguments(const Front *front, uint32_t at)
     uint32_t end = skip_angles(front, at);
     Word before = word_at(front, at - 1), after = word_at(front, end);
     bool known = before == W_VECTOR || before == W_MATRIX || before == W_PAIR || before == W_ARRAY ||
-                 before == W_CREATE_OBJECT || map_number(&front->slang.struct_templates, text_at(front, at - 1));
+                 before == W_CREATE_OBJECT || before == W_TUPLE ||
+                 map_number(&front->slang.struct_templates, text_at(front, at - 1));
     for (const Decl *decl = map_get(&front->namesakes, text_at(front, at - 1)); decl; decl = decl->namesake)
         known = known || decl->template_at;
     return end != at && (known || after == W_SCOPE);
