@@ -11,7 +11,7 @@ void split(float cosine, out float lit, inout float ambient)
 // What x gets of the derivative d of max(x, other): all, none, or half at a tie.
 float max_share(float x, float other, float d)
 {
-    return x == other ? 0.5 * d : max(x, other) == x ? d : 0.0;
+    return x == other ? 0.5 * d : max(x, other) == x || isnan(other) ? d : 0.0;
 }
 
 // Backward derivative of split (helpers.glsl:5).

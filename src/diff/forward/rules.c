@@ -76,11 +76,14 @@ static Value *build_share(Builder *builder, const Helper *helper, Value **x, siz
     return type->kind == TYPE_SCALAR ? parts[0] : build_construct(builder, type, (Values){parts, type->count, 0});
 }
 
-/* An operand wins over a NaN, where no comparison of the two holds. */
+/* An operand wins over a NaN, where no comparison of the two holds. In GLSL that may depend on the order of the
+ * operands, which is lost here, so the NaN is asked for too. That alone would not do: compilers of HLSL may fold the
+ * question. */
 static Value *extreme_share(const Rule *rule, Op op, Value **x)
 {
     Value *ties = BINARY(EQUAL, x[0], x[1]), *half = MUL(rule_number(rule, 0.5), x[2]);
-    return SELECT(ties, half, where(rule, BINARY(EQUAL, build2(rule->builder, op, x[0], x[1]), x[0]), x[2]));
+    Value *wins = BINARY(EQUAL, build2(rule->builder, op, x[0], x[1]), x[0]);
+    return SELECT(ties, half, where(rule, BINARY(OR, wins, UNARY(IS_NAN, x[1])), x[2]));
 }
 
 static Value *build_extreme_share(Builder *builder, const Helper *helper, Value **x)
