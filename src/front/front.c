@@ -61,6 +61,7 @@ static void read_all(Front *front, void *checked)
     check_own_arithmetic(front);
     replace_initializers(front);
     finish_kernels(front);
+    uncover_built_ins(front);
     read_root_signatures(front);
     check_rules(front);
     check_requests(front);

@@ -15,6 +15,7 @@ libcore_a_SOURCES += \
 	src/front/interface/fragments.h \
 	src/front/interface/free_bindings.c \
 	src/front/interface/groups.c \
+	src/front/interface/hidden_built_ins.c \
 	src/front/interface/initializers.c \
 	src/front/interface/kernels.c \
 	src/front/interface/kernels.h \

@@ -294,7 +294,7 @@ typedef struct Edges {
     Function *substitute; /* that edges/ gave the function; NULL if it needs none */
 } Edges;
 
-enum { ONLY_A_MACRO = 2 };
+enum { ONLY_A_MACRO = 2, A_VARIABLE = 2 };
 
 typedef struct Module {
     Context *context;
@@ -302,13 +302,13 @@ typedef struct Module {
     Types *types;
     struct ConstantEntry *constants;
     Serial last_serial;
-    Functions requested;  /* derivatives that the output must have even if nothing mentions them */
-    Functions mentioned;  /* generated functions that the file's own text is to name */
-    Map derivatives;      /* by primal and kind */
-    Map built_ins;        /* the functions that build_built_in has made */
-    Map helpers;          /* and those that call_helper has */
-    Map used_names;       /* a set: each identifier in the file, and ONLY_A_MACRO for its other names */
-    Map global_names;     /* a set: each name that the file declares outside functions and structs */
+    Functions requested; /* derivatives that the output must have even if nothing mentions them */
+    Functions mentioned; /* generated functions that the file's own text is to name */
+    Map derivatives;     /* by primal and kind */
+    Map built_ins;       /* the functions that build_built_in has made */
+    Map helpers;         /* and those that call_helper has */
+    Map used_names;      /* a set: each identifier in the file, and ONLY_A_MACRO for its other names */
+    Map global_names;    /* a set: each name that the file declares outside functions and structs; some as A_VARIABLE */
     VEC(Name) extensions; /* of GLSL, which the output must ask for */
     VEC(Kernel *) kernels;
     VEC(Edges) edges;

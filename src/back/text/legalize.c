@@ -5,6 +5,8 @@
 #include "back/text/emitter.h"
 #include "back/text/repeats.h"
 #include "back/text/stand_ins.h"
+#include "base/key.h"
+#include "ir/built_in_call.h"
 #include "ir/clone.h"
 #include "ir/fold.h"
 #include "ir/validate.h"
@@ -50,6 +52,28 @@ static Value *build_hidden(Builder *builder, const Helper *helper, Value **x)
                         : build3(builder, op, x[0], x[1], x[2]);
 }
 
+static Function *wrap_built_in(Module *module, Function *built_in, Values given)
+{
+    Name name = unused_name(module, format_string(module->arena, "built_in_%s", built_in->name));
+    Function *wrapper = function_create(module, name, built_in->result);
+    wrapper->generated = wrapper->summarized = wrapper->output.has_exact_name = true;
+    wrapper->effects = built_in->effects;
+    wrapper->uses_wave = built_in->uses_wave;
+    FOR_EACH (i, given)
+        if (given.items[i]->kind != VALUE_CONSTANT)
+            PUSH(module->arena, wrapper->params,
+                 (Param){intern_format(module->context, "x%zu", i), given.items[i]->type, .direction = DIRECTION_IN});
+    Builder builder = builder_for(module, wrapper);
+    Values operands = {0};
+    for (size_t i = 0, next = 0; i < given.count; i++)
+        PUSH(module->arena, operands,
+             given.items[i]->kind == VALUE_CONSTANT ? given.items[i] : wrapper->body->params.items[next++]);
+    Values outputs = build_call(&builder, built_in, operands);
+    if (outputs.count)
+        PUSH(wrapper->body->arena, wrapper->body->yields, outputs.items[0]);
+    return wrapper;
+}
+
 /* Calls the built-in by way of a function that comes before the declaration that hides it. */
 static Value *call_hidden(Legalizer *legalizer, const Inst *inst, const char *name, Values x)
 {
@@ -59,6 +83,44 @@ static Value *call_hidden(Legalizer *legalizer, const Inst *inst, const char *na
     Value *result = build_helper_call(legalizer->cloner.builder, &hidden, x);
     map_put_number(&emitter->prologue, result->inst->callee, 1);
     return result;
+}
+
+static bool is_hidden_call(const Emitter *emitter, const Inst *inst)
+{
+    const Function *callee = built_in_of(inst) ? inst->callee : NULL;
+    if (!callee || callee->form->syntax != SYNTAX_FUNCTION ||
+        map_number(&emitter->module->global_names, callee->name) != A_VARIABLE)
+        return false;
+    FOR_EACH (i, callee->params) {
+        const Param *param = &callee->params.items[i];
+        if (param->is_place || param->direction != DIRECTION_IN || param->type->writable)
+            return false;
+    }
+    return true;
+}
+
+/* Likewise for a built-in that is a call. Its constant arguments stay so, as some must. */
+static void call_hidden_built_in(Legalizer *legalizer, const Inst *inst)
+{
+    Emitter *emitter = legalizer->emitter;
+    Module *module = emitter->module;
+    Values given = cloned_all(&legalizer->cloner, inst->operands), arguments = {0};
+    Key key = KEY(module->context, &emitter->prologue, inst->callee);
+    FOR_EACH (i, given) {
+        bool is_constant = given.items[i]->kind == VALUE_CONSTANT;
+        key = KEY(module->context, key, is_constant ? given.items[i] : NULL);
+        if (!is_constant)
+            PUSH(emitter->arena, arguments, given.items[i]);
+    }
+    Function *wrapper = map_get(&emitter->helpers, key);
+    if (!wrapper) {
+        wrapper = wrap_built_in(module, inst->callee, given);
+        map_put(&emitter->helpers, key, wrapper);
+        map_put_number(&emitter->prologue, wrapper, 1);
+    }
+    Values outputs = build_call(legalizer->cloner.builder, wrapper, arguments);
+    if (outputs.count)
+        bind_value(&legalizer->cloner, inst->results.items[0], outputs.items[0]);
 }
 
 /* GLSL before 1.30 and ES 1.00 have no `round`, `isnan` or `isinf`, and no `mix` of bools. */
@@ -201,6 +263,10 @@ static Value *respell(Legalizer *legalizer, const Inst *inst, const Type *type, 
 
 static void respell_inst(Cloner *cloner, Inst *inst)
 {
+    if (is_hidden_call(((Legalizer *)cloner)->emitter, inst)) {
+        call_hidden_built_in((Legalizer *)cloner, inst);
+        return;
+    }
     Value *result =
         inst->results.count == 1 && inst->operands.count && !inst->regions[0] ? inst->results.items[0] : NULL;
     cloner->builder->is_precise = inst->is_precise;

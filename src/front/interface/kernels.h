@@ -32,6 +32,10 @@ void add_entry_parameter(Front *front, const Decl *decl, Param param, const char
 /* Once all has been reached: group memory gets twins, and each kernel its list of bindings. */
 void finish_kernels(Front *front);
 
+/* hidden_built_ins.c */
+/* Renames each global that hides a built-in that twins may need, where the printer has no way around it. */
+void uncover_built_ins(Front *front);
+
 /* aliases.c */
 /* Its effects, once each buffer that it knows by several names has one main declaration. */
 Effects effects_on_buffers(Front *front, const Function *function);

@@ -53,7 +53,7 @@ Decl *enter_named(Skimmer *skimmer, Head *head, Scope *scope, DeclKind kind, Nam
     decl->qualifiers = head->qualifiers;
     decl->site = head->site;
     if (skimmer->in_file && scope->kind == SCOPE_NAMESPACE)
-        map_put_number(&front->module->global_names, name, 1);
+        map_put_number(&front->module->global_names, name, kind == DECL_GLOBAL ? A_VARIABLE : 1);
     if (skimmer->in_file && (kind == DECL_FUNCTION || kind == DECL_GLOBAL)) {
         decl->namesake = map_get(&front->namesakes, name);
         map_put(&front->namesakes, name, decl);
