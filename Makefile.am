@@ -1,7 +1,8 @@
 # One non-recursive build: each folder adds to these variables in its own local.mk.
 
 AM_CPPFLAGS = -I$(top_srcdir)/src $(SPIRV_HEADERS_CFLAGS) $(TOOLS_CFLAGS) -D_POSIX_C_SOURCE=200809L
-common_flags = -Wall -Wextra -Werror=switch -fPIC -fno-semantic-interposition $(WERROR_CFLAGS)
+# A fused multiply-add would round otherwise, and the output must be the same on every system.
+common_flags = -Wall -Wextra -Werror=switch -fPIC -ffp-contract=off $(system_flags) $(WERROR_CFLAGS)
 plain_cflags = -std=c11 $(common_flags)
 AM_CFLAGS = $(plain_cflags) $(SANITIZER_CFLAGS)
 # glslang has no run-time types, which UBSan would otherwise ask for.
@@ -22,6 +23,7 @@ EXTRA_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = CHANGELOG.md bootstrap docs tools samples/glow.hlsl samples/masking.hlsl
 
+include systems.mk
 include src/base/local.mk
 include src/pp/local.mk
 include src/ir/local.mk
@@ -39,6 +41,7 @@ include src/cli/local.mk
 include runtime/local.mk
 include contrib/local.mk
 include runtime/host/local.mk
+include runtime/helper/local.mk
 include runtime/check/local.mk
 include tests/host/local.mk
 include runtime/picture/local.mk

@@ -6,8 +6,12 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects serial-tests tar-ustar -Wall -Wno-
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_CHECK_DECL([_WIN32], [system=windows], [AC_CHECK_DECL([__APPLE__], [system=macos], [system=elf])])
+AM_CONDITIONAL([WINDOWS], [test $system = windows])
+AM_CONDITIONAL([MACOS], [test $system = macos])
 AC_PROG_CXX
-AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
+AS_IF([test $system != macos], [AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])])
+AS_IF([test $system = windows], [AC_CHECK_TOOL([WINDRES], [windres], [windres])])
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_SUBST([ARFLAGS], [cr])
@@ -23,9 +27,13 @@ AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
 AC_SUBST([SANITIZER_CFLAGS])
 AC_SUBST([WERROR_CFLAGS])
 
-AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
 PKG_CHECK_MODULES([SPIRV_HEADERS], [SPIRV-Headers], [],
                   [AC_MSG_ERROR([SPIR-V's headers are missing (Debian: spirv-headers)])])
+dnl It has no file for pkg-config, and may lie beside those.
+saved_CPPFLAGS=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $SPIRV_HEADERS_CFLAGS"
+AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
+CPPFLAGS=$saved_CPPFLAGS
 
 AC_ARG_WITH([glslang], AS_HELP_STRING([--without-glslang], [write SPIR-V only by the direct route]))
 AC_ARG_WITH([spirv-tools],
@@ -42,7 +50,7 @@ AM_CONDITIONAL([WITH_GLSLANG], [test "$with_glslang" != no])
 AM_CONDITIONAL([WITH_SPIRV_TOOLS], [test "$with_spirv_tools" != no])
 
 AC_ARG_ENABLE([static], AS_HELP_STRING([--disable-static], [link the C library dynamically]))
-AS_IF([test "$enable_static" != no], [
+AS_IF([test "$enable_static" != no && test $system = elf], [
     saved_LDFLAGS=$LDFLAGS
     static="-static-pie -Wl,-z,pack-relative-relocs"
     LDFLAGS="$LDFLAGS $static"
@@ -55,7 +63,7 @@ AC_SUBST([STATIC_LDFLAGS])
 dnl The compiler builds without these. Only the tests link to Vulkan's loader.
 PKG_CHECK_MODULES([VULKAN], [vulkan], [], [AC_MSG_WARN([libdshade-run needs Vulkan (Debian: libvulkan-dev)])])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [AC_MSG_WARN([libdshade-run needs Jansson (Debian: libjansson-dev)])])
-AC_CHECK_FUNC([dlopen], [], [DL_LIBS=-ldl])
+AS_IF([test $system != windows], [AC_CHECK_FUNC([dlopen], [], [DL_LIBS=-ldl])])
 AC_SUBST([DL_LIBS])
 AM_CONDITIONAL([BUILD_HOST], [test -n "$VULKAN_LIBS" && test -n "$JANSSON_LIBS"])
 

@@ -10,7 +10,7 @@ CLEANFILES += contrib/dshade.pc contrib/dshade-run.pc
 contrib/%.pc: contrib/%.pc.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e 's|%VERSION%|$(VERSION)|; s|%LIBS%|$(subst -l:libstdc++.a,-lstdc++,$(library_libs))|' \
 		-e 's|%RUN_LIBS%|$(run_libs)|' \
-		-e "s|%INCLUDES%|$$(realpath -ms --relative-to='$(pkgconfigdir)' '$(includedir)')|" $< >$@
+		-e "s|%INCLUDES%|$$(perl -MFile::Spec -e 'print File::Spec->abs2rel(@ARGV)' '$(includedir)' '$(pkgconfigdir)')|" $< >$@
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = contrib/bash/dshade

@@ -1,7 +1,7 @@
 # pip builds and installs the package, by pyproject.toml. These targets run it from the tree, on this build's libraries.
 EXTRA_DIST += pyproject.toml python/build_native.py python/dshade python/tests samples/python bench/edges bench/python
 
-python_needs = dshade$(EXEEXT) $(soname) libdshade-run.so.0
+python_needs = dshade$(EXEEXT) $(soname) $(run_soname)
 on_this_build = eval "$$($(srcdir)/tests/toolchain)" && DSHADE_BUILD=$(abs_builddir)
 without_sanitizers = test -z "$(SANITIZER_CFLAGS)" || { echo "make $@ needs a build without --enable-sanitizers" >&2; exit 1; }
 

@@ -1,8 +1,8 @@
 # The samples, which `make` builds where it builds libdshade-run and configure found libpng.
 # They compile their shaders as they start, for the device that they find.
 sample_cppflags = $(picture_cppflags) -I$(top_srcdir)/samples/common -DSAMPLES_FOLDER='"$(abs_top_srcdir)/samples"'
-sample_libs = samples/common/libsample.a libpicture.a -L. -l:$(run_soname) -l:$(soname) $(PNG_LIBS) -lm
-sample_ldflags = -Wl,-rpath,'$$ORIGIN/../..'
+sample_libs = $(manifest) samples/common/libsample.a libpicture.a $(run_soname) $(soname) $(PNG_LIBS) -lm
+sample_ldflags = $(call beside_ldflags,/../..)
 
 EXTRA_LIBRARIES += samples/common/libsample.a
 CLEANFILES += samples/common/libsample.a
@@ -40,5 +40,4 @@ EXTRA_DIST += samples/common/adam.comp samples/common/fit.hlsli samples/material
 if BUILD_SAMPLES
 noinst_PROGRAMS = samples/material/material samples/network/network samples/relight/relight \
 	samples/splats/splats samples/springs/springs
-$(noinst_PROGRAMS): | $(run_soname)
 endif

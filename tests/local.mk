@@ -9,8 +9,8 @@ tests_runner_judge_CPPFLAGS = $(host_cppflags) $(VULKAN_CFLAGS) $(GLIB_CFLAGS)
 tests_runner_judge_CFLAGS = $(plain_cflags)
 tests_runner_judge_LDADD = $(host_libs) $(GLIB_LIBS)
 
-EXTRA_DIST += tests/cli tests/dxc.c tests/golden tests/platforms tests/random tests/run tests/shaders tests/toolchain
-EXTRA_DIST += tests/examples tests/examples.py tests/install tests/limits.py tests/reports.py
+EXTRA_DIST += tests/cli tests/commands.sh tests/dxc.c tests/golden tests/platforms tests/random tests/run tests/shaders tests/toolchain
+EXTRA_DIST += tests/examples tests/examples.py tests/install tests/limits.py tests/reports.py tests/windows
 
 EXTRA_DIST += tests/leaks.c
 if SANITIZERS

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "check.h"
-#include "process.h"
 
 enum {
     USUAL_POINTS = 4,

@@ -3,8 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "process.h"
-
 static void take_field(void *data, const char *key, char *value)
 {
     Order *order = data;

@@ -18,6 +18,6 @@ Order read_order(void);
 
 /* Tells dshade what is about to be tried, and ends the process if that takes longer. Gives false, and does neither, if
  * it ended an earlier run. */
-bool attempt(const Order *order, size_t seconds, const char *format, ...) __attribute__((format(printf, 3, 4)));
+bool attempt(const Order *order, size_t seconds, const char *format, ...) PRINTF_LIKE(3, 4);
 
 #endif

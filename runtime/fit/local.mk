@@ -1,7 +1,7 @@
 # dshade-fit, which dshade runs for --fit.
 dshade_fit_CPPFLAGS = $(picture_cppflags) -I$(top_srcdir)/runtime/helper
-dshade_fit_LDADD = libpicture.a libhost.a libdshade.a $(PNG_LIBS) $(run_libs) $(library_libs)
-dshade_fit_LDFLAGS = -Wl,--gc-sections,-rpath,'$$ORIGIN'
+dshade_fit_LDADD = $(manifest) libpicture.a libhost.a libdshade.a $(PNG_LIBS) $(run_libs) $(library_libs)
+dshade_fit_LDFLAGS = $(trimming_ldflags) $(beside_ldflags)
 dshade_fit_SOURCES = \
 	runtime/fit/loss.c \
 	runtime/fit/loss.h \
@@ -12,8 +12,7 @@ dshade_fit_SOURCES = \
 	runtime/fit/search.c \
 	runtime/fit/search.h \
 	runtime/fit/terminal.c \
-	runtime/helper/helper.c \
-	runtime/helper/helper.h
+	$(helper_sources)
 
 EXTRA_DIST += bench/fit.py samples/fit
 

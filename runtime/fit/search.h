@@ -21,8 +21,6 @@ typedef struct Search {
 void run_search(Search *search);
 
 /* terminal.c */
-void catch_interrupts(void);
-bool is_interrupted(void);
 void show_start(const Painter *painter);
 void show_progress(const Search *search, int blur, bool ends_stage);
 void show_result(const Search *search);

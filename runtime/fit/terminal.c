@@ -1,32 +1,9 @@
-/* What the user sees while dshade-fit runs, and how they stop it. */
+/* What the user sees while dshade-fit runs. */
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "search.h"
-
-static volatile sig_atomic_t was_interrupted;
-static pid_t parent;
-
-static void note_interrupt(int unused)
-{
-    (void)unused;
-    was_interrupted = 1;
-}
-
-void catch_interrupts(void)
-{
-    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
-    parent = getppid();
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
-
-bool is_interrupted(void)
-{
-    return was_interrupted || getppid() != parent;
-}
 
 void show_start(const Painter *painter)
 {

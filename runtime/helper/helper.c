@@ -48,6 +48,7 @@ Placement read_placement(char *text, bool is_range)
 void read_fields(void (*take)(void *order, const char *key, char *value), void *order)
 {
     VEC(char) text = {0};
+    prepare_streams();
     do {
         MUST(RESERVE(text, text.count + BUFSIZ + 2));
         text.count += fread(text.items + text.count, 1, BUFSIZ, stdin);

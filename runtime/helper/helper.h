@@ -3,6 +3,7 @@
 #define DSHADE_HELPER_H
 
 #include "base.h"
+#include "lifetime.h"
 
 /* One --at or --range. */
 typedef struct Placement {
@@ -20,7 +21,7 @@ Placement read_placement(char *text, bool is_range);
 /* Says "end", and does not wait for the driver to tidy up. */
 _Noreturn void end_process(void);
 /* A helper ends at its first failure, and frees only what it would otherwise pile up. */
-_Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void give_up(const char *format, ...) PRINTF_LIKE(1, 2);
 #define MUST(condition) ((condition) ? (void)0 : give_up("%s", dshade_last_message()))
 void *must_allocate(size_t count, size_t size);
 

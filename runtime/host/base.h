@@ -13,10 +13,16 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#if defined __MINGW32__ && !defined __clang__ /* whose `printf` is Microsoft's, from before C99 */
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
+#else
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#endif
+
 /* The arguments may hold the last message. */
-void note_failure(dshade_run_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void note_failure(dshade_run_status status, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Adds to the end of the last message. */
-void explain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void explain(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Always false. It is a macro so that compilers and analyzers can see that. */
 #define fail(...) (note_failure(__VA_ARGS__), false)
 
@@ -32,7 +38,7 @@ static inline dshade_run_status status_of(bool succeeded)
 void *allocate(size_t count, size_t size);
 char *copy_text(const char *text, size_t length);
 /* Adds to a string that is on the heap, or NULL. */
-bool append_text(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool append_text(char **text, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #define VEC(T)                                                                                                         \
     struct {                                                                                                           \

@@ -371,7 +371,7 @@ static bool add_targets(Reader *reader, const json_t *item)
 {
     json_t *type = json_object_get(item, "type"), *element = json_object_get(type, "element");
     for (size_t i = 0; element && i < number_at(type, "length"); i++) {
-        json_t *own = json_pack("{s:o, s:I, s:O}", "name", json_sprintf("%s[%zu]", text_at(item, "name"), i),
+        json_t *own = json_pack("{s:o, s:I, s:O}", "name", json_sprintf("%s[%u]", text_at(item, "name"), (unsigned)i),
                                 "location", (json_int_t)number_at(item, "location") + (json_int_t)i, "type", element);
         if (!own || json_object_set_new(reader->module->root, text_at(own, "name"), own))
             return fail(DSHADE_RUN_NO_MEMORY, "the host is out of memory");

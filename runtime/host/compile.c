@@ -11,7 +11,7 @@ typedef VEC(const char *) Words;
 
 static dshade_reading read_whole(const char *path, SourceFile *file)
 {
-    FILE *stream = fopen(path, "rb");
+    FILE *stream = open_to_read(path);
     VEC(char) text = {0};
     bool has_room = true;
     while (stream && text.count < MOST_FILE_BYTES && (has_room = RESERVE(text, text.count + READING_BYTES)) &&

@@ -1,7 +1,7 @@
 # libdshade-run. It needs Vulkan's headers and Jansson; the loader is opened at run time.
 run_cppflags = $(AM_CPPFLAGS) -I$(top_srcdir)/src/driver -I$(top_srcdir)/runtime/host $(VULKAN_CFLAGS) $(JANSSON_CFLAGS)
 run_libs = $(JANSSON_LIBS) $(DL_LIBS)
-run_soname = libdshade-run.so.0
+run_soname = libdshade-run$(shared_suffix)
 
 # With its inner names in view of the programs that are built on it.
 EXTRA_LIBRARIES += libhost.a
@@ -45,7 +45,6 @@ libhost_a_SOURCES = \
 	runtime/host/spirv.h \
 	runtime/host/storage.c \
 	runtime/host/storage.h \
-	runtime/host/system.c \
 	runtime/host/system.h \
 	runtime/host/tape.c \
 	runtime/host/tape.h \
@@ -54,12 +53,17 @@ libhost_a_SOURCES = \
 	runtime/host/types.h \
 	runtime/host/versions.c \
 	runtime/host/vertex_shader.c
+if WINDOWS
+libhost_a_SOURCES += runtime/host/system_windows.c
+else
+libhost_a_SOURCES += runtime/host/system_posix.c
+endif
 
 libdshade-run.o: libhost.a
 	$(link_library)
 
 $(run_soname): libdshade-run.o $(soname)
-	$(AM_V_CCLD)$(CC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$@,-rpath,'$$ORIGIN' $^ $(run_libs) -lm -o $@
+	$(AM_V_CCLD)$(CC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) $(shared_ldflags) $(beside_ldflags) $^ $(run_libs) -lm -o $@
 CLEANFILES += libhost.a libdshade-run.o $(run_soname)
 
 if BUILD_HOST

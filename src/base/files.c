@@ -1,13 +1,12 @@
 #include "base/files.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
+#include "base/disk.h"
 #include "base/source.h"
 
 /* A file that is not on disk, or the reason why there is none. */
@@ -31,8 +30,9 @@ static bool is_on_disk(Context *context, const char *path)
 static Name plain_path(Context *context, const char *path)
 {
     char *plain = NEW_ARRAY(context->arena, char, strlen(path) + 2);
-    size_t root = *path == '/', end = root, removable = 0;
-    plain[0] = '/';
+    size_t root = path_root_length(path), end = root, removable = 0;
+    memcpy(plain, path, root);
+    path += root;
     for (size_t length; *(path += strspn(path, "/")); path += length) {
         length = strcspn(path, "/");
         bool is_dots = length <= 2 && strspn(path, ".") == length;
@@ -87,9 +87,8 @@ static const MemoryFile *memory_file(Context *context, const char *path)
 
 const char *find_file(Context *context, const char *path)
 {
-    struct stat status;
     if (is_on_disk(context, path))
-        return !stat(path, &status) && !S_ISDIR(status.st_mode) ? path : NULL;
+        return disk_has_file(path) ? path : NULL;
     const MemoryFile *file = memory_file(context, path);
     return file->fault == ENOENT ? NULL : file->path;
 }
@@ -102,38 +101,19 @@ static const char *in_lower_case(Arena *arena, const char *name)
     return lower;
 }
 
-static void close_folder(void *folder)
-{
-    closedir(folder);
-}
-
 const char *entry_like(Context *context, Arena *arena, const char *folder, const char *name)
 {
     if (is_built_in_path(folder))
         return in_lower_case(arena, name);
-    struct stat status;
-    if (!is_on_disk(context, folder) || !stat(format_string(arena, "%s%s", folder, name), &status))
-        return name;
-    const char *best = NULL;
-    DIR *entries = opendir(*folder ? folder : ".");
-    if (!entries)
-        return name;
-    hold_outside(context, entries, close_folder);
-    for (const struct dirent *entry; (entry = readdir(entries));)
-        if (!strcasecmp(entry->d_name, name) && (!best || strcmp(entry->d_name, best) < 0))
-            best = format_string(arena, "%s", entry->d_name);
-    release_held(context);
-    return best ? best : name;
+    return is_on_disk(context, folder) ? disk_entry_like(context, arena, folder, name) : name;
 }
 
 Name file_identity(Context *context, const char *path)
 {
-    struct stat status;
     if (!is_on_disk(context, path))
         return plain_path(context, path);
-    if (stat(path, &status))
-        return intern(context, path);
-    return intern_format(context, "%jx:%jx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    Name identity = disk_identity(context, path);
+    return identity ? identity : intern(context, path);
 }
 
 static int read_stream(FILE *stream, Text *text)
@@ -167,7 +147,7 @@ int read_file(Context *context, const char *path, Text *text)
         *text = file->text;
         return file->fault;
     }
-    FILE *stream = fopen(path, "rb");
+    FILE *stream = disk_open(path);
     if (!stream)
         return errno;
     hold_outside(context, stream, close_file);

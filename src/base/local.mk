@@ -6,6 +6,7 @@ libcore_a_SOURCES += \
 	src/base/diagnostic.c \
 	src/base/diagnostic.h \
 	src/base/dialect.h \
+	src/base/disk.h \
 	src/base/files.c \
 	src/base/files.h \
 	src/base/json.c \
@@ -23,3 +24,8 @@ libcore_a_SOURCES += \
 	src/base/table.h \
 	src/base/text.c \
 	src/base/text.h
+if WINDOWS
+libcore_a_SOURCES += src/base/disk_windows.c
+else
+libcore_a_SOURCES += src/base/disk_posix.c
+endif

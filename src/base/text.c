@@ -66,3 +66,18 @@ bool is_listed(const char *word, const char *list)
             return true;
     return false;
 }
+
+bool fits_pattern(const char *word, const char *pattern)
+{
+    const char *after_star = NULL, *star_end = NULL;
+    while (*word)
+        if (*pattern == '*')
+            after_star = ++pattern, star_end = word;
+        else if (*pattern == *word || *pattern == '?')
+            pattern++, word++;
+        else if (after_star)
+            pattern = after_star, word = ++star_end;
+        else
+            return false;
+    return !pattern[strspn(pattern, "*")];
+}

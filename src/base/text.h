@@ -6,7 +6,11 @@
 
 #include "base/arena.h"
 
+#if defined __MINGW32__ && !defined __clang__ /* whose `printf` is Microsoft's, from before C99 */
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
+#else
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#endif
 
 /* Start one as `{.arena = arena}`. */
 typedef struct Text {
@@ -27,5 +31,7 @@ const char *format_string(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 
 
 /* Whether `word` is one of those that spaces separate in `list`. */
 bool is_listed(const char *word, const char *list);
+/* In `pattern`, * stands for any text and ? for any byte. */
+bool fits_pattern(const char *word, const char *pattern);
 
 #endif

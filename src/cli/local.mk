@@ -1,13 +1,22 @@
 dshade_SOURCES += \
-	src/cli/crash_guard.c \
 	src/cli/crash_guard.h \
 	src/cli/main.c \
-	src/cli/output_files.c \
 	src/cli/output_files.h \
-	src/cli/runner.c \
+	src/cli/process.h \
 	src/cli/runner.h
+if WINDOWS
+dshade_SOURCES += \
+	src/cli/crash_guard_windows.c \
+	src/cli/output_files_windows.c \
+	src/cli/process_windows.c \
+	src/cli/runner_windows.c
+else
+dshade_SOURCES += \
+	src/cli/crash_guard_posix.c \
+	src/cli/output_files_posix.c \
+	src/cli/process_posix.c \
+	src/cli/runner_posix.c
+endif
 
-# Every run would pay to load shared libraries, though text output needs none of them. Sanitizers cannot be static.
-dshade_LDADD = libdshade.a $(library_libs)
-dshade_LDFLAGS = -static-libgcc -Wl,--gc-sections \
-	$(if $(findstring -fsanitize,$(CC) $(CFLAGS) $(LDFLAGS) $(SANITIZER_CFLAGS)),,$(STATIC_LDFLAGS))
+dshade_LDADD = $(manifest) libdshade.a $(library_libs)
+dshade_LDFLAGS = $(program_ldflags) $(trimming_ldflags)

@@ -1,21 +1,19 @@
 /* The program: gives its arguments to the library, and writes what comes back. */
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "cli/crash_guard.h"
 #include "cli/output_files.h"
+#include "cli/process.h"
 #include "cli/runner.h"
 #include "driver/dshade.h"
 
 static bool wants_colour(void)
 {
-    const char *terminal = getenv("TERM"), *no_colour = getenv("NO_COLOR");
-    return isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0 && !(no_colour && *no_colour);
+    const char *no_colour = getenv("NO_COLOR");
+    return !(no_colour && *no_colour) && terminal_has_colour();
 }
 
 static void show(const dshade_job *job, dshade_part part)
@@ -48,16 +46,13 @@ static bool save(const dshade_job *job, dshade_part part)
 
 int main(int argc, char **argv)
 {
-    /* A limit on file size is then an error like a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
+    prepare_process();
     dshade_job *job = dshade_create();
     if (!job) {
         fputs("dshade: error: out of memory\n", stderr);
         return DSHADE_WRONG_INPUT;
     }
-    struct rlimit stack;
-    if (!getrlimit(RLIMIT_STACK, &stack)) /* starting a thread would add a tenth to a short run */
-        dshade_set_stack_size(job, (size_t)stack.rlim_cur);
+    dshade_set_stack_size(job, stack_bytes()); /* starting a thread would add a tenth to a short run */
     dshade_set_colour(job, wants_colour());
     dshade_set_guard(job, guard_against_crash, NULL);
     char *answer = NULL;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/diagnostic.h"
+#include "base/disk.h"
 
 static void add_for_make(Context *context, Text *rule, const char *path)
 {
@@ -11,7 +12,9 @@ static void add_for_make(Context *context, Text *rule, const char *path)
                      "make has no way to spell '%s'; a name in a dependency file cannot hold a tab, a line break or "
                      "any of ; = | \\",
                      path);
-    for (; *path; path++)
+    size_t root = path_root_length(path); /* make knows a drive's colon, and takes no backslash before it */
+    text_append(rule, path, root);
+    for (path += root; *path; path++)
         text_format(rule, "%s%c", strchr(" #:", *path) ? "\\" : *path == '$' ? "$" : "", *path);
 }
 

@@ -57,7 +57,8 @@ void dshade_set_runner(dshade_job *job, dshade_runner *runner, void *data);
 void dshade_set_memory_limit(dshade_job *job, size_t bytes);
 
 /* dshade_compile waits for a thread of its own, which the callbacks run on too, so that the caller's stack may be
- * small. If this says that the calling thread's stack has 8 MiB or more, nearly all free, it starts none. */
+ * small. If this says that the calling thread's stack has 8 MiB or more, nearly all free, it starts none, except on
+ * Windows. */
 void dshade_set_stack_size(dshade_job *job, size_t bytes);
 
 /* Whether DSHADE_MESSAGES and a guard's last words have a terminal's colours. They have none by default. */

@@ -148,6 +148,8 @@ static void compile(Compilation *run)
     Context *context = run->context = context_create(run->arena);
     run->memory.bytes_left = job->memory_limit;
     context->files = (Files){shader_libraries, job->reader ? supply_file : NULL, .data = job};
+    if (strtod("0.5", NULL) != 0.5) /* where the system has no locale for one thread */
+        report_error(context, NULL, "dshade cannot read numbers in this program's locale; set LC_NUMERIC to \"C\"");
     Options options = parse_options(context, run->count, run->arguments);
     if (has_errors(context)) {
         job->status = DSHADE_WRONG_CALL;

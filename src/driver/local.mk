@@ -35,8 +35,12 @@ libcore_a_SOURCES += \
 	src/driver/spirv/output.c \
 	src/driver/spirv/output.h \
 	src/driver/spirv/routes.h \
-	src/driver/surroundings.c \
 	src/driver/surroundings.h
+if WINDOWS
+libcore_a_SOURCES += src/driver/surroundings_windows.c
+else
+libcore_a_SOURCES += src/driver/surroundings_posix.c
+endif
 
 nodist_libcore_a_SOURCES = src/driver/shader_libraries.c
 CLEANFILES += src/driver/shader_libraries.c
@@ -53,16 +57,12 @@ libtools_a_SOURCES += src/driver/tools/no_glslang.c
 endif
 if WITH_SPIRV_TOOLS
 libtools_a_SOURCES += src/driver/tools/spirv_tools.cpp
-library_libs = $(TOOLS_LIBS) -l:libstdc++.a -lm -lpthread
+library_libs = $(TOOLS_LIBS) $(cxx_library) $(system_libs)
 else
 libtools_a_SOURCES += src/driver/tools/no_spirv_tools.c
-library_libs = -lm -lpthread
+library_libs = $(system_libs)
 endif
 
-# Both forms of the library are one object, in which only the names of dshade.h are left global. So none of our own can
-# clash with a user's, even in a static link.
-link_library = $(AM_V_CCLD)$(CC) -r -nostdlib -Wl,--force-group-allocation,--whole-archive $^ -Wl,--no-whole-archive \
-	-o $@.new && $(OBJCOPY) --wildcard --keep-global-symbol='dshade_*' $@.new && mv $@.new $@
 libdshade.o: libcore.a libtools.a
 	$(link_library)
 
@@ -72,17 +72,19 @@ libdshade_a_LIBADD = libdshade.o
 include_HEADERS = src/driver/dshade.h
 
 # It holds glslang, SPIRV-Tools and the C++ library, hidden, so a host's own copies and its C++ locale do not matter.
-soname = libdshade.so.0
+soname = libdshade$(shared_suffix)
 $(soname): libdshade.o
-	$(AM_V_CCLD)$(CC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$@,--exclude-libs,ALL,--gc-sections \
+	$(AM_V_CCLD)$(CC) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) $(shared_ldflags) $(trimming_ldflags) \
 		libdshade.o $(library_libs) -o $@
 shared_libraries = $(soname)
 all-local: $(shared_libraries)
 CLEANFILES += libdshade.o $(soname)
 
+library_names = $(shared_libraries:$(shared_suffix)=)
 install-exec-local: $(shared_libraries)
-	$(MKDIR_P) '$(DESTDIR)$(libdir)'
-	$(INSTALL_PROGRAM) $^ '$(DESTDIR)$(libdir)'
-	for name in $^; do ln -sf $$name '$(DESTDIR)$(libdir)'/$${name%.0}; done
+	$(MKDIR_P) '$(DESTDIR)$(shared_folder)' '$(DESTDIR)$(libdir)'
+	$(INSTALL_PROGRAM) $^ '$(DESTDIR)$(shared_folder)'
+	for name in $(library_names); do $(install_for_linking); done
 uninstall-local:
-	for name in $(shared_libraries); do rm -f '$(DESTDIR)$(libdir)'/$$name '$(DESTDIR)$(libdir)'/$${name%.0}; done
+	for name in $(library_names); do \
+		rm -f '$(DESTDIR)$(shared_folder)'/$$name$(shared_suffix) '$(DESTDIR)$(libdir)'/$$name$(linking_suffix); done

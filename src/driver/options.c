@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include "base/diagnostic.h"
+#include "base/disk.h"
 #include "diff/diff.h"
 #include "pp/lex.h"
 
@@ -222,6 +223,8 @@ static void obey(Parser *parser, OptionKind kind, const char *value)
     Arena *arena = parser->context->arena;
     Options *options = &parser->options;
     Dialect *dialect = &options->preprocess.dialect;
+    if (is_listed(table[kind].spelling, "-o -I -include -MF --report-json --fit --plot"))
+        value = with_plain_slashes(arena, value);
     switch (kind) {
     case OPTION_OUTPUT: options->output = strcmp(value, "-") ? value : NULL; break;
     case OPTION_FORWARD: PUSH(arena, options->front.forward, value); break;
@@ -437,7 +440,8 @@ static void settle_input(Parser *parser)
         report_error(context, NULL, "no input file; the usage is: dshade [options] FILE [-o OUT]");
         return;
     }
-    parser->options.input = files.count && strcmp(files.items[0], "-") != 0 ? files.items[0] : NULL;
+    parser->options.input =
+        files.count && strcmp(files.items[0], "-") != 0 ? with_plain_slashes(context->arena, files.items[0]) : NULL;
     settle_dialect(parser);
     refuse_foreign_output(parser);
 }

@@ -1,6 +1,7 @@
 /* Finds and reads included files. Names may be written as on Windows: with backslashes, and in any letter case. */
 #include <string.h>
 
+#include "base/disk.h"
 #include "pp/state.h"
 
 typedef struct HeaderName {
@@ -12,7 +13,11 @@ typedef struct HeaderName {
 static const char *find_in(Preprocessor *pp, const char *folder, const char *name, bool any_case)
 {
     Arena *arena = pp->scratch;
-    const char *path = *name == '/' || *name == '\\' ? "/" : folder;
+    int root = (int)path_root_length(name);
+    const char *path = root            ? with_plain_slashes(arena, format_string(arena, "%.*s", root, name))
+                       : *name == '\\' ? "/"
+                                       : folder;
+    name += root;
     while (*(name += strspn(name, "/\\"))) {
         int length = (int)strcspn(name, "/\\");
         const char *part = format_string(arena, "%.*s", length, name);
@@ -26,7 +31,7 @@ static const char *find_in(Preprocessor *pp, const char *folder, const char *nam
 static const char *folder_of(Arena *arena, const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return format_string(arena, "%.*s", slash ? (int)(slash - path) + 1 : 0, path);
+    return format_string(arena, "%.*s", slash ? (int)(slash - path) + 1 : (int)path_root_length(path), path);
 }
 
 /* For `-I ROOT=FOLDER`, the rest of a name that starts with ROOT; else NULL. */
@@ -67,6 +72,8 @@ static const char *find_header(Preprocessor *pp, HeaderName header)
     for (int any_case = 0; any_case < 2; any_case++)
         FOR_EACH (i, places) {
             const char *path = find_in(pp, places.items[i].folder, places.items[i].name, any_case);
+            if (path && disk_may_ignore_case) /* the output names the file as the disk does, on every system */
+                path = find_in(pp, places.items[i].folder, places.items[i].name, true);
             if (path)
                 return intern(pp->context, path);
         }

@@ -1,6 +1,5 @@
 /* What to say of a name that is not declared: that it is part of the language that dshade lacks, or what was meant. */
 #include <ctype.h>
-#include <fnmatch.h>
 #include <string.h>
 
 #include "front/sema/scopes.h"
@@ -16,8 +15,8 @@ static const struct {
            "msad4 printf abort noise string tex?D* texCUBE* static_cast auto min10float* min12int* _Static_assert "
            "CheckAccessFullyMapped IDifferentiable* DifferentialPtrPair __*"},
     {GLSL, "gl_* *EXT *NV *ARB *ARM *KHR *AMD *OES *QCOM *INTEL subgroup* subroutine texture* image* sparse* atomic* "
-           "coopmat* "
-           "Emit*Vertex End*Primitive noise[1-4] ftransform demote shadow[12]D* *[pP]ack* *Invocation*"},
+           "coopmat* Emit*Vertex End*Primitive "
+           "noise1 noise2 noise3 noise4 ftransform demote shadow?D* *pack* *Pack* *Invocation*"},
 };
 
 static const char shadertoy_names[] =
@@ -29,7 +28,7 @@ static bool is_foreign(Front *front, Name name)
     for (size_t i = 0; i < COUNT_OF(foreign); i++) {
         const char *list = foreign[i].patterns;
         for (Name pattern; speaks(front, foreign[i].languages) && (pattern = next_name(front, &list));)
-            if (!fnmatch(pattern, name, 0))
+            if (fits_pattern(name, pattern))
                 return true;
     }
     return false;
@@ -37,12 +36,12 @@ static bool is_foreign(Front *front, Name name)
 
 bool names_unknown_wave_operation(Name name)
 {
-    return !fnmatch("Wave*", name, 0) || !fnmatch("subgroup*", name, 0);
+    return fits_pattern(name, "Wave*") || fits_pattern(name, "subgroup*");
 }
 
 bool names_unknown_barrier(Name name)
 {
-    return !fnmatch("*Barrier*", name, 0);
+    return fits_pattern(name, "*Barrier*");
 }
 
 static size_t least(size_t a, size_t b)

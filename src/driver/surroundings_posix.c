@@ -3,9 +3,9 @@
 #include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
-
-/* The passes recurse as deep as docs/limits.md lets input nest. Only the pages that are used take memory. */
-enum { STACK_BYTES = 8 << 20 };
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 typedef struct Task {
     void (*work)(void *);

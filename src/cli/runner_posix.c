@@ -9,6 +9,9 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
 extern char **environ;
 
@@ -35,11 +38,22 @@ static void wait_for(pid_t child, bool outlives_interrupts)
     running_child = 0;
 }
 
+/* The path of this program, behind any links. `path` is zeroed. */
+static bool find_own_path(char path[PATH_MAX])
+{
+#ifdef __APPLE__
+    char called[PATH_MAX];
+    return !_NSGetExecutablePath(called, &(uint32_t){PATH_MAX}) && realpath(called, path);
+#else
+    return readlink("/proc/self/exe", path, PATH_MAX - 1) > 0;
+#endif
+}
+
 static bool run_with(const char *program, FILE *input, FILE *output)
 {
     char own[PATH_MAX] = {0}, path[PATH_MAX + NAME_MAX];
     posix_spawn_file_actions_t actions;
-    if (readlink("/proc/self/exe", own, PATH_MAX - 1) <= 0 || posix_spawn_file_actions_init(&actions))
+    if (!find_own_path(own) || posix_spawn_file_actions_init(&actions))
         return false;
     snprintf(path, sizeof path, "%.*s/%s", (int)(strrchr(own, '/') - own), own, program);
     pid_t child;
