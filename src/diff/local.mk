@@ -37,6 +37,10 @@ libcore_a_SOURCES += \
 	src/diff/forward/user_rules.c \
 	src/diff/loops/binomial.c \
 	src/diff/loops/checkpoints.h \
+	src/diff/loops/choice.c \
+	src/diff/loops/choice.h \
+	src/diff/loops/costs.c \
+	src/diff/loops/costs.h \
 	src/diff/loops/jacobian.c \
 	src/diff/loops/loop_parts.c \
 	src/diff/loops/loops.c \

@@ -5,7 +5,8 @@
 
 typedef struct Reporter {
     Text lines;
-    Map bytes; /* by function: what it and its callees store */
+    Map bytes;          /* by function: what it and its callees store */
+    Map register_bytes; /* and how many of those are in registers */
     Map recomputed;
 } Reporter;
 
@@ -34,19 +35,23 @@ static void report_inst(Reporter *reporter, const Inst *inst)
 /* Once those of its callees are known. */
 static void count_bytes(Reporter *reporter, const Function *function)
 {
-    size_t bytes = 0;
+    size_t bytes = 0, in_registers = 0;
     FOR_NESTED (inst, function->body)
-        if (inst->op == OP_CALL)
+        if (inst->op == OP_CALL) {
             bytes += map_number(&reporter->bytes, inst->callee);
-        else if (inst->op == OP_LOOP && inst->hints)
+            in_registers += map_number(&reporter->register_bytes, inst->callee);
+        } else if (inst->op == OP_LOOP && inst->hints) {
             bytes += inst->hints->stored_bytes;
+            in_registers += inst->hints->register_bytes;
+        }
     map_put_number(&reporter->bytes, function, bytes);
+    map_put_number(&reporter->register_bytes, function, in_registers);
 }
 
 void report_derivative(Text *report, const Function *derivative)
 {
     Arena *arena = report->arena;
-    Reporter reporter = {{.arena = arena}, {.arena = arena}, {.arena = arena}};
+    Reporter reporter = {{.arena = arena}, {.arena = arena}, {.arena = arena}, {.arena = arena}};
     bool backward = kind_is_backward(derivative->kind);
     CallWalk walk = call_walk(arena, (Route){.visits = is_reported});
     FOR_STEPS (walk, derivative)
@@ -54,8 +59,11 @@ void report_derivative(Text *report, const Function *derivative)
             report_inst(&reporter, walk.inst);
         else if (walk.step == AT_END)
             count_bytes(&reporter, walk.function);
-    size_t bytes = map_number(&reporter.bytes, derivative);
-    text_format(report, "%s derivative of %s (%s): stores %zu bytes for each thread\n%s",
-                backward ? "backward" : "forward", derivative->primal->stem, span_label(arena, derivative->span), bytes,
+    size_t bytes = map_number(&reporter.bytes, derivative),
+           in_registers = map_number(&reporter.register_bytes, derivative);
+    text_format(report, "%s derivative of %s (%s): stores %zu bytes for each thread%s\n%s",
+                backward ? "backward" : "forward", derivative->primal->stem, span_label(arena, derivative->span),
+                bytes - in_registers,
+                in_registers ? format_string(arena, ", and keeps %zu more in registers", in_registers) : "",
                 backward || bytes ? text_string(&reporter.lines) : "");
 }

@@ -207,6 +207,7 @@ static Function *build_plain(const Request *request)
     linear = with_plain_signature(request, linear);
     if (request->mode == MODE_FORWARD)
         return linear->function;
+    linear->is_requested = true;
     uint8_t *masks = NEW_ARRAY(differ->scratch, uint8_t, linear->function->body->yields.count);
     return transpose(differ, linear, masks, false)->function;
 }

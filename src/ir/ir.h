@@ -79,9 +79,9 @@ typedef enum Unrolling { UNROLL_UNSAID, UNROLL_ALWAYS, UNROLL_NEVER } Unrolling;
 typedef struct LoopHints {
     uint32_t max_iters; /* 0 where none is given */
     Unrolling unrolling;
-    bool is_rolled_in_source; /* then GLSL has the extension that it takes to say so */
-    const char *comment;      /* of a loop of a backward sweep: how it works, and what it costs */
-    size_t stored_bytes;
+    bool is_rolled_in_source;            /* then GLSL has the extension that it takes to say so */
+    const char *comment;                 /* of a loop of a backward sweep: how it works, and what it costs */
+    size_t stored_bytes, register_bytes; /* the second are among the first, and take none of the budget */
 } LoopHints;
 
 /* How the user wrote an IF. */

@@ -49,14 +49,14 @@ int next_checkpoint(int trip, int goal, int stretch, int free_slots)
 vec3 settle_bwd(vec3 position, inout vec3 d_position, int steps, vec3 d_result)
 {
     int stop = 0, top = 0;
-    vec3 checkpoint_position[64];
-    int checkpoint_trip[64];
+    vec3 checkpoint_position[72];
+    int checkpoint_trip[72];
     for (int i = 0; i < steps; i++) {
         if (i == stop) {
             top += int(i > 0);
             checkpoint_position[top] = position;
             checkpoint_trip[top] = i;
-            stop = next_checkpoint(i, max(steps, 0) - 1, 1, 63 - top);
+            stop = next_checkpoint(i, max(steps, 0) - 1, 1, 71 - top);
         }
         settle_step(position);
     }
@@ -65,8 +65,8 @@ vec3 settle_bwd(vec3 position, inout vec3 d_position, int steps, vec3 d_result)
     // return position;
     vec3 d_new_position = d_result;
 
-    // The loop at checkpoints.glsl:5 runs backward from 64 binomial checkpoints, because its trips have no proven
-    // bound; stores 1024 bytes, and would replay each of 1000 trips 0.9 times.
+    // The loop at checkpoints.glsl:5 runs backward from 72 binomial checkpoints, because its trips have no proven
+    // bound; stores 1152 bytes, and would replay each of 1000 trips 0.9 times.
     #ifdef GL_EXT_control_flow_attributes
     [[dont_unroll]]
     #endif
@@ -82,7 +82,7 @@ vec3 settle_bwd(vec3 position, inout vec3 d_position, int steps, vec3 d_result)
                 top += int(replayed > from);
                 checkpoint_position[top] = position;
                 checkpoint_trip[top] = replayed;
-                stop = next_checkpoint(replayed, trip, 1, 63 - top);
+                stop = next_checkpoint(replayed, trip, 1, 71 - top);
             }
             settle_step(position);
         }

@@ -65,6 +65,7 @@ typedef struct Transposer {
     CallSearch costs;     /* and for what had better not run twice */
     const Region *region; /* of the step in hand */
     size_t stored_bytes;
+    double unrolled_floats; /* in the registers, for the loops that have been reversed */
     int loop_depth, choice_depth, guard_depth;
 } Transposer;
 

@@ -14,6 +14,7 @@ typedef struct Linear {
     bool is_adapter;                /* it only calls a forward rule, so its calls are inlined */
     bool has_rule_values;           /* some value comes from a forward rule, and not from the source */
     bool has_loops;                 /* with tangents, at any depth of calls */
+    bool is_requested;              /* it is a whole derivative, and not only a helper of one */
     const struct Transposed *forms; /* a list of its backward ones */
     Function *values;               /* see value_function */
     uint8_t *taints;                /* of each input of `function`; may be NULL */

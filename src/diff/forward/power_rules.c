@@ -167,6 +167,13 @@ static Value *quotient(const Rule *rule)
         Value *lost = absorbing(rule, absorbed, relative, R);
         return SUB(relative_tangent(rule, 0, 1), lost);
     }
+    /* Going backward, a matrix over a scalar needs its numerator or its result. The first often serves other rules too,
+     * as the adjugate does for the determinant, so that one matrix less stays in registers. */
+    if (rule->mode == MODE_BACKWARD && R->type->kind == TYPE_MATRIX && defined_by(D(1), OP_SPLAT) &&
+        defined_by(X(1), OP_SPLAT)) {
+        Value *change = DIV(D(1)->inst->operands.items[0], X(1)->inst->operands.items[0]);
+        return DIV(SUB(D(0), MUL(marked(rule, absorbed, R, change), X(0))), X(1));
+    }
     return DIV(SUB(D(0), guarded(rule, absorbed, R, MUL(incoming(rule, absorbed, slope, D(1)), R))), X(1));
 }
 

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "analysis/range.h"
-#include "diff/loops/checkpoints.h"
+#include "diff/loops/choice.h"
 
 static Value *named(const Module *module, Value *value, const char *name)
 {
@@ -107,7 +107,7 @@ static Value *next_stop(const Schedule *schedule, Value *top, Value *from, Value
     const Reversal *reversal = schedule->checkpoints->reversal;
     Builder *builder = reversal->builder;
     Module *module = reversal->module;
-    Value *stretch = constant_int(module, schedule->stretch);
+    Value *stretch = constant_int(module, schedule->stretch.length);
     Value *spare = build2(builder, OP_SUB, constant_int(module, (goal ? schedule->slots : schedule->filled) - 1), top);
     if (goal)
         return named(module, build_helper_call(builder, &NEXT_CHECKPOINT, VALUES(from, goal, stretch, spare)), "stop");
@@ -142,9 +142,10 @@ static Stack leave_checkpoints(const Schedule *schedule, Inst *loop, Stack first
 static Value *last_stretch(const Schedule *schedule, Value *trips)
 {
     Builder *builder = schedule->checkpoints->reversal->builder;
-    Value *length = constant_int(builder->module, schedule->stretch);
-    Value *count = build2(builder, OP_DIV,
-                          build2(builder, OP_ADD, trips, constant_int(builder->module, schedule->stretch - 1)), length);
+    Value *length = constant_int(builder->module, schedule->stretch.length);
+    Value *count =
+        build2(builder, OP_DIV,
+               build2(builder, OP_ADD, trips, constant_int(builder->module, schedule->stretch.length - 1)), length);
     return build2(builder, OP_MUL, build2(builder, OP_SUB, count, constant_int(builder->module, 1)), length);
 }
 
@@ -188,7 +189,7 @@ static Values replay(const Schedule *schedule, Stack *stack, Value *goal)
 /* How often each of that many trips is run again after the forward sweep, on average. */
 static double replays_per_trip(const Schedule *schedule, double trips, bool is_exact)
 {
-    double stretches = ceil(trips / schedule->stretch), slots = schedule->slots, reach = 1, replays = 0;
+    double stretches = ceil(trips / schedule->stretch.length), slots = schedule->slots, reach = 1, replays = 0;
     double left = is_exact ? stretches : fmax(stretches - schedule->filled + 1, 1);
     if (!is_exact)
         slots -= schedule->filled - 1;
@@ -197,7 +198,7 @@ static double replays_per_trip(const Schedule *schedule, double trips, bool is_e
         reach *= (slots + replays) / replays;
     }
     double steps = replays * left - reach * replays / (slots + 1) - (is_exact ? left - 1 : 0);
-    return steps / stretches + (schedule->stretch > 1);
+    return steps / stretches + stretch_replays(schedule->stretch);
 }
 
 void reverse_with_binomial_checkpoints(const Schedule *schedule)
@@ -208,15 +209,15 @@ void reverse_with_binomial_checkpoints(const Schedule *schedule)
     Builder *builder = reversal->builder;
     Stack stack;
     Value *trips = sweep_with_checkpoints(schedule, &stack);
-    Counter down = {OP_GREATER_EQUAL, -(int32_t)schedule->stretch};
+    Counter down = {OP_GREATER_EQUAL, -(int32_t)schedule->stretch.length};
     Inst *loop = open_loop(reversal, last_stretch(schedule, trips), down, constant_int(reversal->module, 0),
-                           schedule->stretch > 1 ? "first" : "trip");
+                           schedule->stretch.length > 1 ? "first" : "trip");
     Value *first = loop->regions[0]->params.items[0];
     Stack carried = stack = carry_stack(checkpoints, loop, stack);
     Values before = carry(reversal, loop, gradient_values(reversal), reversal->tangents), gradients = before;
     Values state = replay(schedule, &stack, first);
     pass_stack(checkpoints, carried, stack);
-    if (schedule->stretch > 1)
+    if (schedule->stretch.length > 1)
         reverse_stretch(checkpoints, schedule->tape, schedule->stretch, first, trips, state, &gradients);
     else
         gradients = gradients_after(reversal, run_trip(reversal, counter_at(reversal, first), state, gradients));
@@ -228,13 +229,14 @@ void reverse_with_binomial_checkpoints(const Schedule *schedule)
     uint32_t example = (uint32_t)fmin(expected, fmin(most_trips(reversal->loop), most_halvings(reversal->loop)));
     if (trips->kind == VALUE_CONSTANT)
         example = (uint32_t)trips->number.integer;
-    size_t bytes = schedule->slots * (checkpoints->bytes + sizeof(int32_t));
-    if (schedule->stretch > 1)
-        bytes += schedule->stretch * schedule->tape->bytes_per_trip;
+    size_t bytes =
+        schedule->slots * (checkpoints->bytes + sizeof(int32_t)) + stretch_bytes(schedule->tape, schedule->stretch);
     explain(reversal, loop, bytes, true,
             "runs backward from %u binomial checkpoints, because %s; stores %zu bytes, and %s each of %u trips "
             "%.1f times",
-            schedule->slots, schedule->is_bounded ? "a tape would not fit" : "its trips have no proven bound", bytes,
+            schedule->slots, schedule->is_bounded ? "a tape would not fit" : "its trips have no proven bound",
+            bytes - stretch_register_bytes(schedule->tape, schedule->stretch),
             trips->kind == VALUE_CONSTANT ? "replays" : "would replay", example,
             replays_per_trip(schedule, example, exact_trips(reversal)));
+    count_as_registers(reversal, loop, stretch_register_bytes(schedule->tape, schedule->stretch));
 }

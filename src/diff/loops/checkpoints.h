@@ -29,14 +29,21 @@ Values put_checkpoint(const Checkpoints *checkpoints, Values slots, Value *index
 Values merge_checkpoints(const Checkpoints *checkpoints, Inst *branch, Values changed, Values old);
 Values get_checkpoint(const Checkpoints *checkpoints, Values slots, Value *index);
 
-/* Runs the at most `length` of all `trips` that start at number `first` forward onto the tape, and then backward. */
-void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t length, Value *first, Value *trips,
+/* The trips from one checkpoint to the next. They go backward in groups, and each group starts with a replay from the
+ * checkpoint. A group is unrolled, so its tape stays in registers. */
+typedef struct Stretch {
+    uint32_t length; /* 0 stands for no stretch at all */
+    uint32_t group;  /* divides the length; 0 where the whole stretch goes onto a tape in memory instead */
+} Stretch;
+
+/* Runs those of all `trips` backward that are in the stretch from number `first`, which starts at `state`. */
+void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, Stretch stretch, Value *first, Value *trips,
                      Values state, Values *gradients);
 
 typedef struct Schedule {
     const Checkpoints *checkpoints;
     Tape *tape;
-    uint32_t stretch; /* the trips that share a checkpoint, by way of the tape */
+    Stretch stretch;
     uint32_t slots;
     uint32_t filled; /* by a forward sweep that cannot know where it ends */
     bool is_bounded;

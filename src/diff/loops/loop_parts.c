@@ -79,6 +79,27 @@ void explain(const Reversal *reversal, Inst *loop, size_t bytes, bool stays_roll
     reversal->transposer->stored_bytes += bytes;
 }
 
+static LoopHints *own_hints(const Reversal *reversal, Inst *loop)
+{
+    LoopHints *hints = NEW(reversal->module->arena, LoopHints);
+    if (loop->hints)
+        *hints = *loop->hints;
+    loop->hints = hints;
+    return hints;
+}
+
+void count_as_registers(const Reversal *reversal, Inst *loop, size_t bytes)
+{
+    own_hints(reversal, loop)->register_bytes = bytes;
+    reversal->transposer->stored_bytes -= bytes;
+}
+
+void keep_rolled(const Reversal *reversal, Inst *loop)
+{
+    if (!loop->hints || loop->hints->unrolling == UNROLL_UNSAID)
+        own_hints(reversal, loop)->unrolling = UNROLL_NEVER;
+}
+
 static Value *bound_of(const Reversal *reversal, size_t which)
 {
     return primal_of(reversal->transposer, reversal->loop->operands.items[which]);
@@ -182,6 +203,12 @@ Value *exact_trips(const Reversal *reversal)
         return trips;
     return build3(builder, OP_SELECT, build2(builder, loop->counter.test, start, end), trips,
                   constant_int(reversal->module, 0));
+}
+
+uint32_t fixed_trips(const Reversal *reversal)
+{
+    const Value *trips = exact_trips(reversal);
+    return trips && trips->kind == VALUE_CONSTANT ? (uint32_t)trips->number.integer : 0;
 }
 
 Value *number_trips(const Reversal *reversal, ForwardLoop *forward, Value **total)

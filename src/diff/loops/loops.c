@@ -42,6 +42,11 @@ bool is_sum(const Reversal *reversal, size_t tangent)
     return reversal->trip->params.items[at] == reversal->trip->yields.items[at];
 }
 
+bool prefers_storage(const Reversal *reversal)
+{
+    return reversal->transposer->linear->source->rules.preference == PREFER_CHECKPOINT;
+}
+
 static Mask assumed_mask(const Reversal *reversal, size_t tangent)
 {
     Mask given = reversal->gradients.items[tangent].mask;
@@ -101,13 +106,16 @@ static void transpose_trip(Reversal *reversal)
     Builder outside = *reversal->builder;
     Adjoints adjoints = transposer->adjoints;
     size_t stored = transposer->stored_bytes;
+    double unrolled = transposer->unrolled_floats;
     transposer->loop_depth++;
     reversal->builder->scratch = reversal->scratch;
     do {
         transposer->stored_bytes = stored;
+        transposer->unrolled_floats = 0;
         reversal->builder->shared = NULL;
     } while (!try_trip(reversal));
     transposer->loop_depth--;
+    transposer->unrolled_floats = unrolled;
     transposer->adjoints = adjoints;
     *reversal->builder = outside;
 
@@ -128,11 +136,49 @@ static void run_forward_again(Reversal *reversal)
     explain(reversal, forward.loop, 0, false, "runs forward again, because it only sums; stores nothing");
 }
 
+static size_t budget_left(const Transposer *transposer)
+{
+    size_t budget = transposer->differ->options->budget;
+    return budget > transposer->stored_bytes ? budget - transposer->stored_bytes : 0;
+}
+
+/* Whether each value that it carries is an array that it only writes to. */
+static bool only_fills_arrays(const Inst *loop)
+{
+    const Region *body = loop->regions[0];
+    for (size_t i = 1; i < body->params.count; i++)
+        if (!defined_by(carried_next(body->params.items[i]), OP_INSERT))
+            return false;
+    FOR_NESTED (inst, body)
+        if (inst->op == OP_EXTRACT && is_defined_in(inst->operands.items[0], body) &&
+            type_contains(inst->operands.items[0]->type, TYPE_ARRAY))
+            return false;
+    return true;
+}
+
+/* Whether no other loop is still to take memory, and no array of the function is too large for registers. */
+static bool is_last_to_store(const Reversal *reversal)
+{
+    const Transposer *transposer = reversal->transposer;
+    const Linear *linear = transposer->linear;
+    if (!linear->is_requested || transposer->loop_depth || linear->source->rules.preference == PREFER_RECOMPUTE)
+        return false;
+    bool is_earlier = true;
+    FOR_NESTED (inst, linear->function->body) {
+        is_earlier = is_earlier && inst != reversal->loop;
+        const Linear *callee = inst->op == OP_CALL ? map_get(&transposer->differ->linears, inst->callee) : NULL;
+        bool may_store = inst->op == OP_LOOP ? !only_fills_arrays(inst) : callee && callee->has_loops;
+        if ((is_earlier && is_linear(linear, inst) && may_store) ||
+            (inst->op == OP_INSERT && type_bytes(inst->results.items[0]->type) > LARGEST_ARRAY_IN_REGISTERS))
+            return false;
+    }
+    return true;
+}
+
 static size_t allowance(const Reversal *reversal)
 {
     const Transposer *transposer = reversal->transposer;
-    size_t budget = transposer->differ->options->budget;
-    size_t left = budget > transposer->stored_bytes ? budget - transposer->stored_bytes : 0;
+    size_t left = budget_left(transposer);
     /* The rest is for the loops around and before this one, and for the function's own arrays. */
     size_t share = transposer->loop_depth ? left / 4 : left / 4 * 3;
     return transposer->linear->source->rules.preference == PREFER_RECOMPUTE ? share / 8 : share;
@@ -160,6 +206,14 @@ static bool depends_on_order(const Reversal *reversal)
     return false;
 }
 
+static bool has_tape(const Region *trip)
+{
+    FOR_NESTED (inst, trip)
+        if (inst->op == OP_LOOP && inst->hints && inst->hints->stored_bytes)
+            return true;
+    return false;
+}
+
 static void climb_ladder(Reversal *reversal, bool trip_stores)
 {
     bool only_sums = true, needs_state = false;
@@ -167,13 +221,13 @@ static void climb_ladder(Reversal *reversal, bool trip_stores)
         only_sums = only_sums && is_sum(reversal, i);
     FOR_EACH (i, reversal->state)
         needs_state = needs_state || reversal->needed[i];
-    bool prefers_storage = reversal->transposer->linear->source->rules.preference == PREFER_CHECKPOINT;
     if (only_sums && !depends_on_order(reversal))
         run_forward_again(reversal);
-    else if (needs_state && !trip_stores && !prefers_storage && fits_jacobian(reversal))
+    else if (needs_state && !trip_stores && !prefers_storage(reversal) && fits_jacobian(reversal))
         reverse_with_jacobian(reversal);
     else
-        reverse_with_storage(reversal, allowance(reversal));
+        reverse_with_storage(reversal, allowance(reversal),
+                             is_last_to_store(reversal) ? budget_left(reversal->transposer) : allowance(reversal));
 }
 
 void transpose_loop(Transposer *transposer, Inst *loop)
@@ -207,7 +261,7 @@ void transpose_loop(Transposer *transposer, Inst *loop)
 
     size_t stored = transposer->stored_bytes;
     transpose_trip(&reversal);
-    climb_ladder(&reversal, transposer->stored_bytes != stored);
+    climb_ladder(&reversal, transposer->stored_bytes != stored || has_tape(reversal.trip));
 
     for (size_t i = reversal.tangents.count; i--;) {
         Value *tangent = reversal.tangents.items[i];

@@ -4,6 +4,9 @@
 
 #include "diff/backward/transpose.h"
 
+/* AMD's compiler keeps an array of up to so many bytes in registers, whatever its indices. */
+enum { LARGEST_ARRAY_IN_REGISTERS = 256 };
+
 /* A trip as a function. */
 typedef struct Step Step;
 
@@ -36,6 +39,8 @@ Values state_after(const Reversal *reversal, Values yields);
 Values gradients_after(const Reversal *reversal, Values yields);
 /* Whether a carried tangent's gradient is the same on every trip. */
 bool is_sum(const Reversal *reversal, size_t tangent);
+/* The user has asked for that. */
+bool prefers_storage(const Reversal *reversal);
 
 /* Loops of the backward form. */
 Inst *open_loop(const Reversal *reversal, Value *start, Counter counter, Value *end, const char *name);
@@ -52,6 +57,11 @@ Inst *open_reversed(const Reversal *reversal, Value *first, Value *count, Value 
 const LoopHints *rolled_hints(void);
 void explain(const Reversal *reversal, Inst *loop, size_t bytes, bool stays_rolled, const char *format, ...)
     PRINTF_LIKE(5, 6);
+
+/* After explain: that many of the loop's bytes are in an unrolled tape. */
+void count_as_registers(const Reversal *reversal, Inst *loop, size_t bytes);
+/* Marks it so, unless the user has said otherwise. */
+void keep_rolled(const Reversal *reversal, Inst *loop);
 
 /* The loop of the forward sweep, opened again to be given a new body. While it is open, `builder` is inside it. */
 typedef struct ForwardLoop {
@@ -73,11 +83,13 @@ Values copied_yields(const Reversal *reversal);
 Value *number_trips(const Reversal *reversal, ForwardLoop *forward, Value **total);
 /* Their number where it is known without running the loop, or NULL. It is never below 0. */
 Value *exact_trips(const Reversal *reversal);
+/* Where that is a constant; else 0. */
+uint32_t fixed_trips(const Reversal *reversal);
 
 bool fits_jacobian(const Reversal *reversal);
 void reverse_with_jacobian(Reversal *reversal);
 
-/* Any loop, in about `allowance` bytes. */
-void reverse_with_storage(Reversal *reversal, size_t allowance);
+/* Any loop, in about `allowance` bytes. Checkpoints that are evenly spaced may take up to `utmost`. */
+void reverse_with_storage(Reversal *reversal, size_t allowance, size_t utmost);
 
 #endif

@@ -1,13 +1,12 @@
-/* Chooses among the rungs that run backward: with no state, with a tape, with a tape for each stretch between
- * checkpoints, and with binomial checkpoints. */
+/* The rungs that run backward: with no state, with a tape, and in stretches between checkpoints that are evenly spaced.
+ */
 #include <math.h>
 
 #include "analysis/live.h"
 #include "analysis/range.h"
-#include "diff/loops/checkpoints.h"
+#include "diff/loops/choice.h"
+#include "ir/describe.h"
 #include "ir/formula.h"
-
-enum { FEWEST_CHECKPOINTS = 3, SPARE_CHECKPOINTS = 6, MOST_CHECKPOINTS = 64, LONGEST_STRETCH = 4096 };
 
 Checkpoints plan_checkpoints(Reversal *reversal)
 {
@@ -90,7 +89,7 @@ Values get_checkpoint(const Checkpoints *checkpoints, Values slots, Value *index
     return state;
 }
 
-static void reverse_with_tape(Reversal *reversal, Tape *tape, uint32_t length)
+static void reverse_with_tape(Reversal *reversal, Tape *tape, const TripCost *cost, uint32_t length)
 {
     Value *trips = exact_trips(reversal);
     ForwardLoop forward = reopen_forward(reversal);
@@ -100,38 +99,29 @@ static void reverse_with_tape(Reversal *reversal, Tape *tape, uint32_t length)
     Inst *loop = play_back(tape, NULL, trips, last, &gradients);
     set_gradients(reversal, gradients);
     size_t bytes = length * tape->bytes_per_trip;
-    if (!bytes)
+    if (!bytes) {
         explain(reversal, loop, 0, false, "runs backward, because its gradients need no carried value; stores nothing");
-    else
-        explain(reversal, loop, bytes, false, "runs backward from %s of at most %s trips; stores %zu bytes%s",
-                has_undo_log(tape) ? "an undo log" : "a tape",
-                tape->length ? tape->length->name : format_string(reversal->scratch, "%u", length), bytes,
-                tape->length ? " by default" : "");
-}
-
-static const LoopHints UNROLLED = {.unrolling = UNROLL_ALWAYS};
-
-/* A short stretch of a small trip is unrolled, so that its tape has constant indices and stays in registers. */
-static bool fits_registers(const Tape *tape, uint32_t length)
-{
-    enum { MOST_BYTES = 256, MOST_OPERATIONS = 1600 };
-    size_t operations = 0;
-    FOR_NESTED (inst, tape->reversal->trip) {
-        if (inst->op == OP_LOOP || (inst->op == OP_CALL && !helper_of(inst)) || inst->op == OP_INSERT)
-            return false;
-        operations++;
+        return;
     }
-    return length * tape->bytes_per_trip <= MOST_BYTES && length * operations <= MOST_OPERATIONS;
+    explain(reversal, loop, bytes, false, "runs backward from %s of at most %s trips; stores %zu bytes%s",
+            has_undo_log(tape) ? "an undo log" : "a tape",
+            tape->length ? tape->length->name : format_string(reversal->scratch, "%u", length), bytes,
+            tape->length ? " by default" : "");
+    if (!may_unroll(reversal, cost, length)) {
+        keep_rolled(reversal, loop);
+        if (!is_short(cost, length))
+            keep_rolled(reversal, forward.loop);
+    } else if (fixed_trips(reversal) && !cost->has_loops && !cost->has_effects && is_short(cost, length)) {
+        reversal->transposer->unrolled_floats += length * cost->kept;
+        count_as_registers(reversal, loop, reversal->transposer->loop_depth ? bytes : 0);
+    }
 }
 
-void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t length, Value *first, Value *trips,
-                     Values state, Values *gradients)
+/* Runs `count` trips from number `first` forward onto a tape of that length, and then backward. */
+static void reverse_by_tape(const Checkpoints *checkpoints, Tape *tape, uint32_t length, const LoopHints *hints,
+                            Value *first, Value *count, Values state, Values *gradients)
 {
     Reversal *reversal = checkpoints->reversal;
-    Value *count = constant_int(reversal->module, length);
-    if (trips->kind != VALUE_CONSTANT || trips->number.integer % length)
-        count = build2(reversal->builder, OP_MIN, build2(reversal->builder, OP_SUB, trips, first), count);
-    name_value(count, intern(reversal->module->context, "count"), false);
     Inst *loop = open_loop(reversal, constant_int(reversal->module, 0), (Counter){OP_LESS, 1}, count, "trip");
     Value *index = loop->regions[0]->params.items[0];
     state = carry(reversal, loop, state, reversal->state);
@@ -139,89 +129,118 @@ void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, uint32_t length
     Values yields = record_trip(tape, loop, length, index, counter, state);
     builder_leave(reversal->builder);
     Values last = pass_to_next_trip(reversal, state, state_after(reversal, yields));
-    Inst *back = play_back(tape, first, count, last, gradients);
-    loop->hints = back->hints =
-        count->kind == VALUE_CONSTANT && fits_registers(tape, length) ? &UNROLLED : rolled_hints();
+    loop->hints = play_back(tape, first, count, last, gradients)->hints = hints;
 }
 
-static void reverse_in_stretches(const Checkpoints *checkpoints, Tape *tape, uint32_t most, uint32_t length)
+static void reverse_group(const Checkpoints *checkpoints, Tape *tape, uint32_t group, Value *first, Values state,
+                          Values *gradients)
+{
+    static const LoopHints unrolled = {.unrolling = UNROLL_ALWAYS};
+    const Reversal *reversal = checkpoints->reversal;
+    if (group == 1)
+        *gradients = gradients_after(reversal, run_trip(reversal, counter_at(reversal, first), state, *gradients));
+    else
+        reverse_by_tape(checkpoints, tape, group, &unrolled, first, constant_int(reversal->module, group), state,
+                        gradients);
+}
+
+/* The state after `count` trips from number `first`. */
+static Values run_ahead(const Checkpoints *checkpoints, Value *first, Value *count, Values state)
+{
+    const Reversal *reversal = checkpoints->reversal;
+    Inst *loop = open_loop(reversal, constant_int(reversal->module, 0), (Counter){OP_LESS, 1}, count, "replayed");
+    loop->hints = rolled_hints();
+    state = carry(reversal, loop, state, reversal->state);
+    Value *trip = build2(reversal->builder, OP_ADD, first, loop->regions[0]->params.items[0]);
+    Values yields = take_step_forward(checkpoints, counter_at(reversal, trip), state, true);
+    builder_leave(reversal->builder);
+    return pass_to_next_trip(reversal, state, state_after(reversal, yields));
+}
+
+void reverse_stretch(const Checkpoints *checkpoints, Tape *tape, Stretch stretch, Value *first, Value *trips,
+                     Values state, Values *gradients)
 {
     Reversal *reversal = checkpoints->reversal;
     Builder *builder = reversal->builder;
     Module *module = reversal->module;
-    uint32_t stretches = (most + length - 1) / length;
-    Value *trips = exact_trips(reversal), *size = constant_int(module, length), *one = constant_int(module, 1);
+    if (stretch.group == stretch.length) {
+        reverse_group(checkpoints, tape, stretch.group, first, state, gradients);
+        return;
+    }
+    Value *count = constant_int(module, stretch.length);
+    if (trips->kind != VALUE_CONSTANT || trips->number.integer % stretch.length)
+        count = build2(builder, OP_MIN, build2(builder, OP_SUB, trips, first), count);
+    name_value(count, intern(module->context, "count"), false);
+    if (!stretch.group) {
+        reverse_by_tape(checkpoints, tape, stretch.length, rolled_hints(), first, count, state, gradients);
+        return;
+    }
+    FOR_EACH (i, state)
+        if (state.items[i]) {
+            state.items[i]->name =
+                intern_format(module->context, "first_%s", describe_value(module, reversal->state.items[i]));
+            state.items[i]->named_by_user = true;
+        }
+    Value *last = build2(builder, OP_SUB, count, constant_int(module, stretch.group));
+    Inst *loop = open_loop(reversal, last, (Counter){OP_GREATER_EQUAL, -(int32_t)stretch.group},
+                           constant_int(module, 0), "ahead");
+    loop->hints = rolled_hints();
+    Value *ahead = loop->regions[0]->params.items[0];
+    Values carried = *gradients = carry(reversal, loop, *gradients, reversal->tangents);
+    state = run_ahead(checkpoints, first, ahead, state);
+    reverse_group(checkpoints, tape, stretch.group, build2(builder, OP_ADD, first, ahead), state, gradients);
+    *gradients = pass_to_next_trip(reversal, carried, *gradients);
+    builder_leave(builder);
+}
+
+static void reverse_in_stretches(const Checkpoints *checkpoints, Tape *tape, uint32_t most, Stretch shape)
+{
+    Reversal *reversal = checkpoints->reversal;
+    Builder *builder = reversal->builder;
+    Module *module = reversal->module;
+    uint32_t length = shape.length, stretches = (most + length - 1) / length;
+    Value *trips = exact_trips(reversal), *size = constant_int(module, length), *one = constant_int(module, 1),
+          *none = constant_int(module, 0);
 
     ForwardLoop forward = reopen_forward(reversal);
     Value *trip = number_trips(reversal, &forward, &trips);
     Values slots = carry_checkpoints(checkpoints, forward.loop, make_checkpoints(checkpoints, stretches));
-    Value *starts_stretch = build2(builder, OP_EQUAL, build2(builder, OP_REM, trip, size), constant_int(module, 0));
+    /* A division is slow unless it is a shift, so other lengths count their stretches. */
+    Name name = intern(module->context, "stretch");
+    Value *filled = length & (length - 1)
+                        ? name_value(add_carried(module, forward.loop, none), intern(module->context, "filled"), true)
+                        : NULL;
+    Value *starts_stretch = filled ? build2(builder, OP_EQUAL, trip, build2(builder, OP_MUL, size, filled))
+                                   : build2(builder, OP_EQUAL, build2(builder, OP_REM, trip, size), none);
     Inst *branch = build_inst(builder, OP_IF, VALUES(starts_stretch));
     builder_enter(builder, branch->regions[0]);
-    Values changed = put_checkpoint(
-        checkpoints, slots, name_value(build2(builder, OP_DIV, trip, size), intern(module->context, "stretch"), false),
-        forward.state);
+    Values changed =
+        put_checkpoint(checkpoints, slots,
+                       filled ? filled : name_value(build2(builder, OP_DIV, trip, size), name, false), forward.state);
+    Value *more = filled ? build2(builder, OP_ADD, filled, one) : NULL;
     builder_leave(builder);
+    if (filled)
+        set_next(filled, add_if_result(module, branch, more, filled));
     slots = pass_to_next_trip(reversal, slots, merge_checkpoints(checkpoints, branch, changed, slots));
     close_forward(reversal, &forward, take_step_forward(checkpoints, forward.counter, forward.state, false));
 
     Value *last = build2(builder, OP_DIV, build2(builder, OP_ADD, trips, constant_int(module, length - 1)), size);
     last = build2(builder, OP_SUB, last, one);
-    Inst *loop = open_loop(reversal, last, (Counter){OP_GREATER_EQUAL, -1}, constant_int(module, 0), "stretch");
+    Inst *loop = open_loop(reversal, last, (Counter){OP_GREATER_EQUAL, -1}, none, "stretch");
     Value *stretch = loop->regions[0]->params.items[0];
     Values carried = carry(reversal, loop, gradient_values(reversal), reversal->tangents), gradients = carried;
     Value *first = name_value(build2(builder, OP_MUL, size, stretch), intern(module->context, "first"), false);
-    reverse_stretch(checkpoints, tape, length, first, trips, get_checkpoint(checkpoints, slots, stretch), &gradients);
+    reverse_stretch(checkpoints, tape, shape, first, trips, get_checkpoint(checkpoints, slots, stretch), &gradients);
     set_gradients(reversal, pass_to_next_trip(reversal, carried, gradients));
     builder_leave(builder);
-    size_t bytes = stretches * checkpoints->bytes + length * tape->bytes_per_trip;
+    size_t bytes = stretches * checkpoints->bytes + stretch_bytes(tape, shape);
     explain(reversal, loop, bytes, true,
             "runs backward in stretches of %u trips, because a whole tape would take %zu bytes; stores %zu, and "
-            "replays each trip once",
-            length, most * tape->bytes_per_trip, bytes);
-}
-
-/* The length of stretch that takes least memory outside registers, or 0 where none fits. One that divides the trips
- * needs no remainder. */
-static uint32_t best_stretch(const Checkpoints *checkpoints, const Tape *tape, double most, size_t allowance)
-{
-    const Value *trips = exact_trips(checkpoints->reversal);
-    bool is_exact = trips && trips->kind == VALUE_CONSTANT;
-    uint32_t best = 0;
-    double least = INFINITY;
-    for (uint32_t length = 2; length < most && length <= LONGEST_STRETCH && length * tape->bytes_per_trip <= allowance;
-         length++) {
-        double bytes = ceil(most / length) * (double)checkpoints->bytes + (double)length * (double)tape->bytes_per_trip;
-        double cost = fmod(most, length) == 0 ? bytes : bytes * 1.1;
-        if (fmod(most, length) == 0 && is_exact && fits_registers(tape, length))
-            cost /= 2;
-        if (bytes <= (double)allowance && cost < least) {
-            least = cost;
-            best = length;
-        }
-    }
-    return best;
-}
-
-/* Within [MaxIters] it costs what a tape or stretches would. Spare slots keep a longer run from taking quadratic time.
- */
-static Schedule plan_schedule(const Checkpoints *checkpoints, Tape *tape, double most, size_t allowance)
-{
-    const LoopHints *hints = checkpoints->reversal->loop->hints;
-    Checkpoints numbered = *checkpoints;
-    numbered.bytes += sizeof(int32_t);
-    size_t spare = SPARE_CHECKPOINTS * numbered.bytes, rest = allowance > spare ? allowance - spare : 0;
-    double expected = hints && hints->max_iters ? fmin(hints->max_iters, most) : INFINITY;
-    uint32_t stretch =
-        expected * (double)numbered.bytes <= (double)rest ? 1 : best_stretch(&numbered, tape, expected, rest);
-    bool is_bounded = most < INT32_MAX / 2;
-    if (stretch) {
-        uint32_t filled = (uint32_t)ceil(expected / stretch);
-        return (Schedule){checkpoints, tape, stretch, filled + SPARE_CHECKPOINTS, filled, is_bounded};
-    }
-    size_t fitting = allowance / numbered.bytes;
-    uint32_t slots = (uint32_t)fmax(fmin(fmin((double)fitting, MOST_CHECKPOINTS), most), FEWEST_CHECKPOINTS);
-    return (Schedule){checkpoints, tape, 1, slots, slots / 2, is_bounded};
+            "replays each trip %s",
+            length, most * tape->bytes_per_trip, bytes - stretch_register_bytes(tape, shape),
+            stretch_replays(shape) == 1 ? "once"
+                                        : format_string(reversal->scratch, "%.1f times", stretch_replays(shape)));
+    count_as_registers(reversal, loop, stretch_register_bytes(tape, shape));
 }
 
 /* Of an array in the loop's state whose length the host sets, if that bounds the trips; else NULL. A tape of that
@@ -244,27 +263,33 @@ static Global *specialized_bound(const Reversal *reversal, const Tape *tape)
     return NULL;
 }
 
-void reverse_with_storage(Reversal *reversal, size_t allowance)
+void reverse_with_storage(Reversal *reversal, size_t allowance, size_t utmost)
 {
     Tape tape = plan_tape(reversal);
+    if (!tape.bytes_per_trip) {
+        reverse_with_tape(reversal, &tape, NULL, 0);
+        return;
+    }
     double most = fmin(most_trips(reversal->loop), most_halvings(reversal->loop));
-    if (!tape.bytes_per_trip || most * (double)tape.bytes_per_trip <= (double)allowance) {
-        reverse_with_tape(reversal, &tape, tape.bytes_per_trip ? (uint32_t)fmax(most, 1) : 0);
-        return;
-    }
-    tape.length = specialized_bound(reversal, &tape);
-    if (tape.length) {
-        reverse_with_tape(reversal, &tape, (uint32_t)fmax((double)tape.length->formula->usual, 1));
-        return;
-    }
+    TripCost cost = measure_trip(reversal);
     Checkpoints checkpoints = plan_checkpoints(reversal);
+    Chooser chooser = {&checkpoints, &tape, &cost, allowance, utmost};
+    Stretch stretch = best_stretch(&chooser, most);
+    if (most * (double)tape.bytes_per_trip <= (double)allowance) {
+        if (prefers_whole_tape(&chooser, most, stretch)) {
+            reverse_with_tape(reversal, &tape, &cost, (uint32_t)fmax(most, 1));
+            return;
+        }
+    } else if ((tape.length = specialized_bound(reversal, &tape))) {
+        reverse_with_tape(reversal, &tape, &cost, (uint32_t)fmax((double)tape.length->formula->usual, 1));
+        return;
+    }
     outline_steps(&checkpoints);
     tape.step = has_undo_log(&tape) ? NULL : checkpoints.step;
-    uint32_t length = best_stretch(&checkpoints, &tape, most, allowance);
-    if (length) {
-        reverse_in_stretches(&checkpoints, &tape, (uint32_t)most, length);
+    if (stretch.length) {
+        reverse_in_stretches(&checkpoints, &tape, (uint32_t)most, stretch);
         return;
     }
-    Schedule schedule = plan_schedule(&checkpoints, &tape, most, allowance);
+    Schedule schedule = plan_schedule(&chooser, &tape, most);
     reverse_with_binomial_checkpoints(&schedule);
 }

@@ -91,11 +91,16 @@ static const Value *model_of(const Value *saved)
     return defined_by(saved, OP_INSERT) ? saved->inst->operands.items[1] : saved;
 }
 
+size_t saved_bytes(const Value *saved)
+{
+    return type_bytes(model_of(saved)->type);
+}
+
 static size_t bytes_of(Values saved)
 {
     size_t bytes = 0;
     FOR_EACH (i, saved)
-        bytes += type_bytes(model_of(saved.items[i])->type);
+        bytes += saved_bytes(saved.items[i]);
     return bytes;
 }
 
