@@ -113,15 +113,15 @@ static double operations_of(const Inst *inst)
     return fmax(lanes, given) * (is_slow ? SLOW_OPERATION : 1);
 }
 
-typedef struct Tally {
+typedef struct TripTally {
     TripCost cost;
     Liveness forward, backward;
     Marks counted;
     const Region *flat;
     size_t state_count;
-} Tally;
+} TripTally;
 
-static bool is_forward(const Tally *tally, const Value *value)
+static bool is_forward(const TripTally *tally, const Value *value)
 {
     if (value->kind == VALUE_PARAM)
         return value->region == tally->flat && value->index && value->index <= tally->state_count;
@@ -129,7 +129,7 @@ static bool is_forward(const Tally *tally, const Value *value)
 }
 
 /* A value that was only put together from others shares their registers. */
-static void keep(Tally *tally, const Value *value)
+static void keep(TripTally *tally, const Value *value)
 {
     if (!is_forward(tally, value) || !set_mark(&tally->counted, value->serial))
         return;
@@ -142,7 +142,7 @@ static void keep(Tally *tally, const Value *value)
             keep(tally, inst->operands.items[i]);
 }
 
-static void add_up(Tally *tally, const Region *region, double times)
+static void add_up(TripTally *tally, const Region *region, double times)
 {
     TripCost *cost = &tally->cost;
     FOR_INSTS (inst, region) {
@@ -170,8 +170,8 @@ TripCost measure_trip(const Reversal *reversal)
 {
     Arena *arena = arena_create_under(reversal->scratch);
     const Region *flat = flat_copy(reversal, arena);
-    Tally tally = {{0},  liveness_in(arena, flat), liveness_in(arena, flat), marks_in(arena),
-                   flat, reversal->state.count};
+    TripTally tally = {{0},  liveness_in(arena, flat), liveness_in(arena, flat), marks_in(arena),
+                       flat, reversal->state.count};
     mark_live(&tally.forward, (Values){flat->yields.items, 1 + reversal->state.count, 0});
     mark_live(&tally.backward, gradients_after(reversal, flat->yields));
     mark_effects(&tally.backward, EFFECT_WRITES);
