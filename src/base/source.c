@@ -22,6 +22,16 @@ uint32_t line_end_length(const Source *source, uint32_t at)
     return source->text[at] == '\r' && at + 1 < source->length && source->text[at + 1] == '\n' ? 2 : 1;
 }
 
+const char *line_end_of(const Source *source, const char *otherwise)
+{
+    if (source->line_starts.count < 2)
+        return otherwise;
+    uint32_t second = source->line_starts.items[1];
+    if (second > 1 && line_end_length(source, second - 2) == 2)
+        return "\r\n";
+    return source->text[second - 1] == '\r' ? "\r" : "\n";
+}
+
 uint32_t physical_line(const Source *source, uint32_t at)
 {
     size_t line = COUNT_UP_TO(source->line_starts, at);

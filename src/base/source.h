@@ -44,6 +44,9 @@ Source *source_create(Arena *arena, const char *path, const char *text, size_t l
 /* The bytes of the line end at `at`: 0 where there is none. */
 uint32_t line_end_length(const Source *source, uint32_t at);
 
+/* That of its first line; `otherwise` where it has just one. */
+const char *line_end_of(const Source *source, const char *otherwise);
+
 /* Counted from 1, whatever #line says. */
 uint32_t physical_line(const Source *source, uint32_t at);
 

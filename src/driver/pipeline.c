@@ -86,7 +86,7 @@ static Text translate(Context *context, const Options *options, Text input, cons
     add_edges(module, diff.report);
     if (has_errors(context))
         return nothing;
-    Platform platform = options->platform ? options->platform : platform_of_file(file, options->front.for_spirv);
+    Platform platform = options->platform ? options->platform : platform_of_file(map, options->front.for_spirv);
     Kernels *kernels = expose_memory(module, file->dialect, kernel_options_for(platform, options->kernel));
     if (!has_errors(context))
         differentiate(module, &diff);

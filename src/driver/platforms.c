@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/diagnostic.h"
-#include "pp/lex.h"
+#include "front/interface/outline.h"
 
 static const char *const names[] = {[PLATFORM_VULKAN] = "vulkan",
                                     [PLATFORM_OPENGL] = "opengl",
@@ -34,39 +34,15 @@ void check_platform(Context *context, Platform platform, Language language, bool
     }
 }
 
-static bool names_handle(Name word)
+Platform platform_of_file(const SourceMap *map, bool for_spirv)
 {
-    static const char *const parts[] = {"sampler", "image", "texture", "subpassInput", "accelerationStructure"};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (strstr(word, parts[i]) && strstr(word, parts[i]) - word <= (ptrdiff_t)strlen("u64"))
-            return true;
-    return false;
-}
-
-/* Vulkan allows no uniform outside a block, but for handles. */
-static bool has_loose_uniform(const Preprocessed *file)
-{
-    for (const Token *token = file->tokens.items; token->kind != TOKEN_END; token++) {
-        if (!token_spells(token, "uniform"))
-            continue;
-        const Token *end = token + 1;
-        bool is_handle = false;
-        for (; end->kind == TOKEN_IDENTIFIER; end++)
-            is_handle |= end[1].kind == TOKEN_IDENTIFIER && names_handle(end->text);
-        if (!is_handle && end - token > 2 && is_listed(end->text, "; , = ["))
-            return true;
-    }
-    return false;
-}
-
-Platform platform_of_file(const Preprocessed *file, bool for_spirv)
-{
-    Engine engine = file->dialect.engine;
+    Engine engine = map->file->dialect.engine;
     if (for_spirv)
         return PLATFORM_UNSAID;
     if (engine == ENGINE_UNITY || engine == ENGINE_SHADERLAB)
         return PLATFORM_D3D11;
-    return file->dialect.language == LANGUAGE_GLSL && has_loose_uniform(file) ? PLATFORM_OPENGL : PLATFORM_UNSAID;
+    /* Vulkan allows no uniform outside a block, but for handles. */
+    return has_loose_uniform(map) ? PLATFORM_OPENGL : PLATFORM_UNSAID;
 }
 
 /* On none of them has every device wave operations, or atomic sums of floats. */

@@ -2,8 +2,8 @@
 #ifndef DSHADE_DRIVER_PLATFORMS_H
 #define DSHADE_DRIVER_PLATFORMS_H
 
+#include "front/source_map.h"
 #include "kernel/kernel.h"
-#include "pp/preprocess.h"
 
 typedef enum Platform {
     PLATFORM_UNSAID,
@@ -21,7 +21,7 @@ Platform platform_named(const char *name);
 void check_platform(Context *context, Platform platform, Language language, bool for_spirv);
 
 /* The one that the file itself is written for, if it shows that. */
-Platform platform_of_file(const Preprocessed *file, bool for_spirv);
+Platform platform_of_file(const SourceMap *map, bool for_spirv);
 
 /* What `options` says of atomics stays. */
 KernelOptions kernel_options_for(Platform platform, KernelOptions options);

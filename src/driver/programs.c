@@ -153,17 +153,12 @@ static void find_material(ProgramFinder *finder)
     add_program(finder, only(finder, block), godot_prelude, STAGE_UNSAID);
 }
 
-static const char *line_end_in(const Source *source)
-{
-    return strstr(source->text, "\r\n") ? "\r\n" : "\n";
-}
-
 /* A line of its own that comes through unchanged, so the output can be cut there again. */
 static const char *block_marker(Arena *arena, const CodeBlock *block)
 {
     const Source *source = block->span.source;
-    return format_string(arena, "%s#line %u // the next block%s", line_end_in(source),
-                         physical_line(source, block->span.start), line_end_in(source));
+    return format_string(arena, "%s#line %u // the next block%s", line_end_of(source, "\n"),
+                         physical_line(source, block->span.start), line_end_of(source, "\n"));
 }
 
 static void join_blocks(Arena *arena, Program *program)
@@ -172,7 +167,7 @@ static void join_blocks(Arena *arena, Program *program)
     program->text = (Text){.arena = arena};
     program->first_line = physical_line(first.source, first.start) - (program->prelude != NULL);
     if (program->prelude)
-        text_format(&program->text, "%s%s", program->prelude, line_end_in(first.source));
+        text_format(&program->text, "%s%s", program->prelude, line_end_of(first.source, "\n"));
     FOR_EACH (i, program->blocks) {
         Span span = program->blocks.items[i]->span;
         text_add(&program->text, i ? block_marker(arena, program->blocks.items[i]) : "");
@@ -215,7 +210,7 @@ static void rewrite_block(Context *context, CodeBlock *block, const char *text, 
         return;
     bool starts_line = span.start == span.source->line_starts.items[physical_line(span.source, span.start) - 1];
     const char *rewritten =
-        format_string(context->arena, "%s%.*s", starts_line ? "" : line_end_in(span.source), (int)length, text);
+        format_string(context->arena, "%s%.*s", starts_line ? "" : line_end_of(span.source, "\n"), (int)length, text);
     if (block->rewritten && strcmp(block->rewritten, rewritten) != 0) {
         report_error(context, &(Span){span.source, NULL, span.start, span.start},
                      "two passes need different changes to this block, which they share: not supported");

@@ -301,21 +301,10 @@ static void copy(Patcher *writer, const Source *source, uint32_t start, uint32_t
 }
 
 /* That of its first line; NULL where it has only one. */
-static const char *line_end_of(const Source *source)
-{
-    if (source->line_starts.count < 2)
-        return NULL;
-    uint32_t second = source->line_starts.items[1];
-    if (second > 1 && line_end_length(source, second - 2) == 2)
-        return "\r\n";
-    return source->text[second - 1] == '\r' ? "\r" : "\n";
-}
-
 static void write_source(Patcher *writer, const Source *source)
 {
     const char *outer_line_end = writer->line_end;
-    if (line_end_of(source))
-        writer->line_end = line_end_of(source);
+    writer->line_end = line_end_of(source, outer_line_end);
     uint32_t at = source->line_starts.items[0], end = (uint32_t)source->length;
     Patches patches = patches_in(writer->splicer, (Span){source, NULL, 0, end});
     FOR_EACH (i, patches) {
@@ -330,7 +319,7 @@ Text write_patched(Splicer *splicer, const Source *source)
 {
     const Source *main = splicer->file->source;
     Patcher writer = {.splicer = splicer, .text = {.arena = splicer->arena}, .file_numbers = {.arena = splicer->arena}};
-    writer.line_end = line_end_of(main) ? line_end_of(main) : "\n";
+    writer.line_end = line_end_of(main, "\n");
     writer.start = source->line_starts.items[0];
     writer.text.capacity = 2 * source->length + 1;
     writer.text.bytes = NEW_ARRAY(splicer->arena, char, writer.text.capacity);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "front/interface/bindings.h"
+#include "front/interface/outline.h"
 #include "front/sema/definitions.h"
 #include "front/sema/types.h"
 #include "front/syntax/skip.h"
@@ -83,6 +84,18 @@ static bool is_loose_uniform(Front *front, Decl *decl)
     const Type *type = !front->hlsl && decl->first == decl->site.first ? try_variable_type(front, decl) : NULL;
     const Decl *record = type ? map_get(&front->decl_of, innermost(type)) : NULL;
     return type && !type_contains(type, TYPE_RESOURCE) && !(record && record->is_block);
+}
+
+bool has_loose_uniform(const SourceMap *map)
+{
+    Front *front = map->front;
+    size_t reached = map->reached.count;
+    bool found = false;
+    Decls globals = front->hlsl ? (Decls){0} : all_globals(front);
+    for (size_t i = 0; i < globals.count && !found; i++)
+        found = is_qualified(globals.items[i], W_UNIFORM) && is_loose_uniform(front, globals.items[i]);
+    front->map->reached.count = reached; /* no derivative depends on what was read here */
+    return found;
 }
 
 static void declare_binding(FileBindings *file, Decl *decl)

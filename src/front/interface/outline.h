@@ -19,4 +19,7 @@ typedef struct Outline {
  * it comes after the output has been made. It passes over those that it cannot read. */
 Outline outline_file(const SourceMap *map, const char *entry, Stage stage);
 
+/* Whether GLSL has a uniform that holds numbers and stands outside any block. */
+bool has_loose_uniform(const SourceMap *map);
+
 #endif
