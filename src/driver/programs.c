@@ -85,7 +85,9 @@ static void find_passes(ProgramFinder *finder)
     Arena *arena = finder->context->arena;
     VEC(SharedBlock) shared = {0};
     size_t depth = 0;
+    Span glsl = {0};
     for (Token token; (token = lex(&finder->lexer)).kind != TOKEN_END;) {
+        glsl = token_spells(&token, "GLSLPROGRAM") ? token.span : glsl;
         depth += token_spells(&token, "{");
         depth -= depth && token_spells(&token, "}");
         while (shared.count && LAST(shared).depth > depth)
@@ -104,6 +106,10 @@ static void find_passes(ProgramFinder *finder)
                 PUSH(arena, blocks, shared.items[i].block);
         PUSH(arena, blocks, block);
         add_program(finder, blocks, is_cg ? cg_prelude(finder) : NULL, STAGE_UNSAID);
+    }
+    if (glsl.source && !finder->found.programs.count) {
+        report_error(finder->context, &glsl, "a GLSLPROGRAM block is not supported");
+        report_note(finder->context, NULL, "move its functions to a .glsl file, and #include the output of that");
     }
 }
 

@@ -79,6 +79,8 @@ Expr *parse_initializer(Front *front);
 Expr *parse_callee(Front *front);
 /* `*rest` is what the token holds after the number: the `xxx` of `1.0.xxx`. */
 void read_number(Front *front, Expr *literal, const char **rest);
+/* Such as Slang's `0x1p-24`, which HLSL lacks. */
+bool is_hexadecimal_real(const Front *front, uint32_t token);
 /* The constant of 64 bits, as a literal of the first type that holds it. */
 Operand integer_literal(Front *front, const Value *wide, uint32_t token);
 Op binary_op(Word word);

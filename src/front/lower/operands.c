@@ -102,8 +102,19 @@ Operand loaded(Front *front, Operand operand)
     return operand;
 }
 
+/* Unity's compiler lets a function change one. */
+static bool is_uniform_of_unity(const Front *front, Operand target)
+{
+    const Inst *root = target.place ? defined_by(place_root(target.place), OP_GLOBAL) : NULL;
+    const Decl *decl = root ? map_get(&front->decl_of, root->global) : NULL;
+    return (front->dialect.engine == ENGINE_UNITY || front->dialect.engine == ENGINE_SHADERLAB) && decl &&
+           !(decl->qualifiers & QUALIFIER(W_CONST)) && !type_contains(root->global->type, TYPE_RESOURCE);
+}
+
 void note_write(Front *front, Operand target)
 {
+    if (!is_assignable(target) && is_uniform_of_unity(front, target))
+        unsupported(front, target.token, "an assignment to a uniform", "work in a local copy of it");
     if (!is_assignable(target))
         fail(front, target.token, "this cannot be assigned to");
     Value *root = place_root(target.place);

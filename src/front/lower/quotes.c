@@ -106,7 +106,7 @@ static bool can_quote_constant(Front *front, uint32_t first, uint32_t end)
         const Type *type = map_get(&front->language.types, text_at(front, at));
         if (front->tokens[at].kind == TOKEN_IDENTIFIER && (!type || type->kind != TYPE_SCALAR))
             return false;
-        if (call && (call->first < first || call->end > end))
+        if ((call && (call->first < first || call->end > end)) || is_hexadecimal_real(front, at))
             return false;
         for (size_t i = 0; call && call->first == at && i < call->expanded.count; i++)
             if (!is_lasting(front, call->expanded.items[i]))

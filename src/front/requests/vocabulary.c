@@ -335,6 +335,8 @@ void edit_vocabulary(Front *front, void *data)
         return;
     else if (is_ours && is_only_a_mark(front, at))
         mention_text(front, survey, at, at + 1, "");
+    else if (is_ours && word == W_FOR_TARGET && after == W_PAREN)
+        mention_text(front, survey, at, survey->next = skip_token(front, at + 1), "");
     else if (starts_slang_type(front, at))
         edit_slang_type(front, survey);
     else if (starts_let(front, at))

@@ -130,6 +130,9 @@ static const Type *resolve_declarator(Front *front, const Decl *decl)
 {
     if (decl->form == FORM_ASSOCIATED_TYPE)
         return associated_type(front, decl);
+    if (linkage_of(front, decl) != NO_TOKEN && !find_initializer(front, decl->name_at))
+        unsupported(front, decl->name_at, "a constant that gets its value at link time",
+                    "give it a value here, such as a macro that -D defines");
     const Type *type = parse_type(front);
     front->now.may_skip_lengths = decl->kind == DECL_GLOBAL ? storage_of(front, decl) != STORAGE_PRIVATE &&
                                                                   !find_initializer(front, decl->name_at)

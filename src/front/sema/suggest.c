@@ -23,14 +23,32 @@ static const char shadertoy_names[] =
     "iResolution iTime iMouse iDate iTimeDelta iFrameRate iSampleRate iFrame iChannelTime "
     "iChannelResolution iChannel0 iChannel1 iChannel2 iChannel3";
 
+/* Names that an engine declares for a file that includes nothing. */
+static const struct {
+    Engine engine;
+    const char *patterns, *way_out;
+} of_engines[] = {
+    {ENGINE_SHADERLAB, "SurfaceOutput* _LightColor0 _SpecColor",
+     "add #include \"Lighting.cginc\", and name Unity's CGIncludes with -I"},
+    {ENGINE_SHADERLAB, "unity_* UNITY_* _*Time _*Params _WorldSpace*",
+     "add #include \"UnityShaderVariables.cginc\", and name Unity's CGIncludes with -I"},
+    {ENGINE_GODOT, "*UV UV2 COLOR *NORMAL VERTEX VIEW FRAGCOORD *_MATRIX *POSITION* *TEXTURE* *PIXEL_SIZE LIGHT* EYEDIR",
+     "pass it to the function as a parameter"},
+};
+
+static bool matches_any(Front *front, const char *patterns, Name name)
+{
+    for (Name pattern; (pattern = next_name(front, &patterns));)
+        if (fits_pattern(name, pattern))
+            return true;
+    return false;
+}
+
 static bool is_foreign(Front *front, Name name)
 {
-    for (size_t i = 0; i < COUNT_OF(foreign); i++) {
-        const char *list = foreign[i].patterns;
-        for (Name pattern; speaks(front, foreign[i].languages) && (pattern = next_name(front, &list));)
-            if (fits_pattern(name, pattern))
-                return true;
-    }
+    for (size_t i = 0; i < COUNT_OF(foreign); i++)
+        if (speaks(front, foreign[i].languages) && matches_any(front, foreign[i].patterns, name))
+            return true;
     return false;
 }
 
@@ -116,6 +134,12 @@ void fail_undeclared(Front *front, const Path *path, const char *what)
         (is_foreign(front, path->name) && (!strcmp(what, "type") || !nearest(path->name, names))))
         unsupported(front, path->token, format_string(front->arena, "'%s'", path->name),
                     "move it to a function of its own, whose arguments need no gradient");
+    for (size_t i = 0; i < COUNT_OF(of_engines); i++)
+        if (of_engines[i].engine == front->dialect.engine && matches_any(front, of_engines[i].patterns, path->name) &&
+            !nearest(path->name, names))
+            unsupported(front, path->token,
+                        format_string(front->arena, "'%s', which only the engine declares,", path->name),
+                        of_engines[i].way_out);
     report_error(front->context, span_at(front, path->token), "undeclared %s '%s'", what, path->name);
     front->now.sees_later = true;
     const Decl *later = path->within ? NULL : lookup(front, path->name, path->token);

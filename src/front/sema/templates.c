@@ -345,6 +345,21 @@ static void match_arguments(Front *front, Deduction *deduction, uint32_t at, Tem
     ascend(front);
 }
 
+/* In `T, B : IBuffer<T>`, the interfaces of B tell what T is. */
+static void match_constraints(Front *front, Deduction *deduction, const Decl *pattern)
+{
+    for (size_t i = deduction->parameters.count; pattern->is_generic && i--;) {
+        uint32_t at = deduction->parameters.items[i].name_at + 2;
+        TemplateArgument known = deduction->arguments->items[i];
+        if (word_at(front, at - 1) != W_COLON || word_at(front, at + 1) != W_LESS || !known.type || known.value)
+            continue;
+        const Decl *wanted = head_decl(front, pattern->scope, at), *holder = holder_of(front, known.type);
+        for (size_t j = 0; wanted && holder && j < holder->slang.interfaces.count; j++)
+            if (holder->slang.interfaces.items[j]->pattern == wanted)
+                match_arguments(front, deduction, at + 1, holder->slang.interfaces.items[j]->arguments);
+    }
+}
+
 static Deduction begin_deduction(Front *front, const Decl *pattern, TemplateArguments *arguments)
 {
     Deduction deduction = {parameters_of(front, pattern), arguments};
@@ -368,6 +383,7 @@ void deduce(Front *front, const Decl *pattern, TypeList types, TemplateArguments
         match(front, &deduction, type_at, (TemplateArgument){type, NULL});
         at = skip_item(front, next) + 1;
     }
+    match_constraints(front, &deduction, pattern);
     front->now = saved;
 }
 
@@ -377,6 +393,7 @@ TemplateArguments deduce_target(Front *front, const Decl *extension, const Type 
     Deduction deduction = begin_deduction(front, extension, &arguments);
     State saved = visit(front, extension, extension->type_at);
     match(front, &deduction, extension->type_at, (TemplateArgument){type, NULL});
+    match_constraints(front, &deduction, extension);
     front->now = saved;
     return arguments;
 }

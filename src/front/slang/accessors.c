@@ -35,7 +35,8 @@ Name accessor_at(Front *front, uint32_t at)
 
 bool has_accessor(Front *front, const Type *type, const char *name)
 {
-    return file_uses_slang(front) && find_member(front, type, accessor_name(front, "get", name));
+    return file_uses_slang(front) && (find_member(front, type, accessor_name(front, "get", name)) ||
+                                      find_member(front, type, accessor_name(front, "set", name)));
 }
 
 static Operand of_accessor(Front *front, Property accessor, const Type *type, bool read_only, uint32_t token)
@@ -47,14 +48,21 @@ static Operand of_accessor(Front *front, Property accessor, const Type *type, bo
 
 static Operand access(Front *front, Operand object, Name name, Operands indices, uint32_t token)
 {
-    Name getter = accessor_name(front, "get", name);
-    Call call = {.path = {find_member(front, object.type, getter), getter, .token = token}, .arguments = indices};
+    Name getter = accessor_name(front, "get", name), setter = accessor_name(front, "set", name);
+    bool has_getter = find_member(front, object.type, getter);
+    Name chosen = has_getter ? getter : setter;
+    Call call = {.path = {find_member(front, object.type, chosen), chosen, .token = token}};
+    FOR_EACH (i, indices)
+        PUSH(front->arena, call.arguments, indices.items[i]);
+    if (!has_getter)
+        PUSH(front->arena, call.arguments, (Operand){.token = token}); /* the new value, of any type */
     Candidate best = choose_overload(front, &call);
     if (best.cost == NO_CONVERSION || best.ambiguous)
         fail_overload(front, &call, best);
-    bool has_setter = find_member(front, object.type, accessor_name(front, "set", name));
+    const Function *function = chosen_function(front, best);
     return of_accessor(front, (Property){ACCESS_MEMBER, object, name, .indices = indices},
-                       chosen_function(front, best)->result, !has_setter, token);
+                       has_getter ? function->result : LAST(function->params).type,
+                       !find_member(front, object.type, setter), token);
 }
 
 Operand property_of(Front *front, Operand object, Name name, uint32_t token)

@@ -50,6 +50,7 @@ static void type_declaration(Front *stand_in, void *data)
     if (decl->kind == DECL_FUNCTION && decl->body_at) {
         Function trial = *function_of(stand_in, decl);
         lower_body(stand_in, decl, &trial);
+        drop_body(&trial);
     } else if (decl->kind == DECL_GLOBAL && find_initializer(stand_in, decl->name_at)) {
         first_value(stand_in, decl, false);
     }
@@ -70,7 +71,8 @@ static void read_for_output(Front *stand_in, void *data)
     if (decl->kind == DECL_FUNCTION)
         reach_function(stand_in,
                        decl->slang.reprinted || try_signature(stand_in, decl) ? function_of(stand_in, decl) : NULL);
-    else if (decl->kind == DECL_GLOBAL && holds_slang(stand_in, decl->type_at, skip_type(stand_in, decl->type_at)))
+    else if (decl->kind == DECL_GLOBAL && (linkage_of(stand_in, decl) != NO_TOKEN ||
+                                           holds_slang(stand_in, decl->type_at, skip_type(stand_in, decl->type_at))))
         decl_type(stand_in, decl);
     if (decl->kind == DECL_GLOBAL && decl->slang.reprinted) {
         global_of(stand_in, decl);
@@ -117,7 +119,7 @@ void rehearse_slang(Front *front)
     FOR_EACH (i, front->passages) {
         Decl *decl = front->passages.items[i].decl, *trial = stand_in->passages.items[i].decl;
         diagnostics->count = reported;
-        if (is_kept(trial) && decl->scope->kind == SCOPE_NAMESPACE && may_be_left_out(front, decl))
+        if (is_kept(trial) && decl->first == decl->site.first && may_be_left_out(front, decl))
             decl->slang.obstacle = obstacle_to(stand_in, trial);
     }
     diagnostics->count = reported;

@@ -18,8 +18,17 @@ static void reach_reprinted(Front *front, void *decl)
     reach_global(front, decl);
 }
 
+uint32_t linkage_of(const Front *front, const Decl *global)
+{
+    uint32_t at = find_word(front, (TokenRange){global->first, global->type_at}, "extern export");
+    return global->kind == DECL_GLOBAL && is_qualified(global, W_STATIC) && at != NO_TOKEN ? at : NO_TOKEN;
+}
+
 static void keep_globals(Front *front, const Passage *passage)
 {
+    uint32_t linkage = linkage_of(front, passage->decl);
+    if (linkage != NO_TOKEN)
+        mention_text(front, &(Survey){.passage = passage}, linkage, linkage + 1, "");
     if (passage->first && word_at(front, passage->first - 1) == W_CLOSE_BRACE && passage->first > passage->site.first &&
         holds_slang(front, passage->decl->type_at, passage->decl->type_at + 2))
         report_error(front->context, span_at(front, passage->decl->name_at),
@@ -32,7 +41,7 @@ static void keep_globals(Front *front, const Passage *passage)
 }
 
 /* Slang allows a comma after the last parameter, several attributes in one pair of brackets, and a compute shader with
- * no [numthreads]. */
+ * no [numthreads]; and it has its own word for pixel shaders. */
 static void respell_head(Front *front, const Survey *survey, const Decl *function)
 {
     uint32_t close = front->partner[function->parameters_at];
@@ -43,8 +52,10 @@ static void respell_head(Front *front, const Survey *survey, const Decl *functio
             if (word_at(front, at) < FIRST_ATTRIBUTE && word_at(front, end + 1) < FIRST_ATTRIBUTE)
                 mention_text(front, survey, end, end + 1, "][");
     uint32_t shader = find_word(front, head_of(function), "shader");
-    if (shader != NO_TOKEN && !strcmp(text_at(front, shader + 2), "\"compute\"") &&
-        find_in_any_case(front, head_of(function), "numthreads") == NO_TOKEN)
+    Name stage = shader == NO_TOKEN ? "" : text_at(front, shader + 2);
+    if (!strcmp(stage, "\"fragment\""))
+        mention_text(front, survey, shader + 2, shader + 3, "\"pixel\"");
+    if (!strcmp(stage, "\"compute\"") && find_in_any_case(front, head_of(function), "numthreads") == NO_TOKEN)
         mention_text(front, survey, shader + 3, shader + 4, ")] [numthreads(1, 1, 1)");
 }
 

@@ -95,6 +95,8 @@ static bool is_slang_habit(Front *front, uint32_t at)
     if (word_at(front, at) == W_UNUSED || word_at(front, at) == W_SLANG_ONLY)
         return word_at(front, at - 1) != W_DOT && (after == W_PAREN || after == W_LESS || after == W_BRACE) &&
                is_undeclared(front, at);
+    if (word_at(front, at) == W_NUMBER)
+        return is_hexadecimal_real(front, at);
     if (word_at(front, at) == W_COMMA)
         return after == W_CLOSE_PAREN;
     if (word_at(front, at) == W_STAR)

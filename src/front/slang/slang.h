@@ -31,6 +31,8 @@ bool is_imported(const Front *front, const Decl *decl);
 bool drop_passage(Front *front, const Passage *passage);
 /* Has a function's body printed from the IR. Gives the end of the text that stays. */
 uint32_t reprint(Front *front, const Survey *survey);
+/* The `extern` or `export` of a static constant, whose value Slang's host may give at link time; or NO_TOKEN. */
+uint32_t linkage_of(const Front *front, const Decl *global);
 bool is_printed(const Front *front, const Function *function);
 bool starts_slang_type(Front *front, uint32_t at);
 void edit_slang_type(Front *front, Survey *survey);

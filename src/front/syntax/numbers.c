@@ -38,6 +38,12 @@ static bool is_real(const char *text)
     return (*after == '.' && !is_swizzle) || *after == 'e' || *after == 'E';
 }
 
+bool is_hexadecimal_real(const Front *front, uint32_t token)
+{
+    const char *text = text_at(front, token);
+    return front->dialect.engine == ENGINE_SLANG && !strncasecmp(text, "0x", 2) && strpbrk(text, "pP");
+}
+
 static Scalar plain_integer(const Front *front, uint64_t number)
 {
     if (number > UINT32_MAX)
@@ -59,7 +65,7 @@ Operand integer_literal(Front *front, const Value *wide, uint32_t token)
 void read_number(Front *front, Expr *literal, const char **rest)
 {
     const char *text = text_at(front, literal->token);
-    bool real = is_real(text);
+    bool real = is_real(text) || is_hexadecimal_real(front, literal->token);
     char *suffix;
     errno = 0;
     double number = real ? strtod(text, &suffix) : 0;

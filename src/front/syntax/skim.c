@@ -23,9 +23,9 @@ uint32_t declaration_end(const Front *front, uint32_t at)
             break;
         if (word != W_BRACE || needs_semicolon)
             continue;
-        Word after = word_at(front, at + 1);
-        bool declarator = is_name(front, at) && (after == W_SEMICOLON || after == W_COMMA || after == W_BRACKET ||
-                                                 after == W_ASSIGN || after == W_COLON);
+        Word after = word_at(front, skip_attributes(front, at + 1));
+        bool declarator =
+            is_name(front, at) && (after == W_SEMICOLON || after == W_COMMA || after == W_ASSIGN || after == W_COLON);
         if (has_parameters || !is_record || !declarator)
             return at + (word_at(front, at) == W_SEMICOLON);
     }

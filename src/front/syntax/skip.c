@@ -46,7 +46,7 @@ uint32_t skip_qualifiers(const Front *front, uint32_t at, Qualifiers *found)
     for (;;) {
         at = skip_attributes(front, at);
         Word word = word_at(front, at), next = word_at(front, at + 1);
-        if (word == W_LAYOUT && next == W_PAREN) {
+        if ((word == W_LAYOUT || word == W_FOR_TARGET) && next == W_PAREN) {
             at = skip_token(front, at + 1);
             continue;
         }

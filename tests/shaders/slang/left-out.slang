@@ -5,6 +5,7 @@
 // contains: float kept(float x)
 // lacks: float*
 // lacks: Settings>
+// lacks: batch_size
 // stderr: a pointer is not supported
 import pointers;
 
