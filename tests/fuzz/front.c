@@ -67,6 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     memcpy(text, bytes, length);
     bool glsl = strstr(text, "#version") || strstr(text, "vec4");
     PreprocessOptions options = {.dialect = {glsl ? LANGUAGE_GLSL : LANGUAGE_HLSL, .version = glsl ? 0 : 2021}};
+    if (!glsl && (strstr(text, "import ") || strstr(text, "[shader(") || strstr(text, "__apply")))
+        options.dialect.engine = ENGINE_SLANG;
     Preprocessed *file = preprocess(context, "input", text, length, &options);
     if (!has_errors(context)) {
         preprocessed_text(context, file);

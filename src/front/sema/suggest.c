@@ -32,7 +32,8 @@ static const struct {
      "add #include \"Lighting.cginc\", and name Unity's CGIncludes with -I"},
     {ENGINE_SHADERLAB, "unity_* UNITY_* _*Time _*Params _WorldSpace*",
      "add #include \"UnityShaderVariables.cginc\", and name Unity's CGIncludes with -I"},
-    {ENGINE_GODOT, "*UV UV2 COLOR *NORMAL VERTEX VIEW FRAGCOORD *_MATRIX *POSITION* *TEXTURE* *PIXEL_SIZE LIGHT* EYEDIR",
+    {ENGINE_GODOT,
+     "*UV UV2 COLOR *NORMAL VERTEX VIEW FRAGCOORD *_MATRIX *POSITION* *TEXTURE* *PIXEL_SIZE LIGHT* EYEDIR",
      "pass it to the function as a parameter"},
 };
 
