@@ -3,10 +3,14 @@ libcore_a_SOURCES += \
 	src/analysis/calls.h \
 	src/analysis/conditions.c \
 	src/analysis/conditions.h \
+	src/analysis/digits.c \
+	src/analysis/digits.h \
 	src/analysis/effects.c \
 	src/analysis/effects.h \
 	src/analysis/indices.c \
 	src/analysis/indices.h \
+	src/analysis/induction.c \
+	src/analysis/induction.h \
 	src/analysis/live.c \
 	src/analysis/live.h \
 	src/analysis/range.c \

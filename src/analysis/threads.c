@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/calls.h"
+#include "ir/formula.h"
 
 static ThreadRole role_of_global(const Global *global)
 {
@@ -15,12 +16,23 @@ static ThreadRole role_of_global(const Global *global)
     }
 }
 
+/* The global that it is loaded from as a whole, or NULL. */
+static const Global *loaded_global(const Value *value)
+{
+    const Inst *load = defined_by(value, OP_LOAD), *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
+    return root ? root->global : NULL;
+}
+
+BuiltIn system_value_of(const Value *value)
+{
+    return loaded_global(value) ? loaded_global(value)->built_in : BUILT_IN_NONE;
+}
+
 ThreadRole role_of(const Kernel *kernel, const Value *value)
 {
     if (value->kind == VALUE_PARAM)
         return kernel && !value->region->owner ? kernel->roles[value->index] : ROLE_NONE;
-    const Inst *load = defined_by(value, OP_LOAD), *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
-    return root ? role_of_global(root->global) : ROLE_NONE;
+    return loaded_global(value) ? role_of_global(loaded_global(value)) : ROLE_NONE;
 }
 
 unsigned axes_of_role(ThreadRole role, uint32_t lane)
@@ -124,15 +136,22 @@ unsigned asked_axes(Arena *arena, const Kernel *kernel)
 bool number_in_lane(const Kernel *kernel, Lane lane, int64_t *number)
 {
     const Value *known = constant_of(lane.value);
-    const Inst *load = defined_by(lane.value, OP_LOAD),
-               *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
     if (known)
         *number = (int32_t)known->number.integer;
-    else if (root && root->global->built_in == BUILT_IN_GROUP_SIZE)
+    else if (system_value_of(lane.value) == BUILT_IN_GROUP_SIZE)
         *number = kernel->size[lane.index];
     else
         return false;
     return known || *number;
+}
+
+bool is_side_of_group(const Kernel *kernel, const Value *value)
+{
+    const Formula *formula = loaded_global(value) ? loaded_global(value)->formula : NULL;
+    for (int axis = 0; axis < AXES && formula && formula->kind == FORMULA_GIVEN; axis++)
+        if (kernel->size_ids[axis] == formula->id)
+            return true;
+    return system_value_of(value) == BUILT_IN_GROUP_SIZE;
 }
 
 double coordinate_count(const Kernel *kernel, ThreadRole role, uint32_t axis)

@@ -15,6 +15,8 @@ typedef struct Lane {
 
 /* `kernel` is NULL outside an entry point's own body. */
 ThreadRole role_of(const Kernel *kernel, const Value *value);
+/* The variable of the language that it is loaded from; else BUILT_IN_NONE. */
+BuiltIn system_value_of(const Value *value);
 unsigned axes_of_role(ThreadRole role, uint32_t lane);
 /* Those along which a group has more than one thread. */
 unsigned axes_in_group(const Kernel *kernel);
@@ -22,6 +24,8 @@ unsigned axes_in_group(const Kernel *kernel);
 Lane lane_source(Lane lane);
 /* Its number, if it is a constant or the size of the group. An unsigned -1 counts as -1. */
 bool number_in_lane(const Kernel *kernel, Lane lane, int64_t *number);
+/* Whether it is the group's size, or the specialization constant that sets that along some axis. */
+bool is_side_of_group(const Kernel *kernel, const Value *value);
 /* Of the values that a coordinate with that role takes; infinite where that is not known. */
 double coordinate_count(const Kernel *kernel, ThreadRole role, uint32_t axis);
 /* The axes whose coordinates the kernel may look at. Threads that differ along no other do the very same. */

@@ -71,7 +71,7 @@ static void study_callee(Uniformity *uniformity, const Function *callee)
     map_put_number(&uniformity->callees, callee, variation + 1);
 }
 
-static Variation own_variation(Uniformity *uniformity, const Inst *inst)
+Variation own_variation(Uniformity *uniformity, const Inst *inst)
 {
     if (inst->op == OP_CALL && is_pure(inst))
         FOR_STEPS (uniformity->walk, inst->callee)

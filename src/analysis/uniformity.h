@@ -16,6 +16,8 @@ Uniformity study_uniformity(Arena *arena, const Kernel *kernel, const Function *
 /* That of the choice which of its regions runs, or how often. */
 Variation variation_of_control(const Uniformity *uniformity, const Inst *construct);
 Variation variation_of(const Uniformity *uniformity, const Value *value);
+/* What an instruction with no regions adds to the variation of its operands. */
+Variation own_variation(Uniformity *uniformity, const Inst *inst);
 /* Whether all of a group's threads come to `inst` together, if any does. */
 bool is_reached_together(const Uniformity *uniformity, const Inst *inst);
 /* Whether threads have the same `value` if they agree on some values from outside `region`, which this adds to

@@ -258,3 +258,17 @@ Functions module_derivatives(const Module *module)
         }
     return all;
 }
+
+bool any_marked(const Marks *marks, Values values)
+{
+    FOR_EACH (i, values)
+        if (is_marked(marks, values.items[i]->serial))
+            return true;
+    return false;
+}
+
+void mark_all(Marks *marks, Values values)
+{
+    FOR_EACH (i, values)
+        set_mark(marks, values.items[i]->serial);
+}

@@ -161,7 +161,7 @@ struct Global {
     bool is_stored_again;   /* by a kernel as it starts, since its first value has a tangent */
     Value *constant;        /* of a scalar that cannot change once compiled; else NULL */
     const Formula *formula; /* of an integer or a bool that follows from specialization constants; else NULL */
-    bool generated;         /* the output is to declare it, by that formula */
+    bool generated;         /* the output is to declare it: by that formula, or as group memory */
     Function *initializer;  /* returns its first value; NULL where the host gives that */
     const Reach *reach;     /* of its initializer, in a file where a gradient or a kernel may depend on that */
     Site site;
@@ -259,7 +259,8 @@ struct Function {
     struct {
         bool is_accessor;       /* it stands for one use of memory or of the wave */
         bool has_passive_rules; /* they apply only where an argument carries a gradient */
-        bool only_adds; /* a backward rule that adds its gradient to memory, so its calls may come in any order */
+        bool only_adds;         /* a backward rule that does nothing but add its gradient to memory */
+        bool is_unordered;      /* a backward rule whose calls on the trips of a loop may come in any order */
         /* It stands for a load from group memory. Its first operand is the thread's share of a snapshot, and has no
          * bearing on what it gives. */
         bool loads_from_group;
@@ -383,6 +384,8 @@ bool is_defined_in(const Value *value, const Region *region);
 Inst *next_nested(const Inst *inst, const Region *top);
 /* The values that `inst` or its regions use from outside it, once each, in order of use. */
 Values free_values(Arena *arena, const Inst *inst);
+bool any_marked(const Marks *marks, Values values);
+void mark_all(Marks *marks, Values values);
 /* A global, a resource or a part of one. No variable can hold it, so it is always spelt where it is used. */
 bool is_place(const Value *value);
 /* The VARIABLE, GLOBAL or resource that a place lies in. */

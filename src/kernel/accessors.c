@@ -189,6 +189,7 @@ static void define_backward_rule(Kernels *kernels, const Accessor *accessor)
     summarize_effects(rule);
     map_put(&kernels->accessor_of, rule, accessor);
     rule->access.only_adds = accessor->kind->only_adds;
+    rule->access.is_unordered = accessor->kind->only_adds || accessor->is_unordered;
 }
 
 void define_rules(Kernels *kernels, const Accessor *accessor)

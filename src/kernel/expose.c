@@ -59,6 +59,8 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
         check_stores_are_known(kernels, function);
         widen_wave_barriers(kernels, kernel);
     }
+    if (may_work_in_place)
+        replace_trees(kernels, kernel);
     replace_exchange_loops(kernels, function);
     if (kernel && !kernel->fragment)
         settle_group_extrema(kernels, kernel);
@@ -75,6 +77,7 @@ static void make_accessors(Kernels *kernels, Function *function, Kernel *kernel)
     }
     keep_lanes_together(kernels, function);
     Exposer exposer = {{.visit = expose_inst}, kernels, .addresses = study_addresses(kernels, kernel, function)};
+    exposer.unordered_stores = may_work_in_place ? find_unordered_stores(kernels, kernel) : marks_in(kernels->arena);
     follow_words(&exposer, kernel, function);
     if (is_backward) {
         kernel->skipped_axes = exposer.addresses.skipped >> AXES;
@@ -143,6 +146,8 @@ static void start_kernel(Kernels *kernels, Kernel *kernel)
 
 static void expose_kernel(Kernels *kernels, Kernel *kernel)
 {
+    if (is_backward_kernel(kernel))
+        merge_copies(kernels, kernel->entry->body);
     inline_calls(kernels, kernel->entry, true);
     if (kernel->fragment)
         guard_stores(kernels, kernel);

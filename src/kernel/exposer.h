@@ -16,6 +16,7 @@ typedef struct Exposer {
     Kernels *kernels;
     Addresses addresses;
     Group *group; /* in a backward kernel with group memory; else NULL */
+    Marks unordered_stores;
     struct {
         Marks followed; /* the uses of bytes and of texels that follow_words has seen to */
         Table mendings; /* instruction → its first Mending */

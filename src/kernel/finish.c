@@ -80,6 +80,7 @@ static Stage stage_for_sums(const Module *module, const Kernel *kernel)
 void finish_memory(Kernels *kernels)
 {
     Module *module = kernels->module;
+    define_reducers(kernels);
     Map kernel_of = {.arena = kernels->arena};
     CallWalk walk = call_walk(kernels->arena, (Route){.visits = may_call_accessors});
     Functions derivatives = module_derivatives(module);
@@ -88,6 +89,8 @@ void finish_memory(Kernels *kernels)
         map_put(&kernel_of, kernel->replacement, kernel);
         if (kernel->fragment)
             finish_frame(kernels, kernel);
+        if (map_get(&kernels->groups, kernel))
+            gather_gradients(kernels, map_get(&kernels->groups, kernel));
     }
     /* A helper that several derivatives call takes the form that fits them all, so the least that is known goes first.
      */
@@ -104,6 +107,8 @@ void finish_memory(Kernels *kernels)
         if (group) {
             lower_phases(kernels, group, kernel->replacement);
             simplify(module, kernel->replacement, "lowering group memory");
+            remove_needless_barriers(kernels, kernel);
+            simplify(module, kernel->replacement, "removing barriers");
         }
         check_reads(kernels, kernel->replacement, kernel);
         check_group_capacity(kernels, kernel);

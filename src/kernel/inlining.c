@@ -58,18 +58,29 @@ const Global *resource_behind(Kernels *kernels, Value *value)
     return loads_several ? access_of(kernels->arena, value->inst->operands.items[0]).global : NULL;
 }
 
-/* A short function from integers to one: in line, it shows how an address depends on the thread. */
+static bool names_followed(const Inst *inst, const void *unused)
+{
+    (void)unused;
+    return inst->op == OP_GLOBAL && is_followed(memory_named(inst));
+}
+
+/* A short function of integers that gives one, or loads by them: in line, it shows how an address depends on the
+ * thread. */
 static bool makes_index(const Function *function)
 {
-    enum { MOST_INSTRUCTIONS = 16 };
+    enum { MOST_INSTRUCTIONS = 24 };
     size_t count = 0;
-    FOR_INSTS (inst, function->body)
+    bool loads = false;
+    FOR_INSTS (inst, function->body) {
         if (++count > MOST_INSTRUCTIONS || inst->regions[0] || inst->op == OP_CALL)
             return false;
+        loads |= names_followed(inst, NULL) && function->params.count;
+    }
     FOR_EACH (i, function->params)
         if (!type_is_numeric(function->params.items[i].type) || type_is_float(function->params.items[i].type))
             return false;
-    return type_is_numeric(function->result) && !type_is_float(function->result) && !type_is_bool(function->result);
+    return loads ||
+           (type_is_numeric(function->result) && !type_is_float(function->result) && !type_is_bool(function->result));
 }
 
 static bool holds_words(const Type *type)
@@ -105,12 +116,6 @@ static bool passes_words(CallInliner *inliner, const Function *function)
     }
     return inliner->kernels->has_words && ((takes_words && is_found_in(&inliner->decodes, function)) ||
                                            (gives_words && is_found_in(&inliner->encodes, function)));
-}
-
-static bool names_followed(const Inst *inst, const void *unused)
-{
-    (void)unused;
-    return inst->op == OP_GLOBAL && is_followed(memory_named(inst));
 }
 
 /* Whether it may give back a resource that is followed, or take one inside a struct or an array. */

@@ -4,6 +4,11 @@
 
 #include "kernel/state.h"
 
+/* copies.c */
+/* Before the calls of a backward kernel are inlined. */
+void merge_copies(Kernels *kernels, Region *region);
+
+/* inlining.c */
 void inline_calls(Kernels *kernels, Function *function, bool is_kernel);
 /* Whether something else than its body gives its derivative. */
 bool has_rules(const Function *function);

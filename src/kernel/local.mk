@@ -14,6 +14,7 @@ libcore_a_SOURCES += \
 	src/kernel/access/offsets.c \
 	src/kernel/access/offsets.h \
 	src/kernel/access/own_stores.c \
+	src/kernel/access/ownership.c \
 	src/kernel/access/views.c \
 	src/kernel/access/word_follower.h \
 	src/kernel/access/word_marks.c \
@@ -31,6 +32,7 @@ libcore_a_SOURCES += \
 	src/kernel/atomics/words.c \
 	src/kernel/built_ins.c \
 	src/kernel/checks.h \
+	src/kernel/copies.c \
 	src/kernel/expose.c \
 	src/kernel/exposer.h \
 	src/kernel/finish.c \
@@ -39,14 +41,24 @@ libcore_a_SOURCES += \
 	src/kernel/fragment/frame.c \
 	src/kernel/fragment/helper_lanes.c \
 	src/kernel/fragment/subpass.c \
+	src/kernel/group/barriers.c \
+	src/kernel/gather/gather.c \
+	src/kernel/gather/rows.c \
+	src/kernel/gather/rows.h \
 	src/kernel/group/capacity.c \
 	src/kernel/group/group.c \
 	src/kernel/group/group.h \
 	src/kernel/group/lanes.c \
 	src/kernel/group/lifting.c \
 	src/kernel/group/phases.c \
+	src/kernel/group/private_cells.c \
 	src/kernel/group/quads.c \
+	src/kernel/group/reductions.c \
+	src/kernel/group/scratch.c \
 	src/kernel/group/snapshots.c \
+	src/kernel/group/tiles.c \
+	src/kernel/group/trees.c \
+	src/kernel/group/trees.h \
 	src/kernel/group/wave_barriers.c \
 	src/kernel/group/waves.c \
 	src/kernel/inlining.c \
@@ -55,6 +67,7 @@ libcore_a_SOURCES += \
 	src/kernel/inplace/inequalities.c \
 	src/kernel/inplace/inplace.h \
 	src/kernel/inplace/locals.c \
+	src/kernel/inplace/order.c \
 	src/kernel/inplace/polynomials.c \
 	src/kernel/inplace/polynomials.h \
 	src/kernel/inplace/replay.c \

@@ -37,6 +37,8 @@ struct Kernels {
     bool has_words;              /* some memory with a twin has integers that may hold floats */
     bool has_bits, decodes_bits; /* some derivative has the bits of floats, or makes floats of bits */
     VEC(Accessor *) accessors;
+    Functions ownership_tests;
+    VEC(struct Reducer *) reducers;
     VEC(Twin *) twins;
     VEC(struct Version *) versions;
     VEC(WordMemory *) word_memories;

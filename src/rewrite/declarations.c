@@ -108,13 +108,18 @@ static bool is_spelt_in_place(const Value *value)
 
 static void declare_names_in(Placer *placer, const Formula *formula, Text *text);
 
-/* `global` may be NULL. */
-static void declare_constant(Placer *placer, const Global *global, Text *text)
+/* A constant or an array of group memory, if dshade has made it. `global` may be NULL. */
+static void declare_global(Placer *placer, const Global *global, Text *text)
 {
     if (!global || !global->generated || map_number(&placer->defined, global))
         return;
     map_put_number(&placer->defined, global, 1);
     Emitter *emitter = &placer->emitter;
+    if (global->memory) {
+        declare_global(placer, global->type->length, text);
+        add_text(text, group_memory_declaration(emitter, global->type, global->name));
+        return;
+    }
     declare_names_in(placer, global->formula, text);
     add_text(text, format_string(emitter->arena, "%sconst %s = %s;\n", emitter->is_hlsl ? "static " : "",
                                  declarator(emitter, global->type, global->name),
@@ -123,7 +128,7 @@ static void declare_constant(Placer *placer, const Global *global, Text *text)
 
 static void declare_names_in(Placer *placer, const Formula *formula, Text *text)
 {
-    declare_constant(placer, formula->global, text);
+    declare_global(placer, formula->global, text);
     for (size_t i = 0; i < COUNT_OF(formula->operands) && formula->operands[i]; i++)
         declare_names_in(placer, formula->operands[i], text);
 }
@@ -131,7 +136,7 @@ static void declare_names_in(Placer *placer, const Formula *formula, Text *text)
 static void declare_type(Placer *placer, const Type *type, Text *text)
 {
     for (; type->element && !type->is_reference; type = type->element)
-        declare_constant(placer, type->length, text);
+        declare_global(placer, type->length, text);
     if (!(type->generated || type->is_block) || map_number(&placer->defined, type))
         return;
     map_put_number(&placer->defined, type, 1);
@@ -197,7 +202,7 @@ static void define(Placer *placer, const Function *root, Text *text)
             map_put_number(&placer->declared, walk->function, 1);
             declare_signature_types(placer, walk->function, text);
         } else if (walk->step == AT_INSTRUCTION) {
-            declare_constant(placer, walk->inst->op == OP_GLOBAL ? walk->inst->global : NULL, text);
+            declare_global(placer, walk->inst->op == OP_GLOBAL ? walk->inst->global : NULL, text);
             declare_types_of(placer, walk->inst->results, text);
             declare_types_of(placer, walk->inst->operands, text);
         } else {

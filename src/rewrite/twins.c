@@ -134,10 +134,15 @@ static const char *hlsl_buffer(const TwinEditor *editor)
                          place.space ? format_string(editor->arena, ", space%lld", (long long)place.space) : "");
 }
 
+const char *group_memory_declaration(Emitter *emitter, const Type *type, Name name)
+{
+    return format_string(emitter->arena, "%s %s;\n", emitter->is_hlsl ? "groupshared" : "shared",
+                         declarator(emitter, type, name));
+}
+
 static const char *group_memory(const TwinEditor *editor)
 {
-    return format_string(editor->arena, "%s %s;\n", editor->emitter->is_hlsl ? "groupshared" : "shared",
-                         declarator(editor->emitter, editor->type, editor->global->name));
+    return group_memory_declaration(editor->emitter, editor->type, editor->global->name);
 }
 
 /* Other references may have the type of the primal's, so the twin gets one of its own. */

@@ -15,4 +15,6 @@ typedef struct TwinLines {
 TwinLines edit_twin(Emitter *emitter, const SourceMap *map, const TwinSite *site, Edits *edits);
 void edit_root_signatures(const SourceMap *map, Edits *edits);
 
+const char *group_memory_declaration(Emitter *emitter, const Type *type, Name name);
+
 #endif

@@ -28,20 +28,6 @@ static void copy_primal(Transposer *transposer, Inst *inst)
     transposer->primal.cloner.visit(&transposer->primal.cloner, inst);
 }
 
-bool any_marked(const Marks *marks, Values values)
-{
-    FOR_EACH (i, values)
-        if (is_marked(marks, values.items[i]->serial))
-            return true;
-    return false;
-}
-
-void mark_all(Marks *marks, Values values)
-{
-    FOR_EACH (i, values)
-        set_mark(marks, values.items[i]->serial);
-}
-
 Values used_values(Arena *arena, const Inst *inst)
 {
     return inst->regions[0] ? free_values(arena, inst) : inst->operands;

@@ -99,8 +99,6 @@ bool has_work(Transposer *transposer, const Inst *inst);
 bool is_swept_with(const Inst *earlier, const Inst *inst);
 /* Its operands, and what its regions use from outside. */
 Values used_values(Arena *arena, const Inst *inst);
-bool any_marked(const Marks *marks, Values values);
-void mark_all(Marks *marks, Values values);
 
 /* branches.c. Each sweeps the first of the steps, and gives how many it has done. The last two give 0 where they do not
  * apply. `is_first` says that nothing came before these steps. */

@@ -186,13 +186,13 @@ static size_t allowance(const Reversal *reversal)
 
 static bool may_write_in_order(const Function *function)
 {
-    return !function->access.only_adds && (!function->summarized || (function->effects & EFFECT_WRITES));
+    return !function->access.is_unordered && (!function->summarized || (function->effects & EFFECT_WRITES));
 }
 
 static bool writes_in_order(const Inst *inst, const void *unused)
 {
     (void)unused;
-    bool is_own_write = inst->op != OP_CALL || (!inst->callee->body && !inst->callee->access.only_adds);
+    bool is_own_write = inst->op != OP_CALL || (!inst->callee->body && !inst->callee->access.is_unordered);
     return is_own_write && (inst_effects(inst) & EFFECT_WRITES);
 }
 

@@ -2,6 +2,7 @@
 #ifndef DSHADE_KERNEL_ACCESS_ACCESS_H
 #define DSHADE_KERNEL_ACCESS_ACCESS_H
 
+#include "analysis/induction.h"
 #include "kernel/state.h"
 
 /* word_twins.c */
@@ -22,9 +23,8 @@ void redirect_aliases(Kernels *kernels, Function *function);
 void clamp_to_formats(Kernels *kernels, Function *function);
 
 /* invariants.c */
-/* Whether pure operations give `value` from what lies outside `region`, and from `given`, which may be NULL. */
-bool can_copy_out(const Value *value, const Region *region, const Value *given);
-/* Computes such a value at the copier's cursor. `outside` says what stands for the values from outside. */
+/* Computes a value that passes can_copy_out at the copier's cursor. `outside` says what stands for the values from
+ * outside. */
 Value *copy_out(Cloner *copier, const Cloner *outside, Value *value, const Region *region);
 void hoist_invariant_loads(Kernels *kernels, Function *function);
 

@@ -29,11 +29,29 @@ static Value *load_tangent(Kernels *kernels, Builder *builder, const Accessor *a
     return read_cell(kernels, builder, cell_for(builder, access_in(accessor, inputs, false), accessor->result));
 }
 
+/* Enters the side of an IF where threads may share the cell. NULL, and no IF, where the shader has no test for that. */
+static Inst *open_shared_side(Builder *builder, const Accessor *accessor)
+{
+    if (!accessor->is_alone)
+        return NULL;
+    Value *is_alone = build_call(builder, accessor->is_alone, NO_VALUES).items[0];
+    Inst *branch =
+        build_inst(builder, OP_IF, VALUES(name_value(is_alone, intern(builder->module->context, "is_alone"), false)));
+    builder_enter(builder, branch->regions[1]);
+    return branch;
+}
+
 static Value *load_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
                             Value *gradient)
 {
-    add_to_cell(kernels, builder, cell_for(builder, access_in(accessor, inputs, false), accessor->result), gradient,
-                accessor->sharing);
+    Cell cell = cell_for(builder, access_in(accessor, inputs, false), accessor->result);
+    const Inst *branch = open_shared_side(builder, accessor);
+    add_to_cell(kernels, builder, cell, gradient, accessor->sharing);
+    if (branch) {
+        builder_enter(builder, branch->regions[0]);
+        add_to_cell(kernels, builder, cell, gradient, SHARING_NONE);
+        builder_leave(builder);
+    }
     return NULL;
 }
 
@@ -70,8 +88,16 @@ static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor 
 {
     (void)gradient;
     Cell cell = cell_for(builder, access_in(accessor, inputs, true), LAST(inputs)->type);
-    return is_sum(accessor->callee) ? read_cell(kernels, builder, cell)
-                                    : take_from_cell(kernels, builder, cell, accessor->sharing);
+    if (is_sum(accessor->callee))
+        return read_cell(kernels, builder, cell);
+    Inst *branch = open_shared_side(builder, accessor);
+    Value *shared = take_from_cell(kernels, builder, cell, accessor->sharing);
+    if (!branch)
+        return shared;
+    builder_enter(builder, branch->regions[0]);
+    Value *own = take_from_cell(kernels, builder, cell, SHARING_NONE);
+    builder_leave(builder);
+    return add_if_result(builder->module, branch, own, shared);
 }
 
 static const AccessorKind LOAD = {run_load, load_tangent, load_gradient, .only_adds = true};
@@ -94,6 +120,7 @@ typedef struct SourceAccess {
     const Inst *inst;
     Sharing sharing;
     Group *group;
+    Function *is_alone;
 } SourceAccess;
 
 static bool has_gradient(const SourceAccess *use, Access access, const Type *type)
@@ -118,7 +145,7 @@ static Value *load_leaf(const SourceAccess *use, Access access, const Type *type
 {
     Kernels *kernels = use->exposer->kernels;
     Builder *builder = use->exposer->cloner.builder;
-    Value *snapshot = use->group ? snapshot_for_load(use->exposer) : NULL;
+    Value *snapshot = use->group ? snapshot_for_load(use->exposer, access.global) : NULL;
     if (!carries)
         return snapshot ? build_group_load(kernels, builder, snapshot, access)
                         : build_load(builder, build_place(builder, access));
@@ -126,7 +153,8 @@ static Value *load_leaf(const SourceAccess *use, Access access, const Type *type
     /* The gradients of halves are summed as floats. */
     const Type *wide =
         type->scalar == SCALAR_HALF ? type_with_scalar(kernels->module->types, type, SCALAR_FLOAT) : type;
-    Accessor accessor = {&LOAD, access.global, .sharing = use->sharing, .group = use->group, .result = wide};
+    Accessor accessor = {&LOAD,         access.global,       .sharing = use->sharing,
+                         use->is_alone, .group = use->group, .result = wide};
     return build_convert(
         builder, type, call_accessor(kernels, builder, accessor, joined(kernels->arena, snapshot, access.path, NULL)));
 }
@@ -163,7 +191,7 @@ static void store_leaf(const SourceAccess *use, Access access, Value *value, boo
     Kernels *kernels = use->exposer->kernels;
     Builder *builder = use->exposer->cloner.builder;
     Function *atomic = use->inst->op == OP_CALL ? use->inst->callee : NULL;
-    Value *chain = use->group ? chain_for_store(use->exposer) : NULL;
+    Value *chain = use->group ? chain_for_store(use->exposer, access.global) : NULL;
     if (carries) {
         /* The accessor narrows a float itself, so that the gradient stays one. */
         const Inst *narrowing =
@@ -173,8 +201,9 @@ static void store_leaf(const SourceAccess *use, Access access, Value *value, boo
         note_twin_use(kernels, twin_of(access.global),
                       is_sum(atomic) ? kernels->has_forward : kernels->has_backward && use->sharing != SHARING_NONE);
         chain = call_accessor(kernels, builder,
-                              (Accessor){&STORE, access.global, atomic, use->sharing, .group = use->group,
-                                         .result = chain ? chain->type : NULL},
+                              (Accessor){&STORE, access.global, atomic, use->sharing, use->is_alone,
+                                         .is_unordered = is_marked(&use->exposer->unordered_stores, use->inst->serial),
+                                         .group = use->group, .result = chain ? chain->type : NULL},
                               joined(kernels->arena, chain, access.path, value));
     } else if (chain) {
         chain = build_group_store(kernels, builder, chain, access, value, atomic);
@@ -182,7 +211,7 @@ static void store_leaf(const SourceAccess *use, Access access, Value *value, boo
         build_store(builder, build_place(builder, access), value);
     }
     if (chain)
-        note_chain(use->exposer, chain);
+        note_chain(use->exposer, access.global, chain);
 }
 
 static void store_parts(const SourceAccess *use, Access access, Value *value, bool in_matrix, bool no_diff)
@@ -194,8 +223,6 @@ static void store_parts(const SourceAccess *use, Access access, Value *value, bo
     if (!carries || is_leaf(type, in_matrix)) {
         store_leaf(use, access, value, carries);
     } else if (type->kind == TYPE_ARRAY && (!use->group || type->length)) {
-        if (use->group) /* the chain must begin outside the loop */
-            chain_for_store(use->exposer);
         Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, build_length(builder, type));
         Value *index = loop->regions[0]->params.items[0];
         builder_enter(builder, loop->regions[0]);
@@ -233,9 +260,9 @@ static void expose_atomic(const SourceAccess *use, Access access)
     store_leaf(use, access, cloned(&exposer->cloner, inst->operands.items[1]), carries);
     FOR_EACH (i, inst->results)
         bind_value(&exposer->cloner, inst->results.items[i],
-                   has_result && !is_refused
-                       ? build_convert(exposer->cloner.builder, inst->results.items[i]->type, chain_for_store(exposer))
-                       : zero(exposer->kernels->module, inst->results.items[i]->type));
+                   has_result && !is_refused ? build_convert(exposer->cloner.builder, inst->results.items[i]->type,
+                                                             chain_for_store(exposer, access.global))
+                                             : zero(exposer->kernels->module, inst->results.items[i]->type));
 }
 
 static const Inst *part_taken(const Value *value)
@@ -281,7 +308,8 @@ bool expose_access(Exposer *exposer, const Inst *inst)
         return false;
     Access original = access_of(kernels->arena, inst->operands.items[0]);
     const Type *type = inst->operands.items[0]->type;
-    SourceAccess use = {exposer, inst, SHARING_NONE, is_shared(original.global) ? exposer->group : NULL};
+    SourceAccess use = {exposer, inst, SHARING_NONE, is_shared(original.global) ? exposer->group : NULL,
+                        table_get(&exposer->addresses.tests, inst->serial)};
     if (type->kind == TYPE_RESOURCE || (!use.group && !has_gradient(&use, original, type)))
         return false;
     if (type_is_texture(bound_type(original.global)))

@@ -1,5 +1,6 @@
 #include "kernel/access/addresses.h"
 #include "ir/signature.h"
+#include "kernel/inplace/uses.h"
 #include "kernel/reduce/reduce.h"
 
 /* The uses of one global, or those of one array of group memory between two barriers. */
@@ -39,11 +40,10 @@ static unsigned skippable_axes(Kernels *kernels, const Kernel *kernel)
     return OF_GROUPS & ~asked_axes(kernels->arena, kernel);
 }
 
-static bool are_private(const Addresses *addresses, const Global *global, IndexedUses uses)
+/* The axes along which threads must not meet. */
+static unsigned parting_axes(const Addresses *addresses, const Global *global)
 {
-    unsigned axes =
-        axes_in_group(addresses->uniformity.kernel) | (is_shared(global) ? 0 : OF_GROUPS & ~addresses->skippable);
-    return !(axes & ~axes_told_apart(&addresses->uniformity, uses));
+    return axes_in_group(addresses->uniformity.kernel) | (is_shared(global) ? 0 : OF_GROUPS & ~addresses->skippable);
 }
 
 static bool may_be_bound_twice(const Kernels *kernels, const Global *global)
@@ -66,38 +66,116 @@ static bool may_share_twin(const Kernels *kernels, const Kernel *kernel, const G
     return false;
 }
 
+/* Notes that the uses are private, if they are so for sure or when a test says so. */
+static void claim(Kernels *kernels, Addresses *addresses, const Global *global, IndexedUses uses)
+{
+    if (is_marked(&addresses->private_uses, uses.items[0].inst->serial) ||
+        table_get(&addresses->tests, uses.items[0].inst->serial))
+        return;
+    unsigned axes = parting_axes(addresses, global) & ~axes_told_apart(&addresses->uniformity, uses);
+    Function *test = axes && !is_shared(global) && !type_is_texture(bound_type(global))
+                         ? ownership_test(kernels, &addresses->uniformity, uses, axes)
+                         : NULL;
+    bool is_sure = !axes || (test && is_number(test->body->yields.items[0], 1));
+    FOR_EACH (i, uses)
+        if (is_sure)
+            set_mark(&addresses->private_uses, uses.items[i].inst->serial);
+        else if (test)
+            table_put(&addresses->tests, uses.items[i].inst->serial, test);
+    if ((is_sure || test) && !is_shared(global))
+        addresses->skipped = addresses->skippable;
+}
+
+/* The IF that has some of the uses in each side and none outside, if a whole dispatch takes one side of it; or NULL. */
+static const Inst *fork_between(const Addresses *addresses, IndexedUses uses)
+{
+    const Inst *first = uses.items[0].inst, *last = LAST(uses).inst;
+    const Inst *fork = are_in_other_sides(first, last) ? holder_in(common_region(first, last), first) : NULL;
+    return fork && variation_of_control(&addresses->uniformity, fork) == SAME_IN_DISPATCH ? fork : NULL;
+}
+
+typedef void Prover(Kernels *kernels, Addresses *addresses, const Global *global, IndexedUses uses);
+
+/* A kernel may have a copy of its work for each of several sizes. Those never run together, so each is proven alone. */
+static void prove_by_sides(Prover *prover, Kernels *kernels, Addresses *addresses, const Global *global,
+                           IndexedUses uses)
+{
+    const Inst *fork = uses.count ? fork_between(addresses, uses) : NULL;
+    size_t count = 0;
+    while (fork && region_within(uses.items[count].inst->parent, fork->regions[0]))
+        count++;
+    if (fork) {
+        prove_by_sides(prover, kernels, addresses, global, (IndexedUses){uses.items, count, 0});
+        prove_by_sides(prover, kernels, addresses, global, (IndexedUses){uses.items + count, uses.count - count, 0});
+    } else if (uses.count) {
+        prover(kernels, addresses, global, uses);
+    }
+}
+
+static void note_meetings(Kernels *kernels, Addresses *addresses, const Global *global, IndexedUses uses)
+{
+    (void)kernels;
+    addresses->meets_in_buffers |= global->memory->rank || axes_in_group(addresses->uniformity.kernel) &
+                                                               ~axes_told_apart(&addresses->uniformity, uses);
+}
+
 static void prove(Kernels *kernels, Addresses *addresses, const Uses *uses)
 {
     const Global *global = uses->global;
+    if (uses->stores.count && !is_shared(global))
+        prove_by_sides(note_meetings, kernels, addresses, global, uses->all);
     /* A host may bind one buffer at several indices. */
     if (global->memory->rank)
         return;
     bool has_all =
         !is_shared(global) && !twin_of(global)->is_mentioned && !map_number(&kernels->used_in_callees, global) &&
         !may_share_twin(kernels, addresses->uniformity.kernel, global) && !type_is_texture(bound_type(global));
-    IndexedUses proven = has_all && are_private(addresses, global, uses->all)                 ? uses->all
-                         : uses->stores.count && are_private(addresses, global, uses->stores) ? uses->stores
-                                                                                              : (IndexedUses){0};
-    FOR_EACH (i, proven)
-        set_mark(&addresses->private_uses, proven.items[i].inst->serial);
-    if (proven.count && !is_shared(global))
-        addresses->skipped = addresses->skippable;
+    if (has_all)
+        prove_by_sides(claim, kernels, addresses, global, uses->all);
+    if (!has_all || uses->stores.count < uses->all.count)
+        prove_by_sides(claim, kernels, addresses, global, uses->stores);
+}
+
+/* Marks the floats that may lead to anything but a comparison or an integer. The others get no gradient. */
+static void mark_passing_floats(Marks *passing, const Region *region)
+{
+    FOR_EACH (i, region->yields)
+        set_mark(passing, region->yields.items[i]->serial);
+    FOR_INSTS_REVERSED (inst, region) {
+        for (int side = 0; side < 2 && inst->regions[side]; side++)
+            mark_passing_floats(passing, inst->regions[side]);
+        const Value *result =
+            is_pure(inst) && inst->op != OP_CALL && inst->op != OP_BITCAST ? inst->results.items[0] : NULL;
+        bool stops = result && type_is_numeric(result->type) &&
+                     type_is_float(inst->operands.count ? inst->operands.items[0]->type : result->type) &&
+                     (!type_is_float(result->type) || !is_marked(passing, result->serial));
+        for (size_t i = 0; !stops && i < inst->operands.count; i++)
+            set_mark(passing, inst->operands.items[i]->serial);
+    }
+}
+
+static bool gets_no_gradient(const Marks *passing, const Inst *inst)
+{
+    return inst->op == OP_LOAD && type_is_numeric(inst->results.items[0]->type) &&
+           type_is_float(inst->results.items[0]->type) && !is_marked(passing, inst->results.items[0]->serial);
 }
 
 Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function *function)
 {
     Arena *arena = kernels->arena;
-    Addresses addresses = {study_uniformity(arena, kernel, function), .private_uses = marks_in(arena)};
+    Addresses addresses = {study_uniformity(arena, kernel, function), .private_uses = marks_in(arena), table_in(arena)};
     if (!kernel || kernel->fragment || !kind_is_backward(kernel->replacement->kind))
         return addresses;
     addresses.skippable = skippable_axes(kernels, kernel);
     VEC(Uses *) sets = {0};
+    Marks passing = marks_in(arena);
+    mark_passing_floats(&passing, function->body);
     Map of_resources = {.arena = arena}, of_phase = of_resources;
     FOR_NESTED (inst, function->body) {
         if (is_barrier(inst) && !inst->parent->owner)
             of_phase = (Map){.arena = arena};
         Global *global = touched_global(arena, inst);
-        if (!twin_of(global))
+        if (!twin_of(global) || gets_no_gradient(&passing, inst))
             continue;
         global = global->memory->original ? global->memory->original : global;
         Map *known = is_shared(global) ? &of_phase : &of_resources;
@@ -124,7 +202,9 @@ Sharing load_sharing(const Addresses *addresses, const Inst *load, Values path)
     const Global *global = touched_global(load->parent->arena, load);
     if (global && global->memory->rank && value_region(path.items[0]))
         return SHARING_SOME;
-    return seems_to_move_along_x(addresses->uniformity.kernel, path) ? SHARING_SOME : SHARING_PERHAPS_ALL;
+    bool differs =
+        table_get(&addresses->tests, load->serial) || seems_to_move_along_x(addresses->uniformity.kernel, path);
+    return differs ? SHARING_SOME : SHARING_PERHAPS_ALL;
 }
 
 /* Threads may all store one value to one place. Its gradient must then go to only one of them. */

@@ -2,25 +2,6 @@
  * once. It stays behind the loop's first test, which may be all that keeps its index in range. */
 #include "kernel/access/access.h"
 
-enum { DEEPEST_ADDRESS = 10 };
-
-static bool is_pure_slice(const Value *value, const Region *region, const Value *given, int depth)
-{
-    if (value == given || !is_defined_in(value, region))
-        return true;
-    if (!depth || value->kind != VALUE_RESULT || !is_pure(value->inst))
-        return false;
-    FOR_EACH (i, value->inst->operands)
-        if (!is_pure_slice(value->inst->operands.items[i], region, given, depth - 1))
-            return false;
-    return true;
-}
-
-bool can_copy_out(const Value *value, const Region *region, const Value *given)
-{
-    return is_pure_slice(value, region, given, DEEPEST_ADDRESS);
-}
-
 Value *copy_out(Cloner *copier, const Cloner *outside, Value *value, const Region *region)
 {
     if (!is_defined_in(value, region)) {

@@ -13,7 +13,7 @@ void check_group_capacity(Kernels *kernels, const Kernel *kernel)
         if (!is_shared(global))
             continue;
         all += type_bytes(global->type);
-        own += global->memory->is_twin ? 0 : type_bytes(global->type);
+        own += global->memory->is_twin || global->generated ? 0 : type_bytes(global->type);
         if (!largest || type_bytes(global->type) > type_bytes(largest->type))
             largest = global;
     }

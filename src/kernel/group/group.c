@@ -1,8 +1,8 @@
 /* Group memory in a backward kernel, as values.
  *
- * Between two barriers, every load sees the memory as it was at the first: a snapshot, of which each thread can hold a
+ * Between two barriers, every load sees an array as it was at the first: a snapshot, of which each thread can hold a
  * share. A load takes that snapshot as an operand; the stores form a chain from it; and the next barrier turns the
- * chain into a new snapshot. So a store that nothing needs is dead code, and a loop's checkpoints hold the memory like
+ * chain into a new snapshot. So a store that nothing needs is dead code, and a loop's checkpoints hold the array like
  * any other state. phases.c turns all this back into loads, stores and barriers. */
 #include "kernel/group/group.h"
 
@@ -12,8 +12,7 @@ static const char PHASE_END[] = "";
 static Value *build_marker(Kernels *kernels, Builder *builder, Marker marker, const Type *result, Values operands)
 {
     Builder unused;
-    Function *function =
-        open_function(kernels, &unused, marker.global ? marker.global->stem : "phase", result, operands);
+    Function *function = open_function(kernels, &unused, marker.global->stem, result, operands);
     drop_body(function);
     function->generated = false;
     function->is_built_in = function->summarized = true;
@@ -47,128 +46,154 @@ Value *build_group_store(Kernels *kernels, Builder *builder, Value *chain, Acces
     return build_marker(kernels, builder, (Marker){MARKER_STORE, access.global, atomic}, chain->type, operands);
 }
 
+GroupArray *group_array(const Group *group, const Global *global)
+{
+    FOR_EACH (i, group->arrays)
+        if (group->arrays.items[i]->global == global)
+            return group->arrays.items[i];
+    return NULL;
+}
+
+static void add_array(Kernels *kernels, Group *group, Builder *builder, Global *global)
+{
+    GroupArray *array = NEW(kernels->arena, GroupArray);
+    *array = (GroupArray){global, .snapshot = snapshot_type(kernels, group->kernel, global)};
+    array->current =
+        build_variable(builder, array->snapshot, intern_format(kernels->module->context, "%s_share", global->stem));
+    array->chain = build_variable(builder, scalar_type(kernels, SCALAR_INT), NULL);
+    build_store(builder, array->current, zero(kernels->module, array->snapshot));
+    PUSH(kernels->arena, group->arrays, array);
+}
+
 Group *open_group(Exposer *exposer, const Kernel *kernel, Function *function)
 {
     Kernels *kernels = exposer->kernels;
     Group *group = NEW(kernels->arena, Group);
-    Map seen = {.arena = kernels->arena};
+    *group = (Group){kernel, .orders_buffers = exposer->addresses.meets_in_buffers};
+    Builder builder = builder_at(kernels->module, function->body, function->body->first);
     bool has_barrier = false;
     FOR_NESTED (inst, function->body) {
         has_barrier |= is_barrier(inst);
         group->has_fences |= built_in_rule(inst) == RULE_FENCE;
-        if (inst->op == OP_GLOBAL && is_shared(inst->global) && !map_number(&seen, inst->global)) {
-            map_put_number(&seen, inst->global, 1);
-            PUSH(kernels->arena, group->arrays, inst->global);
-        }
+        if (inst->op == OP_GLOBAL && is_shared(inst->global) && !group_array(group, inst->global))
+            add_array(kernels, group, &builder, inst->global);
+        const Global *written = written_global(kernels->arena, inst);
+        if (is_shared(written))
+            PUSH(kernels->arena, group_array(group, written)->stores, inst);
     }
     if (!has_barrier && !group->arrays.count)
         return NULL;
-    group->kernel = kernel;
-    group->snapshot = snapshot_type(kernels, group);
-    Builder builder = builder_at(kernels->module, function->body, function->body->first);
-    group->current = build_variable(&builder, group->snapshot, intern(kernels->module->context, "snapshot"));
-    group->chain = build_variable(&builder, scalar_type(kernels, SCALAR_INT), NULL);
-    build_store(&builder, group->current, zero(kernels->module, group->snapshot));
     map_put(&kernels->groups, kernel, group);
     return group;
 }
 
-static Value *variable(Exposer *exposer, Value *original)
+static Value *load_variable(Exposer *exposer, Value *original)
 {
-    return cloned(&exposer->cloner, original);
+    return build_load(exposer->cloner.builder, cloned(&exposer->cloner, original));
 }
 
-static void begin_stores(Exposer *exposer)
+static void store_variable(Exposer *exposer, Value *original, Value *value)
 {
-    Group *group = exposer->group;
-    Builder *builder = exposer->cloner.builder;
-    if (group->has_stores)
+    build_store(exposer->cloner.builder, cloned(&exposer->cloner, original), value);
+}
+
+/* `first` is the first store since the last barrier, or the construct that has it. */
+static void begin_stores(Exposer *exposer, GroupArray *array, const Inst *first)
+{
+    Kernels *kernels = exposer->kernels;
+    if (array->has_stores)
         return;
-    group->has_stores = true;
-    note_chain(exposer, build_marker(exposer->kernels, builder, (Marker){.kind = MARKER_BEGIN}, group->chain->type,
-                                     VALUES(build_load(builder, variable(exposer, group->current)))));
+    array->has_stores = true;
+    Value *before = replaces_array(kernels->arena, array, first) ? zero(kernels->module, array->snapshot)
+                                                                 : load_variable(exposer, array->current);
+    store_variable(exposer, array->chain,
+                   build_marker(kernels, exposer->cloner.builder, (Marker){MARKER_BEGIN, array->global, NULL},
+                                array->chain->type, VALUES(before)));
 }
 
-void note_chain(Exposer *exposer, Value *chain)
+void note_chain(Exposer *exposer, const Global *global, Value *chain)
 {
-    build_store(exposer->cloner.builder, variable(exposer, exposer->group->chain), chain);
+    store_variable(exposer, group_array(exposer->group, global)->chain, chain);
 }
 
-Value *chain_for_store(Exposer *exposer)
+Value *chain_for_store(Exposer *exposer, const Global *global)
 {
-    begin_stores(exposer);
-    return build_load(exposer->cloner.builder, variable(exposer, exposer->group->chain));
+    return load_variable(exposer, group_array(exposer->group, global)->chain);
 }
 
-Value *snapshot_for_load(Exposer *exposer)
+Value *snapshot_for_load(Exposer *exposer, const Global *global)
 {
-    return build_load(exposer->cloner.builder, variable(exposer, exposer->group->current));
+    return load_variable(exposer, group_array(exposer->group, global)->current);
 }
 
 static Value *run_sync(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs)
 {
-    return build_marker(kernels, builder, (Marker){MARKER_SYNC, NULL, accessor->callee}, accessor->result, inputs);
+    return build_marker(kernels, builder, (Marker){MARKER_SYNC, accessor->global, NULL}, accessor->result, inputs);
 }
 
 static Value *sync_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
                             Value *gradient)
 {
-    (void)kernels, (void)inputs, (void)gradient;
+    (void)kernels, (void)accessor, (void)inputs, (void)gradient;
+    build_barrier(builder);
+    return NULL;
+}
+
+/* This is the source's own barrier, which may order what goes through buffers too. */
+static Value *barrier_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
+                               Value *gradient)
+{
+    if (!accessor->group->orders_buffers)
+        return sync_gradient(kernels, builder, accessor, inputs, gradient);
     if (accessor->group->has_fences)
         build_built_in(builder, BUILT_IN_BUFFER_FENCE, NULL, NO_VALUES);
-    if (accessor->callee)
-        build_call(builder, accessor->callee, NO_VALUES);
-    else
-        build_barrier(builder);
+    build_call(builder, accessor->callee, NO_VALUES);
     return NULL;
 }
 
 static const AccessorKind SYNC = {run_sync, .gradient = sync_gradient};
+static const AccessorKind BARRIER = {give_nothing, .gradient = barrier_gradient};
 
-/* With no `barrier`, only if there are stores to end. */
-static void end_phase(Exposer *exposer, Function *barrier)
+static void end_stores(Exposer *exposer)
 {
-    Group *group = exposer->group;
-    Builder *builder = exposer->cloner.builder;
-    if (!barrier && !group->has_stores)
-        return;
-    begin_stores(exposer);
-    Accessor accessor = {&SYNC, .callee = barrier, .group = group, .result = group->snapshot};
-    Value *chain = build_load(builder, variable(exposer, group->chain));
-    build_store(builder, variable(exposer, group->current),
-                call_accessor(exposer->kernels, builder, accessor, VALUES(chain)));
-    group->has_stores = false;
+    FOR_EACH (i, exposer->group->arrays) {
+        GroupArray *array = exposer->group->arrays.items[i];
+        if (!array->has_stores)
+            continue;
+        array->has_stores = false;
+        Accessor accessor = {&SYNC, array->global, .group = exposer->group, .result = array->snapshot};
+        store_variable(exposer, array->current,
+                       call_accessor(exposer->kernels, exposer->cloner.builder, accessor,
+                                     VALUES(load_variable(exposer, array->chain))));
+    }
 }
 
-static bool stores_to_group(const Inst *inst)
+static void begin_stores_in(Exposer *exposer, const Inst *inst, const Inst *top)
 {
-    bool writes = inst->op == OP_STORE ||
-                  (inst->op == OP_CALL && inst->callee->params.count > 1 && inst->callee->params.items[0].is_place);
-    const Inst *root = writes ? defined_by(place_root(inst->operands.items[0]), OP_GLOBAL) : NULL;
-    return root && is_shared(root->global);
+    const Global *written = written_global(builder_scratch(exposer->cloner.builder), inst);
+    if (is_shared(written))
+        begin_stores(exposer, group_array(exposer->group, written), top);
+    for (int side = 0; side < 2 && inst->regions[side]; side++)
+        FOR_INSTS (inner, inst->regions[side])
+            begin_stores_in(exposer, inner, top);
 }
 
 bool expose_phases(Exposer *exposer, Inst *inst)
 {
-    Group *group = exposer->group;
-    if (!group)
+    if (!exposer->group)
         return false;
-    if (is_barrier(inst)) {
-        end_phase(exposer, inst->callee);
-        return true;
+    bool ends_phase = inst->op == OP_NOTE && inst->note == PHASE_END;
+    if (!ends_phase && !has_inside(inst, is_barrier)) {
+        begin_stores_in(exposer, inst, inst);
+        return false;
     }
-    if (inst->op == OP_NOTE && inst->note == PHASE_END) {
-        end_phase(exposer, NULL);
-        return true;
+    end_stores(exposer);
+    if (is_barrier(inst))
+        call_accessor(exposer->kernels, exposer->cloner.builder,
+                      (Accessor){&BARRIER, .callee = inst->callee, .group = exposer->group}, NO_VALUES);
+    for (int i = 0; i < 2 && inst->regions[i]; i++) {
+        Builder end = builder_at(exposer->kernels->module, inst->regions[i], NULL);
+        build_inst(&end, OP_NOTE, NO_VALUES)->note = PHASE_END;
     }
-    if (inst->regions[0] && has_inside(inst, is_barrier)) {
-        end_phase(exposer, NULL);
-        for (int i = 0; i < 2 && inst->regions[i]; i++) {
-            Builder end = builder_at(exposer->kernels->module, inst->regions[i], NULL);
-            build_inst(&end, OP_NOTE, NO_VALUES)->note = PHASE_END;
-        }
-    } else if (inst->regions[0] && has_inside(inst, stores_to_group)) {
-        begin_stores(exposer);
-    }
-    return false;
+    return !inst->regions[0];
 }

@@ -5,13 +5,20 @@
 #include "kernel/exposer.h"
 
 /* group.c, phases.c */
+typedef struct GroupArray {
+    Global *global;
+    const Type *snapshot;
+    /* The rest holds only while the kernel is exposed. */
+    Value *current, *chain; /* VARIABLEs */
+    VEC(const Inst *) stores;
+    bool has_stores; /* since the last barrier */
+} GroupArray;
+
 struct Group {
     const Kernel *kernel;
-    Globals arrays;
-    const Type *snapshot;
-    Value *current, *chain; /* VARIABLEs, while the kernel is exposed */
-    bool has_fences;        /* for buffers: threads pass values through those too */
-    bool has_stores;        /* since the last barrier */
+    VEC(GroupArray *) arrays;
+    bool orders_buffers; /* its threads may pass values through buffers too, so the source's barriers must all stay */
+    bool has_fences;     /* for buffers */
 };
 
 /* What a call stands for until lower_phases: the first operand of each is a snapshot or a chain of stores. The
@@ -21,25 +28,54 @@ typedef enum MarkerKind { MARKER_BEGIN, MARKER_LOAD, MARKER_STORE, MARKER_SYNC }
 typedef struct Marker {
     MarkerKind kind;
     Global *global;
-    Function *callee; /* an atomic or a barrier; may be NULL */
+    Function *callee; /* an atomic; may be NULL */
 } Marker;
 
 /* NULL where the kernel needs none. */
 Group *open_group(Exposer *exposer, const Kernel *kernel, Function *function);
+GroupArray *group_array(const Group *group, const Global *global);
 /* The values that order an access of group memory: they come first among an accessor's inputs. */
-Value *snapshot_for_load(Exposer *exposer);
-Value *chain_for_store(Exposer *exposer);
-void note_chain(Exposer *exposer, Value *chain);
+Value *snapshot_for_load(Exposer *exposer, const Global *global);
+Value *chain_for_store(Exposer *exposer, const Global *global);
+void note_chain(Exposer *exposer, const Global *global, Value *chain);
 Value *build_group_load(Kernels *kernels, Builder *builder, Value *snapshot, Access access);
 Value *build_group_store(Kernels *kernels, Builder *builder, Value *chain, Access access, Value *value,
                          Function *atomic);
 void lower_phases(Kernels *kernels, const Group *group, Function *function);
 
 /* snapshots.c */
-const Type *snapshot_type(Kernels *kernels, const Group *group);
-Value *build_capture(Kernels *kernels, Builder *builder, const Group *group, const Function *within);
-void build_restore(Kernels *kernels, Builder *builder, const Group *group, const Function *within, Value *snapshot);
-void build_clear_twins(Kernels *kernels, Builder *builder, const Group *group, const Function *within);
+const Type *snapshot_type(Kernels *kernels, const Kernel *kernel, const Global *array);
+Value *build_capture(Kernels *kernels, Builder *builder, const Kernel *kernel, const GroupArray *array);
+void build_restore(Kernels *kernels, Builder *builder, const Kernel *kernel, const GroupArray *array, Value *snapshot);
+void build_clear_twins(Kernels *kernels, Builder *builder, const Group *group);
+
+/* tiles.c */
+/* Whether the stores from `first` to the next barrier leave nothing of what any store put in the array before. */
+bool replaces_array(Arena *arena, const GroupArray *array, const Inst *first);
+
+/* barriers.c */
+/* In the finished backward kernel. */
+void remove_needless_barriers(Kernels *kernels, const Kernel *kernel);
+
+/* ../gather/gather.c */
+/* After differentiation, and before the accessors are inlined. */
+void gather_gradients(Kernels *kernels, const Group *group);
+
+/* scratch.c */
+/* A uint: the thread's place in its group. The builder must be in the entry point or its derivative. */
+Value *build_thread_number(Builder *builder, const Kernel *kernel);
+/* An array of group memory that dshade declares for itself. Each call gives a new one. */
+Global *declare_group_array(Kernels *kernels, const Kernel *kernel, const char *stem, const Type *element,
+                            const Formula *length);
+
+/* private_cells.c */
+void replace_trees(Kernels *kernels, const Kernel *kernel);
+
+/* reductions.c */
+/* After differentiation. */
+void define_reducers(Kernels *kernels);
+/* A function that has barriers and group memory of its own, and needs no others. */
+bool is_reducer(const Kernels *kernels, const Function *function);
 
 /* wave_barriers.c */
 /* In a backward kernel: makes each a barrier of the group, or refuses it. */

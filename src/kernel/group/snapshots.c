@@ -1,4 +1,4 @@
-/* Work on all of group memory, shared out among the threads: each has every so-many-th element of each array. */
+/* Work on a whole array of group memory, shared out among the threads: each has every so-many-th element. */
 #include "base/key.h"
 #include "ir/formula.h"
 #include "kernel/access/cells.h"
@@ -14,31 +14,28 @@ static const Formula *element_count(Module *module, const Type *type)
 }
 
 /* The most elements of it that a thread has. */
-static const Formula *turn_count(Module *module, const Group *group, const Type *type)
+static const Formula *turn_count(Module *module, const Kernel *kernel, const Type *type)
 {
     const Formula *one = formula_uint(module, 1), *last = formula2(module, OP_SUB, element_count(module, type), one);
     if (last->kind == FORMULA_NUMBER && !last->usual)
         return one;
-    return formula2(module, OP_ADD, formula2(module, OP_DIV, last, group->kernel->threads), one);
+    return formula2(module, OP_ADD, formula2(module, OP_DIV, last, kernel->threads), one);
 }
 
-const Type *snapshot_type(Kernels *kernels, const Group *group)
+const Type *snapshot_type(Kernels *kernels, const Kernel *kernel, const Global *array)
 {
     Module *module = kernels->module;
-    if (!group->arrays.count)
-        return scalar_type(kernels, SCALAR_INT);
-    Field *fields = NEW_ARRAY(kernels->arena, Field, group->arrays.count);
-    FOR_EACH (i, group->arrays) {
-        const Global *array = group->arrays.items[i];
-        const char *stem = format_string(kernels->arena, "%s_per_thread", array->stem);
-        fields[i] = (Field){
-            array->stem, array_of_formula(module, innermost(array->type), turn_count(module, group, array->type), stem),
-            true};
+    const char *stem = format_string(kernels->arena, "%s_per_thread", array->stem);
+    const Type *cells = array_of_formula(module, innermost(array->type), turn_count(module, kernel, array->type), stem);
+    Key key = KEY(module->context, intern(module->context, "GroupShare"), cells);
+    if (!map_get(&kernels->made, key)) {
+        Field *field = NEW(kernels->arena, Field);
+        *field = (Field){intern(module->context, "cells"), cells, true};
+        Type *type = type_struct(module->types, intern(module->context, "GroupShare"), field, 1);
+        type->generated = true;
+        map_put(&kernels->made, key, type);
     }
-    Type *type =
-        type_struct(module->types, intern(module->context, "GroupShare"), fields, (uint32_t)group->arrays.count);
-    type->generated = true;
-    return type;
+    return map_get(&kernels->made, key);
 }
 
 /* One element of a thread's share of an array. The builder is inside a loop over them. */
@@ -48,11 +45,11 @@ typedef struct Share {
     Access access;
 } Share;
 
-static Share open_share(Kernels *kernels, Builder *builder, const Group *group, Global *array, Value *thread)
+static Share open_share(Kernels *kernels, Builder *builder, const Kernel *kernel, Global *array, Value *thread)
 {
     Module *module = kernels->module;
-    const Formula *count = element_count(module, array->type), *threads = group->kernel->threads;
-    Value *turns = build_formula(builder, turn_count(module, group, array->type));
+    const Formula *count = element_count(module, array->type), *threads = kernel->threads;
+    Value *turns = build_formula(builder, turn_count(module, kernel, array->type));
     Share share = {build_loop(builder, zero(module, thread->type), (Counter){OP_LESS, 1}, turns),
                    .access = {.global = array}};
     share.turn = share.loop->regions[0]->params.items[0];
@@ -81,99 +78,77 @@ static void close_share(Builder *builder)
     builder_leave(builder);
 }
 
-static Value *thread_number(Builder *builder, const Group *group, const Function *within)
-{
-    FOR_EACH (i, within->params)
-        if (group->kernel->roles[i] == ROLE_GROUP_INDEX)
-            return as_scalar(builder, SCALAR_UINT, within->body->params.items[i]);
-    return build_system_number(builder, BUILT_IN_GROUP_INDEX);
-}
-
 /* `builder->module` is NULL where the function has been made before. */
-static Function *group_function(Kernels *kernels, const Group *group, const char *stem, const Type *result,
-                                Values inputs, Builder *builder)
+static Function *array_function(Kernels *kernels, const Kernel *kernel, const GroupArray *array, const char *verb,
+                                const Type *result, Values inputs, Builder *builder)
 {
-    Key key = KEY(kernels->module->context, intern(kernels->module->context, stem), group);
+    Key key = KEY(kernels->module->context, intern(kernels->module->context, verb), array);
     Function *function = map_get(&kernels->made, key);
     *builder = (Builder){0};
     if (function)
         return function;
-    function = open_function(kernels, builder, stem, result, inputs);
+    function = open_function(kernels, builder, format_string(kernels->arena, "%s_%s", verb, array->global->stem),
+                             result, inputs);
     function->params.items[0].name = function->body->params.items[0]->name = intern(kernels->module->context, "thread");
-    function->span = group->kernel->entry->span;
-    function->summarized = true;
+    function->span = kernel->entry->span;
     map_put(&kernels->made, key, function);
     return function;
 }
 
-Value *build_capture(Kernels *kernels, Builder *builder, const Group *group, const Function *within)
+Value *build_capture(Kernels *kernels, Builder *builder, const Kernel *kernel, const GroupArray *array)
 {
     Module *module = kernels->module;
-    if (!group->arrays.count)
-        return constant_int(module, 0);
     Builder inside;
-    Value *thread = thread_number(builder, group, within);
-    Function *function = group_function(kernels, group, "save_group_memory", group->snapshot, VALUES(thread), &inside);
+    Value *thread = build_thread_number(builder, kernel);
+    Function *function = array_function(kernels, kernel, array, "save", array->snapshot, VALUES(thread), &inside);
     if (inside.module) {
-        Value *snapshot = undefined(module, group->snapshot);
-        FOR_EACH (i, group->arrays) {
-            Share share = open_share(kernels, &inside, group, group->arrays.items[i], function->body->params.items[0]);
-            Value *carried =
-                name_value(add_carried(module, share.loop, snapshot), intern(module->context, "share"), true);
-            Value *saved = build_insert(&inside, carried, VALUES(constant_int(module, (int64_t)i), share.turn),
-                                        build_load(&inside, build_place(&inside, share.access)));
-            set_next(carried, add_if_result(module, share.branch, saved, carried));
-            close_share(&inside);
-            snapshot = carried_result(carried);
-        }
-        build_barrier(&inside);
-        PUSH(module->arena, function->body->yields, name_value(snapshot, intern(module->context, "share"), true));
+        Name name = intern(module->context, "share");
+        Share share = open_share(kernels, &inside, kernel, array->global, function->body->params.items[0]);
+        Value *carried = name_value(add_carried(module, share.loop, undefined(module, array->snapshot)), name, true);
+        Value *saved = build_insert(&inside, carried, VALUES(constant_int(module, 0), share.turn),
+                                    build_load(&inside, build_place(&inside, share.access)));
+        set_next(carried, add_if_result(module, share.branch, saved, carried));
+        close_share(&inside);
+        PUSH(module->arena, function->body->yields, name_value(carried_result(carried), name, true));
         function->is_derived = true;
         simplify(module, function, "saving group memory");
-        /* Its barrier matters only to its own loads, so an unused call can go. */
-        function->effects = EFFECT_READS;
-        function->output.comment = "This thread's share of group memory, for the backward sweep to put back.";
+        function->output.comment = "This thread's share of the array, for the backward sweep to put back.";
     }
     return build_call(builder, function, VALUES(thread)).items[0];
 }
 
-void build_restore(Kernels *kernels, Builder *builder, const Group *group, const Function *within, Value *snapshot)
+void build_restore(Kernels *kernels, Builder *builder, const Kernel *kernel, const GroupArray *array, Value *snapshot)
 {
-    if (!group->arrays.count)
-        return;
     Builder inside;
-    Values inputs = VALUES(thread_number(builder, group, within), snapshot);
-    Function *function = group_function(kernels, group, "restore_group_memory", NULL, inputs, &inside);
+    Values inputs = VALUES(build_thread_number(builder, kernel), snapshot);
+    Function *function = array_function(kernels, kernel, array, "restore", NULL, inputs, &inside);
     if (inside.module) {
-        build_barrier(&inside);
-        FOR_EACH (i, group->arrays) {
-            Share share = open_share(kernels, &inside, group, group->arrays.items[i], function->body->params.items[0]);
-            Value *saved = build_extract(&inside, function->body->params.items[1],
-                                         VALUES(constant_int(kernels->module, (int64_t)i), share.turn));
-            build_store(&inside, build_place(&inside, share.access), saved);
-            close_share(&inside);
-        }
-        build_barrier(&inside);
+        function->params.items[1].name = function->body->params.items[1]->name =
+            intern(kernels->module->context, "share");
+        Share share = open_share(kernels, &inside, kernel, array->global, function->body->params.items[0]);
+        Value *saved = build_extract(&inside, function->body->params.items[1],
+                                     VALUES(constant_int(kernels->module, 0), share.turn));
+        build_store(&inside, build_place(&inside, share.access), saved);
+        close_share(&inside);
         simplify(kernels->module, function, "restoring group memory");
-        function->output.comment = "Puts back what each thread saved.";
+        function->output.comment = "Puts back what this thread saved.";
     }
+    build_barrier(builder);
     build_call(builder, function, inputs);
+    build_barrier(builder);
 }
 
-void build_clear_twins(Kernels *kernels, Builder *builder, const Group *group, const Function *within)
+void build_clear_twins(Kernels *kernels, Builder *builder, const Group *group)
 {
-    bool has_twin = false;
     FOR_EACH (i, group->arrays) {
-        const Twin *twin = twin_of(group->arrays.items[i]);
+        const Twin *twin = twin_of(group->arrays.items[i]->global);
         if (!twin || !twin->is_used)
             continue;
-        has_twin = true;
-        Share share =
-            open_share(kernels, builder, group, declared_global(kernels, twin), thread_number(builder, group, within));
+        Share share = open_share(kernels, builder, group->kernel, declared_global(kernels, twin),
+                                 build_thread_number(builder, group->kernel));
         Value *place = build_place(builder, share.access);
         build_store(builder, place, zero(kernels->module, place->type));
         close_share(builder);
     }
-    if (has_twin)
-        build_barrier(builder);
+    build_barrier(builder);
 }

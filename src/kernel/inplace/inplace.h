@@ -39,6 +39,10 @@ Value *build_with_gradient_of(Kernels *kernels, Builder *builder, Value *known, 
 /* In a backward kernel: lets each load of group memory see the stores that its thread made since the last barrier. */
 void recall_group_stores(Kernels *kernels, const Kernel *kernel);
 
+/* order.c */
+/* In a backward kernel: the stores whose gradients the loops around them may take in any order of trips. */
+Marks find_unordered_stores(Kernels *kernels, const Kernel *kernel);
+
 /* locals.c */
 /* Makes plain values of the integers that the entry point keeps in globals, so that proofs see through them. */
 void localize_globals(Kernels *kernels, Function *entry);

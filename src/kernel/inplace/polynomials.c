@@ -4,10 +4,8 @@
 #include <string.h>
 
 #include "analysis/range.h"
-#include "ir/formula.h"
-#include "kernel/access/access.h"
 
-enum { MOST_STEPS = 200, MOST_UNKNOWNS = 1000, DEEPEST_BRANCH = 8 };
+enum { MOST_STEPS = 200, MOST_UNKNOWNS = 1000 };
 /* A larger factor is that of a hash, which is meant to wrap. */
 enum { LARGEST_FACTOR = 1 << 24 };
 
@@ -113,16 +111,6 @@ const Unknown *unknown_in(const Algebra *algebra, const Monomial *term, int plac
     return place < HIGHEST_DEGREE && term->unknowns[place] ? &algebra->unknowns.items[term->unknowns[place] - 1] : NULL;
 }
 
-static bool is_side_of_group(const Kernel *kernel, const Value *value)
-{
-    const Inst *load = defined_by(value, OP_LOAD), *root = load ? defined_by(load->operands.items[0], OP_GLOBAL) : NULL;
-    const Formula *formula = root ? root->global->formula : NULL;
-    for (int axis = 0; axis < AXES && formula && formula->kind == FORMULA_GIVEN; axis++)
-        if (kernel->size_ids[axis] == formula->id)
-            return true;
-    return root && root->global->built_in == BUILT_IN_GROUP_SIZE;
-}
-
 static Range range_of_unknown(const Algebra *algebra, Unknown unknown)
 {
     const Kernel *kernel = algebra->uniformity->kernel;
@@ -167,36 +155,6 @@ Polynomial trip_beyond(Algebra *algebra, Polynomial trip, bool is_later)
 {
     Polynomial gap = unknown_polynomial(algebra, (Unknown){.kind = UNKNOWN_GAP});
     return plus(trip, is_later ? 1 : -1, plus(gap, 1, number_polynomial(1)));
-}
-
-/* The region of `branch` that has run if the flag is true; NULL where that cannot be told. */
-static const Region *side_where(const Value *flag, const Inst *branch)
-{
-    const Value *condition = branch->operands.items[0];
-    if (flag == condition || (defined_by(flag, OP_NOT) && flag->inst->operands.items[0] == condition))
-        return branch->regions[flag != condition];
-    for (int side = 0; side < 2 && defined_by(flag, OP_IF) == branch; side++)
-        if (is_number(branch->regions[!side]->yields.items[flag->index], 0))
-            return branch->regions[side];
-    return NULL;
-}
-
-const Inst *increment_of(const Value *carried)
-{
-    const Region *body = carried->region;
-    const Value *next = carried_next(carried), *goes_on = body->yields.items[0];
-    for (int depth = 0; depth < DEEPEST_BRANCH && defined_by(next, OP_IF); depth++) {
-        const Region *side = side_where(goes_on, next->inst);
-        if (!side)
-            return NULL;
-        goes_on = defined_by(goes_on, OP_IF) == next->inst ? side->yields.items[goes_on->index] : goes_on;
-        next = side->yields.items[next->index];
-    }
-    const Inst *sum = defined_by(next, OP_ADD) ? next->inst : defined_by(next, OP_SUB);
-    for (int i = 0; sum && i < (sum->op == OP_ADD ? 2 : 1) && !type_is_float(carried->type); i++)
-        if (sum->operands.items[i] == carried && can_copy_out(sum->operands.items[!i], body, NULL))
-            return sum;
-    return NULL;
 }
 
 static bool is_in_loop(Viewpoint view, const Value *value)

@@ -6,6 +6,7 @@
 #define DSHADE_KERNEL_INPLACE_POLYNOMIALS_H
 
 #include "analysis/conditions.h"
+#include "analysis/induction.h"
 #include "analysis/uniformity.h"
 #include "ir/clone.h"
 
@@ -74,8 +75,6 @@ Polynomial current_trip(Algebra *algebra, const Inst *loop);
 /* The trip that lies some number of trips, at least one, after that trip or before it. */
 Polynomial trip_beyond(Algebra *algebra, Polynomial trip, bool is_later);
 Polynomial polynomial_of(Algebra *algebra, Viewpoint view, Lane lane);
-/* The instruction by which each trip that goes on adds the same to a carried integer, or subtracts it; else NULL. */
-const Inst *increment_of(const Value *carried);
 
 /* inequalities.c */
 bool is_never_negative(Algebra *algebra, Polynomial a);

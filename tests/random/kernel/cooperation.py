@@ -29,7 +29,14 @@ SHUFFLES = [
     "WaveReadLaneAt($0, 2u)",
 ]
 # `$0` stores OPERATION of the cells at FIRST and SECOND to the first. Each leaves the whole result in cell 0.
+# The first two leave some cells out, unless the lanes are a power of two.
 REDUCTIONS = [
+    ("for (uint STEP = LANES / 2; STEP > 0; STEP >>= 1) {\nif (lane < STEP) {\n$0}\nBARRIER}", "lane", "lane + STEP"),
+    (
+        "for (int STEP = LANES / 2; STEP >= 1; STEP /= 2) {\nBARRIER if (STEP > lane) {\n$0}\n}\nBARRIER",
+        "lane",
+        "STEP + lane",
+    ),
     (
         "for (uint STEP = POWER / 2; STEP > 0; STEP >>= 1) {\nif (lane < STEP && lane + STEP < LANES) {\n$0}\nBARRIER}",
         "lane",
@@ -42,6 +49,21 @@ REDUCTIONS = [
         "lane + STEP",
     ),
     ("if (lane == 0) {\nfor (uint STEP = 1; STEP < LANES; STEP++) {\n$0}\n}\nBARRIER", "0", "STEP"),
+]
+# Each runs `$0` with OTHER below LENGTH, or nearly all of those.
+SWEEPS = [
+    "for (uint OTHER = 0; OTHER < LENGTH; OTHER++) {\n$0}",
+    "for (int OTHER = LENGTH - 1; OTHER >= 0; OTHER--) {\n$0}",
+    "for (int OTHER = 1; OTHER < LENGTH; OTHER += 2) {\n$0}",
+    "for (uint OTHER = 0; OTHER < min(LENGTH - item_stride, uint(LENGTH)); OTHER++) {\n$0}",
+]
+SWEPT_CELLS = [
+    "OTHER",
+    "OTHER",
+    "LENGTH - 1 - OTHER",
+    "OTHER / 2",
+    "(OTHER + lane / 8) % LENGTH",
+    "(OTHER + lane % 2) % LENGTH",
 ]
 SCAN = """for (uint STEP = 1; STEP < LANES; STEP <<= 1) {
 TYPE SUM = $0;
@@ -114,9 +136,24 @@ class Cooperation(Stores):
             uses = fixed(self.weighted_sum(), self.assignment() if self.maybe(0.4) else "")
         return stage("$0$1$2", lines, BARRIER, uses)
 
+    def all_pairs(self):
+        """Each lane goes through a tile, as forces and matrix products do."""
+        access, length, lines = self.filled_tile()
+        own = self.tame(FLOAT, 1)
+        before = self.declare(FLOAT, own)
+        mine = self.variables[-1].name
+        declaration = self.declare(FLOAT, self.tame(FLOAT, 0))
+        total, words = self.variables[-1].name, {"OTHER": self.name(["mate"]), "LENGTH": length}
+        cells = [self.fitted(FLOAT, self.cell(access, named(self.pick(*SWEPT_CELLS), **words))) for _ in range(2)]
+        term = self.pick(f"$0 * {mine}", f"sin($0 - {mine})", f"$0 * $1 * {mine}", "$0 * $1 * float(lane % 3)")
+        test = self.pick("", "", "if (uint(OTHER) != uint(lane)) ", f"if ({mine} > 0.137) ")
+        update = fixed(*fill(named(f"{test}{total} += {1 / length:.3f} * ({term});\n", **words), *cells))
+        sweep = fixed(*fill(named(self.pick(*SWEEPS), **words), update))
+        return fixed(before, declaration, stage("$0$1$2", lines, BARRIER, sweep))
+
     def reduction(self):
         access, lines = self.own_cells()
-        loop, first, second = self.chance.choices(REDUCTIONS, [6, 4, 1])[0]
+        loop, first, second = self.chance.choices(REDUCTIONS, [6, 3, 4, 3, 1])[0]
         lanes = self.grid.lanes
         words = {"STEP": self.name(["stride"]), "LANES": lanes, "POWER": 1 << (lanes - 1).bit_length()}
         operation, scale = self.pick(("$0 + $1", 1.5 / lanes), ("$0 + $1", 1.5 / lanes), ("max($0, $1)", 1))
@@ -220,7 +257,8 @@ class Cooperation(Stores):
         """For where all threads of the group arrive."""
         forms = {
             self.exchange: 5,
-            self.reduction: 3,
+            self.all_pairs: 4,
+            self.reduction: 4,
             self.scan: 1.5,
             self.broadcast: 1,
             self.atomic_in_group: 1.5,

@@ -1,0 +1,105 @@
+/* Kernels often choose among calls of one function, so that the compiler makes a copy for each usual size:
+ *
+ *     if (n > 8) work(n); else if (n > 4) work(8); else work(4);
+ *
+ * A backward kernel would have to hold a derivative of each, which takes drivers many seconds to compile. Where one of
+ * the calls is for any size, the derivative of that serves them all. */
+#include "kernel/inlining.h"
+
+typedef VEC(Inst *) Calls;
+
+/* Whether it may run where the source would have skipped it. */
+static bool is_harmless(const Inst *inst)
+{
+    return inst->op == OP_CONVERT ||
+           (op_info(inst->op)->shape != SHAPE_OWN && inst->op != OP_DIV && inst->op != OP_REM);
+}
+
+/* Lists the calls that the region may make. False if it may do anything else, or make more than one. */
+static bool list_choices(Arena *arena, const Region *region, Calls *calls)
+{
+    FOR_INSTS (inst, region) {
+        if (is_harmless(inst))
+            continue;
+        if (inst->next || inst->results.count || (inst->op != OP_CALL && inst->op != OP_IF))
+            return false;
+        if (inst->op == OP_IF)
+            return list_choices(arena, inst->regions[0], calls) && list_choices(arena, inst->regions[1], calls);
+        PUSH(arena, *calls, inst);
+    }
+    return true;
+}
+
+/* Whether the others differ from it only by having constants where it has none. */
+static bool is_general(const Inst *call, Calls calls)
+{
+    FOR_EACH (i, calls) {
+        const Inst *other = calls.items[i];
+        if (other->callee != call->callee)
+            return false;
+        FOR_EACH (k, call->operands) {
+            const Value *own = call->operands.items[k], *others = other->operands.items[k];
+            if (!type_is_numeric(own->type) || (own != others && (constant_of(own) || !constant_of(others))))
+                return false;
+        }
+    }
+    return true;
+}
+
+static Values chosen_by(Builder *builder, Inst *branch, const Inst *general);
+
+/* Whether the region makes a call, and then the arguments of that. */
+static Values chosen_in(Builder *builder, const Region *region, const Inst *general)
+{
+    while (region->first && is_harmless(region->first)) {
+        Inst *inst = region->first;
+        inst_unlink(inst);
+        inst_link(inst, builder->region, builder->before);
+    }
+    if (region->first && region->first->op == OP_IF)
+        return chosen_by(builder, region->first, general);
+    Values chosen = values_copy(builder_scratch(builder), VALUES(constant_bool(builder->module, region->first)));
+    FOR_EACH (i, general->operands)
+        PUSH(builder_scratch(builder), chosen, region->first ? region->first->operands.items[i] : NULL);
+    return chosen;
+}
+
+static Values chosen_by(Builder *builder, Inst *branch, const Inst *general)
+{
+    Values then = chosen_in(builder, branch->regions[0], general),
+           otherwise = chosen_in(builder, branch->regions[1], general);
+    FOR_EACH (i, then)
+        if (then.items[i] && otherwise.items[i])
+            then.items[i] = build3(builder, OP_SELECT, branch->operands.items[0], then.items[i], otherwise.items[i]);
+        else if (!then.items[i])
+            then.items[i] = otherwise.items[i];
+    return then;
+}
+
+static void make_one_call(Module *module, Inst *branch, const Inst *general)
+{
+    Builder builder = builder_at(module, branch->parent, branch);
+    builder.span = branch->span;
+    Values chosen = chosen_by(&builder, branch, general);
+    builder_enter(&builder, build_inst(&builder, OP_IF, VALUES(chosen.items[0]))->regions[0]);
+    build_call(&builder, general->callee, values_from(chosen, 1));
+    inst_unlink(branch);
+}
+
+void merge_copies(Kernels *kernels, Region *region)
+{
+    for (Inst *inst = region->first, *next; inst; inst = next) {
+        next = inst->next;
+        Calls calls = {0};
+        bool chooses =
+            inst->op == OP_IF && !inst->results.count && list_choices(kernels->arena, inst->regions[0], &calls) &&
+            list_choices(kernels->arena, inst->regions[1], &calls) && calls.count > 2 && calls.items[0]->callee->body;
+        const Inst *general = NULL;
+        for (size_t i = 0; chooses && !general && i < calls.count; i++)
+            general = is_general(calls.items[i], calls) ? calls.items[i] : NULL;
+        if (general)
+            make_one_call(kernels->module, inst, general);
+        for (int side = 0; side < 2 && inst->regions[side] && !general; side++)
+            merge_copies(kernels, inst->regions[side]);
+    }
+}
