@@ -22,6 +22,7 @@ typedef struct Differ {
     Map wrappers;                                   /* for loops: array → the struct that holds it */
     Map linears;                                    /* function → its Linear, for those that are to be transposed */
     VEC(struct Linear *) transposable;              /* those that have a body, in the order that they were finished */
+    size_t measured;                                /* how many of those chains.c has looked at */
     Map transposed;                                 /* a set: each backward form of one of those */
     Map call_groups;                                /* these two are sharing.c's */
     CallSearch specialized;

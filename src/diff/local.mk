@@ -2,6 +2,7 @@ libcore_a_SOURCES += \
 	src/diff/backward/adjoint.c \
 	src/diff/backward/adjoint.h \
 	src/diff/backward/branches.c \
+	src/diff/backward/chains.c \
 	src/diff/backward/collect.c \
 	src/diff/backward/linearity.c \
 	src/diff/backward/primal.c \

@@ -261,7 +261,7 @@ const Transposed *transpose(Differ *differ, Linear *linear, const uint8_t *masks
         bool is_from_memory = linear->source->access.is_accessor && !linear->source->access.has_passive_rules;
         memset(transposed->masks, (is_from_memory ? MASK_UNUSED : MASK_BRANCH) | MASK_UNEVEN, dual->params.count);
     } else {
-        transpose_body(differ, linear, masks, in_loop, transposed);
+        transpose_body(differ, with_chain_inlined(differ, linear), masks, in_loop, transposed);
     }
     return transposed;
 }

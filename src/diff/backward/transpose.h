@@ -123,6 +123,9 @@ void put_part_of_gradient(Transposer *transposer, const Inst *read, Term sum, Te
 /* `term`, multiplied or divided by `factor`, which is a value of the Linear, and has the copy `copy`. */
 Term scale_term(Transposer *transposer, Term term, Op op, const Value *factor, Value *copy);
 
+/* chains.c. What to transpose in its place. */
+const Linear *with_chain_inlined(Differ *differ, Linear *linear);
+
 /* transpose.c */
 void transpose_call(Transposer *transposer, const Inst *call);
 

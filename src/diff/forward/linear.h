@@ -19,6 +19,10 @@ typedef struct Linear {
     Function *values;               /* see value_function */
     uint8_t *taints;                /* of each input of `function`; may be NULL */
     Marks linear;                   /* each value that depends on a tangent, and each instruction that has one */
+    /* These are backward/chains.c's. */
+    double inlined_size;
+    size_t chain_length;
+    struct Linear *inlined;
 } Linear;
 
 Linear *declare_linear(Differ *differ, Function *source, const bool *paired);
