@@ -10,7 +10,7 @@ AC_CHECK_DECL([_WIN32], [system=windows], [AC_CHECK_DECL([__APPLE__], [system=ma
 AM_CONDITIONAL([WINDOWS], [test $system = windows])
 AM_CONDITIONAL([MACOS], [test $system = macos])
 AC_PROG_CXX
-AS_IF([test $system != macos], [AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])])
+AS_IF([test $system = macos], [AC_CHECK_TOOL([NM], [nm], [nm])], [AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])])
 AS_IF([test $system = windows], [AC_CHECK_TOOL([WINDRES], [windres], [windres])])
 AM_PROG_AR
 AC_PROG_RANLIB

@@ -33,8 +33,10 @@ if MACOS
 system_flags = -D_DARWIN_C_SOURCE
 shared_suffix = .0.dylib
 linking_suffix = .dylib
-link_library = $(AM_V_CCLD)$(CC) -r -nostdlib -Wl,-all_load,-exported_symbol,'_dshade_*' $^ -o $@
-shared_ldflags = -dynamiclib -Wl,-install_name,@rpath/$@,-exported_symbol,'_dshade_*'
+# A pattern would match the names that libdshade-run takes from libdshade too, and ld would then ask for them.
+link_library = $(AM_V_CCLD)$(NM) -gjU $^ | grep ^_dshade_ >$@.names && \
+	$(CC) -r -nostdlib -Wl,-all_load,-exported_symbols_list,$@.names $^ -o $@ && rm $@.names
+shared_ldflags = -dynamiclib -Wl,-install_name,@rpath/$@
 trimming_ldflags = -Wl,-dead_strip
 beside_ldflags = -Wl,-rpath,@loader_path$(1)
 cxx_library = -lc++
