@@ -13,6 +13,11 @@ from hatchling.builders.sdist import SdistBuilder
 
 # The names that each system's loader asks for.
 SHIPPED = ("dshade*", "libdshade*.so.0", "libdshade*.0.dylib", "libdshade*-0.dll")
+# From a package's libdir on. On macOS a library names the others by their full paths, so a copy would not be used.
+BORROWED = {
+    "jansson": ("libjansson.so.?", "../bin/libjansson-?.dll"),
+    "libpng": ("libpng16.so.16", "../bin/libpng16-16.dll", "../bin/zlib1.dll"),
+}
 
 
 def run(folder: Path, *command: str) -> None:
@@ -49,6 +54,10 @@ class NativeBuild(BuildHookInterface[Any]):
 
 
 def borrowed_libraries() -> list[Path]:
-    """What libdshade-run links that a user's system may lack. It looks beside itself first."""
-    folder = subprocess.check_output(["pkg-config", "--variable=libdir", "jansson"], text=True).strip()
-    return list(Path(folder).glob("libjansson.so.?"))
+    """What libdshade-run and dshade-fit link that a user's system may lack. They look beside themselves first."""
+    files: list[Path] = []
+    for package, patterns in BORROWED.items():
+        found = subprocess.run(["pkg-config", "--variable=libdir", package], stdout=subprocess.PIPE, check=False)
+        if not found.returncode:
+            files += [file for pattern in patterns for file in Path(os.fsdecode(found.stdout.strip())).glob(pattern)]
+    return files
