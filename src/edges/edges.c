@@ -72,8 +72,8 @@ static void add_jumps(Edger *edger, Builder *builder, Values found, Value *pixel
     Value *edge = named(edger, build_extract(builder, found.items[1], VALUES(trip_of(loop))), "edge");
     Value *position =
         build2(builder, OP_ADD, pixel, build2(builder, OP_MUL, build_part(builder, edge, first + EDGE_OFFSET), side));
-    Value *choices = fresh_choices(edger, builder, build_part(builder, LAST(found), first),
-                                   build_part(builder, edge, first + EDGE_CHOICE));
+    Value *choice = build_part(builder, edge, first + EDGE_CHOICE);
+    Value *choices = fresh_choices(edger, builder, build_part(builder, LAST(found), first), choice);
     Values wholes = run_and_undo(edger, builder, map_get(&edger->watched, edger->function),
                                  inputs_at(edger, builder, position, VALUES(choices, real_of(edger, 0))), before);
     Value *tested = named(edger, LAST(wholes), "tested");

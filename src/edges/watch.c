@@ -46,8 +46,10 @@ static void note_choice(Watcher *watcher, Value *tested, Value *outcome)
 {
     Edger *edger = watcher->edger;
     Builder *builder = watcher->cloner.builder;
-    for (uint32_t i = 0; tested->type->kind != TYPE_SCALAR && i < tested->type->count; i++)
-        note_choice(watcher, build_part(builder, tested, i), build_part(builder, outcome, i));
+    for (uint32_t i = 0; tested->type->kind != TYPE_SCALAR && i < tested->type->count; i++) {
+        Value *lane_outcome = build_part(builder, outcome, i);
+        note_choice(watcher, build_part(builder, tested, i), lane_outcome);
+    }
     if (tested->type->kind != TYPE_SCALAR || constant_of(tested))
         return;
     edger->choice_count++;
@@ -63,7 +65,8 @@ static void note_choice(Watcher *watcher, Value *tested, Value *outcome)
 static void note_order(Watcher *watcher, Value *a, Value *b)
 {
     Builder *builder = watcher->cloner.builder;
-    note_choice(watcher, build2(builder, OP_SUB, a, b), build2(builder, OP_LESS, a, b));
+    Value *is_less = build2(builder, OP_LESS, a, b);
+    note_choice(watcher, build2(builder, OP_SUB, a, b), is_less);
 }
 
 static void note_rounding(Watcher *watcher, Op rounding, Value *tested)

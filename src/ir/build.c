@@ -185,8 +185,6 @@ Value *build_verbatim(Builder *builder, Op op, const Type *type, Values operands
     return only_result(builder, share(builder, &draft, type), type);
 }
 
-static Value *build_typed(Builder *builder, Op op, Values operands);
-
 /* Both languages and all drivers agree on sums of matrices and on scaling one; all else goes row by row. */
 static bool works_on_matrices(Module *module, Op op, Values x)
 {
@@ -240,7 +238,7 @@ static const Type *product_type(Types *types, const Type *a, const Type *b)
     return type_matrix(types, a->scalar, a->count, b->element->count);
 }
 
-static Value *build_typed(Builder *builder, Op op, Values operands)
+Value *build_typed(Builder *builder, Op op, Values operands)
 {
     Types *types = builder->module->types;
     const Type *type = operands.items[0]->type, *last = LAST(operands)->type;
@@ -263,16 +261,6 @@ static Value *build_typed(Builder *builder, Op op, Values operands)
 Value *build1(Builder *builder, Op op, Value *a)
 {
     return build_typed(builder, op, VALUES(a));
-}
-
-Value *build2(Builder *builder, Op op, Value *a, Value *b)
-{
-    return build_typed(builder, op, VALUES(a, b));
-}
-
-Value *build3(Builder *builder, Op op, Value *a, Value *b, Value *c)
-{
-    return build_typed(builder, op, VALUES(a, b, c));
 }
 
 Value *build_construct(Builder *builder, const Type *type, Values parts)

@@ -30,9 +30,12 @@ Arena *builder_scratch(const Builder *builder);
 
 /* Any operation whose shape is not SHAPE_OWN, and COPY, DETACH, SELECT and the matrix operations. Operands must agree
  * in their scalar. A lanewise operation spreads scalar operands, and takes matrices. */
+Value *build_typed(Builder *builder, Op op, Values operands);
 Value *build1(Builder *builder, Op op, Value *a);
-Value *build2(Builder *builder, Op op, Value *a, Value *b);
-Value *build3(Builder *builder, Op op, Value *a, Value *b, Value *c);
+/* GCC and Clang evaluate a call's arguments in opposite orders, but a list's in the same. So operands that build
+ * something themselves give the same output on every system. In any other call, only one argument may build. */
+#define build2(builder, op, a, b) build_typed(builder, op, (Values){(Value *[]){a, b}, 2, 0})
+#define build3(builder, op, a, b, c) build_typed(builder, op, (Values){(Value *[]){a, b, c}, 3, 0})
 /* Any operation with one result and nothing but operands and `lanes`. */
 Value *build_op(Builder *builder, Op op, const Type *type, Values operands, Lanes lanes);
 

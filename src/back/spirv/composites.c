@@ -92,8 +92,10 @@ static TypedId convert_lanes(SpirvWriter *writer, TypedId term, const Type *type
     Scalar from = compiled_scalar(writer, term.type->scalar), to = compiled_scalar(writer, type->scalar);
     if (from == to)
         return (TypedId){term.id, type};
-    if (from == SCALAR_BOOL)
-        return choose(writer, term, number_term(writer, type, 1), number_term(writer, type, 0));
+    if (from == SCALAR_BOOL) {
+        TypedId zero = number_term(writer, type, 0);
+        return choose(writer, term, number_term(writer, type, 1), zero);
+    }
     if (to == SCALAR_BOOL)
         return operate(writer, OP_NOT_EQUAL, type, two_inputs(term, number_term(writer, term.type, 0)));
     if (scalar_is_float(from) == scalar_is_float(to))

@@ -206,9 +206,10 @@ void write_entry_point(SpirvWriter *writer)
     writer->entry = new_id(&writer->out);
     begin_function(writer, writer->entry, type_void(writer->types), NO_WORDS);
     FOR_EACH (i, globals)
-        if (initializers[i])
-            write_place(writer, place_of_global(writer, globals.items[i]),
-                        emit(writer, SpvOpFunctionCall, globals.items[i]->type, WORDS(initializers[i])));
+        if (initializers[i]) {
+            TypedId value = emit(writer, SpvOpFunctionCall, globals.items[i]->type, WORDS(initializers[i]));
+            write_place(writer, place_of_global(writer, globals.items[i]), value);
+        }
     call_entry(writer, function);
     emit_statement(writer, SpvOpReturn, NO_WORDS);
     close_function(&writer->out);

@@ -380,7 +380,8 @@ static void transpose_extract(Transposer *transposer, const Inst *inst, Term ter
 {
     Builder *builder = builder_of(transposer);
     Term sum = take_accumulator(&transposer->adjoints, inst->operands.items[0]);
-    term.value = add_to_whole(builder, part_of_gradient(transposer, inst, sum.value), without_gate(builder, term));
+    Term ungated = without_gate(builder, term);
+    term.value = add_to_whole(builder, part_of_gradient(transposer, inst, sum.value), ungated);
     put_part_of_gradient(transposer, inst, sum, term);
 }
 

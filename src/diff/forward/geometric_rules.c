@@ -6,7 +6,8 @@ static Value *build_length_slope(Builder *builder, const Helper *helper, Value *
     const Rule *rule = HELPER_RULE;
     Value *norm = as_factor(rule, UNARY(LENGTH, x[0]), "norm"), *positive = BINARY(GREATER, norm, rule_number(rule, 0));
     Value *finite = BINARY(LESS_EQUAL, norm, rule_number(rule, float_format(norm->type->scalar).largest));
-    return where(rule, BINARY(AND, positive, finite), DIV(x[0], norm));
+    Value *direction = DIV(x[0], norm);
+    return where(rule, BINARY(AND, positive, finite), direction);
 }
 
 static Value *length_of(const Rule *rule, Value *vector, Value *tangent)

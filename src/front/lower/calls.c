@@ -26,9 +26,10 @@ static void copy_out(Front *front, Operand target, Value *value)
         store(front, target, convert(front, of_value(value, target.token), target.type));
         return;
     }
-    for (uint32_t i = 0; i < value->type->count; i++)
-        store(front, member_of(front, target, value->type->fields[i].name, target.token),
-              build_part(front->now.builder, value, i));
+    for (uint32_t i = 0; i < value->type->count; i++) {
+        Value *field = build_part(front->now.builder, value, i);
+        store(front, member_of(front, target, value->type->fields[i].name, target.token), field);
+    }
 }
 
 static bool has_object(const Front *front, const Function *function)

@@ -104,8 +104,10 @@ static Operand apply_lanewise(Front *front, Word word, Operand left, Operand rig
     Value *a = convert_lanes(front, left, type), *b = convert_lanes(front, right, type);
     if (builder->span && (word == W_STAR || word == W_PERCENT))
         map_put(&front->operand_types, builder->span, a->type->kind == TYPE_SCALAR ? a->type : b->type);
-    if (!front->hlsl && (op == OP_EQUAL || op == OP_NOT_EQUAL))
-        return of_value(all_equal(front, op, build_splat(builder, type, a), build_splat(builder, type, b)), token);
+    if (!front->hlsl && (op == OP_EQUAL || op == OP_NOT_EQUAL)) {
+        Value *spread = build_splat(builder, type, b);
+        return of_value(all_equal(front, op, build_splat(builder, type, a), spread), token);
+    }
     Operand result = of_value(build2(builder, op, a, b), token);
     result.is_literal = left.is_literal && right.is_literal && !type_is_bool(result.type);
     if (is_wide_constant(left) && is_wide_constant(right) && type_is_float(result.type)) {

@@ -226,12 +226,15 @@ static void store_parts(const SourceAccess *use, Access access, Value *value, bo
         Inst *loop = build_loop(builder, constant_int(module, 0), (Counter){OP_LESS, 1}, build_length(builder, type));
         Value *index = loop->regions[0]->params.items[0];
         builder_enter(builder, loop->regions[0]);
-        store_parts(use, step_into(use, access, index), build_extract(builder, value, VALUES(index)), false, false);
+        Value *element = build_extract(builder, value, VALUES(index));
+        store_parts(use, step_into(use, access, index), element, false, false);
         builder_leave(builder);
     } else {
-        for (uint32_t i = 0; i < type->count; i++)
-            store_parts(use, step_into(use, access, constant_int(module, i)), build_part(builder, value, i),
-                        type->kind == TYPE_MATRIX, type->kind == TYPE_STRUCT && type->fields[i].no_diff);
+        for (uint32_t i = 0; i < type->count; i++) {
+            Value *part = build_part(builder, value, i);
+            store_parts(use, step_into(use, access, constant_int(module, i)), part, type->kind == TYPE_MATRIX,
+                        type->kind == TYPE_STRUCT && type->fields[i].no_diff);
+        }
     }
 }
 

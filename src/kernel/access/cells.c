@@ -238,14 +238,16 @@ Value *read_cell(Kernels *kernels, Builder *builder, Cell cell)
 void write_cell(Kernels *kernels, Builder *builder, Cell cell, Value *value)
 {
     if (is_in_words(cell) && cell.type->kind == TYPE_VECTOR) {
-        for (uint32_t lane = 0; lane < cell.type->count; lane++)
-            write_cell(kernels, builder, lane_of(builder, cell, lane), build_part(builder, value, lane));
+        for (uint32_t lane = 0; lane < cell.type->count; lane++) {
+            Value *part = build_part(builder, value, lane);
+            write_cell(kernels, builder, lane_of(builder, cell, lane), part);
+        }
         return;
     }
     /* The other half of the word may be another thread's. */
     if (cell.twin->pairs_halves || cell.half_shift) {
-        exchange_in_cell(kernels, builder, in_view(builder, cell), EXCHANGE_STORE,
-                         as_scalar(builder, SCALAR_FLOAT, value));
+        Value *single = as_scalar(builder, SCALAR_FLOAT, value);
+        exchange_in_cell(kernels, builder, in_view(builder, cell), EXCHANGE_STORE, single);
         return;
     }
     cell = in_view(builder, cell);

@@ -138,8 +138,8 @@ static Value *direction_of(Texture texture, Value *along, Value *outward, Value 
 
 Value *build_cube_direction(Texture texture, Value *texel, Value *side)
 {
-    return direction_of(texture, centre_of(texture, first_lanes(texture, texel, 2), side), side,
-                        build_part(texture.builder, texel, 2));
+    Value *face = build_part(texture.builder, texel, 2);
+    return direction_of(texture, centre_of(texture, first_lanes(texture, texel, 2), side), side, face);
 }
 
 /* A centre that overshoots an edge by 1 is folded down by 1, onto the next face. */

@@ -215,10 +215,8 @@ static Value *layer_number(Texture texture, Value *layer)
                        type_vector(builder->module->types, SCALAR_INT, size_lanes(type)), VALUES(texture.handle));
     /* HLSL's `round` is GLSL's `roundEven`. */
     Value *nearest = build1(builder, texture.kernels->is_hlsl ? OP_ROUND : OP_ROUND_EVEN, layer);
-    return as_variable(
-        texture,
-        clamped(texture, as_scalar(builder, SCALAR_INT, nearest), build_part(builder, size, plane_lanes(type))),
-        "layer_number");
+    Value *layers = build_part(builder, size, plane_lanes(type));
+    return as_variable(texture, clamped(texture, as_scalar(builder, SCALAR_INT, nearest), layers), "layer_number");
 }
 
 static Corners find_corners(Texture texture, TexelFootprint footprint, bool blends)
