@@ -11,11 +11,11 @@ Value *put_slot(const Reversal *reversal, Value *slots, Value *index, Value *val
 Value *get_slot(const Reversal *reversal, Value *slots, Value *index, const Value *model);
 
 /* What the backward trip needs of each forward one. An array of which a trip changes a few cells is not saved: its
- * old cells are, and the backward loop puts them back. */
+ * old cells are, and the backward loop puts them back. Nor is an integer that changes by equal steps. */
 typedef struct Tape {
     const Reversal *reversal;
-    Values saved; /* values of the loop's body; an INSERT's stands for the cell that it overwrites */
-    bool *undone; /* for each of the state */
+    Values saved;    /* values of the loop's body; an INSERT's stands for the cell that it overwrites */
+    Values *changes; /* for each of the state that is undone: the results of its INSERTs, latest first; else empty */
     size_t bytes_per_trip;
     Values slots;
     Global *length;   /* where the host sets that; else NULL */
