@@ -39,10 +39,9 @@ static Front *front_create(Context *context, const Preprocessed *file, const Fro
     return front;
 }
 
-static void read_all(Front *front, void *checked)
+void prepare_front(Front *front, void *checked)
 {
     pin_matrix_order(front);
-    rehearse_slang(front);
     mark_rewritten(front);
     watch_names(front);
     read_entry_points(front);
@@ -53,6 +52,12 @@ static void read_all(Front *front, void *checked)
     if (front->options->validate)
         request_validation(front);
     index_rules(front);
+}
+
+static void read_all(Front *front, void *checked)
+{
+    rehearse_slang(front);
+    prepare_front(front, checked);
     check_conformances(front);
     survey_file(front);
     lower_reached(front);

@@ -135,6 +135,8 @@ typedef struct Front {
 /* front.c */
 /* With the file skimmed, and nothing parsed yet. */
 Front *open_front(Context *context, const Preprocessed *file, const FrontOptions *options);
+/* An Action: all that comes before the first body is lowered. `checked` is as for read_module. */
+void prepare_front(Front *front, void *checked);
 
 /* words.c */
 void classify_tokens(Front *front, const Preprocessed *file);

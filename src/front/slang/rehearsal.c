@@ -21,19 +21,13 @@ bool is_imported(const Front *front, const Decl *decl)
     return front->dialect.engine == ENGINE_SLANG && span && span->source != front->file->source;
 }
 
-static void mark_stand_in(Front *stand_in, void *unused)
-{
-    (void)unused;
-    mark_rewritten(stand_in);
-    watch_names(stand_in);
-    index_rules(stand_in);
-}
-
 static Front *open_stand_in(Front *front)
 {
     Front *stand_in = open_front(front->context, front->file, front->options);
     stand_in->slang.habits = front->slang.habits;
-    quietly(stand_in, mark_stand_in, NULL);
+    stand_in->statics.may_move = front->statics.may_move;
+    quietly(stand_in, prepare_front, &(Functions){0});
+    forget_reached(stand_in, 0);
     return stand_in;
 }
 

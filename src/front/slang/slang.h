@@ -19,7 +19,7 @@ bool file_uses_slang(const Front *front);
 bool holds_slang(Front *front, uint32_t first, uint32_t end);
 
 /* rehearsal.c */
-/* Before mark_rewritten. */
+/* Before prepare_front. */
 void rehearse_slang(Front *front);
 /* That what starts at `token` is no HLSL, or means something else there. */
 void note_habit(Front *front, uint32_t token);

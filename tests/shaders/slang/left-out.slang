@@ -9,6 +9,7 @@
 // stderr: a pointer is not supported
 import pointers;
 
+RWStructuredBuffer<float> results;
 struct Settings { float gain; }
 ParameterBlock<Settings> settings; // <- warning: settings
 
@@ -20,4 +21,8 @@ float kept(float x) { return dot(float2(x), twice(x)); }
 float f(float x) { return twice(x) * x; }
 
 [numthreads(1, 1, 1)]
-void main() {}
+void main()
+{
+    float d_x = 0;
+    results[0] = float2(f_bwd(1.0, d_x, 1.0)).y + d_x;
+}
