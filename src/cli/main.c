@@ -21,6 +21,7 @@ static void show(const dshade_job *job, dshade_part part)
     const char *text = dshade_result(job, part, NULL);
     if (text)
         fputs(text, stderr);
+    fflush(stderr); /* Windows buffers it where it is no console */
 }
 
 /* In the form of the library's messages. Control characters in the path must not reach the terminal. */
