@@ -5,21 +5,22 @@
 enum {
     FEWEST_CHECKPOINTS = 3,
     SPARE_CHECKPOINTS = 6,
-    MOST_CHECKPOINTS = 72,
+    MOST_CHECKPOINTS = 72, /* their numbers are then too many to be taken for registers */
     LONGEST_STRETCH = 4096,
-    LONGEST_GROUPED = 32
+    LONGEST_GROUPED = 32,
+    MOST_REPLAYS = 5, /* of a trip in a stretch; binomial checkpoints seldom need more */
 };
 
 /* Times are in multiplications. The sizes follow Mesa's compiler for AMD cards, which gives a thread 256 registers. */
 enum {
     ACCESS = 24,           /* to one float in the thread's own memory */
     QUICKEST_REPLAY = 150, /* of a trip, which cannot start before the one ahead of it has ended */
-    GROUP_OVERHEAD = 80,
+    GROUP_OVERHEAD = 80,   /* of the loops around each group of a stretch */
 
-    SPARE_REGISTERS = 24,
-    FREE_REGISTERS = 64, /* fewer gain nothing */
+    SPARE_REGISTERS = 24, /* for addresses, and for values on their way */
+    FREE_REGISTERS = 64,  /* fewer gain nothing */
     MOST_REGISTERS = 224,
-    BYTES_LIKE_A_REGISTER = 16,
+    BYTES_LIKE_A_REGISTER = 16, /* so much memory is as dear as one */
 
     MOST_UNROLLED_OPERATIONS = 800,
     SEARCH = 6, /* the code for each float of a small array, which is indexed by a test for each cell */
@@ -174,7 +175,7 @@ static Stretch cheapest_grouped(const Chooser *chooser, double most, bool is_eve
             continue;
         for (uint32_t group = 1; group <= (trips ? length : 1); group++) {
             Stretch stretch = {length, group};
-            if (length % group == 0 && trips % group == 0 &&
+            if (length % group == 0 && trips % group == 0 && stretch_replays(stretch) <= MOST_REPLAYS &&
                 stretch_bytes(chooser->tape, stretch) <= chooser->allowance &&
                 cost_of(chooser, stretch, is_even ? most : INFINITY) <
                     cost_of(chooser, best, is_even ? most : INFINITY))
