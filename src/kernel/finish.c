@@ -1,4 +1,5 @@
 /* After differentiation: inlines the accessors, and turns snapshots back into group memory. */
+#include "kernel/access/access.h"
 #include "kernel/atomics/atomics.h"
 #include "kernel/checks.h"
 #include "kernel/fragment/fragment.h"
@@ -109,6 +110,8 @@ void finish_memory(Kernels *kernels)
             simplify(module, kernel->replacement, "lowering group memory");
             remove_needless_barriers(kernels, kernel);
             simplify(module, kernel->replacement, "removing barriers");
+        } else if (kernels->ownership_tests.count) {
+            test_ownership_first(kernels, kernel);
         }
         check_reads(kernels, kernel->replacement, kernel);
         check_group_capacity(kernels, kernel);

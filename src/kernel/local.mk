@@ -15,6 +15,7 @@ libcore_a_SOURCES += \
 	src/kernel/access/offsets.h \
 	src/kernel/access/own_stores.c \
 	src/kernel/access/ownership.c \
+	src/kernel/access/paths.c \
 	src/kernel/access/views.c \
 	src/kernel/access/word_follower.h \
 	src/kernel/access/word_marks.c \

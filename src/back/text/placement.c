@@ -4,6 +4,7 @@
 
 #include "back/layout/layout.h"
 #include "back/text/repeats.h"
+#include "ir/kernel.h"
 #include "ir/parts.h"
 
 enum {
@@ -121,12 +122,24 @@ static bool is_costly(Placements *placements, const Inst *inst)
     return inst->op == OP_CALL || (inst->op == OP_DIV && !constant_of(inst->operands.items[1])) || inst->op > OP_CLAMP;
 }
 
+/* Spelt inside the test that a gradient is not 0, a backward kernel's load could start only once that gradient had
+ * come. */
+static bool is_early_load(Placements *placements, const Inst *inst)
+{
+    const Module *module = placements->emitter->module;
+    const Inst *element = inst->op == OP_LOAD ? defined_by(inst->operands.items[0], OP_ELEMENT) : NULL;
+    return element && value_region(element->operands.items[1]) && module->kernels.count &&
+           is_backward_kernel(module->kernels.items[0]) && type_is_float(inst->results.items[0]->type) &&
+           placement_of(placements, inst->results.items[0])->uses > 1;
+}
+
 /* A call may hold a loop, which no compiler merges with another, or need all the lanes of a quad. */
-static bool must_be_placed(const Placements *placements, const Inst *inst)
+static bool must_be_placed(Placements *placements, const Inst *inst)
 {
     const Value *result = inst->results.items[0];
     return !is_expression(placements->emitter->dialect, inst) || !is_pure(inst) || result->named_by_user ||
-           needs_precise(result) || (inst->op == OP_CALL && !is_plain_arithmetic(inst->callee));
+           needs_precise(result) || (inst->op == OP_CALL && !is_plain_arithmetic(inst->callee)) ||
+           is_early_load(placements, inst);
 }
 
 static Standing standing_by_width(ValuePlacement *placement, const Inst *inst)

@@ -28,6 +28,10 @@ void clamp_to_formats(Kernels *kernels, Function *function);
 Value *copy_out(Cloner *copier, const Cloner *outside, Value *value, const Region *region);
 void hoist_invariant_loads(Kernels *kernels, Function *function);
 
+/* paths.c */
+/* In a finished backward kernel with no barriers. */
+void test_ownership_first(Kernels *kernels, const Kernel *kernel);
+
 /* own_stores.c */
 /* Lets loads take what the same thread has just stored at the same index. */
 void forward_own_stores(Kernels *kernels, Function *function);

@@ -309,6 +309,12 @@ static void follow_store(Follower *follower, const StoredWord *word)
                      store_sharing(&follower->exposer->addresses, word->inst));
 }
 
+static bool gathers_from(const Inst *inst, const void *texture)
+{
+    return built_in_rule(inst) == RULE_SAMPLE &&
+           access_of(inst->parent->arena, bare_texture(inst->operands.items[0])).global == texture;
+}
+
 /* A resource of integers keeps the twin that it was given unasked only if floats turn out to lie in it. */
 static void settle_twins(Kernels *kernels, const Kernel *kernel)
 {
@@ -323,6 +329,9 @@ static void settle_twins(Kernels *kernels, const Kernel *kernel)
                 kernels->word_memories.items[k]->global == global && twin_is_needed(kernels->word_memories.items[k]);
         if (stays && twin->is_tentative && kernel == module->kernels.items[0])
             report_note(module->context, NULL, "the twin of '%s' is %s", global->name, twin->place);
+        /* Nothing follows the words that a gather gives. With a twin, it is an error to take them for floats. */
+        stays = stays ||
+                (kernels->decodes_bits && find_inst(module, kernel->entry, EDGES_DIFFERENTIATED, gathers_from, global));
         global->memory->twin = stays ? twin : NULL;
         module->twinned.items[kept] = global;
         kept += stays;
