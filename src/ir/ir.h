@@ -259,6 +259,7 @@ struct Function {
     struct {
         bool is_accessor;       /* it stands for one use of memory or of the wave */
         bool has_passive_rules; /* they apply only where an argument carries a gradient */
+        bool stores_output;     /* it stores its floats to a resource */
         bool only_adds;         /* a backward rule that does nothing but add its gradient to memory */
         bool is_unordered;      /* a backward rule whose calls on the trips of a loop may come in any order */
         /* It stands for a load from group memory. Its first operand is the thread's share of a snapshot, and has no

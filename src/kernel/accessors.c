@@ -53,6 +53,7 @@ Value *call_accessor(Kernels *kernels, Builder *builder, Accessor accessor, Valu
         accessor.function->params.items[i].no_diff = type_is_float(arguments.items[i]->type);
     accessor.function->output.detail = accessor.global ? field_name(kernels, accessor.global, inputs) : NULL;
     accessor.function->access.is_accessor = true;
+    accessor.function->access.stores_output = accessor.kind->stores && !is_shared(accessor.global);
     accessor.function->access.has_passive_rules = accessor.kind->is_passive;
     /* Functions with the same place, name and body are merged, and accessors may differ in their rules alone. */
     Span *span = NEW(kernels->arena, Span);

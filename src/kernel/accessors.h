@@ -9,7 +9,7 @@ typedef struct AccessorKind {
     Value *(*run)(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs);
     Value *(*tangent)(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *tangent);
     Value *(*gradient)(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient);
-    bool is_passive, only_adds;
+    bool is_passive, only_adds, stores;
 } AccessorKind;
 
 /* How many threads may add to one gradient at once. */

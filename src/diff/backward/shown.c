@@ -75,16 +75,44 @@ static Parts shown_parts(const Shown *shown, const Value *result)
 
 static void walk(Shown *shown, const Region *region);
 
+/* Whether `next` is the carried value plus other terms, which inner loops may add too. */
+static bool only_adds_to(const Value *carried, const Value *next)
+{
+    if (defined_by(next, OP_LOOP)) {
+        const Value *inner = next->inst->regions[0]->params.items[next->index + 1];
+        return carried_first(inner) == carried && only_adds_to(inner, carried_next(inner));
+    }
+    return (defined_by(next, OP_ADD) || defined_by(next, OP_SUB)) && next->inst->operands.items[0] == carried;
+}
+
+/* A loop that takes each lane of a vector in turn shows them all. */
+static void show_lanes_in_turn(Shown *shown, const Inst *loop)
+{
+    const Region *body = loop->regions[0];
+    Value *const *x = loop->operands.items;
+    if (loop->counter.test != OP_LESS || loop->counter.step != 1 || !is_number(x[LOOP_START], 0) ||
+        !is_number(body->yields.items[0], 1))
+        return;
+    FOR_INSTS (inst, body) {
+        const Value *whole =
+            inst->op == OP_EXTRACT && inst->operands.items[1] == body->params.items[0] ? inst->operands.items[0] : NULL;
+        if (whole && whole->type->kind == TYPE_VECTOR && is_number(x[LOOP_END], whole->type->count) &&
+            !is_defined_in(whole, body) && shown_parts(shown, inst->results.items[0]))
+            show(shown, whole, (Showing){parts_of(whole->type), loop->parent});
+    }
+}
+
 /* A sum that is not finite stays so, whatever later trips add. */
 static void walk_loop(Shown *shown, const Inst *loop)
 {
     const Region *body = loop->regions[0];
     FOR_EACH (i, loop->results) {
         const Value *carried = body->params.items[i + 1], *next = carried_next(carried);
-        if ((defined_by(next, OP_ADD) || defined_by(next, OP_SUB)) && next->inst->operands.items[0] == carried)
+        if (only_adds_to(carried, next))
             show(shown, next, (Showing){shown_parts(shown, loop->results.items[i]), body});
     }
     walk(shown, body);
+    show_lanes_in_turn(shown, loop);
 }
 
 static void walk(Shown *shown, const Region *region)
@@ -98,6 +126,11 @@ static void walk(Shown *shown, const Region *region)
         }
         if (inst->op == OP_LOOP)
             walk_loop(shown, inst);
+        for (size_t i = 0; shown->counts_stores && inst->op == OP_CALL && inst->callee->access.stores_output &&
+                           i < inst->operands.count;
+             i++)
+            if (type_is_float(inst->operands.items[i]->type) && !function_input(inst->callee, i)->is_tangent)
+                show(shown, inst->operands.items[i], (Showing){parts_of(inst->operands.items[i]->type), region});
         const Showing *fact =
             inst->results.count && !inst->regions[0] ? table_get(&shown->facts, inst->results.items[0]->serial) : NULL;
         for (size_t i = 0; fact && i < inst->operands.count; i++)
@@ -105,9 +138,9 @@ static void walk(Shown *shown, const Region *region)
     }
 }
 
-Shown find_shown(Arena *arena, const Region *body, Values outputs)
+Shown find_shown(Arena *arena, const Region *body, Values outputs, bool counts_stores)
 {
-    Shown shown = {table_in(arena)};
+    Shown shown = {table_in(arena), counts_stores};
     FOR_EACH (i, outputs)
         show(&shown, outputs.items[i], (Showing){parts_of(outputs.items[i]->type), body});
     walk(&shown, body);

@@ -7,10 +7,11 @@
 
 typedef struct Shown {
     Table facts;
+    bool counts_stores; /* what a kernel stores to a resource counts as a result */
 } Shown;
 
 /* `outputs` are the yields of `body` that the callers use as they are. */
-Shown find_shown(Arena *arena, const Region *body, Values outputs);
+Shown find_shown(Arena *arena, const Region *body, Values outputs, bool counts_stores);
 /* Whether the value is finite wherever `region` runs and the result is finite. */
 bool is_shown(const Shown *shown, const Value *value, const Region *region);
 

@@ -215,7 +215,8 @@ static void transpose_body(Differ *differ, const Linear *linear, const uint8_t *
                              .masks = table_in(scratch),
                              .scattered = marks_in(scratch),
                              .tapes = {.arena = scratch},
-                             .shown = find_shown(scratch, dual->body, unmasked_outputs(scratch, linear, masks)),
+                             .shown = find_shown(scratch, dual->body, unmasked_outputs(scratch, linear, masks), false),
+                             .stored = find_shown(scratch, dual->body, NO_VALUES, true),
                              .loop_depth = in_loop};
     transposer.adjoints = adjoints_for(&builder, &transposer.scattered);
     survey_body(&transposer);

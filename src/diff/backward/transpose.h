@@ -61,6 +61,9 @@ typedef struct Transposer {
     Marks scattered; /* see Adjoints */
     Map tapes;       /* by name: the Span of the loop that has a tape of that name */
     Shown shown;
+    /* A stored value may be a NaN that gets no gradient, so this spares no guard. But it does show that nothing absorbs
+     * an overflow. */
+    Shown stored;
     CallSearch pinning;   /* for what must run where it stands */
     CallSearch costs;     /* and for what had better not run twice */
     const Region *region; /* of the step in hand */

@@ -67,7 +67,7 @@ static bool needs_cap(const Transposer *transposer, Mask mask, const Value *fact
     bool is_ratio = (defined_by(factor, OP_MUL) || defined_by(factor, OP_DIV)) &&
                     defined_by(factor->inst->operands.items[0], OP_CAP);
     return (mask & MASK_ABSORBED) && (taint_of(transposer->flow, factor) & overflows) && !is_ratio &&
-           !is_finite(transposer, factor);
+           !is_finite(transposer, factor) && !is_shown(&transposer->stored, factor, transposer->region);
 }
 
 size_t count_guards(Transposer *transposer, const Inst *inst, Mask mask)

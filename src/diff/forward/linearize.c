@@ -263,7 +263,8 @@ static void linearize_call(Linearizer *linearizer, Inst *call)
                    describe_value(differ->module, call->results.items[i]), false);
 }
 
-/* The tangent of `(k * x) * x` as that of `k * (x * x)`, which has one term for `x` and not two. */
+/* The tangent of `(k * x) * x` as that of `k * (x * x)`, which has one term for `x` and not two. A cube has one in all.
+ */
 static Value *scaled_square_tangent(Linearizer *linearizer, const Inst *inst)
 {
     Builder *builder = linearizer->cloner.builder;
@@ -272,6 +273,9 @@ static Value *scaled_square_tangent(Linearizer *linearizer, const Inst *inst)
     if (!inner || inner->operands.items[1] != inst->operands.items[1] || !is_active(linearizer->activity, left))
         return NULL;
     Dual k = dual_of(linearizer, inner->operands.items[0]), x = dual_of(linearizer, inner->operands.items[1]);
+    if (inner->operands.items[0] == inner->operands.items[1])
+        return build2(builder, OP_MUL, constant(builder->module, left->type, 3),
+                      build2(builder, OP_MUL, x.tangent, cloned(&linearizer->cloner, left)));
     Value *by_k = build2(builder, OP_MUL, build2(builder, OP_MUL, k.tangent, x.value), x.value);
     return build2(builder, OP_ADD, by_k, twice_product(builder, OP_MUL, x.tangent, cloned(&linearizer->cloner, left)));
 }

@@ -143,6 +143,7 @@ Linear *linear_from_rule(Differ *differ, Function *function, Mode mode)
         linear->function->summarized = true;
         linear->function->access.is_accessor = function->access.is_accessor;
         linear->function->access.has_passive_rules = function->access.has_passive_rules;
+        linear->function->access.stores_output = function->access.stores_output;
         map_put(&differ->linears, linear->function, linear);
         return linear;
     }

@@ -101,7 +101,7 @@ static Value *store_gradient(Kernels *kernels, Builder *builder, const Accessor 
 }
 
 static const AccessorKind LOAD = {run_load, load_tangent, load_gradient, .only_adds = true};
-static const AccessorKind STORE = {run_store, store_tangent, store_gradient, .only_adds = false};
+static const AccessorKind STORE = {run_store, store_tangent, store_gradient, .stores = true};
 
 static Values joined(Arena *arena, Value *first, Values path, Value *last)
 {
