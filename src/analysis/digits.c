@@ -8,9 +8,7 @@
 #include "analysis/range.h"
 #include "ir/build.h"
 
-enum { MOST_STEPS = 200 };
-/* A larger factor is that of a hash, which is meant to wrap. */
-enum { LARGEST_FACTOR = 1 << 24, WIDEST_OFFSET = 1 << 15 };
+enum { MOST_STEPS = 200, WIDEST_OFFSET = 1 << 15 };
 
 int64_t common_divisor(int64_t a, int64_t b)
 {
@@ -89,11 +87,6 @@ bool have_same_terms(const Sum *a, const Sum *b)
 static bool is_symbol(const DigitReader *reader, Lane lane)
 {
     return variation_of(reader->uniformity, lane.value) == SAME_IN_DISPATCH;
-}
-
-static Lane operand_lane(Lane lane, size_t operand)
-{
-    return lane_source((Lane){lane.value->inst->operands.items[operand], lane.index});
 }
 
 static void scale_by(const DigitReader *reader, Sum *sum, Summand *scale, Lane lane)
@@ -227,7 +220,7 @@ static void add_comparison(DigitReader *reader, Facts *facts, Op test, Lane left
     if (!is_symbol(reader, lane_source(right)) || (test != OP_LESS && test != OP_LESS_EQUAL && test != OP_EQUAL))
         return;
     Fact fact = {sum_of(reader, left), sum_of(reader, right), test == OP_EQUAL,
-                 scalar_is_unsigned(left.value->type->scalar)};
+                 scalar_is_unsigned(left.value->type->scalar), test == OP_LESS_EQUAL};
     /* An unsigned `size - 1` is no bound where the size is 0. */
     bool may_wrap = !fact.is_equality && fact.is_unsigned && fact.right.offset.low < 0;
     fact.right.offset.low += test == OP_LESS_EQUAL;
@@ -256,7 +249,7 @@ static Facts facts_at(DigitReader *reader, const Inst *inst)
 
 static bool is_same_fact(const Fact *a, const Fact *b)
 {
-    return a->is_equality == b->is_equality && a->is_unsigned == b->is_unsigned &&
+    return a->is_equality == b->is_equality && a->is_inclusive == b->is_inclusive && a->is_unsigned == b->is_unsigned &&
            a->left.offset.low == b->left.offset.low && a->right.offset.low == b->right.offset.low &&
            have_same_terms(&a->left, &b->left) && have_same_terms(&a->right, &b->right);
 }

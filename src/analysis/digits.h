@@ -6,6 +6,8 @@
 #include "analysis/uniformity.h"
 
 enum { MOST_TERMS = 12, MOST_SYMBOLS = 3 };
+/* In an index, a larger factor is that of a hash, which is meant to wrap. */
+enum { LARGEST_FACTOR = 1 << 24 };
 
 typedef struct IndexedUse {
     const Inst *inst;
@@ -46,6 +48,7 @@ typedef struct Sum {
 typedef struct Fact {
     Sum left, right;
     bool is_equality, is_unsigned;
+    bool is_inclusive; /* the source has `<=`, so the 1 that was added to the right side may make that wrap */
 } Fact;
 typedef VEC(Fact) Facts;
 

@@ -62,15 +62,10 @@ static bool splits_off_thread(const Kernel *kernel, const Sum *sum, Lane side, S
 
 static unsigned decode(IndexDecoder *decoder, const Sum *sum);
 
-static Lane operand_of(Lane lane, size_t operand)
-{
-    return lane_source((Lane){lane.value->inst->operands.items[operand], lane.index});
-}
-
 /* The number that a quotient, or else a remainder, is by; 0 if it is no such thing. */
 static int64_t divisor_of(Lane piece, bool is_quotient)
 {
-    const Value *number = constant_of(operand_of(piece, 1).value);
+    const Value *number = constant_of(operand_lane(piece, 1).value);
     Op op = number ? piece.value->inst->op : OP_COUNT;
     if (op == (is_quotient ? OP_DIV : OP_REM))
         return number->number.integer;
@@ -83,9 +78,9 @@ static int64_t divisor_of(Lane piece, bool is_quotient)
 /* Whether the two give back the number that they were both taken from, which must not be negative. */
 static bool are_quotient_and_remainder(const Kernel *kernel, Lane quotient, Lane remainder)
 {
-    Lane whole = operand_of(quotient, 0);
+    Lane whole = operand_lane(quotient, 0);
     bool are_unsigned = quotient.value->type->scalar == SCALAR_UINT && remainder.value->type->scalar == SCALAR_UINT;
-    return (are_unsigned || role_of(kernel, whole.value)) && is_same_lane(whole, operand_of(remainder, 0)) &&
+    return (are_unsigned || role_of(kernel, whole.value)) && is_same_lane(whole, operand_lane(remainder, 0)) &&
            divisor_of(quotient, true) > 0 && divisor_of(quotient, true) == divisor_of(remainder, false);
 }
 
@@ -100,7 +95,7 @@ static unsigned decode_piece(IndexDecoder *decoder, Lane piece)
     FOR_EACH (i, decoder->pieces) {
         Lane other = decoder->pieces.items[i];
         if (are_quotient_and_remainder(kernel, piece, other) || are_quotient_and_remainder(kernel, other, piece)) {
-            Sum whole = sum_of(&decoder->reader, operand_of(piece, 0)), digits = digits_of(&whole);
+            Sum whole = sum_of(&decoder->reader, operand_lane(piece, 0)), digits = digits_of(&whole);
             return decode(decoder, &digits);
         }
     }

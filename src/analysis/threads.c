@@ -169,3 +169,8 @@ unsigned axes_in_group(const Kernel *kernel)
         axes |= kernel->size[axis] == 1 ? 0 : 1U << axis;
     return axes;
 }
+
+Lane operand_lane(Lane lane, size_t operand)
+{
+    return lane_source((Lane){lane.value->inst->operands.items[operand], lane.index});
+}

@@ -22,6 +22,8 @@ unsigned axes_of_role(ThreadRole role, uint32_t lane);
 unsigned axes_in_group(const Kernel *kernel);
 /* Follows a lane back through whatever only moves it, or turns an int into a uint or back. */
 Lane lane_source(Lane lane);
+/* The source of the same lane in an operand of its instruction. */
+Lane operand_lane(Lane lane, size_t operand);
 /* Its number, if it is a constant or the size of the group. An unsigned -1 counts as -1. */
 bool number_in_lane(const Kernel *kernel, Lane lane, int64_t *number);
 /* Whether it is the group's size, or the specialization constant that sets that along some axis. */

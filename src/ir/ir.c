@@ -272,3 +272,11 @@ void mark_all(Marks *marks, Values values)
     FOR_EACH (i, values)
         set_mark(marks, values.items[i]->serial);
 }
+
+bool values_include(Values values, const Value *value)
+{
+    FOR_EACH (i, values)
+        if (values.items[i] == value)
+            return true;
+    return false;
+}

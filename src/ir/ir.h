@@ -385,6 +385,7 @@ bool is_defined_in(const Value *value, const Region *region);
 Inst *next_nested(const Inst *inst, const Region *top);
 /* The values that `inst` or its regions use from outside it, once each, in order of use. */
 Values free_values(Arena *arena, const Inst *inst);
+bool values_include(Values values, const Value *value);
 bool any_marked(const Marks *marks, Values values);
 void mark_all(Marks *marks, Values values);
 /* A global, a resource or a part of one. No variable can hold it, so it is always spelt where it is used. */

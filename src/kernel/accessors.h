@@ -25,7 +25,7 @@ struct Accessor {
     Global *global;
     Function *callee; /* the built-in that it stands for; may be NULL */
     Sharing sharing;
-    Function *is_alone; /* tells as the shader runs that no thread shares after all; may be NULL */
+    Function *ownership_test; /* tells as the shader runs that no thread shares after all; may be NULL */
     int variant;
     bool is_unordered;    /* it is a store, and no other trip of a loop around it comes to its cell */
     bool is_same_for_all; /* in a read of another lane, the operand that chooses the lane is uniform */

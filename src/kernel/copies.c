@@ -4,6 +4,7 @@
  *
  * A backward kernel would have to hold a derivative of each, which takes drivers many seconds to compile. Where one of
  * the calls is for any size, the derivative of that serves them all. */
+#include "analysis/uniformity.h"
 #include "kernel/inlining.h"
 
 typedef VEC(Inst *) Calls;
@@ -15,8 +16,17 @@ static bool is_harmless(const Inst *inst)
            (op_info(inst->op)->shape != SHAPE_OWN && inst->op != OP_DIV && inst->op != OP_REM);
 }
 
-/* Lists the calls that the region may make. False if it may do anything else, or make more than one. */
-static bool list_choices(Arena *arena, const Region *region, Calls *calls)
+static bool list_choices(const Uniformity *uniformity, const Region *region, Calls *calls);
+
+static bool list_sides(const Uniformity *uniformity, const Inst *branch, Calls *calls)
+{
+    return variation_of_control(uniformity, branch) != VARIES && list_choices(uniformity, branch->regions[0], calls) &&
+           list_choices(uniformity, branch->regions[1], calls);
+}
+
+/* Lists the calls that the region may make. False if it may do anything else, or make more than one. False too if
+ * threads may choose differently, since one call would then bring lanes together that the source keeps apart. */
+static bool list_choices(const Uniformity *uniformity, const Region *region, Calls *calls)
 {
     FOR_INSTS (inst, region) {
         if (is_harmless(inst))
@@ -24,8 +34,8 @@ static bool list_choices(Arena *arena, const Region *region, Calls *calls)
         if (inst->next || inst->results.count || (inst->op != OP_CALL && inst->op != OP_IF))
             return false;
         if (inst->op == OP_IF)
-            return list_choices(arena, inst->regions[0], calls) && list_choices(arena, inst->regions[1], calls);
-        PUSH(arena, *calls, inst);
+            return list_sides(uniformity, inst, calls);
+        PUSH(table_arena(&uniformity->values), *calls, inst);
     }
     return true;
 }
@@ -86,20 +96,27 @@ static void make_one_call(Module *module, Inst *branch, const Inst *general)
     inst_unlink(branch);
 }
 
-void merge_copies(Kernels *kernels, Region *region)
+static void merge_in(Module *module, const Uniformity *uniformity, Region *region)
 {
     for (Inst *inst = region->first, *next; inst; inst = next) {
         next = inst->next;
         Calls calls = {0};
-        bool chooses =
-            inst->op == OP_IF && !inst->results.count && list_choices(kernels->arena, inst->regions[0], &calls) &&
-            list_choices(kernels->arena, inst->regions[1], &calls) && calls.count > 2 && calls.items[0]->callee->body;
+        bool chooses = inst->op == OP_IF && !inst->results.count && list_sides(uniformity, inst, &calls) &&
+                       calls.count > 2 && calls.items[0]->callee->body;
         const Inst *general = NULL;
         for (size_t i = 0; chooses && !general && i < calls.count; i++)
             general = is_general(calls.items[i], calls) ? calls.items[i] : NULL;
         if (general)
-            make_one_call(kernels->module, inst, general);
+            make_one_call(module, inst, general);
         for (int side = 0; side < 2 && inst->regions[side] && !general; side++)
-            merge_copies(kernels, inst->regions[side]);
+            merge_in(module, uniformity, inst->regions[side]);
     }
+}
+
+void merge_copies(Kernels *kernels, const Kernel *kernel)
+{
+    Arena *scratch = arena_create_under(kernels->arena);
+    Uniformity uniformity = study_uniformity(scratch, kernel, kernel->entry);
+    merge_in(kernels->module, &uniformity, kernel->entry->body);
+    arena_destroy(scratch);
 }

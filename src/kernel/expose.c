@@ -146,8 +146,8 @@ static void start_kernel(Kernels *kernels, Kernel *kernel)
 
 static void expose_kernel(Kernels *kernels, Kernel *kernel)
 {
-    if (is_backward_kernel(kernel))
-        merge_copies(kernels, kernel->entry->body);
+    if (is_backward_kernel(kernel) && !kernel->fragment)
+        merge_copies(kernels, kernel);
     inline_calls(kernels, kernel->entry, true);
     if (kernel->fragment)
         guard_stores(kernels, kernel);

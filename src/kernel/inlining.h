@@ -6,7 +6,7 @@
 
 /* copies.c */
 /* Before the calls of a backward kernel are inlined. */
-void merge_copies(Kernels *kernels, Region *region);
+void merge_copies(Kernels *kernels, const Kernel *kernel);
 
 /* inlining.c */
 void inline_calls(Kernels *kernels, Function *function, bool is_kernel);

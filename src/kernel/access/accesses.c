@@ -32,9 +32,9 @@ static Value *load_tangent(Kernels *kernels, Builder *builder, const Accessor *a
 /* Enters the side of an IF where threads may share the cell. NULL, and no IF, where the shader has no test for that. */
 static Inst *open_shared_side(Builder *builder, const Accessor *accessor)
 {
-    if (!accessor->is_alone)
+    if (!accessor->ownership_test)
         return NULL;
-    Value *is_alone = build_call(builder, accessor->is_alone, NO_VALUES).items[0];
+    Value *is_alone = build_call(builder, accessor->ownership_test, NO_VALUES).items[0];
     Inst *branch =
         build_inst(builder, OP_IF, VALUES(name_value(is_alone, intern(builder->module->context, "is_alone"), false)));
     builder_enter(builder, branch->regions[1]);
@@ -120,7 +120,7 @@ typedef struct SourceAccess {
     const Inst *inst;
     Sharing sharing;
     Group *group;
-    Function *is_alone;
+    Function *ownership_test;
 } SourceAccess;
 
 static bool has_gradient(const SourceAccess *use, Access access, const Type *type)
@@ -153,8 +153,8 @@ static Value *load_leaf(const SourceAccess *use, Access access, const Type *type
     /* The gradients of halves are summed as floats. */
     const Type *wide =
         type->scalar == SCALAR_HALF ? type_with_scalar(kernels->module->types, type, SCALAR_FLOAT) : type;
-    Accessor accessor = {&LOAD,         access.global,       .sharing = use->sharing,
-                         use->is_alone, .group = use->group, .result = wide};
+    Accessor accessor = {
+        &LOAD, access.global, .sharing = use->sharing, use->ownership_test, .group = use->group, .result = wide};
     return build_convert(
         builder, type, call_accessor(kernels, builder, accessor, joined(kernels->arena, snapshot, access.path, NULL)));
 }
@@ -201,7 +201,7 @@ static void store_leaf(const SourceAccess *use, Access access, Value *value, boo
         note_twin_use(kernels, twin_of(access.global),
                       is_sum(atomic) ? kernels->has_forward : kernels->has_backward && use->sharing != SHARING_NONE);
         chain = call_accessor(kernels, builder,
-                              (Accessor){&STORE, access.global, atomic, use->sharing, use->is_alone,
+                              (Accessor){&STORE, access.global, atomic, use->sharing, use->ownership_test,
                                          .is_unordered = is_marked(&use->exposer->unordered_stores, use->inst->serial),
                                          .group = use->group, .result = chain ? chain->type : NULL},
                               joined(kernels->arena, chain, access.path, value));

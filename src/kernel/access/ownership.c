@@ -200,8 +200,8 @@ static bool is_hopeless(const OwnershipTest *test, const IndexParts *parts)
 static Value *build_has_room(OwnershipTest *test, Value *stride, Value *count)
 {
     Builder *builder = &test->builder;
-    Value *product =
-        build2(builder, OP_MUL, as_scalar(builder, SCALAR_FLOAT, stride), as_scalar(builder, SCALAR_FLOAT, count));
+    Value *product = as_scalar(builder, SCALAR_FLOAT, stride);
+    product = build2(builder, OP_MUL, product, as_scalar(builder, SCALAR_FLOAT, count));
     return build2(builder, OP_LESS, product, constant(builder->module, product->type, 2e9));
 }
 
@@ -234,6 +234,8 @@ static Value *build_is_one_to_one(OwnershipTest *test, const Sum *sum)
         /* The last part needs no count, and none may be known. */
         bool has_count = part->bound || isfinite(part->stride.count) || (part->axes && !test->kernels->is_hlsl);
         Value *count = is_last && !has_count ? NULL : build_count(test, part);
+        if (part->bound && part->bound->is_inclusive && !is_last)
+            passes = build2(builder, OP_AND, passes, build2(builder, OP_NOT_EQUAL, count, zero(module, count->type)));
         if (part->bound && !is_last && stride != one)
             passes = build2(builder, OP_AND, passes, build_has_room(test, stride, count));
         holds = build2(builder, OP_AND, holds,

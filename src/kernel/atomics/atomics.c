@@ -28,25 +28,17 @@ Access cell_of_atomic(Arena *arena, const Inst *atomic)
     return access;
 }
 
-static bool is_among(Values values, const Value *value)
-{
-    FOR_EACH (i, values)
-        if (values.items[i] == value)
-            return true;
-    return false;
-}
-
 bool has_used_result(const Inst *inst)
 {
     const Value *result = inst->results.count ? inst->results.items[0] : NULL;
     for (const Inst *user = result ? inst->next : NULL; user; user = next_nested(user, inst->parent)) {
-        if (is_among(user->operands, result))
+        if (values_include(user->operands, result))
             return true;
         for (int i = 0; i < 2 && user->regions[i]; i++)
-            if (is_among(user->regions[i]->yields, result))
+            if (values_include(user->regions[i]->yields, result))
                 return true;
     }
-    return result && is_among(inst->parent->yields, result);
+    return result && values_include(inst->parent->yields, result);
 }
 
 bool only_fills_group_memory(Arena *arena, const Inst *atomic)

@@ -232,33 +232,63 @@ static Inst *sum_over_row(Gather *gather, Value *own, Value *counter)
     return mate.other->region->owner;
 }
 
-/* Whether no other thread has the cell, so that the sum was added with no atomic. */
-static bool add_sum(const Gather *gather, const Inst *call, Value *counter, const Inst *row_loop)
+/* One call's sum, and where it is to be added. */
+typedef struct RowSum {
+    const Accessor *accessor;
+    Region *region;
+    Values operands;
+    IndexedUse use;
+} RowSum;
+
+static RowSum place_sum(const Gather *gather, const Inst *call, Value *counter, const Inst *row_loop)
 {
-    const Gatherer *gatherer = gather->gatherer;
-    Kernels *kernels = gatherer->kernels;
+    Kernels *kernels = gather->gatherer->kernels;
     Builder *builder = gather->cloner.builder;
     const Region *body = gather->loop->regions[0];
-    const Accessor *accessor = accessor_behind(kernels, call);
     Value *sum = build_load(builder, table_get(&gather->sums, call->serial));
     /* A condition around the call may be all that keeps its index in range. */
     Value *has_sum = call->parent == body ? constant_bool(builder->module, true)
                                           : build2(builder, OP_NOT_EQUAL, sum, zero(builder->module, sum->type));
-    builder_enter(builder, build_inst(builder, OP_IF,
-                                      VALUES(has_sum->type->count > 1 ? build1(builder, OP_ANY, has_sum) : has_sum))
-                               ->regions[0]);
+    Region *region =
+        build_inst(builder, OP_IF, VALUES(has_sum->type->count > 1 ? build1(builder, OP_ANY, has_sum) : has_sum))
+            ->regions[0];
+    builder_enter(builder, region);
     Cloner copier = cloner_for(builder), unchanged = cloner_for(builder);
     bind_unnamed(&copier, body->params.items[0], counter);
-    Values indices = values_copy(gatherer->arena, indices_of(kernels, call));
+    Values indices = values_copy(gather->gatherer->arena, indices_of(kernels, call));
     FOR_EACH (i, indices)
         indices.items[i] = copy_out(&copier, &unchanged, indices.items[i], body);
-    builder->statement = NULL;
-    unsigned axes = axes_told_apart(&gatherer->uniformity, (IndexedUses){&(IndexedUse){row_loop, indices, 0}, 1, 0});
-    bool is_alone = is_shared(accessor->global) && !(axes_in_group(gatherer->group->kernel) & ~axes);
-    add_with_sharing(kernels, builder, accessor, operands_like(kernels, call, indices, sum),
-                     is_alone ? SHARING_NONE : SHARING_SOME);
     builder_leave(builder);
-    return is_alone;
+    builder->statement = NULL;
+    return (RowSum){
+        accessor_behind(kernels, call), region, operands_like(kernels, call, indices, sum), {row_loop, indices, 0}};
+}
+
+/* Gives whether some sum is added with no atomic, since no two threads come to one cell of its array. */
+static bool add_sums(const Gather *gather, Value *counter, const Inst *row_loop)
+{
+    const Gatherer *gatherer = gather->gatherer;
+    VEC(RowSum) sums = {0};
+    FOR_EACH (i, gather->calls) {
+        RowSum sum = place_sum(gather, gather->calls.items[i], counter, row_loop);
+        PUSH(gatherer->arena, sums, sum);
+    }
+    bool has_plain_sum = false;
+    FOR_EACH (i, sums) {
+        const RowSum *sum = &sums.items[i];
+        IndexedUses uses = {0};
+        FOR_EACH (k, sums)
+            if (sums.items[k].accessor->global == sum->accessor->global)
+                PUSH(gatherer->arena, uses, sums.items[k].use);
+        bool is_alone = is_shared(sum->accessor->global) &&
+                        !(axes_in_group(gatherer->group->kernel) & ~axes_told_apart(&gatherer->uniformity, uses));
+        Builder builder = builder_at(gatherer->kernels->module, sum->region, NULL);
+        builder.span = gather->loop->span;
+        add_with_sharing(gatherer->kernels, &builder, sum->accessor, sum->operands,
+                         is_alone ? SHARING_NONE : SHARING_SOME);
+        has_plain_sum |= is_alone;
+    }
+    return has_plain_sum;
 }
 
 static void build_gather(Gather *gather)
@@ -292,12 +322,10 @@ static void build_gather(Gather *gather)
     Value *is_taken = fills_rows ? constant_bool(module, true) : build2(&builder, loop->counter.test, counter, end);
     builder_enter(&builder, build_inst(&builder, OP_IF, VALUES(is_taken))->regions[0]);
     const Inst *row_loop = sum_over_row(gather, own, counter);
-    size_t plain_sums = 0;
-    FOR_EACH (i, gather->calls)
-        plain_sums += add_sum(gather, gather->calls.items[i], counter, row_loop);
+    bool has_plain_sum = add_sums(gather, counter, row_loop);
     builder_leave(&builder);
     builder_leave(&builder);
-    if (plain_sums) {
+    if (has_plain_sum) {
         build_barrier(&builder);
         builder = builder_at(module, loop->parent, note);
         build_barrier(&builder);

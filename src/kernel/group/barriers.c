@@ -63,7 +63,8 @@ static bool gather_from(BarrierSieve *sieve, const Inst *inst, bool is_later, Gr
         const GroupUses *uses = table_get(&sieve->uses, inst->serial);
         for (size_t i = 0; uses && i < uses->count; i++)
             PUSH(sieve->arena, *found, uses->items[i]);
-        bool stops = inst->regions[0] ? inst->op == OP_IF || runs_at_least_once(inst) : is_barrier(inst);
+        bool stops = inst->regions[0] ? inst->op == OP_IF || runs_at_least_once(inst)
+                                      : is_barrier(inst) && built_in_of(inst) != BUILT_IN_DEVICE_BARRIER;
         for (int side = 0; side < 2 && inst->regions[side]; side++)
             stops &= gather_from(sieve, entered_at(inst->regions[side], is_later), is_later, found);
         if (stops)
@@ -113,6 +114,7 @@ void remove_needless_barriers(Kernels *kernels, const Kernel *kernel)
     BarrierSieve sieve = {kernels, arena, study_uniformity(arena, kernel, kernel->replacement), table_in(arena),
                           MOST_STEPS};
     VEC(Inst *) barriers = {0};
+    /* Only a call that the source wrote has a form. */
     FOR_NESTED (inst, kernel->replacement->body) {
         list_uses(&sieve, inst);
         if (is_barrier(inst) && !inst->callee->form)

@@ -65,11 +65,20 @@ static void add_array(Kernels *kernels, Group *group, Builder *builder, Global *
     PUSH(kernels->arena, group->arrays, array);
 }
 
+/* Such a rule may use any buffer, and count on the source's barriers for that. */
+static bool calls_users_rule(const Inst *inst, const void *unused)
+{
+    (void)unused;
+    return inst->op == OP_CALL && inst->callee->rules.backward && !inst->callee->access.is_accessor;
+}
+
 Group *open_group(Exposer *exposer, const Kernel *kernel, Function *function)
 {
     Kernels *kernels = exposer->kernels;
     Group *group = NEW(kernels->arena, Group);
-    *group = (Group){kernel, .orders_buffers = exposer->addresses.meets_in_buffers};
+    *group = (Group){kernel, .orders_buffers =
+                                 exposer->addresses.meets_in_buffers ||
+                                 find_inst(kernels->module, function, EDGES_DIFFERENTIATED, calls_users_rule, NULL)};
     Builder builder = builder_at(kernels->module, function->body, function->body->first);
     bool has_barrier = false;
     FOR_NESTED (inst, function->body) {

@@ -77,26 +77,18 @@ static Holding follow(Privatizer *privatizer, Global *array, const Region *regio
     return held;
 }
 
-static bool is_among(Values values, const Value *value)
-{
-    FOR_EACH (i, values)
-        if (values.items[i] == value)
-            return true;
-    return false;
-}
-
 /* After a tree, a thread's own variable has the whole only in the first thread. */
 static bool is_used_by_others(const Privatizer *privatizer, const Value *result)
 {
     const Region *region = result->inst->parent;
     FOR_NESTED (inst, region) {
-        bool is_used = is_among(inst->operands, result);
+        bool is_used = values_include(inst->operands, result);
         for (int side = 0; side < 2 && inst->regions[side]; side++)
-            is_used |= is_among(inst->regions[side]->yields, result);
+            is_used |= values_include(inst->regions[side]->yields, result);
         if (is_used && !is_for_first_thread(privatizer, inst))
             return true;
     }
-    return is_among(region->yields, result);
+    return values_include(region->yields, result);
 }
 
 static void find_trees(Privatizer *privatizer)
@@ -139,6 +131,11 @@ static void replace_tree(Privatizer *privatizer, Tree tree)
     Cloner *cloner = &privatizer->cloner;
     Builder *builder = cloner->builder;
     tree.first_reach = cloned(cloner, tree.first_reach);
+    /* They may order other memory too. */
+    FOR_NESTED (inst, tree.loop->regions[0])
+        if (synchronizes(inst))
+            clone_inst(cloner, inst);
+    builder_follow(builder, tree.loop);
     FOR_EACH (i, tree.loop->results)
         bind_unnamed(cloner, tree.loop->results.items[i], zero(builder->module, tree.loop->results.items[i]->type));
     FOR_EACH (i, tree.arrays) {

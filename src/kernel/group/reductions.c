@@ -89,13 +89,20 @@ static const Helper IS_TAKEN = {"reaches_first_cell", "thread first_reach",
                                 "A tree that does not start from a power of two leaves some threads out.",
                                 .build = build_is_taken, .is_finite = true};
 
+/* By its bits, since not every language has a constant for it. */
+static Value *build_infinity(Builder *builder, const Type *type, bool is_negative)
+{
+    const Type *words = type_with_scalar(builder->module->types, type, SCALAR_UINT);
+    return build_bitcast(builder, type, constant(builder->module, words, is_negative ? 0xFF800000 : 0x7F800000));
+}
+
 Value *build_reduction(Kernels *kernels, Builder *builder, const Kernel *kernel, const Tree *tree, Op op, Value *value)
 {
     Module *module = kernels->module;
     Value *thread = build_thread_number(builder, kernel), *none = zero(module, value->type),
           *one = constant(module, value->type, 1);
     if (!tree->takes_all) {
-        Value *neutral = constant(module, value->type, op == OP_ADD ? 0 : op == OP_MAX ? -INFINITY : INFINITY);
+        Value *neutral = op == OP_ADD ? none : build_infinity(builder, value->type, op == OP_MAX);
         value = build3(
             builder, OP_SELECT,
             build_helper_call(builder, &IS_TAKEN, VALUES(thread, as_scalar(builder, SCALAR_INT, tree->first_reach))),
@@ -111,8 +118,8 @@ Value *build_reduction(Kernels *kernels, Builder *builder, const Kernel *kernel,
     Value *winners =
         call_reducer(kernels, builder, kernel, OP_ADD, VALUES(thread, build3(builder, OP_SELECT, wins, one, none)));
     name_value(winners, intern(module->context, "winners"), false);
-    Value *share =
-        build2(builder, OP_DIV, build3(builder, OP_SELECT, wins, value, none), build2(builder, OP_MAX, winners, one));
+    Value *share = build3(builder, OP_SELECT, wins, value, none);
+    share = build2(builder, OP_DIV, share, build2(builder, OP_MAX, winners, one));
     return build_relabelled(kernels, builder, extreme, build_sum(kernels, builder, kernel, VALUES(thread, share)));
 }
 

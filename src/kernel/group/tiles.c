@@ -22,7 +22,7 @@ static bool is_fixed(const Staging *staging, const Value *value, int depth)
 {
     if (!staging->repeated || !is_defined_in(value, staging->repeated))
         return true;
-    if (!depth)
+    if (depth <= 0)
         return false;
     if (value->kind == VALUE_PARAM)
         return !value->index && !region_within(staging->region, value->region) &&

@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/digits.h"
 #include "analysis/range.h"
 
 enum { MOST_STEPS = 200, MOST_UNKNOWNS = 1000 };
-/* A larger factor is that of a hash, which is meant to wrap. */
-enum { LARGEST_FACTOR = 1 << 24 };
 
 static const Polynomial FAILED = {.has_failed = true};
 

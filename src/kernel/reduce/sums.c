@@ -14,7 +14,7 @@ const Accessor *accessor_behind(const Kernels *kernels, const Inst *inst)
 bool adds_gradient(const Kernels *kernels, const Inst *inst, Sharing sharing)
 {
     const Accessor *accessor = accessor_behind(kernels, inst);
-    return accessor && inst->callee->access.only_adds && accessor->sharing == sharing &&
+    return accessor && inst->callee->access.only_adds && accessor->sharing == sharing && !accessor->ownership_test &&
            !is_number(LAST(inst->operands), 0);
 }
 

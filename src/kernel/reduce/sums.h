@@ -25,7 +25,8 @@ typedef struct Summer {
 
 /* sums.c */
 const Accessor *accessor_behind(const Kernels *kernels, const Inst *inst);
-/* Whether it adds a gradient that is not 0 to a twin that is shared so. */
+/* Whether it adds a gradient that is not 0 to a twin that is shared so. One that may turn out to need no atomic does
+ * not count, since only its own thread may make it. */
 bool adds_gradient(const Kernels *kernels, const Inst *inst, Sharing sharing);
 /* The operands that choose the cell that it adds to. */
 Values indices_of(const Kernels *kernels, const Inst *call);
