@@ -2,8 +2,9 @@
  *
  *     if (n > 8) work(n); else if (n > 4) work(8); else work(4);
  *
- * A backward kernel would have to hold a derivative of each, which takes drivers many seconds to compile. Where one of
- * the calls is for any size, the derivative of that serves them all. */
+ * A backward kernel would have to hold a derivative of each, which takes drivers many seconds to compile. So the calls
+ * with constants become one, whose loops still have a bound. The call for any size shows that nothing needs a constant.
+ */
 #include "analysis/uniformity.h"
 #include "kernel/inlining.h"
 
@@ -58,7 +59,7 @@ static bool is_general(const Inst *call, Calls calls)
 
 static Values chosen_by(Builder *builder, Inst *branch, const Inst *general);
 
-/* Whether the region makes a call, and then the arguments of that. */
+/* Whether the region makes a call with constants, and then the arguments of that. The call is taken out. */
 static Values chosen_in(Builder *builder, const Region *region, const Inst *general)
 {
     while (region->first && is_harmless(region->first)) {
@@ -68,9 +69,12 @@ static Values chosen_in(Builder *builder, const Region *region, const Inst *gene
     }
     if (region->first && region->first->op == OP_IF)
         return chosen_by(builder, region->first, general);
-    Values chosen = values_copy(builder_scratch(builder), VALUES(constant_bool(builder->module, region->first)));
+    Inst *call = region->first == general ? NULL : region->first;
+    Values chosen = values_copy(builder_scratch(builder), VALUES(constant_bool(builder->module, call)));
     FOR_EACH (i, general->operands)
-        PUSH(builder_scratch(builder), chosen, region->first ? region->first->operands.items[i] : NULL);
+        PUSH(builder_scratch(builder), chosen, call ? call->operands.items[i] : NULL);
+    if (call)
+        inst_unlink(call);
     return chosen;
 }
 
@@ -91,9 +95,11 @@ static void make_one_call(Module *module, Inst *branch, const Inst *general)
     Builder builder = builder_at(module, branch->parent, branch);
     builder.span = branch->span;
     Values chosen = chosen_by(&builder, branch, general);
-    builder_enter(&builder, build_inst(&builder, OP_IF, VALUES(chosen.items[0]))->regions[0]);
+    Inst *choice = build_inst(&builder, OP_IF, VALUES(chosen.items[0]));
+    builder_enter(&builder, choice->regions[0]);
     build_call(&builder, general->callee, values_from(chosen, 1));
     inst_unlink(branch);
+    inst_link(branch, choice->regions[1], NULL);
 }
 
 static void merge_in(Module *module, const Uniformity *uniformity, Region *region)

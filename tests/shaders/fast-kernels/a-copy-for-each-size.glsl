@@ -1,5 +1,5 @@
 #version 450
-// One derivative serves all the calls.
+// One derivative serves both calls with constants.
 // groups: 2
 // constants: 3
 // contains: > 1u ? 4u : 1u
