@@ -46,6 +46,8 @@ libcore_a_SOURCES += \
 	src/diff/loops/loop_parts.c \
 	src/diff/loops/loops.c \
 	src/diff/loops/loops.h \
+	src/diff/loops/paging.c \
+	src/diff/loops/paging.h \
 	src/diff/loops/steps.c \
 	src/diff/loops/storage.c \
 	src/diff/loops/tape.c \

@@ -27,6 +27,7 @@
     X(SHARE, "--share", "A,B", "with --map: all elements share these parameters")                                      \
     X(EDGES, "--edges", "FUNCTION:PARAMETER", "add what FUNCTION's jumps give, over the pixel at PARAMETER")           \
     X(BUDGET, "--budget", "BYTES", "memory that a thread's loops may store")                                           \
+    X(TAPE, "--tape", NULL, "backward kernels keep the state of long loops in one more buffer")                        \
     X(ONLY_DERIVATIVES, "--only-derivatives", NULL, "write just the new declarations, to include after FILE")          \
     X(LINE_DIRECTIVES, "--line-directives", NULL, "emit #line, so that later errors point at FILE")                    \
     X(REPORT, "--report", NULL, "tell what each derivative stores and recomputes")                                     \
@@ -285,6 +286,7 @@ static void obey(Parser *parser, OptionKind kind, const char *value)
     case OPTION_PREPROCESS: options->preprocess_only = true; break;
     case OPTION_REPORT: options->report = true; break;
     case OPTION_OVERDRAW: options->front.has_overdraw = true; break;
+    case OPTION_TAPE: options->front.has_tape = true; break;
     case OPTION_VALIDATE: options->front.validate = true; break;
     case OPTION_NO_WAVES: options->kernel.no_waves = true; break;
     case OPTION_DUMP_IR: options->dump_ir = true; break;

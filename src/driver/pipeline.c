@@ -87,6 +87,8 @@ static Text translate(Context *context, const Options *options, Text input, cons
     if (has_errors(context))
         return nothing;
     Platform platform = options->platform ? options->platform : platform_of_file(map, options->front.for_spirv);
+    if (platform == PLATFORM_WEBGPU) /* it has no fence that one thread can pass alone */
+        module->tape_buffer = NULL;
     Kernels *kernels = expose_memory(module, file->dialect, kernel_options_for(platform, options->kernel));
     if (!has_errors(context))
         differentiate(module, &diff);

@@ -29,6 +29,7 @@ typedef struct FrontOptions {
     Stage stage; /* as the options or the file's name say */
     bool validate;
     bool has_overdraw;
+    bool has_tape;
     bool is_header;           /* the output has only the derivatives, so the file stays as it is */
     MatrixOrder matrix_order; /* of HLSL matrices that are not marked, by -Zpr or -Zpc; else ORDER_INHERITED */
     VEC(RegisterShift) shifts;

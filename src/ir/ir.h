@@ -30,6 +30,8 @@ typedef struct Helper Helper;
 typedef struct Memory Memory; /* these two are in ir/kernel.h */
 typedef struct Kernel Kernel;
 typedef struct SamplerMode SamplerMode;
+typedef struct TapeBuffer TapeBuffer; /* these two are in ir/tape_buffer.h */
+typedef struct PageUse PageUse;
 typedef VEC(Value *) Values;
 typedef VEC(Function *) Functions;
 typedef VEC(Global *) Globals;
@@ -82,6 +84,7 @@ typedef struct LoopHints {
     bool is_rolled_in_source;            /* then GLSL has the extension that it takes to say so */
     const char *comment;                 /* of a loop of a backward sweep: how it works, and what it costs */
     size_t stored_bytes, register_bytes; /* the second are among the first, and take none of the budget */
+    size_t taped_bytes;                  /* that each trip takes of the buffer of --tape */
 } LoopHints;
 
 /* How the user wrote an IF. */
@@ -273,6 +276,8 @@ struct Function {
         bool gives_words, gives_bits; /* its result may be the bits of a float with a gradient; or is likely to be */
         bool stands_for_last;         /* its result has the same bits as its last operand */
     } access;
+    /* Of one that stands for a use of the buffer of --tape, whose order matters only among its like; else NULL. */
+    const PageUse *page_use;
 
     /* Where and how the output declares it. Only the printer and rewrite/ act on these. */
     struct {
@@ -317,6 +322,7 @@ typedef struct Module {
     Globals twinned;     /* the resources and uniforms that have twins */
     const Map *placings; /* from each struct in a buffer to a Placing for each field, once bindings have been read */
     const SamplerMode *common_mode; /* that every sampler has, where --sampler says so; else NULL */
+    TapeBuffer *tape_buffer;        /* NULL without --tape */
     DerivativeGroup quads;
     bool has_derivative_group;
     bool keeps_statements;          /* the output is text, which is to follow them */

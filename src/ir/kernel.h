@@ -82,7 +82,9 @@ struct Kernel {
     unsigned skipped_axes;  /* a bit for each along which only the first group may run its replacement */
     Globals bound;          /* all that it reaches of what the host binds */
     Globals initialized;    /* those whose initializers carry gradients, in the order in which they run */
-    Fragment *fragment;     /* NULL for a compute shader */
+    size_t
+        taped_bytes; /* that one trip of each of its loops takes of the buffer of --tape; 0 if it has no use for that */
+    Fragment *fragment; /* NULL for a compute shader */
 };
 
 /* `kernel` may be NULL. */

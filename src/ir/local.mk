@@ -64,6 +64,7 @@ libcore_a_SOURCES += \
 	src/ir/statement.c \
 	src/ir/statement.h \
 	src/ir/structure.c \
+	src/ir/tape_buffer.h \
 	src/ir/type.c \
 	src/ir/type.h \
 	src/ir/validate.c \

@@ -4,6 +4,7 @@
 #include "kernel/checks.h"
 #include "kernel/fragment/fragment.h"
 #include "kernel/group/group.h"
+#include "kernel/pages.h"
 #include "kernel/reduce/reduce.h"
 #include "opt/simplify.h"
 
@@ -102,6 +103,7 @@ void finish_memory(Kernels *kernels)
                 FOR_STEPS (walk, derivatives.items[i])
                     if (walk.step == AT_END)
                         inline_accessors(kernels, walk.function, order[k]);
+    lower_pages(kernels);
     FOR_EACH (i, module->kernels) {
         const Kernel *kernel = module->kernels.items[i];
         const Group *group = map_get(&kernels->groups, kernel);
@@ -119,6 +121,7 @@ void finish_memory(Kernels *kernels)
     for (size_t i = 0; i < derivatives.count && kernels->accessors.count; i++)
         if (!map_get(&kernel_of, derivatives.items[i]))
             check_reads(kernels, derivatives.items[i], NULL);
+    settle_tape_buffer(kernels);
     warn_of_flat_resources(kernels);
     free_accessors_rules(kernels);
 }

@@ -27,9 +27,9 @@ void finish_memory(Kernels *kernels);
 typedef struct KernelBinding {
     const Global *global;
     const Global *primal; /* of a twin, a saved copy or a buffer of marks */
-    const char
-        *role;      /* "input", "output", "twin", "saved" or "marks"; for a fragment shader also "depth" or "owners" */
-    bool must_stay; /* as the forward pass left it */
+    /* "input", "output", "twin", "saved", "marks" or "tape"; for a fragment shader also "depth" or "owners". */
+    const char *role;
+    bool must_stay;                /* as the forward pass left it */
     const StageValue *stage_value; /* of a twin, where it belongs to that and has no `primal` */
 } KernelBinding;
 

@@ -78,6 +78,8 @@ libcore_a_SOURCES += \
 	src/kernel/inplace/uses.h \
 	src/kernel/inplace/versions.c \
 	src/kernel/kernel.h \
+	src/kernel/pages.c \
+	src/kernel/pages.h \
 	src/kernel/places.c \
 	src/kernel/reads.c \
 	src/kernel/reduce/agreement.c \

@@ -1,5 +1,6 @@
 /* What a host must bind for each kernel, and what it must leave alone between the passes. */
 #include "ir/signature.h"
+#include "ir/tape_buffer.h"
 #include "kernel/inplace/inplace.h"
 
 const char *pass_of(const Kernel *kernel)
@@ -66,6 +67,9 @@ KernelBindings bindings_of(const Kernels *kernels, const Kernel *kernel)
         if (twin)
             map_put_number(&listed, twin, 1);
     }
+    if (kernel->taped_bytes)
+        PUSH(kernels->arena, bindings,
+             (KernelBinding){kernels->module->tape_buffer->declaration->global, .role = "tape"});
     if (kernel->fragment)
         add_frame(kernels->arena, kernel->fragment, &bindings);
     return bindings;

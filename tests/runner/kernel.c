@@ -168,14 +168,14 @@ static void check_forward(const Bench *bench, const char *spirv)
         check_slope(spirv, "forward, d_y", i, tangents[i], bench->tangents[i]);
 }
 
-static void check_backward(const Bench *bench, const char *spirv)
+static void run_backward(const Bench *bench, const HostPipeline *pipeline, const char *spirv)
 {
     write_port(bench->x, bench->at.x);
     write_port(bench->y, bench->result);
     write_port(bench->old_y, bench->at.y);
     write_port(bench->d_x, bench->seeds.x);
     write_port(bench->d_y, bench->seeds.y);
-    run_steps(bench, load_kernel(bench, spirv), true);
+    run_steps(bench, pipeline, true);
     if (memcmp(read_port(bench->x), bench->at.x, bench->x.count * sizeof(double)) != 0 ||
         memcmp(read_port(bench->y), bench->result, bench->y.count * sizeof(double)) != 0)
         fail("%s: the backward kernel changed x or y", spirv);
@@ -184,6 +184,47 @@ static void check_backward(const Bench *bench, const char *spirv)
         check_slope(spirv, "backward, the gain of d_x", i, sums[i] - bench->seeds.x[i], bench->gradients[i]);
     check_slope(spirv, "backward, what is left of d_y along direction", 0,
                 dot(read_port(bench->d_y), bench->direction.y, bench->y.count), bench->gradient_of_old_y);
+}
+
+// The buffer of --tape starts with a row that counts the pages asked for. Each tile then starts with a row of links.
+enum { TAPE_ROW = 32, TAPE_TILE = 64 * TAPE_ROW };
+
+// Gives the count of pages. Every `taken`th word is not 0 at the start, unless that is 0.
+static uint32_t run_with_tape(const Bench *bench, const HostPipeline *pipeline, const char *spirv, unsigned binding,
+                              size_t words, size_t taken)
+{
+    const uint32_t junk = UINT32_MAX - 40;
+    uint32_t *tape = (uint32_t *)device_floats(bench->host, binding, words);
+    for (size_t i = 0; taken && i < words; i += taken)
+        tape[i] = junk;
+    run_backward(bench, pipeline, g_strdup_printf("%s, with a tape of %zu words", spirv, words));
+    for (size_t i = TAPE_ROW; i < words; i++)
+        if ((i - TAPE_ROW) % TAPE_TILE < TAPE_ROW && tape[i] != (taken && i % taken == 0 ? junk : 0))
+            fail("%s: the link at word %zu of the tape has changed to %u", spirv, i, tape[i]);
+    return tape[0];
+}
+
+static void check_backward(const Bench *bench, const char *spirv)
+{
+    if (!has_directive(bench->test, "tape")) {
+        run_backward(bench, load_kernel(bench, spirv), spirv);
+        return;
+    }
+    double given[2];
+    directive_numbers(bench->test, "tape", given, 2);
+    unsigned binding = (unsigned)given[0];
+    const HostPipeline *pipeline = load_kernel(bench, spirv);
+    uint32_t pages = run_with_tape(bench, pipeline, spirv, binding, 1 << 20, 0);
+    if (pages < given[1])
+        fail("%s: it took only %u pages of the tape", spirv, pages);
+    size_t enough = TAPE_ROW + (pages + TAPE_ROW - 1) / TAPE_ROW * (size_t)TAPE_TILE;
+    if (run_with_tape(bench, pipeline, spirv, binding, enough, 0) != pages)
+        fail("%s: a tape with just enough pages was not enough", spirv);
+    const size_t small[] = {1, TAPE_ROW + TAPE_TILE - 1, TAPE_ROW + TAPE_TILE, TAPE_ROW + 2 * TAPE_TILE};
+    for (size_t i = 0; i < G_N_ELEMENTS(small); i++)
+        run_with_tape(bench, pipeline, spirv, binding, small[i], 0);
+    for (size_t taken = 1; taken <= 3; taken += 2)
+        run_with_tape(bench, pipeline, spirv, binding, TAPE_ROW + TAPE_TILE, taken);
 }
 
 static void check_breaches(Bench *bench)

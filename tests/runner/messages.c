@@ -36,7 +36,8 @@ static void check_messages(const Test *test, const char *input, Outcome outcome)
     for (char **text = directives(test, "stderr"); *text; text++)
         if (!strstr(outcome.err, *text))
             fail("dshade does not say '%s', but:\n%s", *text, outcome.err);
-    if (!outcome.status && *outcome.err && !warns && !has_directive(test, "stderr"))
+    bool tells_of_tape = has_directive(test, "tape") && !strstr(outcome.err, "warning: ");
+    if (!outcome.status && *outcome.err && !warns && !tells_of_tape && !has_directive(test, "stderr"))
         fail("the test expects no message, but dshade says:\n%s", outcome.err);
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define DIRECTIVE_NAMES                                                                                                \
-    "also|at|breaches|constants|groups|input|loss|module|output|saved|specialize|steps|twins|without|"                 \
+    "also|at|breaches|constants|groups|input|loss|module|output|saved|specialize|steps|tape|twins|without|"            \
     "compiles|contains|exit|expect|flags|lacks|needs|picture|pixels|range|route|signatures|stderr|tolerance"
 
 static const char glsl_header[] = "#version 450\n"

@@ -81,6 +81,22 @@ class Roles(ReportCase):
         self.assertEqual((found["y"]["type"]["stride"], found["x"]["must_be_unchanged"]), (8, True))
         self.assertEqual((found["gain"]["twin"], found["gain"]["twin_member"]), ("d_c", "gain"))
 
+    def test_only_a_kernel_with_a_long_loop_has_the_tape(self):
+        text = """StructuredBuffer<float3> x; RWStructuredBuffer<float3> y; uint n;
+            [numthreads(1, 1, 1)] void brief() { y[0] = sin(x[0]); }
+            [numthreads(1, 1, 1)] void main() {
+                float3 v = x[0];
+                for (uint i = 0; i < n; i++) v = sin(v.yzx + x[i]);
+                y[0] = v; }"""
+        flags = "--bwd", "brief", "--bwd", "main", "--tape"
+        brief, main = self.kernels("a.hlsl", text, *flags, output="out.hlsl")
+        self.assertNotIn("tape", by_name(brief))
+        found = picked(main, "role", "access", "bytes_per_trip")["tape"]
+        self.assertEqual(found, ("tape", "read_write", 13))
+        self.assertIn(f"'tape', at binding {by_name(main)['tape']['binding']}", self.said)
+        for kernel in self.kernels("a.hlsl", text, *flags, "--target", "webgpu", output="out.hlsl"):
+            self.assertNotIn("tape", by_name(kernel))
+
     def test_twins_of_a_plain_kernel_that_calls_a_derivative(self):
         text = """StructuredBuffer<float> w; [DerivativeOf(w)] RWStructuredBuffer<float> d_w;
             float f(float x) { return x * w[0]; }

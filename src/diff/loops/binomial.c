@@ -157,12 +157,14 @@ static Value *sweep_with_checkpoints(const Schedule *schedule, Stack *stack)
     ForwardLoop forward = reopen_forward(reversal);
     Builder inside = *reversal->builder;
     *reversal->builder = builder_at(reversal->module, forward.loop->parent, forward.loop);
-    Value *trips = exact_trips(reversal), *goal = trips ? last_stretch(schedule, trips) : NULL;
+    Value *trips = exact_trips(reversal), *goal = trips && !schedule->paging ? last_stretch(schedule, trips) : NULL;
     *reversal->builder = inside;
     Value *trip = number_trips(reversal, &forward, &trips);
     Stack empty = {make_checkpoints(schedule->checkpoints, schedule->slots),
                    make_slots(reversal, none, schedule->slots), none};
     *stack = leave_checkpoints(schedule, forward.loop, empty, none, trip, goal, forward.state);
+    if (schedule->paging)
+        write_trip(schedule->paging, &forward, trip, schedule->filled);
     close_forward(reversal, &forward, take_step_forward(schedule->checkpoints, forward.counter, forward.state, false));
     return trips;
 }
@@ -184,6 +186,34 @@ static Values replay(const Schedule *schedule, Stack *stack, Value *goal)
     Value *is_spent = build_convert(builder, goal->type, build2(builder, OP_EQUAL, from, goal));
     stack->top = named(reversal->module, build2(builder, OP_SUB, stack->top, is_spent), "top");
     return pass_to_next_trip(reversal, state, state_after(reversal, yields));
+}
+
+/* Results of an IF, for the state that the gradients need. */
+static Values state_after_if(const Reversal *reversal, Inst *branch, Values then, Values otherwise)
+{
+    Values merged = values_copy(reversal->scratch, then);
+    FOR_EACH (i, merged)
+        if (reversal->needed[i])
+            merged.items[i] = name_value(add_if_result(reversal->module, branch, then.items[i], otherwise.items[i]),
+                                         reversal->state.items[i]->name, true);
+    return merged;
+}
+
+/* The state at the start of `trip`: from the buffer if that has it, and else by a replay. */
+static Values recall_or_replay(const Schedule *schedule, Stack *stack, Inst *loop, Value *trip)
+{
+    const Checkpoints *checkpoints = schedule->checkpoints;
+    const Reversal *reversal = checkpoints->reversal;
+    Values read = {0};
+    Inst *is_taped = read_trip(schedule->paging, loop, trip, &read), *rare = is_taped->parent->owner;
+    Stack after = *stack;
+    Values replayed = replay(schedule, &after, trip);
+    builder_leave(reversal->builder);
+    builder_leave(reversal->builder);
+    /* Once the sweep has come to the buffer, the checkpoints that were left for later trips are spent. */
+    Stack unwound = {stack->slots, stack->trips, constant_int(reversal->module, schedule->filled - 1)};
+    *stack = stack_after_if(checkpoints, rare, stack_after_if(checkpoints, is_taped, unwound, after), *stack);
+    return state_after_if(reversal, rare, state_after_if(reversal, is_taped, read, replayed), read);
 }
 
 /* How often each of that many trips is run again after the forward sweep, on average. */
@@ -215,7 +245,7 @@ void reverse_with_binomial_checkpoints(const Schedule *schedule)
     Value *first = loop->regions[0]->params.items[0];
     Stack carried = stack = carry_stack(checkpoints, loop, stack);
     Values before = carry(reversal, loop, gradient_values(reversal), reversal->tangents), gradients = before;
-    Values state = replay(schedule, &stack, first);
+    Values state = schedule->paging ? recall_or_replay(schedule, &stack, loop, first) : replay(schedule, &stack, first);
     pass_stack(checkpoints, carried, stack);
     if (schedule->stretch.length > 1)
         reverse_stretch(checkpoints, schedule->tape, schedule->stretch, first, trips, state, &gradients);
@@ -231,6 +261,10 @@ void reverse_with_binomial_checkpoints(const Schedule *schedule)
         example = (uint32_t)trips->number.integer;
     size_t bytes =
         schedule->slots * (checkpoints->bytes + sizeof(int32_t)) + stretch_bytes(schedule->tape, schedule->stretch);
+    if (schedule->paging) {
+        explain_paging(schedule->paging, loop, schedule->slots, bytes);
+        return;
+    }
     explain(reversal, loop, bytes, true,
             "runs backward from %u binomial checkpoints, because %s; stores %zu bytes, and %s each of %u trips "
             "%.1f times",

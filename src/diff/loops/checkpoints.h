@@ -2,6 +2,7 @@
 #ifndef DSHADE_DIFF_LOOPS_CHECKPOINTS_H
 #define DSHADE_DIFF_LOOPS_CHECKPOINTS_H
 
+#include "diff/loops/paging.h"
 #include "diff/loops/tape.h"
 
 /* The state that the needed state depends on. */
@@ -47,6 +48,7 @@ typedef struct Schedule {
     uint32_t slots;
     uint32_t filled; /* by a forward sweep that cannot know where it ends */
     bool is_bounded;
+    Paging *paging; /* for the trips after those; may be NULL */
 } Schedule;
 
 /* For any number of trips. */

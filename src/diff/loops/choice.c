@@ -207,6 +207,13 @@ bool prefers_whole_tape(const Chooser *chooser, double most, Stretch stretch)
            !is_clearly_cheaper(cost_of(chooser, stretch, most), of_tape);
 }
 
+/* Each has the number of its trip beside the state. */
+static uint32_t count_slots(const Chooser *chooser, double most)
+{
+    size_t fitting = chooser->allowance / (chooser->checkpoints->bytes + sizeof(int32_t));
+    return (uint32_t)fmax(fmin(fmin((double)fitting, MOST_CHECKPOINTS), most), FEWEST_CHECKPOINTS);
+}
+
 /* Within [MaxIters] it costs what a tape or stretches would. Spare slots keep a longer run from taking quadratic time.
  */
 Schedule plan_schedule(const Chooser *chooser, Tape *tape, double most)
@@ -226,12 +233,34 @@ Schedule plan_schedule(const Chooser *chooser, Tape *tape, double most)
     bool is_bounded = most < INT32_MAX / 2;
     if (stretch.length) {
         uint32_t filled = (uint32_t)ceil(expected / stretch.length);
-        return (Schedule){checkpoints, tape, stretch, filled + SPARE_CHECKPOINTS, filled, is_bounded};
+        return (Schedule){checkpoints, tape, stretch, filled + SPARE_CHECKPOINTS, filled, is_bounded, NULL};
     }
     stretch = cheapest_grouped(chooser, most, false);
     if (!is_clearly_cheaper(cost_of(chooser, stretch, INFINITY), of_single_trips))
         stretch = ONE_TRIP;
-    size_t fitting = chooser->allowance / numbered.bytes;
-    uint32_t slots = (uint32_t)fmax(fmin(fmin((double)fitting, MOST_CHECKPOINTS), most), FEWEST_CHECKPOINTS);
-    return (Schedule){checkpoints, tape, stretch, slots, slots / 2, is_bounded};
+    uint32_t slots = count_slots(chooser, most);
+    return (Schedule){checkpoints, tape, stretch, slots, slots / 2, is_bounded, NULL};
+}
+
+/* A stretch of a known number of trips costs only one replay, and is often in registers. */
+bool prefers_pages(const Chooser *chooser, double most, Stretch stretch)
+{
+    enum { FEWEST_PAGED_TRIPS = 64 };
+    const Reversal *reversal = chooser->checkpoints->reversal;
+    const LoopHints *hints = reversal->loop->hints;
+    double expected = hints && hints->max_iters ? fmin(hints->max_iters, most) : most;
+    if (!reversal->module->tape_buffer || expected < FEWEST_PAGED_TRIPS ||
+        expected * (double)chooser->tape->bytes_per_trip <= (double)chooser->allowance)
+        return false;
+    const Value *trips = exact_trips(reversal);
+    return !stretch.length || !trips || trips->kind != VALUE_CONSTANT;
+}
+
+/* Only its first few trips get checkpoints, so that a short run takes no page. The other slots wait for a full buffer.
+ */
+Schedule plan_paged_schedule(const Chooser *chooser, Tape *tape, Paging *paging)
+{
+    enum { MOST_UNPAGED_TRIPS = 8 };
+    uint32_t slots = count_slots(chooser, INFINITY), filled = (uint32_t)fmin(floor(slots / 2.0), MOST_UNPAGED_TRIPS);
+    return (Schedule){chooser->checkpoints, tape, ONE_TRIP, slots, filled, .paging = paging};
 }

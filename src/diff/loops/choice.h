@@ -25,6 +25,9 @@ Stretch best_stretch(const Chooser *chooser, double most);
 /* Over that stretch, where a tape for all trips fits too. */
 bool prefers_whole_tape(const Chooser *chooser, double most, Stretch stretch);
 Schedule plan_schedule(const Chooser *chooser, Tape *tape, double most);
+/* Over that stretch, which may be none, and over checkpoints alone: see paging.h. */
+bool prefers_pages(const Chooser *chooser, double most, Stretch stretch);
+Schedule plan_paged_schedule(const Chooser *chooser, Tape *tape, Paging *paging);
 
 /* Of the tape that it needs, and the part of those that is in registers. */
 size_t stretch_bytes(const Tape *tape, Stretch stretch);

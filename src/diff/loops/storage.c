@@ -286,10 +286,11 @@ void reverse_with_storage(Reversal *reversal, size_t allowance, size_t utmost)
     }
     outline_steps(&checkpoints);
     tape.step = has_undo_log(&tape) ? NULL : checkpoints.step;
-    if (stretch.length) {
+    Paging *paging = prefers_pages(&chooser, most, stretch) ? plan_paging(reversal) : NULL;
+    if (stretch.length && !paging) {
         reverse_in_stretches(&checkpoints, &tape, (uint32_t)most, stretch);
         return;
     }
-    Schedule schedule = plan_schedule(&chooser, &tape, most);
+    Schedule schedule = paging ? plan_paged_schedule(&chooser, &tape, paging) : plan_schedule(&chooser, &tape, most);
     reverse_with_binomial_checkpoints(&schedule);
 }

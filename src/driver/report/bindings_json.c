@@ -1,4 +1,6 @@
 /* What the host binds, in the report. */
+#include <string.h>
+
 #include "driver/report/state.h"
 
 static void write_image(Json *json, const Supply *supply)
@@ -94,6 +96,8 @@ static void write_supply(Json *json, const EntryReport *report, const Supply *su
     json_string(json, "role", supply->role);
     if (supply->of)
         json_string(json, "of", supply->of);
+    if (!strcmp(supply->role, "tape"))
+        json_integer(json, "bytes_per_trip", (int64_t)report->kernel->taped_bytes);
     if (supply->stage_value)
         write_stage_value(json, report->kernel->fragment, supply->stage_value);
     write_numbers(json, supply);

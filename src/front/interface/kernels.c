@@ -374,4 +374,6 @@ void finish_kernels(Front *front)
         if (is_backward_kernel(front->module->kernels.items[i]) && !front->module->kernels.items[i]->fragment &&
             !has_errors(front->context))
             attempt(front, declare_saved_copies, front->module->kernels.items[i]);
+    if (front->options->has_tape && !has_errors(front->context))
+        declare_tape_buffer(front);
 }

@@ -95,6 +95,8 @@ void declare_group_twin(Front *front, Decl *decl);
 /* Its name and its binding, for a note. */
 const char *twin_place(Front *front, const Twin *twin);
 void declare_marks(Front *front, Decl *decl);
+/* For --tape, if there is a backward compute kernel. It takes the last binding. */
+void declare_tape_buffer(Front *front);
 
 /* saved.c */
 void read_saved_copies(Front *front);

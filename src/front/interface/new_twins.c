@@ -1,4 +1,5 @@
-/* The resources that dshade declares itself: twins for --wrt and for group memory, and the marks of --validate. */
+/* The resources that dshade declares itself: twins for --wrt and for group memory, the marks of --validate, and the
+ * buffer of --tape. */
 #include <string.h>
 
 #include "front/interface/bindings.h"
@@ -6,6 +7,7 @@
 #include "front/sema/definitions.h"
 #include "front/sema/types.h"
 #include "front/syntax/skip.h"
+#include "ir/tape_buffer.h"
 
 /* Direct3D allows no larger element in a structured buffer. */
 enum { MOST_ELEMENT_BYTES = 2048 };
@@ -348,4 +350,36 @@ void declare_marks(Front *front, Decl *decl)
     marks->is_used = true;
     decl->global->memory->marks = marks->global;
     report_note(front->context, NULL, "breaches of '%s' are counted in %s", decl->name, twin_place(front, marks));
+}
+
+void declare_tape_buffer(Front *front)
+{
+    const Decl *first = NULL;
+    FOR_EACH (i, front->module->kernels) {
+        const Kernel *kernel = front->module->kernels.items[i];
+        const Decl *entry = map_get(&front->decl_of, kernel->entry);
+        if (is_backward_kernel(kernel) && !kernel->fragment && (!first || entry->site.first < first->site.first))
+            first = entry;
+    }
+    if (!first)
+        return;
+    Name name = unused_name(front->module, "tape");
+    const Type *type = buffer_of(front, type_scalar(front->types, SCALAR_UINT));
+    Binding *binding = new_binding(front, name, type, 1);
+    binding->access = ACCESS_COHERENT; /* a page passes from group to group */
+    Global *global = NEW(front->arena, Global);
+    *global = (Global){name,
+                       name,
+                       type,
+                       type->kind == TYPE_RESOURCE ? STORAGE_READ_ONLY : STORAGE_MEMORY,
+                       .site = {.first = first->site.first, .end = first->site.first},
+                       .memory = NEW(front->arena, Memory)};
+    *global->memory = (Memory){.is_twin = true, .binding = binding};
+    Twin *twin = NEW(front->arena, Twin);
+    twin->global = global;
+    TwinSite *site = NEW(front->arena, TwinSite);
+    *site = (TwinSite){twin, .is_new = true};
+    PUSH(front->arena, front->map->twins, site);
+    front->module->tape_buffer = NEW(front->arena, TapeBuffer);
+    *front->module->tape_buffer = (TapeBuffer){twin, .place = twin_place(front, twin)};
 }

@@ -40,6 +40,11 @@ def saved_directives(text, said):
     return {f"saved: {binding}" for binding in bindings}
 
 
+def tape_directives(said):
+    bindings = re.findall(r"keep their state in '\w+', at binding (\d+)", said)
+    return {f"tape: {binding} 0" for binding in bindings}
+
+
 class KernelRoutes(Routes):
     def directives(self, kernel):
         """Those that tell the judge what dshade makes of the kernel, and the causes of all that it refuses."""
@@ -52,6 +57,7 @@ class KernelRoutes(Routes):
                 causes.append(cause)
                 continue
             directives |= twin_directives(done.stderr) | saved_directives(kernel.text, done.stderr)
+            directives |= tape_directives(done.stderr)
             done = self.attempt(*command, "output.spv")
             if cause := cause_of_refusal(done):
                 writers.add("none")

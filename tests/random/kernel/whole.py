@@ -215,4 +215,5 @@ def generate_kernel(seed):
     flags += ["--stage", "comp"] * (writer.grid.size == [1, 1, 1])
     tree = writer.program(declares_twins)
     header, lanes = writer.directives(), writer.pick(4, 4, 4, 8, 8, 16)
+    flags += ["--tape"] * writer.maybe(0.5)
     return Kernel(language, flags, tree, header, writer.needs_dxc and writer.hlsl, lanes)
