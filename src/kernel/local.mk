@@ -83,6 +83,7 @@ libcore_a_SOURCES += \
 	src/kernel/places.c \
 	src/kernel/reads.c \
 	src/kernel/reduce/agreement.c \
+	src/kernel/reduce/alignment.c \
 	src/kernel/reduce/batches.c \
 	src/kernel/reduce/guesses.c \
 	src/kernel/reduce/neighbours.c \

@@ -6,6 +6,12 @@ static bool is_uniform(const Summer *summer, const Value *value)
     return variation_of(&summer->uniformity, value) != VARIES;
 }
 
+bool seems_shared(const Summer *summer, const Value *value)
+{
+    return is_uniform(summer, value) ||
+           (value->kind == VALUE_PARAM ? !value->region->owner : built_in_of(value->inst) == BUILT_IN_WAVE_MAX);
+}
+
 static bool can_be_voted_on(const Value *value)
 {
     return value->type->kind == TYPE_SCALAR && !type_is_float(value->type);
@@ -26,11 +32,10 @@ bool runs_in_step(Summer *summer, const Inst *loop, Values *conditions)
         return false;
     for (int i = LOOP_START; i <= LOOP_END; i++) {
         Value *bound = loop->operands.items[i];
-        if (is_uniform(summer, bound))
-            continue;
-        if (bound->kind != VALUE_PARAM || bound->region->owner)
+        if (!seems_shared(summer, bound))
             return false;
-        PUSH(summer->kernels->arena, *conditions, bound);
+        if (!is_uniform(summer, bound))
+            PUSH(summer->kernels->arena, *conditions, bound);
     }
     return true;
 }

@@ -4,8 +4,6 @@
 #include "analysis/range.h"
 #include "ir/source_form.h"
 
-enum { FEWEST_BATCHED_TRIPS = 4 };
-
 const Accessor *accessor_behind(const Kernels *kernels, const Inst *inst)
 {
     return inst->op == OP_CALL ? map_get(&kernels->accessor_of, inst->callee) : NULL;
@@ -43,7 +41,7 @@ bool must_follow(const Kernels *kernels, const Inst *inst, const Inst *call)
         FOR_INSTS (inner, inst->regions[side])
             if (must_follow(kernels, inner, call))
                 return true;
-    if (inst->op == OP_CALL && inst->callee->access.only_adds)
+    if (inst->op == OP_CALL && (inst->callee->access.only_adds || inst->callee->page_use))
         return false;
     const Accessor *other = accessor_behind(kernels, inst);
     if (other && other->global)
@@ -97,8 +95,7 @@ static bool has_sums(const Kernels *kernels, const Region *region)
     return false;
 }
 
-/* With the census that holds in its regions. */
-static void clone_construct(Summer *summer, Inst *inst, Census census, Batch *batch)
+void clone_construct(Summer *summer, Inst *inst, Census census, Batch *batch)
 {
     Census outer_census = summer->census;
     Batch *outer_batch = summer->batch;
@@ -134,7 +131,7 @@ static void sum_inst(Cloner *cloner, Inst *inst)
     else if (adds_gradient(summer->kernels, inst, SHARING_PERHAPS_ALL))
         add_at_once(summer, inst);
     else
-        clone_construct(summer, inst, (Census){0}, NULL);
+        clone_construct(summer, inst, (Census){0}, summer->batch);
 }
 
 void sum_across_waves(Kernels *kernels, Function *function)
@@ -149,6 +146,7 @@ void sum_across_waves(Kernels *kernels, Function *function)
     if (!has_sums(kernels, function->body))
         return;
     summer.uniformity = study_uniformity(kernels->arena, summer.kernel, function);
+    align_trips(&summer, function);
     rewrite_body(kernels->module, function, &summer.cloner);
     promote_variables(kernels->module, function);
 }

@@ -6,7 +6,7 @@
 #include "kernel/accessors.h"
 #include "kernel/reduce/reduce.h"
 
-enum { USUAL_LEAST_LANES = 8 };
+enum { USUAL_LEAST_LANES = 8, FEWEST_BATCHED_TRIPS = 4 };
 
 typedef struct Census {
     Value *lanes, *rank; /* how many lanes are active, and how many of those come before this one */
@@ -39,15 +39,23 @@ bool must_follow(const Kernels *kernels, const Inst *inst, const Inst *call);
 bool can_wait(Summer *summer, const Inst *call, const Inst *loop, Values *conditions);
 /* The wave's sum where the lanes agree, in the first lane alone with `for_first`; else the lane's own value. */
 Value *build_sum_if(Kernels *kernels, Builder *builder, Value *agree, Value *value, bool for_first);
+/* With the census and the batch that hold in its regions. */
+void clone_construct(Summer *summer, Inst *inst, Census census, struct Batch *batch);
 
 /* agreement.c */
+/* Whether all lanes have the same `value`, or are likely enough to for a vote. */
+bool seems_shared(const Summer *summer, const Value *value);
 /* Whether all lanes have the same `value` in the loop, if they agree on the integers from outside it that this adds to
  * `conditions`. */
 bool agrees_in_loop(Summer *summer, Value *value, const Inst *loop, Values *conditions);
-/* Whether all lanes make the same trips, if they agree on the function's parameters that it adds to `conditions`. */
+/* Whether all lanes make the same trips, if they agree on the bounds that it adds to `conditions`. */
 bool runs_in_step(Summer *summer, const Inst *loop, Values *conditions);
 /* Whether all lanes have the same `values`, which are not yet cloned. */
 Value *build_agreement(Summer *summer, Values values);
+
+/* alignment.c */
+/* Before the function is cloned. It keeps summer->uniformity up to date. */
+void align_trips(Summer *summer, Function *function);
 
 /* short_loops.c */
 typedef struct ShortLoop ShortLoop;
@@ -60,7 +68,7 @@ void add_what_is_kept(Summer *summer, const ShortLoop *plan);
 /* batches.c, likewise */
 typedef struct Batch Batch;
 Batch *open_batch(Summer *summer, const Inst *loop, Values conditions);
-bool hold_gradient(Summer *summer, const Inst *inst);
+bool hold_gradient(Summer *summer, Inst *inst);
 void add_what_is_held(Summer *summer, const Batch *batch);
 
 /* neighbours.c */
