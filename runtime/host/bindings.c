@@ -171,6 +171,8 @@ static bool add_binding(Reader *reader, Binding binding)
         binding.parameter = aliased ? aliased->parameter : reader->kernel->parameters.count;
         if (!aliased && !add_parameter(reader->kernel, binding.name))
             return false;
+    } else if (has_text(binding.item, "role", "tape")) {
+        binding.is_loop_tape = true;
     } else if (!is_twin(&binding)) {
         binding.parameter = parameter_named(reader, binding.is_saved ? text_at(binding.item, "of") : binding.name);
         if (binding.kind == KIND_INPUT || binding.kind == KIND_TARGET)

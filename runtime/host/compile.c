@@ -200,6 +200,7 @@ Module *compile_pass(dshade_kernel *kernel, dshade_pass pass)
         is_ready = add_flags(&words, kernel, pass == DSHADE_PLAIN && !has_option(kernel, "--fwd --bwd") ? "--wrt" : "");
     is_ready = is_ready && add_pair(&words, "-o", "kernel.spv") && add_pair(&words, "--report-json", "kernel.json") &&
                (!kernel->has_overdraw || PUSH(words, "--overdraw")) &&
+               (pass == DSHADE_PLAIN || pass == DSHADE_FORWARD || PUSH(words, "--tape")) &&
                (pass == DSHADE_PLAIN || add_pair(&words, pass == DSHADE_FORWARD ? "--fwd" : "--bwd", kernel->entry));
     Module *module = is_ready ? compile_for_device(kernel, second ? second : job, &words, pass) : NULL;
     dshade_destroy(second);

@@ -191,6 +191,7 @@ static void close_device(dshade_device *device)
         device->references = SIZE_MAX; /* so that releasing its own kernels does not close it again */
         FOR_EACH (i, device->helpers)
             dshade_kernel_release(device->helpers.items[i]);
+        dshade_array_release(device->loop_tape);
         destroy_batches(device);
         destroy_retired(device, UINT64_MAX);
         destroy_samplers(device);

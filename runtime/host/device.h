@@ -55,6 +55,7 @@ struct dshade_device {
     VkPipelineCache pipeline_cache;
     VkSampler samplers[FILTERS][ADDRESS_MODES][COMPARISONS];
     VEC(dshade_kernel *) helpers;
+    dshade_array *loop_tape; /* the buffer of --tape; NULL until a kernel wants it */
 
     dshade_guard *guard;
     void *guard_data;

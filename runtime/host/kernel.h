@@ -101,6 +101,10 @@ bool launch(const Call *call, Module *module, const Operand *operands);
 /* Likewise, with none of the other draws that a fragment shader's derivative needs. */
 bool launch_once(const Call *call, Module *module, const Operand *operands);
 
+/* loop_tape.c */
+/* The array for that binding of --tape, which the device keeps. */
+dshade_array *find_loop_tape(const Call *call, const Module *module, const Binding *binding);
+
 /* redraw.c */
 bool redraw(const Call *call, Module *module, const Operand *operands);
 

@@ -69,6 +69,12 @@ static bool gather(const Call *call, Module *module, const Operand *operands)
         const Binding *binding = &module->bindings.items[i];
         if (!binding->is_active)
             continue;
+        if (binding->is_loop_tape) {
+            dshade_array *array = find_loop_tape(call, module, binding);
+            if (!array || !PUSH(module->bounds, (Bound){binding, &none, .array = array}))
+                return false;
+            continue;
+        }
         size_t count, first = arguments_of(call, binding->parameter, &count);
         size_t length = binding->descriptor == NONE ? 1 : module->descriptors.items[binding->descriptor].length;
         for (size_t k = 0; k < (length == NONE ? count : length); k++)

@@ -31,6 +31,7 @@ libhost_a_SOURCES = \
 	runtime/host/launch.c \
 	runtime/host/layout.c \
 	runtime/host/layout.h \
+	runtime/host/loop_tape.c \
 	runtime/host/module.c \
 	runtime/host/module.h \
 	runtime/host/pipelines.c \

@@ -62,6 +62,7 @@ typedef struct Binding {
     bool is_active; /* the pipeline has a place for it */
     bool is_alias;  /* another block of GLSL at the same binding gives the layout */
     bool is_by_bytes;
+    bool is_loop_tape; /* the buffer of --tape, which belongs to no parameter */
 
     size_t descriptor, offset; /* NONE where it has no descriptor */
     const json_t *type;

@@ -29,7 +29,7 @@ static void note_needs(Step *step, const Module *backward)
 {
     FOR_EACH (i, backward->bindings) {
         const Binding *binding = &backward->bindings.items[i];
-        if (binding->is_active)
+        if (binding->is_active && !binding->is_loop_tape)
             FOR_ARGUMENTS (a, &step->call, binding->parameter) {
                 Use *use = use_of(step, a, binding->is_tangent);
                 if (binding->is_gradient)

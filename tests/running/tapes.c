@@ -292,6 +292,31 @@ START_TEST(a_tape_says_what_is_wrong)
     FAILS(dshade_tape_backward(tape, 1, &y, NULL), NO_MEMORY, "budget of 12 bytes is too small");
 }
 
+static void run_chain(void *kernel)
+{
+    OK(dshade_dispatch(kernel, 2, 1, 1));
+}
+
+// The second kernel needs a larger buffer than the first, which then runs with that.
+START_TEST(long_loops_get_a_buffer_unasked)
+{
+    static const char chain[] = "StructuredBuffer<float> x; RWStructuredBuffer<float> y; uint trips;\n"
+                                "[numthreads(4, 1, 1)] void main(uint i : SV_DispatchThreadID) {\n"
+                                "    STATE v = x[i];\n"
+                                "    for (uint k = 0; k < trips + i; k++) v += 0.01 * sin(v + x[k % 8]);\n"
+                                "    y[i] = dot(v, v); }";
+    dshade_kernel *kernels[] = {kernel_of("a.hlsl", chain, "-DSTATE=float2"),
+                                kernel_of("a.hlsl", chain, "-DSTATE=float3")};
+    dshade_array *x = noise(SHAPE(8)), *y = zeros(SHAPE(8));
+    for (size_t i = 0; i < 3; i++) {
+        dshade_kernel *kernel = kernels[i % 2];
+        BIND(kernel, "x", x, "y", y);
+        SET(kernel, "trips", 150);
+        expect_derivatives(run_chain, kernel, x, y, 2e-2);
+        ck_assert(strstr(dshade_kernel_report(kernel, DSHADE_BACKWARD), "\"role\": \"tape\""));
+    }
+}
+
 TCase *tape_tests(void)
 {
     TCase *tests = create_case("tapes");
@@ -302,6 +327,7 @@ TCase *tape_tests(void)
     tcase_add_test(tests, a_history_that_is_written_once_is_not_copied);
     tcase_add_test(tests, a_kernel_with_no_derivative_matters_only_in_the_way_of_one);
     tcase_add_test(tests, two_tapes_may_share_an_array);
+    tcase_add_test(tests, long_loops_get_a_buffer_unasked);
     tcase_add_test(tests, a_tape_says_what_is_wrong);
     return tests;
 }
