@@ -1,5 +1,5 @@
 // Times kernels over x, d_x, y and d_y in turn, and prints for each its seconds and how far its gradient is from the
-// first backward kernel's.
+// first backward kernel's. A fifth buffer is for --tape.
 //     kernel_probe GROUPS_X GROUPS_Y PRIMAL.spv BACKWARD.spv...
 #include <math.h>
 #include <stdio.h>
@@ -10,7 +10,7 @@
 #include "host.h"
 
 enum { FLOATS = 1 << 18, BYTES = FLOATS * sizeof(float), ROUNDS = 41, MOST_KERNELS = 16 };
-enum { X, D_X, Y, D_Y, BUFFERS };
+enum { X, D_X, Y, D_Y, TAPE, BUFFERS };
 
 typedef struct {
     HostPipeline *pipeline;

@@ -23,8 +23,8 @@ def variants(dshade: str, kernel: Path, folder: Path) -> dict[str, Path]:
     """The sources to time: the primal, then dshade's backward kernels, then the direct ones."""
     sources = {"primal": folder / "primal.comp"}
     sources["primal"].write_text(re.sub(r"\[DerivativeOf\(\w+\)\]", "", kernel.read_text()))
-    for flags in ([], ["--no-waves"], ["--atomics", "exchange"]):
-        target = sources[" ".join(["dshade", *flags])] = folder / f"generated{len(flags)}.comp"
+    for flags in ([], ["--tape"], ["--no-waves"], ["--atomics", "exchange"]):
+        target = sources[" ".join(["dshade", *flags])] = folder / f"generated{len(sources)}.comp"
         run(dshade, "--bwd", "main", *flags, kernel, "-o", target)
     for direct in sorted(kernel.parent.glob(f"{kernel.stem}-*.comp")):
         sources[f"direct: {direct.stem.split('-')[1]}"] = direct
