@@ -98,16 +98,16 @@ static bool can_offer_indices(const Kernels *kernels, const Inst *call, const Re
     return true;
 }
 
-typedef struct Chooser {
+typedef struct CallChooser {
     Summer *summer;
     Batch *batch;
     const Inst *loop;
     Values *conditions;
     size_t offered_floats;
-} Chooser;
+} CallChooser;
 
 /* `top` is the instruction of the loop's body that `inst` is, or lies in. */
-static void choose_calls(Chooser *chooser, const Inst *top, const Inst *inst)
+static void choose_calls(CallChooser *chooser, const Inst *top, const Inst *inst)
 {
     Summer *summer = chooser->summer;
     for (int side = 0; side < 2 && inst->op == OP_IF; side++)
@@ -130,7 +130,7 @@ Batch *open_batch(Summer *summer, const Inst *loop, Values conditions)
     Kernels *kernels = summer->kernels;
     Builder *builder = summer->cloner.builder;
     Batch *batch = NEW(kernels->arena, Batch);
-    Chooser chooser = {summer, batch, loop, &conditions, 0};
+    CallChooser chooser = {summer, batch, loop, &conditions, 0};
     FOR_INSTS (inst, loop->regions[0])
         choose_calls(&chooser, inst, inst);
     if (!batch->held.count)
