@@ -16,18 +16,24 @@ static bool fits_words(const Type *type)
                                      : type_is_numeric(type) && scalar_bytes(type->scalar) <= sizeof(uint32_t);
 }
 
-static bool needs_other_threads(const Inst *inst, const void *unused)
+static bool may_need_other_threads(const Inst *inst, const void *unused)
 {
     (void)unused;
+    const Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
+    if (!callee || callee->body || callee->page_use || callee->access.loads_from_group)
+        return false;
+    /* Some functions get their bodies, and their barriers, only after differentiation. */
+    if (!callee->built_in)
+        return true;
     BuiltInRule rule = built_in_rule(inst);
-    return inst->op == OP_CALL && (inst->callee->uses_wave || synchronizes(inst) || rule == RULE_DERIVATIVE ||
-                                   (rule == RULE_SAMPLE && inst->callee->effects));
+    return callee->uses_wave || synchronizes(inst) || rule == RULE_DERIVATIVE ||
+           (rule == RULE_SAMPLE && callee->effects);
 }
 
 /* Each thread finds out by itself whether the buffer is full, so threads may differ in which trips they replay. */
 static bool may_go_alone(const Reversal *reversal)
 {
-    CallSearch others = call_search(reversal->scratch, (Route){0}, needs_other_threads, NULL);
+    CallSearch others = call_search(reversal->scratch, (Route){0}, may_need_other_threads, NULL);
     FOR_INSTS (inst, reversal->trip)
         if (is_found_at(&others, inst))
             return false;

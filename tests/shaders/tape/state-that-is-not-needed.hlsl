@@ -1,4 +1,5 @@
-// The gradients seem to need the order of the stores to group memory, and do not. To save it would run them again.
+// The gradients seem to need the order of the stores to group memory, and the value that goes to y, and need neither.
+// To save the first would run those stores again.
 // flags: --tape
 // groups: 1
 // also: glsl
@@ -19,5 +20,9 @@ void main(uint3 id : SV_DispatchThreadID, uint3 group_id : SV_GroupID)
         for (int k = int(group_id.x) + 15; k >= 0; k--)
             tile[k] = tile[k] * sin(x[3] + 0.1 * float(k));
     GroupMemoryBarrierWithGroupSync();
-    y[id.x] = tile[3u * id.x % 16u];
+    float mean = tile[3u * id.x % 16u];
+    for (uint k = 0u; k < 12u + group_id.x; k++) {
+        y[12u * id.x + k] = mean;
+        mean = 0.5 * mean + x[k];
+    }
 }
