@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { HOST_BINDINGS = 13 };
+enum { HOST_BINDINGS = 15 };
 
 typedef struct Host Host;
 typedef struct HostPipeline HostPipeline;
