@@ -105,7 +105,7 @@ static void obey_line(Preprocessor *pp, const Span *directive, Tokens line)
     if (line.count > 1 && line.items[1].kind == TOKEN_STRING)
         path = intern_bytes(pp->context, line.items[1].text + 1, strlen(line.items[1].text) - 2);
     source_mark_line(pp->arena, pp->reader->source, pp->reader->lexer.at,
-                     (uint32_t)strtoul(line.items[0].text, NULL, 10), path);
+                     (uint32_t)strtoull(line.items[0].text, NULL, 10), path);
 }
 
 static const char *directive_text(Preprocessor *pp, const Span *directive)

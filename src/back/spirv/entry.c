@@ -64,7 +64,7 @@ static Place place_of_varying(SpirvWriter *writer, const Varying *varying, Side 
     const Type *type = varying->type;
     type = type_is_bool(type) ? type_with_scalar(writer->types, type, SCALAR_UINT) : type;
     uint32_t location = varying->location != UNSAID ? (uint32_t)varying->location
-                        : is_target                 ? (uint32_t)strtoul(semantic + strlen("SV_Target"), NULL, 10)
+                        : is_target                 ? (uint32_t)strtoull(semantic + strlen("SV_Target"), NULL, 10)
                                                     : side->next_location;
     side->next_location = location + locations_of(writer, type);
     Id id = new_global(writer, side->storage, type_id(writer, type), 0, varying->name);
