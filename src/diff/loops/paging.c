@@ -70,7 +70,7 @@ Paging *plan_paging(Reversal *reversal)
             return NULL;
         rows += reversal->needed[i] ? type_scalar_count(type) : 0;
     }
-    if (rows > PAGE_ROWS || !runs_only_in_kernels(reversal->transposer) || !may_go_alone(reversal))
+    if (!rows || rows > PAGE_ROWS || !runs_only_in_kernels(reversal->transposer) || !may_go_alone(reversal))
         return NULL;
     /* Where a branch may skip the backward sweep, the forward one runs again in it, so that all pages are freed. */
     Table *forward = &reversal->transposer->forward;
