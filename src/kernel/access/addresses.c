@@ -3,7 +3,7 @@
 #include "kernel/inplace/uses.h"
 #include "kernel/reduce/reduce.h"
 
-/* The uses of one global, or those of one array of group memory between two barriers. */
+/* The uses of one resource. */
 typedef struct Uses {
     Global *global;
     IndexedUses all, stores;
@@ -40,12 +40,6 @@ static unsigned skippable_axes(Kernels *kernels, const Kernel *kernel)
     return OF_GROUPS & ~asked_axes(kernels->arena, kernel);
 }
 
-/* The axes along which threads must not meet. */
-static unsigned parting_axes(const Addresses *addresses, const Global *global)
-{
-    return axes_in_group(addresses->uniformity.kernel) | (is_shared(global) ? 0 : OF_GROUPS & ~addresses->skippable);
-}
-
 static bool may_be_bound_twice(const Kernels *kernels, const Global *global)
 {
     return twin_of(global) && !map_number(&kernels->stores, global) && !type_is_texture(bound_type(global)) &&
@@ -72,8 +66,9 @@ static void claim(Kernels *kernels, Addresses *addresses, const Global *global, 
     if (is_marked(&addresses->private_uses, uses.items[0].inst->serial) ||
         table_get(&addresses->tests, uses.items[0].inst->serial))
         return;
-    unsigned axes = parting_axes(addresses, global) & ~axes_told_apart(&addresses->uniformity, uses);
-    Function *test = axes && !is_shared(global) && !type_is_texture(bound_type(global))
+    unsigned axes = (axes_in_group(addresses->uniformity.kernel) | (OF_GROUPS & ~addresses->skippable)) &
+                    ~axes_told_apart(&addresses->uniformity, uses);
+    Function *test = axes && !type_is_texture(bound_type(global))
                          ? ownership_test(kernels, &addresses->uniformity, uses, axes)
                          : NULL;
     bool is_sure = !axes || (test && is_number(test->body->yields.items[0], 1));
@@ -82,7 +77,7 @@ static void claim(Kernels *kernels, Addresses *addresses, const Global *global, 
             set_mark(&addresses->private_uses, uses.items[i].inst->serial);
         else if (test)
             table_put(&addresses->tests, uses.items[i].inst->serial, test);
-    if ((is_sure || test) && !is_shared(global))
+    if (is_sure || test)
         addresses->skipped = addresses->skippable;
 }
 
@@ -122,18 +117,54 @@ static void note_meetings(Kernels *kernels, Addresses *addresses, const Global *
 static void prove(Kernels *kernels, Addresses *addresses, const Uses *uses)
 {
     const Global *global = uses->global;
-    if (uses->stores.count && !is_shared(global))
+    if (uses->stores.count)
         prove_by_sides(note_meetings, kernels, addresses, global, uses->all);
     /* A host may bind one buffer at several indices. */
     if (global->memory->rank)
         return;
-    bool has_all =
-        !is_shared(global) && !twin_of(global)->is_mentioned && !map_number(&kernels->used_in_callees, global) &&
-        !may_share_twin(kernels, addresses->uniformity.kernel, global) && !type_is_texture(bound_type(global));
+    bool has_all = !twin_of(global)->is_mentioned && !map_number(&kernels->used_in_callees, global) &&
+                   !may_share_twin(kernels, addresses->uniformity.kernel, global) &&
+                   !type_is_texture(bound_type(global));
     if (has_all)
         prove_by_sides(claim, kernels, addresses, global, uses->all);
     if (!has_all || uses->stores.count < uses->all.count)
         prove_by_sides(claim, kernels, addresses, global, uses->stores);
+}
+
+/* Whether no other thread of the group comes to its cell in that phase. Only stores count against a store, since it is
+ * a race to load what another thread is storing. */
+static bool is_alone_in_phase(const Phase *phase, const CellUse *use)
+{
+    FOR_EACH (i, phase->uses) {
+        const CellUse *other = phase->uses.items[i];
+        if ((other->writes || !use->writes) &&
+            (phase->study->proofs_left-- <= 0 ||
+             may_meet_group_mate(phase->study, use, other, outermost_loop(phase, other->inst->parent))))
+            return false;
+    }
+    return true;
+}
+
+static void prove_in_group_memory(Kernels *kernels, Addresses *addresses)
+{
+    Arena *scratch = arena_create_under(kernels->arena);
+    const Kernel *kernel = addresses->uniformity.kernel;
+    UseStudy study = study_uses(kernels, scratch, kernel, true);
+    Phases phases = list_phases(&study);
+    FOR_EACH (i, phases) {
+        UseList uses = phases.items[i]->uses;
+        IndexedUses stores = {0};
+        FOR_EACH (k, uses)
+            if (uses.items[k]->writes)
+                PUSH(scratch, stores, indexed_use(kernels, uses.items[k]->inst));
+        /* One proof serves any number of stores. */
+        bool are_stores_apart =
+            stores.count && !(axes_in_group(kernel) & ~axes_told_apart(&addresses->uniformity, stores));
+        FOR_EACH (k, uses)
+            if ((uses.items[k]->writes && are_stores_apart) || is_alone_in_phase(phases.items[i], uses.items[k]))
+                set_mark(&addresses->private_uses, uses.items[k]->inst->serial);
+    }
+    arena_destroy(scratch);
 }
 
 /* Marks the floats that may lead to anything but a comparison or an integer. The others get no gradient. */
@@ -170,27 +201,25 @@ Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function
     VEC(Uses *) sets = {0};
     Marks passing = marks_in(arena);
     mark_passing_floats(&passing, function->body);
-    Map of_resources = {.arena = arena}, of_phase = of_resources;
+    Map known = {.arena = arena};
     FOR_NESTED (inst, function->body) {
-        if (is_barrier(inst) && !inst->parent->owner)
-            of_phase = (Map){.arena = arena};
         Global *global = touched_global(arena, inst);
-        if (!twin_of(global) || gets_no_gradient(&passing, inst))
+        if (!twin_of(global) || is_shared(global) || gets_no_gradient(&passing, inst))
             continue;
         global = global->memory->original ? global->memory->original : global;
-        Map *known = is_shared(global) ? &of_phase : &of_resources;
-        if (!map_get(known, global)) {
+        if (!map_get(&known, global)) {
             PUSH(arena, sets, NEW(arena, Uses));
             LAST(sets)->global = global;
-            map_put(known, global, LAST(sets));
+            map_put(&known, global, LAST(sets));
         }
-        Uses *uses = map_get(known, global);
+        Uses *uses = map_get(&known, global);
         PUSH(arena, uses->all, indexed_use(kernels, inst));
         if (written_global(arena, inst))
             PUSH(arena, uses->stores, LAST(uses->all));
     }
     FOR_EACH (i, sets)
         prove(kernels, &addresses, sets.items[i]);
+    prove_in_group_memory(kernels, &addresses);
     return addresses;
 }
 

@@ -177,7 +177,7 @@ static Value *build_count(OwnershipTest *test, const IndexPart *part)
     return count;
 }
 
-/* A constant stride that falls short even of the smallest useful dispatch is that of a stencil, whose threads do share.
+/* A constant stride that falls short even in a dispatch of two groups is that of a stencil, whose threads do share.
  * But a dispatch may well have only one row of groups. */
 static bool is_hopeless(const OwnershipTest *test, const IndexParts *parts)
 {
@@ -188,7 +188,7 @@ static bool is_hopeless(const OwnershipTest *test, const IndexParts *parts)
             continue;
         double stride = fabs((double)part->stride.factor), count = part->bound ? INFINITY : part->stride.count;
         if (!part->bound && part->axes && role_of(test->kernel, part->stride.digit.value) == ROLE_DISPATCH_THREAD)
-            count = coordinate_count(test->kernel, ROLE_GROUP_THREAD, part->stride.digit.index);
+            count = 2 * coordinate_count(test->kernel, ROLE_GROUP_THREAD, part->stride.digit.index);
         if (stride < reach && count > 1)
             return true;
         reach += stride * (isfinite(count) ? count - 1 : 1);

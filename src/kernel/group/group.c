@@ -140,27 +140,28 @@ static Value *run_sync(Kernels *kernels, Builder *builder, const Accessor *acces
     return build_marker(kernels, builder, (Marker){MARKER_SYNC, accessor->global, NULL}, accessor->result, inputs);
 }
 
-static Value *sync_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
-                            Value *gradient)
-{
-    (void)kernels, (void)accessor, (void)inputs, (void)gradient;
-    build_barrier(builder);
-    return NULL;
-}
-
-/* This is the source's own barrier, which may order what goes through buffers too. */
+/* Each phase ends in a barrier. Its callee, if any, is the source's own, which may order what goes through buffers too.
+ */
 static Value *barrier_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
                                Value *gradient)
 {
-    if (!accessor->group->orders_buffers)
-        return sync_gradient(kernels, builder, accessor, inputs, gradient);
+    (void)kernels, (void)inputs, (void)gradient;
+    build_barrier(builder);
+    if (!accessor->callee || !accessor->group->orders_buffers)
+        return NULL;
     if (accessor->group->has_fences)
         build_built_in(builder, BUILT_IN_BUFFER_FENCE, NULL, NO_VALUES);
     build_call(builder, accessor->callee, NO_VALUES);
     return NULL;
 }
 
-static const AccessorKind SYNC = {run_sync, .gradient = sync_gradient};
+static Value *no_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs, Value *gradient)
+{
+    (void)gradient;
+    return give_nothing(kernels, builder, accessor, inputs);
+}
+
+static const AccessorKind SYNC = {run_sync, .gradient = no_gradient};
 static const AccessorKind BARRIER = {give_nothing, .gradient = barrier_gradient};
 
 static void end_stores(Exposer *exposer)
@@ -197,9 +198,8 @@ bool expose_phases(Exposer *exposer, Inst *inst)
         return false;
     }
     end_stores(exposer);
-    if (is_barrier(inst))
-        call_accessor(exposer->kernels, exposer->cloner.builder,
-                      (Accessor){&BARRIER, .callee = inst->callee, .group = exposer->group}, NO_VALUES);
+    Accessor barrier = {&BARRIER, .callee = is_barrier(inst) ? inst->callee : NULL, .group = exposer->group};
+    call_accessor(exposer->kernels, exposer->cloner.builder, barrier, NO_VALUES);
     for (int i = 0; i < 2 && inst->regions[i]; i++) {
         Builder end = builder_at(exposer->kernels->module, inst->regions[i], NULL);
         build_inst(&end, OP_NOTE, NO_VALUES)->note = PHASE_END;

@@ -143,6 +143,8 @@ static void replace_tree(Privatizer *privatizer, Tree tree)
         Value *variable = cloned(cloner, map_get(&privatizer->variables, array->global));
         Value *whole = build_reduction(privatizer->kernels, builder, privatizer->kernel, &tree, array->op,
                                        build_load(builder, variable));
+        const char *role = array->op == OP_ADD ? "sum" : array->op == OP_MAX ? "max" : "min";
+        name_value(whole, intern_format(builder->module->context, "%s_%s", array->global->stem, role), true);
         build_store(builder, variable, whole);
         if (array->variable)
             bind_value(cloner, carried_result(array->variable), whole);
@@ -184,6 +186,13 @@ static bool calls_what_may_use_arrays(const Privatizer *privatizer)
     return false;
 }
 
+static Value *build_cell_variable(Builder *builder, const Global *array)
+{
+    Value *variable = build_variable(builder, array->type->element, NULL);
+    build_store(builder, variable, zero(builder->module, variable->type));
+    return name_value(variable, intern_format(builder->module->context, "own_%s", array->stem), false);
+}
+
 void replace_trees(Kernels *kernels, const Kernel *kernel)
 {
     Module *module = kernels->module;
@@ -207,9 +216,7 @@ void replace_trees(Kernels *kernels, const Kernel *kernel)
         Builder builder = builder_at(module, entry->body, entry->body->first);
         FOR_EACH (i, arrays)
             if (!map_number(&privatizer.kept, arrays.items[i]))
-                map_put(&privatizer.variables, arrays.items[i],
-                        build_zeroed_variable(&builder, arrays.items[i]->type->element,
-                                              format_string(arena, "own_%s", arrays.items[i]->stem)));
+                map_put(&privatizer.variables, arrays.items[i], build_cell_variable(&builder, arrays.items[i]));
         rewrite_body(module, entry, &privatizer.cloner);
         promote_variables(module, entry);
         simplify(module, entry, "replacing trees");

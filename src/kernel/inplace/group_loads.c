@@ -14,8 +14,6 @@
 /* A larger copy, with its gradient, would not fit the registers that Direct3D allows a thread. */
 enum { MOST_COPIED_BYTES = 4096 };
 
-typedef VEC(const CellUse *) UseList;
-
 typedef struct LateLoad {
     const CellUse *use;
     UseList stores; /* that it may follow at its own cell */
@@ -23,22 +21,7 @@ typedef struct LateLoad {
     bool needs_copy;
 } LateLoad;
 
-/* The uses of one array from one barrier to the next. */
-typedef struct Phase {
-    UseStudy *study;
-    const Region *region;
-    UseList uses;
-    VEC(LateLoad) late;
-} Phase;
-
-/* The outermost loop of the phase that is around `region`; NULL for none. */
-static const Inst *outermost_loop(const Phase *phase, const Region *region)
-{
-    const Inst *loop = NULL;
-    for (; region != phase->region; region = region->owner->parent)
-        loop = region->owner->op == OP_LOOP ? region->owner : loop;
-    return loop;
-}
+typedef VEC(LateLoad) LateLoads;
 
 static bool is_earlier(const CellUse *store, const CellUse *load)
 {
@@ -93,7 +76,7 @@ static Value *replay(const Phase *phase, const CellUse *load)
     return replay_stores(study, load, &none);
 }
 
-static void study_load(Phase *phase, const CellUse *load)
+static void study_load(const Phase *phase, const CellUse *load, LateLoads *loads)
 {
     LateLoad late = {.use = load};
     bool shares_loop = false;
@@ -116,7 +99,7 @@ static void study_load(Phase *phase, const CellUse *load)
         late.needs_copy = !late.replayed;
     }
     if (late.stores.count)
-        PUSH(phase->study->arena, phase->late, late);
+        PUSH(phase->study->arena, *loads, late);
 }
 
 static Builder builder_before(const Phase *phase, const Inst *inst)
@@ -169,10 +152,10 @@ static void mend_load(const Phase *phase, const LateLoad *late)
     load->operands.items[0] = cell;
 }
 
-static bool goes_through_copy(const Phase *phase, const CellUse *use)
+static bool goes_through_copy(const Phase *phase, LateLoads late, const CellUse *use)
 {
-    FOR_EACH (i, phase->late)
-        if (use == phase->late.items[i].use || may_precede(phase, use, phase->late.items[i].use))
+    FOR_EACH (i, late)
+        if (use == late.items[i].use || may_precede(phase, use, late.items[i].use))
             return true;
     return false;
 }
@@ -193,14 +176,14 @@ static Values common_steps(UseList uses, const Region *region)
     return steps;
 }
 
-static void work_on_copy(const Phase *phase)
+static void work_on_copy(const Phase *phase, LateLoads late)
 {
     UseList uses = {0};
     const Region *region = NULL;
     bool has_atomic = false;
     FOR_EACH (i, phase->uses) {
         const CellUse *use = phase->uses.items[i];
-        if (!goes_through_copy(phase, use))
+        if (!goes_through_copy(phase, late, use))
             continue;
         PUSH(phase->study->arena, uses, use);
         region = common_region(uses.items[0]->inst, use->inst);
@@ -214,7 +197,7 @@ static void work_on_copy(const Phase *phase)
     Values steps = common_steps(uses, region);
     Value *whole = build_place(&builder, (Access){global, steps});
     if (has_atomic || type_bytes(whole->type) > MOST_COPIED_BYTES) {
-        refuse_load(phase, phase->late.items[0].use,
+        refuse_load(phase, late.items[0].use,
                     has_atomic ? "both atomics and stores"
                                : format_string(phase->study->arena, "a loop's stores to more than %d bytes of it",
                                                MOST_COPIED_BYTES));
@@ -235,64 +218,32 @@ static void work_on_copy(const Phase *phase)
     }
 }
 
-typedef struct PhaseList {
-    UseStudy *study;
-    size_t next; /* among the study's uses */
-    VEC(Phase *) phases;
-} PhaseList;
-
-/* A construct with a barrier in it ends a phase too, and so does the end of each of its regions. */
-static void list_phases(PhaseList *list, const Region *region)
-{
-    UseStudy *study = list->study;
-    Map open = {.arena = study->arena};
-    FOR_INSTS (inst, region) {
-        if (has_inside(inst, is_barrier)) {
-            open = (Map){.arena = study->arena};
-            for (int i = 0; i < 2 && inst->regions[i]; i++)
-                list_phases(list, inst->regions[i]);
-            continue;
-        }
-        while (list->next < study->uses.count && holder_in(region, study->uses.items[list->next].inst) == inst) {
-            const CellUse *use = &study->uses.items[list->next++];
-            Phase *phase = map_get(&open, use->global);
-            if (!phase) {
-                phase = NEW(study->arena, Phase);
-                *phase = (Phase){study, .region = region};
-                map_put(&open, use->global, phase);
-                PUSH(study->arena, list->phases, phase);
-            }
-            PUSH(study->arena, phase->uses, use);
-        }
-    }
-}
-
 /* Gives whether it had anything to mend. */
-static bool mend_phase(const Phase *phase)
+static bool mend_phase(const Phase *phase, LateLoads late)
 {
     bool needs_copy = false;
-    FOR_EACH (i, phase->late)
-        needs_copy |= phase->late.items[i].needs_copy;
+    FOR_EACH (i, late)
+        needs_copy |= late.items[i].needs_copy;
     if (needs_copy)
-        work_on_copy(phase);
-    for (size_t i = 0; i < phase->late.count && !needs_copy; i++)
-        mend_load(phase, &phase->late.items[i]);
-    return phase->late.count;
+        work_on_copy(phase, late);
+    for (size_t i = 0; i < late.count && !needs_copy; i++)
+        mend_load(phase, &late.items[i]);
+    return late.count;
 }
 
 void recall_group_stores(Kernels *kernels, const Kernel *kernel)
 {
     Arena *scratch = arena_create_under(kernels->arena);
     UseStudy study = study_uses(kernels, scratch, kernel, true);
-    PhaseList list = {.study = &study};
-    list_phases(&list, kernel->entry->body);
-    FOR_EACH (i, list.phases)
-        FOR_EACH (k, list.phases.items[i]->uses)
-            if (!list.phases.items[i]->uses.items[k]->writes)
-                study_load(list.phases.items[i], list.phases.items[i]->uses.items[k]);
+    Phases phases = list_phases(&study);
+    LateLoads *late = NEW_ARRAY(scratch, LateLoads, phases.count);
+    FOR_EACH (i, phases)
+        FOR_EACH (k, phases.items[i]->uses)
+            if (!phases.items[i]->uses.items[k]->writes)
+                study_load(phases.items[i], phases.items[i]->uses.items[k], &late[i]);
     bool has_changed = false;
-    FOR_EACH (i, list.phases)
-        has_changed |= mend_phase(list.phases.items[i]);
+    FOR_EACH (i, phases)
+        has_changed |= mend_phase(phases.items[i], late[i]);
     arena_destroy(scratch);
     if (has_changed) {
         promote_variables(kernels->module, kernel->entry);

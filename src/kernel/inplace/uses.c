@@ -226,3 +226,43 @@ Bearing bearing_of(UseStudy *study, const CellUse *store, const CellUse *load)
            : may_meet_in_thread(study, load, store, -1)    ? BEARS_IN_THREAD
                                                            : BEARS_NOT;
 }
+
+/* `next` counts the study's uses that have their phases. */
+static void add_phases(UseStudy *study, const Region *region, Phases *phases, size_t *next)
+{
+    Map open = {.arena = study->arena};
+    FOR_INSTS (inst, region) {
+        if (has_inside(inst, is_barrier)) {
+            open = (Map){.arena = study->arena};
+            for (int i = 0; i < 2 && inst->regions[i]; i++)
+                add_phases(study, inst->regions[i], phases, next);
+            continue;
+        }
+        while (*next < study->uses.count && holder_in(region, study->uses.items[*next].inst) == inst) {
+            const CellUse *use = &study->uses.items[(*next)++];
+            Phase *phase = map_get(&open, use->global);
+            if (!phase) {
+                phase = NEW(study->arena, Phase);
+                *phase = (Phase){study, .region = region};
+                map_put(&open, use->global, phase);
+                PUSH(study->arena, *phases, phase);
+            }
+            PUSH(study->arena, phase->uses, use);
+        }
+    }
+}
+
+Phases list_phases(UseStudy *study)
+{
+    Phases phases = {0};
+    add_phases(study, study->uniformity.kernel->entry->body, &phases, &(size_t){0});
+    return phases;
+}
+
+const Inst *outermost_loop(const Phase *phase, const Region *region)
+{
+    const Inst *loop = NULL;
+    for (; region != phase->region; region = region->owner->parent)
+        loop = region->owner->op == OP_LOOP ? region->owner : loop;
+    return loop;
+}

@@ -52,6 +52,22 @@ unsigned axes_shared_to_meet(const UseStudy *study, const CellUse *a, const Cell
  */
 bool may_meet_group_mate(UseStudy *study, const CellUse *here, const CellUse *there, const Inst *loop);
 
+typedef VEC(const CellUse *) UseList;
+
+/* The uses of one array of group memory from one barrier to the next. A construct with a barrier in it ends a phase
+ * too, and so does the end of each of its regions. */
+typedef struct Phase {
+    UseStudy *study;
+    const Region *region;
+    UseList uses;
+} Phase;
+
+typedef VEC(Phase *) Phases;
+
+Phases list_phases(UseStudy *study);
+/* The outermost loop of the phase that is around `region`; NULL for none. */
+const Inst *outermost_loop(const Phase *phase, const Region *region);
+
 /* How a store bears on a load that may follow it. */
 typedef enum Bearing { BEARS_NOT, BEARS_IN_THREAD, BEARS_ACROSS_THREADS } Bearing;
 Bearing bearing_of(UseStudy *study, const CellUse *store, const CellUse *load);
