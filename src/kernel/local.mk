@@ -44,8 +44,12 @@ libcore_a_SOURCES += \
 	src/kernel/fragment/subpass.c \
 	src/kernel/group/barriers.c \
 	src/kernel/gather/gather.c \
+	src/kernel/gather/gather.h \
+	src/kernel/gather/mates.c \
 	src/kernel/gather/rows.c \
 	src/kernel/gather/rows.h \
+	src/kernel/gather/swaps.c \
+	src/kernel/gather/windows.c \
 	src/kernel/group/capacity.c \
 	src/kernel/group/group.c \
 	src/kernel/group/group.h \

@@ -6,7 +6,7 @@
 [[vk::binding(3)]] RWStructuredBuffer<uint> d_y;
 groupshared float a[32];
 
-groupshared uint d_a[32];
+groupshared float d_a[32];
 
 float take_from_d_y(uint index)
 {
@@ -32,26 +32,10 @@ void add_to_d_y(uint index, float gradient)
     }
 }
 
-void add_to_d_a(uint index, float gradient)
-{
-    if (gradient != 0.0 && index < 32u) {
-        uint expected = d_a[index];
-        [loop]
-        while (true) {
-            uint sum = asuint(asfloat(expected) + gradient);
-            uint seen;
-            InterlockedCompareExchange(d_a[index], expected, sum, seen);
-            if (seen == expected) break;
-            expected = seen;
-        }
-    }
-}
-
 // Backward derivative of main (barriers.hlsl:9).
 void main_bwd(uint t, uint i, uint3 group_id)
 {
-    d_a[t] = 0u;
-    GroupMemoryBarrierWithGroupSync();
+    d_a[t] = 0.0;
     float cell = x[i];
 
     // Backward sweep.
@@ -60,18 +44,19 @@ void main_bwd(uint t, uint i, uint3 group_id)
     add_to_d_y(i ^ 31u, d_v);
 
     // DeviceMemoryBarrierWithGroupSync();
+    GroupMemoryBarrierWithGroupSync();
     DeviceMemoryBarrierWithGroupSync();
 
     // v = a[31 - t];
-    add_to_d_a(31u - t, d_v);
+    d_a[31u - t] += d_v;
 
     // GroupMemoryBarrierWithGroupSync();
     GroupMemoryBarrierWithGroupSync();
 
     // a[t] = x[i] * x[i];
-    uint d_a_t = d_a[t];
-    d_a[t] = 0u;
-    float d_cell = 2.0 * asfloat(d_a_t) * cell;
+    float d_cell_squared = d_a[t];
+    d_a[t] = 0.0;
+    float d_cell = 2.0 * d_cell_squared * cell;
 
     // y[i] = x[i];
     float take_from_d_y_i = take_from_d_y(i);

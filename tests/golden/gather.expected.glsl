@@ -46,24 +46,19 @@ void main_bwd()
     barrier();
     float closeness = 0.0;
     for (uint k = 0u; k < 32u; k++) closeness += cos(tile[k] - own);
-    float own_sums = closeness;
-    own_sums = group_sum(gl_LocalInvocationIndex, own_sums);
+    float sums_sum = group_sum(gl_LocalInvocationIndex, closeness);
 
     // Backward sweep.
     // y[gl_GlobalInvocationID.x] = closeness / sums[0];
     float d_y_value = d_y[gl_GlobalInvocationID.x];
     d_y[gl_GlobalInvocationID.x] = 0.0;
-    float d_closeness = 0.0, d_own_sums = 0.0;
+    float d_closeness = 0.0, d_sums_sum = 0.0;
     if (d_y_value != 0.0) {
-        d_closeness = d_y_value / own_sums;
-        d_own_sums = -d_closeness * (closeness / own_sums);
+        d_closeness = d_y_value / sums_sum;
+        d_sums_sum = -d_closeness * (closeness / sums_sum);
     }
 
-    d_own_sums = group_sum(gl_LocalInvocationIndex, d_own_sums);
-
-    // sums[t] = closeness;
-    d_closeness += d_own_sums;
-
+    d_closeness += group_sum(gl_LocalInvocationIndex, d_sums_sum);
     own_by_thread[gl_LocalInvocationIndex] = own;
     d_closeness_by_thread[gl_LocalInvocationIndex] = d_closeness;
     barrier();

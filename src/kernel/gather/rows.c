@@ -78,7 +78,7 @@ static bool lane_differs(const Uniformity *uniformity, ThreadRow row, Lane lane,
 
 bool differs_in_row(const Uniformity *uniformity, ThreadRow row, const Value *value)
 {
-    if (value->type->kind != TYPE_SCALAR && value->type->kind != TYPE_VECTOR)
+    if (row.axis == AXES || (value->type->kind != TYPE_SCALAR && value->type->kind != TYPE_VECTOR))
         return variation_of(uniformity, value) == VARIES;
     for (uint32_t lane = 0; lane < value->type->count; lane++)
         if (lane_differs(uniformity, row, (Lane){value, lane}, DEEPEST_INDEX))
@@ -158,44 +158,59 @@ Value *build_place_in_row(Builder *builder, const Kernel *kernel, ThreadRow row,
     return stride * row.count == count ? number : build_with_number(builder, OP_REM, number, row.count);
 }
 
-/* The other thread's value for a number that is below `count`, and that grows by `stride` from one place to the next.
- */
-static Value *build_moved(const RowMate *mate, Value *number, uint32_t stride, double count)
+/* Whether the mates may differ in all of the coordinate. */
+static bool spans_axis(const Mate *mate, uint32_t axis)
 {
-    Builder *builder = mate->cloner->builder;
-    Value *other = as_scalar(builder, number->type->scalar, build_with_number(builder, OP_MUL, mate->other, stride));
-    if (count == mate->row.count)
-        return other;
-    Value *own = as_scalar(builder, number->type->scalar, build_with_number(builder, OP_MUL, mate->own, stride));
-    return build2(builder, OP_ADD, build2(builder, OP_SUB, number, own), other);
+    uint32_t size = mate->uniformity->kernel->size[axis];
+    return size == 1 || (mate->other[axis] && (mate->row.axis == AXES || mate->row.count == size));
 }
 
-Value *build_mate_number(const RowMate *mate)
+/* `number` with the mate's part of that coordinate in place of the thread's own, each times `stride`. */
+static Value *build_moved(const Mate *mate, Value *number, uint32_t axis, uint32_t stride)
+{
+    Builder *builder = mate->cloner->builder;
+    Scalar scalar = number->type->scalar;
+    number = build2(builder, OP_SUB, number,
+                    as_scalar(builder, scalar, build_with_number(builder, OP_MUL, mate->own[axis], stride)));
+    return build2(builder, OP_ADD, number,
+                  as_scalar(builder, scalar, build_with_number(builder, OP_MUL, mate->other[axis], stride)));
+}
+
+Value *build_mate_number(const Mate *mate)
 {
     const Kernel *kernel = mate->uniformity->kernel;
     Builder *builder = mate->cloner->builder;
-    Value *number = build_moved(mate, build_thread_number(builder, kernel), row_stride(kernel, mate->row),
-                                axis_stride(kernel, AXES));
+    bool is_anywhere = spans_axis(mate, 0) && spans_axis(mate, 1) && spans_axis(mate, 2);
+    Value *number = is_anywhere ? zero(builder->module, type_scalar(builder->module->types, SCALAR_UINT))
+                                : build_thread_number(builder, kernel);
+    for (uint32_t axis = 0; axis < AXES; axis++) {
+        if (mate->other[axis] && is_anywhere)
+            number = build2(builder, OP_ADD, number,
+                            build_with_number(builder, OP_MUL, mate->other[axis], axis_stride(kernel, axis)));
+        else if (mate->other[axis])
+            number = build_moved(mate, number, axis, axis_stride(kernel, axis));
+    }
     return name_value(number, intern(builder->module->context, "other_thread"), false);
 }
 
-static Value *build_mate_coordinates(const RowMate *mate, Value *coordinates, ThreadRole role)
+static Value *build_mate_coordinates(const Mate *mate, Value *coordinates, ThreadRole role)
 {
     Builder *builder = mate->cloner->builder;
-    const Kernel *kernel = mate->uniformity->kernel;
-    uint32_t axis = mate->row.axis;
+    Scalar scalar = coordinates->type->scalar;
     if (role == ROLE_GROUP_INDEX)
-        return as_scalar(builder, coordinates->type->scalar, build_mate_number(mate));
+        return as_scalar(builder, scalar, build_mate_number(mate));
     Values lanes = {0};
-    for (uint32_t lane = 0; lane < coordinates->type->count; lane++) {
-        Value *own = build_part(builder, coordinates, lane);
-        PUSH(builder_scratch(builder), lanes,
-             lane == axis ? build_moved(mate, own, mate->row.stride, coordinate_count(kernel, role, axis)) : own);
+    for (uint32_t axis = 0; axis < coordinates->type->count; axis++) {
+        Value *lane = build_part(builder, coordinates, axis);
+        if (mate->other[axis])
+            lane = role == ROLE_GROUP_THREAD && spans_axis(mate, axis) ? as_scalar(builder, scalar, mate->other[axis])
+                                                                       : build_moved(mate, lane, axis, 1);
+        PUSH(builder_scratch(builder), lanes, lane);
     }
     return build_construct(builder, coordinates->type, lanes);
 }
 
-void bind_for_mate(const RowMate *mate, Value *value)
+void bind_for_mate(const Mate *mate, Value *value)
 {
     Cloner *cloner = mate->cloner;
     ThreadRole role = role_of(mate->uniformity->kernel, value);

@@ -44,6 +44,15 @@ Value *build_group_store(Kernels *kernels, Builder *builder, Value *chain, Acces
 void lower_phases(Kernels *kernels, const Group *group, Function *function);
 
 /* snapshots.c */
+/* One element of a thread's share of an array. The builder is inside a loop over them. */
+typedef struct Share {
+    Inst *loop, *branch;
+    Value *turn;
+    Access access;
+} Share;
+
+Share open_share(Kernels *kernels, Builder *builder, const Kernel *kernel, Global *array, Value *thread);
+void close_share(Builder *builder);
 const Type *snapshot_type(Kernels *kernels, const Kernel *kernel, const Global *array);
 Value *build_capture(Kernels *kernels, Builder *builder, const Kernel *kernel, const GroupArray *array);
 void build_restore(Kernels *kernels, Builder *builder, const Kernel *kernel, const GroupArray *array, Value *snapshot);

@@ -38,14 +38,7 @@ const Type *snapshot_type(Kernels *kernels, const Kernel *kernel, const Global *
     return map_get(&kernels->made, key);
 }
 
-/* One element of a thread's share of an array. The builder is inside a loop over them. */
-typedef struct Share {
-    Inst *loop, *branch;
-    Value *turn;
-    Access access;
-} Share;
-
-static Share open_share(Kernels *kernels, Builder *builder, const Kernel *kernel, Global *array, Value *thread)
+Share open_share(Kernels *kernels, Builder *builder, const Kernel *kernel, Global *array, Value *thread)
 {
     Module *module = kernels->module;
     const Formula *count = element_count(module, array->type), *threads = kernel->threads;
@@ -72,7 +65,7 @@ static Share open_share(Kernels *kernels, Builder *builder, const Kernel *kernel
     return share;
 }
 
-static void close_share(Builder *builder)
+void close_share(Builder *builder)
 {
     builder_leave(builder);
     builder_leave(builder);

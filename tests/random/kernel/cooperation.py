@@ -116,9 +116,9 @@ class Cooperation(Stores):
         """A declaration that stays with its stage, since it reads what that has stored."""
         return fixed(*self.declare(value.kind, value).parts)
 
-    def filled_tile(self):
+    def filled_tile(self, form=None):
         """An access, a length, and statements that store to every cell."""
-        lanes, form = self.grid.lanes, self.weighted({"own": 4, "strided": 2, "equal": 1})
+        lanes, form = self.grid.lanes, form or self.weighted({"own": 4, "strided": 2, "equal": 1})
         if form == "own":
             access, lines = self.own_cells()
             return access, lanes, lines
@@ -148,6 +148,20 @@ class Cooperation(Stores):
         term = self.pick(f"$0 * {mine}", f"sin($0 - {mine})", f"$0 * $1 * {mine}", "$0 * $1 * float(lane % 3)")
         test = self.pick("", "", "if (uint(OTHER) != uint(lane)) ", f"if ({mine} > 0.137) ")
         update = fixed(*fill(named(f"{test}{total} += {1 / length:.3f} * ({term});\n", **words), *cells))
+        sweep = fixed(*fill(named(self.pick(*SWEEPS), **words), update))
+        return fixed(before, declaration, stage("$0$1$2", lines, BARRIER, sweep))
+
+    def window(self):
+        """Each lane goes through the cells from its own on, as a blur does."""
+        access, length, lines = self.filled_tile("strided")
+        before = self.declare(FLOAT, self.tame(FLOAT, 1))
+        mine = self.variables[-1].name
+        declaration = self.declare(FLOAT, self.tame(FLOAT, 0))
+        total, words = self.variables[-1].name, {"OTHER": self.name(["tap"]), "LENGTH": length - self.grid.lanes + 1}
+        cell = self.fitted(FLOAT, self.cell(access, named(self.pick("lane + OTHER", "lane + 3 - OTHER"), **words)))
+        term = self.pick(f"$0 * {mine}", f"sin($0 - {mine})", "$0 * float(OTHER + lane % 3)")
+        test = self.pick("", "", "if (uint(OTHER) != uint(lane)) ")
+        update = fixed(*fill(named(f"{test}{total} += 0.1 * ({term});\n", **words), cell))
         sweep = fixed(*fill(named(self.pick(*SWEEPS), **words), update))
         return fixed(before, declaration, stage("$0$1$2", lines, BARRIER, sweep))
 
@@ -259,6 +273,7 @@ class Cooperation(Stores):
             self.exchange: 5,
             self.all_pairs: 4,
             self.reduction: 4,
+            self.window: 2,
             self.scan: 1.5,
             self.broadcast: 1,
             self.atomic_in_group: 1.5,

@@ -3,7 +3,7 @@
 // constants: 37
 // contains: group_max(
 // contains: group_sum(
-// lacks: d_partial
+// lacks: d_partial[
 // lacks: Interlocked
 [[vk::binding(0)]] StructuredBuffer<float> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<float> d_x;
