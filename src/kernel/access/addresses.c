@@ -1,4 +1,8 @@
 #include "kernel/access/addresses.h"
+
+#include <math.h>
+
+#include "analysis/range.h"
 #include "ir/signature.h"
 #include "kernel/inplace/uses.h"
 #include "kernel/reduce/reduce.h"
@@ -8,6 +12,8 @@ typedef struct Uses {
     Global *global;
     IndexedUses all, stores;
 } Uses;
+
+typedef VEC(Uses *) UsesOfResources;
 
 static IndexedUse indexed_use(Kernels *kernels, const Inst *inst)
 {
@@ -191,6 +197,23 @@ static bool gets_no_gradient(const Marks *passing, const Inst *inst)
            type_is_float(inst->results.items[0]->type) && !is_marked(passing, inst->results.items[0]->serial);
 }
 
+/* A plain path that needs groups to return early is of no use to a kernel that spends its time on other atomics. */
+static bool is_skipping_worth_it(const Addresses *addresses, UsesOfResources sets)
+{
+    enum { USUAL_TRIPS = 100, MOST_ATOMICS_PER_PLAIN_USE = 8 };
+    double counts[2] = {0};
+    FOR_EACH (i, sets)
+        FOR_EACH (k, sets.items[i]->all) {
+            const Inst *inst = sets.items[i]->all.items[k].inst;
+            double count = 1;
+            for (const Inst *loop = loop_around(inst->parent); loop; loop = loop_around(loop->parent))
+                count *= fmin(most_trips(loop), USUAL_TRIPS);
+            counts[is_marked(&addresses->private_uses, inst->serial) || table_get(&addresses->tests, inst->serial)] +=
+                count;
+        }
+    return counts[false] <= MOST_ATOMICS_PER_PLAIN_USE * counts[true];
+}
+
 Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function *function)
 {
     Arena *arena = kernels->arena;
@@ -198,7 +221,7 @@ Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function
     if (!kernel || kernel->fragment || !kind_is_backward(kernel->replacement->kind))
         return addresses;
     addresses.skippable = skippable_axes(kernels, kernel);
-    VEC(Uses *) sets = {0};
+    UsesOfResources sets = {0};
     Marks passing = marks_in(arena);
     mark_passing_floats(&passing, function->body);
     Map known = {.arena = arena};
@@ -219,6 +242,11 @@ Addresses study_addresses(Kernels *kernels, const Kernel *kernel, const Function
     }
     FOR_EACH (i, sets)
         prove(kernels, &addresses, sets.items[i]);
+    if (addresses.skipped && !is_skipping_worth_it(&addresses, sets)) {
+        addresses = (Addresses){addresses.uniformity, .private_uses = marks_in(arena), table_in(arena)};
+        FOR_EACH (i, sets)
+            prove(kernels, &addresses, sets.items[i]);
+    }
     prove_in_group_memory(kernels, &addresses);
     return addresses;
 }
