@@ -197,6 +197,14 @@ static bool gets_no_gradient(const Marks *passing, const Inst *inst)
            type_is_float(inst->results.items[0]->type) && !is_marked(passing, inst->results.items[0]->serial);
 }
 
+/* Atomics on any other twin may be an error, on some target or for some of its types. */
+static bool has_twin_of_plain_floats(const Global *global)
+{
+    const Twin *twin = twin_of(global);
+    const Type *element = without_block(bound_type(twin->global))->element;
+    return !twin->is_mentioned && element && element->kind == TYPE_SCALAR && element->scalar == SCALAR_FLOAT;
+}
+
 /* A plain path that needs groups to return early is of no use to a kernel that spends its time on other atomics. */
 static bool is_skipping_worth_it(const Addresses *addresses, UsesOfResources sets)
 {
@@ -208,8 +216,11 @@ static bool is_skipping_worth_it(const Addresses *addresses, UsesOfResources set
             double count = 1;
             for (const Inst *loop = loop_around(inst->parent); loop; loop = loop_around(loop->parent))
                 count *= fmin(most_trips(loop), USUAL_TRIPS);
-            counts[is_marked(&addresses->private_uses, inst->serial) || table_get(&addresses->tests, inst->serial)] +=
-                count;
+            bool is_plain =
+                is_marked(&addresses->private_uses, inst->serial) || table_get(&addresses->tests, inst->serial);
+            if (is_plain && !has_twin_of_plain_floats(sets.items[i]->global))
+                return true;
+            counts[is_plain] += count;
         }
     return counts[false] <= MOST_ATOMICS_PER_PLAIN_USE * counts[true];
 }
