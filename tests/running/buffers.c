@@ -135,6 +135,8 @@ START_TEST(references_have_gradients)
 
 START_TEST(registers_may_share_a_number_and_blocks_a_buffer)
 {
+    if (skips_old_lavapipe("it has no arrays of resources without a length"))
+        return;
     dshade_kernel *kernel = kernel_of(
         "a.hlsl",
         "cbuffer C : register(b0) { float gain; }; StructuredBuffer<float> x[2] : register(t0, space40);\n"

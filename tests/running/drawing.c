@@ -47,6 +47,8 @@ START_TEST(a_mesh_is_drawn_against_depth)
 
 START_TEST(one_pass_reads_what_another_drew)
 {
+    if (skips_old_lavapipe(OLD_HAZARD))
+        return;
     dshade_kernel *first = kernel_of(
         "a.frag", GLSL("layout(location = 0) out vec3 y; void main() { y = vec3(gl_FragCoord.x, 2, 3); }"), "");
     dshade_kernel *second =

@@ -12,6 +12,8 @@ enum { ROWS = 7, COLUMNS = 9, TRIANGLES = 6, VERTICES = 3 * TRIANGLES };
 #define HLSL_HEAD                                                                                                      \
     "float4 k; Texture2D t; SamplerState s; struct Pixel { float2 uv : TEXCOORD0; float2 shade : TEXCOORD1; };\n"
 
+#define WRONG_QUADS "gradients through ddx and ddy are wrong there"
+
 enum { OF_UNIFORM = 1, OF_TEXTURE = 2, OF_VERTICES = 4, OF_ONE_INPUT = 8 };
 
 typedef struct Subject {
@@ -113,6 +115,12 @@ START_TEST(derivatives_are_those_of_the_picture)
 {
     const Subject *subject = &subjects[_i / 3];
     bool has_mesh = _i % 3 > 0;
+    bool uses_quads = strstr(subject->source, "dFdx") || strstr(subject->source, "ddx");
+    bool gives_depth = _i % 3 > 1 && strstr(subject->source, "gl_FragDepth");
+    bool samples_after_clip = strstr(subject->source, "clip(");
+    if ((samples_after_clip && skips_old_lavapipe("it takes over two minutes")) ||
+        (uses_quads && skips_old_lavapipe(WRONG_QUADS)) || (gives_depth && skips_old_lavapipe(OLD_HAZARD)))
+        return;
     Scene scene = scene_of(subject, has_mesh, _i % 3 > 1);
     dshade_array *inputs[] = {noise(SHAPE(4)), noise(SHAPE(2, 2, 4)), noise(SHAPE(has_mesh ? VERTICES : 3, 2)),
                               noise(SHAPE(2))};
@@ -127,6 +135,8 @@ START_TEST(derivatives_are_those_of_the_picture)
 // The frame's helper lanes take the fewest trips, since lavapipe ends a loop once the real lanes have left it.
 START_TEST(lanes_of_a_quad_take_different_trips)
 {
+    if (skips_old_lavapipe(WRONG_QUADS))
+        return;
     Subject subject = {"a.frag",
                        GLSL(GLSL_HEAD
                             "float field(float x, int i) { return sin(x * k[i]) * texelFetch(t, ivec2(1, 0), 0).y; }\n"
@@ -211,6 +221,8 @@ START_TEST(arrays_blocks_and_matrices_are_taken_apart)
 
 START_TEST(a_depth_that_the_shader_gives_has_a_gradient)
 {
+    if (skips_old_lavapipe(OLD_HAZARD))
+        return;
     Subject subject = {"a.hlsl",
                        HLSL_HEAD "struct Targets { float3 y : SV_Target; float z : SV_Depth; };\n"
                                  "Targets main(Pixel p) { Targets all = {k.xyz, k.x * k.y * p.uv.x}; return all; }",
@@ -236,6 +248,8 @@ static void draw_sums(void *data)
 // Hidden fragments store too, and discarded ones only until then.
 START_TEST(what_a_fragment_stores_has_a_gradient)
 {
+    if (skips_old_lavapipe(OLD_HAZARD))
+        return;
     Subject subject = {
         "a.frag",
         GLSL("#extension GL_EXT_shader_atomic_float : require\n" GLSL_HEAD

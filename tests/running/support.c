@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 
 enum { MOST_KEPT = 4096, MOST_FLAGS = 16, SECONDS = 120 };
 
@@ -38,6 +39,14 @@ static void close_device(void)
     }
     memset(owned, 0, sizeof owned);
     owned_count = 0;
+}
+
+bool skips_old_lavapipe(const char *reason)
+{
+    bool is_old = strstr(dshade_device_name(device), "llvmpipe (LLVM 15.");
+    if (is_old)
+        printf("SKIP %s on Debian 12's lavapipe: %s\n", tcase_name(), reason);
+    return is_old;
 }
 
 void reopen_without(const char *names)

@@ -34,6 +34,9 @@ extern dshade_device *device;
 
 // Opens the device again, as DSHADE_WITHOUT has it.
 void reopen_without(const char *names);
+// Whether the test must end here, which is then said. The driver and the layer of tests/toolchain run it.
+bool skips_old_lavapipe(const char *reason);
+#define OLD_HAZARD "the validation layer of its time reports a hazard that later ones do not"
 
 // `flags` has spaces between them.
 dshade_kernel *kernel_of(const char *path, const char *source, const char *flags);
