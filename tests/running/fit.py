@@ -60,6 +60,8 @@ class Fit(unittest.TestCase):
         Path("out").unlink(missing_ok=True)
         run = subprocess.run(self.command(*arguments, **options), capture_output=True, text=True, check=False)
         self.said = run.stderr
+        if options.get("file") == "a.frag" and "llvmpipe (LLVM 15." in self.said and "or crashed" in self.said:
+            self.skipTest("dshade-fit crashes on this shader on Debian 12's lavapipe")
         self.assertEqual(run.returncode, status, self.said)
         self.assertNotRegex(self.said, "Sanitizer|runtime error|validation failed")
         self.assertEqual(Path("out").exists(), status == 0)

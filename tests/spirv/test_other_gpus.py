@@ -112,7 +112,8 @@ class OtherGpus(Case):
         """The columns store from -1.75 to 1.75."""
         for layout, passing in (("rgba8", (4, 5)), ("rgba16_snorm", (2, 3, 4, 5)), ("rgba16f", range(8))):
             source = self.derived("a.comp", CLAMPED % layout, "--bwd", "main")
-            source = self.function(source, "sum_of_lanes") + self.function(source, "main_bwd")
+            names = ("sum_of_lanes", "main_bwd_sweeps", "has_own_elements", "main_bwd")
+            source = "".join(self.function(source, name) for name in names)
             source = re.sub(r"atomicExchange\((.*?), 0.0\)", r"\1", source)
             picture = self.picture(self.glslang("b.comp", CLAMPED_HOST % source))
             self.assert_picture(picture, lambda x, y, passing=passing: [float(x in passing)] * 4)
