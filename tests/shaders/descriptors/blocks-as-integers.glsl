@@ -1,5 +1,6 @@
 // New twins of an array of blocks, which are added to as integers.
 // groups: 2
+// needs: VK_EXT_descriptor_indexing
 // flags: --wrt x --atomics exchange
 // twins: 8 9
 // stderr: the twin of 'x' is 'd_x'

@@ -1,5 +1,6 @@
 // The file declares arrays of twins for its arrays of blocks.
 // groups: 2
+// needs: VK_EXT_descriptor_indexing
 // constants: 1
 // contains: d_x[nonuniformEXT(
 #version 460
