@@ -91,6 +91,7 @@ libcore_a_SOURCES += \
 	src/kernel/reduce/batches.c \
 	src/kernel/reduce/guesses.c \
 	src/kernel/reduce/neighbours.c \
+	src/kernel/reduce/proxies.c \
 	src/kernel/reduce/reduce.h \
 	src/kernel/reduce/short_loops.c \
 	src/kernel/reduce/sums.c \

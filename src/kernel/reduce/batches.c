@@ -116,7 +116,7 @@ static void choose_calls(CallChooser *chooser, const Inst *top, const Inst *inst
     if (!adds_gradient(summer->kernels, inst, SHARING_PERHAPS_ALL) || table_get(&summer->kept, inst->serial))
         return;
     size_t floats = inst == top ? 0 : type_scalar_count(LAST(inst->operands)->type);
-    if (chooser->offered_floats + floats > MOST_OFFERED_FLOATS ||
+    if (chooser->offered_floats + floats > MOST_OFFERED_FLOATS || (inst != top && !may_any_lane_add(summer, inst)) ||
         !can_offer_indices(summer->kernels, inst, top->parent) ||
         !can_wait(summer, inst, chooser->loop, chooser->conditions))
         return;

@@ -57,6 +57,10 @@ Value *build_agreement(Summer *summer, Values values);
 /* Before the function is cloned. It keeps summer->uniformity up to date. */
 void align_trips(Summer *summer, Function *function);
 
+/* proxies.c */
+/* Whether a lane that does not make the call may add its gradient, with no race. */
+bool may_any_lane_add(const Summer *summer, const Inst *call);
+
 /* short_loops.c */
 typedef struct ShortLoop ShortLoop;
 /* NULL where the loop has nothing to keep. */
