@@ -10,13 +10,6 @@
 
 typedef VEC(Inst *) Calls;
 
-/* Whether it may run where the source would have skipped it. */
-static bool is_harmless(const Inst *inst)
-{
-    return inst->op == OP_CONVERT ||
-           (op_info(inst->op)->shape != SHAPE_OWN && inst->op != OP_DIV && inst->op != OP_REM);
-}
-
 static bool list_choices(const Uniformity *uniformity, const Region *region, Calls *calls);
 
 static bool list_sides(const Uniformity *uniformity, const Inst *branch, Calls *calls)

@@ -81,3 +81,9 @@ bool has_inside(const Inst *inst, bool (*test)(const Inst *))
                 return true;
     return test(inst);
 }
+
+bool is_harmless(const Inst *inst)
+{
+    return inst->op == OP_CONVERT ||
+           (op_info(inst->op)->shape != SHAPE_OWN && inst->op != OP_DIV && inst->op != OP_REM);
+}

@@ -57,6 +57,8 @@ bool is_shared(const Global *global);
 const Value *without_offset(const Value *index, int64_t *offset);
 /* Whether two paths in one global may overlap. */
 bool may_overlap(Values a, Values b);
+/* Whether it may run where the source would have skipped it. */
+bool is_harmless(const Inst *inst);
 /* Of the whole group. */
 bool is_barrier(const Inst *inst);
 bool is_wave_barrier(const Inst *inst);

@@ -137,6 +137,33 @@ static void prove(Kernels *kernels, Addresses *addresses, const Uses *uses)
         prove_by_sides(claim, kernels, addresses, global, uses->stores);
 }
 
+static bool has_own_barrier(const Region *region)
+{
+    FOR_INSTS (inst, region)
+        if (is_barrier(inst))
+            return true;
+    return false;
+}
+
+/* Whether the whole group comes to each construct that has a barrier in it. One that never runs its barrier need not.
+ */
+static bool has_whole_phases(const Uniformity *uniformity, const Region *region)
+{
+    FOR_INSTS (inst, region) {
+        if (!inst->regions[0] || !has_inside(inst, is_barrier))
+            continue;
+        bool keeps_group = variation_of_control(uniformity, inst) != VARIES;
+        for (int side = 0; side < 2 && inst->regions[side]; side++) {
+            keeps_group |= has_own_barrier(inst->regions[side]);
+            if (!has_whole_phases(uniformity, inst->regions[side]))
+                return false;
+        }
+        if (!keeps_group)
+            return false;
+    }
+    return true;
+}
+
 /* Whether no other thread of the group comes to its cell in that phase. Only stores count against a store, since it is
  * a race to load what another thread is storing. */
 static bool is_alone_in_phase(const Phase *phase, const CellUse *use)
@@ -157,6 +184,7 @@ static void prove_in_group_memory(Kernels *kernels, Addresses *addresses)
     const Kernel *kernel = addresses->uniformity.kernel;
     UseStudy study = study_uses(kernels, scratch, kernel, true);
     Phases phases = list_phases(&study);
+    addresses->has_whole_phases = has_whole_phases(&addresses->uniformity, kernel->entry->body);
     FOR_EACH (i, phases) {
         UseList uses = phases.items[i]->uses;
         IndexedUses stores = {0};
@@ -167,7 +195,9 @@ static void prove_in_group_memory(Kernels *kernels, Addresses *addresses)
         bool are_stores_apart =
             stores.count && !(axes_in_group(kernel) & ~axes_told_apart(&addresses->uniformity, stores));
         FOR_EACH (k, uses)
-            if ((uses.items[k]->writes && are_stores_apart) || is_alone_in_phase(phases.items[i], uses.items[k]))
+            if (uses.items[k]->writes
+                    ? are_stores_apart || is_alone_in_phase(phases.items[i], uses.items[k])
+                    : addresses->has_whole_phases && is_alone_in_phase(phases.items[i], uses.items[k]))
                 set_mark(&addresses->private_uses, uses.items[k]->inst->serial);
     }
     arena_destroy(scratch);

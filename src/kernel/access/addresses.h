@@ -10,6 +10,7 @@ typedef struct Addresses {
     unsigned skippable;    /* the axes along which only the first group needs to run */
     unsigned skipped;      /* the axes along which a proof relies on only the first group running */
     bool meets_in_buffers; /* two threads of a group may come to one element of a resource that the kernel writes */
+    bool has_whole_phases; /* a barrier may end each phase, which lets its loads be proven apart from all others */
     Marks private_uses;    /* each load and store that has its place in the twin to itself */
     Table tests;           /* each that has if the shader finds so as it runs → the function that tells */
 } Addresses;

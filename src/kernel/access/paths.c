@@ -21,13 +21,17 @@ static bool is_ownership_test(const Kernels *kernels, const Function *function)
     return false;
 }
 
-/* Where the source divides or takes an element, a condition may be all that makes that safe. */
+/* Where the source divides, takes an element or follows a buffer reference, a condition may be all that makes that
+ * safe. */
 static bool may_run_first(const Function *test)
 {
-    FOR_NESTED (inst, test->body)
+    FOR_NESTED (inst, test->body) {
+        const Type *whole = inst->op == OP_ELEMENT ? inst->operands.items[0]->type : NULL;
         if (inst->op == OP_DIV || inst->op == OP_REM || (inst->op == OP_CALL && inst->operands.count) ||
-            (inst->op == OP_ELEMENT && inst->operands.items[0]->type->kind != TYPE_STRUCT))
+            (whole && (whole->kind != TYPE_STRUCT || whole->is_reference)) ||
+            (inst->op == OP_GLOBAL && (inst->global->referent || inst->global->reference)))
             return false;
+    }
     return true;
 }
 

@@ -26,7 +26,10 @@ static bool follows_from_counters(const Gatherer *gatherer, const TileWindow *wi
     FOR_EACH (i, value->inst->operands)
         if (!follows_from_counters(gatherer, window, value->inst->operands.items[i], depth - 1))
             return false;
-    return is_pure(value->inst) && value->inst->op != OP_LOAD && value->inst->op != OP_CALL;
+    /* It is computed outside any condition around the call, and so must be safe there. */
+    const Inst *inst = value->inst;
+    return inst->parent->owner->op == OP_IF ? is_harmless(inst)
+                                            : is_pure(inst) && inst->op != OP_LOAD && inst->op != OP_CALL;
 }
 
 /* Lists the loops from the call out to `outer`. Each must stand directly in the next, with bounds from outside them

@@ -140,8 +140,7 @@ static Value *run_sync(Kernels *kernels, Builder *builder, const Accessor *acces
     return build_marker(kernels, builder, (Marker){MARKER_SYNC, accessor->global, NULL}, accessor->result, inputs);
 }
 
-/* Each phase ends in a barrier. Its callee, if any, is the source's own, which may order what goes through buffers too.
- */
+/* Its callee, if any, is the source's own barrier, which may order what goes through buffers too. */
 static Value *barrier_gradient(Kernels *kernels, Builder *builder, const Accessor *accessor, Values inputs,
                                Value *gradient)
 {
@@ -164,18 +163,22 @@ static Value *no_gradient(Kernels *kernels, Builder *builder, const Accessor *ac
 static const AccessorKind SYNC = {run_sync, .gradient = no_gradient};
 static const AccessorKind BARRIER = {give_nothing, .gradient = barrier_gradient};
 
-static void end_stores(Exposer *exposer)
+/* Gives whether there were any. */
+static bool end_stores(Exposer *exposer)
 {
+    bool had_stores = false;
     FOR_EACH (i, exposer->group->arrays) {
         GroupArray *array = exposer->group->arrays.items[i];
         if (!array->has_stores)
             continue;
+        had_stores = true;
         array->has_stores = false;
         Accessor accessor = {&SYNC, array->global, .group = exposer->group, .result = array->snapshot};
         store_variable(exposer, array->current,
                        call_accessor(exposer->kernels, exposer->cloner.builder, accessor,
                                      VALUES(load_variable(exposer, array->chain))));
     }
+    return had_stores;
 }
 
 static void begin_stores_in(Exposer *exposer, const Inst *inst, const Inst *top)
@@ -197,9 +200,9 @@ bool expose_phases(Exposer *exposer, Inst *inst)
         begin_stores_in(exposer, inst, inst);
         return false;
     }
-    end_stores(exposer);
     Accessor barrier = {&BARRIER, .callee = is_barrier(inst) ? inst->callee : NULL, .group = exposer->group};
-    call_accessor(exposer->kernels, exposer->cloner.builder, barrier, NO_VALUES);
+    if (end_stores(exposer) || barrier.callee || exposer->addresses.has_whole_phases)
+        call_accessor(exposer->kernels, exposer->cloner.builder, barrier, NO_VALUES);
     for (int i = 0; i < 2 && inst->regions[i]; i++) {
         Builder end = builder_at(exposer->kernels->module, inst->regions[i], NULL);
         build_inst(&end, OP_NOTE, NO_VALUES)->note = PHASE_END;
