@@ -6,7 +6,7 @@
 #include "analysis/range.h"
 #include "ir/source_form.h"
 
-enum { LARGEST_START = 1 << 30, MOST_THREADS = 2048 };
+enum { LARGEST_START = 1 << 30, MOST_THREADS = 2048, MOST_INSTRUCTIONS = 500 };
 
 bool may_be_gathered(const Gatherer *gatherer, const Inst *loop, const Inst *call)
 {
@@ -34,6 +34,16 @@ bool is_run_by_all_alike(const Gatherer *gatherer, const Inst *loop)
            is_reached_together(&gatherer->uniformity, loop);
 }
 
+/* Each of its calls is held against all of a loop, which for a huge one would take too long. */
+static bool is_small(const Inst *loop)
+{
+    size_t count = 0;
+    FOR_NESTED (inst, loop->regions[0])
+        if (++count > MOST_INSTRUCTIONS)
+            return false;
+    return true;
+}
+
 void gather_gradients(Kernels *kernels, const Group *group)
 {
     const Kernel *kernel = group->kernel;
@@ -45,7 +55,7 @@ void gather_gradients(Kernels *kernels, const Group *group)
     gatherer.bytes_left = spare_bytes(&gatherer);
     VEC(Inst *) loops = {0};
     FOR_NESTED (inst, kernel->replacement->body)
-        if (inst->op == OP_LOOP && is_run_by_all_alike(&gatherer, inst))
+        if (inst->op == OP_LOOP && is_small(inst) && is_run_by_all_alike(&gatherer, inst))
             PUSH(arena, loops, inst);
     bool has_changed = false;
     FOR_EACH (i, loops) {

@@ -4,7 +4,8 @@
 #include "kernel/group/group.h"
 #include "kernel/inplace/uses.h"
 
-enum { DEEPEST_INDEX = 12 };
+/* Each staging is compared with all stores to its array, so an array with more than that many is not looked at. */
+enum { DEEPEST_INDEX = 12, MOST_STORES = 256 };
 
 /* The instructions of one region from `first` to the next barrier. */
 typedef struct Staging {
@@ -104,7 +105,7 @@ bool replaces_array(Arena *arena, const GroupArray *array, const Inst *first)
     Staging staging = {scratch, first->parent, .stores = marks_in(scratch)};
     for (const Inst *loop = loop_around(first->parent); loop; loop = loop_around(loop->parent))
         staging.repeated = loop->regions[0];
-    bool replaces = true;
+    bool replaces = array->stores.count <= MOST_STORES;
     for (const Inst *inst = first; inst && replaces && !has_inside(inst, is_barrier); inst = inst->next)
         replaces = note_stores(&staging, array->global, inst);
     for (size_t i = 0; i < array->stores.count && replaces; i++) {
