@@ -176,6 +176,14 @@ static bool write_forward_source(dshade_kernel *kernel, dshade_job *job, Words *
     return *twinned || fail(DSHADE_RUN_WRONG_SHADER, "%s has no tangents", kernel->label);
 }
 
+/* Debian 12's lavapipe takes a fence for a barrier, and ends a group once its first wave is done. Those that have
+ * Vulkan 1.4 are the first that are trusted not to. */
+static bool can_use_tape(const dshade_device *device)
+{
+    return device->properties.vendorID != VK_VENDOR_ID_MESA || device->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU ||
+           device->properties.apiVersion >= VK_MAKE_API_VERSION(0, 1, 4, 0);
+}
+
 Module *compile_pass(dshade_kernel *kernel, dshade_pass pass)
 {
     if (pass == DSHADE_SECOND && kernel->passes[DSHADE_PLAIN]->is_fragment) {
@@ -200,7 +208,7 @@ Module *compile_pass(dshade_kernel *kernel, dshade_pass pass)
         is_ready = add_flags(&words, kernel, pass == DSHADE_PLAIN && !has_option(kernel, "--fwd --bwd") ? "--wrt" : "");
     is_ready = is_ready && add_pair(&words, "-o", "kernel.spv") && add_pair(&words, "--report-json", "kernel.json") &&
                (!kernel->has_overdraw || PUSH(words, "--overdraw")) &&
-               (pass == DSHADE_PLAIN || pass == DSHADE_FORWARD || PUSH(words, "--tape")) &&
+               (pass == DSHADE_PLAIN || pass == DSHADE_FORWARD || !can_use_tape(kernel->device) || PUSH(words, "--tape")) &&
                (pass == DSHADE_PLAIN || add_pair(&words, pass == DSHADE_FORWARD ? "--fwd" : "--bwd", kernel->entry));
     Module *module = is_ready ? compile_for_device(kernel, second ? second : job, &words, pass) : NULL;
     dshade_destroy(second);

@@ -12,6 +12,8 @@ static bool is_met(const Test *test, const char *need)
         return !test->hlsl || have_dxc();
     if (!strcmp(need, "long-loops"))
         return runs_long_loops(open_device());
+    if (!strcmp(need, "later-driver"))
+        return !strstr(host_device_name(open_device()), "llvmpipe (LLVM 15.");
     if (!strcmp(need, "compute-derivatives"))
         return runs_compute_derivatives(open_device());
     if (!g_str_has_prefix(need, "VK_"))

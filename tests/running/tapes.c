@@ -313,7 +313,8 @@ START_TEST(long_loops_get_a_buffer_unasked)
         BIND(kernel, "x", x, "y", y);
         SET(kernel, "trips", 150);
         expect_derivatives(run_chain, kernel, x, y, 2e-2);
-        ck_assert(strstr(dshade_kernel_report(kernel, DSHADE_BACKWARD), "\"role\": \"tape\""));
+        bool has_tape = strstr(dshade_kernel_report(kernel, DSHADE_BACKWARD), "\"role\": \"tape\"");
+        ck_assert(has_tape != skips_old_lavapipe("its fences are wrong, so it runs with no tape"));
     }
 }
 

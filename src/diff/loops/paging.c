@@ -190,7 +190,7 @@ static Value *read_value(PagePlace *place, const Type *type)
         }
         return build_construct(builder, type, parts);
     }
-    Value *value = named(place->paging, use_row(place, NULL), "word");
+    Value *value = name_value(use_row(place, NULL), intern(builder->module->context, "word"), false);
     value = type_is_float(type) ? build_bitcast(builder, widened(builder->module, type), value) : value;
     return build_convert(builder, type, value);
 }

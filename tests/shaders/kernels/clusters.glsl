@@ -1,8 +1,8 @@
 #version 450
 #extension GL_KHR_shader_subgroup_clustered : require
 // groups: 2
-// Debian 12's lavapipe has no clusters. A lavapipe with this extension has them.
-// needs: VK_KHR_shader_subgroup_rotate
+// Debian 12's lavapipe has no clusters.
+// needs: later-driver
 layout(local_size_x = 16) in;
 layout(binding = 0) readonly buffer X { float x[]; };
 [DerivativeOf(x)] layout(binding = 1) buffer DX { float d_x[]; };

@@ -1,6 +1,6 @@
 // What a loop or a branch takes apart, spreads or adds has been computed before it, and still gets its gradient.
-// Debian 12's lavapipe gives another number than later ones for the same module, and this leaves it out.
-// needs: long-loops
+// Debian 12's lavapipe gives another number than later ones for the same module.
+// needs: later-driver
 struct Lens { float2 shift; float gain; };
 
 float bend(float2 shift, float x) { return sin(shift.x * x) + shift.y; }

@@ -3,6 +3,8 @@
 // groups: 1
 // also: glsl
 // input: count=32
+// Debian 12's lavapipe ends a group once its first wave has passed its last fence.
+// needs: later-driver
 // tape: 4 40
 [[vk::binding(0)]] StructuredBuffer<float> x;
 [DerivativeOf(x)] [[vk::binding(1)]] RWStructuredBuffer<float> d_x;

@@ -4,6 +4,8 @@
 // groups: 1
 // also: glsl
 // input: count=18
+// Debian 12's lavapipe ends a group once its first wave has passed its last fence.
+// needs: later-driver
 // tape: 4 100
 // contains: binomial checkpoints, because
 [[vk::binding(0)]] StructuredBuffer<float> x;
