@@ -60,8 +60,6 @@ class Fit(unittest.TestCase):
         Path("out").unlink(missing_ok=True)
         run = subprocess.run(self.command(*arguments, **options), capture_output=True, text=True, check=False)
         self.said = run.stderr
-        if options.get("file") == "a.frag" and "llvmpipe (LLVM 15." in self.said and "or crashed" in self.said:
-            self.skipTest("dshade-fit crashes on this shader on Debian 12's lavapipe")
         self.assertEqual(run.returncode, status, self.said)
         self.assertNotRegex(self.said, "Sanitizer|runtime error|validation failed")
         self.assertEqual(Path("out").exists(), status == 0)
@@ -136,6 +134,21 @@ void main()
         self.assertIn("reads no uniform 'gian'", self.said)
         self.holds(fitted, "centre", [19.2, 8.7], 0.25)
         self.assertIn("warning: the uniform 'settings.offset' is taken to be 0", self.said)
+
+    def test_there_may_be_more_uniforms_than_a_device_has_blocks(self):
+        write_png(lambda x, y: [0.7] * 3)
+        names = [f"u{i}" for i in range(20)]
+        source = f"""#define GREY 0.1
+struct Lamp {{ float power; }};
+float edge(float x) {{ return step(0.0, x); }}
+uniform Lamp lamp;
+uniform float step, pair[2], {", ".join(names)};
+void mainImage(out vec4 c, vec2 at)
+{{
+    c = vec4(GREY + edge(at.x) * step + lamp.power + pair[1] + iTime + iMouse.x + {" + ".join(names)});
+}}"""
+        fitted = self.fit(source, "GREY", "--at", "step=0.1", "--at", "pair=0,0.2", "--at", "u19=0.1")
+        self.holds(fitted, "GREY", [0.3], 0.01)
 
     def test_a_fragment_shader_of_hlsl(self):
         source = """struct Input { float4 at : SV_Position; float2 uv : TEXCOORD0; };

@@ -18,6 +18,7 @@ typedef struct FitWriter {
     const char **edits; /* for each token, what it is to read; NULL to stay */
     Map live;           /* from the first byte of each tuned literal or sign to what it is to read */
     Map recomputed;     /* a set: the names of globals whose values may depend on those */
+    Text uniforms;      /* the members that GLSL's loose uniforms add to the block of settings */
     Text setup;         /* the statements that compute those values */
     Text drawing;       /* those that give dshade_fit_result, from dshade_fit_position */
 } FitWriter;
@@ -58,15 +59,15 @@ static const char functions[] =
     "#endif\n"
     "}\n";
 
+static const char glsl_settings[] = "layout(set = 7, binding = 0) uniform dshade_fit_settings {\n"
+                                    "    float dshade_fit_numbers[DSHADE_FIT_COUNT];\n"
+                                    "    float dshade_fit_stride;\n"
+                                    "    vec2 dshade_fit_size;\n"
+                                    "    ivec2 dshade_fit_grid;\n"
+                                    "    vec3 dshade_fit_channel;\n";
+
 static const char *const prologues[] = {
-    [LANGUAGE_GLSL] = "layout(set = 7, binding = 0) uniform dshade_fit_settings {\n"
-                      "    float dshade_fit_numbers[DSHADE_FIT_COUNT];\n"
-                      "    float dshade_fit_stride;\n"
-                      "    vec2 dshade_fit_size;\n"
-                      "    ivec2 dshade_fit_grid;\n"
-                      "    vec3 dshade_fit_channel;\n"
-                      "};\n"
-                      "layout(std430, set = 7, binding = 1) buffer dshade_fit_block { float dshade_fit_slopes[]; };\n"
+    [LANGUAGE_GLSL] = "layout(std430, set = 7, binding = 1) buffer dshade_fit_block { float dshade_fit_slopes[]; };\n"
                       "vec4 dshade_fit_position, dshade_fit_output;\n"
                       "bool dshade_fit_is_kept;\n",
     [LANGUAGE_HLSL] = "float dshade_fit_numbers[DSHADE_FIT_COUNT];\n"
@@ -131,7 +132,7 @@ static void declare_shadertoy(FitWriter *writer)
             continue;
         const char *declaration = declarator(toy, variable_type(toy, decl), decl->name);
         if (is_block_member(decl))
-            text_format(writer->text, "uniform " FIT_PREFIX "of_%s { %s; };\n", decl->name, declaration);
+            text_format(&writer->uniforms, "    %s;\n", declaration);
         else
             text_format(writer->text, "uniform %s;\n", declaration);
     }
@@ -321,7 +322,31 @@ static void draw_fragment_shader(FitWriter *writer, Decl *decl)
                              : ".xyz");
 }
 
-/* GLSL's inputs and outputs become plain globals. Vulkan takes OpenGL's loose uniforms only in blocks. */
+/* A uniform needs its type first, and hides a built-in of its name from there on. */
+static bool may_move_to_top(const Front *front, const Decl *decl)
+{
+    for (uint32_t at = 0; at < decl->name_at; at++)
+        if (text_at(front, at) == decl->name)
+            return false;
+    return innermost(decl->type)->kind != TYPE_STRUCT;
+}
+
+/* Vulkan takes OpenGL's loose uniforms only in blocks, and a device may have room for only 12 of those. */
+static void put_in_block(FitWriter *writer, Decl *decl)
+{
+    Front *front = writer->front;
+    if (may_move_to_top(front, decl)) {
+        text_format(&writer->uniforms, "    %s;\n", declarator(front, decl->type, decl->name));
+        set_head(writer, decl, "");
+        writer->edits[decl->name_at] = format_string(front->arena, FIT_PREFIX "moved_%s", decl->name);
+        return;
+    }
+    uint32_t last = skip_item(front, decl->name_at) - 1;
+    set_head(writer, decl, format_string(front->arena, "uniform " FIT_PREFIX "of_%s { ", decl->name));
+    writer->edits[last] = format_string(front->arena, "%s; }", text_at(front, last));
+}
+
+/* GLSL's inputs and outputs become plain globals. */
 static void adapt_interface(FitWriter *writer, Decl *decl)
 {
     Front *front = writer->front;
@@ -338,9 +363,7 @@ static void adapt_interface(FitWriter *writer, Decl *decl)
     } else if (is_qualified(decl, W_UNIFORM) && !is_instance && !is_block_member(decl) &&
                !find_initializer(front, decl->name_at) && try_variable_type(front, decl) &&
                !type_contains(decl->type, TYPE_RESOURCE)) {
-        uint32_t last = skip_item(front, decl->name_at) - 1;
-        set_head(writer, decl, format_string(front->arena, "uniform " FIT_PREFIX "of_%s { ", decl->name));
-        writer->edits[last] = format_string(front->arena, "%s; }", text_at(front, last));
+        put_in_block(writer, decl);
     }
 }
 
@@ -424,6 +447,8 @@ static void write_shader(Front *front, void *data)
         if (!front->hlsl)
             adapt_interface(writer, globals.items[i]);
     }
+    if (!front->hlsl)
+        text_format(writer->text, "%s%s};\n", glsl_settings, text_string(&writer->uniforms));
     write_tokens(writer);
     text_format(writer->text,
                 "\n#line 1 \"<--fit>\"\n%s"
@@ -451,6 +476,7 @@ Tuning *prepare_tuning(Context *context, const Preprocessed *file, const Preproc
                         NEW_ARRAY(arena, const char *, front->end + 1),
                         .live = {.arena = arena},
                         .recomputed = {.arena = arena},
+                        .uniforms = {.arena = arena},
                         .setup = {.arena = arena},
                         .drawing = {.arena = arena}};
     return !has_errors(context) && attempt(front, write_shader, &writer) && !has_errors(context) ? tuning : NULL;
