@@ -1,6 +1,4 @@
 // What a loop or a branch takes apart, spreads or adds has been computed before it, and still gets its gradient.
-// Debian 12's lavapipe gives another number than later ones for the same module.
-// needs: later-driver
 struct Lens { float2 shift; float gain; };
 
 float bend(float2 shift, float x) { return sin(shift.x * x) + shift.y; }
@@ -14,7 +12,11 @@ float4 f(float4 a, float4 b)
 
     float2x2 spread = (float2x2)b.y, turned = float2x2(a.xy, b.zw);
     if (a.w > 0.2)
+#ifdef REFERENCE // glslang takes the * of two matrices for a matrix product.
+        turned = b.y * float2x2(1.0, 2.0, 3.0, b.x);
+#else
         turned = spread * float2x2(1.0, 2.0, 3.0, b.x);
+#endif
 
     float cells[2] = {a.x, a.y};
     if (cells[1] + b.z > 0.7)
