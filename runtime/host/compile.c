@@ -180,7 +180,8 @@ static bool write_forward_source(dshade_kernel *kernel, dshade_job *job, Words *
  * Vulkan 1.4 are the first that are trusted not to. */
 static bool can_use_tape(const dshade_device *device)
 {
-    return device->properties.vendorID != VK_VENDOR_ID_MESA || device->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU ||
+    return device->properties.vendorID != VK_VENDOR_ID_MESA ||
+           device->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU ||
            device->properties.apiVersion >= VK_MAKE_API_VERSION(0, 1, 4, 0);
 }
 
@@ -206,10 +207,11 @@ Module *compile_pass(dshade_kernel *kernel, dshade_pass pass)
                    add_pair(&words, "--stage", text_at(kernel->passes[DSHADE_FORWARD]->kernel, "stage"));
     else
         is_ready = add_flags(&words, kernel, pass == DSHADE_PLAIN && !has_option(kernel, "--fwd --bwd") ? "--wrt" : "");
-    is_ready = is_ready && add_pair(&words, "-o", "kernel.spv") && add_pair(&words, "--report-json", "kernel.json") &&
-               (!kernel->has_overdraw || PUSH(words, "--overdraw")) &&
-               (pass == DSHADE_PLAIN || pass == DSHADE_FORWARD || !can_use_tape(kernel->device) || PUSH(words, "--tape")) &&
-               (pass == DSHADE_PLAIN || add_pair(&words, pass == DSHADE_FORWARD ? "--fwd" : "--bwd", kernel->entry));
+    is_ready =
+        is_ready && add_pair(&words, "-o", "kernel.spv") && add_pair(&words, "--report-json", "kernel.json") &&
+        (!kernel->has_overdraw || PUSH(words, "--overdraw")) &&
+        (pass == DSHADE_PLAIN || pass == DSHADE_FORWARD || !can_use_tape(kernel->device) || PUSH(words, "--tape")) &&
+        (pass == DSHADE_PLAIN || add_pair(&words, pass == DSHADE_FORWARD ? "--fwd" : "--bwd", kernel->entry));
     Module *module = is_ready ? compile_for_device(kernel, second ? second : job, &words, pass) : NULL;
     dshade_destroy(second);
     dshade_destroy(job);

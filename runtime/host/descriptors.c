@@ -177,8 +177,8 @@ bool describe(Module *module, uint8_t *push, const Bound **culprit)
         if (pieces.first->binding->descriptor != NONE && !describe_pieces(module, pieces, push))
             return false;
         for (const Bound *piece = pieces.first; piece < pieces.end; piece++) {
-            /* A render pass stores even a depth that it only tests. */
-            bool writes = piece->binding->writes || piece->binding->kind == KIND_DEPTH;
+            /* On some devices, a render pass stores even an attachment that it only reads. */
+            bool writes = piece->binding->writes || is_attachment(piece);
             if (piece->storage && (!piece->block || piece->binding->kind == KIND_REFERENCE) &&
                 !PUSH(module->accesses, (Access){piece->storage, writes}))
                 return false;

@@ -45,7 +45,7 @@ static const Bound *bound_of_kind(const Module *module, Kind kind)
     return NULL;
 }
 
-static bool is_attachment(const Bound *bound)
+bool is_attachment(const Bound *bound)
 {
     Kind kind = bound->binding->kind;
     return kind == KIND_TARGET || kind == KIND_DEPTH || kind == KIND_INPUT_ATTACHMENT;
@@ -54,6 +54,22 @@ static bool is_attachment(const Bound *bound)
 static size_t place_of(const Bound *attachment)
 {
     return number_at(attachment->binding->item, attachment->binding->kind == KIND_TARGET ? "location" : "attachment");
+}
+
+/* A derivative is drawn over the depth that the shader left. */
+static bool writes_depth(const Module *module)
+{
+    return has_text(module->kernel, "pass", "plain");
+}
+
+/* A store is a write even where it changes nothing, and so races with a shader that samples other pixels. */
+static VkAttachmentStoreOp store_of(const Module *module, const Bound *attachment)
+{
+    Kind kind = attachment->binding->kind;
+    bool is_only_read = kind == KIND_INPUT_ATTACHMENT || (kind == KIND_DEPTH && !writes_depth(module));
+    return is_only_read && dshade_device_has(module->device, "VK_EXT_load_store_op_none")
+               ? VK_ATTACHMENT_STORE_OP_NONE
+               : VK_ATTACHMENT_STORE_OP_STORE;
 }
 
 static bool check_attachment(const Call *call, const Module *module, const Bound *bound, VkExtent2D frame)
@@ -69,11 +85,18 @@ static bool check_attachment(const Call *call, const Module *module, const Bound
         frame.height > limits->maxFramebufferHeight)
         return fail(DSHADE_RUN_UNSUPPORTED, "'%s' of %s cannot be an attachment on %s", name, label,
                     module->device->properties.deviceName);
-    FOR_EACH (i, module->bounds)
-        if (&module->bounds.items[i] != bound && module->bounds.items[i].array == bound->array &&
-            bound->binding->writes && module->bounds.items[i].binding->frame_role != FRAME_DEPTH_LEFT)
+    FOR_EACH (i, module->bounds) {
+        const Bound *other = &module->bounds.items[i];
+        if (other == bound || other->array != bound->array || other->binding->frame_role == FRAME_DEPTH_LEFT)
+            continue;
+        if (bound->binding->writes)
             return fail(DSHADE_RUN_WRONG_CALL, "the array that '%s' of %s draws to is bound to '%s' too", name, label,
-                        module->bounds.items[i].binding->name);
+                        other->binding->name);
+        if (store_of(module, bound) == VK_ATTACHMENT_STORE_OP_STORE)
+            return fail(DSHADE_RUN_UNSUPPORTED,
+                        "without Vulkan 1.3, the attachment '%s' of %s cannot be '%s' too; copy it", name, label,
+                        other->binding->name);
+    }
     return true;
 }
 
@@ -133,8 +156,11 @@ static void list_attachments(const Module *module, Attachments *list)
             continue;
         uint32_t at = place_of(bound);
         VkAttachmentReference reference = {list->count, general};
-        list->all[list->count++] = (VkAttachmentDescription){
-            .format = bound->format->handle, VK_SAMPLE_COUNT_1_BIT, .initialLayout = general, general};
+        list->all[list->count++] = (VkAttachmentDescription){.format = bound->format->handle,
+                                                             VK_SAMPLE_COUNT_1_BIT,
+                                                             .storeOp = store_of(module, bound),
+                                                             .initialLayout = general,
+                                                             general};
         if (bound->binding->kind == KIND_DEPTH) {
             list->depth = reference;
             subpass->pDepthStencilAttachment = &list->depth;
@@ -164,7 +190,7 @@ bool create_drawing_pipeline(Module *module, Pipeline *pipeline, const VkPipelin
     VkPipelineShaderStageCreateInfo stages[] = {
         {fragment->sType, .stage = VK_SHADER_STAGE_VERTEX_BIT, module->vertex_shader, "main", &constants}, *fragment};
     const Bound *depth = bound_of_kind(module, KIND_DEPTH);
-    bool is_plain = has_text(module->kernel, "pass", "plain"); /* a derivative is drawn over the depth that it left */
+    bool writes = writes_depth(module);
     VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .stageCount = COUNT_OF(stages),
@@ -184,8 +210,8 @@ bool create_drawing_pipeline(Module *module, Pipeline *pipeline, const VkPipelin
                                                     .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT},
         .pDepthStencilState =
             &(VkPipelineDepthStencilStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-                                                     .depthTestEnable = depth != NULL, is_plain,
-                                                     is_plain ? VK_COMPARE_OP_LESS_OR_EQUAL : VK_COMPARE_OP_EQUAL},
+                                                     .depthTestEnable = depth != NULL, writes,
+                                                     writes ? VK_COMPARE_OP_LESS_OR_EQUAL : VK_COMPARE_OP_EQUAL},
         .pColorBlendState =
             &(VkPipelineColorBlendStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                    .attachmentCount = list.subpass.colorAttachmentCount, list.masks},

@@ -63,6 +63,7 @@ static const struct {
      "shaderTerminateInvocation"},
     {"VK_KHR_zero_initialize_workgroup_memory", 3, STRUCTURE(ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES),
      "shaderZeroInitializeWorkgroupMemory"},
+    {"VK_EXT_load_store_op_none", 3, 0, NULL}, /* Only its store operation is used, and that half is in 1.3. */
     {"VK_EXT_fragment_shader_interlock", NEVER, STRUCTURE(FRAGMENT_SHADER_INTERLOCK_FEATURES_EXT),
      "fragmentShaderSampleInterlock fragmentShaderPixelInterlock"},
     {"VK_EXT_robustness2", NEVER, STRUCTURE(ROBUSTNESS_2_FEATURES_EXT), "robustBufferAccess2 robustImageAccess2"},

@@ -160,6 +160,7 @@ void destroy_pipelines(Module *module);
 /* What feeds an input, or the positions, that has no argument and no mesh. */
 dshade_array *default_vertices(dshade_device *device, const Binding *binding);
 bool has_mesh(const Call *call);
+bool is_attachment(const Bound *bound);
 bool find_frame(const Call *call, VkExtent2D *frame);
 bool check_drawing(const Call *call, const Module *module, VkExtent2D *frame);
 bool create_drawing_pipeline(Module *module, Pipeline *pipeline, const VkPipelineShaderStageCreateInfo *fragment);

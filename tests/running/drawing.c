@@ -47,8 +47,8 @@ START_TEST(a_mesh_is_drawn_against_depth)
 
 START_TEST(one_pass_reads_what_another_drew)
 {
-    if (skips_old_lavapipe(OLD_HAZARD))
-        return;
+    if (_i)
+        reopen_without("VK_EXT_load_store_op_none");
     dshade_kernel *first = kernel_of(
         "a.frag", GLSL("layout(location = 0) out vec3 y; void main() { y = vec3(gl_FragCoord.x, 2, 3); }"), "");
     dshade_kernel *second =
@@ -61,6 +61,10 @@ START_TEST(one_pass_reads_what_another_drew)
     BIND(first, "y", between);
     BIND(second, "under", between, "t", between, "y", y);
     OK(dshade_draw(first));
+    if (_i) {
+        FAILS(dshade_draw(second), UNSUPPORTED, "copy it");
+        return;
+    }
     OK(dshade_draw(second));
     HOLDS(y, 10.5, 11.5);
     BIND(second, "y", between);
@@ -72,6 +76,6 @@ TCase *drawing_tests(void)
     TCase *tests = create_case("drawing");
     tcase_add_test(tests, the_whole_frame_has_row_0_on_top);
     tcase_add_test(tests, a_mesh_is_drawn_against_depth);
-    tcase_add_test(tests, one_pass_reads_what_another_drew);
+    tcase_add_loop_test(tests, one_pass_reads_what_another_drew, 0, 2);
     return tests;
 }
