@@ -12,8 +12,6 @@ enum { ROWS = 7, COLUMNS = 9, TRIANGLES = 6, VERTICES = 3 * TRIANGLES };
 #define HLSL_HEAD                                                                                                      \
     "float4 k; Texture2D t; SamplerState s; struct Pixel { float2 uv : TEXCOORD0; float2 shade : TEXCOORD1; };\n"
 
-#define WRONG_QUADS "gradients through ddx and ddy are wrong there"
-
 enum { OF_UNIFORM = 1, OF_TEXTURE = 2, OF_VERTICES = 4, OF_ONE_INPUT = 8 };
 
 typedef struct Subject {
@@ -110,17 +108,24 @@ static Scene scene_of(const Subject *subject, bool has_mesh, bool has_depth)
     return scene;
 }
 
+static Expectation *expectation_for_quads(void)
+{
+    return skips_old_lavapipe("its helper lanes read 0 from storage buffers, so only the backward derivative is judged")
+               ? expect_gradient
+               : expect_derivatives;
+}
+
 // The frame alone, a mesh with no depth test, and a mesh with one.
 START_TEST(derivatives_are_those_of_the_picture)
 {
     const Subject *subject = &subjects[_i / 3];
     bool has_mesh = _i % 3 > 0;
     bool uses_quads = strstr(subject->source, "dFdx") || strstr(subject->source, "ddx");
-    bool gives_depth = _i % 3 > 1 && strstr(subject->source, "gl_FragDepth");
-    bool samples_after_clip = strstr(subject->source, "clip(");
-    if ((samples_after_clip && skips_old_lavapipe("it takes over two minutes")) ||
-        (uses_quads && skips_old_lavapipe(WRONG_QUADS)) || (gives_depth && skips_old_lavapipe(OLD_HAZARD)))
+    bool has_many_loops = strstr(subject->source, "t.Sample("); // HLSL adds each channel of each texel in a loop.
+    if (has_many_loops &&
+        skips_old_lavapipe("each loop of a fragment shader doubles the time that it takes to compile"))
         return;
+    Expectation *expect = uses_quads ? expectation_for_quads() : expect_derivatives;
     Scene scene = scene_of(subject, has_mesh, _i % 3 > 1);
     dshade_array *inputs[] = {noise(SHAPE(4)), noise(SHAPE(2, 2, 4)), noise(SHAPE(has_mesh ? VERTICES : 3, 2)),
                               noise(SHAPE(2))};
@@ -128,15 +133,14 @@ START_TEST(derivatives_are_those_of_the_picture)
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         BIND(scene.kernel, "shade", inputs[i < 3 && subject->derivatives & OF_VERTICES ? 2 : 3]);
         if (subject->derivatives >> i & 1)
-            expect_derivatives(draw_scene, &scene, inputs[i], scene.y, 4e-3);
+            expect(draw_scene, &scene, inputs[i], scene.y, 4e-3);
     }
 }
 
 // The frame's helper lanes take the fewest trips, since lavapipe ends a loop once the real lanes have left it.
 START_TEST(lanes_of_a_quad_take_different_trips)
 {
-    if (skips_old_lavapipe(WRONG_QUADS))
-        return;
+    Expectation *expect = expectation_for_quads();
     Subject subject = {"a.frag",
                        GLSL(GLSL_HEAD
                             "float field(float x, int i) { return sin(x * k[i]) * texelFetch(t, ivec2(1, 0), 0).y; }\n"
@@ -148,8 +152,8 @@ START_TEST(lanes_of_a_quad_take_different_trips)
     Scene scene = scene_of(&subject, false, false);
     dshade_array *k = noise(SHAPE(4)), *t = noise(SHAPE(2, 2, 4));
     BIND(scene.kernel, "k", k, "t", t, "shade", zeros(SHAPE(2)));
-    expect_derivatives(draw_scene, &scene, k, scene.y, 4e-3);
-    expect_derivatives(draw_scene, &scene, t, scene.y, 4e-3);
+    expect(draw_scene, &scene, k, scene.y, 4e-3);
+    expect(draw_scene, &scene, t, scene.y, 4e-3);
 }
 
 START_TEST(the_level_of_a_sample_has_a_gradient)
@@ -221,8 +225,6 @@ START_TEST(arrays_blocks_and_matrices_are_taken_apart)
 
 START_TEST(a_depth_that_the_shader_gives_has_a_gradient)
 {
-    if (skips_old_lavapipe(OLD_HAZARD))
-        return;
     Subject subject = {"a.hlsl",
                        HLSL_HEAD "struct Targets { float3 y : SV_Target; float z : SV_Depth; };\n"
                                  "Targets main(Pixel p) { Targets all = {k.xyz, k.x * k.y * p.uv.x}; return all; }",
@@ -245,21 +247,22 @@ static void draw_sums(void *data)
     draw_scene(&sums->scene);
 }
 
-// Hidden fragments store too, and discarded ones only until then.
+// Hidden fragments store too, and discarded ones only until then. Debian 12's lavapipe would skip the hidden ones if
+// all their atomics were on floats.
 START_TEST(what_a_fragment_stores_has_a_gradient)
 {
-    if (skips_old_lavapipe(OLD_HAZARD))
-        return;
     Subject subject = {
         "a.frag",
         GLSL("#extension GL_EXT_shader_atomic_float : require\n" GLSL_HEAD
-             "layout(binding = 2) buffer Sums { float sums[]; };\n"
+             "layout(binding = 2) buffer Sums { float sums[]; }; layout(binding = 3) buffer Count { uint count; };\n"
              "void cut() { if (uv.x > 0.6) discard; }\n"
-             "void main() { atomicAdd(sums[0], k.x * uv.y); cut(); atomicAdd(sums[1], k.y * k.z); y = k.xyw; }"),
+             "void main() {\n"
+             "    atomicAdd(count, 1u); atomicAdd(sums[0], k.x * uv.y); cut();\n"
+             "    atomicAdd(sums[1], k.y * k.z); y = k.xyw; }"),
         "", 0};
     Sums sums = {scene_of(&subject, true, true), zeros(SHAPE(2))};
     dshade_array *k = noise(SHAPE(4));
-    BIND(sums.scene.kernel, "k", k, "shade", zeros(SHAPE(2)), "sums", sums.sums);
+    BIND(sums.scene.kernel, "k", k, "shade", zeros(SHAPE(2)), "sums", sums.sums, "count", zeros(SHAPE(1)));
     expect_derivatives(draw_sums, &sums, k, sums.sums, 4e-3);
 }
 

@@ -165,7 +165,8 @@ static double dot(const double *a, const double *b, size_t count)
     return sum;
 }
 
-void expect_derivatives(Program *run, void *data, dshade_array *input, dshade_array *output, double tolerance)
+static void expect_slopes(Program *run, void *data, dshade_array *input, dshade_array *output, double tolerance,
+                          bool has_forward)
 {
     const double step = 1.0 / 256;
     size_t inputs = dshade_array_count(input), outputs = dshade_array_count(output);
@@ -191,6 +192,8 @@ void expect_derivatives(Program *run, void *data, dshade_array *input, dshade_ar
     expect_numbers(__LINE__, dshade_array_gradient(input), tolerance, slopes, inputs);
 
     OK(dshade_array_write(input, DSHADE_FLOAT64, start, inputs));
+    if (!has_forward)
+        return;
     tape = begin_tape(DSHADE_FORWARD, 0);
     OK(dshade_tape_set_tangent(tape, input, direction));
     run(data);
@@ -199,6 +202,16 @@ void expect_derivatives(Program *run, void *data, dshade_array *input, dshade_ar
     ck_assert_double_eq_tol(dot(numbers_of(dshade_array_tangent(output)), weights, outputs), wanted,
                             tolerance * (1 + fabs(wanted)));
     OK(dshade_array_write(input, DSHADE_FLOAT64, start, inputs));
+}
+
+void expect_derivatives(Program *run, void *data, dshade_array *input, dshade_array *output, double tolerance)
+{
+    expect_slopes(run, data, input, output, tolerance, true);
+}
+
+void expect_gradient(Program *run, void *data, dshade_array *input, dshade_array *output, double tolerance)
+{
+    expect_slopes(run, data, input, output, tolerance, false);
 }
 
 TCase *create_case(const char *name)

@@ -36,7 +36,6 @@ extern dshade_device *device;
 void reopen_without(const char *names);
 // Whether the test must end here, which is then said. The driver and the layer of tests/toolchain run it.
 bool skips_old_lavapipe(const char *reason);
-#define OLD_HAZARD "the validation layer of its time reports a hazard that later ones do not"
 
 // `flags` has spaces between them.
 dshade_kernel *kernel_of(const char *path, const char *source, const char *flags);
@@ -62,7 +61,8 @@ void go_back(dshade_tape *tape, dshade_array *output, dshade_array *seed);
 // Holds both derivatives of the output against central differences, in every number of the input. `run` must leave the
 // same output each time that it finds the same input.
 typedef void Program(void *data);
-void expect_derivatives(Program *run, void *data, dshade_array *input, dshade_array *output, double tolerance);
+typedef void Expectation(Program *run, void *data, dshade_array *input, dshade_array *output, double tolerance);
+Expectation expect_derivatives, expect_gradient; // The second leaves forward mode out.
 
 TCase *create_case(const char *name);
 TCase *buffer_tests(void), *texture_tests(void), *descriptor_tests(void), *drawing_tests(void), *fragment_tests(void),

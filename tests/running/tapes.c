@@ -314,7 +314,7 @@ START_TEST(long_loops_get_a_buffer_unasked)
         SET(kernel, "trips", 150);
         expect_derivatives(run_chain, kernel, x, y, 2e-2);
         bool has_tape = strstr(dshade_kernel_report(kernel, DSHADE_BACKWARD), "\"role\": \"tape\"");
-        ck_assert(has_tape != skips_old_lavapipe("its fences are wrong, so it runs with no tape"));
+        ck_assert(has_tape != skips_old_lavapipe("it takes a fence for a barrier, so it runs with no tape"));
     }
 }
 
