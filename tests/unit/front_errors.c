@@ -98,6 +98,17 @@ START_TEST(deep_nesting_is_refused)
 }
 END_TEST
 
+static const char every_statement[] =
+    IN_F("for (int k = 0; k < 2; k++) if (x > 0) x *= 2; else do x++; while (x < 0); "
+         "while (x < 3) { switch (int(x)) { case 1: x += 2; break; default: x++; } } return x;");
+
+START_TEST(a_body_that_is_cut_short_is_an_error)
+{
+    read_for("f", format_string(context->arena, "%.*s", _i, every_statement));
+    ck_assert(has_errors(context));
+}
+END_TEST
+
 START_TEST(a_fault_in_a_callee_waits_until_it_is_needed)
 {
     const Function *f =
@@ -137,6 +148,8 @@ Suite *unit_suite(void)
     TCase *tests = add_case(suite, "messages");
     tcase_add_loop_test(tests, says_what_is_wrong, 0, COUNT_OF(rows));
     tcase_add_loop_test(tests, deep_nesting_is_refused, 0, 8);
+    tcase_add_loop_test(tests, a_body_that_is_cut_short_is_an_error, (int)strcspn(every_statement, "{") + 1,
+                        (int)strlen(every_statement));
     tcase_add_test(tests, a_fault_in_a_callee_waits_until_it_is_needed);
     tcase_add_loop_test(tests, flags_say_what_they_could_not_find, 0, 6);
     return suite;

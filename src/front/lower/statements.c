@@ -160,6 +160,7 @@ void lower_statement(Front *front)
         builder_enter(builder, region);
         end = skip_statement(front, front->now.at);
         end += end == front->now.at && peek(front) != W_CLOSE_BRACE;
+        end = end < front->end ? end : front->end; /* the tokens of the flags come after the file's */
     }
     front->now.at = end;
     ascend(front);
