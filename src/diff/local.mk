@@ -52,6 +52,7 @@ libcore_a_SOURCES += \
 	src/diff/loops/storage.c \
 	src/diff/loops/tape.c \
 	src/diff/loops/tape.h \
+	src/diff/loops/winners.c \
 	src/diff/prepare/hazards.c \
 	src/diff/prepare/hazards.h \
 	src/diff/prepare/prepare.c \

@@ -26,6 +26,8 @@ RUNGS = {
     "tape": "from a tape",
     "undo log": "undo log",
     "stretches": "in stretches",
+    "winner": "the trip that wins",
+    "ties": "the trips that tie",
     "binomial": "checkpoints",
 }
 ENOUGH_FOR_EVERY_RUNG = 100

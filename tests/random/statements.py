@@ -61,6 +61,17 @@ GUARDS = [
     "for (int FLAG_i = 0; FLAG_i < 2; FLAG_i++) {\nif (!FLAG) break;\n$0 *= 1.0 + 0.1 * $1;\n}",
     "float FLAG_sides[2] = { 0.5, $1 };\n$0 += 0.1 * FLAG_sides[int(FLAG)];",
 ]
+# Each may put the candidate `$0` in the place of `BEST`. `$1` is a condition, and `$2` a vector to keep in `PRIZE`.
+CONTESTS = [
+    "BEST = min(BEST, $0);",
+    "BEST = max($0, BEST);",
+    "if ($1) BEST = max(BEST, $0);",
+    "BEST = $0 > BEST ? $0 : BEST;",
+    "if ($0 < BEST) {\nBEST = $0;\nPRIZE = $2;\n}",
+    "if ($1) {\nif ($0 < BEST) continue;\nBEST = $0;\nPRIZE = $2;\n}",
+    "if ($1) {\nBEST = $0;\nPRIZE = $2;\nbreak;\n}",
+    "if ($0 <= BEST) {\nBEST = $0;\nif ($1) PRIZE = $2;\n}",
+]
 
 
 @dataclass(frozen=True)
@@ -286,6 +297,27 @@ class Statements(Expressions):
 
         return fixed(declaration, self.loop(body))
 
+    def search(self):
+        """A loop that keeps its best candidate. At times that depends on the best so far, or is the same on each trip."""
+        declarations = [self.declare(kind, self.tame(kind, 0)) for kind in (FLOAT, Vector(2))]
+        declarations.append(self.declare(INT, self.integer(0)))
+        best, prize, tries = self.variables[-3:]
+
+        def body():
+            hidden = () if self.maybe(0.15) else (best, prize) + (tries,) * self.maybe(0.6)
+            self.variables = [replace(v, writable=False) for v in self.variables if v not in hidden]
+            counter = self.pick(f"float({self.variables[-1].name})", "0.0", *[f"float({self.variables[-1].name})"] * 3)
+            nodes = [self.any_statement() for _ in range(self.pick(0, 0, 1, 2))]
+            nodes.append(self.declare(FLOAT, self.node(FLOAT, f"sin($0 + 1.7 * {counter})", self.value(FLOAT))))
+            contest = self.chance.choice(CONTESTS).replace("BEST", best.name).replace("PRIZE", prize.name)
+            operands = self.variables[-1].name, self.condition(0), self.tame(prize.kind, 1)
+            return fixed(*nodes, statement(f"{tries.name} += 1;\n{contest}", *operands))
+
+        loop = self.loop(body)
+        total = self.node(FLOAT, f"sin({best.name} + {prize.name}.x - 0.5 * {prize.name}.y)")
+        variable = self.target(FLOAT, (best, prize))
+        return fixed(*declarations, loop, statement("$0 += 0.2 * $1;", self.place(variable, FLOAT), total) if variable else "")
+
     def temporary(self, kind, before):
         before.append(self.declare(kind, self.tame(kind, 1)))
         return self.variables[-1]
@@ -355,6 +387,7 @@ class Statements(Expressions):
             self.declaration: 2.5,
             self.filled_array: 0.6 * nesting,
             self.sweep: 1.2 * nesting,
+            self.search: 1.5 * nesting,
             self.rotation: 1.2,
             self.guarded: 1.5 * nesting,
             self.call: 3,

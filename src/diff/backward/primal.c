@@ -52,6 +52,7 @@ static void clone_primal_if(PrimalCloner *primal, const Inst *inst)
     Cloner *cloner = &primal->cloner;
     Inst *branch = clone_if_head(cloner->builder, inst, cloned(cloner, inst->operands.items[0]));
     Values yields[2];
+    table_put(&primal->branches, inst->serial, branch);
     for (int side = 0; side < 2; side++) {
         builder_enter(cloner->builder, branch->regions[side]);
         yields[side] = clone_region(cloner, inst->regions[side], NO_VALUES);
@@ -99,11 +100,17 @@ static void clone_primal(Cloner *cloner, Inst *inst)
         bind_values(cloner, without_tangents(arena, inst->callee, DIRECTION_OUT, inst->results),
                     build_call(cloner->builder, callee, inputs));
     }
+    FOR_EACH (i, inst->results) {
+        Value *assumed = table_get(&primal->assumed, inst->results.items[i]->serial);
+        if (assumed)
+            bind_value(cloner, inst->results.items[i], assumed);
+    }
 }
 
 PrimalCloner primal_cloner(Differ *differ, const Linear *linear, Builder *builder)
 {
-    PrimalCloner primal = {cloner_for(builder), differ, linear};
+    PrimalCloner primal = {cloner_for(builder), differ, linear, table_in(builder_scratch(builder)),
+                           table_in(builder_scratch(builder))};
     primal.cloner.visit = clone_primal;
     return primal;
 }

@@ -42,6 +42,8 @@ typedef struct PrimalCloner {
     Cloner cloner;
     Differ *differ;
     const Linear *linear;
+    Table assumed;  /* condition → the constant that is to stand for it */
+    Table branches; /* IF that has tangents → its latest copy */
 } PrimalCloner;
 
 PrimalCloner primal_cloner(Differ *differ, const Linear *linear, Builder *builder);

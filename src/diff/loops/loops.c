@@ -5,6 +5,7 @@
 
 #include "analysis/live.h"
 #include "analysis/range.h"
+#include "ir/built_in_call.h"
 
 Values trip_arguments(const Reversal *reversal, Value *counter, Values state, Values gradients)
 {
@@ -40,6 +41,20 @@ bool is_sum(const Reversal *reversal, size_t tangent)
 {
     size_t at = 1 + reversal->state.count + tangent;
     return reversal->trip->params.items[at] == reversal->trip->yields.items[at];
+}
+
+bool may_need_other_threads(const Inst *inst, const void *unused)
+{
+    (void)unused;
+    const Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
+    if (!callee || callee->body || callee->page_use || callee->access.loads_from_group)
+        return false;
+    /* Some functions get their bodies, and their barriers, only after differentiation. */
+    if (!callee->built_in)
+        return true;
+    BuiltInRule rule = built_in_rule(inst);
+    return callee->uses_wave || synchronizes(inst) || rule == RULE_DERIVATIVE ||
+           (rule == RULE_SAMPLE && callee->effects);
 }
 
 bool prefers_storage(const Reversal *reversal)
@@ -260,8 +275,14 @@ void transpose_loop(Transposer *transposer, Inst *loop)
     reversal.needed = NEW_ARRAY(arena, bool, reversal.state.count);
 
     size_t stored = transposer->stored_bytes;
+    const Search *search = find_search(&reversal);
+    assume_win(&reversal, search, true);
     transpose_trip(&reversal);
-    climb_ladder(&reversal, transposer->stored_bytes != stored || has_tape(reversal.trip));
+    assume_win(&reversal, search, false);
+    if (search)
+        reverse_search(&reversal, search);
+    else
+        climb_ladder(&reversal, transposer->stored_bytes != stored || has_tape(reversal.trip));
 
     for (size_t i = reversal.tangents.count; i--;) {
         Value *tangent = reversal.tangents.items[i];

@@ -39,6 +39,8 @@ Values state_after(const Reversal *reversal, Values yields);
 Values gradients_after(const Reversal *reversal, Values yields);
 /* Whether a carried tangent's gradient is the same on every trip. */
 bool is_sum(const Reversal *reversal, size_t tangent);
+/* An InstTest for what a thread cannot run unless others run it too. */
+bool may_need_other_threads(const Inst *inst, const void *unused);
 /* The user has asked for that. */
 bool prefers_storage(const Reversal *reversal);
 
@@ -85,6 +87,12 @@ Value *number_trips(const Reversal *reversal, ForwardLoop *forward, Value **tota
 Value *exact_trips(const Reversal *reversal);
 /* Where that is a constant; else 0. */
 uint32_t fixed_trips(const Reversal *reversal);
+
+/* NULL for a loop that is none. Its trip is transposed under the assumption that it wins. */
+typedef struct Search Search;
+Search *find_search(const Reversal *reversal);
+void assume_win(const Reversal *reversal, const Search *search, bool is_assumed);
+void reverse_search(Reversal *reversal, const Search *search);
 
 bool fits_jacobian(const Reversal *reversal);
 void reverse_with_jacobian(Reversal *reversal);

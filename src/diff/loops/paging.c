@@ -1,7 +1,6 @@
 #include "diff/loops/paging.h"
 
 #include "diff/prepare/prepare.h"
-#include "ir/built_in_call.h"
 #include "ir/tape_buffer.h"
 
 /* Each of its numbers must fit one word. */
@@ -14,20 +13,6 @@ static bool fits_words(const Type *type)
         return !type->length && fits_words(type->element);
     return type->kind == TYPE_STRUCT ? type->count && !type->is_reference
                                      : type_is_numeric(type) && scalar_bytes(type->scalar) <= sizeof(uint32_t);
-}
-
-static bool may_need_other_threads(const Inst *inst, const void *unused)
-{
-    (void)unused;
-    const Function *callee = inst->op == OP_CALL ? inst->callee : NULL;
-    if (!callee || callee->body || callee->page_use || callee->access.loads_from_group)
-        return false;
-    /* Some functions get their bodies, and their barriers, only after differentiation. */
-    if (!callee->built_in)
-        return true;
-    BuiltInRule rule = built_in_rule(inst);
-    return callee->uses_wave || synchronizes(inst) || rule == RULE_DERIVATIVE ||
-           (rule == RULE_SAMPLE && callee->effects);
 }
 
 /* Each thread finds out by itself whether the buffer is full, so threads may differ in which trips they replay. */
