@@ -298,7 +298,7 @@ class Statements(Expressions):
         return fixed(declaration, self.loop(body))
 
     def search(self):
-        """A loop that keeps its best candidate. At times that depends on the best so far, or is the same on each trip."""
+        """A loop that keeps its best candidate, which may depend on the best so far, or be the same on each trip."""
         declarations = [self.declare(kind, self.tame(kind, 0)) for kind in (FLOAT, Vector(2))]
         declarations.append(self.declare(INT, self.integer(0)))
         best, prize, tries = self.variables[-3:]
@@ -306,7 +306,7 @@ class Statements(Expressions):
         def body():
             hidden = () if self.maybe(0.15) else (best, prize) + (tries,) * self.maybe(0.6)
             self.variables = [replace(v, writable=False) for v in self.variables if v not in hidden]
-            counter = self.pick(f"float({self.variables[-1].name})", "0.0", *[f"float({self.variables[-1].name})"] * 3)
+            counter = "0.0" if self.maybe(0.2) else f"float({self.variables[-1].name})"
             nodes = [self.any_statement() for _ in range(self.pick(0, 0, 1, 2))]
             nodes.append(self.declare(FLOAT, self.node(FLOAT, f"sin($0 + 1.7 * {counter})", self.value(FLOAT))))
             contest = self.chance.choice(CONTESTS).replace("BEST", best.name).replace("PRIZE", prize.name)
@@ -316,7 +316,8 @@ class Statements(Expressions):
         loop = self.loop(body)
         total = self.node(FLOAT, f"sin({best.name} + {prize.name}.x - 0.5 * {prize.name}.y)")
         variable = self.target(FLOAT, (best, prize))
-        return fixed(*declarations, loop, statement("$0 += 0.2 * $1;", self.place(variable, FLOAT), total) if variable else "")
+        use = statement("$0 += 0.2 * $1;", self.place(variable, FLOAT), total) if variable else ""
+        return fixed(*declarations, loop, use)
 
     def temporary(self, kind, before):
         before.append(self.declare(kind, self.tame(kind, 1)))

@@ -75,9 +75,18 @@ static double floats_in(double bytes)
     return bytes / sizeof(float);
 }
 
-static double floats_if_small(double bytes)
+/* Of an array of that type. The compiler first splits it into one array for each field, and for each row of a matrix.
+ */
+static double floats_if_small(const Type *type, double length)
 {
-    return bytes <= LARGEST_ARRAY_IN_REGISTERS ? floats_in(bytes) : 0;
+    if (type->kind == TYPE_MATRIX)
+        return type->count * floats_if_small(type->element, length);
+    double bytes = length * (double)type_bytes(type), floats = 0;
+    if (type->kind != TYPE_STRUCT || type->is_reference)
+        return bytes <= LARGEST_ARRAY_IN_REGISTERS ? floats_in(bytes) : 0;
+    for (uint32_t i = 0; i < type->count; i++)
+        floats += floats_if_small(type->fields[i].type, length);
+    return floats;
 }
 
 /* The registers that a tape of that length takes although it is not unrolled. */
@@ -85,7 +94,7 @@ static double small_tapes(const Chooser *chooser, double length)
 {
     double floats = 0;
     FOR_EACH (i, chooser->tape->saved)
-        floats += floats_if_small(length * (double)saved_bytes(chooser->tape->saved.items[i]));
+        floats += floats_if_small(saved_type(chooser->tape->saved.items[i]), length);
     return floats;
 }
 
@@ -94,7 +103,7 @@ static double small_checkpoints(const Chooser *chooser, double count)
     Values state = chooser->checkpoints->reversal->state;
     double floats = 0;
     FOR_EACH (i, state)
-        floats += chooser->checkpoints->kept[i] ? floats_if_small(count * (double)type_bytes(state.items[i]->type)) : 0;
+        floats += chooser->checkpoints->kept[i] ? floats_if_small(state.items[i]->type, count) : 0;
     return floats;
 }
 
@@ -110,7 +119,8 @@ static double weighed(const Chooser *chooser, double operations, double floats)
 {
     const TripCost *trip = chooser->cost;
     double registers = registers_with(chooser->checkpoints->reversal, trip, floats);
-    return (trip->forward + trip->both + trip->indexed * ACCESS + operations) *
+    double spills = round_trip((size_t)fmax(registers - MOST_REGISTERS, 0) * sizeof(float), 0);
+    return (trip->forward + trip->both + trip->indexed * ACCESS + operations + spills) *
            pow(fmax(registers, FREE_REGISTERS), 0.25);
 }
 
@@ -203,7 +213,9 @@ bool prefers_whole_tape(const Chooser *chooser, double most, Stretch stretch)
     const TripCost *trip = chooser->cost;
     double small = small_tapes(chooser, most);
     double of_tape = weighed(chooser, round_trip(chooser->tape->bytes_per_trip, small), trip->kept + small);
-    return may_unroll(reversal, trip, most) || prefers_storage(reversal) ||
+    /* A tape that has room in the registers gives way only to stretches that are unrolled. */
+    bool is_in_registers = small > 0 && registers_with(reversal, trip, trip->kept + small) <= MOST_REGISTERS;
+    return may_unroll(reversal, trip, most) || prefers_storage(reversal) || (is_in_registers && stretch.group <= 1) ||
            !is_clearly_cheaper(cost_of(chooser, stretch, most), of_tape);
 }
 

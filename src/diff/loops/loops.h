@@ -97,7 +97,8 @@ void reverse_search(Reversal *reversal, const Search *search);
 bool fits_jacobian(const Reversal *reversal);
 void reverse_with_jacobian(Reversal *reversal);
 
-/* Any loop, in about `allowance` bytes. Checkpoints that are evenly spaced may take up to `utmost`. */
+/* Any loop, in about `allowance` bytes. A whole tape, or checkpoints that are evenly spaced, may take up to `utmost`.
+ */
 void reverse_with_storage(Reversal *reversal, size_t allowance, size_t utmost);
 
 #endif

@@ -275,7 +275,7 @@ void reverse_with_storage(Reversal *reversal, size_t allowance, size_t utmost)
     Checkpoints checkpoints = plan_checkpoints(reversal);
     Chooser chooser = {&checkpoints, &tape, &cost, allowance, utmost};
     Stretch stretch = best_stretch(&chooser, most);
-    if (most * (double)tape.bytes_per_trip <= (double)allowance) {
+    if (most * (double)tape.bytes_per_trip <= (double)utmost) {
         if (prefers_whole_tape(&chooser, most, stretch)) {
             reverse_with_tape(reversal, &tape, &cost, (uint32_t)fmax(most, 1));
             return;

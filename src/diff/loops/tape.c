@@ -168,16 +168,16 @@ static const Value *model_of(const Value *saved)
     return defined_by(saved, OP_INSERT) ? saved->inst->operands.items[1] : saved;
 }
 
-size_t saved_bytes(const Value *saved)
+const Type *saved_type(const Value *saved)
 {
-    return type_bytes(model_of(saved)->type);
+    return model_of(saved)->type;
 }
 
 static size_t bytes_of(Values saved)
 {
     size_t bytes = 0;
     FOR_EACH (i, saved)
-        bytes += saved_bytes(saved.items[i]);
+        bytes += type_bytes(saved_type(saved.items[i]));
     return bytes;
 }
 

@@ -23,8 +23,8 @@ typedef struct Tape {
 } Tape;
 
 Tape plan_tape(const Reversal *reversal);
-/* What a trip takes for one of `saved`. */
-size_t saved_bytes(const Value *saved);
+/* Of what a trip stores for one of `saved`. */
+const Type *saved_type(const Value *saved);
 bool has_undo_log(const Tape *tape);
 
 /* Inside `loop`: copies one forward trip and saves it as number `index`. Gives (whether to go on, state...). */
