@@ -47,7 +47,7 @@
     X(FIT, "--fit", "PICTURE.png", "tune the constants that --wrt names until FILE draws that")                        \
     X(PLOT, "--plot", "OUT.png", "with --fit: draw the target, the start, the result and the loss")                    \
     X(STEPS, "--steps", "N", "with --fit: take no more steps")                                                         \
-    X(NO_EDGES, "--no-edges", NULL, "with --fit: use only the plain derivative")                                       \
+    X(NO_EDGES, "--no-edges", NULL, "with --fit: ignore what a moving edge changes")                                   \
     X(ENTRY, "--entry", "NAME", "for SPIR-V: the entry point; main by default")                                        \
     X(STAGE, "--stage", "STAGE", "comp, vert, frag and so on, where FILE does not tell")                               \
     X(TARGET, "--target-env", "vulkan1.N", "for SPIR-V: the version of Vulkan; 1.1 by default")                        \
