@@ -125,6 +125,8 @@ class Module:
             kind, dimension = "input_attachment", "subpass"
         else:
             kind = "storage_image" if sampled == 2 else "combined_image_sampler" if has_sampler else "sampled_image"
+        if kind == "combined_image_sampler" and self.is_hlsl:  # the report has the texture and its sampler apart
+            kind = "sampled_image"
         said = [reported[key] for key in ("kind", "arrayed", "multisampled")]
         said += [reported["dimension"].lower(), reported["format"].replace("_", ""), reported["type"]["scalar"]]
         declared = [

@@ -145,7 +145,7 @@ Text render_messages(Arena *arena, Messages messages, bool colour)
 /* From the outermost macro inwards. Of a long chain, the innermost. */
 static void add_macro_notes(Arena *arena, Messages *messages, const Span *span, int room)
 {
-    if (!span->expansion || !room)
+    if (!span->expansion || !span->expansion->macro || !room)
         return;
     add_macro_notes(arena, messages, &span->expansion->call, room - 1);
     Span spelling = {span->source, NULL, span->start, span->end};

@@ -15,7 +15,7 @@ typedef struct Span {
 } Span;
 
 struct Expansion {
-    Name macro;
+    Name macro; /* NULL where dshade itself has respelt the token */
     Span call;
 };
 

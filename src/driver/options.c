@@ -48,7 +48,7 @@
     X(PLOT, "--plot", "OUT.png", "with --fit: draw the target, the start, the result and the loss")                    \
     X(STEPS, "--steps", "N", "with --fit: take no more steps")                                                         \
     X(NO_EDGES, "--no-edges", NULL, "with --fit: ignore what a moving edge changes")                                   \
-    X(ENTRY, "--entry", "NAME", "for SPIR-V: the entry point; main by default")                                        \
+    X(ENTRY, "--entry", "NAME", "the entry point of SPIR-V or of a .slang file; main by default")                      \
     X(STAGE, "--stage", "STAGE", "comp, vert, frag and so on, where FILE does not tell")                               \
     X(TARGET, "--target-env", "vulkan1.N", "for SPIR-V: the version of Vulkan; 1.1 by default")                        \
     X(NARROW_TYPES, "-enable-16bit-types", NULL, "for SPIR-V: HLSL's half has 16 bits")                                \
@@ -264,7 +264,7 @@ static void obey(Parser *parser, OptionKind kind, const char *value)
     case OPTION_PLOT: options->fit.plot = value; break;
     case OPTION_STEPS: options->fit.steps = whole_number(parser, kind, value, 1); break;
     case OPTION_NO_EDGES: options->fit.has_no_edges = true; break;
-    case OPTION_ENTRY: options->fit.entry = options->spirv.entry = value; break;
+    case OPTION_ENTRY: options->front.entry = options->fit.entry = options->spirv.entry = value; break;
     case OPTION_STAGE:
         if (!(options->spirv.stage = stage_named(value)))
             report_error(parser->context, NULL,

@@ -11,6 +11,7 @@
 #include "driver/program_options.h"
 #include "driver/report/report.h"
 #include "edges/edges.h"
+#include "front/respell/respell.h"
 #include "kernel/kernel.h"
 #include "rewrite/declarations.h"
 
@@ -121,10 +122,13 @@ static Text translate(Context *context, const Options *options, Text input, cons
 static Preprocessed *preprocess_input(Context *context, Options *options, Text input)
 {
     const char *path = options->input ? options->input : "<stdin>";
-    if (!options->front.for_spirv)
-        return preprocess(context, path, text_string(&input), input.length, &options->preprocess);
-    Preprocessed *file = preprocess_for_spirv(context, path, input, &options->preprocess, &options->spirv);
-    options->front.stage = options->spirv.stage;
+    Preprocessed *file = options->front.for_spirv
+                             ? preprocess_for_spirv(context, path, input, &options->preprocess, &options->spirv)
+                             : preprocess(context, path, text_string(&input), input.length, &options->preprocess);
+    if (options->front.for_spirv)
+        options->front.stage = options->spirv.stage;
+    if (!options->preprocess_only)
+        respell_slang(context, file, &options->front);
     return file;
 }
 

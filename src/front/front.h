@@ -26,7 +26,8 @@ typedef struct FrontOptions {
     Strings wrt, no_diff;
     Strings with_edges, pixels; /* the two parts of each --edges */
     VEC(SamplerOption) samplers;
-    Stage stage; /* as the options or the file's name say */
+    const char *entry; /* that --entry names, or NULL */
+    Stage stage;       /* as the options or the file's name say */
     bool validate;
     bool has_overdraw;
     bool has_tape;

@@ -75,6 +75,16 @@ libcore_a_SOURCES += \
 	src/front/requests/survey.c \
 	src/front/requests/vocabulary.c \
 	src/front/requests/wrt.c \
+	src/front/respell/draft.h \
+	src/front/respell/entries.c \
+	src/front/respell/numbers.c \
+	src/front/respell/offsets.c \
+	src/front/respell/respell.c \
+	src/front/respell/respell.h \
+	src/front/respell/samplers.c \
+	src/front/respell/uniforms.c \
+	src/front/respell/varyings.c \
+	src/front/respell/words.c \
 	src/front/sema/built_in_types.c \
 	src/front/sema/decl.h \
 	src/front/sema/declared_types.c \

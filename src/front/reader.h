@@ -129,6 +129,7 @@ typedef struct Front {
         Map tuples;           /* a set: each Type that is one */
         Map *habits;          /* a set: each Token that a rehearsal found to need Slang's meaning; or NULL */
         bool notes_habits;    /* this is that rehearsal */
+        bool is_draft;        /* this front end serves respell/, and numbers bindings as Slang does */
     } slang;
 } Front;
 

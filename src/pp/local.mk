@@ -10,6 +10,8 @@ libcore_a_SOURCES += \
 	src/pp/preprocess.c \
 	src/pp/preprocess.h \
 	src/pp/print.c \
+	src/pp/respell.c \
+	src/pp/respell.h \
 	src/pp/state.h \
 	src/pp/substitute.c \
 	src/pp/token.h

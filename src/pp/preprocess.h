@@ -84,7 +84,10 @@ typedef struct MacroCall {
     Span text;           /* from the name to the last argument's `)` */
     uint32_t first, end; /* the tokens that came of it */
     Symbols expanded;
+    bool is_respelt; /* its text no longer gives its tokens: see respell.h */
 } MacroCall;
+
+typedef VEC(MacroCall) MacroCalls;
 
 typedef enum DirectiveKind {
     DIRECTIVE_OTHER,
@@ -113,13 +116,14 @@ typedef struct Preprocessed {
     int assumed_version;  /* __VERSION__ in GLSL that has no #version; else 0 */
     VEC(Name) extensions; /* that #extension turns on */
     Map macro_names;      /* a set: each name that is ever defined or tested */
+    Map refusals;         /* from a Token to its Refusal: see respell.h */
 
     /* How the tokens came about, for writing the text back. Each list is in order of reading. */
     const Source *source;
     uint32_t top; /* where -D and -include took effect: its start, or the line after a #version that opens it */
     VEC(const char *) included_paths; /* each once */
     VEC(Directive) directives;
-    VEC(MacroCall) calls;
+    MacroCalls calls;
     VEC(Conditional *) conditionals;
     VEC(Span) found_includes; /* each `__has_include(...)` that was true */
     Symbols symbols;

@@ -40,6 +40,9 @@ static Map find_calls_to_expand(const Splicer *splicer)
 {
     const Preprocessed *file = splicer->file;
     Map expanded = {.arena = splicer->arena};
+    FOR_EACH (i, file->calls)
+        if (file->calls.items[i].is_respelt)
+            map_put_number(&expanded, &file->calls.items[i], 1);
     const MacroCall *call;
     FOR_EACH (e, splicer->replacements) {
         const Edit *edit = &splicer->replacements.items[e];
@@ -65,7 +68,7 @@ static void add_space(Text *text, const Token *token)
 {
     const Source *source = token->span.source;
     uint32_t start = token->span.start, line = line_start(source, start);
-    if (token->span.expansion && skip_blanks(source, line, start) == start)
+    if (token->span.expansion && start && skip_blanks(source, line, start) == start)
         text_format(text, "\n%.*s", (int)(start - line), source->text + line);
     else if (token->follows_space || tokens_would_join(token - 1, token))
         text_add(text, " ");

@@ -53,7 +53,8 @@ static bool is_candidate(const Splicer *splicer, const Edit *edit)
     const MacroCall *call = call_of_token(file, edit->first);
     const Token *old = &file->tokens.items[edit->first];
     size_t count = edit->end - edit->first;
-    if (!count || !call || edit->end > call->end || !is_spelt_out(splicer, edit) || strchr(edit->text, '\n'))
+    if (!count || !call || call->is_respelt || edit->end > call->end || !is_spelt_out(splicer, edit) ||
+        strchr(edit->text, '\n'))
         return false;
     /* Inactive text may use the macro too, so a body changes only where it must. */
     const Expansion *expansion = old->span.expansion;

@@ -137,18 +137,30 @@ static bool stands_for_host(const Source *source)
     return is_built_in_path(source->path) && !source->included_at.source;
 }
 
-static Text write_only_derivatives(Splicer *splicer, TokenRanges reached)
+/* The first text of the user's that the output changes, or NULL. */
+static const Span *find_change(const Splicer *splicer)
 {
     const Preprocessed *file = splicer->file;
     FOR_EACH (i, splicer->replacements) {
-        const Token *token = &file->tokens.items[splicer->replacements.items[i].first];
-        if (stands_for_host(token->span.source))
-            continue;
-        report_error(splicer->context, &token->span,
+        const Span *span = &file->tokens.items[splicer->replacements.items[i].first].span;
+        if (!stands_for_host(span->source))
+            return span;
+    }
+    FOR_EACH (i, file->calls)
+        if (file->calls.items[i].is_respelt)
+            return &file->calls.items[i].text;
+    return NULL;
+}
+
+static Text write_only_derivatives(Splicer *splicer, TokenRanges reached)
+{
+    const Preprocessed *file = splicer->file;
+    const Span *change = find_change(splicer);
+    if (change) {
+        report_error(splicer->context, change,
                      "--only-derivatives needs plain source, but no other compiler could read this as it stands");
         report_note(splicer->context, NULL,
                     "drop --only-derivatives, or take dshade's words out and name the functions with --fwd and --bwd");
-        break;
     }
     Span place = {.source = source_create(splicer->arena, "", "", 0)};
     OpenScopes scopes = {0};

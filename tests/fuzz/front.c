@@ -7,6 +7,7 @@
 #include "base/diagnostic.h"
 #include "front/front.h"
 #include "front/interface/shader.h"
+#include "front/respell/respell.h"
 #include "ir/validate.h"
 
 // Every #include reads this, and so no file of the machine.
@@ -70,6 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     if (!glsl && (strstr(text, "import ") || strstr(text, "[shader(") || strstr(text, "__apply")))
         options.dialect.engine = ENGINE_SLANG;
     Preprocessed *file = preprocess(context, "input", text, length, &options);
+    respell_slang(context, file, &(FrontOptions){0});
     if (!has_errors(context)) {
         preprocessed_text(context, file);
         read_tokens(context, file, text);

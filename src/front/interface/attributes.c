@@ -65,8 +65,8 @@ void refuse_unread(Front *front)
 {
     FOR_EACH (i, front->map->reached)
         refuse_unknown_attributes(front, front->map->reached.items[i],
-                                  "binding counter_binding constant_id image_format index input_attachment_index "
-                                  "location offset push_constant");
+                                  "binding combinedImageSampler counter_binding constant_id image_format index "
+                                  "input_attachment_index location offset push_constant");
     if (front->hlsl)
         return;
     refuse_pragmas(front);

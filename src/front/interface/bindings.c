@@ -225,6 +225,8 @@ static void assign_numbers(FileBindings *file)
         take_number(front, &taken, binding->set, binding->number);
         take_number(front, &taken, binding->set, binding->counter_number);
     }
+    if (front->slang.is_draft && file->loose)
+        settle_number(front, &taken, 0, &file->loose->binding.number);
     FOR_EACH (i, file->all) {
         Binding *binding = &file->all.items[i]->binding;
         if (binding->kind != BINDS_PUSH_CONSTANTS)
@@ -233,6 +235,11 @@ static void assign_numbers(FileBindings *file)
                          "AppendStructuredBuffer ConsumeStructuredBuffer") != NO_TOKEN)
             settle_number(front, &taken, binding->set, &binding->counter_number);
     }
+}
+
+static bool has_own_set(const Front *front, const Decl *decl)
+{
+    return front->slang.is_draft && !strcmp(text_at(front, decl->type_at), "ParameterBlock");
 }
 
 FileBindings *file_bindings(Front *front)
@@ -247,7 +254,7 @@ FileBindings *file_bindings(Front *front)
     front->now.scope = front->top;
     Decls globals = with_uniforms_split(front, all_globals(front));
     FOR_EACH (i, globals)
-        if (is_bound(front, globals.items[i]))
+        if (is_bound(front, globals.items[i]) && !has_own_set(front, globals.items[i]))
             declare_binding(file, globals.items[i]);
     assign_numbers(file);
     front->now = saved;

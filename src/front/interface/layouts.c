@@ -125,7 +125,7 @@ static void apply_layout(const FileBindings *file, Binding *binding, TokenRange 
     if (file->is_strict)
         refuse_unknown(front, range,
                        "binding set push_constant counter_binding image_format std140 std430 scalar "
-                       "row_major column_major location input_attachment_index");
+                       "row_major column_major location input_attachment_index combinedImageSampler");
     uint32_t packing = find_word(front, range, "std140 std430 scalar");
     if (packing != NO_TOKEN && !front->hlsl)
         binding->packing = is_listed(text_at(front, packing), "std140")   ? PACKING_STD140

@@ -127,6 +127,8 @@ static _Noreturn void fail_method(Front *front, const Type *type, const Path *pa
     Names names = {0};
     for (size_t i = 0; owner && i < owner->members->decls.count; i++)
         PUSH(front->arena, names, owner->members->decls.items[i]->name);
+    if (!owner)
+        note_habit(front, path->token);
     report_error(front->context, span_at(front, path->token), "'%s' has no method '%s'", spell(front, type),
                  path->name);
     suggest(front, path->name, names);
@@ -157,6 +159,11 @@ static Operand call_method(Front *front, const Expr *expr)
     if (!front->hlsl && type->element && !expr->items.count && !strcmp(callee->path.name, "length"))
         return type->count ? of_value(build_length(builder_on(front, token), type), token)
                            : length_of_buffer(front, object, token);
+    if (!member && type->kind == TYPE_ARRAY && type->count && !expr->items.count &&
+        front->dialect.engine == ENGINE_SLANG && !strcmp(callee->path.name, "getCount")) {
+        note_habit(front, token);
+        return of_value(build_length(builder_on(front, token), type), token);
+    }
     if (!member && file_uses_slang(front) && type->kind == TYPE_SCALAR && !expr->items.count &&
         is_listed(callee->path.name, "toInt toUInt toFloat")) {
         char first = callee->path.name[strlen("to")];

@@ -201,6 +201,7 @@ static void yield(Front *front, Value *place, bool no_diff)
 bool lower_body(Front *front, Decl *definition, Function *function)
 {
     check_body_length(front, definition);
+    obey_refusals(front, definition->first, definition->end);
     front->context->in_hand = function->span;
     State saved = visit(front, definition, definition->body_at);
     Builder builder = builder_for(front->module, function);

@@ -147,6 +147,8 @@ const Type *decl_type(Front *front, Decl *decl)
         return decl->type;
     if (decl->kind == DECL_UNKNOWN)
         fail_undeclared(front, &(Path){.decl = decl, .name = decl->name, .token = front->now.at - 1}, "type");
+    if (decl->kind != DECL_STRUCT)
+        obey_refusals(front, decl->first, decl->end);
     State saved = visit(front, decl, decl->type_at);
     /* The visit may have typed the struct around it, and so this too. */
     decl->type = decl->type                  ? decl->type

@@ -12,6 +12,7 @@ enum {
     IS_WRITTEN = 4,
     IS_SHADOW = 8,
     IS_MULTISAMPLED = 16,
+    OF_SLANG = 32,
 };
 
 /* Each may follow HLSL's `RW` or `RasterizerOrdered`, or GLSL's `i` or `u`. */
@@ -31,6 +32,7 @@ static const struct {
     {"texture", GLSL, RESOURCE_TEXTURE, DIMENSION_NONE, HAS_SHAPE},
     {"image", GLSL, RESOURCE_TEXTURE, DIMENSION_NONE, HAS_SHAPE | IS_WRITTEN},
     {"sampler", BOTH, RESOURCE_COMBINED, DIMENSION_NONE, HAS_SHAPE},
+    {"Sampler", HLSL, RESOURCE_COMBINED, DIMENSION_NONE, HAS_SHAPE | HAS_ELEMENT | OF_SLANG},
     {"samplerCUBE", HLSL, RESOURCE_COMBINED, DIMENSION_CUBE, 0},
     {"samplerExternalOES", GLSL, RESOURCE_COMBINED, DIMENSION_EXTERNAL, 0},
     {"SubpassInput", HLSL, RESOURCE_SUBPASS_INPUT, DIMENSION_NONE, HAS_ELEMENT},
@@ -95,6 +97,8 @@ static ResourceName decode(const Front *front, const char *name)
         unsigned flags = stems[i].flags;
         ResourceType resource = {stems[i].kind, stems[i].dimension, flags & IS_WRITTEN ? RESOURCE_IS_WRITTEN : access,
                                  .is_multisampled = flags & IS_MULTISAMPLED, .is_shadow = flags & IS_SHADOW};
+        if (flags & OF_SLANG && front->dialect.engine != ENGINE_SLANG)
+            continue;
         if (speaks(front, stems[i].languages) && take_prefix(&rest, stems[i].stem) &&
             (!(flags & HAS_SHAPE) || take_shape(&rest, &resource)) && !*rest)
             return (ResourceName){resource, scalar, flags & HAS_ELEMENT};

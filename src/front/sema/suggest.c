@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "front/sema/scopes.h"
+#include "front/slang/slang.h"
 
 static const struct {
     unsigned languages;
@@ -13,6 +14,8 @@ static const struct {
            "HitObject ReportHit IgnoreHit AcceptHitAndEndSearch CallShader Evaluate* GetAttributeAtVertex "
            "GetRenderTarget* Process*TessFactors* Interlocked* Feedback* *Node*Record* *pack_*8* *8_t4_packed dot?add* "
            "msad4 printf abort noise string tex?D* texCUBE* static_cast auto min10float* min12int* _Static_assert "
+           "DispatchRays* WorldRay* ObjectRay* ObjectToWorld* WorldToObject* InstanceID InstanceIndex PrimitiveIndex "
+           "GeometryIndex HitKind "
            "CheckAccessFullyMapped IDifferentiable* DifferentialPtrPair __*"},
     {GLSL, "gl_* *EXT *NV *ARB *ARM *KHR *AMD *OES *QCOM *INTEL subgroup* subroutine texture* image* sparse* atomic* "
            "coopmat* Emit*Vertex End*Primitive "
@@ -141,6 +144,8 @@ void fail_undeclared(Front *front, const Path *path, const char *what)
             unsupported(front, path->token,
                         format_string(front->arena, "'%s', which only the engine declares,", path->name),
                         of_engines[i].way_out);
+    if (!is_foreign(front, path->name))
+        note_habit(front, path->token);
     report_error(front->context, span_at(front, path->token), "undeclared %s '%s'", what, path->name);
     front->now.sees_later = true;
     const Decl *later = path->within ? NULL : lookup(front, path->name, path->token);

@@ -1,6 +1,10 @@
 /* What only types can tell of a .slang file. Declarations must be marked before any of them is typed, so the file is
  * read beforehand by front ends that are thrown away. The first finds code that HLSL would refuse or read otherwise.
  * The second finds what has no plain spelling and cannot be printed anew either. */
+#include <string.h>
+
+#include "front/interface/kernels.h"
+#include "front/interface/qualifiers.h"
 #include "front/lower/operands.h"
 #include "front/lower/reach.h"
 #include "front/sema/definitions.h"
@@ -8,6 +12,7 @@
 #include "front/sema/types.h"
 #include "front/slang/slang.h"
 #include "front/syntax/skip.h"
+#include "pp/respell.h"
 
 void note_habit(Front *front, uint32_t token)
 {
@@ -15,10 +20,19 @@ void note_habit(Front *front, uint32_t token)
         map_put_number(front->slang.habits, &front->tokens[token], 1);
 }
 
+void obey_refusals(Front *front, uint32_t first, uint32_t end)
+{
+    for (uint32_t at = first; at < end && front->file->refusals.count; at++) {
+        const Refusal *refusal = map_get(&front->file->refusals, &front->tokens[at]);
+        if (refusal)
+            unsupported(front, at, refusal->what, refusal->way_out);
+    }
+}
+
 bool is_imported(const Front *front, const Decl *decl)
 {
     const Span *span = span_at(front, decl->name_at);
-    return front->dialect.engine == ENGINE_SLANG && span && span->source != front->file->source;
+    return front->dialect.engine == ENGINE_SLANG && span && span_outermost(span)->source != front->file->source;
 }
 
 static Front *open_stand_in(Front *front)
@@ -47,6 +61,8 @@ static void type_declaration(Front *stand_in, void *data)
         drop_body(&trial);
     } else if (decl->kind == DECL_GLOBAL && find_initializer(stand_in, decl->name_at)) {
         first_value(stand_in, decl, false);
+    } else if (decl->kind == DECL_GLOBAL || decl->kind == DECL_FIELD || decl->kind == DECL_TYPEDEF) {
+        decl_type(stand_in, decl);
     }
 }
 
@@ -62,6 +78,8 @@ static void read_for_output(Front *stand_in, void *data)
 {
     Decl *decl = data;
     stand_in->now.scope = decl->scope;
+    if (decl->kind == DECL_FUNCTION && find_word(stand_in, head_of(decl), "numthreads") != NO_TOKEN)
+        group_shape(stand_in, decl);
     if (decl->kind == DECL_FUNCTION)
         reach_function(stand_in,
                        decl->slang.reprinted || try_signature(stand_in, decl) ? function_of(stand_in, decl) : NULL);
@@ -97,6 +115,8 @@ static bool may_be_left_out(const Front *front, const Decl *decl)
     FOR_EACH (i, front->flag_tokens)
         if (front->flag_tokens.items[i].text == decl->name)
             return false;
+    if (options->entry)
+        return strcmp(options->entry, decl->name) != 0;
     return is_imported(front, decl) || options->forward.count || options->backward.count || options->checked.count;
 }
 

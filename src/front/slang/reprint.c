@@ -35,7 +35,8 @@ static void keep_globals(Front *front, const Passage *passage)
                      "a variable in the declaration of such a struct is not supported; declare it on its own");
     for (uint32_t at = passage->first; at < passage->end; at++) {
         Decl *decl = map_get(&passage->scope->by_name, text_at(front, at));
-        if (decl && decl->name_at == at && decl->slang.reprinted)
+        if (decl && decl->name_at == at &&
+            (decl->slang.reprinted || (linkage != NO_TOKEN && !find_initializer(front, at))))
             attempt(front, reach_reprinted, decl);
     }
 }
@@ -134,6 +135,7 @@ static bool is_resource_argument(const Front *front, uint32_t at)
 void edit_slang_type(Front *front, Survey *survey)
 {
     survey->next = skip_type(front, survey->at);
+    obey_refusals(front, survey->at, survey->next);
     const Type *type = parse_type(front);
     if (is_resource_argument(front, survey->at))
         type = stored_type(front, type, survey->at);

@@ -90,7 +90,8 @@ static bool is_slang_habit(Front *front, uint32_t at)
     Word after = word_at(front, at + 1);
     if (word_at(front, at) == W_FWD_DIFF || word_at(front, at) == W_BWD_DIFF)
         return word_at(front, at + 3) == W_DOT;
-    if (front->slang.habits && map_number(front->slang.habits, &front->tokens[at]))
+    if (map_get(&front->file->refusals, &front->tokens[at]) ||
+        (front->slang.habits && map_number(front->slang.habits, &front->tokens[at])))
         return true;
     if (word_at(front, at) == W_UNUSED || word_at(front, at) == W_SLANG_ONLY)
         return word_at(front, at - 1) != W_DOT && (after == W_PAREN || after == W_LESS || after == W_BRACE) &&
@@ -317,7 +318,8 @@ static void mark_passage(RewriteSearch *marker, const Passage *passage)
         (decl->form == FORM_INTERFACE && is_slang_interface(marker, decl))) {
         rewrite(marker, decl);
     } else if (outermost(decl)->kind == DECL_STRUCT || decl->kind == DECL_TYPEDEF) {
-        if (holds_slang(front, passage->first, decl->name_at) || holds_slang(front, decl->name_at + 1, passage->end))
+        if (holds_slang(front, passage->first, decl->name_at) || holds_slang(front, decl->name_at + 1, passage->end) ||
+            map_get(&front->file->refusals, &front->tokens[decl->name_at]))
             rewrite(marker, decl);
     } else if (decl->kind == DECL_FUNCTION) {
         mark_function(marker, decl);

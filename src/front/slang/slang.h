@@ -23,6 +23,8 @@ bool holds_slang(Front *front, uint32_t first, uint32_t end);
 void rehearse_slang(Front *front);
 /* That what starts at `token` is no HLSL, or means something else there. */
 void note_habit(Front *front, uint32_t token);
+/* Gives up at the first of these tokens that respell/ has found no spelling for. */
+void obey_refusals(Front *front, uint32_t first, uint32_t end);
 /* Whether it is in a module that a .slang file reads. */
 bool is_imported(const Front *front, const Decl *decl);
 

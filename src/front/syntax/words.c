@@ -64,7 +64,7 @@ static const struct {
     {W_THIS_TYPE, HLSL, "This"}, {W_ARRAY, HLSL, "Array"}, {W_CREATE_OBJECT, HLSL, "createDynamicObject"},
     {W_TUPLE, HLSL, "Tuple"}, {W_MAKE_TUPLE, HLSL, "makeTuple"}, {W_UNUSED, HLSL, "unused"}, {W_APPLY, HLSL, "__apply"},
     {W_SLANG_ONLY, HLSL, "Optional Ptr ParameterBlock CoopVec DescriptorHandle Atomic __target_switch __intrinsic_asm "
-                         "spirv_asm reinterpret bit_cast"},
+                         "spirv_asm reinterpret bit_cast __AttributeUsage"},
     {W_FOR_TARGET, HLSL, "__glsl_extension __glsl_version __spirv_version __cuda_sm_version __target_intrinsic "
                          "__specialized_for_target"},
     {W_UPDATE_DIFF, HLSL, "updateDiff"}, {W_PROPERTY, HLSL, "property"}, {W_INIT, HLSL, "__init"},
