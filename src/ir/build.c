@@ -278,6 +278,13 @@ Value *build_convert(Builder *builder, const Type *type, Value *value)
     return value->type == type ? value : build_op(builder, OP_CONVERT, type, VALUES(value), (Lanes){0});
 }
 
+Value *build_widened(Builder *builder, Value *value)
+{
+    if (!scalar_is_narrow(value->type->scalar))
+        return value;
+    return build_convert(builder, type_with_scalar(builder->module->types, value->type, SCALAR_FLOAT), value);
+}
+
 Value *build_bitcast(Builder *builder, const Type *type, Value *value)
 {
     return value->type == type ? value : build_op(builder, OP_BITCAST, type, VALUES(value), (Lanes){0});

@@ -45,6 +45,8 @@ Value *build_verbatim(Builder *builder, Op op, const Type *type, Values operands
 Value *build_construct(Builder *builder, const Type *type, Values parts);
 Value *build_splat(Builder *builder, const Type *type, Value *scalar);
 Value *build_convert(Builder *builder, const Type *type, Value *value);
+/* A float of 32 bits in place of one that may have only 16; any other value as it is. */
+Value *build_widened(Builder *builder, Value *value);
 Value *build_bitcast(Builder *builder, const Type *type, Value *value);
 Value *build_extract(Builder *builder, Value *whole, Values path);
 Value *build_insert(Builder *builder, Value *whole, Values path, Value *part);

@@ -323,9 +323,10 @@ static Value *matrix_product_gradient(Builder *builder, Value *gradient, Value *
 static Value *build_finite_part(Builder *builder, const Helper *helper, Value **x)
 {
     (void)helper;
-    Value *value = x[0];
-    Value *largest = constant(builder->module, value->type, float_format(value->type->scalar).largest);
-    Value *is_finite = build2(builder, OP_LESS_EQUAL, build1(builder, OP_ABS, value), largest);
+    /* HLSL's half may be a float, so the limit of 16 bits does not hold for it. */
+    Value *value = x[0], *size = build1(builder, OP_ABS, build_widened(builder, value));
+    Value *largest = constant(builder->module, size->type, float_format(size->type->scalar).largest);
+    Value *is_finite = build2(builder, OP_LESS_EQUAL, size, largest);
     return build3(builder, OP_SELECT, is_finite, value, zero(builder->module, value->type));
 }
 

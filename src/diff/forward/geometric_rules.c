@@ -131,12 +131,6 @@ static Value *tangent_in_own_type(const Rule *rule, Op op)
     }
 }
 
-static Value *widened(const Rule *rule, Value *value)
-{
-    return build_convert(rule->builder, type_with_scalar(rule->builder->module->types, value->type, SCALAR_FLOAT),
-                         value);
-}
-
 /* The square of a half overflows from 256 on, and loses digits below 0.008. So these rules work in floats. */
 Value *apply_geometric_rule(const Rule *rule, Op op)
 {
@@ -146,8 +140,8 @@ Value *apply_geometric_rule(const Rule *rule, Op op)
     Dual x[3] = {0};
     Value *values[3] = {0};
     for (size_t i = 0; i < count; i++) {
-        values[i] = widened(rule, X(i));
-        x[i] = (Dual){values[i], widened(rule, D(i)), rule->x[i].taint};
+        values[i] = build_widened(rule->builder, X(i));
+        x[i] = (Dual){values[i], build_widened(rule->builder, D(i)), rule->x[i].taint};
     }
     const Type *wide = type_with_scalar(rule->builder->module->types, R->type, SCALAR_FLOAT);
     Rule in_floats = {rule->builder, rule->mode, x,

@@ -25,12 +25,9 @@ static Value *marked(const Rule *rule, unsigned absorbed, Value *slope, Value *t
 static Value *gate_for(const Rule *rule, Value *slope)
 {
     Builder *builder = rule->builder;
-    const Type *type = slope->type;
-    Scalar wide = scalar_is_narrow(type->scalar) ? SCALAR_FLOAT : type->scalar;
-    Value *size = range_of(slope).low >= 0 ? slope : UNARY(ABS, slope);
-    size = build_convert(builder, type_with_scalar(builder->module->types, type, wide), size);
-    return build_convert(builder, type,
-                         BINARY(STEP, constant(builder->module, size->type, float_format(wide).smallest), size));
+    Value *size = build_widened(builder, range_of(slope).low >= 0 ? slope : UNARY(ABS, slope));
+    Value *smallest = constant(builder->module, size->type, float_format(size->type->scalar).smallest);
+    return build_convert(builder, slope->type, BINARY(STEP, smallest, size));
 }
 
 /* Going forward, the product comes last. */

@@ -45,7 +45,7 @@ Value *twice_product(Builder *builder, Op op, Value *tangent, Value *factor)
                       build2(builder, op, tangent, factor));
     /* A gradient or a constant beside the square may be too large to double in a half. Twice the factor always fits,
      * and doubling it as a float keeps drivers from moving the 2. */
-    Value *wide = build_convert(builder, type_with_scalar(module->types, type, SCALAR_FLOAT), factor);
+    Value *wide = build_widened(builder, factor);
     return build2(builder, op, tangent, build_convert(builder, type, build2(builder, OP_ADD, wide, wide)));
 }
 

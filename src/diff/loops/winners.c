@@ -1,11 +1,13 @@
 /* The rung for a search, such as for the nearest hit or the largest number. Each trip either leaves the carried floats
  * alone, or replaces them by values that owe nothing to the old ones. So the forward loop notes which trip won, and
- * only that one is swept backward. A running minimum or maximum is a search in which several trips may tie. */
+ * only that one is swept backward. A running minimum or maximum is a search in which several trips may tie.
+ *
+ * The way to a win is a list of turns, from the outermost: `if (hits) { if (t < nearest) … }` has two. */
 #include "analysis/live.h"
 #include "analysis/range.h"
 #include "diff/loops/costs.h"
 
-enum { FEWEST_TRIPS = 4, MOST_CONDITIONS = 8 };
+enum { FEWEST_TRIPS = 4, MOST_TURNS = 8 };
 
 /* An IF or a SELECT, and the side of it on which a trip may win. */
 typedef struct Turn {
@@ -14,7 +16,7 @@ typedef struct Turn {
 } Turn;
 
 struct Search {
-    Turn turns[MOST_CONDITIONS];
+    Turn turns[MOST_TURNS];
     size_t count;
     /* These are NULL unless it is for a minimum or a maximum: the MIN or MAX, and its two operands. */
     const Inst *extreme;
@@ -45,7 +47,7 @@ static Value *on_side(Value *value, const Inst *turn, int side)
                                       : inst->operands.items[1 + side]);
 }
 
-/* Takes `nexts` to the turn's side, if all of `carried` stay as they are on the other. */
+/* Replaces `nexts` by what they are on the turn's side, if all of `carried` stay as they are on the other. */
 static bool take_turn(Turn turn, Values carried, Values nexts)
 {
     FOR_EACH (i, nexts)
@@ -56,20 +58,21 @@ static bool take_turn(Turn turn, Values carried, Values nexts)
     return true;
 }
 
-/* Gives what the carried tangents become at the end of the turns. */
-static Values find_turns(const Reversal *reversal, Search *search)
+/* Gives what the `carried` tangents become at the end of the turns. */
+static Values find_turns(const Reversal *reversal, Search *search, Values carried)
 {
-    Values carried = {reversal->tangents.items, reversal->carried, 0}, nexts = {0};
+    Values nexts = {0};
     FOR_EACH (i, carried)
         PUSH(reversal->scratch, nexts, original(carried_next(carried.items[i])));
-    while (search->count < MOST_CONDITIONS && is_defined_in(nexts.items[0], reversal->loop->regions[0]) &&
+    while (search->count < MOST_TURNS && is_defined_in(nexts.items[0], reversal->loop->regions[0]) &&
            nexts.items[0]->kind == VALUE_RESULT && condition_of(nexts.items[0]->inst)) {
-        Turn turn = {nexts.items[0]->inst, 0};
-        while (turn.side < 2 && !take_turn(turn, carried, nexts))
-            turn.side++;
-        if (turn.side == 2)
+        Turn then = {nexts.items[0]->inst, 0}, otherwise = {then.inst, 1};
+        if (take_turn(then, carried, nexts))
+            search->turns[search->count++] = then;
+        else if (take_turn(otherwise, carried, nexts))
+            search->turns[search->count++] = otherwise;
+        else
             break;
-        search->turns[search->count++] = turn;
     }
     return nexts;
 }
@@ -94,8 +97,8 @@ static const Inst *share_in(const Inst *sum, Op op, const Value *x, const Value 
     return NULL;
 }
 
-/* Whether `best` is a running minimum or maximum with the tangent `next`, and nothing else that is carried has a say.
- */
+/* Whether `best` is a running minimum or maximum with the tangent `next`. The tying trips run with no other state, so
+ * the turns and the candidate may need none. */
 static bool find_extreme(const Reversal *reversal, Search *search, Value *best, const Value *next)
 {
     Values inputs = {0}, value = VALUES(original(carried_next(best)));
@@ -122,6 +125,7 @@ static bool find_extreme(const Reversal *reversal, Search *search, Value *best, 
     return true;
 }
 
+/* A losing trip is skipped, so its rules may do no more than add its gradient of 0, and no thread may wait for it. */
 static bool must_run_on_each_trip(const Inst *inst, const void *data)
 {
     const Differ *differ = data;
@@ -145,9 +149,9 @@ Search *find_search(const Reversal *reversal)
     if (!is_worth_a_search(reversal))
         return NULL;
     Search *search = NEW(reversal->scratch, Search);
-    Values nexts = find_turns(reversal, search);
-    bool is_search =
-        search->count && !depends_on(reversal, nexts, (Values){reversal->tangents.items, reversal->carried, 0});
+    Values carried = {reversal->tangents.items, reversal->carried, 0};
+    Values nexts = find_turns(reversal, search, carried);
+    bool is_search = search->count && !depends_on(reversal, nexts, carried);
     for (size_t i = 0; i < reversal->state.count && reversal->carried == 1 && !is_search; i++)
         is_search = find_extreme(reversal, search, reversal->state.items[i], nexts.items[0]);
     if (!is_search)
@@ -176,6 +180,10 @@ typedef struct Notes {
     Values noted, won;
 } Notes;
 
+/* The notes of a minimum or a maximum. */
+enum { FIRST_WINNER, LAST_WINNER };
+
+/* Gives its value after the loop. */
 static Value *add_note(Notes *notes, Value *first, Value *won, const char *name)
 {
     Module *module = notes->reversal->module;
@@ -194,8 +202,10 @@ static void note_ties(const Notes *notes, Builder *builder)
     Value *stays = build2(builder, OP_EQUAL, next, primal_of(transposer, notes->search->best));
     Value *ties = build2(builder, OP_EQUAL, next, primal_of(transposer, notes->search->candidate));
     Value **won = notes->won.items, **noted = notes->noted.items;
-    won[0] = name_value(build3(builder, OP_SELECT, stays, noted[0], won[0]), noted[0]->name, true);
-    won[1] = name_value(build3(builder, OP_SELECT, ties, won[1], noted[1]), noted[1]->name, true);
+    won[FIRST_WINNER] = build3(builder, OP_SELECT, stays, noted[FIRST_WINNER], won[FIRST_WINNER]);
+    won[LAST_WINNER] = build3(builder, OP_SELECT, ties, won[LAST_WINNER], noted[LAST_WINNER]);
+    FOR_EACH (i, notes->won)
+        name_value(won[i], noted[i]->name, true);
 }
 
 /* Makes `won` what the notes are at the end of `region`, through the turns from number `at`. */
@@ -222,6 +232,14 @@ static void note_wins(const Notes *notes, Region *region, size_t at)
     }
 }
 
+/* Opens the forward loop again, and gives the number of its trip in hand. */
+static Value *start_notes(Reversal *reversal, Notes *notes)
+{
+    Value *total = exact_trips(reversal);
+    notes->forward = reopen_forward(reversal);
+    return number_trips(reversal, &notes->forward, &total);
+}
+
 static void finish_notes(Reversal *reversal, Notes *notes)
 {
     Cloner *cloner = &reversal->transposer->primal.cloner;
@@ -231,18 +249,11 @@ static void finish_notes(Reversal *reversal, Notes *notes)
     close_forward(reversal, &notes->forward, copied_yields(reversal));
 }
 
-static Value *trip_in_hand(Reversal *reversal, Notes *notes)
-{
-    Value *total = exact_trips(reversal);
-    notes->forward = reopen_forward(reversal);
-    return number_trips(reversal, &notes->forward, &total);
-}
-
 static void reverse_winner(Reversal *reversal, Notes *notes)
 {
     Builder *builder = reversal->builder;
     Module *module = reversal->module;
-    Value *winner = add_note(notes, constant_int(module, -1), trip_in_hand(reversal, notes), "winner");
+    Value *trip = start_notes(reversal, notes), *winner = add_note(notes, constant_int(module, -1), trip, "winner");
     Values state = values_copy(reversal->scratch, reversal->state), gradients = gradient_values(reversal);
     FOR_EACH (i, state) {
         Value *carried = notes->forward.state.items[i];
@@ -265,18 +276,27 @@ static void reverse_winner(Reversal *reversal, Notes *notes)
     set_gradients(reversal, gradients);
 }
 
-/* All trips after the first winner met the final value. That one always runs, against the worst value in place of the
- * one that it beat, so that it wins again however it is rounded. */
+/* What a trip's candidate meets: the final value, unless it is the first winner. That one meets the worst value in
+ * place of the one that it beat, so that it wins again however it is rounded. HLSL's half may be a float, so the worst
+ * is a float's. */
+static Value *build_rival(const Reversal *reversal, const Search *search, Value *is_first)
+{
+    Builder *builder = reversal->builder;
+    Value *best = build_widened(builder, carried_result(primal_of(reversal->transposer, search->best)));
+    double worst = float_format(best->type->scalar).largest * (search->extreme->op == OP_MIN ? 1 : -1);
+    Value *rival = build3(builder, OP_SELECT, is_first, constant(reversal->module, best->type, worst), best);
+    return name_value(build_convert(builder, search->best->type, rival), intern(reversal->module->context, "rival"),
+                      true);
+}
+
 static void reverse_ties(Reversal *reversal, Notes *notes)
 {
     Builder *builder = reversal->builder;
     Module *module = reversal->module;
     const Search *search = notes->search;
-    Value *trip = trip_in_hand(reversal, notes), *none = constant_int(module, -1);
+    Value *trip = start_notes(reversal, notes), *none = constant_int(module, -1);
     Value *first = add_note(notes, none, trip, "first_winner"), *last = add_note(notes, none, trip, "last_winner");
     finish_notes(reversal, notes);
-    Value *best = carried_result(primal_of(reversal->transposer, search->best));
-    double worst = float_format(best->type->scalar).largest * (search->extreme->op == OP_MIN ? 1 : -1);
 
     last = build2(builder, OP_MAX, last, first);
     Value *end = build2(builder, OP_MAX, first, constant_int(module, 0));
@@ -284,9 +304,7 @@ static void reverse_ties(Reversal *reversal, Notes *notes)
     trip = loop->regions[0]->params.items[0];
     Values gradients = carry(reversal, loop, gradient_values(reversal), reversal->tangents);
     Values state = values_copy(reversal->scratch, reversal->state);
-    Value *rival =
-        build3(builder, OP_SELECT, build2(builder, OP_EQUAL, trip, first), constant(module, best->type, worst), best);
-    name_value(rival, intern(module->context, "rival"), true);
+    Value *rival = build_rival(reversal, search, build2(builder, OP_EQUAL, trip, first));
     FOR_EACH (i, state)
         state.items[i] = state.items[i] == search->best ? rival : NULL;
     Values yields = run_trip(reversal, counter_at(reversal, trip), state, gradients);
