@@ -29,7 +29,7 @@ static void need_inst(Liveness *liveness, const Inst *inst)
                 need(liveness, inst->operands.items[i]);
         if (inst->op == OP_LOOP)
             need(liveness, inst->regions[0]->yields.items[0]);
-        inst = inst->parent == liveness->top ? NULL : inst->parent->owner;
+        inst = inst->parent == liveness->top || liveness->ignores_control ? NULL : inst->parent->owner;
     }
 }
 

@@ -10,6 +10,7 @@ typedef struct Liveness {
     Marks marks;
     Values pending;
     bool stops_at_detach;
+    bool ignores_control; /* an instruction does not need the IF or LOOP around it */
 } Liveness;
 
 Liveness liveness_in(Arena *arena, const Region *top);

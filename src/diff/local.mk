@@ -43,6 +43,7 @@ libcore_a_SOURCES += \
 	src/diff/loops/costs.c \
 	src/diff/loops/costs.h \
 	src/diff/loops/jacobian.c \
+	src/diff/loops/lockstep.c \
 	src/diff/loops/loop_parts.c \
 	src/diff/loops/loops.c \
 	src/diff/loops/loops.h \

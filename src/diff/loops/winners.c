@@ -158,7 +158,7 @@ Search *find_search(const Reversal *reversal)
         return NULL;
     CallSearch effects =
         call_search(reversal->scratch, (Route){0}, must_run_on_each_trip, reversal->transposer->differ);
-    return is_found_at(&effects, reversal->loop) ? NULL : search;
+    return is_found_at(&effects, reversal->loop) || needs_lockstep(reversal) ? NULL : search;
 }
 
 /* The winner does not make its tests again: rounded otherwise, they might fail, and its gradient would be lost. */
