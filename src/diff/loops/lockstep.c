@@ -70,16 +70,16 @@ bool needs_lockstep(const Reversal *reversal)
 }
 
 /* The compiler itself refuses an offset. */
-void warn_of_lost_lockstep(const Reversal *reversal)
+void refuse_lost_lockstep(const Reversal *reversal)
 {
     if (!has_sources_in_state(reversal, false))
         return;
     Uniformity uniformity = study_uniformity(reversal->scratch, NULL, reversal->transposer->linear->function);
-    if (variation_of_control(&uniformity, reversal->loop) != VARIES)
-        return;
-    Context *context = reversal->module->context;
-    report_warning(context, reversal->loop->span,
-                   "threads may leave this loop at different times, so going backward they may differ in its index "
-                   "into an array of resources");
-    report_note(context, NULL, "mark the index with NonUniformResourceIndex, or in GLSL with nonuniformEXT");
+    if (variation_of_control(&uniformity, reversal->loop) == VARIES)
+        refuse(
+            reversal->transposer->differ, reversal->loop->span,
+            "threads may leave this loop at different times, so going backward they would differ in its index into "
+            "an array of resources",
+            "mark the index with NonUniformResourceIndex, or in GLSL with nonuniformEXT; or give the loop a constant "
+            "count, and skip iterations with 'continue'");
 }

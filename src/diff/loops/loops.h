@@ -91,7 +91,7 @@ uint32_t fixed_trips(const Reversal *reversal);
 /* Whether its threads must all be on the same trip, for the sake of a descriptor's index or a texel offset. */
 bool needs_lockstep(const Reversal *reversal);
 /* For the forms in which each thread starts from its own last trip. */
-void warn_of_lost_lockstep(const Reversal *reversal);
+void refuse_lost_lockstep(const Reversal *reversal);
 
 /* NULL for a loop that is none. Its trip is transposed under the assumption that it wins. */
 typedef struct Search Search;

@@ -265,7 +265,7 @@ static Global *specialized_bound(const Reversal *reversal, const Tape *tape)
 
 void reverse_with_storage(Reversal *reversal, size_t allowance, size_t utmost)
 {
-    warn_of_lost_lockstep(reversal);
+    refuse_lost_lockstep(reversal);
     Tape tape = plan_tape(reversal);
     if (!tape.bytes_per_trip) {
         reverse_with_tape(reversal, &tape, NULL, 0);

@@ -1,5 +1,5 @@
 // An index among descriptors must be the same in all threads, and a texel offset must be a constant. A search's winner
-// is neither, and nor is the counter where each thread goes backward from its own last trip.
+// is neither. The last two loops keep their threads on the same trip, going backward too.
 // flags: --bwd main --wrt x,gain
 // stderr: the twin of 'x' is 'd_x'
 // contains: only the trips that tie
@@ -23,6 +23,9 @@ void main(uint id : SV_DispatchThreadID)
     }
     for (uint k = 0; k < 8; k++) widest = max(widest, layer(layers - 1, k));
     for (uint m = 0; m < layers; m++) seen *= layer(m, id);
-    for (uint n = 0; n < 8 && seen > 0.1; n++) seen *= layer(n, id); // <- warning: different times
+    for (uint n = 0; n < 8; n++) {
+        if (seen < 0.1) continue;
+        seen *= layer(n, id);
+    }
     y[id] = top + near + widest + seen;
 }
