@@ -141,8 +141,11 @@ bool sets_defaults(const Front *front, const Passage *passage, Word word)
            word_at(front, passage->end - 1) == W_SEMICOLON;
 }
 
+/* Extensions and interfaces have no fields, and they import the struct that imports them. */
 static void add_fields(Front *front, const Scope *members, Decls *fields)
 {
+    if (members->owner && members->owner->form != FORM_PLAIN)
+        return;
     FOR_EACH (i, members->imports)
         add_fields(front, members->imports.items[i], fields);
     FOR_EACH (i, members->decls)
