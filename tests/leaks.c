@@ -15,7 +15,9 @@ const char *__lsan_default_suppressions(void) // NOLINT(bugprone-reserved-identi
     return "leak:libLLVM";
 }
 
+// GCC 12's LeakSanitizer guesses the size of a driver's thread-local variables, and crashes if they happen to start
+// 16 bytes into a page. It scans them without that guess too, as memory that the dynamic linker allocated.
 const char *__lsan_default_options(void) // NOLINT(bugprone-reserved-identifier)
 {
-    return "print_suppressions=0";
+    return "print_suppressions=0:intercept_tls_get_addr=0";
 }
